@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import * as Type from 'typebox';
+import { hasCode, messageOf, OctError } from '../protocol/errors.js';
+import type { Environment, EngineProtocol } from '../protocol/sessions.js';
+import { validate } from './validate.js';
+
+export interface Endpoint {
+  baseUrl: string;
+  model: string;
+  apiKeyEnv?: string;
+}
+
+export interface EngineConfig extends Partial<Endpoint> {
+  protocol: EngineProtocol;
+  command?: string;
+  args?: string[];
+  env?: Environment;
+  /** Tokens that the model can hold, for an engine whose context oct keeps. */
+  contextWindow?: number;
+  /** How long an `openai` endpoint may stay silent. */
+  timeoutSeconds?: number;
+}
+
+export interface Config {
+  /** Without one, the daemon takes its usual port, or any free one if that is taken. */
+  port?: number;
+  defaultEngine?: string;
+  engines: Record<string, EngineConfig>;
+  vision?: Endpoint;
+  publicUrl?: string;
+  notify?: string[];
+}
+
+const closed = { additionalProperties: false };
+const text = Type.String({ minLength: 1 });
+const url = Type.String({ pattern: '^https?://' });
+
+const engineSchema = Type.Object(
+  {
+    protocol: Type.Enum(['claude', 'codex', 'command', 'openai']),
+    command: Type.Optional(text),
+    args: Type.Optional(Type.Array(Type.String())),
+    env: Type.Optional(Type.Record(Type.String(), Type.String())),
+    model: Type.Optional(text),
+    baseUrl: Type.Optional(url),
+    apiKeyEnv: Type.Optional(text),
+    contextWindow: Type.Optional(Type.Integer({ minimum: 100 })),
+    timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0, maximum: 86_400 })),
+  },
+  closed,
+);
+
+const configSchema = Type.Object(
+  {
+    port: Type.Optional(Type.Integer({ minimum: 0, maximum: 65_535 })),
+    defaultEngine: Type.Optional(text),
+    engines: Type.Optional(Type.Record(Type.String(), engineSchema)),
+    vision: Type.Optional(Type.Object({ baseUrl: url, model: text, apiKeyEnv: Type.Optional(text) }, closed)),
+    publicUrl: Type.Optional(url),
+    notify: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),
+  },
+  closed,
+);
+
+const REQUIRED_KEYS: Record<EngineProtocol, (keyof EngineConfig)[]> = {
+  claude: [],
+  codex: [],
+  command: ['command'],
+  openai: ['baseUrl', 'model'],
+};
+
+export function readConfig(file: string): Config {
+  const written = validate(configSchema, readJson(file), file);
+  const config: Config = {
+    ...written,
+    engines: { claude: { protocol: 'claude' }, codex: { protocol: 'codex' }, ...written.engines },
+  };
+  const fault = findFault(config);
+  if (fault) throw new OctError('invalid', `${file}: ${fault}.`);
+  return config;
+}
+
+function readJson(file: string): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(file)).trim() || '{}');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return {};
+    throw new OctError('invalid', `${file} cannot be read as UTF-8 JSON (${messageOf(error)}); correct or remove it.`);
+  }
+}
+
+function findFault({ engines, defaultEngine, publicUrl }: Config): string | undefined {
+  for (const [name, engine] of Object.entries(engines)) {
+    const missing = REQUIRED_KEYS[engine.protocol].find((key) => engine[key] === undefined);
+    if (missing) return `"engines.${name}.${missing}" is missing`;
+  }
+  if (defaultEngine !== undefined && !Object.hasOwn(engines, defaultEngine)) {
+    return `"defaultEngine" must be one of ${Object.keys(engines).join(', ')}`;
+  }
+  if (publicUrl !== undefined && !URL.canParse(publicUrl)) return '"publicUrl" is not a URL';
+  return undefined;
+}

@@ -1,0 +1,28 @@
+import type { Static, TSchema } from 'typebox';
+import { Check, Errors } from 'typebox/schema';
+import { OctError } from '../protocol/errors.js';
+
+type Fault = ReturnType<typeof Errors>[1][number];
+
+/** Returns `value` if it fits `schema`. Otherwise the error names the key at fault, after `subject`. */
+export function validate<Schema extends TSchema>(schema: Schema, value: unknown, subject: string): Static<Schema> {
+  if (Check(schema, value)) return value as Static<Schema>;
+  const faults = Errors(schema, value)[1];
+  const fault = faults.find(({ keyword }) => keyword !== 'boolean') ?? faults[0]!;
+  throw new OctError('invalid', `${subject}: ${describe(fault)}.`);
+}
+
+function describe(fault: Fault): string {
+  const keys = fault.instancePath.split('/').slice(1);
+  const quote = (...rest: string[]): string => `"${[...keys, ...rest].join('.')}"`;
+  switch (fault.keyword) {
+    case 'additionalProperties':
+      return `${quote(String(fault.params.additionalProperties[0]))} is not a known key`;
+    case 'required':
+      return `${quote(String(fault.params.requiredProperties[0]))} is missing`;
+    case 'enum':
+      return `${quote()} must be one of ${fault.params.allowedValues.join(', ')}`;
+    default:
+      return `${keys.length > 0 ? quote() : 'it'} ${fault.message}`;
+  }
+}

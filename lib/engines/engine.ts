@@ -1,0 +1,102 @@
+import type { EngineConfig } from '../config/config.js';
+import type { ApprovalRequest, FinalTurnState, Role, TokenUsage } from '../protocol/events.js';
+import type { Environment, Permissions } from '../protocol/sessions.js';
+
+export interface Program {
+  command: string;
+  args: string[];
+}
+
+export interface Launch {
+  config: EngineConfig;
+  /** The absolute path of the config's command. Empty for an engine that runs none. */
+  executable: string;
+  cwd: string;
+  /** The whole environment of the process. */
+  env: Environment;
+  model: string | undefined;
+  permissions: Permissions;
+  /** The vendor conversation to resume; without one, a new one starts. */
+  conversation: string | undefined;
+  /** `maintenance` only compacts, with every tool and MCP server off. */
+  purpose: 'chat' | 'maintenance';
+  instructions: string;
+  /** oct's MCP server. Its `env` holds a key, so it must reach no argument list and no file. */
+  tools: Program & { env: Environment };
+  /** A hook command that prints the note, for a vendor that cannot ask for it over its own protocol. */
+  hook: Program;
+  /** What the agent must read, exactly once, after each compaction. */
+  note(): string;
+}
+
+export interface Input {
+  /** A UUID. */
+  id: string;
+  /** Literal text: never a slash command or a file mention. */
+  text: string;
+  /** What was said before, for an engine that keeps no conversation. */
+  earlier?: { role: Role; text: string }[];
+}
+
+export type Answer = { decision: 'allow' | 'always' } | { decision: 'deny'; reason: string } | { text: string };
+
+export interface Outcome {
+  state: FinalTurnState;
+  /** Why it failed, in the vendor's words where it gave any. */
+  error?: string;
+  /** `lost`: the vendor no longer has the conversation. `in_use`: another process holds it. */
+  cause?: 'lost' | 'in_use';
+}
+
+/** Only the root agent's doings: a helper's prose, reasoning and tool output have no event. */
+export type EngineEvent =
+  /** The vendor conversation, as soon as it is known and whenever it changes. */
+  | { type: 'conversation'; id: string }
+  /** The vendor started a turn by itself. A turn that `send` or `compact` asked for does not say this. */
+  | { type: 'turn_started' }
+  /** The input, sent or steered, is now part of the vendor's conversation. */
+  | { type: 'input_seen'; id: string }
+  /** Part of the text being written. `reset` drops the parts so far, which will never be completed. */
+  | { type: 'delta'; text: string; reset?: true }
+  /** A whole block of public text. It `continues` the one before, or is `interim` and known not to be the answer. */
+  | { type: 'text'; id: string; text: string; continues?: true; interim?: true }
+  /** The agent called a tool, which shows that its text so far was not the last word. One line. */
+  | { type: 'work'; activity: string }
+  /** What it is doing when that is no tool call: thinking, retrying, a helper's step. One line. */
+  | { type: 'activity'; activity: string }
+  | { type: 'approval'; id: string; request: ApprovalRequest }
+  | { type: 'approval_withdrawn'; id: string }
+  | { type: 'compacting' }
+  | { type: 'compacted'; tokensBefore?: number; tokensAfter?: number; summary?: string }
+  | { type: 'context'; tokens: number; window: number }
+  /** Whether work goes on in the background, which ending the process would lose. */
+  | { type: 'background'; active: boolean }
+  /** Exactly one for each `send`, `compact` and `turn_started`, whatever happens, and always before `exited`. */
+  | { type: 'turn_ended'; outcome: Outcome; usage: TokenUsage }
+  /** The process is gone. This is its last event. */
+  | { type: 'exited' };
+
+/** No method throws, waits or emits before it returns: what comes of a call arrives later, as events. */
+export interface EngineProcess {
+  /** Starts a turn. An input that came too late as a steer is sent again this way, and reaches the model once. */
+  send(input: Input): void;
+  /** Offers text to the running turn. Unless `input_seen` comes before `turn_ended`, it came too late. */
+  steer(input: Input): void;
+  /** Compacts the vendor conversation. The outcome is `done` only if the vendor really did. */
+  compact(focus: string | undefined): void;
+  answer(approval: string, answer: Answer): void;
+  /** Ends the running turn, and drops every steer that the model has not seen. */
+  interrupt(): void;
+  /** Ends the process and all its descendants, by force after a deadline. Resolves after `exited`. */
+  close(): Promise<void>;
+}
+
+export interface Engine {
+  start(launch: Launch, emit: (event: EngineEvent) => void): EngineProcess;
+  /** Present when the vendor keeps the conversation, and so has a transcript and compacts by itself. */
+  vendor?: {
+    acceptsFocus: boolean;
+    /** The arguments that open a conversation in the vendor's own terminal UI. */
+    resumeArguments(conversation: string, model: string | undefined): string[];
+  };
+}

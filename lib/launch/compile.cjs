@@ -1,0 +1,67 @@
+// Bundles each program into one file. This and the launcher are JavaScript, as they run before anything is compiled.
+const fs = require('node:fs');
+const path = require('node:path');
+const esbuild = require('esbuild');
+
+const root = path.resolve(__dirname, '../..');
+const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+
+/** Programs that are not commands. */
+const SERVICES = { daemon: 'daemon/main.ts', 'recall-worker': 'lib/recall/worker.ts' };
+
+/** @type {esbuild.BuildOptions} */
+const NODE_PROGRAM = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  // Reading the source is a good part of a command's start. Names stay, for stack traces and profiles.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  external: ['sqlite3', 'blessed', 'bufferutil', 'utf-8-validate'],
+  logLevel: 'error',
+};
+
+/**
+ * Compiles beside `output` and then renames, so that no command sees half a build.
+ * @param {string} output
+ * @param {{ replace: boolean }} options
+ */
+function compile(output, { replace }) {
+  const staging = `${output}.${process.pid}`;
+  try {
+    compilePrograms(staging);
+    if (replace) fs.rmSync(output, { recursive: true, force: true });
+    fs.renameSync(staging, output);
+  } catch (error) {
+    // Another command may have got there first.
+    if (replace || !fs.existsSync(output)) throw error;
+  } finally {
+    fs.rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+/** @param {string} outdir */
+function compilePrograms(outdir) {
+  const define = {
+    OCT_BUILD: JSON.stringify({ version: manifest.version, compiled: Date.now() }),
+    'import.meta.dirname': '__dirname',
+    'import.meta.filename': '__filename',
+    'import.meta.url': '__filename',
+  };
+  const entryPoints = Object.fromEntries(
+    Object.entries(SERVICES).filter(([, file]) => fs.existsSync(path.join(root, file))),
+  );
+  esbuild.buildSync({ ...NODE_PROGRAM, define, entryPoints, outdir });
+  for (const name of Object.keys(manifest.bin)) {
+    if (!fs.existsSync(path.join(root, `lib/commands/${name}.ts`))) continue;
+    const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
+    const stdin = { contents, resolveDir: path.join(root, 'lib/commands') };
+    esbuild.buildSync({ ...NODE_PROGRAM, define, stdin, outfile: path.join(outdir, `${name}.js`) });
+  }
+}
+
+module.exports = { compile };
+if (require.main === module) compile(path.join(root, 'dist'), { replace: true });

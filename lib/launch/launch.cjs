@@ -1,0 +1,74 @@
+// Runs a compiled program from a V8 code cache, which keeps a command's start close to that of a bare Node.
+const fs = require('node:fs');
+const path = require('node:path');
+const { Script } = require('node:vm');
+
+const root = path.resolve(__dirname, '../..');
+
+/** @param {string} name */
+function launch(name) {
+  const file = findProgram(name);
+  // V8 checks only the length of the source, so the name must tell builds apart.
+  const cacheName = `${name}.${process.version}.${Math.round(fs.statSync(file).mtimeMs)}.cache`;
+  const cachedData = readIfPresent(path.join(path.dirname(file), cacheName)) ?? readIfPresent(userCache(cacheName));
+  const source = `(function (require, __dirname, __filename) {${fs.readFileSync(file, 'utf8')}\n})`;
+  const script = new Script(source, { filename: file, cachedData });
+  if (!cachedData || script.cachedDataRejected) {
+    // Saved late, so that it holds the functions that a run compiles on demand.
+    const save = () => {
+      process.off('exit', save);
+      writeFirst([path.join(path.dirname(file), cacheName), userCache(cacheName)], script.createCachedData());
+    };
+    process.once('exit', save);
+    setTimeout(save, 1000).unref();
+  }
+  script.runInThisContext()(require, __dirname, file);
+}
+
+/** An installation from git has no compiled programs, and its folder may not be the user's to write. @param {string} name */
+function findProgram(name) {
+  const shipped = path.join(root, 'dist', `${name}.js`);
+  if (fs.existsSync(shipped)) return shipped;
+  const file = isWritable(root) ? shipped : userCache('dist', `${name}.js`);
+  if (!fs.existsSync(file)) require('./compile.cjs').compile(path.dirname(file), { replace: false });
+  return file;
+}
+
+/** A folder of the user's that belongs to this installation, as it is now. @param {string[]} names */
+function userCache(...names) {
+  const { ino, ctimeMs } = fs.statSync(root);
+  const home = process.env.XDG_CACHE_HOME || path.join(process.env.HOME || require('node:os').homedir(), '.cache');
+  return path.join(home, 'oct', `${ino}-${Math.round(ctimeMs)}`, ...names);
+}
+
+/** @param {string} folder */
+function isWritable(folder) {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** @param {string} file */
+function readIfPresent(file) {
+  return fs.existsSync(file) ? fs.readFileSync(file) : undefined;
+}
+
+/** @param {string[]} files @param {Buffer} data */
+function writeFirst(files, data) {
+  for (const file of files) {
+    try {
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.writeFileSync(`${file}.${process.pid}`, data);
+      fs.renameSync(`${file}.${process.pid}`, file);
+      return;
+    } catch {
+      // The cache only saves time.
+    }
+  }
+}
+
+module.exports = launch;
+if (require.main === module) launch(String(process.argv.splice(2, 1)[0]));

@@ -1,0 +1,27 @@
+import type { ErrorRecord } from './errors.js';
+import type { SessionEvent } from './events.js';
+
+export type RequestId = number | string;
+
+/** How far a long request has come, in units of its own. */
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+export type ClientFrame = { id: RequestId; method: string; params?: unknown } | { cancel: RequestId };
+
+export type DaemonFrame =
+  | { id: RequestId; result: unknown }
+  | { id: RequestId | null; error: ErrorRecord }
+  | { id: RequestId; progress: Progress }
+  | { event: SessionEvent };
+
+/** One NDJSON line. A WebSocket message holds one or more whole lines. */
+export function encodeFrame(frame: ClientFrame | DaemonFrame): string {
+  return `${JSON.stringify(frame)}\n`;
+}
+
+export function linesOf(message: string): string[] {
+  return message.split('\n').filter((line) => line.trim() !== '');
+}

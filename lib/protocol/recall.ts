@@ -1,0 +1,72 @@
+import type { Vendor } from './sessions.js';
+
+export const PASSAGE_KINDS = ['typed', 'reply', 'reasoning', 'tool_call', 'tool_output', 'summary'] as const;
+export type PassageKind = (typeof PASSAGE_KINDS)[number];
+
+/** Where to search: one of `session`, `cwd`, `all` and `file`. */
+export interface RecallScope {
+  session?: string;
+  cwd?: string;
+  all?: boolean;
+  file?: string;
+  helpers?: boolean;
+}
+
+export interface RecallFilters {
+  kind?: PassageKind[];
+  tool?: string;
+  failed?: boolean;
+  compacted?: boolean;
+  /** `30d`, `2h` or an ISO date. */
+  since?: string;
+  until?: string;
+}
+
+export interface SearchRequest extends RecallScope, RecallFilters {
+  q?: string;
+  limit?: number;
+  maxChars?: number;
+  /** The id of the last hit of the previous page. */
+  before?: string;
+}
+
+export interface Hit {
+  id: string;
+  session: string;
+  cwd: string;
+  title?: string;
+  engine: Vendor;
+  time: string;
+  kind: PassageKind;
+  helper: boolean;
+  compacted: boolean;
+  tool?: string;
+  call?: string;
+  failed?: boolean;
+  text: string;
+}
+
+export interface SearchResult {
+  results: Hit[];
+  transcriptFound: boolean;
+  notice?: string;
+  /** Given as `before`, this fetches the next page. */
+  next?: string;
+}
+
+export interface ShowRequest extends RecallScope {
+  id: string;
+  /** How many passages to give on each side. */
+  context?: number;
+  /** Where in the hit's text this page starts. */
+  offset?: number;
+  maxChars?: number;
+}
+
+export interface ShowResult {
+  hit: Hit;
+  before: Hit[];
+  after: Hit[];
+  /** Given as `offset`, this fetches the rest of the hit. */
+  nextOffset?: number;
+}

@@ -1,0 +1,79 @@
+export const VENDORS = ['claude', 'codex'] as const;
+export type Vendor = (typeof VENDORS)[number];
+export type EngineProtocol = Vendor | 'command' | 'openai';
+
+export const PERMISSIONS = ['read-only', 'ask', 'edits', 'full'] as const;
+export type Permissions = (typeof PERMISSIONS)[number];
+
+/** `waiting` needs an answer; `terminal` is handed back to the vendor's own UI. */
+export type SessionState = 'idle' | 'running' | 'waiting' | 'compacting' | 'terminal';
+
+export type VendorHomes = Record<Vendor, string>;
+export type Environment = Record<string, string>;
+
+export interface Session {
+  id: string;
+  name: string | null;
+  /** The start of the first thing typed. */
+  title: string | null;
+  cwd: string;
+  engine: string;
+  model: string | null;
+  permissions: Permissions;
+  /** Names of the stored secrets that the engine gets as environment variables. */
+  secrets: string[];
+  pins: string[];
+  state: SessionState;
+  generation: number;
+  contextPercent: number | null;
+  /** The current engine's saved vendor conversation. */
+  conversation: { id: string; fingerprint: string; cursor: number } | null;
+  created: string;
+  updated: string;
+}
+
+export interface SessionSettings {
+  name?: string;
+  cwd?: string;
+  engine?: string;
+  /** An empty string goes back to the engine's own default. */
+  model?: string;
+  permissions?: Permissions;
+  secrets?: string[];
+}
+
+/** A root conversation in a vendor's home, whether or not oct started it. */
+export interface VendorConversation {
+  id: string;
+  engine: Vendor;
+  cwd: string;
+  title: string | null;
+  updated: string;
+  home: string;
+  /** Its current transcript file. */
+  path: string;
+}
+
+export interface EngineSummary {
+  name: string;
+  protocol: EngineProtocol;
+  default: boolean;
+}
+
+export interface Attachment {
+  path: string;
+  name: string;
+  mimeType: string;
+  size: number;
+}
+
+export interface AuditRecord {
+  time: string;
+  /** Who asked: `owner`, `session:ID`, `conversation:ID` or `unknown`. */
+  actor: string;
+  action: 'search' | 'show';
+  /** A session id, a vendor conversation id, `cwd:DIR`, `file:PATH` or `all`. */
+  target: string;
+  query: string;
+  allowed: boolean;
+}
