@@ -1,0 +1,48 @@
+import type { SessionEvent } from '../protocol/events.js';
+import type { Session } from '../protocol/sessions.js';
+import { UNLOADED, withEvent, type History } from './history.js';
+import type { Connection } from './link.js';
+import type { Outbox } from './outbox.js';
+
+/** All that a chat client draws. */
+export interface ChatState {
+  connection: Connection;
+  /** Most recently active first; undefined until they have been listed. */
+  sessions: readonly Session[] | undefined;
+  /** The id of the open session. */
+  open: string | undefined;
+  history: History;
+  /** Why the open session cannot be shown, for example because it was removed. */
+  problem: string | undefined;
+  /** Of every session: a change of session loses nothing. */
+  outbox: Outbox;
+}
+
+export function openSession({ sessions, open }: ChatState): Session | undefined {
+  return sessions?.find(({ id }) => id === open);
+}
+
+/** The rows to show after the open session's entries. */
+export function outgoingRows({ outbox, open }: ChatState): Outbox {
+  return outbox.filter(({ session }) => session === open);
+}
+
+export function changesOf(state: ChatState, event: SessionEvent): Partial<ChatState> {
+  const isOpen = event.session === state.open;
+  if (event.type !== 'session' && event.type !== 'removed') {
+    return isOpen ? { history: withEvent(state.history, event) } : {};
+  }
+  const sessions = state.sessions && withRecord(state.sessions, event);
+  const gone = isOpen && event.type === 'removed';
+  return gone ? { sessions, history: UNLOADED, problem: 'This session was removed.' } : { sessions };
+}
+
+export function withRecord(sessions: readonly Session[], event: SessionEvent): readonly Session[] {
+  if (event.type !== 'session' && event.type !== 'removed') return sessions;
+  const others = sessions.filter(({ id }) => id !== event.session);
+  return event.type === 'removed' ? others : byActivity([event.record, ...others]);
+}
+
+export function byActivity(sessions: readonly Session[]): readonly Session[] {
+  return sessions.toSorted((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
+}

@@ -1,0 +1,207 @@
+import type { Channel, RequestOptions } from '../protocol/channel.js';
+import { hasCode, messageOf } from '../protocol/errors.js';
+import type { SessionEvent } from '../protocol/events.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { MethodName, Params, Result } from '../protocol/methods.js';
+import type { Attachment, Environment } from '../protocol/sessions.js';
+import { byActivity, changesOf, withRecord, type ChatState } from './chat-state.js';
+import { UNLOADED, withBrowsing, withOlder, withSnapshot } from './history.js';
+import { Link } from './link.js';
+import { isUnsent, newOutgoing, settled, withOutcome, type Outbox, type Outgoing } from './outbox.js';
+
+const PAGE_ENTRIES = 100;
+
+export interface ChatOptions {
+  /** Gives a channel that is past `hello`. */
+  connect: () => Promise<Channel>;
+  /** Called for every change, so a view should draw at its own pace. */
+  onChange: (state: ChatState) => void;
+  /** Called after `onChange`, for a bell or an announcement. */
+  onEvent?: (event: SessionEvent) => void;
+  /** For the engines that this client's requests start. */
+  env?: Environment;
+  /** What an earlier run left unsent. */
+  outbox?: Outbox;
+}
+
+/** Keeps one session followed and the list of sessions current, across lost connections, and delivers what is sent. */
+export class Chat {
+  readonly env: Environment | undefined;
+  readonly #options: ChatOptions;
+  readonly #link: Link;
+  #state: ChatState;
+  /** Rises with each change of session, so that answers about the last one are dropped. */
+  #visit = 0;
+  #delivering = false;
+  #paging: Promise<void> | undefined;
+  #eventsWhileListing: SessionEvent[] | undefined;
+
+  constructor(options: ChatOptions) {
+    this.env = options.env;
+    this.#options = options;
+    this.#state = {
+      connection: { state: 'connecting' },
+      sessions: undefined,
+      open: undefined,
+      history: UNLOADED,
+      problem: undefined,
+      outbox: options.outbox ?? [],
+    };
+    this.#link = new Link({
+      connect: options.connect,
+      onChannel: (channel) => this.#resume(channel),
+      onChange: (connection) => this.#update({ connection }),
+    });
+    this.#link.wake();
+  }
+
+  get state(): ChatState {
+    return this.#state;
+  }
+
+  /** Takes a session's full id. */
+  open(session: string | undefined): void {
+    const last = this.#state.open;
+    if (session === last) return;
+    this.#visit++;
+    this.#paging = undefined;
+    if (last !== undefined) this.request('unsubscribe', { session: last }).catch(() => {});
+    this.#update({ open: session, history: UNLOADED, problem: undefined });
+    void this.#follow();
+  }
+
+  /** Shows the message at once and delivers it when it can. During a turn it steers. */
+  send(text: string, attachments: Attachment[] = []): void {
+    const { open, outbox } = this.#state;
+    if (open === undefined) throw new Error('No session is open.');
+    this.#update({ outbox: [...outbox, newOutgoing(open, text, attachments)] });
+    void this.#deliver();
+  }
+
+  retry(id: string): void {
+    this.#update({ outbox: withOutcome(this.#state.outbox, id, { error: undefined }) });
+    void this.#deliver();
+  }
+
+  discard(id: string): void {
+    this.#update({ outbox: this.#state.outbox.filter((row) => row.id !== id) });
+  }
+
+  /** Fetches the page before the first entry, if there is one, and starts browsing. */
+  loadOlder(): Promise<void> {
+    return (this.#paging ??= this.#fetchOlder().finally(() => (this.#paging = undefined)));
+  }
+
+  /** Say when the reader leaves the end and comes back: only at the end are old entries let go. */
+  browse(browsing: boolean): void {
+    this.#update({ history: withBrowsing(this.#state.history, browsing) });
+  }
+
+  /** Any other method, on the current connection. It is not retried. */
+  request<Name extends MethodName>(
+    method: Name,
+    params: Params<Name>,
+    options?: RequestOptions,
+  ): Promise<Result<Name>> {
+    return this.#link.request(method, params, options);
+  }
+
+  /** Tries now instead of after the back-off, or checks a connection that may have died in a sleep. */
+  reconnect(): void {
+    this.#link.wake();
+  }
+
+  close(): void {
+    this.#link.close();
+  }
+
+  #resume(channel: Channel): void {
+    channel.onEvent = (event) => {
+      this.#eventsWhileListing?.push(event);
+      this.#update(changesOf(this.#state, event));
+      this.#options.onEvent?.(event);
+    };
+    void this.#follow();
+    void this.#listSessions();
+    void this.#deliver();
+  }
+
+  async #follow(): Promise<void> {
+    const visit = this.#visit;
+    const session = this.#state.open;
+    if (session === undefined) return;
+    try {
+      if (!this.#state.history.loaded) {
+        const page = await this.request('history', { session, limit: PAGE_ENTRIES });
+        if (visit !== this.#visit) return;
+        this.#update({ history: withSnapshot(this.#state.history, page), problem: undefined });
+      }
+      if (visit === this.#visit) await this.request('subscribe', { session, after: this.#state.history.seq });
+    } catch (error) {
+      if (visit !== this.#visit || hasCode(error, 'no_daemon')) return;
+      this.#update({ history: UNLOADED, problem: messageOf(error) });
+    }
+  }
+
+  async #listSessions(): Promise<void> {
+    const events: SessionEvent[] = (this.#eventsWhileListing = []);
+    try {
+      const [, { sessions }] = await Promise.all([
+        this.request('subscribe', { records: true }),
+        this.request('session.list', {}),
+      ]);
+      this.#update({ sessions: events.reduce(withRecord, byActivity(sessions)) });
+    } catch (error) {
+      // A session's own key may not list the others.
+      if (!hasCode(error, 'no_daemon')) this.#update({ sessions: [] });
+    } finally {
+      if (this.#eventsWhileListing === events) this.#eventsWhileListing = undefined;
+    }
+  }
+
+  async #fetchOlder(): Promise<void> {
+    const visit = this.#visit;
+    const { open: session, history } = this.#state;
+    const before = history.entries[0]?.seq;
+    if (session === undefined || before === undefined || !history.more) return;
+    this.browse(true);
+    const page = await this.request('history', { session, before, limit: PAGE_ENTRIES });
+    if (visit === this.#visit) this.#update({ history: withOlder(this.#state.history, before, page) });
+  }
+
+  /** One at a time, so that messages are saved in the order in which they were typed. */
+  async #deliver(): Promise<void> {
+    if (this.#delivering) return;
+    this.#delivering = true;
+    for (let row; this.#link.online && (row = this.#state.outbox.find(isUnsent));) {
+      const outcome = await this.#post(row);
+      this.#update({ outbox: withOutcome(this.#state.outbox, row.id, outcome) });
+    }
+    this.#delivering = false;
+  }
+
+  async #post({ id, session, text, attachments }: Outgoing): Promise<Pick<Outgoing, 'saved' | 'error'>> {
+    // The daemon would drop the connection for a frame far past its limit, and the retries would never end.
+    if (text.length > LIMITS.messageBytes) return { error: 'The message is too long; attach the text as a file.' };
+    const fileRefs = attachments.map(({ path }) => ({ path }));
+    try {
+      const { message } = await this.request('message.send', {
+        session,
+        id,
+        text,
+        fileRefs,
+        steer: true,
+        env: this.env,
+      });
+      return { saved: message.seq };
+    } catch (error) {
+      return hasCode(error, 'no_daemon') ? {} : { error: messageOf(error) };
+    }
+  }
+
+  #update(changes: Partial<ChatState>): void {
+    const next = { ...this.#state, ...changes };
+    this.#state = { ...next, outbox: settled(next.outbox, next.open, next.history) };
+    this.#options.onChange(this.#state);
+  }
+}

@@ -1,0 +1,45 @@
+import type { Channel } from '../protocol/channel.js';
+import { OctError } from '../protocol/errors.js';
+import type { ChatEntry, Message, Role, Saved } from '../protocol/events.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { Session } from '../protocol/sessions.js';
+import { describeEntry, titleOf } from './wording.js';
+
+const SPEAKERS: Record<Role, string> = { user: 'You', assistant: 'Agent', system: 'oct' };
+
+/** The whole chat since the last clear, oldest first. */
+export async function loadAllEntries(channel: Pick<Channel, 'request'>, session: string): Promise<ChatEntry[]> {
+  const limit = LIMITS.historyPage;
+  let page = await channel.request('history', { session, limit });
+  const { generation } = page;
+  const pages = [page.entries];
+  while (page.more) {
+    page = await channel.request('history', { session, limit, before: page.entries[0]?.seq });
+    if (page.generation !== generation) throw new OctError('busy', 'The session was cleared meanwhile; try again.');
+    pages.push(page.entries);
+  }
+  return pages.reverse().flat();
+}
+
+export function exportMarkdown(session: Session, entries: ChatEntry[]): string {
+  const engine = session.model === null ? session.engine : `${session.engine} (${session.model})`;
+  const facts = [`- Session: ${session.id}`, `- Engine: ${engine}`, `- Directory: ${session.cwd}`];
+  return `${[`# ${titleOf(session)}`, facts.join('\n'), ...entries.map(sectionOf)].join('\n\n')}\n`;
+}
+
+function sectionOf(entry: ChatEntry): string {
+  if (entry.type === 'message') return messageSection(entry);
+  const line = `**${describeEntry(entry)}**`;
+  if (entry.type === 'compaction' && entry.summary) return `${line}\n\n${prefixed('> ', entry.summary)}`;
+  const detail = entry.type === 'approval' ? (entry.command ?? entry.diff) : undefined;
+  return detail ? `${line}\n\n${prefixed('    ', detail)}` : line;
+}
+
+function messageSection({ role, progress, time, text }: Saved<Message>): string {
+  if (progress) return prefixed('> ', text);
+  return `## ${SPEAKERS[role]} · ${time.slice(0, 16).replace('T', ' ')} UTC\n\n${text.trimEnd()}`;
+}
+
+function prefixed(prefix: string, text: string): string {
+  return prefix + text.trimEnd().replaceAll('\n', `\n${prefix}`);
+}

@@ -1,0 +1,114 @@
+import type { Channel, RequestOptions } from '../protocol/channel.js';
+import { hasCode, messageOf, OctError } from '../protocol/errors.js';
+import type { MethodName, Params, Result } from '../protocol/methods.js';
+
+const FIRST_RETRY_MS = 100;
+const LAST_RETRY_MS = 5000;
+/** A request that takes this long has the connection checked, and a check that takes this long ends it. */
+const PATIENCE_MS = 10_000;
+
+/** `connecting` is only the first try. `refused` means that the key is no good, so nothing is retried. */
+export type Connection = { state: 'connecting' | 'online' } | { state: 'offline' | 'refused'; reason: string };
+
+export interface LinkOptions {
+  /** Gives a channel that is past `hello`. */
+  connect: () => Promise<Channel>;
+  onChannel: (channel: Channel) => void;
+  onChange: (connection: Connection) => void;
+}
+
+/** A connection that comes back by itself. */
+export class Link {
+  readonly #options: LinkOptions;
+  #channel: Channel | undefined;
+  #connecting = false;
+  #closed = false;
+  #retryMs = FIRST_RETRY_MS;
+  #retry: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(options: LinkOptions) {
+    this.#options = options;
+  }
+
+  get online(): boolean {
+    return this.#channel !== undefined;
+  }
+
+  /** Connects now. If there is a connection, checks it: after a sleep it may be dead without having closed. */
+  wake(): void {
+    if (this.#channel) void this.#check(this.#channel);
+    else if (!this.#connecting && !this.#closed) void this.#connect();
+  }
+
+  /** Rejects with the code `no_daemon` when, and only when, it is unknown whether the daemon got the request. */
+  async request<Name extends MethodName>(
+    method: Name,
+    params: Params<Name>,
+    options?: RequestOptions,
+  ): Promise<Result<Name>> {
+    const channel = this.#channel;
+    if (!channel) throw new OctError('no_daemon', 'There is no connection to the daemon; try again when it is back.');
+    const doubt = setTimeout(() => void this.#check(channel), PATIENCE_MS);
+    try {
+      return await channel.request(method, params, options);
+    } catch (error) {
+      throw (await hasClosed(channel)) ? new OctError('no_daemon', messageOf(error)) : error;
+    } finally {
+      clearTimeout(doubt);
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#retry);
+    this.#channel?.close();
+  }
+
+  async #connect(): Promise<void> {
+    clearTimeout(this.#retry);
+    this.#connecting = true;
+    let channel: Channel;
+    try {
+      channel = await this.#options.connect();
+    } catch (error) {
+      const reason = messageOf(error);
+      if (hasCode(error, 'unauthorized', 'forbidden')) this.#options.onChange({ state: 'refused', reason });
+      else this.#retryLater(reason);
+      return;
+    } finally {
+      this.#connecting = false;
+    }
+    if (this.#closed) channel.close();
+    else await this.#hold(channel);
+  }
+
+  async #hold(channel: Channel): Promise<void> {
+    const opened = Date.now();
+    this.#channel = channel;
+    this.#options.onChannel(channel);
+    this.#options.onChange({ state: 'online' });
+    await channel.closed;
+    this.#channel = undefined;
+    // A daemon that drops each connection at once must not be hammered.
+    if (Date.now() - opened > LAST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+    this.#retryLater('The connection to the daemon was lost.');
+  }
+
+  #retryLater(reason: string): void {
+    if (this.#closed) return;
+    this.#retry = setTimeout(() => this.wake(), this.#retryMs);
+    this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+    this.#options.onChange({ state: 'offline', reason });
+  }
+
+  async #check(channel: Channel): Promise<void> {
+    const deadline = setTimeout(() => channel.close(), PATIENCE_MS);
+    // A refusal is a sign of life too.
+    await channel.request('daemon.status', {}).catch(() => {});
+    clearTimeout(deadline);
+  }
+}
+
+async function hasClosed(channel: Channel): Promise<boolean> {
+  return (await Promise.race([channel.closed, Promise.resolve('open')])) !== 'open';
+}

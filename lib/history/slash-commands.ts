@@ -1,0 +1,100 @@
+import { OctError } from '../protocol/errors.js';
+import type { Chat } from './chat.js';
+
+/** What a client has left to do: show a line, open its recall view, or nothing. */
+export interface CommandOutcome {
+  notice?: string;
+  recall?: string;
+}
+
+export interface CommandHelp {
+  name: string;
+  /** How its argument is written. A command without one takes none. */
+  argument?: string;
+  summary: string;
+}
+
+export interface SlashCommand extends CommandHelp {
+  run(chat: Chat, session: string, argument: string): Promise<CommandOutcome>;
+}
+
+export const SLASH_COMMANDS: readonly SlashCommand[] = [
+  {
+    name: 'compact',
+    argument: '[focus]',
+    summary: 'Shrink the context; recall keeps the detail',
+    async run(chat, session, focus) {
+      const { state, reason } = await chat.request('session.compact', {
+        session,
+        focus: focus || undefined,
+        env: chat.env,
+      });
+      if (state === 'failed') throw new OctError('failed', reason ?? 'The compaction failed.');
+      return state === 'skipped' ? { notice: reason ?? 'There is nothing to compact.' } : {};
+    },
+  },
+  {
+    name: 'clear',
+    summary: 'Start this session afresh',
+    async run(chat, session) {
+      await chat.request('session.clear', { session });
+      return { notice: 'Cleared. Recall still finds what was said.' };
+    },
+  },
+  {
+    name: 'recall',
+    argument: '[words]',
+    summary: 'Search everything that the agent has seen',
+    run: (_chat, _session, words) => Promise.resolve({ recall: words }),
+  },
+  {
+    name: 'pin',
+    argument: '[text | --clear]',
+    summary: 'Repeat this to the agent after each compaction',
+    async run(chat, session, text) {
+      const change = text === '--clear' ? { clear: true } : { text };
+      const { pins } = await (text
+        ? chat.request('session.pin', { session, ...change })
+        : chat.request('session.get', { session }));
+      return { notice: pins.length > 0 ? `Pinned: ${pins.join(' · ')}` : 'Nothing is pinned.' };
+    },
+  },
+  {
+    name: 'handoff',
+    argument: '[engine]',
+    summary: 'Carry on in a fresh session, caught up by a brief',
+    async run(chat, session, engine) {
+      const successor = await chat.request('session.handoff', { session, engine: engine || undefined, env: chat.env });
+      if (chat.state.open === session) chat.open(successor.id);
+      return { notice: `Handed off to a new ${successor.engine} session.` };
+    },
+  },
+  {
+    name: 'stop',
+    summary: 'Stop what the agent is doing',
+    async run(chat, session) {
+      const { stopped } = await chat.request('session.stop', { session });
+      return stopped ? {} : { notice: 'Nothing is running.' };
+    },
+  },
+];
+
+/** Undefined for a message, such as `/usr/bin/x fails` or `/clear the cache first`. */
+export function parseCommand<Command extends CommandHelp>(
+  commands: readonly Command[],
+  input: string,
+): { command: Command; argument: string } | undefined {
+  const [, name, rest = ''] = /^\/([a-z]+)(\s.*)?$/is.exec(input.trim()) ?? [];
+  const command = commands.find((candidate) => candidate.name === name?.toLowerCase());
+  const argument = rest.trim();
+  return command && (command.argument !== undefined || argument === '') ? { command, argument } : undefined;
+}
+
+/** The commands that `input` is the start of. */
+export function completeCommand<Command extends CommandHelp>(commands: readonly Command[], input: string): Command[] {
+  return input.startsWith('/') ? commands.filter(({ name }) => `/${name}`.startsWith(input.toLowerCase())) : [];
+}
+
+export function usageOf({ name, argument }: CommandHelp): string {
+  return argument === undefined ? `/${name}` : `/${name} ${argument}`;
+}

@@ -1,0 +1,66 @@
+import type { Approval, Compaction, Message, Turn } from '../protocol/events.js';
+import type { Session, SessionState } from '../protocol/sessions.js';
+
+export const STATE_WORDS: Record<SessionState, string> = {
+  idle: 'Idle',
+  running: 'Working',
+  waiting: 'Needs an answer',
+  compacting: 'Compacting',
+  terminal: 'In a terminal',
+};
+
+/** One line for a compaction, an approval, or a turn that failed or was stopped. */
+export function describeEntry(entry: Turn | Approval | Compaction): string {
+  return describe(entry).replace(/\s+/g, ' ').trim();
+}
+
+export function titleOf({ name, title }: Pick<Session, 'name' | 'title'>): string {
+  return name ?? title ?? 'New session';
+}
+
+/** A message's text without the lines that name its attachments, for a view that shows those by themselves. */
+export function typedText({ text, attachments = [] }: Pick<Message, 'text' | 'attachments'>): string {
+  if (attachments.length === 0) return text;
+  const references = new Set(attachments.map(({ path }) => `Attached file: ${path}`));
+  const lines = text.split('\n').filter((line) => !references.has(line));
+  return lines.join('\n').trimEnd();
+}
+
+/** 950, 12.3k, 148k, 1.2M. */
+export function shortCount(count: number): string {
+  const rounded = Number(count.toPrecision(3));
+  if (rounded < 1000) return String(count);
+  return rounded < 1e6 ? `${Number((rounded / 1000).toFixed(1))}k` : `${Number((rounded / 1e6).toFixed(1))}M`;
+}
+
+function describe(entry: Turn | Approval | Compaction): string {
+  if (entry.type === 'approval') return describeApproval(entry);
+  if (entry.type === 'compaction') return describeCompaction(entry);
+  return withCause(entry.state === 'stopped' ? 'Stopped' : 'The turn failed', entry.error);
+}
+
+function describeApproval({ state, summary, question, answer, kind }: Approval): string {
+  const subject = kind === 'question' ? (question ?? summary) : summary;
+  if (state === 'answered') return `Answered: ${subject} → ${answer}`;
+  const verdicts = {
+    pending: 'Needs an answer',
+    allowed: answer === 'always' ? 'Always allowed' : 'Allowed',
+    denied: 'Denied',
+    expired: 'Not answered in time',
+    withdrawn: 'Withdrawn',
+  };
+  return `${verdicts[state]}: ${subject}`;
+}
+
+function describeCompaction({ state, trigger, tokensBefore, tokensAfter, error }: Compaction): string {
+  if (state === 'running') return 'Compacting the context';
+  if (state === 'failed') return withCause('Compaction failed', error);
+  const what = trigger === 'auto' ? 'Context compacted automatically' : 'Context compacted';
+  const from = tokensBefore === undefined ? '' : ` from ${shortCount(tokensBefore)}`;
+  const to = tokensAfter === undefined ? '' : ` to ${shortCount(tokensAfter)}`;
+  return from || to ? `${what}${from}${to} tokens` : what;
+}
+
+function withCause(what: string, cause: string | undefined): string {
+  return cause ? `${what}: ${cause}` : what;
+}
