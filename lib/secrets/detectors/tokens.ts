@@ -1,0 +1,68 @@
+import type { Detector } from './detector.js';
+import { Literals } from './literals.js';
+
+interface Shape {
+  prefixes: string[];
+  /** What follows a prefix. It matches only what `TOKEN_CHARACTER` does. */
+  body: RegExp;
+  /** The prefix also turns up inside words and data, so it counts only at the start of a word. */
+  startsWord?: true;
+}
+
+const SHAPES: Shape[] = [
+  { prefixes: ['oct_owner_', 'oct_session_', 'oct_web_', 'oct_code_'], body: /[\w-]{43}/ },
+  // Anthropic, OpenAI, OpenRouter, and the many that copied OpenAI's first form
+  { prefixes: ['sk-ant-', 'sk-proj-', 'sk-svcacct-', 'sk-admin-', 'sk-or-v1-'], body: /[\w-]{20,}/ },
+  { prefixes: ['sk-'], body: /[A-Za-z\d]{20}[\w-]*/, startsWord: true },
+  // Groq, xAI, Perplexity, Hugging Face, Replicate
+  { prefixes: ['gsk_', 'xai-', 'pplx-', 'hf_', 'r8_'], body: /[A-Za-z\d]{30,}/, startsWord: true },
+  // GitHub, npm, GitLab, PyPI, Docker Hub
+  { prefixes: ['ghp_', 'gho_', 'ghu_', 'ghs_', 'ghr_', 'npm_'], body: /[A-Za-z\d]{30,}/ },
+  { prefixes: ['github_pat_'], body: /\w{36,}/ },
+  { prefixes: ['glpat-', 'glrt-', 'gldt-', 'pypi-AgE', 'dckr_pat_'], body: /[\w-]{20,}(?:\.\w{2}\.\w{9})?/ },
+  // AWS, Google, DigitalOcean, Vault, Tailscale, age
+  { prefixes: ['AKIA', 'ASIA'], body: /[A-Z\d]{16}(?![A-Za-z\d])/, startsWord: true },
+  { prefixes: ['AIza'], body: /[\w-]{35,}/, startsWord: true },
+  { prefixes: ['ya29.', 'GOCSPX-', 'dop_v1_', 'hvs.CA', 'tskey-', 'AGE-SECRET-KEY-1'], body: /[\w-]{24,}/ },
+  // Slack, Stripe, SendGrid, Shopify, Linear
+  { prefixes: ['xoxb-', 'xoxp-', 'xoxa-', 'xoxs-', 'xoxr-', 'xapp-'], body: /\d[A-Za-z\d-]{15,}/ },
+  { prefixes: ['hooks.slack.com/services/T'], body: /[\w/]{30,}/ },
+  { prefixes: ['sk_live_', 'sk_test_', 'rk_live_', 'rk_test_', 'whsec_'], body: /[A-Za-z\d]{20,}/ },
+  { prefixes: ['SG.'], body: /[\w-]{22}\.[\w-]{43}/ },
+  { prefixes: ['shpat_', 'shpss_', 'lin_api_'], body: /[A-Za-z\d]{32,}/ },
+  // A JSON Web Token
+  { prefixes: ['eyJ'], body: /[\w-]{8,}\.[\w-]{3,}\.[\w-]{8,}/, startsWord: true },
+];
+
+const TOKEN_CHARACTER = /[\w./-]/;
+/** An escape such as `\n`, `%20` or a colour code ends in a letter or digit, and is no part of the next word. */
+const WORD_START = /(?:(?<![\w-])|(?<=\\[nrt]|\\u[\da-f]{4}|%[\dA-Fa-f]{2}|\[[\d;]{0,12}m))/;
+
+function anyOf(prefixes: string[]): string {
+  return `(?:${prefixes.join('|').replaceAll('.', '\\.')})`;
+}
+
+/** The prefix comes first and the look back after it, which lets the engine skip ahead to likely places. */
+function leadOf({ prefixes, startsWord }: Shape): string {
+  return anyOf(prefixes) + (startsWord ? `(?<=${WORD_START.source}${anyOf(prefixes)})` : '');
+}
+
+const TOKEN = new RegExp(SHAPES.map((shape) => leadOf(shape) + shape.body.source).join('|'), 'g');
+const LEAD = new RegExp(SHAPES.map(leadOf).join('|'), 'g');
+let prefixes: Literals | undefined;
+
+/** Credentials that say what they are by a prefix. */
+export const tokens: Detector = {
+  find(text, spans) {
+    TOKEN.lastIndex = 0;
+    for (let match; (match = TOKEN.exec(text));) spans.push({ start: match.index, end: TOKEN.lastIndex });
+  },
+
+  undecided(text, from) {
+    let lastWord = text.length;
+    while (lastWord > from && TOKEN_CHARACTER.test(text[lastWord - 1]!)) lastWord--;
+    prefixes ??= new Literals(SHAPES.flatMap((shape) => shape.prefixes));
+    LEAD.lastIndex = lastWord;
+    return Math.min(LEAD.exec(text)?.index ?? text.length, prefixes.undecided(text, lastWord));
+  },
+};

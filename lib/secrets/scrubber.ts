@@ -1,0 +1,83 @@
+import type { Detector, Span } from './detectors/detector.js';
+import { labelled } from './detectors/labelled.js';
+import { LABELS } from './detectors/labels.js';
+import { privateKeys } from './detectors/private-keys.js';
+import { StoredValues } from './detectors/stored.js';
+import { tokens } from './detectors/tokens.js';
+import { spellingsOf } from './spellings.js';
+
+export type { Span };
+
+export const REDACTED = '[REDACTED]';
+
+const WELL_KNOWN = [tokens, privateKeys, ...LABELS.map(labelled)];
+/** Text in which each redaction lays bare another, this many times over, is hidden whole. */
+const MAX_ROUNDS = 8;
+
+/** Hides stored values, oct's own keys and well-known kinds of credential. */
+export class Scrubber {
+  readonly #detectors: Detector[];
+
+  constructor(values: string[]) {
+    const spellings = values.flatMap((value) => value.split(REDACTED)).flatMap(spellingsOf);
+    this.#detectors = spellings.length > 0 ? [new StoredValues(spellings), ...WELL_KNOWN] : WELL_KNOWN;
+  }
+
+  /** Where the secrets are: sorted, and neither overlapping nor touching. A marker already in the text is none. */
+  find(text: string): Span[] {
+    const spans: Span[] = [];
+    let start = 0;
+    for (let marker; (marker = text.indexOf(REDACTED, start)) >= 0; start = marker + REDACTED.length) {
+      this.#search(text.slice(start, marker), start, spans);
+    }
+    this.#search(text.slice(start), start, spans);
+    return merge(spans);
+  }
+
+  scrub(text: string): string {
+    return redact(text, this.find(text));
+  }
+
+  /** For text that is still being written: up to where, from `from` on, no later text can make it a secret. */
+  undecided(text: string, from: number): number {
+    const starts = this.#detectors.map((detector) => detector.undecided(text, from));
+    return Math.max(from, Math.min(...starts));
+  }
+
+  /** What lies between secrets is searched again, as it will stand between markers, so a second scrub finds nothing. */
+  #search(text: string, offset: number, spans: Span[], round = 1): void {
+    const found: Span[] = [];
+    for (const detector of this.#detectors) detector.find(text, found);
+    if (found.length === 0) return;
+    if (round === MAX_ROUNDS) found.push({ start: 0, end: text.length });
+    let rest = 0;
+    for (const { start, end } of merge(found)) {
+      this.#search(text.slice(rest, start), offset + rest, spans, round + 1);
+      spans.push({ start: offset + start, end: offset + end });
+      rest = end;
+    }
+    this.#search(text.slice(rest), offset + rest, spans, round + 1);
+  }
+}
+
+/** Puts a marker in place of each span, from `from` on. */
+export function redact(text: string, spans: Span[], from = 0): string {
+  let result = '';
+  for (const { start, end } of spans) {
+    if (end <= from) continue;
+    result += text.slice(from, start) + REDACTED;
+    from = end;
+  }
+  return result + text.slice(from);
+}
+
+function merge(spans: Span[]): Span[] {
+  if (spans.length < 2) return spans;
+  const merged: Span[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
+    else merged.push(span);
+  }
+  return merged;
+}
