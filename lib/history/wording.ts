@@ -1,5 +1,6 @@
 import type { Approval, Compaction, Message, Turn } from '../protocol/events.js';
 import type { Session, SessionState } from '../protocol/sessions.js';
+import { shortCount } from './units.js';
 
 export const STATE_WORDS: Record<SessionState, string> = {
   idle: 'Idle',
@@ -24,13 +25,6 @@ export function typedText({ text, attachments = [] }: Pick<Message, 'text' | 'at
   const references = new Set(attachments.map(({ path }) => `Attached file: ${path}`));
   const lines = text.split('\n').filter((line) => !references.has(line));
   return lines.join('\n').trimEnd();
-}
-
-/** 950, 12.3k, 148k, 1.2M. */
-export function shortCount(count: number): string {
-  const rounded = Number(count.toPrecision(3));
-  if (rounded < 1000) return String(count);
-  return rounded < 1e6 ? `${Number((rounded / 1000).toFixed(1))}k` : `${Number((rounded / 1e6).toFixed(1))}M`;
 }
 
 function describe(entry: Turn | Approval | Compaction): string {
