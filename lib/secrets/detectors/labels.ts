@@ -49,21 +49,22 @@ const QUOTED: Record<string, RegExp> = {
 };
 
 const NAME = /(pass(?:word|wd|phrase)|[_-]pass|_pwd|secret)|token|(?:api|access|secret|private|account)[_-]?key/;
-const SIGN = /(?:\\?["']\]?)?(=|[ \t]{0,16}(?::=|=>|[:=])[ \t]{0,16})/;
+const SIGN = /(?:\\?["']\]?)?(?:[ \t]{0,16}(?::=|=>|[:=])[ \t]{0,16}| (?<=--[a-z-]{4,32} ))/;
 
 /** As in an environment: `DB_PASSWORD=value`, where whatever follows is data and not code. */
 function isVariable([lead]: RegExpExecArray): boolean {
   return /^[A-Z_]+=(?:\\?["'])?$/.test(lead);
 }
 
-/** `PASSWORD=value`, `"api_key": "value"`, `--token=value` */
+/** `PASSWORD=value`, `"api_key": "value"`, `--token value` */
 const assignment: Label = {
   lead: new RegExp(`(?:${NAME.source})${SIGN.source}(?![ \\t=>:])(\\\\"|["'])?`, 'gi'),
-  characters: (lead) => QUOTED[lead[3] ?? ''] ?? (isVariable(lead) ? BARE : BARE_IN_LIST),
+  characters: (lead) => QUOTED[lead[2] ?? ''] ?? (isVariable(lead) ? BARE : BARE_IN_LIST),
   secretLength(value, lead) {
-    const [, password, , quote] = lead;
+    const [, password, quote] = lead;
     if (value.length < 4 || standsIn(value)) return 0;
     if (isVariable(lead)) return password || value.length >= 8 ? value.length : 0;
+    if (/^PASS[A-Z]+: $/.test(lead[0]) && /^[a-z-]+$/.test(value)) return value.length;
     if (!quote && CODE.test(value)) return 0;
     return (password ? !value.includes(' ') : looksRandom(value)) ? value.length : 0;
   },

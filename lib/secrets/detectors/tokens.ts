@@ -1,9 +1,9 @@
-import type { Detector } from './detector.js';
+import { endOfRun, type Detector } from './detector.js';
 import { Literals } from './literals.js';
 
 interface Shape {
   prefixes: string[];
-  /** What follows a prefix. It matches only what `TOKEN_CHARACTER` does. */
+  /** What follows a prefix. It stays within a `WORD`. */
   body: RegExp;
   /** The prefix also turns up inside words and data, so it counts only at the start of a word. */
   startsWord?: true;
@@ -34,7 +34,11 @@ const SHAPES: Shape[] = [
   { prefixes: ['eyJ'], body: /[\w-]{8,}\.[\w-]{3,}\.[\w-]{8,}/, startsWord: true },
 ];
 
-const TOKEN_CHARACTER = /[\w./-]/;
+const WORD = /[\w./-]*/y;
+const IN_WORD = tableOf(/[\w./-]/);
+/** Every token holds this many letters, digits, `_` and `-` in a row. */
+const LONG_RUN = 20;
+const IN_RUN = tableOf(/[\w-]/);
 /** An escape such as `\n`, `%20` or a colour code ends in a letter or digit, and is no part of the next word. */
 const WORD_START = /(?:(?<![\w-])|(?<=\\[nrt]|\\u[\da-f]{4}|%[\dA-Fa-f]{2}|\[[\d;]{0,12}m))/;
 
@@ -54,15 +58,39 @@ let prefixes: Literals | undefined;
 /** Credentials that say what they are by a prefix. */
 export const tokens: Detector = {
   find(text, spans) {
-    TOKEN.lastIndex = 0;
-    for (let match; (match = TOKEN.exec(text));) spans.push({ start: match.index, end: TOKEN.lastIndex });
+    for (let end = 0, run; (run = nextLongRun(text, end)) >= 0;) {
+      const start = startOfWord(text, run, end);
+      end = endOfRun(text, run, WORD);
+      const upToEnd = text.slice(0, end);
+      TOKEN.lastIndex = start;
+      for (let match; (match = TOKEN.exec(upToEnd));) spans.push({ start: match.index, end: TOKEN.lastIndex });
+    }
   },
 
   undecided(text, from) {
-    let lastWord = text.length;
-    while (lastWord > from && TOKEN_CHARACTER.test(text[lastWord - 1]!)) lastWord--;
+    const lastWord = startOfWord(text, text.length, from);
     prefixes ??= new Literals(SHAPES.flatMap((shape) => shape.prefixes));
     LEAD.lastIndex = lastWord;
     return Math.min(LEAD.exec(text)?.index ?? text.length, prefixes.undecided(text, lastWord));
   },
 };
+
+/** Reads each stretch from its far end, and so leaps over most of ordinary text. */
+function nextLongRun(text: string, from: number): number {
+  for (let start = from; start + LONG_RUN <= text.length;) {
+    let at = start + LONG_RUN - 1;
+    while (at >= start && IN_RUN[text.charCodeAt(at)] === 1) at--;
+    if (at < start) return start;
+    start = at + 1;
+  }
+  return -1;
+}
+
+function startOfWord(text: string, at: number, limit: number): number {
+  while (at > limit && IN_WORD[text.charCodeAt(at - 1)] === 1) at--;
+  return at;
+}
+
+function tableOf(character: RegExp): Uint8Array {
+  return Uint8Array.from({ length: 128 }, (_, code) => Number(character.test(String.fromCharCode(code))));
+}
