@@ -49,7 +49,7 @@ const QUOTED: Record<string, RegExp> = {
 };
 
 const NAME = /(pass(?:word|wd|phrase)|[_-]pass|_pwd|secret)|token|(?:api|access|secret|private|account)[_-]?key/;
-const SIGN = /(?:\\?["']\]?)?(?:[ \t]{0,16}(?::=|=>|[:=])[ \t]{0,16}| (?<=--[a-z-]{4,32} ))/;
+const SIGN = /(?:\\?["']\]?)?(?:=|[ \t]{0,16}(?::=|=>|:|[ \t]=)[ \t]{0,16}| (?<=--[a-z-]{4,32} ))/;
 
 /** As in an environment: `DB_PASSWORD=value`, where whatever follows is data and not code. */
 function isVariable([lead]: RegExpExecArray): boolean {
