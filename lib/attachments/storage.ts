@@ -1,0 +1,85 @@
+import { constants } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { hasCode, messageOf, OctError } from '../protocol/errors.js';
+import type { Attachment } from '../protocol/sessions.js';
+import { nameOnDisk, safeName } from './file-name.js';
+import { checkLimits, checkSize, type NamedFile } from './limits.js';
+import { mediaTypeOf } from './media-type.js';
+
+const IGNORE_ALL = '*\n';
+
+/** Stores each file in a new folder of the workspace and has `record` note them. If anything fails, none is kept. */
+export async function storeAttachments(
+  workspace: string,
+  files: NamedFile[],
+  record: (attachments: Attachment[]) => Promise<void>,
+): Promise<Attachment[]> {
+  if (files.length === 0) throw new OctError('invalid', 'The upload holds no file; send at least one.');
+  checkLimits(files);
+  const folders: string[] = [];
+  try {
+    const root = await prepareRoot(workspace);
+    const attachments: Attachment[] = [];
+    for (const file of files) {
+      const folder = await fs.mkdtemp(path.join(root, `${new Date().toISOString().slice(0, 10)}-`));
+      folders.push(folder);
+      if (folders.length === 1) await hideFromGit(root, folder);
+      attachments.push(await writeAttachment(folder, file));
+    }
+    await record(attachments);
+    return attachments;
+  } catch (error) {
+    await Promise.all(folders.map((folder) => fs.rm(folder, { recursive: true, force: true })));
+    if (error instanceof OctError) throw error;
+    const remedy = `check that ${workspace} is a writable folder with free space`;
+    throw new OctError('failed', `The files could not be stored (${messageOf(error)}); ${remedy}.`);
+  }
+}
+
+/** The workspace is the agent's to change, so this refuses whatever has taken the place of the stored file. */
+export async function readAttachment({ path: file, name }: Attachment): Promise<Buffer> {
+  const gone = new OctError('not_found', `${file} has been removed or replaced; attach it again.`);
+  if ((await fs.realpath(file).catch(() => undefined)) !== file) throw gone;
+  const handle = await fs.open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    const stats = await handle.stat();
+    if (!stats.isFile()) throw gone;
+    checkSize(name, stats.size);
+    return await handle.readFile();
+  } finally {
+    await handle.close();
+  }
+}
+
+/** A cloned repository can bring a link called `.oct`, which would send uploads wherever its author likes. */
+async function prepareRoot(workspace: string): Promise<string> {
+  let folder = await fs.realpath(workspace);
+  for (const name of ['.oct', 'attachments']) {
+    folder = path.join(folder, name);
+    await fs.mkdir(folder).catch((error: unknown) => {
+      if (!hasCode(error, 'EEXIST')) throw error;
+    });
+    if (!(await fs.lstat(folder)).isDirectory()) {
+      throw new OctError(
+        'conflict',
+        `${folder} is a link or a file, and attachments need a real folder; move it away.`,
+      );
+    }
+  }
+  return folder;
+}
+
+/** By renaming, so that a link of that name is replaced and not written through. */
+async function hideFromGit(root: string, scratch: string): Promise<void> {
+  await fs.writeFile(path.join(scratch, '.gitignore'), IGNORE_ALL);
+  await fs.rename(path.join(scratch, '.gitignore'), path.join(root, '.gitignore'));
+}
+
+async function writeAttachment(folder: string, file: NamedFile): Promise<Attachment> {
+  const name = safeName(file.name);
+  const mimeType = mediaTypeOf(file.bytes);
+  const stored = path.join(folder, nameOnDisk(name, mimeType));
+  await fs.writeFile(stored, file.bytes, { flag: 'wx' });
+  return { path: stored, name, mimeType, size: file.bytes.length };
+}
