@@ -76,6 +76,8 @@ export type EngineEvent =
   /** The process is gone. This is its last event. */
   | { type: 'exited' };
 
+export type Emit = (event: EngineEvent) => void;
+
 /** No method throws, waits or emits before it returns: what comes of a call arrives later, as events. */
 export interface EngineProcess {
   /** Starts a turn. An input that came too late as a steer is sent again this way, and reaches the model once. */
@@ -92,7 +94,7 @@ export interface EngineProcess {
 }
 
 export interface Engine {
-  start(launch: Launch, emit: (event: EngineEvent) => void): EngineProcess;
+  start(launch: Launch, emit: Emit): EngineProcess;
   /** Present when the vendor keeps the conversation, and so has a transcript and compacts by itself. */
   vendor?: {
     acceptsFocus: boolean;

@@ -7,7 +7,11 @@ const root = path.resolve(__dirname, '../..');
 const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 
 /** Programs that are not commands. */
-const SERVICES = { daemon: 'daemon/main.ts', 'recall-worker': 'lib/recall/worker.ts' };
+const SERVICES = {
+  daemon: 'daemon/main.ts',
+  'recall-worker': 'lib/recall/worker.ts',
+  reaper: 'lib/engines/process/reaper.ts',
+};
 
 /** @type {esbuild.BuildOptions} */
 const NODE_PROGRAM = {

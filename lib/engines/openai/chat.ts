@@ -1,0 +1,141 @@
+import http, { type IncomingMessage } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import split2 from 'split2';
+import type { Endpoint } from '../../config/config.js';
+import { messageOf, OctError } from '../../protocol/errors.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { apiErrorMessage, parseJson } from '../json.js';
+import { Completion } from './completion.js';
+
+export type ContentPart = { type: 'text'; text: string } | { type: 'image_url'; image_url: { url: string } };
+
+export interface ChatRequest {
+  endpoint: Endpoint;
+  /** Where the endpoint's `apiKeyEnv` is looked up. */
+  env: Record<string, string | undefined>;
+  messages: { role: string; content: string | ContentPart[] }[];
+  /** How long the endpoint may stay silent. */
+  timeoutSeconds?: number;
+  signal?: AbortSignal;
+  /** With it, the reply is streamed. */
+  onText?: (text: string) => void;
+  /** Another attempt follows, and starts its text afresh. */
+  onRetry?: (reason: string, delayMs: number) => void;
+}
+
+const ATTEMPTS = 4;
+const FIRST_DELAY_MS = 500;
+const LONGEST_DELAY_MS = 60_000;
+const TIMEOUT_SECONDS = 120;
+const ERROR_CHARACTERS = 1000;
+
+/** What may go right at another attempt. Network errors, which are not OctErrors, may too. */
+class Setback extends Error {
+  readonly delayMs: number | undefined;
+
+  constructor(message: string, delayMs?: number) {
+    super(message);
+    this.delayMs = delayMs;
+  }
+}
+
+/** Asks a chat-completions endpoint, with bounded retries. Throws an OctError with the cause. */
+export async function completeChat(request: ChatRequest): Promise<Completion> {
+  const { origin } = new URL(request.endpoint.baseUrl);
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await attemptChat(request);
+    } catch (error) {
+      request.signal?.throwIfAborted();
+      if (error instanceof OctError) throw error;
+      const setback = error instanceof Setback ? error : new Setback(`could not be reached (${networkCause(error)})`);
+      const reason = `${origin} ${setback.message}`;
+      const delayMs = setback.delayMs ?? FIRST_DELAY_MS * 2 ** (attempt - 1);
+      if (delayMs > LONGEST_DELAY_MS) {
+        throw new OctError('failed', `${reason}; try again in ${Math.ceil(delayMs / 1000)} s, as it asks.`);
+      }
+      if (attempt === ATTEMPTS) throw new OctError('failed', `${reason}; gave up after ${ATTEMPTS} attempts.`);
+      request.onRetry?.(reason, delayMs);
+      await sleep(delayMs, undefined, { signal: request.signal });
+    }
+  }
+}
+
+async function attemptChat(request: ChatRequest): Promise<Completion> {
+  const { origin } = new URL(request.endpoint.baseUrl);
+  const response = await post(request);
+  const { statusCode: status = 0, headers } = response;
+  if (status >= 300) {
+    const detail = apiErrorMessage(await readBody(response)).slice(0, ERROR_CHARACTERS) || response.statusMessage;
+    const answered = `answered ${status}${detail ? ` (${detail})` : ''}`;
+    if (status === 408 || status === 429 || status >= 500)
+      throw new Setback(answered, retryDelay(headers['retry-after']));
+    throw new OctError('failed', `${origin} ${answered}.`);
+  }
+
+  const completion = new Completion();
+  const add = (json: string): void => {
+    const text = completion.add(parseJson(json));
+    if (completion.error) throw new OctError('failed', `${origin} failed (${completion.error}).`);
+    if (completion.text.length > LIMITS.messageBytes) throw new OctError('failed', `${origin} sent too long a reply.`);
+    if (text) request.onText?.(text);
+  };
+  if (!headers['content-type']?.includes('text/event-stream')) {
+    add(await readBody(response));
+    if (completion.text || completion.finishReason) return completion;
+    throw new OctError('failed', `${origin} sent no chat completion; check "baseUrl" in config.json.`);
+  }
+  const lines = split2({ maxLength: LIMITS.frameBytes });
+  try {
+    for await (const line of response.on('error', (error) => lines.destroy(error)).pipe(lines)) {
+      const data = /^data: ?(.*)/s.exec(line as string)?.[1];
+      if (data?.trim() === '[DONE]') return completion;
+      if (data) add(data);
+    }
+  } finally {
+    response.destroy();
+  }
+  if (completion.finishReason) return completion;
+  throw new Setback('broke off its reply');
+}
+
+/** Not `fetch`, which gives up after five minutes whatever the time-out, and follows redirects. */
+function post({ endpoint, env, messages, signal, onText, timeoutSeconds }: ChatRequest): Promise<IncomingMessage> {
+  const { baseUrl, model, apiKeyEnv } = endpoint;
+  const key = apiKeyEnv && env[apiKeyEnv]?.trim();
+  if (apiKeyEnv && !key) throw new OctError('failed', `$${apiKeyEnv} is not set; set it to the endpoint's API key.`);
+  const url = new URL(baseUrl);
+  url.pathname = url.pathname.replace(/\/*$/, '/chat/completions');
+  const seconds = timeoutSeconds ?? TIMEOUT_SECONDS;
+  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
+  const streaming = onText && { stream: true, stream_options: { include_usage: true } };
+  const transport = url.protocol === 'https:' ? process.getBuiltinModule('node:https') : http;
+
+  return new Promise((resolve, reject) => {
+    let response: IncomingMessage | undefined;
+    const outgoing = transport.request(url, { method: 'POST', headers, signal, timeout: seconds * 1000 });
+    outgoing.on('response', (incoming) => resolve((response = incoming))).on('error', reject);
+    outgoing.on('timeout', () => {
+      const silence = `${url.origin} was silent for ${seconds} s; raise "timeoutSeconds" if the model is that slow.`;
+      (response ?? outgoing).destroy(new OctError('failed', silence));
+    });
+    outgoing.end(JSON.stringify({ model, messages, ...streaming }));
+  });
+}
+
+async function readBody(response: IncomingMessage): Promise<string> {
+  let body = '';
+  for await (const text of response.setEncoding('utf8')) if ((body += text).length > LIMITS.frameBytes) break;
+  return body;
+}
+
+/** `Retry-After` holds seconds or a date. */
+function retryDelay(header = ''): number | undefined {
+  const delayMs = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(delayMs) ? undefined : Math.max(0, delayMs);
+}
+
+/** When every address of a name refuses, the error has a code and no message. */
+function networkCause(error: unknown): string {
+  return messageOf(error) || String((error as { code?: string }).code);
+}
