@@ -1,0 +1,67 @@
+import { createReadStream } from 'node:fs';
+import path from 'node:path';
+import { checkCount, checkLimits, checkSize, type NamedFile } from '../attachments/limits.js';
+import type { Channel } from '../protocol/channel.js';
+import { hasCode, messageOf, OctError } from '../protocol/errors.js';
+import type { Progress } from '../protocol/frames.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { Attachment } from '../protocol/sessions.js';
+
+let uploadsBegun = 0;
+
+export async function readLocalFiles(paths: string[]): Promise<NamedFile[]> {
+  checkCount(paths.length);
+  return Promise.all(paths.map(readLocalFile));
+}
+
+/** Stops reading at the limit, so that an endless source is refused as quickly as a large one. */
+export async function readStream(name: string, source: AsyncIterable<Buffer>): Promise<NamedFile> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of source) {
+    checkSize(name, (size += chunk.length));
+    chunks.push(chunk);
+  }
+  return { name, bytes: Buffer.concat(chunks, size) };
+}
+
+/** Sends the files' bytes to the daemon, which stores all of them or none. Progress is in bytes. */
+export async function uploadFiles(
+  channel: Pick<Channel, 'request'>,
+  session: string,
+  files: NamedFile[],
+  onProgress?: (progress: Progress) => void,
+): Promise<Attachment[]> {
+  if (files.length === 0) return [];
+  checkLimits(files);
+  const uploads = files.map((file) => ({ ...file, upload: String(++uploadsBegun) }));
+  const total = files.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  let done = 0;
+  for (const { upload, bytes } of uploads) {
+    for (const chunk of chunksOf(bytes)) {
+      await channel.request('attachment.write', { upload, data: chunk.toString('base64') });
+      onProgress?.({ done: (done += chunk.length), total });
+    }
+  }
+  const committed = uploads.map(({ upload, name }) => ({ upload, name }));
+  return (await channel.request('attachment.commit', { session, files: committed })).uploaded;
+}
+
+async function readLocalFile(file: string): Promise<NamedFile> {
+  try {
+    return await readStream(path.basename(file), createReadStream(file, { highWaterMark: 2 ** 20 }));
+  } catch (error) {
+    if (error instanceof OctError) throw error;
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) throw new OctError('invalid', `There is no file ${file}; check the path.`);
+    if (hasCode(error, 'EISDIR')) throw new OctError('invalid', `${file} is a folder; name the files in it.`);
+    throw new OctError('invalid', `${file} cannot be read (${messageOf(error)}); check its permissions.`);
+  }
+}
+
+/** An empty file is one empty chunk. */
+function chunksOf(bytes: Uint8Array): Buffer[] {
+  const whole = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const size = LIMITS.uploadChunkBytes;
+  const length = Math.max(1, Math.ceil(whole.length / size));
+  return Array.from({ length }, (_, index) => whole.subarray(index * size, (index + 1) * size));
+}
