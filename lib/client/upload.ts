@@ -47,7 +47,7 @@ export async function uploadFiles(
   return (await channel.request('attachment.commit', { session, files: committed })).uploaded;
 }
 
-async function readLocalFile(file: string): Promise<NamedFile> {
+export async function readLocalFile(file: string): Promise<NamedFile> {
   try {
     return await readStream(path.basename(file), createReadStream(file, { highWaterMark: 2 ** 20 }));
   } catch (error) {
