@@ -1,0 +1,92 @@
+/** A key is named with its modifiers in the order `ctrl+alt+shift+`. The wheel and a change of focus count as keys. */
+export type Input = { type: 'key'; key: string } | { type: 'text'; text: string } | { type: 'paste'; text: string };
+
+const SHIFT = 1;
+const ALT = 2;
+const CTRL = 4;
+/** Super, Hyper and Meta. The bits above these are Caps Lock and Num Lock. */
+const OTHER_MODIFIERS = 8 | 16 | 32;
+
+const BY_CODE: Record<number, string> = {
+  8: 'backspace',
+  9: 'tab',
+  13: 'enter',
+  27: 'escape',
+  127: 'backspace',
+  // The keypad, in kitty's protocol.
+  57414: 'enter',
+  57417: 'left',
+  57418: 'right',
+  57419: 'up',
+  57420: 'down',
+  57421: 'pageup',
+  57422: 'pagedown',
+  57423: 'home',
+  57424: 'end',
+  57426: 'delete',
+};
+
+const BY_LETTER: Record<string, string> = {
+  A: 'up',
+  B: 'down',
+  C: 'right',
+  D: 'left',
+  F: 'end',
+  H: 'home',
+  I: 'focus',
+  M: 'enter',
+  O: 'blur',
+  P: 'f1',
+  Z: 'shift+tab',
+};
+
+const BY_NUMBER: Record<number, string> = {
+  1: 'home',
+  3: 'delete',
+  4: 'end',
+  5: 'pageup',
+  6: 'pagedown',
+  7: 'home',
+  8: 'end',
+  11: 'f1',
+  20: 'f9',
+};
+
+const WHEEL: Record<number, string> = { 64: 'wheelup', 65: 'wheeldown' };
+
+/** One character that came by itself or, with `alt`, after an escape. */
+export function keyOfCharacter(character: string, alt: boolean): Input | undefined {
+  const code = character.codePointAt(0) ?? 0;
+  const modifiers = alt ? ALT : 0;
+  if (code >= 32 || code in BY_CODE) return keyOfCode(code, modifiers);
+  return keyOfCode(code + (code >= 1 && code <= 26 ? 96 : 64), modifiers | CTRL);
+}
+
+/** A CSI or SS3 sequence: the classic forms, xterm's `modifyOtherKeys`, kitty's `CSI u` and the SGR mouse. */
+export function keyOfSequence(parameters: string, final: string, alt: boolean): Input | undefined {
+  if (parameters.startsWith('<')) return named(WHEEL[parseInt(parameters.slice(1))], 0);
+  const [first = '', second = '', third = ''] = parameters.split(';');
+  const modifiers = ((parseInt(second) || 1) - 1) | (alt ? ALT : 0);
+  if (modifiers & OTHER_MODIFIERS) return undefined;
+  if (final === 'u') {
+    // On a Cyrillic layout, say, the third number is the Latin key in the same place.
+    const [code = 0, , latin] = first.split(':').map(Number);
+    return keyOfCode(code > 127 && latin && modifiers & (CTRL | ALT) ? latin : code, modifiers);
+  }
+  if (final !== '~') return named(BY_LETTER[final], modifiers);
+  return first === '27' ? keyOfCode(Number(third), modifiers) : named(BY_NUMBER[Number(first)], modifiers);
+}
+
+function keyOfCode(code: number, modifiers: number): Input | undefined {
+  if (code in BY_CODE) return named(BY_CODE[code], modifiers);
+  if (!(code >= 32 && code <= 0x10ffff)) return undefined;
+  const text = String.fromCodePoint(code);
+  if (/[\p{Cc}\p{Cs}\p{Co}]/u.test(text)) return undefined;
+  return modifiers & (CTRL | ALT) ? named(text.toLowerCase(), modifiers) : { type: 'text', text };
+}
+
+function named(name: string | undefined, modifiers: number): Input | undefined {
+  if (!name) return undefined;
+  const prefix = (bit: number, word: string): string => (modifiers & bit ? `${word}+` : '');
+  return { type: 'key', key: prefix(CTRL, 'ctrl') + prefix(ALT, 'alt') + prefix(SHIFT, 'shift') + name };
+}
