@@ -1,0 +1,79 @@
+import type { Line } from '../text/line.js';
+
+/** A long column of blocks, of which only those on the screen are ever laid out. */
+export interface Blocks {
+  count: number;
+  /** Keys rise with the index, and a block keeps its key when others come and go. */
+  keyAt(index: number): number;
+  linesAt(index: number): readonly Line[];
+}
+
+interface Place {
+  index: number;
+  line: number;
+}
+
+/** Which part of the blocks shows: their end, or a place that stays put while they change. */
+export class Scrollback {
+  #anchor: { key: number; line: number } | undefined;
+  #pendingLines = 0;
+
+  get following(): boolean {
+    return this.#anchor === undefined;
+  }
+
+  /** Up is negative. It takes effect at the next `view`, when the blocks and the height are known. */
+  scroll(lines: number): void {
+    this.#pendingLines += lines;
+  }
+
+  toStart(): void {
+    this.#anchor = { key: -Infinity, line: 0 };
+    this.#pendingLines = 0;
+  }
+
+  toEnd(): void {
+    this.#anchor = undefined;
+    this.#pendingLines = 0;
+  }
+
+  /** The lines that show, and the index of the block at the top. */
+  view(blocks: Blocks, height: number): { lines: Line[]; first: number } {
+    const end = moved(blocks, { index: blocks.count, line: 0 }, -height);
+    let top = this.#anchor ? find(blocks, this.#anchor) : end;
+    if (this.#pendingLines !== 0) {
+      top = moved(blocks, top, this.#pendingLines);
+      this.#anchor = { key: blocks.keyAt(top.index), line: top.line };
+      this.#pendingLines = 0;
+    }
+    if (top.index > end.index || (top.index === end.index && top.line >= end.line)) {
+      this.#anchor = undefined;
+      top = end;
+    }
+    const lines: Line[] = [];
+    for (let { index, line } = top; index < blocks.count && lines.length < height; index++, line = 0) {
+      lines.push(...blocks.linesAt(index).slice(line, line + height - lines.length));
+    }
+    return { lines, first: top.index };
+  }
+}
+
+/** The anchor's block or, if that has gone, the next. */
+function find(blocks: Blocks, { key, line }: { key: number; line: number }): Place {
+  let low = 0;
+  for (let high = blocks.count - 1; low < high;) {
+    const middle = (low + high) >> 1;
+    if (blocks.keyAt(middle) < key) low = middle + 1;
+    else high = middle;
+  }
+  return { index: low, line: Math.min(line, Math.max(0, blocks.linesAt(low).length - 1)) };
+}
+
+function moved(blocks: Blocks, from: Place, lines: number): Place {
+  let index = from.index;
+  let line = from.line + lines;
+  while (line < 0 && index > 0) line += blocks.linesAt(--index).length;
+  line = Math.max(0, line);
+  while (index < blocks.count - 1 && line >= blocks.linesAt(index).length) line -= blocks.linesAt(index++).length;
+  return { index, line };
+}

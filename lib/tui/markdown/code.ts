@@ -1,0 +1,42 @@
+import type { CodeSpan } from '../../history/highlight.js';
+import { span, type Line } from '../text/line.js';
+import { wrap } from '../text/wrap.js';
+import { CODE_THEME } from '../theme.js';
+
+const PIECE = /(?:[^\n]*\n){1,20}/g;
+
+let highlight: ((code: string, language: string) => CodeSpan[]) | undefined;
+let lastPieces = new Map<string, Line[]>();
+
+/** The grammars are slow to load, so the first screen does not wait for them. Until then code is plain. */
+export async function loadCodeColors(): Promise<void> {
+  ({ highlight } = await import('../../history/highlight.js'));
+}
+
+export function hasCodeColors(): boolean {
+  return highlight !== undefined;
+}
+
+export function renderCode(code: string, language: string, width: number): Line[] {
+  const spans = highlight?.(code, language) ?? [{ text: code, kind: 'plain' }];
+  return wrap(
+    spans.map(({ text, kind }) => span(text, CODE_THEME[kind])),
+    width,
+  );
+}
+
+/**
+ * Colours a few lines at a time, so that a new token costs the same however long the code is. A comment that spans
+ * two pieces has the wrong colour until the reply is whole.
+ */
+export function renderGrowingCode(code: string, language: string, width: number): Line[] {
+  const pieces = new Map<string, Line[]>();
+  const lines = (`${code}\n`.match(PIECE) ?? []).flatMap((piece) => {
+    const key = `${width} ${language} ${piece}`;
+    const rendered = lastPieces.get(key) ?? renderCode(piece.slice(0, -1), language, width);
+    pieces.set(key, rendered);
+    return rendered;
+  });
+  lastPieces = pieces;
+  return lines;
+}

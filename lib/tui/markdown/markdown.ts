@@ -1,0 +1,120 @@
+import MarkdownIt, { type Token } from 'markdown-it';
+import { rule } from '../text/frame.js';
+import { hang, spaces, span, type Line } from '../text/line.js';
+import { wrap, wrapText } from '../text/wrap.js';
+import { THEME } from '../theme.js';
+import { renderCode, renderGrowingCode } from './code.js';
+import { renderInline } from './inline.js';
+import { renderTable, type Cell } from './table.js';
+
+interface Block {
+  token: Token;
+  children: Block[];
+  /** More may be added to it. */
+  growing?: boolean;
+}
+
+/** A longer text is a dump of something, and is shown as it is. */
+const LONGEST_MARKDOWN = 200_000;
+
+const parser = new MarkdownIt();
+// Addresses are shown and never followed, so they stay as they were written.
+parser.normalizeLink = parser.normalizeLinkText = (address) => address;
+parser.validateLink = () => true;
+
+export function renderMarkdown(text: string, width: number): Line[] {
+  return text.length > LONGEST_MARKDOWN ? wrapText(text, width) : renderBlocks(parse(text), width);
+}
+
+/** Renders a text that grows at its end, without going over its finished blocks again. */
+export class GrowingMarkdown {
+  #width = 0;
+  #finished = '';
+  #finishedLines: Line[] = [];
+
+  render(text: string, width: number): Line[] {
+    if (width !== this.#width || !text.startsWith(this.#finished)) {
+      [this.#width, this.#finished, this.#finishedLines] = [width, '', []];
+    }
+    const rest = text.slice(this.#finished.length);
+    const blocks = parse(rest, { growing: true });
+    // The last block may yet turn out to be part of the one before it, such as a list's next item.
+    const finished = blocks.splice(0, blocks.length - 2);
+    if (finished.length > 0) {
+      this.#finished += `${rest.split('\n', blocks[0]?.token.map?.[0]).join('\n')}\n`;
+      this.#finishedLines = this.#finishedLines.concat(renderBlocks(finished, width), [[]]);
+    }
+    return this.#finishedLines.concat(renderBlocks(blocks, width));
+  }
+}
+
+function parse(text: string, { growing = false } = {}): Block[] {
+  const top: Block[] = [];
+  const open = [top];
+  for (const token of parser.parse(text, {})) {
+    const block = { token, children: [], growing };
+    if (token.nesting === -1) open.pop();
+    else open.at(-1)?.push(block);
+    if (token.nesting === 1) open.push(block.children);
+  }
+  return top;
+}
+
+function renderBlocks(blocks: readonly Block[], width: number): Line[] {
+  return blocks.flatMap((block, index) => {
+    const lines = renderBlock(block, width);
+    const isTight = index === 0 || block.token.hidden || blocks[index - 1]?.token.hidden;
+    return isTight ? lines : [[], ...lines];
+  });
+}
+
+function renderBlock({ token, children, growing }: Block, width: number): Line[] {
+  switch (token.type) {
+    case 'heading_open':
+      return wrap(renderInline(inlineOf(children), token.tag <= 'h2' ? THEME.selected : THEME.strong), width);
+    case 'fence':
+    case 'code_block': {
+      const [language = ''] = token.info.trim().toLowerCase().split(' ');
+      const render = growing ? renderGrowingCode : renderCode;
+      return hang(render(token.content.replace(/\n$/, ''), language, width - 2), spaces(2));
+    }
+    case 'blockquote_open': {
+      const bar = span('▎ ', THEME.border);
+      return hang(renderBlocks(children, width - 2), bar, bar);
+    }
+    case 'bullet_list_open':
+    case 'ordered_list_open':
+      return renderList(token, children, width);
+    case 'table_open':
+      return renderTable(
+        children.flatMap((section) => section.children.map((row) => row.children.map(cellOf))),
+        width,
+      );
+    case 'hr':
+      return [rule([], width)];
+    default:
+      return wrap(renderInline(inlineOf(children)), width);
+  }
+}
+
+function renderList(list: Token, items: readonly Block[], width: number): Line[] {
+  const first = Number(list.attrGet('start') ?? 1);
+  const labelOf = (index: number): string => (list.tag === 'ol' ? `${first + index}. ` : '• ');
+  const indent = labelOf(items.length - 1).length;
+  return items.flatMap(({ children }, index) => {
+    const lines = children.length > 0 ? renderBlocks(children, width - indent) : [[]];
+    const item = hang(lines, span(labelOf(index).padStart(indent), THEME.muted));
+    return index === 0 || children[0]?.token.hidden ? item : [[], ...item];
+  });
+}
+
+function cellOf({ token, children }: Block): Cell {
+  return {
+    line: renderInline(inlineOf(children), token.tag === 'th' ? THEME.strong : {}),
+    alignRight: token.attrGet('style') === 'text-align:right',
+  };
+}
+
+function inlineOf(children: readonly Block[]): Token[] {
+  return children[0]?.token.children ?? [];
+}

@@ -1,0 +1,113 @@
+import { takeColumns, textWidth } from './width.js';
+
+export interface Style {
+  /** One of the terminal's 256 colours. */
+  color?: number;
+  bold?: boolean;
+  italic?: boolean;
+  underline?: boolean;
+  strike?: boolean;
+  inverse?: boolean;
+}
+
+/** Text is kept apart from its style, so nothing in it is ever read as markup or as an escape code. */
+export interface Span {
+  text: string;
+  style: Style;
+}
+
+export type Line = readonly Span[];
+
+export interface Position {
+  row: number;
+  column: number;
+}
+
+/** Lines to draw, and where in them the cursor stands if it shows. */
+export interface Picture {
+  lines: Line[];
+  cursor?: Position | undefined;
+}
+
+export function span(text: string, style: Style = {}): Span {
+  return { text, style };
+}
+
+export function spaces(count: number): Span {
+  return span(' '.repeat(Math.max(0, count)));
+}
+
+export function plainText(line: Line): string {
+  return line.map(({ text }) => text).join('');
+}
+
+export function lineWidth(line: Line): number {
+  return line.reduce((sum, { text }) => sum + textWidth(text), 0);
+}
+
+/** Cuts a line that is too wide, and ends it with an ellipsis. */
+export function clip(line: Line, width: number): Line {
+  if (lineWidth(line) <= width) return line;
+  const clipped: Span[] = [];
+  let room = width - 1;
+  for (const { text, style } of line) {
+    const part = takeColumns(text, room);
+    if (part !== text) return width > 0 ? [...clipped, span(`${part}…`, style)] : [];
+    clipped.push(span(text, style));
+    room -= textWidth(text);
+  }
+  return clipped;
+}
+
+/** Exactly `width` columns. */
+export function fit(line: Line, width: number): Line {
+  const clipped = clip(line, width);
+  return [...clipped, spaces(width - lineWidth(clipped))];
+}
+
+/** One part at each edge. The left one gives way. */
+export function spread(left: Line, right: Line, width: number): Line {
+  if (right.length === 0) return clip(left, width);
+  return clip([...fit(left, width - lineWidth(right) - 2), spaces(2), ...right], width);
+}
+
+/** Puts `first` before the first line and `rest`, by default as many spaces, before the others. */
+export function hang(lines: readonly Line[], first: Span, rest: Span = spaces(textWidth(first.text))): Line[] {
+  return lines.map((line, index) => [index === 0 ? first : rest, ...line]);
+}
+
+export function joinSpans(parts: readonly Line[], separator: Span): Line {
+  return parts.filter((part) => part.length > 0).flatMap((part, index) => (index ? [separator, ...part] : part));
+}
+
+/** Sets off the given ranges of `text`, which must be in order and apart. */
+export function markRanges(
+  text: string,
+  ranges: Iterable<readonly [number, number]>,
+  mark: Style,
+  base: Style = {},
+): Line {
+  const line: Span[] = [];
+  let at = 0;
+  for (const [start, end] of ranges) {
+    line.push(span(text.slice(at, start), base), span(text.slice(start, end), mark));
+    at = end;
+  }
+  return [...line, span(text.slice(at), base)];
+}
+
+/** Pictures from top to bottom. The last cursor is kept. */
+export function stack(...pictures: Picture[]): Picture {
+  const lines: Line[] = [];
+  let cursor: Position | undefined;
+  for (const picture of pictures) {
+    if (picture.cursor) cursor = { row: lines.length + picture.cursor.row, column: picture.cursor.column };
+    lines.push(...picture.lines);
+  }
+  return { lines, cursor };
+}
+
+/** Exactly `height` lines. */
+export function fill(lines: readonly Line[], height: number): Line[] {
+  return Array.from({ length: Math.max(0, height) }, (_, row) => lines[row] ?? []);
+}

@@ -1,0 +1,44 @@
+import { eastAsianWidth } from 'get-east-asian-width';
+
+const TAB_WIDTH = 4;
+const PLAIN = /^[ -~]*$/;
+
+/**
+ * A flag, or a character with its marks, modifiers, tags, Hangul tails and joined emoji. `Intl.Segmenter` knows the
+ * same, but takes 12 ms to load and, on Node 20, time in the square of a text's length.
+ */
+const GRAPHEME =
+  /\p{RI}{2}|\n|[^](?:\u200d\p{Extended_Pictographic}|[\p{M}\p{Emoji_Modifier}\u200c\u200d\u1160-\u11ff\u{e0020}-\u{e007f}])*/gu;
+const INVISIBLE = /^[\p{Cc}\p{Cf}\p{Mn}\p{Me}\p{Zl}\p{Zp}]/u;
+const EMOJI = /^\p{Emoji_Presentation}|^\p{Emoji}[\ufe0f\p{Emoji_Modifier}]/u;
+const SPACING_MARKS = /(?!^)\p{Mc}/gu;
+
+export function graphemes(text: string): string[] {
+  return PLAIN.test(text) ? text.split('') : (text.match(GRAPHEME) ?? []);
+}
+
+/** Columns. What has none, control characters above all, is never drawn. */
+export function graphemeWidth(grapheme: string): number {
+  const code = grapheme.codePointAt(0) ?? 0;
+  if (grapheme.length === 1 && code >= 32 && code < 127) return 1;
+  if (code === 9) return TAB_WIDTH;
+  if (INVISIBLE.test(grapheme)) return 0;
+  if (EMOJI.test(grapheme)) return 2;
+  return eastAsianWidth(code) + (grapheme.match(SPACING_MARKS)?.length ?? 0);
+}
+
+export function textWidth(text: string): number {
+  return PLAIN.test(text) ? text.length : graphemes(text).reduce((sum, grapheme) => sum + graphemeWidth(grapheme), 0);
+}
+
+/** The longest start of `text` that fits in `width` columns. */
+export function takeColumns(text: string, width: number): string {
+  let end = 0;
+  let used = 0;
+  for (const [grapheme] of text.matchAll(GRAPHEME)) {
+    used += graphemeWidth(grapheme);
+    if (used > width) break;
+    end += grapheme.length;
+  }
+  return text.slice(0, end);
+}

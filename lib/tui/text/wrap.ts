@@ -1,0 +1,80 @@
+import { plainText, span, type Line, type Span, type Style } from './line.js';
+import { graphemes, graphemeWidth, textWidth } from './width.js';
+
+/** A range of a text that makes one row on the screen. */
+export interface Row {
+  start: number;
+  end: number;
+}
+
+/** Punctuation that may not begin a row in Chinese and Japanese. */
+const CLOSING = new Set('、。，．！？：；）」』】》');
+
+/**
+ * Breaks at line ends, after spaces and before wide characters, and within a word only if it fits no row. The space at
+ * a break stays on its row, where it may stand one column past `width`.
+ */
+export function breakRows(text: string, width: number): Row[] {
+  const rows: Row[] = [];
+  let start = 0;
+  for (const paragraph of text.split('\n')) {
+    const end = start + paragraph.length;
+    if (textWidth(paragraph) <= width) rows.push({ start, end });
+    else breakParagraph(paragraph, start, Math.max(1, width), rows);
+    start = end + 1;
+  }
+  return rows;
+}
+
+function breakParagraph(paragraph: string, offset: number, width: number, rows: Row[]): void {
+  let start = offset;
+  let at = offset;
+  let used = 0;
+  let breakAt = offset;
+  let usedAtBreak = 0;
+  let indenting = true;
+  for (const grapheme of graphemes(paragraph)) {
+    const columns = graphemeWidth(grapheme);
+    const isSpace = grapheme === ' ';
+    if (columns === 2 && !indenting && !CLOSING.has(grapheme)) [breakAt, usedAtBreak] = [at, used];
+    while (at > start && used + columns > width + (isSpace ? 1 : 0)) {
+      if (breakAt <= start) [breakAt, usedAtBreak] = [at, used];
+      rows.push({ start, end: breakAt });
+      start = breakAt;
+      used -= usedAtBreak;
+    }
+    at += grapheme.length;
+    used += columns;
+    indenting &&= isSpace || grapheme === '\t';
+    if (isSpace && !indenting) [breakAt, usedAtBreak] = [at, used];
+  }
+  rows.push({ start, end: at });
+}
+
+/** The part of a line that lies in each row. The rows must be in order. */
+export function sliceRows(line: Line, rows: readonly Row[]): Line[] {
+  let index = 0;
+  let offset = 0;
+  return rows.map(({ start, end }) => {
+    const parts: Span[] = [];
+    for (let part = line[index]; part && offset < end; part = line[++index]) {
+      const text = part.text.slice(Math.max(0, start - offset), end - offset);
+      if (text) parts.push(span(text, part.style));
+      if (offset + part.text.length > end) break;
+      offset += part.text.length;
+    }
+    return parts;
+  });
+}
+
+/** Lines of at most `width` columns. The spans may hold line breaks. */
+export function wrap(line: Line, width: number): Line[] {
+  const text = plainText(line);
+  const rows = breakRows(text, width);
+  for (const row of rows) if (row.end > row.start && text[row.end - 1] === ' ') row.end--;
+  return sliceRows(line, rows);
+}
+
+export function wrapText(text: string, width: number, style: Style = {}): Line[] {
+  return wrap([span(text, style)], width);
+}
