@@ -1,0 +1,64 @@
+import { completeCommand, usageOf, type CommandHelp } from '../../history/slash-commands.js';
+import { choice } from '../text/frame.js';
+import { clip, fit, span, type Line } from '../text/line.js';
+import { THEME } from '../theme.js';
+import { completePath, findAttachCommand } from './attach-path.js';
+
+export interface Suggestion {
+  /** The whole draft, once this is taken. */
+  text: string;
+  label: string;
+  summary: string;
+}
+
+const LABEL_COLUMNS = 26;
+
+/** The menu of slash commands, and of paths after `/attach`. */
+export class Completion {
+  #draft = '';
+  #suggestions: Suggestion[] = [];
+  #chosen = 0;
+
+  get chosen(): Suggestion | undefined {
+    return this.#suggestions[this.#chosen];
+  }
+
+  /** Follows the draft. A menu that was closed stays so until the draft changes. */
+  update(draft: string, commands: readonly CommandHelp[]): void {
+    if (draft === this.#draft) return;
+    this.#draft = draft;
+    this.#chosen = 0;
+    this.#suggestions = suggest(draft, commands);
+  }
+
+  close(): void {
+    this.#suggestions = [];
+  }
+
+  move(step: -1 | 1): void {
+    this.#chosen = (this.#chosen + step + this.#suggestions.length) % this.#suggestions.length;
+  }
+
+  render(width: number, height: number): Line[] {
+    const first = Math.max(0, this.#chosen - height + 1);
+    return this.#suggestions.slice(first, first + height).map(({ label, summary }, index) => {
+      const isChosen = first + index === this.#chosen;
+      const name = [span(label, isChosen ? THEME.selected : THEME.plain)];
+      const row = summary ? [...fit(name, LABEL_COLUMNS), span(` ${summary}`, THEME.muted)] : name;
+      return clip([span('  '), ...choice(row, isChosen)], width);
+    });
+  }
+}
+
+function suggest(draft: string, commands: readonly CommandHelp[]): Suggestion[] {
+  const attach = findAttachCommand(draft);
+  if (attach?.argument) {
+    const paths = completePath(attach.argument).filter((path) => path !== attach.argument);
+    return paths.map((path) => ({ text: `${draft.slice(0, attach.start)}/attach ${path}`, label: path, summary: '' }));
+  }
+  return completeCommand(commands, draft).map((command) => ({
+    text: `/${command.name}${command.argument ? ' ' : ''}`,
+    label: usageOf(command),
+    summary: command.summary,
+  }));
+}

@@ -1,0 +1,105 @@
+import type { CommandHelp } from '../../history/slash-commands.js';
+import type { Input } from '../input/keys.js';
+import { box, BOX_COLUMNS } from '../text/frame.js';
+import { span, stack, type Picture } from '../text/line.js';
+import { THEME } from '../theme.js';
+import { Completion } from './completion.js';
+import { Draft } from './draft.js';
+import { PromptHistory } from './prompt-history.js';
+import { applyReadline } from './readline-keys.js';
+
+export interface ComposerOptions {
+  commands(): readonly CommandHelp[];
+  /** What was sent to this session before this run, oldest first. */
+  sent(): readonly string[];
+  onSubmit(): Promise<void>;
+}
+
+const NEWLINE_KEYS = new Set(['shift+enter', 'alt+enter', 'ctrl+enter', 'ctrl+j']);
+const VERTICAL_KEYS = new Map<string, -1 | 1>([
+  ['up', -1],
+  ['ctrl+p', -1],
+  ['down', 1],
+  ['ctrl+n', 1],
+]);
+const MENU_ROWS = 8;
+
+/** The box in which one session's messages are written. */
+export class Composer {
+  draft = new Draft();
+  readonly #options: ComposerOptions;
+  readonly #completion = new Completion();
+  readonly #history = new PromptHistory();
+  readonly #typed: string[] = [];
+
+  constructor(options: ComposerOptions) {
+    this.#options = options;
+  }
+
+  /** Empties the box. Up brings the text back. */
+  take(): Draft {
+    const taken = this.draft;
+    if (!taken.isEmpty) this.#typed.push(taken.text);
+    this.#history.reset();
+    this.draft = new Draft();
+    return taken;
+  }
+
+  /** Says whether there was a menu to close. */
+  closeMenu(): boolean {
+    const wasOpen = this.#menu.chosen !== undefined;
+    this.#completion.close();
+    return wasOpen;
+  }
+
+  /** For Enter, it settles when what was submitted has been dealt with. */
+  handle(input: Input): Promise<void> | void {
+    if (input.type === 'paste') return this.draft.paste(input.text);
+    const key = input.type === 'key' ? input.key : '';
+    const step = VERTICAL_KEYS.get(key);
+    if (step) this.#moveVertically(step);
+    else if (key === 'enter') return this.#enter();
+    else if (key === 'tab') this.#complete();
+    else if (NEWLINE_KEYS.has(key)) this.draft.editor.insert('\n');
+    else applyReadline(this.draft.editor, input);
+  }
+
+  render(width: number, height: number, placeholder: string): Picture {
+    const text = this.draft.render(width - BOX_COLUMNS, height, placeholder);
+    const footer = text.hidden > 0 ? [span(`${text.hidden} more · ctrl+g opens your editor`, THEME.muted)] : [];
+    const menu = this.#menu.render(width, Math.min(height, MENU_ROWS));
+    return stack({ lines: menu }, box(text, { width, footer }));
+  }
+
+  get #menu(): Completion {
+    this.#completion.update(this.draft.editor.text, this.#options.commands());
+    return this.#completion;
+  }
+
+  #enter(): Promise<void> | void {
+    const { editor } = this.draft;
+    if (editor.text[editor.cursor - 1] === '\\') {
+      editor.deleteTo(editor.cursor - 1);
+      return editor.insert('\n');
+    }
+    // The start of a command's name is enough; a path is taken as it stands.
+    if (!editor.text.includes(' ')) this.#complete();
+    return this.#options.onSubmit();
+  }
+
+  #complete(): void {
+    const { chosen } = this.#menu;
+    if (chosen) this.draft.editor.setText(chosen.text);
+  }
+
+  #moveVertically(step: -1 | 1): void {
+    if (this.#menu.chosen) return this.#completion.move(step);
+    if (this.draft.moveByRow(step)) return;
+    const earlier = (): string[] => [...this.#options.sent(), ...this.#typed];
+    const prompt = this.#history.step(step < 0 ? 'older' : 'newer', this.draft.text, earlier);
+    if (prompt === undefined) return;
+    this.draft.text = prompt;
+    // Or a recalled command's menu would take the next Up.
+    this.closeMenu();
+  }
+}

@@ -1,0 +1,87 @@
+import type { NamedFile } from '../../attachments/limits.js';
+import { shortSize } from '../../history/units.js';
+import { OctError } from '../../protocol/errors.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { hang, markRanges, span, type Picture } from '../text/line.js';
+import { breakRows, sliceRows } from '../text/wrap.js';
+import { THEME } from '../theme.js';
+import { Editor } from './editor.js';
+import { Markers } from './markers.js';
+
+/** A longer paste is folded into a marker, where it would push the words around it out of sight. */
+const SHORT_PASTE = { lines: 15, characters: 2000 };
+/** Any longer text is folded too, as the whole draft is laid out for each key. */
+const LONGEST_UNFOLDED = 20_000;
+
+const PROMPT = span('❯ ', THEME.selected);
+
+/** A message being written: its text, and the files and long pastes that markers in the text stand for. */
+export class Draft {
+  readonly #markers = new Markers();
+  readonly editor = new Editor((text) => this.#markers.rangesIn(text));
+  #width = 80;
+  #firstRow = 0;
+
+  /** As it will be sent. */
+  get text(): string {
+    return this.#markers.withPastes(this.editor.text);
+  }
+
+  set text(text: string) {
+    this.editor.setText(text.length > LONGEST_UNFOLDED ? this.#fold(text) : text);
+  }
+
+  get files(): NamedFile[] {
+    return this.#markers.filesIn(this.text);
+  }
+
+  get isEmpty(): boolean {
+    return this.editor.text.trim() === '';
+  }
+
+  paste(text: string): void {
+    if (Buffer.byteLength(this.text + text) > LIMITS.messageBytes) {
+      const limit = shortSize(LIMITS.messageBytes);
+      throw new OctError('too_large', `A message may hold at most ${limit}; save this text and /attach the file.`);
+    }
+    const isLong = text.length > SHORT_PASTE.characters || text.split('\n').length > SHORT_PASTE.lines;
+    this.editor.insert(isLong ? this.#fold(text) : text);
+  }
+
+  /** Returns the file's marker. */
+  attach(file: NamedFile): string {
+    const marker = this.#markers.addFile(file, this.text);
+    const followsWord = /\S/.test(this.editor.text[this.editor.cursor - 1] ?? '');
+    this.editor.insert(`${followsWord ? ' ' : ''}${marker} `);
+    return marker;
+  }
+
+  /** Puts a draft that could not be sent ahead of what has been typed since. */
+  prepend(unsent: Draft): void {
+    const text = this.#markers.adopt(unsent.#markers, unsent.text, this.text);
+    this.text = this.isEmpty ? text : `${text}\n${this.text}`;
+  }
+
+  moveByRow(step: -1 | 1): boolean {
+    return this.editor.moveByRow(step, this.#width);
+  }
+
+  /** At most `height` rows round the cursor, and how many others there are. */
+  render(width: number, height: number, placeholder: string): Picture & { hidden: number } {
+    // The prompt takes two columns, and the cursor after a full row one more.
+    this.#width = width - 3;
+    const { text, atoms } = this.editor;
+    const rows = breakRows(text, this.#width);
+    const { row, column } = this.editor.locate(rows);
+    this.#firstRow = Math.max(0, row - height + 1, Math.min(this.#firstRow, row, rows.length - height));
+    const shown = rows.slice(this.#firstRow, this.#firstRow + height);
+    const ranges = atoms.map(({ start, end }) => [start, end] as const);
+    const lines = text ? sliceRows(markRanges(text, ranges, THEME.marker), shown) : [[span(placeholder, THEME.muted)]];
+    const cursor = { row: row - this.#firstRow, column: column + 2 };
+    return { lines: hang(lines, PROMPT), cursor, hidden: rows.length - shown.length };
+  }
+
+  #fold(text: string): string {
+    return this.#markers.addPaste(text, this.editor.text);
+  }
+}

@@ -1,0 +1,170 @@
+import { graphemes, takeColumns, textWidth } from '../text/width.js';
+import { breakRows, type Row } from '../text/wrap.js';
+
+interface Snapshot {
+  text: string;
+  cursor: number;
+}
+
+/** Edits of one kind in a row are undone together, and kills in a row are yanked together. */
+type Action = 'type' | 'delete' | 'kill' | 'other';
+
+const UNDO_DEPTH = 200;
+/** No grapheme that people use is longer, in UTF-16 units; nor is a run of flags. */
+const NEARBY = 256;
+const WORD = /[\p{L}\p{N}\p{M}_]/u;
+
+/** A text and its cursor. It knows nothing of keys or of the screen. */
+export class Editor {
+  #text = '';
+  #cursor = 0;
+  #lastAction: Action = 'other';
+  #killed = '';
+  #goalColumn: number | undefined;
+  readonly #undo: Snapshot[] = [];
+  readonly #findAtoms: (text: string) => Row[];
+
+  /** An atom, such as an image's marker, is passed over and deleted as if it were one character. */
+  constructor(findAtoms: (text: string) => Row[] = () => []) {
+    this.#findAtoms = findAtoms;
+  }
+
+  get text(): string {
+    return this.#text;
+  }
+
+  get cursor(): number {
+    return this.#cursor;
+  }
+
+  get atoms(): Row[] {
+    return this.#findAtoms(this.#text);
+  }
+
+  setText(text: string): void {
+    this.#replace(0, this.#text.length, text, 'other');
+  }
+
+  type(text: string): void {
+    this.#replace(this.#cursor, this.#cursor, text, 'type');
+    if (text.endsWith(' ')) this.#lastAction = 'other';
+  }
+
+  /** As one edit. */
+  insert(text: string): void {
+    this.#replace(this.#cursor, this.#cursor, text, 'other');
+  }
+
+  moveTo(offset: number): void {
+    this.#cursor = this.#outsideAtoms(offset);
+    this.#lastAction = 'other';
+    this.#goalColumn = undefined;
+  }
+
+  deleteTo(offset: number): void {
+    this.#replace(...this.#rangeTo(offset), '', 'delete');
+  }
+
+  killTo(offset: number): void {
+    const [start, end] = this.#rangeTo(offset);
+    if (start === end) return;
+    const earlier = this.#lastAction === 'kill' ? this.#killed : '';
+    const killed = this.#text.slice(start, end);
+    this.#killed = start < this.#cursor ? killed + earlier : earlier + killed;
+    this.#replace(start, end, '', 'kill');
+  }
+
+  yank(): void {
+    this.insert(this.#killed);
+  }
+
+  transpose(): void {
+    const middle = this.#cursor === this.lineEnd() ? this.previous() : this.#cursor;
+    const [start, end] = [this.previous(middle), this.next(middle)];
+    if (start < middle)
+      this.#replace(start, end, this.#text.slice(middle, end) + this.#text.slice(start, middle), 'other');
+  }
+
+  undo(): void {
+    const snapshot = this.#undo.pop();
+    if (!snapshot) return;
+    this.#text = snapshot.text;
+    this.moveTo(snapshot.cursor);
+  }
+
+  /** Moves a row up or down the text as it is wrapped. Says whether there was such a row. */
+  moveByRow(step: -1 | 1, width: number): boolean {
+    const rows = breakRows(this.#text, width);
+    const { row, column } = this.locate(rows);
+    const target = rows[row + step];
+    if (!target) return false;
+    const goal = this.#goalColumn ?? column;
+    const offset = target.start + takeColumns(this.#text.slice(target.start, target.end), goal).length;
+    this.moveTo(offset === rows[row + step + 1]?.start ? this.previous(offset) : offset);
+    this.#goalColumn = goal;
+    return true;
+  }
+
+  locate(rows: readonly Row[]): { row: number; column: number } {
+    const row = rows.findLastIndex(({ start }) => start <= this.#cursor);
+    return { row, column: textWidth(this.#text.slice(rows[row]?.start, this.#cursor)) };
+  }
+
+  previous(from = this.#cursor): number {
+    return from - (graphemes(this.#text.slice(Math.max(0, from - NEARBY), from)).at(-1)?.length ?? 0);
+  }
+
+  next(from = this.#cursor): number {
+    return from + (graphemes(this.#text.slice(from, from + NEARBY))[0]?.length ?? 0);
+  }
+
+  lineStart(): number {
+    return this.#text.slice(0, this.#cursor).lastIndexOf('\n') + 1;
+  }
+
+  lineEnd(): number {
+    const end = this.#text.indexOf('\n', this.#cursor);
+    return end < 0 ? this.#text.length : end;
+  }
+
+  wordStart(word = WORD): number {
+    return this.#cursor - pastWord(graphemes(this.#text.slice(0, this.#cursor)).reverse(), word);
+  }
+
+  wordEnd(): number {
+    return this.#cursor + pastWord(graphemes(this.#text.slice(this.#cursor)), WORD);
+  }
+
+  #outsideAtoms(offset: number): number {
+    const atom = this.atoms.find(({ start, end }) => start < offset && offset < end);
+    if (!atom) return offset;
+    return offset < this.#cursor ? atom.start : atom.end;
+  }
+
+  #rangeTo(offset: number): [number, number] {
+    const other = this.#outsideAtoms(offset);
+    return [Math.min(other, this.#cursor), Math.max(other, this.#cursor)];
+  }
+
+  #replace(start: number, end: number, text: string, action: Action): void {
+    if (start === end && text === '') return;
+    if (action === 'other' || action !== this.#lastAction) this.#undo.push({ text: this.#text, cursor: this.#cursor });
+    if (this.#undo.length > UNDO_DEPTH) this.#undo.shift();
+    this.#text = this.#text.slice(0, start) + text + this.#text.slice(end);
+    this.#cursor = start + text.length;
+    this.#lastAction = action;
+    this.#goalColumn = undefined;
+  }
+}
+
+/** The length of what lies before the first word, and of that word. */
+function pastWord(characters: readonly string[], word: RegExp): number {
+  let length = 0;
+  let inWord = false;
+  for (const character of characters) {
+    if (word.test(character)) inWord = true;
+    else if (inWord) break;
+    length += character.length;
+  }
+  return length;
+}
