@@ -1,0 +1,116 @@
+// Which transcripts lie in a vendor's home. A folder is listed again only when it has changed.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Vendor } from '../protocol/sessions.js';
+import { withFile } from './file.js';
+import type { Head } from './format.js';
+import { FORMATS } from './formats.js';
+import { readHead } from './head.js';
+
+export interface Home {
+  vendor: Vendor;
+  path: string;
+}
+
+export interface Transcript {
+  readonly vendor: Vendor;
+  readonly home: string;
+  readonly path: string;
+  /** Its conversation's id, or its helper's. */
+  readonly id: string;
+  /** The same for every copy of it, and its own for each file of a conversation. */
+  readonly name: string;
+  head?: Head;
+}
+
+interface Folder {
+  changed: number;
+  folders: string[];
+  transcripts: Transcript[];
+}
+
+/** A file system's clock ticks slowly: what changed this recently may change again under the same time. */
+export const CLOCK_TICK_MS = 25;
+
+const FILE_NAME = {
+  claude: /^(.+)\.jsonl$/,
+  codex: /^rollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?([^_]+)(?:_(.+))?\.jsonl(?:\.zst)?$/,
+};
+const ROOTS = { claude: { projects: 1 }, codex: { sessions: 3, archived_sessions: 3 } };
+
+const folders = new Map<string, Folder>();
+
+/** A folder's worth at a time. Claude's helpers that have a folder of their own are not among them. */
+export function* listHome(home: Home): Generator<Transcript[]> {
+  for (const [root, depth] of Object.entries(ROOTS[home.vendor]))
+    yield* listTree(home, path.join(home.path, root), depth);
+}
+
+export function* listTree(home: Home, directory: string, depth: number): Generator<Transcript[]> {
+  const folder = listFolder(home, directory);
+  if (!folder) return;
+  yield folder.transcripts;
+  if (depth > 0) for (const inner of folder.folders) yield* listTree(home, inner, depth - 1);
+}
+
+export function transcriptAt(home: Home, file: string): Transcript | undefined {
+  const [, id, revert] = FILE_NAME[home.vendor].exec(path.basename(file)) ?? [];
+  return id ? { vendor: home.vendor, home: home.path, path: file, id, name: revert ?? id, head: undefined } : undefined;
+}
+
+/** Undefined for a file that cannot be read, or that holds no conversation yet. */
+export function headOf(transcript: Transcript): Head | undefined {
+  try {
+    return (transcript.head ??= withFile(transcript.path, 256 * 1024, (file) =>
+      readHead(file, FORMATS[transcript.vendor]),
+    ));
+  } catch {
+    return undefined;
+  }
+}
+
+export function isHelper(transcript: Transcript): boolean {
+  return transcript.vendor === 'claude'
+    ? transcript.id.startsWith('agent-')
+    : headOf(transcript)?.helperOf !== undefined;
+}
+
+/** Undefined for whatever is gone or out of reach. */
+export function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function listFolder(home: Home, directory: string): Folder | undefined {
+  const known = folders.get(directory);
+  const stats = statOf(directory);
+  if (known && known.changed === stats?.ctimeMs) return known;
+  folders.delete(directory);
+  if (!stats?.isDirectory()) return undefined;
+  const folder: Folder = {
+    changed: Date.now() - stats.ctimeMs > CLOCK_TICK_MS ? stats.ctimeMs : NaN,
+    folders: [],
+    transcripts: [],
+  };
+  const before = new Map(known?.transcripts.map((transcript) => [transcript.path, transcript]));
+  for (const entry of entriesOf(directory)) {
+    const file = `${directory}/${entry.name}`;
+    const kind = entry.isSymbolicLink() ? statOf(file) : entry;
+    if (kind?.isDirectory()) folder.folders.push(file);
+    const transcript = kind?.isFile() ? (before.get(file) ?? transcriptAt(home, file)) : undefined;
+    if (transcript) folder.transcripts.push(transcript);
+  }
+  folders.set(directory, folder);
+  return folder;
+}
+
+function entriesOf(directory: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(directory, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    return [];
+  }
+}

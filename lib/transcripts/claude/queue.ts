@@ -1,0 +1,34 @@
+import { asObject, type Json, textsOf } from '../json.js';
+import type { Saying, Surroundings } from '../passage.js';
+import { promptSayings } from './prompts.js';
+
+/**
+ * A prompt typed mid-turn is written when it is queued, and mostly again when it is delivered. The queue's row counts
+ * only where no delivery follows.
+ */
+export function queuedSayings(record: Json, around: Surroundings): Saying[] {
+  if (record.operation !== 'enqueue') return [];
+  const typed = promptSayings(record.content, around).find(({ kind }) => kind === 'typed');
+  return typed && !isDelivered(typed.text.trim(), around) ? [{ ...typed, aside: typed.text.startsWith('/') }] : [];
+}
+
+function isDelivered(prompt: string, around: Surroundings): boolean {
+  let leftQueue = false;
+  for (const record of around.later()) {
+    if (record.type === 'queue-operation') leftQueue ||= record.operation !== 'enqueue';
+    // The agent went on, and no record took what left the queue.
+    if (record.type === 'assistant' && leftQueue) return false;
+    const content = deliveredBy(record);
+    if (textsOf(content).length === 0) continue;
+    // Prompts that waited together are delivered as one, a line each.
+    const isOurs = ({ text }: Saying): boolean => `\n${text.trim()}\n`.includes(`\n${prompt}\n`);
+    if (promptSayings(content, around).some(isOurs)) return true;
+    leftQueue = false;
+  }
+  return false;
+}
+
+function deliveredBy(record: Json): unknown {
+  if (record.type === 'user') return record.isMeta ? undefined : asObject(record.message).content;
+  return asObject(record.attachment).prompt;
+}

@@ -1,0 +1,98 @@
+import { type ContextSize, type Format, type Head, timeOf } from '../format.js';
+import { asNumber, asObject, asString, isObject, type Json, tagged, textOf, textsOf } from '../json.js';
+import type { Call, Saying, Surroundings } from '../passage.js';
+import { agentMessageSayings, answerSayings, HELPER_BOOKKEEPING } from './helpers.js';
+import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
+import { responseSayings, runSayings } from './outputs.js';
+import { promptSayings, summaryOf } from './prompts.js';
+import { runOf } from './runs.js';
+
+export const codex: Format = {
+  head,
+  callMarker: '_call"',
+  calls,
+  sayings,
+  isCompaction: (record) => record.type === 'compacted',
+  titleMarker: 'thread_name_updated',
+  title: (record) => {
+    const text = asString(eventOf(record).thread_name);
+    return text ? { text, chosen: true } : undefined;
+  },
+  contextSize,
+};
+
+function head(record: Json): Head | undefined {
+  const started = timeOf(record) ?? 0;
+  if (record.type !== 'session_meta') {
+    if ('instructions' in record && 'id' in record) return { cwd: '', started };
+    const context = tagged(textOf(itemOf(record).content), 'environment_context');
+    const cwd = tagged(context, 'cwd') || /Current working directory: (.*)/.exec(context)?.[1];
+    return cwd ? { cwd, started } : undefined;
+  }
+  const meta = asObject(record.payload);
+  const { subagent } = asObject(meta.source);
+  const parent = [meta.session_id, meta.parent_thread_id, asObject(asObject(subagent).thread_spawn).parent_thread_id];
+  const base = asObject(meta.history_base);
+  return {
+    cwd: asString(meta.cwd),
+    started,
+    helperOf: subagent === undefined ? undefined : asString(parent.find((id) => id && id !== meta.id)),
+    base: isObject(meta.history_base)
+      ? { rollout: asString(base.thread_id), end: asNumber(base.end_byte_offset) ?? 0 }
+      : undefined,
+    forkOf: meta.history_base ? undefined : asString(meta.forked_from_id),
+    firstOwnOrdinal: asNumber(meta.subagent_history_start_ordinal),
+  };
+}
+
+function calls(record: Json): [string, Call][] {
+  const item = itemOf(record);
+  const call = callOf(item);
+  return call ? [[callIdOf(item), call]] : [];
+}
+
+function sayings(record: Json, around: Surroundings): Saying[] {
+  if (record.type === 'compacted')
+    return [{ kind: 'summary', text: summaryOf(asString(asObject(record.payload).message)) }];
+  const run = runOf(record);
+  if (run) return runSayings(run, around);
+  // A summary is also written as a reply.
+  if (asObject(record.metadata).compaction_output) return [];
+  const item = itemOf(record);
+  const found = answerSayings(item, around) ?? itemSayings(item, around);
+  if (found.length === 1) found[0]!.key = asString(item.id);
+  return found;
+}
+
+function itemSayings(item: Json, around: Surroundings): Saying[] {
+  if (isOutput(item)) return HELPER_BOOKKEEPING.test(asString(item.output)) ? [] : responseSayings(item, around);
+  switch (item.type) {
+    case 'message':
+      if (item.role === 'user') return promptSayings(item);
+      return item.role === 'assistant' ? replySayings(item, around) : [];
+    case 'reasoning':
+      return [{ kind: 'reasoning', text: [...textsOf(item.summary), ...textsOf(item.content)].join('\n\n') }];
+    case 'agent_message':
+      return agentMessageSayings(item);
+    default: {
+      const call = asString(item.type).endsWith('_call') ? (around.call(callIdOf(item)) ?? callOf(item)) : undefined;
+      return call ? [{ kind: 'tool_call', text: call.text, call }] : [];
+    }
+  }
+}
+
+function replySayings(item: Json, around: Surroundings): Saying[] {
+  const text = textOf(item.content);
+  // Older versions do not mark the reply that is a summary, but give it no phase.
+  for (const record of item.phase ? [] : around.later()) {
+    if (record.type === 'compacted' && asString(asObject(record.payload).message).endsWith(text)) return [];
+    if (record.type === 'compacted' || itemOf(record).type) break;
+  }
+  return [{ kind: 'reply', text }];
+}
+
+function contextSize(record: Json): ContextSize | undefined {
+  const info = asObject(eventOf(record).info);
+  const tokens = asNumber(asObject(info.last_token_usage).total_tokens);
+  return tokens === undefined ? undefined : { tokens, window: asNumber(info.model_context_window) };
+}

@@ -1,0 +1,58 @@
+import { describeCall } from '../calls.js';
+import { asObject, asString, type Json, parseJson } from '../json.js';
+import type { Call } from '../passage.js';
+
+const NOTHING: Json = {};
+
+/** What the model saw or said. The oldest rollouts hold these bare, with no envelope. */
+export function itemOf(record: Json): Json {
+  if (record.type === 'response_item') return asObject(record.payload);
+  return 'payload' in record ? NOTHING : record;
+}
+
+export function eventOf(record: Json): Json {
+  return record.type === 'event_msg' ? asObject(record.payload) : NOTHING;
+}
+
+export function isOutput(item: Json): boolean {
+  return (
+    item.type === 'function_call_output' ||
+    item.type === 'custom_tool_call_output' ||
+    item.type === 'local_shell_call_output'
+  );
+}
+
+export function callIdOf(item: Json): string {
+  return asString(item.call_id) || asString(item.id);
+}
+
+export function callOf(item: Json): Call | undefined {
+  switch (item.type) {
+    case 'function_call':
+      return describeCall(toolOf(item), parseJson(asString(item.arguments)) ?? item.arguments);
+    case 'custom_tool_call':
+      return describeCall(toolOf(item), item.input);
+    case 'local_shell_call':
+      return describeCall('shell', { command: asObject(item.action).command });
+    case 'web_search_call':
+      return webSearch(asObject(item.action));
+    case 'tool_search_call':
+      return describeCall('tool_search', item.arguments);
+    case 'image_generation_call':
+      return describeCall('image_generation', item.revised_prompt);
+    default:
+      return undefined;
+  }
+}
+
+export function webSearch({ query, queries, url, pattern }: Json): Call {
+  return describeCall('web_search', [...new Set([query, queries, url, pattern].flat())]);
+}
+
+/** An MCP tool goes by the same name as in Claude Code. */
+function toolOf(item: Json): string {
+  const namespace = asString(item.namespace);
+  return namespace.startsWith('mcp__')
+    ? `${namespace.replace(/__$/, '')}__${asString(item.name)}`
+    : asString(item.name);
+}

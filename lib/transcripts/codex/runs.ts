@@ -1,0 +1,77 @@
+import { describeCall } from '../calls.js';
+import { asNumber, asObject, asString, type Json, textOf } from '../json.js';
+import type { Call } from '../passage.js';
+import { eventOf, webSearch } from './items.js';
+
+/** A tool's work as told to the user interface, in an event beside the model's own items. */
+export interface Run {
+  id: string;
+  /** Made by a script in code mode, so that no item tells of it. */
+  nested: boolean;
+  call: () => Call;
+  output: string;
+  exitCode?: number;
+  failed: boolean;
+}
+
+export function runOf(record: Json): Run | undefined {
+  const event = eventOf(record);
+  const fields = event.type === 'item_completed' ? asObject(event.item) : event;
+  const work = workOf(fields);
+  if (!work) return undefined;
+  const id = asString(fields.call_id) || asString(fields.id);
+  const exitCode = asNumber(fields.exit_code);
+  const failed = Boolean(exitCode) || work.failed === true || fields.status === 'failed' || fields.success === false;
+  return { id, nested: id.startsWith('exec-'), call: work.call, output: work.output, exitCode, failed };
+}
+
+function workOf(fields: Json): { call: () => Call; output: string; failed?: boolean } | undefined {
+  switch (fields.type) {
+    case 'CommandExecution':
+    case 'exec_command_end':
+      // What the user ran by hand is also a message.
+      if (fields.source === 'user_shell') return undefined;
+      return {
+        call: () => describeCall('exec_command', scriptOf(fields.command)),
+        output: asString(fields.aggregated_output) || streamsOf(fields),
+      };
+    case 'FileChange':
+    case 'patch_apply_end':
+      return {
+        call: () => describeCall('apply_patch', Object.keys(asObject(fields.changes))),
+        output: streamsOf(fields),
+      };
+    case 'McpToolCall':
+      return mcpWork(fields, asObject(fields.result), asObject(fields.error).message);
+    case 'mcp_tool_call_end':
+      return mcpWork(asObject(fields.invocation), asObject(asObject(fields.result).Ok), asObject(fields.result).Err);
+    case 'DynamicToolCall':
+      return {
+        call: () => describeCall(asString(fields.tool), fields.arguments),
+        output: textOf(fields.content_items),
+      };
+    case 'WebSearch':
+      return { call: () => webSearch(asObject(fields.action)), output: '' };
+    default:
+      return undefined;
+  }
+}
+
+function mcpWork(invocation: Json, result: Json, error: unknown): ReturnType<typeof workOf> {
+  return {
+    call: () => describeCall(`mcp__${asString(invocation.server)}__${asString(invocation.tool)}`, invocation.arguments),
+    output: textOf(result.content) || asString(error),
+    failed: result.isError === true || error !== undefined,
+  };
+}
+
+/** The command, without the shell that ran it. */
+function scriptOf(command: unknown): unknown {
+  return Array.isArray(command) && command.length === 3 && /^-l?c$/.test(asString(command[1]))
+    ? command[2]
+    : { command };
+}
+
+function streamsOf({ stdout, stderr }: Json): string {
+  return [asString(stdout), asString(stderr)].filter(Boolean).join('\n');
+}

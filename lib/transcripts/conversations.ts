@@ -1,0 +1,119 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { VendorConversation } from '../protocol/sessions.js';
+import { headOf, type Home, isHelper, listHome, statOf, type Transcript } from './catalog.js';
+import { ancestorsOf, currentOf, distinct, folderOf, looseHelpers } from './lineage.js';
+import { pacer } from './pace.js';
+import { readTitle, type Scrub, shortTitle } from './title.js';
+
+export type { Home } from './catalog.js';
+
+/** A prefix that fits more than this is plainly too short. */
+const MAX_FOUND = 20;
+
+export interface Listing {
+  cwd?: string;
+  limit?: number;
+  /** Applied to a title before it is cut short. Without it, titles are not read. */
+  scrub?: Scrub;
+}
+
+/** An exact id gives one. A conversation that lies in several homes counts in the first. */
+export async function findConversations(
+  homes: Home[],
+  idOrPrefix: string,
+  scrub?: Scrub,
+): Promise<VendorConversation[]> {
+  const found = await conversationsWhere(homes, (transcript) => transcript.id.startsWith(idOrPrefix));
+  const exact = found.filter(({ id }) => id === idOrPrefix);
+  return newestFirst(
+    exact.length > 0 ? exact : found,
+    { limit: MAX_FOUND, scrub },
+    (transcript) => !isHelper(transcript),
+  );
+}
+
+/** Newest first, and never a helper's. */
+export async function listConversations(homes: Home[], listing: Listing = {}): Promise<VendorConversation[]> {
+  const { cwd } = listing;
+  const found = await conversationsWhere(homes, (transcript) => cwd === undefined || headOf(transcript)?.cwd === cwd);
+  return newestFirst(
+    found,
+    listing,
+    (transcript) =>
+      !isHelper(transcript) && headOf(transcript) !== undefined && transcript.head?.helperOf === undefined,
+  );
+}
+
+/** Every file under its home that it needs: its transcripts and what they go on from, side files and helpers' files. */
+export async function conversationFiles({ id, engine, home }: VendorConversation): Promise<string[]> {
+  const homes = [{ vendor: engine, path: home }];
+  const own = await transcriptsWhere(homes, (transcript) => transcript.id === id);
+  const bases = engine === 'codex' ? own.flatMap((transcript) => ancestorsOf(transcript, homes)) : [];
+  const transcripts = [...own, ...bases.map(({ transcript }) => transcript), ...(looseHelpers(homes).get(id) ?? [])];
+  const inner = engine === 'claude' ? await Promise.all(own.map((transcript) => filesUnder(folderOf(transcript)))) : [];
+  return [...new Set([...transcripts.map((transcript) => transcript.path), ...inner.flat()])];
+}
+
+async function transcriptsWhere(homes: Home[], test: (transcript: Transcript) => boolean): Promise<Transcript[]> {
+  const pause = pacer();
+  const found: Transcript[] = [];
+  for (const home of homes) {
+    for (const transcripts of listHome(home)) {
+      for (const transcript of transcripts) {
+        const unread = !transcript.head;
+        if (test(transcript)) found.push(transcript);
+        if (unread && transcript.head) await pause();
+      }
+      await pause();
+    }
+  }
+  return distinct(found);
+}
+
+/** The current transcript of each. */
+async function conversationsWhere(homes: Home[], test: (transcript: Transcript) => boolean): Promise<Transcript[]> {
+  const current = new Map<string, Transcript>();
+  for (const transcript of await transcriptsWhere(homes, test)) {
+    const other = current.get(transcript.id);
+    if (!other || other.home === transcript.home)
+      current.set(transcript.id, currentOf([other ?? transcript, transcript]));
+  }
+  return [...current.values()];
+}
+
+async function newestFirst(
+  transcripts: Transcript[],
+  { limit = Infinity, scrub }: Listing,
+  isWanted: (transcript: Transcript) => boolean,
+): Promise<VendorConversation[]> {
+  const pause = pacer();
+  const dated: [Transcript, number][] = [];
+  for (const transcript of transcripts) {
+    const stats = statOf(transcript.path);
+    if (stats) dated.push([transcript, stats.mtimeMs]);
+    await pause();
+  }
+  const conversations: VendorConversation[] = [];
+  for (const [transcript, updated] of dated.sort((a, b) => b[1] - a[1])) {
+    if (conversations.length >= limit) break;
+    await pause();
+    if (!isWanted(transcript)) continue;
+    conversations.push({
+      id: transcript.id,
+      engine: transcript.vendor,
+      cwd: headOf(transcript)?.cwd ?? '',
+      title: (scrub && shortTitle(readTitle(transcript), scrub)) || null,
+      updated: new Date(updated).toISOString(),
+      home: transcript.home,
+      path: transcript.path,
+    });
+  }
+  return conversations;
+}
+
+async function filesUnder(folder: string): Promise<string[]> {
+  if (!statOf(folder)?.isDirectory()) return [];
+  const entries = await fs.readdir(folder, { recursive: true, withFileTypes: true });
+  return entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
+}

@@ -1,0 +1,125 @@
+import path from 'node:path';
+import type { Vendor } from '../protocol/sessions.js';
+import type { TranscriptFile } from './file.js';
+import { type Format, timeOf } from './format.js';
+import { FORMATS } from './formats.js';
+import { readHead } from './head.js';
+import type { Json } from './json.js';
+import { type Call, displayed, type Passage, type Saying, type Surroundings } from './passage.js';
+import { type Batch, entriesAfter, entriesBefore, type Entry, readBatches } from './records.js';
+import { readSideFile, sideFilePath, sideFileStamp } from './side-files.js';
+
+/** How far an output may lie from its call, and a copy from its original. */
+const CALL_REACH = 32 * 1024 * 1024;
+const NEIGHBOUR_REACH = 4 * 1024 * 1024;
+const NOTE_PREFIX = '[oct recall]';
+
+/** Where a compaction happened. */
+export interface Mark {
+  time: number;
+  start: number;
+}
+
+/** Reads the passages of some whole lines of a transcript, looking outside them where a record needs it. */
+export class Excerpt implements Surroundings {
+  /** The latest one so far. */
+  compaction?: Mark;
+  damaged = false;
+  /** The side files that were asked for, each with its stamp. */
+  readonly sideFiles: Record<string, string> = {};
+  /** How many bytes before its line each call lay that a passage needed, by the start of that line. */
+  readonly reaches = new Map<number, number>();
+
+  readonly #file: TranscriptFile;
+  readonly #format: Format;
+  readonly #start: number;
+  readonly #end: number;
+  readonly #calls = new Map<string, { call: Call; start: number }>();
+  readonly #earlierCalls: Iterator<Entry>;
+  #batch!: Batch;
+  #at = 0;
+  #started?: number;
+
+  /** A caller that knows how far back the calls lie gives that as `reach`, which saves looking for missing ones. */
+  constructor(file: TranscriptFile, vendor: Vendor, start: number, end: number, reach = CALL_REACH) {
+    this.#file = file;
+    this.#format = FORMATS[vendor];
+    this.#start = start;
+    this.#end = end;
+    this.#earlierCalls = entriesBefore(file, start, start - reach, this.#format.callMarker);
+  }
+
+  /** Oldest first, a few hundred kilobytes of the file at a time. */
+  *batches(): Generator<Passage[]> {
+    for (const batch of readBatches(this.#file, this.#start, this.#end)) {
+      const passages: Passage[] = [];
+      this.#batch = batch;
+      this.damaged ||= batch.damaged;
+      for (this.#at = 0; this.#at < batch.entries.length; this.#at++) this.#read(this.#entry, passages);
+      yield passages;
+    }
+  }
+
+  call(id: string): Call | undefined {
+    while (id && !this.#calls.has(id)) {
+      const next = this.#earlierCalls.next();
+      if (next.done) return undefined;
+      for (const [earlierId, call] of this.#format.calls(next.value.record).reverse()) {
+        if (!this.#calls.has(earlierId)) this.#calls.set(earlierId, { call, start: next.value.start });
+      }
+    }
+    const found = this.#calls.get(id);
+    const { start } = this.#entry;
+    if (!found || start - found.start > CALL_REACH) return undefined;
+    this.reaches.set(start, Math.max(start - found.start, this.reaches.get(start) ?? 0));
+    return found.call;
+  }
+
+  *earlier(needle?: string): Generator<Json> {
+    const { entries, start } = this.#batch;
+    const floor = this.#entry.start - NEIGHBOUR_REACH;
+    for (let at = this.#at - 1; at >= 0; at--) yield entries[at]!.record;
+    for (const entry of entriesBefore(this.#file, start, floor, needle)) yield entry.record;
+  }
+
+  *later(): Generator<Json> {
+    const { entries, end } = this.#batch;
+    const limit = this.#entry.end + NEIGHBOUR_REACH;
+    for (let at = this.#at + 1; at < entries.length; at++) yield entries[at]!.record;
+    for (const entry of entriesAfter(this.#file, end, limit)) yield entry.record;
+  }
+
+  sideFile(name: string): string | undefined {
+    const file = sideFilePath(this.#file.path, name);
+    this.sideFiles[file] = sideFileStamp(file);
+    const content = readSideFile(file);
+    this.damaged ||= content?.whole === false;
+    return content?.text;
+  }
+
+  get #entry(): Entry {
+    return this.#batch.entries[this.#at]!;
+  }
+
+  #read({ record, start, end }: Entry, passages: Passage[]): void {
+    for (const [id, call] of this.#format.calls(record)) this.#calls.set(id, { call, start });
+    if (this.#format.isCompaction(record)) this.compaction = { time: this.#timeOf(record), start };
+    for (const saying of this.#format.sayings(record, this)) {
+      const { kind, call, failed, helper, aside } = saying;
+      const text = kind === 'tool_call' ? saying.text : displayed(saying.text);
+      if (!isWorthFinding(saying, text)) continue;
+      const previous = passages.at(-1);
+      const index = previous?.start === start ? previous.index + 1 : 0;
+      const key = saying.key || `${path.basename(this.#file.path, '.zst')}:${start}:${index}`;
+      passages.push({ kind, text, key, call, failed, helper, aside, time: this.#timeOf(record), start, end, index });
+    }
+  }
+
+  #timeOf(record: Json): number {
+    return timeOf(record) ?? (this.#started ??= readHead(this.#file, this.#format)?.started ?? 0);
+  }
+}
+
+function isWorthFinding({ call, failed }: Saying, text: string): boolean {
+  return !call?.recall && !text.startsWith(NOTE_PREFIX) && (failed === true || /\S/.test(text));
+}

@@ -1,0 +1,42 @@
+import type { Json } from './json.js';
+import type { Call, Saying, Surroundings } from './passage.js';
+
+/** What a transcript's first records say of it. */
+export interface Head {
+  cwd: string;
+  /** The time of records that carry none. */
+  started: number;
+  /** Set for a helper agent's transcript: the conversation that it worked for, or '' if it does not say. */
+  helperOf?: string;
+  /** It goes on from the first bytes of another rollout, and copies nothing. */
+  base?: { rollout: string; end: number };
+  /** It begins with a copy of some of another conversation. */
+  forkOf?: string;
+  /** Where the copy ends, if it says. */
+  firstOwnOrdinal?: number;
+}
+
+export interface ContextSize {
+  tokens: number;
+  window?: number;
+}
+
+/** How to read one vendor's records. */
+export interface Format {
+  /** Undefined unless this record says where the conversation ran. */
+  head(record: Json): Head | undefined;
+  /** Some text that every line with a call holds. */
+  callMarker: string;
+  calls(record: Json): (readonly [id: string, call: Call])[];
+  sayings(record: Json, around: Surroundings): Saying[];
+  isCompaction(record: Json): boolean;
+  /** Some text that every line with a title holds. */
+  titleMarker: string;
+  title(record: Json): { text: string; chosen: boolean } | undefined;
+  contextSize(record: Json): ContextSize | undefined;
+}
+
+export function timeOf(record: Json): number | undefined {
+  const time = typeof record.timestamp === 'string' ? Date.parse(record.timestamp) : NaN;
+  return time >= 0 ? time : undefined;
+}

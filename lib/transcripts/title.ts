@@ -1,0 +1,54 @@
+import type { Transcript } from './catalog.js';
+import { Excerpt } from './excerpt.js';
+import { isCompressed, type TranscriptFile, withFile } from './file.js';
+import { FORMATS } from './formats.js';
+import { HEAD_BYTES } from './head.js';
+import { entriesBefore } from './records.js';
+
+const TITLE_CHARACTERS = 80;
+/** Claude repeats a title as the file grows, so that it is always near the end. */
+const TAIL_BYTES = 128 * 1024;
+
+export type Scrub = (text: string) => string;
+
+/** The vendor's title, or else the first thing typed. It is whole and not scrubbed: see `shortTitle`. */
+export function readTitle({ path, vendor }: Transcript): string {
+  try {
+    return withFile(
+      path,
+      HEAD_BYTES,
+      (file) => (!isCompressed(path) && givenTitle(file, vendor)) || firstPrompt(file, vendor),
+    );
+  } catch {
+    return '';
+  }
+}
+
+/** Scrubs before it cuts, as half a secret is no longer known for one. */
+export function shortTitle(title: string, scrub: Scrub): string {
+  const line = scrub(title)
+    .trimStart()
+    .slice(0, 4 * TITLE_CHARACTERS)
+    .replace(/\s+/g, ' ')
+    .trim();
+  return (line.length > TITLE_CHARACTERS ? `${line.slice(0, TITLE_CHARACTERS - 1).trimEnd()}…` : line).toWellFormed();
+}
+
+function givenTitle(file: TranscriptFile, vendor: Transcript['vendor']): string | undefined {
+  const format = FORMATS[vendor];
+  let generated: string | undefined;
+  for (const { record } of entriesBefore(file, file.size, file.size - TAIL_BYTES, format.titleMarker)) {
+    const title = format.title(record);
+    if (title?.chosen) return title.text;
+    generated ??= title?.text;
+  }
+  return generated;
+}
+
+function firstPrompt(file: TranscriptFile, vendor: Transcript['vendor']): string {
+  for (const passages of new Excerpt(file, vendor, 0, file.lineEnd(HEAD_BYTES)).batches()) {
+    const prompt = passages.find(({ kind, aside }) => kind === 'typed' && !aside);
+    if (prompt) return prompt.text;
+  }
+  return '';
+}
