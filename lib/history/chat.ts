@@ -71,10 +71,9 @@ export class Chat {
   }
 
   /** Shows the message at once and delivers it when it can. During a turn it steers. */
-  send(text: string, attachments: Attachment[] = []): void {
-    const { open, outbox } = this.#state;
-    if (open === undefined) throw new Error('No session is open.');
-    this.#update({ outbox: [...outbox, newOutgoing(open, text, attachments)] });
+  send(text: string, attachments: Attachment[] = [], session = this.#state.open): void {
+    if (session === undefined) throw new Error('No session is open.');
+    this.#update({ outbox: [...this.#state.outbox, newOutgoing(session, text, attachments)] });
     void this.#deliver();
   }
 

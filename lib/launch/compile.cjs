@@ -2,6 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const esbuild = require('esbuild');
+const { compilePage } = require('./compile-page.cjs');
 
 const root = path.resolve(__dirname, '../..');
 const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
@@ -37,6 +38,7 @@ function compile(output, { replace }) {
   const staging = `${output}.${process.pid}`;
   try {
     compilePrograms(staging);
+    compilePage(path.join(staging, 'page'));
     if (replace) fs.rmSync(output, { recursive: true, force: true });
     fs.renameSync(staging, output);
   } catch (error) {

@@ -1,0 +1,74 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { openSession } from '../lib/history/chat-state.js';
+import type { Chat } from '../lib/history/chat.js';
+import { ChatPane } from './chat/chat-pane.js';
+import { ConnectionBanner } from './chat/connection-banner.js';
+import { focusComposer } from './composer/composer.js';
+import { RecallPanel } from './recall/recall-panel.js';
+import { Sidebar } from './sessions/sidebar.js';
+import { Welcome } from './sessions/welcome.js';
+import { SignedOut } from './signed-out.js';
+import { announcements } from './state/attention.js';
+import { chatState } from './state/chat.js';
+import { useStore } from './state/store.js';
+import { closeRecall, dialog, drawerOpen, openRecall, recall, useMedia } from './state/view.js';
+import { Toast } from './widgets/toast.js';
+
+export function App({ chat }: { chat: Chat }): VNode {
+  const state = useStore(chatState) ?? chat.state;
+  const search = useStore(recall);
+  const modal = useStore(dialog);
+  const narrow = useMedia('(max-width: 820px)');
+  const drawer = useStore(drawerOpen) && narrow;
+  useEffect(listenForShortcuts, []);
+  if (state.connection.state === 'refused') return <SignedOut reason="This browser’s key is no longer accepted." />;
+
+  const session = openSession(state);
+  const searching = search !== undefined && state.open !== undefined;
+  return (
+    <div class="app" data-drawer={drawer} data-recall={searching}>
+      <button class="skip button" onClick={focusComposer} hidden={state.open === undefined}>
+        Skip to the message box
+      </button>
+      <Sidebar chat={chat} state={state} hidden={narrow && !drawer} />
+      <div class="scrim" onClick={() => drawerOpen.set(false)} />
+      <main class="pane" inert={drawer || (narrow && searching)}>
+        <ConnectionBanner chat={chat} connection={state.connection} />
+        {state.open === undefined ? (
+          <Welcome chat={chat} sessions={state.sessions} />
+        ) : (
+          <ChatPane key={state.open} chat={chat} state={state} id={state.open} session={session} />
+        )}
+      </main>
+      {searching && <RecallPanel key={state.open} chat={chat} session={state.open!} request={search} />}
+      {modal}
+      <Toast />
+      <Announcer />
+    </div>
+  );
+}
+
+/** Apart from the transcript, so that a screen reader hears each message once, and no streamed token or old page. */
+function Announcer(): VNode {
+  return (
+    <div class="spoken" role="log" aria-label="New messages">
+      {useStore(announcements).map(({ seq, text }) => (
+        <p key={seq}>{text}</p>
+      ))}
+    </div>
+  );
+}
+
+function listenForShortcuts(): () => void {
+  const listener = (event: KeyboardEvent): void => {
+    if (event.defaultPrevented || event.isComposing || document.querySelector('dialog[open], :popover-open')) return;
+    if (event.key === 'k' && (event.ctrlKey || event.metaKey)) openRecall();
+    else if (event.key === 'Escape' && drawerOpen.value) drawerOpen.set(false);
+    else if (event.key === 'Escape' && recall.value) closeRecall();
+    else return;
+    event.preventDefault();
+  };
+  document.addEventListener('keydown', listener);
+  return () => document.removeEventListener('keydown', listener);
+}

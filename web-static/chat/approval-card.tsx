@@ -1,0 +1,91 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Chat } from '../../lib/history/chat.js';
+import type { Approval, Saved } from '../../lib/protocol/events.js';
+import { focusComposer } from '../composer/composer.js';
+import { attempt } from '../state/view.js';
+import { CodeBlock } from '../widgets/code-block.js';
+import { Icon } from '../widgets/icon.js';
+
+type Answer = (answer: string) => void;
+
+export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<Approval> }): VNode {
+  const { session, id, kind, summary, question, options = [] } = approval;
+  const [answering, setAnswering] = useState(false);
+  const answer: Answer = (text) => {
+    if (answering) return;
+    setAnswering(true);
+    const request = chat.request('approval.answer', { session, id, answer: text });
+    attempt(request.then(focusComposer).finally(() => setAnswering(false)));
+  };
+  return (
+    <div class="row approval" role="group" aria-label="An answer is needed" aria-busy={answering}>
+      <p class="eyebrow">
+        <Icon name={kind === 'tool' ? 'shield' : 'question'} />
+        {kind === 'tool' ? 'Permission needed' : 'A question for you'}
+      </p>
+      <h2>{summary}</h2>
+      {question && question !== summary && <p class="question">{question}</p>}
+      <ApprovalDetail approval={approval} />
+      {kind === 'tool' ? <Verdicts answer={answer} /> : <Choices options={options} answer={answer} />}
+    </div>
+  );
+}
+
+export function ApprovalDetail({ approval: { command, diff } }: { approval: Approval }): VNode {
+  return (
+    <div class="approval-detail">
+      {command && <CodeBlock code={revealed(command)} language="bash" label="command" />}
+      {diff && <CodeBlock code={revealed(diff)} language="diff" />}
+    </div>
+  );
+}
+
+function Verdicts({ answer }: { answer: Answer }): VNode {
+  return (
+    <div class="choices">
+      <button class="button primary" onClick={() => answer('allow')}>
+        Allow
+      </button>
+      <button class="button" onClick={() => answer('always')}>
+        Always allow
+      </button>
+      <button class="button" onClick={() => answer('deny')}>
+        Deny
+      </button>
+    </div>
+  );
+}
+
+function Choices({ options, answer }: { options: string[]; answer: Answer }): VNode {
+  const [text, setText] = useState('');
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    if (text.trim()) answer(text.trim());
+  };
+  return (
+    <div class="choices">
+      {options.map((option) => (
+        <button class="button" onClick={() => answer(option)}>
+          {option}
+        </button>
+      ))}
+      <form onSubmit={submit}>
+        <input
+          aria-label="Your answer"
+          placeholder={options.length > 0 ? 'Or in your own words' : 'Your answer'}
+          value={text}
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
+        <button class="button primary">Answer</button>
+      </form>
+    </div>
+  );
+}
+
+/** What is approved must read as it runs: characters that hide or reorder text are spelled out. */
+function revealed(text: string): string {
+  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\u200b\u2060\ufeff]/gu, (character) => {
+    return `\\u{${character.codePointAt(0)!.toString(16)}}`;
+  });
+}

@@ -1,0 +1,44 @@
+import type { VNode } from 'preact';
+import type { ChatState } from '../../lib/history/chat-state.js';
+import type { Chat } from '../../lib/history/chat.js';
+import { isBusy } from '../../lib/history/history.js';
+import type { Session } from '../../lib/protocol/sessions.js';
+import { Composer } from '../composer/composer.js';
+import { DropZone } from '../composer/drop-zone.js';
+import { Icon } from '../widgets/icon.js';
+import { Header } from './header.js';
+import { Transcript } from './transcript.js';
+
+interface ChatPaneProps {
+  chat: Chat;
+  state: ChatState;
+  id: string;
+  /** The messages do not wait for the list of sessions, so the record may come after them. */
+  session: Session | undefined;
+}
+
+export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
+  if (state.problem !== undefined) {
+    return (
+      <>
+        <Header chat={chat} session={undefined} />
+        <div class="empty">
+          <Icon name="alert" />
+          <h2>This session cannot be shown</h2>
+          <p>{state.problem}</p>
+          <button class="button" onClick={() => chat.open(undefined)}>
+            Go to the latest session
+          </button>
+        </div>
+      </>
+    );
+  }
+  return (
+    <>
+      <Header chat={chat} session={session} />
+      <Transcript chat={chat} state={state} session={session} />
+      <Composer chat={chat} session={id} engine={session?.engine} busy={isBusy(state.history)} />
+      <DropZone session={id} />
+    </>
+  );
+}

@@ -1,0 +1,20 @@
+import type { VNode } from 'preact';
+import type { Chat } from '../../lib/history/chat.js';
+import type { Connection } from '../../lib/history/link.js';
+
+export function ConnectionBanner({ chat, connection }: { chat: Chat; connection: Connection }): VNode {
+  return (
+    <div role="status">
+      {connection.state === 'offline' && (
+        <div class="banner">
+          <p>
+            <strong>Offline.</strong> This may be out of date. What you send is kept until the daemon is back.
+          </p>
+          <button class="link" onClick={() => chat.reconnect()}>
+            Try now
+          </button>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import type { VNode } from 'preact';
+import { describeEntry } from '../../lib/history/wording.js';
+import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../lib/protocol/events.js';
+import { openRecall } from '../state/view.js';
+import { CopyButton } from '../widgets/copy-button.js';
+import { Folded } from '../widgets/folded.js';
+import { Icon, type IconName } from '../widgets/icon.js';
+import { Markdown } from '../widgets/markdown.js';
+import { ApprovalDetail } from './approval-card.js';
+import { Stamp } from './stamp.js';
+import { UserMessage } from './user-message.js';
+
+const REPLY_CHARACTERS = 30_000;
+
+export function Entry({ entry, queued }: { entry: ChatEntry; queued: boolean }): VNode {
+  const minor = entry.type === 'approval' || (entry.type === 'message' && entry.progress);
+  return (
+    <div class={minor ? 'row minor' : 'row'} data-seq={entry.seq}>
+      {contentOf(entry, queued)}
+    </div>
+  );
+}
+
+export function ReplyText({ text }: { text: string }): VNode {
+  return (
+    <Folded text={text} limit={REPLY_CHARACTERS}>
+      {(shown) => <Markdown text={shown} />}
+    </Folded>
+  );
+}
+
+function contentOf(entry: ChatEntry, queued: boolean): VNode {
+  switch (entry.type) {
+    case 'message':
+      if (entry.role === 'user') return <UserMessage message={entry} queued={queued} />;
+      if (entry.role === 'system') return <Note icon="info" text={entry.text} />;
+      return entry.progress ? <Progress message={entry} /> : <Answer message={entry} />;
+    case 'turn':
+      return <Note icon={entry.state === 'failed' ? 'alert' : 'stop'} text={describeEntry(entry)} />;
+    case 'approval':
+      return <EndedApproval approval={entry} />;
+    case 'compaction':
+      return entry.state === 'failed' ? (
+        <Note icon="alert" text={describeEntry(entry)} />
+      ) : (
+        <Divider compaction={entry} />
+      );
+  }
+}
+
+function Answer({ message }: { message: Saved<Message> }): VNode {
+  return (
+    <article class="answer" aria-label="Agent">
+      <ReplyText text={message.text} />
+      <footer class="afterword">
+        <CopyButton text={message.text} label="Copy the answer" />
+        <Stamp time={message.time} />
+      </footer>
+    </article>
+  );
+}
+
+function Progress({ message: { text, stage, percent } }: { message: Message }): VNode {
+  const label = [stage, percent !== undefined && `${Math.round(percent)}%`].filter(Boolean).join(' · ');
+  return (
+    <article class="step progress" aria-label="Update">
+      {label && <p class="stage">{label}</p>}
+      <ReplyText text={text} />
+    </article>
+  );
+}
+
+function EndedApproval({ approval }: { approval: Approval }): VNode {
+  const granted = approval.state === 'allowed' || approval.state === 'answered';
+  const line = (
+    <>
+      <Icon name={granted ? 'check' : 'close'} />
+      {describeEntry(approval)}
+    </>
+  );
+  if (!approval.command && !approval.diff) return <p class="step verdict">{line}</p>;
+  return (
+    <details class="step verdict">
+      <summary>
+        {line}
+        <Icon name="chevron" />
+      </summary>
+      <ApprovalDetail approval={approval} />
+    </details>
+  );
+}
+
+function Divider({ compaction }: { compaction: Compaction }): VNode {
+  return (
+    <details class="divider">
+      <summary>
+        <span>
+          <Icon name="compact" />
+          {describeEntry(compaction)}
+          <Icon name="chevron" />
+        </span>
+      </summary>
+      <div class="summary">
+        {compaction.summary ? <ReplyText text={compaction.summary} /> : <p>The engine’s summary cannot be read.</p>}
+        {compaction.method === 'vendor' && (
+          <button class="link" onClick={() => openRecall()}>
+            Search what was compacted away
+          </button>
+        )}
+      </div>
+    </details>
+  );
+}
+
+function Note({ icon, text }: { icon: IconName; text: string }): VNode {
+  return (
+    <p class={icon === 'alert' ? 'note problem' : 'note'}>
+      <Icon name={icon} />
+      <span>{text}</span>
+    </p>
+  );
+}

@@ -1,0 +1,66 @@
+import type { VNode } from 'preact';
+import type { Chat } from '../../lib/history/chat.js';
+import { titleOf } from '../../lib/history/wording.js';
+import type { Session } from '../../lib/protocol/sessions.js';
+import { folderName } from '../sessions/folder-name.js';
+import { SessionMenu } from '../sessions/session-menu.js';
+import { PERMISSION_WORDS, SettingsDialog } from '../sessions/settings-dialog.js';
+import { UsageDialog } from '../sessions/usage-dialog.js';
+import { closeRecall, dialog, drawerOpen, openRecall, recall } from '../state/view.js';
+import { Icon, IconButton } from '../widgets/icon.js';
+
+export function Header({ chat, session }: { chat: Chat; session: Session | undefined }): VNode {
+  return (
+    <header class="bar">
+      <IconButton class="drawer-button" icon="menu" label="Sessions" onClick={() => drawerOpen.set(true)} />
+      {session ? <SessionBar chat={chat} session={session} /> : <h1 class="spoken">oct</h1>}
+    </header>
+  );
+}
+
+function SessionBar({ chat, session }: { chat: Chat; session: Session }): VNode {
+  const { cwd, engine, model, permissions, contextPercent } = session;
+  return (
+    <>
+      <div class="heading">
+        <h1>{titleOf(session)}</h1>
+        <button
+          title={`${cwd}\nChange the settings`}
+          onClick={() => dialog.set(<SettingsDialog chat={chat} session={session} />)}
+        >
+          {[folderName(cwd), engine, model, PERMISSION_WORDS[permissions].name].filter(Boolean).join(' · ')}
+        </button>
+      </div>
+      {contextPercent !== null && (
+        <Gauge
+          percent={Math.round(contextPercent)}
+          onClick={() => dialog.set(<UsageDialog chat={chat} session={session} />)}
+        />
+      )}
+      <button
+        class="button quiet"
+        aria-label="Recall"
+        title="Search this conversation (Ctrl+K)"
+        onClick={() => (recall.value ? closeRecall() : openRecall())}
+      >
+        <Icon name="search" />
+        <span class="roomy">Recall</span>
+      </button>
+      <SessionMenu chat={chat} session={session} />
+    </>
+  );
+}
+
+function Gauge({ percent, onClick }: { percent: number; onClick: () => void }): VNode {
+  const level = percent >= 90 ? 'full' : percent >= 75 ? 'high' : 'low';
+  const label = `Context ${percent}% full`;
+  return (
+    <button class="button quiet gauge" data-level={level} aria-label={label} title={label} onClick={onClick}>
+      <svg viewBox="0 0 20 20" aria-hidden="true">
+        <circle cx="10" cy="10" r="7.5" />
+        <circle cx="10" cy="10" r="7.5" pathLength="100" stroke-dasharray={`${percent} 100`} />
+      </svg>
+      {percent}%
+    </button>
+  );
+}

@@ -1,0 +1,37 @@
+import type { VNode } from 'preact';
+import type { Chat } from '../../lib/history/chat.js';
+import { isBusy, type History } from '../../lib/history/history.js';
+import { elapsed } from '../../lib/history/units.js';
+import { describeEntry } from '../../lib/history/wording.js';
+import { useNow } from '../state/view.js';
+import { ApprovalCard } from './approval-card.js';
+import { ReplyText } from './entry.js';
+
+/** What has not ended yet: the reply being written, what waits for an answer, and what the agent is doing. */
+export function LiveTurn({ chat, history, online }: { chat: Chat; history: History; online: boolean }): VNode {
+  return (
+    <>
+      {history.reply && (
+        <article class="row streamed" aria-label="Agent, still writing">
+          <ReplyText text={history.reply} />
+        </article>
+      )}
+      {history.approvals.map((approval) => (
+        <ApprovalCard key={approval.id} chat={chat} approval={approval} />
+      ))}
+      {isBusy(history) && history.approvals.length === 0 && <Activity history={history} online={online} />}
+    </>
+  );
+}
+
+function Activity({ history: { compaction, activity, turns }, online }: { history: History; online: boolean }): VNode {
+  const now = useNow(1000);
+  const doing = compaction ? describeEntry(compaction) : activity || 'Working';
+  return (
+    <p class="row minor activity" data-live={online}>
+      <span class="pulse" />
+      <span class="doing">{online ? doing : 'It was working when the connection was lost'}</span>
+      {online && <span class="elapsed">{elapsed((compaction ?? turns[0]!).time, now)}</span>}
+    </p>
+  );
+}

@@ -1,0 +1,103 @@
+import type { VNode } from 'preact';
+import { useEffect, useMemo } from 'preact/hooks';
+import { outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
+import type { Chat } from '../../lib/history/chat.js';
+import { isQueued } from '../../lib/history/history.js';
+import type { ChatEntry } from '../../lib/protocol/events.js';
+import type { Session } from '../../lib/protocol/sessions.js';
+import { folderName } from '../sessions/folder-name.js';
+import { Icon, Logo } from '../widgets/icon.js';
+import { Entry } from './entry.js';
+import { LiveTurn } from './live-turn.js';
+import { useScrollWindow } from './use-scroll-window.js';
+import { OutgoingMessage } from './user-message.js';
+
+interface TranscriptProps {
+  chat: Chat;
+  state: ChatState;
+  session: Session | undefined;
+}
+
+export function Transcript({ chat, state, session }: TranscriptProps): VNode {
+  const { history } = state;
+  const { viewport, start, end, following, onScroll, follow } = useScrollWindow(chat, history);
+  const outgoing = outgoingRows(state);
+  const online = state.connection.state === 'online';
+  const lastSent = outgoing.at(-1)?.id;
+  useEffect(() => {
+    if (lastSent) follow();
+  }, [lastSent]);
+
+  // The same elements as before, so that a streamed token draws no row again.
+  const [saved, queued] = useMemo(() => {
+    const waits = (entry: ChatEntry): boolean => entry.type === 'message' && isQueued(history, entry);
+    const rowOf = (entry: ChatEntry): VNode => <Entry key={entry.seq} entry={entry} queued={waits(entry)} />;
+    const shown = history.entries.slice(start, end);
+    return [shown.filter((entry) => !waits(entry)).map(rowOf), shown.filter(waits).map(rowOf)];
+  }, [history.entries, history.turns, history.compaction, start, end]);
+
+  const blank = history.loaded && history.entries.length + history.turns.length + outgoing.length === 0;
+  return (
+    <div class="transcript">
+      <div
+        class="viewport"
+        ref={viewport}
+        onScroll={onScroll}
+        role="region"
+        aria-label="Conversation"
+        aria-busy={!history.loaded}
+        tabIndex={0}
+      >
+        <div class="column">
+          {blank && session && <FirstWords session={session} />}
+          {!history.loaded && online && <p class="aside late">Loading the conversation…</p>}
+          {(history.more || start > 0) && (
+            <p class="aside">{online ? 'Loading earlier messages…' : 'Earlier messages need a connection.'}</p>
+          )}
+          {saved}
+          {end === history.entries.length && (
+            <>
+              <LiveTurn chat={chat} history={history} online={online} />
+              {queued}
+              {outgoing.map((row) => (
+                <OutgoingMessage key={row.id} chat={chat} row={row} online={online} />
+              ))}
+              {session?.state === 'terminal' && (
+                <p class="aside">
+                  This conversation is open in a terminal. What is said there appears here afterwards.
+                </p>
+              )}
+            </>
+          )}
+        </div>
+      </div>
+      {!following && (
+        <button class="button jump" onClick={follow}>
+          <Icon name="down" />
+          {history.approvals.length > 0 ? 'An answer is needed' : 'Latest'}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function FirstWords({ session }: { session: Session }): VNode {
+  return (
+    <div class="empty">
+      <Logo />
+      <h2>What shall we do in {folderName(session.cwd)}?</h2>
+      <p>This conversation goes on if you close the page, and you can pick it up from a terminal.</p>
+      <p class="hint roomy">
+        <span>
+          <kbd>/</kbd> commands
+        </span>
+        <span>
+          <kbd>Ctrl K</kbd> recall
+        </span>
+        <span>
+          <kbd>Ctrl V</kbd> paste a screenshot
+        </span>
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import type { RefObject } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Chat } from '../../lib/history/chat.js';
+import type { History } from '../../lib/history/history.js';
+
+/** Rows in the DOM at the end of the chat, and at most anywhere; and how many come or go at a time. */
+const END_ROWS = 100;
+const MOST_ROWS = 200;
+const STEP_ROWS = 50;
+const NEAR_EDGE_PX = 600;
+const AT_END_PX = 40;
+
+export interface ScrollWindow {
+  viewport: RefObject<HTMLDivElement | null>;
+  /** The entries to draw are those from `start` up to `end`. */
+  start: number;
+  end: number;
+  following: boolean;
+  onScroll: () => void;
+  follow: () => void;
+}
+
+/**
+ * Keeps a bounded run of entries in the DOM and moves it as the reader nears an edge. Rows carry `data-seq`. The
+ * reader's place is held by hand, since Safari has no scroll anchoring.
+ */
+export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollWindow {
+  const viewport = useRef<HTMLDivElement>(null);
+  const anchor = useRef<{ row: HTMLElement; top: number } | undefined>(undefined);
+  const lastScrollTop = useRef(0);
+  // The `seq` of the first row, or undefined while the end is followed.
+  const [first, setFirst] = useState<number | undefined>(undefined);
+  const position = entries.findIndex(({ seq }) => seq === first);
+  const following = position < 0;
+  const start = following ? Math.max(0, entries.length - END_ROWS) : position;
+  const end = Math.min(entries.length, start + MOST_ROWS);
+
+  const holdPlace = (): void => {
+    const element = viewport.current!;
+    const { row, top = 0 } = anchor.current ?? {};
+    if (following) element.scrollTop = element.scrollHeight;
+    else if (row?.isConnected && row.offsetTop !== top) element.scrollTop += row.offsetTop - top;
+    lastScrollTop.current = element.scrollTop;
+    if (row) anchor.current = { row, top: row.offsetTop };
+  };
+
+  const moveWindow = (): void => {
+    const element = viewport.current!;
+    const nearTop = element.scrollTop < NEAR_EDGE_PX;
+    const nearBottom = distanceToEnd(element) < NEAR_EDGE_PX;
+    if (nearBottom && end < entries.length) setFirst(entries[start + STEP_ROWS]!.seq);
+    else if (nearTop && start > 0) setFirst(entries[Math.max(0, start - STEP_ROWS)]!.seq);
+    // Offline, the banner says why nothing comes; being back online draws again, and so tries again.
+    else if (nearTop && more) chat.loadOlder().catch(() => {});
+  };
+
+  const onScroll = (): void => {
+    const element = viewport.current!;
+    const movedUp = element.scrollTop < lastScrollTop.current;
+    lastScrollTop.current = element.scrollTop;
+    anchor.current = anchorIn(element);
+    if (end === entries.length && distanceToEnd(element) < (movedUp ? 2 : AT_END_PX)) setFirst(undefined);
+    else if (!following) moveWindow();
+    else if (movedUp) setFirst(entries[start]?.seq);
+  };
+
+  useLayoutEffect(() => {
+    chat.browse(!following);
+  }, [following]);
+  useLayoutEffect(() => {
+    const element = viewport.current!;
+    holdPlace();
+    if (!following) moveWindow();
+    const sizes = new ResizeObserver(holdPlace);
+    for (const watched of [element, element.firstElementChild!]) sizes.observe(watched);
+    return () => sizes.disconnect();
+  });
+
+  return { viewport, start, end, following, onScroll, follow: () => setFirst(undefined) };
+}
+
+function distanceToEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): number {
+  return scrollHeight - scrollTop - clientHeight;
+}
+
+function anchorIn(viewport: HTMLElement): { row: HTMLElement; top: number } | undefined {
+  const rows = [...viewport.querySelectorAll<HTMLElement>('[data-seq]')];
+  const row = rows.find(({ offsetTop }) => offsetTop >= viewport.scrollTop) ?? rows.at(-1);
+  return row && { row, top: row.offsetTop };
+}

@@ -1,0 +1,112 @@
+import type { VNode } from 'preact';
+import type { Chat } from '../../lib/history/chat.js';
+import type { Outgoing } from '../../lib/history/outbox.js';
+import { shortSize } from '../../lib/history/units.js';
+import { typedText } from '../../lib/history/wording.js';
+import type { Message, Saved } from '../../lib/protocol/events.js';
+import type { Attachment } from '../../lib/protocol/sessions.js';
+import { download, isPicture, saveFile } from '../client/files.js';
+import { draftOf } from '../state/drafts.js';
+import { attempt, dialog } from '../state/view.js';
+import { Dialog } from '../widgets/dialog.js';
+import { Folded } from '../widgets/folded.js';
+import { Icon } from '../widgets/icon.js';
+import { Picture } from '../widgets/picture.js';
+import { Stamp } from './stamp.js';
+
+const TYPED_CHARACTERS = 1200;
+
+export function UserMessage({ message, queued }: { message: Saved<Message>; queued: boolean }): VNode {
+  return (
+    <article class="typed" data-waiting={queued} aria-label="You">
+      <Bubble session={message.session} text={typedText(message)} attachments={message.attachments ?? []} />
+      {queued ? (
+        <footer class="delivery">
+          <Icon name="clock" /> Queued
+        </footer>
+      ) : (
+        <footer class="afterword">
+          <Stamp time={message.time} />
+        </footer>
+      )}
+    </article>
+  );
+}
+
+export function OutgoingMessage({ chat, row, online }: { chat: Chat; row: Outgoing; online: boolean }): VNode {
+  const edit = (): void => {
+    draftOf(row.session).restore(row.text, row.attachments);
+    chat.discard(row.id);
+  };
+  return (
+    <article class="row typed" data-waiting={!online || row.error !== undefined} aria-label="You">
+      <Bubble session={row.session} text={row.text} attachments={row.attachments} />
+      {row.error === undefined ? (
+        <footer class={online ? 'delivery late' : 'delivery'}>
+          <Icon name="clock" /> {online ? 'Sending' : 'Waiting for the connection'}
+        </footer>
+      ) : (
+        <footer class="delivery">
+          <span class="problem" role="alert">
+            Not sent. {row.error}
+          </span>
+          <button class="link" onClick={() => chat.retry(row.id)}>
+            Retry
+          </button>
+          <button class="link" onClick={edit}>
+            Edit
+          </button>
+        </footer>
+      )}
+    </article>
+  );
+}
+
+function Bubble({ session, text, attachments }: Pick<Outgoing, 'session' | 'text' | 'attachments'>): VNode {
+  return (
+    <>
+      {attachments.length > 0 && (
+        <div class="attachments">
+          {attachments.map((attachment) => (
+            <AttachedFile key={attachment.path} session={session} attachment={attachment} />
+          ))}
+        </div>
+      )}
+      {text && (
+        <div class="bubble">
+          <Folded text={text} limit={TYPED_CHARACTERS}>
+            {(shown) => <p dir="auto">{shown}</p>}
+          </Folded>
+        </div>
+      )}
+    </>
+  );
+}
+
+function AttachedFile({ session, attachment }: { session: string; attachment: Attachment }): VNode {
+  const { name, size, mimeType } = attachment;
+  const picture = (alt: string): VNode => <Picture session={session} source={attachment} alt={alt} />;
+  if (isPicture(mimeType)) {
+    const enlarge = (): void =>
+      dialog.set(
+        <Dialog title={name} class="lightbox">
+          {picture(name)}
+        </Dialog>,
+      );
+    return (
+      <button class="thumbnail" aria-label={`View ${name}`} title={name} onClick={enlarge}>
+        {picture('')}
+      </button>
+    );
+  }
+  const save = async (): Promise<void> => saveFile(name, await download(session, attachment));
+  return (
+    <button class="file" title={`Download ${name}`} onClick={() => attempt(save())}>
+      {picture('')}
+      <span class="file-facts">
+        <span>{name}</span>
+        <small>{shortSize(size)}</small>
+      </span>
+    </button>
+  );
+}

@@ -1,0 +1,48 @@
+import type { Attachment } from '../../lib/protocol/sessions.js';
+import { get, refusal, unreachable } from './http.js';
+import { currentKey } from './sign-in.js';
+
+/** Not SVG: opened in a tab of its own, a blob would run its scripts with this page's rights. */
+export function isPicture(mimeType: string): boolean {
+  return /^image\/(png|jpeg|gif|webp|avif|bmp)$/.test(mimeType);
+}
+
+/** By XMLHttpRequest, as fetch does not say how much has been sent. */
+export function upload(
+  session: string,
+  file: File,
+  { signal, onProgress }: { signal: AbortSignal; onProgress: (fraction: number) => void },
+): Promise<Attachment> {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open('POST', routeOf(session));
+    request.setRequestHeader('authorization', `Bearer ${currentKey()}`);
+    request.responseType = 'json';
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onloadend = () => {
+      const attachment = (request.response as { uploaded?: Attachment[] } | null)?.uploaded?.[0];
+      if (attachment) resolve(attachment);
+      else reject(request.status === 0 ? unreachable() : refusal(request.status, request.response));
+    };
+    signal.addEventListener('abort', () => request.abort());
+    const form = new FormData();
+    form.append('files', file);
+    request.send(form);
+  });
+}
+
+export async function download(session: string, { path, mimeType }: Attachment, signal?: AbortSignal): Promise<Blob> {
+  const response = await get(`${routeOf(session)}?${new URLSearchParams({ path })}`, currentKey(), signal);
+  return new Blob([await response.blob()], { type: isPicture(mimeType) ? mimeType : 'application/octet-stream' });
+}
+
+export function saveFile(name: string, content: Blob): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  // Some browsers read the blob only once the user has confirmed the download.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+function routeOf(session: string): string {
+  return `api/sessions/${encodeURIComponent(session)}/attachments`;
+}

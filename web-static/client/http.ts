@@ -1,0 +1,26 @@
+import { OctError, type ErrorRecord } from '../../lib/protocol/errors.js';
+
+export function unreachable(): OctError {
+  return new OctError('no_daemon', 'The daemon cannot be reached; check that it runs, and try again.');
+}
+
+/** A proxy in front of the daemon may answer with a page of its own. */
+export function refusal(status: number, body: unknown): OctError {
+  const error = (body as { error?: Partial<ErrorRecord> } | null)?.error;
+  return new OctError(error?.code ?? 'failed', error?.message ?? `The request failed with status ${status}.`);
+}
+
+export function get(path: string, key: string, signal?: AbortSignal): Promise<Response> {
+  return checked(fetch(path, { headers: { authorization: `Bearer ${key}` }, signal }));
+}
+
+export function post(path: string, { key, body = {} }: { key?: string; body?: object }): Promise<Response> {
+  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
+  return checked(fetch(path, { method: 'POST', headers, body: JSON.stringify(body) }));
+}
+
+async function checked(request: Promise<Response>): Promise<Response> {
+  const response = await request.catch(() => Promise.reject(unreachable()));
+  if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
+  return response;
+}

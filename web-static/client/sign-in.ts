@@ -1,0 +1,41 @@
+import { messageOf } from '../../lib/protocol/errors.js';
+import { forgetAll, recalled, remember } from '../state/storage.js';
+import { post } from './http.js';
+
+let key = recalled<string>('key');
+
+export function currentKey(): string {
+  return key ?? '';
+}
+
+/** Trades a link's code for a key. Gives the reason if this browser is left without one. */
+export async function signIn(code: string | undefined): Promise<string | undefined> {
+  let problem = 'This browser is not signed in.';
+  if (code !== undefined) {
+    try {
+      const response = await post('api/sign-in', { body: { code } });
+      ({ key } = (await response.json()) as { key: string });
+      remember('key', key);
+    } catch (error) {
+      problem = messageOf(error);
+    }
+  }
+  // A spent link that is opened again does not sign out a browser that has a key.
+  return key === undefined ? problem : undefined;
+}
+
+export async function signOut(): Promise<void> {
+  await post('api/sign-out', { key });
+  forgetAll();
+  location.replace(location.pathname);
+}
+
+/** Starts over when another tab signs in or out, or when a new link is opened in this one. */
+export function watchSignIn(): void {
+  addEventListener('storage', () => {
+    if (recalled('key') !== key) location.reload();
+  });
+  addEventListener('hashchange', () => {
+    if (new URLSearchParams(location.hash.slice(1)).has('code')) location.reload();
+  });
+}

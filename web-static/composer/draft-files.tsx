@@ -1,0 +1,44 @@
+import type { VNode } from 'preact';
+import { shortSize } from '../../lib/history/units.js';
+import type { Draft, DraftFile } from '../state/drafts.js';
+import { IconButton } from '../widgets/icon.js';
+import { Picture } from '../widgets/picture.js';
+
+export function DraftFiles({
+  session,
+  draft,
+  files,
+}: {
+  session: string;
+  draft: Draft;
+  files: DraftFile[];
+}): VNode | null {
+  if (files.length === 0) return null;
+  return (
+    <ul class="draft-files" aria-label="Attached files">
+      {files.map((file) => (
+        <li key={file.id} class="file">
+          <Picture session={session} source={file.local?.file ?? file.attachment!} alt="" />
+          <span class="file-facts">
+            <span title={file.name}>{file.name}</span>
+            <Transfer file={file} />
+          </span>
+          {file.error && (
+            <IconButton icon="clear" label={`Retry ${file.name}`} onClick={() => void draft.upload(file)} />
+          )}
+          <IconButton icon="close" label={`Remove ${file.name}`} onClick={() => draft.detach(file)} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Transfer({ file: { name, attachment, error, sent } }: { file: DraftFile }): VNode {
+  if (attachment) return <small>{shortSize(attachment.size)}</small>;
+  if (error === undefined) return <progress value={sent} aria-label={`Uploading ${name}`} />;
+  return (
+    <small class="problem" role="alert">
+      {error}
+    </small>
+  );
+}

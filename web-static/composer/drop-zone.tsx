@@ -1,0 +1,46 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { draftOf } from '../state/drafts.js';
+import { Icon } from '../widgets/icon.js';
+
+/** Takes files that are pasted or dropped anywhere on the page. */
+export function DropZone({ session }: { session: string }): VNode | null {
+  // Entering a child comes before leaving its parent, so only a count tells when the drag has left the page.
+  const [depth, setDepth] = useState(0);
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    const onFiles = (type: 'dragenter' | 'dragover' | 'dragleave' | 'drop', act?: (files: File[]) => void): void => {
+      const listener = (event: DragEvent): void => {
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        event.preventDefault();
+        act?.([...event.dataTransfer.files]);
+      };
+      document.addEventListener(type, listener, { signal: listening.signal });
+    };
+    onFiles('dragover');
+    onFiles('dragenter', () => setDepth((count) => count + 1));
+    onFiles('dragleave', () => setDepth((count) => count - 1));
+    onFiles('drop', (files) => {
+      setDepth(0);
+      draftOf(session).attach(files);
+    });
+    document.addEventListener('paste', (event) => attachPasted(session, event), { signal: listening.signal });
+    return () => listening.abort();
+  }, [session]);
+  if (depth <= 0) return null;
+  return (
+    <div class="drop-zone">
+      <Icon name="attach" />
+      Drop to attach
+    </div>
+  );
+}
+
+function attachPasted(session: string, event: ClipboardEvent): void {
+  const { files = [], types = [] as string[] } = event.clipboardData ?? {};
+  // Spreadsheets and word processors offer a picture of the copied text beside the text itself.
+  const isRichText = types.includes('text/html') && types.includes('text/plain');
+  if (files.length === 0 || isRichText) return;
+  event.preventDefault();
+  draftOf(session).attach([...files]);
+}

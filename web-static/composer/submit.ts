@@ -1,0 +1,30 @@
+import type { Chat } from '../../lib/history/chat.js';
+import { parseCommand, SLASH_COMMANDS, type SlashCommand } from '../../lib/history/slash-commands.js';
+import { draftOf } from '../state/drafts.js';
+import { attempt, openRecall, toast } from '../state/view.js';
+
+/** Sends what has been written, or runs it if it is a slash command. */
+export function submitDraft(chat: Chat, session: string): void {
+  const draft = draftOf(session);
+  const { text, files } = draft.value;
+  const call = parseCommand(SLASH_COMMANDS, text);
+  const unready = files.find(({ attachment }) => !attachment);
+  if (call) {
+    draft.write('');
+    const run = runCommand(chat, session, call.command, call.argument);
+    attempt(run);
+    run.catch(() => call.argument && draft.restore(text));
+  } else if (unready) {
+    const why = unready.error ? 'was not uploaded; retry or remove it' : 'is still being uploaded';
+    toast.set({ text: `${unready.name} ${why}.`, failure: true });
+  } else if (text.trim() || files.length > 0) {
+    chat.send(text.trimEnd(), draft.attachments);
+    draft.empty();
+  }
+}
+
+export async function runCommand(chat: Chat, session: string, command: SlashCommand, argument = ''): Promise<void> {
+  const { notice, recall } = await command.run(chat, session, argument);
+  if (notice !== undefined) toast.set({ text: notice });
+  if (recall !== undefined) openRecall(recall || undefined);
+}

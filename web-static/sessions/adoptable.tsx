@@ -1,0 +1,80 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Chat } from '../../lib/history/chat.js';
+import { ago } from '../../lib/history/units.js';
+import type { VendorConversation } from '../../lib/protocol/sessions.js';
+import { useRequest } from '../state/use-request.js';
+import { dialog, drawerOpen } from '../state/view.js';
+import { FormDialog } from '../widgets/dialog.js';
+import { folderName } from './folder-name.js';
+
+const LISTED_AT_FIRST = 5;
+const MOST_LISTED = 320;
+
+interface AdoptableProps {
+  chat: Chat;
+  online: boolean;
+  sessionCount: number | undefined;
+}
+
+/** Conversations from a plain terminal. No event tells of them, so they are listed again on coming back to the tab. */
+export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode | null {
+  const [limit, setLimit] = useState(LISTED_AT_FIRST);
+  const [visit, setVisit] = useState({});
+  useEffect(() => {
+    const listener = (): void => setVisit({});
+    addEventListener('focus', listener);
+    return () => removeEventListener('focus', listener);
+  }, []);
+  const { value } = useRequest(
+    async (signal) =>
+      sessionCount === undefined ? undefined : chat.request('conversation.list', { limit: limit + 1 }, { signal }),
+    [limit, online, sessionCount, visit],
+  );
+  const conversations = value?.conversations ?? [];
+  if (conversations.length === 0) return null;
+  return (
+    <>
+      <h2>From a terminal</h2>
+      <ul>
+        {conversations.slice(0, limit).map((conversation) => (
+          <li key={conversation.id}>
+            <button class="item" onClick={() => dialog.set(<AdoptDialog chat={chat} conversation={conversation} />)}>
+              <span class="item-title">{conversation.title ?? 'Untitled conversation'}</span>
+              <span class="item-facts">
+                {folderName(conversation.cwd)} · {conversation.engine}
+              </span>
+              <span class="item-state">{ago(conversation.updated)}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+      {conversations.length > limit && limit < MOST_LISTED && (
+        <button class="link" onClick={() => setLimit(limit * 4)}>
+          Show more conversations
+        </button>
+      )}
+    </>
+  );
+}
+
+function AdoptDialog({ chat, conversation }: { chat: Chat; conversation: VendorConversation }): VNode {
+  const adopt = async (): Promise<void> => {
+    chat.open((await chat.request('session.adopt', { conversation: conversation.id })).id);
+    drawerOpen.set(false);
+  };
+  return (
+    <FormDialog title="Carry on here?" action="Adopt" onSubmit={adopt}>
+      <div class="quoted">
+        <strong>{conversation.title ?? 'Untitled conversation'}</strong>
+        <small>
+          {conversation.cwd} · {conversation.engine}
+        </small>
+      </div>
+      <p>
+        Its messages come into a session, and the agent keeps its context. If it is still open in a terminal, close it
+        there first.
+      </p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,3 @@
+export function folderName(directory: string): string {
+  return directory.split('/').findLast(Boolean) ?? directory;
+}

@@ -1,0 +1,78 @@
+import type { VNode } from 'preact';
+import type { Chat } from '../../lib/history/chat.js';
+import { exportMarkdown, loadAllEntries } from '../../lib/history/export.js';
+import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
+import { titleOf } from '../../lib/history/wording.js';
+import type { Session } from '../../lib/protocol/sessions.js';
+import { saveFile } from '../client/files.js';
+import { runCommand } from '../composer/submit.js';
+import { draftOf } from '../state/drafts.js';
+import { attempt, dialog } from '../state/view.js';
+import { FormDialog } from '../widgets/dialog.js';
+import { Icon, type IconName } from '../widgets/icon.js';
+import { SettingsDialog } from './settings-dialog.js';
+import { UsageDialog } from './usage-dialog.js';
+
+export function SessionMenu({ chat, session }: { chat: Chat; session: Session }): VNode {
+  const slash = (name: string): Promise<void> => {
+    return runCommand(
+      chat,
+      session.id,
+      SLASH_COMMANDS.find((command) => command.name === name)!,
+    );
+  };
+  const remove = async (): Promise<void> => {
+    await chat.request('session.remove', { session: session.id });
+    draftOf(session.id).empty();
+    chat.open(chat.state.sessions?.find(({ id }) => id !== session.id)?.id);
+  };
+  const confirmClear = (
+    <FormDialog title="Clear this session?" action="Clear" destructive onSubmit={() => slash('clear')}>
+      <p>The agent stops and starts afresh. The messages leave the chat, and recall still finds them.</p>
+    </FormDialog>
+  );
+  const confirmRemove = (
+    <FormDialog title="Delete this session?" action="Delete" destructive onSubmit={remove}>
+      <p>“{titleOf(session)}” and its messages are deleted for good. The engine’s own transcripts stay.</p>
+    </FormDialog>
+  );
+  return (
+    <>
+      <button class="icon-button" popovertarget="session-menu" aria-label="Session menu" title="Session menu">
+        <Icon name="more" />
+      </button>
+      <div id="session-menu" class="menu" popover="auto">
+        <Item
+          icon="settings"
+          label="Settings"
+          act={() => dialog.set(<SettingsDialog chat={chat} session={session} />)}
+        />
+        <Item icon="usage" label="Usage" act={() => dialog.set(<UsageDialog chat={chat} session={session} />)} />
+        <Item icon="download" label="Export as Markdown" act={() => attempt(exportSession(chat, session))} />
+        <Item icon="compact" label="Compact now" act={() => attempt(slash('compact'))} />
+        <hr />
+        <Item icon="clear" label="Clear…" act={() => dialog.set(confirmClear)} />
+        <Item icon="trash" label="Delete…" act={() => dialog.set(confirmRemove)} />
+      </div>
+    </>
+  );
+}
+
+function Item({ icon, label, act }: { icon: IconName; label: string; act: () => void }): VNode {
+  const onClick = (): void => {
+    // First, so that a dialog gives the focus back to the menu's button.
+    document.getElementById('session-menu')!.hidePopover();
+    act();
+  };
+  return (
+    <button onClick={onClick}>
+      <Icon name={icon} />
+      {label}
+    </button>
+  );
+}
+
+async function exportSession(chat: Chat, session: Session): Promise<void> {
+  const markdown = exportMarkdown(session, await loadAllEntries(chat, session.id));
+  saveFile(`${session.name ?? `oct-${session.id.slice(0, 8)}`}.md`, new Blob([markdown], { type: 'text/markdown' }));
+}

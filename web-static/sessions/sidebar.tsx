@@ -1,0 +1,96 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { ChatState } from '../../lib/history/chat-state.js';
+import type { Chat } from '../../lib/history/chat.js';
+import { ago } from '../../lib/history/units.js';
+import { STATE_WORDS, titleOf } from '../../lib/history/wording.js';
+import type { Session } from '../../lib/protocol/sessions.js';
+import { signOut } from '../client/sign-in.js';
+import { addressOf } from '../state/address.js';
+import { notificationPermission } from '../state/attention.js';
+import { switchTheme } from '../state/theme.js';
+import { attempt, dialog, drawerOpen, useNow } from '../state/view.js';
+import { FormDialog } from '../widgets/dialog.js';
+import { Icon, IconButton, Logo } from '../widgets/icon.js';
+import { Adoptable } from './adoptable.js';
+import { folderName } from './folder-name.js';
+import { NewSessionDialog } from './settings-dialog.js';
+
+const LISTED_AT_A_TIME = 50;
+const CONNECTION_WORDS = { connecting: 'Connecting', online: 'Connected', offline: 'Offline', refused: 'Signed out' };
+
+export function Sidebar({ chat, state, hidden }: { chat: Chat; state: ChatState; hidden: boolean }): VNode {
+  const { sessions = [], open, connection } = state;
+  const [listed, setListed] = useState(LISTED_AT_A_TIME);
+  const now = useNow(30_000);
+  const element = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (drawerOpen.value) element.current!.focus();
+  }, [hidden]);
+  return (
+    <nav ref={element} class="sidebar" aria-label="Sessions" inert={hidden} tabIndex={-1}>
+      <div class="bar brand">
+        <Logo />
+        <span>oct</span>
+        <button class="button" onClick={() => dialog.set(<NewSessionDialog chat={chat} />)} aria-label="New session">
+          <Icon name="plus" /> New
+        </button>
+      </div>
+      <div class="lists">
+        {sessions.length > 0 && <h2>Sessions</h2>}
+        <ul>
+          {sessions.slice(0, listed).map((session) => (
+            <SessionItem key={session.id} session={session} current={session.id === open} now={now} />
+          ))}
+        </ul>
+        {sessions.length > listed && (
+          <button class="link" onClick={() => setListed(listed + LISTED_AT_A_TIME)}>
+            Show more sessions
+          </button>
+        )}
+        <Adoptable chat={chat} online={connection.state === 'online'} sessionCount={state.sessions?.length} />
+      </div>
+      <div class="sidebar-foot">
+        <span class="connection" data-state={connection.state}>
+          {CONNECTION_WORDS[connection.state]}
+        </span>
+        <NotificationButton />
+        <IconButton icon="theme" label="Switch between light and dark" onClick={switchTheme} />
+        <IconButton icon="leave" label="Sign out" onClick={() => dialog.set(<SignOutDialog />)} />
+      </div>
+    </nav>
+  );
+}
+
+function SessionItem({ session, current, now }: { session: Session; current: boolean; now: number }): VNode {
+  const { id, cwd, engine, state, updated } = session;
+  return (
+    <li>
+      <a class="item" href={addressOf(id)} aria-current={current && 'page'} onClick={() => drawerOpen.set(false)}>
+        <span class="item-title">{titleOf(session)}</span>
+        <span class="item-facts">
+          {folderName(cwd)} · {engine}
+        </span>
+        <span class="item-state" data-state={state}>
+          {state === 'idle' ? ago(updated, now) : STATE_WORDS[state]}
+        </span>
+      </a>
+    </li>
+  );
+}
+
+/** A browser takes the question only from a click, and only once. */
+function NotificationButton(): VNode | null {
+  const [permission, setPermission] = useState(notificationPermission);
+  if (permission !== 'default') return null;
+  const ask = (): void => attempt(Notification.requestPermission().then(setPermission));
+  return <IconButton icon="bell" label="Notify me when an answer is needed" onClick={ask} />;
+}
+
+function SignOutDialog(): VNode {
+  return (
+    <FormDialog title="Sign out?" action="Sign out" onSubmit={signOut}>
+      <p>This browser’s key is revoked, and its drafts and unsent messages are deleted. Your sessions carry on.</p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,88 @@
+import type { VNode } from 'preact';
+import type { Chat } from '../../lib/history/chat.js';
+import { shortCount } from '../../lib/history/units.js';
+import type { Saved, TokenUsage, Usage } from '../../lib/protocol/events.js';
+import type { Session } from '../../lib/protocol/sessions.js';
+import { Stamp } from '../chat/stamp.js';
+import { useRequest } from '../state/use-request.js';
+import { Dialog } from '../widgets/dialog.js';
+
+const LISTED_RECORDS = 8;
+const PURPOSES: Record<Usage['purpose'], string> = {
+  turn: 'Turn',
+  cli_compaction: 'Compaction',
+  checkpoint: 'Checkpoint',
+};
+
+export function UsageDialog({ chat, session }: { chat: Chat; session: Session }): VNode {
+  const { value, error } = useRequest(
+    () => chat.request('session.usage', { session: session.id, limit: LISTED_RECORDS }),
+    [],
+  );
+  const percent = session.contextPercent;
+  return (
+    <Dialog title="Usage">
+      <label class="meter">
+        <span>Context window</span>
+        <strong>{percent === null ? 'Not reported' : `${Math.round(percent)}% full`}</strong>
+        <progress value={percent ?? 0} max={100} />
+      </label>
+      {error && <p class="problem">{error}</p>}
+      {value && <Totals total={value.total} />}
+      {value && value.records.length > 0 && <Records records={value.records} />}
+      <p class="hint">Tokens and cost as the engine reports them. A dash means that it did not.</p>
+    </Dialog>
+  );
+}
+
+function Totals({ total }: { total: TokenUsage }): VNode {
+  const figures = {
+    Input: tokens(total.inputTokens),
+    'Of it cached': tokens(total.cachedInputTokens),
+    Output: tokens(total.outputTokens),
+    Cost: total.costUsd === null ? '–' : `$${total.costUsd.toFixed(2)}`,
+  };
+  return (
+    <dl class="figures">
+      {Object.entries(figures).map(([name, figure]) => (
+        <div>
+          <dt>{name}</dt>
+          <dd>{figure}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Records({ records }: { records: Saved<Usage>[] }): VNode {
+  return (
+    <table class="records">
+      <thead>
+        <tr>
+          <th>Latest</th>
+          <th>For</th>
+          <th>Input</th>
+          <th>Output</th>
+        </tr>
+      </thead>
+      <tbody>
+        {records
+          .toSorted((a, b) => b.seq - a.seq)
+          .map(({ time, purpose, inputTokens, outputTokens }) => (
+            <tr>
+              <td>
+                <Stamp time={time} />
+              </td>
+              <td>{PURPOSES[purpose]}</td>
+              <td>{tokens(inputTokens)}</td>
+              <td>{tokens(outputTokens)}</td>
+            </tr>
+          ))}
+      </tbody>
+    </table>
+  );
+}
+
+function tokens(count: number | null): string {
+  return count === null ? '–' : shortCount(count);
+}

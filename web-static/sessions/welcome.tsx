@@ -1,0 +1,25 @@
+import type { VNode } from 'preact';
+import type { ChatState } from '../../lib/history/chat-state.js';
+import type { Chat } from '../../lib/history/chat.js';
+import { Header } from '../chat/header.js';
+import { dialog } from '../state/view.js';
+import { Icon, Logo } from '../widgets/icon.js';
+import { NewSessionDialog } from './settings-dialog.js';
+
+export function Welcome({ chat, sessions }: { chat: Chat; sessions: ChatState['sessions'] }): VNode {
+  return (
+    <>
+      <Header chat={chat} session={undefined} />
+      {sessions?.length === 0 && (
+        <div class="empty">
+          <Logo />
+          <h2>One conversation, kept whole</h2>
+          <p>Start a session in one of your projects, or adopt a conversation that you began in a terminal.</p>
+          <button class="button primary" onClick={() => dialog.set(<NewSessionDialog chat={chat} />)}>
+            <Icon name="plus" /> Start a session
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { openSession, type ChatState } from '../../lib/history/chat-state.js';
+import { describeEntry, titleOf } from '../../lib/history/wording.js';
+import { isChatEntry, type Saved, type SessionEvent } from '../../lib/protocol/events.js';
+import type { Session } from '../../lib/protocol/sessions.js';
+import { addressOf } from './address.js';
+import { Store } from './store.js';
+
+const SPOKEN_CHARACTERS = 2000;
+const SPOKEN_LINES = 5;
+
+export const announcements = new Store<{ seq: number; text: string }[]>([]);
+
+/** Tells a screen reader what has just happened in the open session. */
+export function announce(event: SessionEvent, open: string | undefined): void {
+  if (!('seq' in event) || event.session !== open) return;
+  if (event.type === 'cleared') return announcements.set([{ seq: event.seq, text: 'The chat was cleared.' }]);
+  const text = spokenFor(event)?.slice(0, SPOKEN_CHARACTERS);
+  if (text) announcements.set([...announcements.value, { seq: event.seq, text }].slice(-SPOKEN_LINES));
+}
+
+export function showInTitle(state: ChatState): void {
+  const waiting = state.sessions?.filter(isWaiting).length;
+  const session = openSession(state);
+  document.title = `${waiting ? `(${waiting}) ` : ''}${session ? `${titleOf(session)} · ` : ''}oct`;
+}
+
+/** Sends a notification for each session that has begun to wait, unless the person is looking at it. */
+export function callForAnswer(before: ChatState['sessions'], { sessions = [], open }: ChatState): void {
+  if (before === undefined || notificationPermission() !== 'granted') return;
+  for (const session of sessions.filter(isWaiting)) {
+    const known = before.some((earlier) => earlier.id === session.id && isWaiting(earlier));
+    if (!known && !(session.id === open && document.hasFocus())) notify(session);
+  }
+}
+
+export function notificationPermission(): NotificationPermission {
+  return 'Notification' in window ? Notification.permission : 'denied';
+}
+
+function notify(session: Session): void {
+  try {
+    // The tag makes one notification of those that several tabs send.
+    const notification = new Notification('An answer is needed', { body: titleOf(session), tag: session.id });
+    notification.onclick = () => {
+      location.hash = addressOf(session.id);
+      focus();
+      notification.close();
+    };
+  } catch {
+    // Chrome on Android grants the permission and then lets only a service worker use it.
+  }
+}
+
+function spokenFor(event: Saved): string | undefined {
+  if (event.type === 'message') {
+    if (event.role === 'user') return undefined;
+    return event.role === 'system' ? event.text : `${event.progress ? 'Update' : 'Agent'}: ${event.text}`;
+  }
+  return event.type === 'approval' || isChatEntry(event) ? describeEntry(event) : undefined;
+}
+
+function isWaiting({ state }: Session): boolean {
+  return state === 'waiting';
+}

@@ -1,0 +1,48 @@
+import type { ChatState } from '../../lib/history/chat-state.js';
+import { Chat } from '../../lib/history/chat.js';
+import type { Outbox } from '../../lib/history/outbox.js';
+import { connect } from '../client/socket.js';
+import { addressedSession, showInAddress } from './address.js';
+import { announce, callForAnswer, showInTitle } from './attention.js';
+import { recalled, remember } from './storage.js';
+import { Store } from './store.js';
+
+/** The chat's state as of the last frame: a burst of tokens is drawn once. */
+export const chatState = new Store<ChatState | undefined>(undefined);
+
+export function startChat(session: string | undefined): Chat {
+  let last: ChatState | undefined;
+  let frame: number | undefined;
+  const chat = new Chat({
+    connect,
+    outbox: recalled<Outbox>('outbox'),
+    onChange(state) {
+      const before = last;
+      last = state;
+      frame ??= requestAnimationFrame(() => {
+        frame = undefined;
+        chatState.set(last);
+      });
+      if (state.outbox !== before?.outbox) saveOutbox(before?.outbox ?? [], state.outbox);
+      if (state.open !== before?.open) showInAddress(state.open);
+      if (state.sessions === before?.sessions && state.open === before?.open) return;
+      showInTitle(state);
+      callForAnswer(before?.sessions, state);
+      if (state.open === undefined) chat.open(state.sessions?.[0]?.id);
+    },
+    onEvent: (event) => announce(event, chat.state.open),
+  });
+  chat.open(session);
+  addEventListener('hashchange', () => chat.open(addressedSession() ?? chat.state.open));
+  addEventListener('online', () => chat.reconnect());
+  addEventListener('offline', () => chat.reconnect());
+  document.addEventListener('visibilitychange', () => document.hidden || chat.reconnect());
+  return chat;
+}
+
+/** Unsent messages outlive the tab. All tabs share one list, and each changes only the rows that it holds. */
+function saveOutbox(before: Outbox, now: Outbox): void {
+  const own = new Set([...before, ...now].map(({ id }) => id));
+  const rows = [...(recalled<Outbox>('outbox') ?? []).filter(({ id }) => !own.has(id)), ...now];
+  remember('outbox', rows.length > 0 ? rows : undefined);
+}

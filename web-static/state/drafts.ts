@@ -1,0 +1,111 @@
+import { messageOf } from '../../lib/protocol/errors.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import type { Attachment } from '../../lib/protocol/sessions.js';
+import { shortSize } from '../../lib/history/units.js';
+import { upload } from '../client/files.js';
+import { recalled, remember } from './storage.js';
+import { Store } from './store.js';
+import { toast } from './view.js';
+
+export interface DraftFile {
+  id: number;
+  name: string;
+  /** Absent after a reload: by then the daemon has the bytes. */
+  local?: { file: File; transfer: AbortController };
+  /** The part that has been sent, from 0 to 1. */
+  sent: number;
+  attachment?: Attachment;
+  error?: string;
+}
+
+interface Content {
+  text: string;
+  files: DraftFile[];
+}
+
+const drafts = new Map<string, Draft>();
+let lastFileId = 0;
+
+export function draftOf(session: string): Draft {
+  if (!drafts.has(session)) drafts.set(session, new Draft(session));
+  return drafts.get(session)!;
+}
+
+/** What is being written to one session. It survives a change of session and a reload. */
+export class Draft extends Store<Content> {
+  readonly #session: string;
+
+  constructor(session: string) {
+    const saved = recalled<{ text: string; attachments: Attachment[] }>(`draft.${session}`);
+    super({ text: saved?.text ?? '', files: saved?.attachments.map(uploadedFile) ?? [] });
+    this.#session = session;
+    this.subscribe(() => this.#save());
+  }
+
+  get attachments(): Attachment[] {
+    return this.value.files.flatMap(({ attachment }) => attachment ?? []);
+  }
+
+  write(text: string): void {
+    this.set({ ...this.value, text });
+  }
+
+  empty(): void {
+    this.set({ text: '', files: [] });
+  }
+
+  /** Puts back what could not be sent, ahead of whatever was typed since. */
+  restore(text: string, attachments: Attachment[] = []): void {
+    const files = [...attachments.map(uploadedFile), ...this.value.files];
+    this.set({ text: [text, this.value.text].filter(Boolean).join('\n\n'), files });
+  }
+
+  attach(files: File[]): void {
+    const problem = problemWith(files, this.value.files.length);
+    if (problem) return toast.set({ text: problem, failure: true });
+    const added = files.map((file) => {
+      return { id: ++lastFileId, name: file.name, sent: 0, local: { file, transfer: new AbortController() } };
+    });
+    this.set({ ...this.value, files: [...this.value.files, ...added] });
+    for (const file of added) void this.upload(file);
+  }
+
+  async upload({ id, local }: DraftFile): Promise<void> {
+    if (!local) return;
+    const onProgress = (sent: number): void => this.#change(id, { sent });
+    this.#change(id, { sent: 0, error: undefined });
+    try {
+      const attachment = await upload(this.#session, local.file, { signal: local.transfer.signal, onProgress });
+      this.#change(id, { attachment, name: attachment.name });
+    } catch (error) {
+      this.#change(id, { error: messageOf(error) });
+    }
+  }
+
+  detach({ id, local }: DraftFile): void {
+    this.set({ ...this.value, files: this.value.files.filter((file) => file.id !== id) });
+    local?.transfer.abort();
+  }
+
+  #change(id: number, changes: Partial<DraftFile>): void {
+    this.set({
+      ...this.value,
+      files: this.value.files.map((file) => (file.id === id ? { ...file, ...changes } : file)),
+    });
+  }
+
+  #save(): void {
+    const saved = { text: this.value.text, attachments: this.attachments };
+    remember(`draft.${this.#session}`, saved.text || saved.attachments.length > 0 ? saved : undefined);
+  }
+}
+
+function uploadedFile(attachment: Attachment): DraftFile {
+  return { id: ++lastFileId, name: attachment.name, sent: 1, attachment };
+}
+
+function problemWith(files: File[], held: number): string | undefined {
+  if (held + files.length > LIMITS.attachments) return `A message takes at most ${LIMITS.attachments} files.`;
+  const large = files.find(({ size }) => size > LIMITS.attachmentBytes);
+  return large && `${large.name} is over the limit of ${shortSize(LIMITS.attachmentBytes)} a file.`;
+}

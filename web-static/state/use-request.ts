@@ -1,0 +1,27 @@
+import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../lib/protocol/errors.js';
+
+export interface Requested<Value> {
+  /** While `pending`, this is still the answer to the request before. */
+  value?: Value;
+  error?: string;
+  pending: boolean;
+}
+
+/** Asks again whenever `inputs` change, and cancels what was asked before: an older answer never replaces a newer. */
+export function useRequest<Value>(ask: (signal: AbortSignal) => Promise<Value>, inputs: unknown[]): Requested<Value> {
+  const [requested, setRequested] = useState<Requested<Value>>({ pending: true });
+  useEffect(() => {
+    const control = new AbortController();
+    const settle = (outcome: Requested<Value>): void => {
+      if (!control.signal.aborted) setRequested(outcome);
+    };
+    setRequested(({ value }) => ({ value, pending: true }));
+    ask(control.signal).then(
+      (value) => settle({ value, pending: false }),
+      (error: unknown) => settle({ error: messageOf(error), pending: false }),
+    );
+    return () => control.abort();
+  }, inputs);
+  return requested;
+}

@@ -1,0 +1,52 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../lib/protocol/errors.js';
+import { Store } from './store.js';
+
+/** A new request is a new object, so that asking again moves the focus to the panel. */
+export interface RecallRequest {
+  query?: string;
+}
+
+export const dialog = new Store<VNode | undefined>(undefined);
+export const drawerOpen = new Store(false);
+export const recall = new Store<RecallRequest | undefined>(undefined);
+export const toast = new Store<{ text: string; failure?: true } | undefined>(undefined);
+
+let focusBeforeRecall: Element | null = null;
+
+export function openRecall(query?: string): void {
+  if (!recall.value) focusBeforeRecall = document.activeElement;
+  recall.set({ query });
+}
+
+export function closeRecall(): void {
+  recall.set(undefined);
+  // On a phone the chat is inert until it has been drawn again.
+  requestAnimationFrame(() => (focusBeforeRecall as HTMLElement | null)?.focus());
+}
+
+/** For what a click starts: nobody waits for it, and its failure is shown. */
+export function attempt(work: Promise<unknown>): void {
+  work.catch((error: unknown) => toast.set({ text: messageOf(error), failure: true }));
+}
+
+export function useMedia(query: string): boolean {
+  const [matches, setMatches] = useState(matchMedia(query).matches);
+  useEffect(() => {
+    const media = matchMedia(query);
+    media.onchange = () => setMatches(media.matches);
+    return () => (media.onchange = null);
+  }, [query]);
+  return matches;
+}
+
+/** The time, for a component that must be drawn again as it passes. */
+export function useNow(everyMs: number): number {
+  const [, redraw] = useState({});
+  useEffect(() => {
+    const timer = setInterval(() => redraw({}), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs]);
+  return Date.now();
+}

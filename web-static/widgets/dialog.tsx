@@ -1,0 +1,68 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../lib/protocol/errors.js';
+import { dialog } from '../state/view.js';
+import { IconButton } from './icon.js';
+
+interface DialogProps {
+  title: string;
+  class?: string;
+  children: ComponentChildren;
+}
+
+/** Show one with `dialog.set`. The browser traps the focus and gives it back. */
+export function Dialog({ title, children, class: kind }: DialogProps): VNode {
+  const element = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => element.current!.showModal(), []);
+  return (
+    <dialog ref={element} class={kind} aria-labelledby="dialog-title" onClose={() => dialog.set(undefined)}>
+      <header>
+        <h2 id="dialog-title">{title}</h2>
+        <IconButton icon="close" label="Close" onClick={closeDialog} />
+      </header>
+      {children}
+    </dialog>
+  );
+}
+
+interface FormDialogProps extends DialogProps {
+  action: string;
+  destructive?: boolean;
+  onSubmit: (fields: Record<string, string>) => Promise<unknown>;
+}
+
+/** Stays open, with what was typed, if the daemon refuses. */
+export function FormDialog({ title, action, destructive, onSubmit, children }: FormDialogProps): VNode {
+  const [{ pending, error }, setOutcome] = useState<{ pending?: true; error?: string }>({});
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    if (pending) return;
+    setOutcome({ pending: true });
+    const fields = Object.fromEntries(new FormData(event.currentTarget as HTMLFormElement)) as Record<string, string>;
+    onSubmit(fields).then(closeDialog, (failure: unknown) => setOutcome({ error: messageOf(failure) }));
+  };
+  return (
+    <Dialog title={title}>
+      <form onSubmit={submit}>
+        {children}
+        {error && (
+          <p class="problem" role="alert">
+            {error}
+          </p>
+        )}
+        <footer>
+          <button type="button" class="button" onClick={closeDialog}>
+            Cancel
+          </button>
+          <button class={destructive ? 'button danger' : 'button primary'} aria-disabled={pending}>
+            {action}
+          </button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}
+
+function closeDialog(): void {
+  document.querySelector('dialog')?.close();
+}

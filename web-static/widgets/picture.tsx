@@ -1,0 +1,27 @@
+import type { VNode } from 'preact';
+import { useEffect, useMemo } from 'preact/hooks';
+import type { Attachment } from '../../lib/protocol/sessions.js';
+import { download, isPicture } from '../client/files.js';
+import { useRequest } from '../state/use-request.js';
+import { Icon } from './icon.js';
+
+interface PictureProps {
+  session: string;
+  /** A file that is at hand need not be fetched. */
+  source: Attachment | File;
+  alt: string;
+}
+
+/** An image needs the key like all else, so it is fetched and shown as a blob. Anything else gets an icon. */
+export function Picture({ session, source, alt }: PictureProps): VNode {
+  const { value: blob } = useRequest(
+    async (signal) => {
+      if (source instanceof File) return isPicture(source.type) ? source : undefined;
+      return isPicture(source.mimeType) ? download(session, source, signal) : undefined;
+    },
+    [source],
+  );
+  const address = useMemo(() => blob && URL.createObjectURL(blob), [blob]);
+  useEffect(() => () => address && URL.revokeObjectURL(address), [address]);
+  return <span class="picture">{address ? <img src={address} alt={alt} /> : <Icon name="file" />}</span>;
+}
