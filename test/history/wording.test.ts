@@ -1,0 +1,96 @@
+import t from 'tap';
+import { exportMarkdown, loadAllEntries } from '../../lib/history/export.js';
+import { highlight } from '../../lib/history/highlight.js';
+import { completeCommand, parseCommand, SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
+import { ago, elapsed, shortCount, shortSize } from '../../lib/history/units.js';
+import { typedText } from '../../lib/history/wording.js';
+
+t.test('only oct’s own commands are commands', async (t) => {
+  const parse = (input: string) => {
+    const call = parseCommand(SLASH_COMMANDS, input);
+    return call && [call.command.name, call.argument];
+  };
+  t.same(parse('/stop '), ['stop', '']);
+  t.same(parse('/Compact keep\nthe errors'), ['compact', 'keep\nthe errors']);
+  for (const message of ['/usr/bin/x fails', '/pin/board.ts', '/clear the cache first', '/review', 'try /stop', '/']) {
+    t.equal(parse(message), undefined, message);
+  }
+  t.same(
+    completeCommand(SLASH_COMMANDS, '/c').map(({ name }) => name),
+    ['compact', 'clear'],
+  );
+  t.same(completeCommand(SLASH_COMMANDS, ''), []);
+});
+
+t.test('units', async (t) => {
+  t.same([950, 12_345, 148_200, 999_900, 1_250_000].map(shortCount), ['950', '12.3k', '148k', '1M', '1.3M']);
+  t.same([12, 2048, 10 * 2 ** 20].map(shortSize), ['12 B', '2 KiB', '10 MiB']);
+  const epoch = new Date(0).toISOString();
+  t.same(
+    [-5, 59_000, 180_000, 2 * 86_400_000].map((now) => ago(epoch, now)),
+    ['just now', 'just now', '3m ago', '2d ago'],
+  );
+  t.same(
+    [8000, 125_000].map((now) => elapsed(epoch, now)),
+    ['8s', '2m 05s'],
+  );
+});
+
+t.test('only the lines that name a message’s own attachments are left out', async (t) => {
+  const attachments = [{ path: '/w/a.png', name: 'a.png', mimeType: 'image/png', size: 1 }];
+  t.equal(
+    typedText({ text: 'Attached file: /typed\n\nAttached file: /w/a.png', attachments }),
+    'Attached file: /typed',
+  );
+});
+
+t.test('colouring keeps the text', async (t) => {
+  const code = 'const a = `<b>${1}`; // &amp;';
+  const spans = highlight(code, 'js');
+  t.equal(spans.map(({ text }) => text).join(''), code);
+  t.same(spans[0], { text: 'const', kind: 'keyword' });
+  t.same(highlight(code, 'constructor'), [{ text: code, kind: 'plain' }]);
+});
+
+t.test('an export has every kind of entry', async (t) => {
+  const time = '2026-03-04T05:06:07.000Z';
+  const session: any = { id: 's1', name: 'fix', title: null, engine: 'claude', model: null, cwd: '/w' };
+  const entries: any[] = [
+    { type: 'message', role: 'user', text: 'Fix it', time },
+    { type: 'message', role: 'assistant', text: 'Looking\nclosely', progress: true, time },
+    { type: 'approval', kind: 'tool', state: 'denied', summary: 'Run a command', command: 'rm -r build' },
+    {
+      type: 'compaction',
+      state: 'done',
+      trigger: 'manual',
+      tokensBefore: 150_000,
+      tokensAfter: 9000,
+      summary: 'So far',
+    },
+    { type: 'turn', state: 'failed', error: 'Rate\nlimit' },
+  ];
+  const sections = [
+    '# fix',
+    '- Session: s1\n- Engine: claude\n- Directory: /w',
+    '## You · 2026-03-04 05:06 UTC',
+    'Fix it',
+    '> Looking\n> closely',
+    '**Denied: Run a command**',
+    '    rm -r build',
+    '**Context compacted from 150k to 9k tokens**',
+    '> So far',
+    '**The turn failed: Rate limit**\n',
+  ];
+  t.equal(exportMarkdown(session, entries), sections.join('\n\n'));
+});
+
+t.test('an export takes all pages, and none from across a clear', async (t) => {
+  const daemon = (generation: number): any => ({
+    request: async (_: string, { before }: any) =>
+      before === 3
+        ? { entries: [{ seq: 1 }, { seq: 2 }], more: false, generation }
+        : { entries: [{ seq: 3 }], more: true, generation: 0 },
+  });
+  t.same(await loadAllEntries(daemon(0), 's'), [{ seq: 1 }, { seq: 2 }, { seq: 3 }]);
+  await t.rejects(loadAllEntries(daemon(1), 's'), /cleared/);
+});
