@@ -87,7 +87,7 @@ export interface EngineProcess {
   /** Compacts the vendor conversation. The outcome is `done` only if the vendor really did. */
   compact(focus: string | undefined): void;
   answer(approval: string, answer: Answer): void;
-  /** Ends the running turn, and drops every steer that the model has not seen. */
+  /** Ends the running turn, and drops every steer that the model has not seen. Its commands may run until `close`. */
   interrupt(): void;
   /** Ends the process and all its descendants, by force after a deadline. Resolves after `exited`. */
   close(): Promise<void>;

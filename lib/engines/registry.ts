@@ -1,10 +1,17 @@
 import type { EngineProtocol } from '../protocol/sessions.js';
+import { claudeEngine } from './claude/engine.js';
+import { codexEngine } from './codex/engine.js';
 import { commandEngine } from './command/engine.js';
 import type { Engine } from './engine.js';
 import { openaiEngine } from './openai/engine.js';
 
-const ENGINES: Partial<Record<EngineProtocol, Engine>> = { command: commandEngine, openai: openaiEngine };
+const ENGINES: Record<EngineProtocol, Engine> = {
+  claude: claudeEngine,
+  codex: codexEngine,
+  command: commandEngine,
+  openai: openaiEngine,
+};
 
 export function engineFor(protocol: EngineProtocol): Engine {
-  return ENGINES[protocol]!;
+  return ENGINES[protocol];
 }

@@ -1,0 +1,66 @@
+import type { Launch } from '../engine.js';
+import { fields, string, type Fields } from '../json.js';
+import type { Wire } from '../vendor/dialogue.js';
+import { elicit } from '../vendor/elicitation.js';
+import { canUseTool } from './permissions.js';
+
+const NOTE_CALLBACK = 'note';
+
+/** The requests and responses that go both ways beside the conversation. The CLI takes them in order. */
+export class Control {
+  readonly #launch: Launch;
+  readonly #wire: Wire;
+  readonly #pending = new Map<string, (response: Fields, error?: string) => void>();
+  #requests = 0;
+
+  constructor(launch: Launch, wire: Wire) {
+    this.#launch = launch;
+    this.#wire = wire;
+    this.request({
+      subtype: 'initialize',
+      hooks: { SessionStart: [{ matcher: 'compact', hookCallbackIds: [NOTE_CALLBACK] }] },
+      appendSystemPrompt: launch.instructions,
+      // Otherwise an adopted conversation keeps the system prompt that it began with.
+      systemPromptSnapshot: false,
+    });
+  }
+
+  request(request: Fields, settle?: (response: Fields, error?: string) => void): void {
+    const id = `oct-${++this.#requests}`;
+    if (settle) this.#pending.set(id, settle);
+    this.#wire.write({ type: 'control_request', request_id: id, request });
+  }
+
+  receive(record: Fields): void {
+    const id = string(record.request_id);
+    if (record.type === 'control_request') this.#serve(id, fields(record.request));
+    else if (record.type === 'control_cancel_request') this.#wire.prompts.withdraw((key) => key === id);
+    else this.#settle(fields(record.response));
+  }
+
+  #settle({ request_id: id, subtype, response, error }: Fields): void {
+    const settle = this.#pending.get(string(id));
+    this.#pending.delete(string(id));
+    settle?.(fields(response), subtype === 'success' ? undefined : string(error) || 'refused');
+  }
+
+  #serve(id: string, request: Fields): void {
+    const { prompts } = this.#wire;
+    const respond = (body: Fields): void =>
+      this.#wire.write({ type: 'control_response', response: { request_id: id, ...body } });
+    const reply = (response: Fields): void => respond({ subtype: 'success', response });
+    switch (request.subtype) {
+      case 'can_use_tool':
+        return canUseTool(prompts, id, request, reply);
+      case 'hook_callback':
+        return reply({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.#launch.note() } });
+      case 'elicitation': {
+        const { mcp_server_name: server, message, url, requested_schema: schema } = request;
+        const form = { server: string(server), message: string(message), url: string(url), schema: fields(schema) };
+        return elicit(prompts, id, form, reply);
+      }
+      default:
+        return respond({ subtype: 'error', error: `oct does not handle ${string(request.subtype)}.` });
+    }
+  }
+}

@@ -1,0 +1,168 @@
+import type { Input, Launch, Outcome } from '../engine.js';
+import { count, fields, list, string, type Fields } from '../json.js';
+import { failure, type Dialogue, type Wire } from '../vendor/dialogue.js';
+import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
+import { Control } from './control.js';
+import { Gauge } from './gauge.js';
+import { readOnlySettings } from './permissions.js';
+import { readOutcome } from './results.js';
+import { ClaudeTurn } from './turn.js';
+
+const LONGEST_RETRY_MS = 60_000;
+
+export class ClaudeDialogue implements Dialogue {
+  readonly #wire: Wire;
+  readonly #control: Control;
+  readonly #gauge: Gauge;
+  #conversation: string | undefined;
+  #turn: ClaudeTurn | undefined;
+  #reportsInputs = false;
+  /** Until a read-only process is restricted, its first input waits here. */
+  #held: Input[] | undefined;
+
+  constructor(launch: Launch, wire: Wire) {
+    this.#wire = wire;
+    this.#control = new Control(launch, wire);
+    this.#gauge = new Gauge(wire.emit);
+    this.#conversation = launch.conversation;
+    if (launch.purpose === 'chat') {
+      // Given this way, the server's key reaches no argument list.
+      const oct = { type: 'stdio', ...launch.tools, alwaysLoad: true, timeout: OWN_TOOL_SECONDS * 1000 };
+      this.#control.request({ subtype: 'mcp_set_servers', servers: { oct } });
+      if (launch.permissions === 'read-only') this.#restrict();
+    }
+    this.#control.request({ subtype: 'get_context_usage', detail: 'summary' }, (usage) => this.#gauge.calibrate(usage));
+  }
+
+  send(input: Input): void {
+    this.#turn = new ClaudeTurn(this.#wire);
+    if (this.#held) this.#held.push(input);
+    else this.#turn.write(input);
+  }
+
+  steer(input: Input): void {
+    this.#turn?.steer(input);
+  }
+
+  compact(focus: string | undefined): void {
+    this.#turn = new ClaudeTurn(this.#wire);
+    this.#turn.compaction = { done: false };
+    this.#wire.write({ type: 'user', message: { role: 'user', content: `/compact ${focus ?? ''}`.trim() } });
+  }
+
+  interrupt(verdict: Outcome = { state: 'stopped' }): void {
+    if (!this.#turn) return;
+    this.#turn.verdict ??= verdict;
+    if (this.#held?.pop()) this.#endTurn(this.#turn);
+    else this.#control.request({ subtype: 'interrupt', cancel_queued: true });
+  }
+
+  receive(record: Fields): void {
+    if (string(record.type).startsWith('control_')) return this.#control.receive(record);
+    if (record.parent_tool_use_id) return;
+    if (record.type === 'system') return this.#system(record);
+    if (record.type === 'result') return this.#result(record);
+    if (!this.#turn) return;
+    if (record.type === 'command_lifecycle') return this.#lifecycle(this.#turn, record);
+    this.#gauge.settleCompaction(record);
+    if (!this.#turn.compaction) this.#message(this.#turn, record);
+  }
+
+  #restrict(): void {
+    const refused = (error: string): void =>
+      this.#wire.abandon(failure(`Claude Code could not be made read-only (${error}); update it.`));
+    this.#held = [];
+    this.#control.request({ subtype: 'get_settings' }, (settings, unread) => {
+      if (unread) return refused(unread);
+      this.#control.request({ subtype: 'apply_flag_settings', settings: readOnlySettings(settings) }, (_, error) => {
+        if (error) return refused(error);
+        for (const input of this.#held ?? []) this.#turn?.write(input);
+        this.#held = undefined;
+      });
+    });
+  }
+
+  #system(record: Fields): void {
+    const { emit } = this.#wire;
+    if (record.subtype === 'background_tasks_changed')
+      emit({ type: 'background', active: list(record.tasks).length > 0 });
+    else if (record.subtype === 'init') this.#init(record);
+    else if (!this.#turn) return;
+    else if (record.subtype === 'status' && record.status === 'compacting') emit({ type: 'compacting' });
+    else if (record.subtype === 'compact_boundary') this.#boundary(this.#turn, record);
+    else if (record.subtype === 'api_retry') this.#retry(record);
+    else if (record.subtype === 'task_progress')
+      emit({ type: 'activity', activity: `Helper: ${string(record.description)}` });
+    else if (record.subtype === 'model_fallback') emit({ type: 'activity', activity: string(record.content) });
+  }
+
+  /** Each of the CLI's turns begins with `init`, also one that it starts because background work has ended. */
+  #init(record: Fields): void {
+    if (!this.#turn) {
+      this.#turn = new ClaudeTurn(this.#wire);
+      this.#wire.emit({ type: 'turn_started' });
+    }
+    this.#turn.underWay = true;
+    this.#identify(this.#turn, record);
+    if (!this.#reportsInputs) this.#turn.assumeSeen();
+  }
+
+  #lifecycle(turn: ClaudeTurn, record: Fields): void {
+    const awaited = turn.awaitsInput;
+    this.#reportsInputs = true;
+    if (record.state === 'started') this.#identify(turn, record);
+    turn.lifecycle(string(record.command_uuid), record.state);
+    // A message that was dropped unread has no result.
+    if (awaited && !turn.awaitsInput && !turn.underWay) this.#endTurn(turn);
+  }
+
+  #identify(turn: ClaudeTurn, record: Fields): void {
+    const id = string(record.session_id);
+    if (!id || id === this.#conversation || turn.compaction) return;
+    this.#conversation = id;
+    this.#wire.emit({ type: 'conversation', id });
+  }
+
+  #message(turn: ClaudeTurn, record: Fields): void {
+    if (record.type === 'assistant') turn.narrator.assistant(record);
+    else if (record.type === 'user') turn.narrator.user(record);
+    else if (record.type === 'stream_event') {
+      const event = fields(record.event);
+      if (event.type === 'message_start') this.#gauge.startRequest(fields(event.message).usage);
+      else this.#gauge.measure(event.usage);
+      turn.narrator.streamEvent(event);
+    }
+    turn.offerSteers();
+  }
+
+  #boundary(turn: ClaudeTurn, record: Fields): void {
+    if (record.session_id !== this.#conversation) return;
+    if (turn.compaction) turn.compaction.done = true;
+    this.#gauge.boundary(fields(record.compact_metadata));
+  }
+
+  #retry(record: Fields): void {
+    const delayMs = count(record.retry_delay_ms) ?? 0;
+    const cause = [count(record.error_status), string(record.error).replaceAll('_', ' ')].filter(Boolean).join(' ');
+    const wait = `${Math.ceil(delayMs / 1000)} s`;
+    if (delayMs > LONGEST_RETRY_MS) this.interrupt(failure(`The provider answered ${cause}; try again in ${wait}.`));
+    else this.#wire.emit({ type: 'activity', activity: `Retrying in ${wait}: ${cause}` });
+  }
+
+  #result(result: Fields): void {
+    const outcome = readOutcome(result);
+    if (outcome.cause || result.startup_failure_reason) return this.#wire.abandon(outcome);
+    const turn = this.#turn;
+    if (!turn) return;
+    this.#gauge.settleCompaction(result);
+    if (!this.#reportsInputs) turn.assumeSeen();
+    turn.addResult(result);
+    if (!turn.awaitsInput) this.#endTurn(turn);
+  }
+
+  #endTurn(turn: ClaudeTurn): void {
+    this.#turn = undefined;
+    if (!turn.compaction) this.#gauge.report();
+    turn.end();
+  }
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import type { Emit } from '../engine.js';
+import { fields, list, objects, string, type Fields } from '../json.js';
+import { describeActivity } from './tools.js';
+
+/** How the CLI tells the model to go on after a broken stream or the output limit. */
+const CARRY_ON = /\bResume directly\b/;
+
+/** Picks out of one turn's records what the root agent says and does in public. */
+export class Narrator {
+  readonly #emit: Emit;
+  readonly #openCalls = new Set<unknown>();
+  #streaming = false;
+  /** The model message whose text a further block would continue. */
+  #textMessage: string | undefined;
+  #carriesOn = false;
+
+  constructor(emit: Emit) {
+    this.#emit = emit;
+  }
+
+  /** Whether a tool's result is still to come, and with it another request to the model. */
+  get awaitsTool(): boolean {
+    return this.#openCalls.size > 0;
+  }
+
+  streamEvent({ type, delta, content_block: block }: Fields): void {
+    const started = fields(block);
+    if (type === 'message_start') this.dropPartial();
+    if (started.type === 'thinking') this.#emit({ type: 'activity', activity: 'Thinking' });
+    if (started.type === 'tool_use') this.#openCalls.add(started.id);
+    const text = fields(delta).type === 'text_delta' && string(fields(delta).text);
+    if (!text) return;
+    this.#streaming = true;
+    this.#emit({ type: 'delta', text });
+  }
+
+  assistant(record: Fields): void {
+    const message = fields(record.message);
+    // The CLI dresses its own errors and notices as replies.
+    if (message.model === '<synthetic>' || record.is_api_error_message || record.aborted) return this.dropPartial();
+    for (const [index, block] of objects(message.content).entries()) {
+      const id = `${string(record.uuid) || randomUUID()}:${index}`;
+      if (block.type === 'text') this.#say(id, string(block.text), string(message.id));
+      else if (list(record.narration_block_indexes).includes(index)) this.#narrate(id, string(block.thinking));
+      else if (string(block.type).endsWith('tool_use')) this.#call(block);
+    }
+  }
+
+  user(record: Fields): void {
+    for (const block of objects(fields(record.message).content)) {
+      this.#openCalls.delete(block.tool_use_id);
+      if (record.isSynthetic && CARRY_ON.test(string(block.text))) this.#carriesOn = this.#textMessage !== undefined;
+    }
+  }
+
+  dropPartial(): void {
+    if (this.#streaming) this.#emit({ type: 'delta', text: '', reset: true });
+    this.#streaming = false;
+  }
+
+  #say(id: string, text: string, message: string): void {
+    const continues = this.#carriesOn || (message !== '' && message === this.#textMessage);
+    if (!(continues ? text : text.trim())) return;
+    this.#emit({ type: 'text', id, text, ...(continues && { continues }) });
+    this.#textMessage = message;
+    this.#streaming = this.#carriesOn = false;
+  }
+
+  #narrate(id: string, text: string): void {
+    this.#endText();
+    if (text.trim()) this.#emit({ type: 'text', id, text, interim: true });
+  }
+
+  #call({ type, id, name, input }: Fields): void {
+    this.#endText();
+    if (type === 'tool_use') this.#openCalls.add(id);
+    this.#emit({ type: 'work', activity: describeActivity(string(name), fields(input)) });
+  }
+
+  #endText(): void {
+    this.#textMessage = undefined;
+    this.#carriesOn = false;
+  }
+}

@@ -1,0 +1,55 @@
+import { string, type Fields } from '../json.js';
+import { fileDiff, hunk } from '../vendor/diff.js';
+import type { ToolUse } from '../vendor/prompts.js';
+
+/** For each tool, what the agent is said to be doing, and the argument that completes the phrase. */
+const ACTIVITIES = new Map<string, [verb: string, argument: string]>([
+  ['Bash', ['Running', 'command']],
+  ['Read', ['Reading', 'file_path']],
+  ['Edit', ['Editing', 'file_path']],
+  ['Write', ['Writing', 'file_path']],
+  ['NotebookEdit', ['Editing', 'notebook_path']],
+  ['Grep', ['Searching for', 'pattern']],
+  ['Glob', ['Looking for', 'pattern']],
+  ['WebFetch', ['Fetching', 'url']],
+  ['WebSearch', ['Searching the web for', 'query']],
+  ['Agent', ['Asking a helper:', 'description']],
+  ['Skill', ['Using the skill', 'skill']],
+]);
+
+const READING_TOOLS = new Set(['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch']);
+
+export function describeActivity(tool: string, input: Fields): string {
+  const [verb, argument] = ACTIVITIES.get(tool) ?? [];
+  return argument ? `${verb} ${string(input[argument])}` : `Using ${toolName(tool)}`;
+}
+
+/** What a person must see before they allow a call. */
+export function describeToolUse(tool: string, input: Fields): ToolUse {
+  const file = string(input.file_path);
+  switch (tool) {
+    case 'Bash':
+      return {
+        summary: 'Run a command',
+        question: string(input.description) || undefined,
+        command: string(input.command),
+      };
+    case 'Edit':
+      return {
+        summary: `Edit ${file}${input.replace_all ? ', at every match' : ''}`,
+        diff: fileDiff(hunk(string(input.old_string), string(input.new_string)), file),
+      };
+    case 'Write':
+      return { summary: `Write all of ${file}`, diff: fileDiff(hunk('', string(input.content)), file) };
+    case 'Read':
+      return { summary: `Read ${file}`, reads: true };
+    case 'ExitPlanMode':
+      return { summary: 'Carry out this plan', question: string(input.plan) };
+    default:
+      return { summary: `Use ${toolName(tool)}`, command: JSON.stringify(input), reads: READING_TOOLS.has(tool) };
+  }
+}
+
+function toolName(tool: string): string {
+  return tool.replace(/^mcp__(.+?)__/, '$1: ');
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import type { Input, Outcome } from '../engine.js';
+import { string, type Fields } from '../json.js';
+import { failure, type Wire } from '../vendor/dialogue.js';
+import { Narrator } from './narrator.js';
+import { readOutcome, readUsage } from './results.js';
+
+/** One turn of oct's. It spans several of the CLI's when a message reaches it just too late for the running one. */
+export class ClaudeTurn {
+  readonly narrator: Narrator;
+  /** Present when the turn is a compaction. */
+  compaction: { done: boolean } | undefined;
+  /** The outcome, once oct has interrupted it. */
+  verdict: Outcome | undefined;
+  /** Whether the CLI has a turn of its own under way. */
+  underWay = false;
+
+  readonly #wire: Wire;
+  readonly #results: Fields[] = [];
+  readonly #steers: Input[] = [];
+  /** Ids of the inputs that are written and not yet taken up, by the uuid that they went under. */
+  readonly #written = new Map<string, string>();
+
+  constructor(wire: Wire) {
+    this.#wire = wire;
+    this.narrator = new Narrator(wire.emit);
+  }
+
+  get awaitsInput(): boolean {
+    return this.#written.size > 0;
+  }
+
+  /** The CLI passes over a uuid that it has met before, even one that it dropped unread, so each is new. */
+  write({ id, text }: Input): void {
+    const uuid = randomUUID();
+    this.#written.set(uuid, id);
+    this.#wire.write({ type: 'user', uuid, client_composed: true, message: { role: 'user', content: text } });
+  }
+
+  steer(input: Input): void {
+    this.#steers.push(input);
+    this.offerSteers();
+  }
+
+  /** A steer rides with a tool's result. Written at another time, it would start a turn that oct did not choose. */
+  offerSteers(): void {
+    if (this.narrator.awaitsTool && !this.verdict) for (const input of this.#steers.splice(0)) this.write(input);
+  }
+
+  lifecycle(uuid: string, state: unknown): void {
+    const id = this.#written.get(uuid);
+    if (id === undefined || state === 'queued') return;
+    this.#written.delete(uuid);
+    if (state !== 'started') return;
+    this.underWay = true;
+    this.#wire.emit({ type: 'input_seen', id });
+  }
+
+  /** For a CLI that does not say what became of each message. */
+  assumeSeen(): void {
+    for (const uuid of this.#written.keys()) this.lifecycle(uuid, 'started');
+  }
+
+  addResult(result: Fields): void {
+    this.#results.push(result);
+    this.underWay = false;
+  }
+
+  end(): void {
+    this.narrator.dropPartial();
+    this.#wire.emit({ type: 'turn_ended', outcome: this.#outcome(), usage: readUsage(this.#results) });
+  }
+
+  #outcome(): Outcome {
+    if (this.compaction?.done) return { state: 'done' };
+    const result = this.#results.at(-1);
+    if (!result) return this.verdict ?? failure('Claude Code dropped the message unread; send it again.');
+    const outcome = readOutcome(result);
+    if (outcome.state !== 'done') return this.verdict ?? outcome;
+    if (!this.compaction) return outcome;
+    // A failed compaction reports success, with the reason as its result.
+    const reason = result.local_command ? string(result.result) : '';
+    return this.verdict ?? failure(reason || 'Claude Code did not compact this conversation.');
+  }
+}

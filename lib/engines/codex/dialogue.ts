@@ -1,0 +1,148 @@
+import type { Input, Launch, Outcome } from '../engine.js';
+import { fields, type Fields } from '../json.js';
+import { failure, type Dialogue, type Wire } from '../vendor/dialogue.js';
+import { describeWork } from './items.js';
+import { Meter } from './meter.js';
+import { serveRequest } from './requests.js';
+import { Rpc } from './rpc.js';
+import { Running } from './running.js';
+import type { WatchSummary } from './summary.js';
+import { openThread, type Thread } from './thread.js';
+import { CodexTurn, type Purpose } from './turn.js';
+
+export class CodexDialogue implements Dialogue {
+  readonly #launch: Launch;
+  readonly #wire: Wire;
+  readonly #watchSummary: WatchSummary;
+  readonly #rpc: Rpc;
+  readonly #meter = new Meter();
+  readonly #running = new Running();
+  #thread: Thread | undefined;
+  #announced: boolean;
+  #turn: CodexTurn | undefined;
+  #compaction: { tokensBefore: number | undefined; summary(): string | undefined } | undefined;
+
+  constructor(launch: Launch, wire: Wire, watchSummary: WatchSummary) {
+    this.#launch = launch;
+    this.#wire = wire;
+    this.#watchSummary = watchSummary;
+    this.#rpc = new Rpc(wire);
+    this.#announced = launch.conversation !== undefined;
+    const opened = (thread: Thread): void => {
+      this.#thread = thread;
+      this.#request();
+    };
+    openThread(this.#rpc, launch, opened, (outcome) => wire.abandon(outcome));
+  }
+
+  send(input: Input): void {
+    this.#begin(input);
+  }
+
+  compact(): void {
+    this.#begin('compact');
+  }
+
+  steer(input: Input): void {
+    this.#turn?.steer(input);
+  }
+
+  interrupt(): void {
+    if (this.#thread) this.#turn?.interrupt();
+    else this.#end(this.#turn, { state: 'stopped' });
+  }
+
+  receive(record: Fields): void {
+    const { id, method } = record;
+    const params = fields(record.params);
+    if (method === undefined) return this.#rpc.settle(record);
+    if (id !== undefined) return serveRequest(this.#wire, record, this.#running.item(params.itemId));
+    if (method === 'serverRequest/resolved') return this.#wire.prompts.withdraw((key) => key === params.requestId);
+
+    // Helpers share the connection, each under a thread id of its own.
+    const thread = params.threadId === this.#thread?.id ? this.#thread : undefined;
+    this.#running.follow(method, params);
+    if (method === 'thread/tokenUsage/updated') {
+      const live = params.turnId === this.#running.turnOf(params.threadId);
+      this.#meter.update(params, { root: thread !== undefined || !this.#thread, live });
+    } else if (thread) this.#followRoot(thread, method, params);
+    else if (method === 'item/started' && this.#turn) this.#followHelper(fields(params.item));
+    if (!this.#turn) this.#reportBackground();
+  }
+
+  #begin(purpose: Purpose): void {
+    this.#turn = new CodexTurn(this.#wire, this.#rpc, purpose);
+    this.#request();
+  }
+
+  #request(): void {
+    const turn = this.#turn;
+    if (this.#thread) turn?.request(this.#thread.id, (outcome) => this.#end(turn, outcome));
+  }
+
+  #followRoot(thread: Thread, method: unknown, params: Fields): void {
+    if (method === 'turn/started' && !this.#turn) {
+      this.#begin(undefined);
+      this.#wire.emit({ type: 'turn_started' });
+    }
+    const turn = this.#turn;
+    if (!turn) return;
+    const { type } = fields(params.item);
+    if (type === 'userMessage') this.#announce(thread);
+    if (method === 'turn/started') turn.started(thread.id, fields(params.turn).id);
+    else if (method === 'turn/completed') this.#complete(thread, turn, fields(params.turn));
+    else if (type === 'contextCompaction') this.#followCompaction(thread, turn, method);
+    else turn.follow(method, params);
+  }
+
+  #followHelper(item: Fields): void {
+    const work = describeWork(item);
+    if (work) this.#wire.emit({ type: 'activity', activity: `Helper: ${work}` });
+  }
+
+  /** A thread cannot be resumed until it holds a message. */
+  #announce({ id }: Thread): void {
+    if (!this.#announced) this.#wire.emit({ type: 'conversation', id });
+    this.#announced = true;
+  }
+
+  #followCompaction({ rollout }: Thread, turn: CodexTurn, method: unknown): void {
+    const tokens = this.#meter.context?.tokens;
+    if (method === 'item/started') {
+      this.#compaction = { tokensBefore: tokens, summary: this.#watchSummary(rollout) };
+      this.#wire.emit({ type: 'compacting' });
+    } else if (method === 'item/completed') {
+      const [tokensBefore, summary] = [this.#compaction?.tokensBefore, this.#compaction?.summary()];
+      turn.compacted = true;
+      this.#wire.emit({ type: 'compacted', tokensBefore, tokensAfter: tokens, summary });
+      if (turn.purpose !== 'compact') this.#reportContext();
+    }
+  }
+
+  #complete({ id: threadId }: Thread, turn: CodexTurn, completed: Fields): void {
+    if (!turn.accepted) return;
+    const outcome = turn.complete(completed);
+    if (turn.purpose !== 'compact' || !turn.compacted) return this.#end(turn, outcome);
+
+    const note = { type: 'message', role: 'developer', content: [{ type: 'input_text', text: this.#launch.note() }] };
+    this.#rpc.call('thread/inject_items', { threadId, items: [note] }, (_, error) => {
+      this.#end(turn, error ? failure(`Codex compacted, but refused the note that follows (${error}).`) : outcome);
+    });
+  }
+
+  #end(turn: CodexTurn | undefined, outcome: Outcome): void {
+    if (!turn || turn !== this.#turn) return;
+    this.#turn = undefined;
+    this.#reportContext();
+    this.#reportBackground();
+    this.#wire.emit({ type: 'turn_ended', outcome, usage: this.#meter.take() });
+  }
+
+  #reportContext(): void {
+    if (this.#meter.context) this.#wire.emit({ type: 'context', ...this.#meter.context });
+  }
+
+  #reportBackground(): void {
+    this.#wire.emit({ type: 'background', active: !this.#running.idle });
+  }
+}

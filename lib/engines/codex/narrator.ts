@@ -1,0 +1,57 @@
+import type { Emit } from '../engine.js';
+import { fields, string, type Fields } from '../json.js';
+import { describeWork } from './items.js';
+
+/** Picks out of one turn's notifications what the root agent says and does in public. */
+export class Narrator {
+  readonly #emit: Emit;
+  #streaming = false;
+  #partialAnswer = false;
+
+  constructor(emit: Emit) {
+    this.#emit = emit;
+  }
+
+  follow(method: unknown, params: Fields): void {
+    const item = fields(params.item);
+    if (method === 'item/agentMessage/delta') this.#stream(string(params.delta));
+    else if (method === 'item/started') this.#start(item);
+    else if (method === 'item/completed' && item.type === 'agentMessage') this.#say(string(params.turnId), item);
+    else if (method === 'error' && params.willRetry) this.#retry(fields(params.error));
+  }
+
+  /** A steer or a broken stream cuts a message, which then never completes. */
+  dropPartial(): void {
+    if (this.#streaming) this.#emit({ type: 'delta', text: '', reset: true });
+    this.#streaming = false;
+  }
+
+  #stream(text: string): void {
+    this.#streaming = true;
+    this.#emit({ type: 'delta', text });
+  }
+
+  #start(item: Fields): void {
+    const activity = describeWork(item);
+    if (item.type === 'agentMessage' || item.type === 'userMessage') this.dropPartial();
+    if (item.type === 'reasoning') this.#emit({ type: 'activity', activity: 'Thinking' });
+    if (activity) this.#emit({ type: 'work', activity });
+    if (activity || item.type === 'userMessage') this.#partialAnswer = false;
+  }
+
+  /** A phase does not tell the answer: `final_answer` need not be last, and a turn can end on commentary. */
+  #say(turn: string, item: Fields): void {
+    const [id, text] = [`${turn}:${string(item.id)}`, string(item.text)];
+    if (!text.trim()) return;
+    if (item.delivery === 'async') this.#emit({ type: 'text', id, text, interim: true });
+    else if (this.#partialAnswer) this.#emit({ type: 'text', id, text: `\n\n${text}`, continues: true });
+    else this.#emit({ type: 'text', id, text });
+    this.#partialAnswer = item.phase === 'partial_answer';
+    this.#streaming = false;
+  }
+
+  #retry({ message, additionalDetails }: Fields): void {
+    this.dropPartial();
+    this.#emit({ type: 'activity', activity: [message, additionalDetails].map(string).filter(Boolean).join(': ') });
+  }
+}

@@ -1,0 +1,113 @@
+import type { Permissions } from '../../protocol/sessions.js';
+import type { Launch, Outcome, Program } from '../engine.js';
+import { fields, objects, string, type Fields } from '../json.js';
+import { failure } from '../vendor/dialogue.js';
+import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
+import type { Rpc } from './rpc.js';
+
+export interface Thread {
+  id: string;
+  rollout: string;
+}
+
+/** What the sandbox forbids is asked for. The policy `never` is not used, since it refuses questions too. */
+const SANDBOXES: Record<Permissions, string> = {
+  'read-only': 'read-only',
+  ask: 'read-only',
+  edits: 'workspace-write',
+  full: 'danger-full-access',
+};
+
+/** By default Codex cuts what a hook prints at 2,500 tokens, which pins can pass. */
+const NOTE_TOKENS = 10_000;
+
+const INITIALIZE = { clientInfo: { name: 'oct', version: '1' }, capabilities: { experimentalApi: true } };
+
+/** The hook serves automatic compactions. After a manual one it would run late, twice or never. */
+export function hookArguments({ purpose, hook }: Launch): string[] {
+  if (purpose === 'maintenance') return [];
+  const handler = `{type="command",command=${JSON.stringify(commandLine(hook))},additionalContextLimit=${NOTE_TOKENS}}`;
+  return ['-c', `hooks.SessionStart=[{matcher="compact",hooks=[${handler}]}]`];
+}
+
+function commandLine({ command, args }: Program): string {
+  return [command, ...args].map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+}
+
+/** Starts or resumes the thread. oct's settings go with the request, so that no file of the user's changes. */
+export function openThread(
+  rpc: Rpc,
+  launch: Launch,
+  opened: (thread: Thread) => void,
+  fail: (why: Outcome) => void,
+): void {
+  const { cwd, conversation, model, permissions, purpose } = launch;
+  rpc.call('initialize', INITIALIZE, (_, error) => {
+    if (error) return fail(failure(error));
+    rpc.notify('initialized');
+    rpc.call('config/read', { cwd }, ({ config }, unread) => {
+      const user = fields(config);
+      if (unread) fail(failure(unread));
+      else if (purpose === 'maintenance') open(user, maintenanceConfig(user));
+      else rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => open(user, chatConfig(launch, objects(data))));
+    });
+  });
+
+  function open(user: Fields, config: Fields): void {
+    const settings = {
+      model,
+      sandbox: SANDBOXES[permissions],
+      approvalPolicy: 'on-request',
+      approvalsReviewer: 'user',
+      developerInstructions: [string(user.developer_instructions), launch.instructions].filter(Boolean).join('\n\n'),
+      config: { ...config, 'features.unbounded_connection_retries': false },
+    };
+    // A start that names its directory marks the repository as trusted, and runs the MCP servers that it defines.
+    const params = conversation ? { ...settings, threadId: conversation, cwd, excludeTurns: true } : settings;
+    rpc.call(conversation ? 'thread/resume' : 'thread/start', params, ({ thread }, error) => {
+      const id = string(fields(thread).id);
+      if (error) fail(refusal(error));
+      else if (!id || id !== (conversation ?? id))
+        fail(failure('Codex did not open the thread that it was asked for.'));
+      else opened({ id, rollout: string(fields(thread).path) });
+    });
+  }
+}
+
+function chatConfig({ tools, hook }: Launch, directories: Fields[]): Fields {
+  const own = objects(directories[0]?.hooks).filter(
+    ({ source, command }) => source === 'sessionFlags' && command === commandLine(hook),
+  );
+  return {
+    // A hook that is not trusted is passed over in silence.
+    'hooks.state': Object.fromEntries(own.map(({ key, currentHash }) => [string(key), { trusted_hash: currentHash }])),
+    'features.default_mode_request_user_input': true,
+    'mcp_servers.oct': {
+      ...tools,
+      enabled: true,
+      required: true,
+      default_tools_approval_mode: 'approve',
+      tool_timeout_sec: OWN_TOOL_SECONDS,
+      // Deferred, the tools need a search first. Called from a script, they stop blocking the model after 31 s.
+      omit_tools_from: ['deferred', 'code_mode'],
+    },
+  };
+}
+
+function maintenanceConfig(user: Fields): Fields {
+  const servers = Object.keys(fields(user.mcp_servers)).map((name) => [name, { enabled: false }]);
+  return {
+    mcp_servers: Object.fromEntries(servers),
+    'features.plugins': false,
+    'features.apps': false,
+    'features.goals': false,
+  };
+}
+
+function refusal(error: string): Outcome {
+  if (/no rollout found|invalid (session|thread) id/.test(error)) return failure(error, 'lost');
+  if (error.includes('already has an active writer')) {
+    return failure('Another Codex process has this conversation open; close it and try again.', 'in_use');
+  }
+  return failure(error);
+}

@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import type { Input, Outcome } from '../engine.js';
+import { apiErrorMessage, fields, list, objects, string, type Fields } from '../json.js';
+import { failure, type Wire } from '../vendor/dialogue.js';
+import { Narrator } from './narrator.js';
+import type { Rpc } from './rpc.js';
+
+/** What a turn was asked to do. One that Codex started by itself has no purpose. */
+export type Purpose = Input | 'compact' | undefined;
+
+/** One turn of the root thread. Steers and a stop wait until Codex has given it an id. */
+export class CodexTurn {
+  readonly purpose: Purpose;
+  /** Whether Codex has taken on the request. A turn that completes before that is not this one. */
+  accepted: boolean;
+  compacted = false;
+
+  readonly #wire: Wire;
+  readonly #rpc: Rpc;
+  readonly #narrator: Narrator;
+  readonly #steers: Input[] = [];
+  readonly #unseen = new Set<string>();
+  #stopping = false;
+  #address: { threadId: unknown; turnId: unknown } | undefined;
+
+  constructor(wire: Wire, rpc: Rpc, purpose: Purpose) {
+    this.purpose = purpose;
+    this.accepted = purpose === undefined;
+    this.#wire = wire;
+    this.#rpc = rpc;
+    this.#narrator = new Narrator(wire.emit);
+  }
+
+  request(threadId: string, refused: (outcome: Outcome) => void): void {
+    const settle = (_: Fields, error?: string): void => {
+      if (error) refused(failure(error));
+      else this.accepted = true;
+    };
+    if (this.purpose === 'compact') this.#rpc.call('thread/compact/start', { threadId }, settle);
+    else if (this.purpose) this.#rpc.call('turn/start', { threadId, ...this.#offer(this.purpose) }, settle);
+  }
+
+  started(threadId: unknown, turnId: unknown): void {
+    this.#address = { threadId, turnId };
+    if (this.#stopping) this.interrupt();
+    else for (const input of this.#steers.splice(0)) this.steer(input);
+  }
+
+  steer(input: Input): void {
+    if (this.#stopping || this.purpose === 'compact') return;
+    if (!this.#address) return void this.#steers.push(input);
+    const { threadId, turnId } = this.#address;
+    this.#rpc.call('turn/steer', { threadId, expectedTurnId: turnId, ...this.#offer(input) });
+  }
+
+  interrupt(): void {
+    this.#stopping = true;
+    if (this.#address) this.#rpc.call('turn/interrupt', this.#address);
+  }
+
+  /** Takes the root thread's notifications. */
+  follow(method: unknown, params: Fields): void {
+    const item = fields(params.item);
+    if (this.purpose !== 'compact') this.#narrator.follow(method, params);
+    if (method !== 'item/completed') return;
+    if (item.type === 'userMessage') this.#seen(string(item.clientId));
+    if (item.type === 'agentMessage') this.#askAside(objects(item.questions));
+  }
+
+  /** The outcome of the `turn` in `turn/completed`. */
+  complete({ status, error }: Fields): Outcome {
+    this.#narrator.dropPartial();
+    this.#wire.prompts.withdraw((key) => key === this);
+    if (status === 'interrupted') return { state: 'stopped' };
+    if (status !== 'completed')
+      return failure(apiErrorMessage(string(fields(error).message)) || 'Codex gave no reason.');
+    if (this.purpose === 'compact' && !this.compacted) return failure('Codex did not compact this conversation.');
+    return { state: 'done' };
+  }
+
+  #offer({ id, text }: Input): Fields {
+    this.#unseen.add(id);
+    return { clientUserMessageId: id, input: [{ type: 'text', text }] };
+  }
+
+  #seen(clientId: string): void {
+    const id = clientId || [...this.#unseen][0];
+    if (id === undefined || !this.#unseen.delete(id)) return;
+    this.accepted = true;
+    this.#wire.emit({ type: 'input_seen', id });
+  }
+
+  /** The agent goes on working while these questions wait, and reads an answer as a steer. */
+  #askAside(asked: Fields[]): void {
+    const questions = asked.map(({ title, options }) => ({
+      summary: 'A question',
+      question: string(title),
+      options: list(options).map(string),
+    }));
+    this.#wire.prompts.ask(this, questions, (answers) => {
+      const text = answers.map((answer, index) => `${questions[index]!.question}\n${answer}`).join('\n\n');
+      if (text) this.steer({ id: randomUUID(), text });
+    });
+  }
+}
