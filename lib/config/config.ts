@@ -29,10 +29,15 @@ export interface Config {
   vision?: Endpoint;
   publicUrl?: string;
   notify?: string[];
+  /** How many vendor processes wait for a next turn, and for how long. */
+  warm?: { processes?: number; seconds?: number };
+  approvalSeconds?: number;
+  compactionSeconds?: number;
 }
 
 const closed = { additionalProperties: false };
 const text = Type.String({ minLength: 1 });
+const seconds = Type.Number({ exclusiveMinimum: 0, maximum: 7 * 86_400 });
 const url = Type.String({ pattern: '^https?://' });
 
 const engineSchema = Type.Object(
@@ -45,7 +50,7 @@ const engineSchema = Type.Object(
     baseUrl: Type.Optional(url),
     apiKeyEnv: Type.Optional(text),
     contextWindow: Type.Optional(Type.Integer({ minimum: 100 })),
-    timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0, maximum: 86_400 })),
+    timeoutSeconds: Type.Optional(seconds),
   },
   closed,
 );
@@ -58,6 +63,11 @@ const configSchema = Type.Object(
     vision: Type.Optional(Type.Object({ baseUrl: url, model: text, apiKeyEnv: Type.Optional(text) }, closed)),
     publicUrl: Type.Optional(url),
     notify: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),
+    warm: Type.Optional(
+      Type.Object({ processes: Type.Optional(Type.Integer({ minimum: 0 })), seconds: Type.Optional(seconds) }, closed),
+    ),
+    approvalSeconds: Type.Optional(seconds),
+    compactionSeconds: Type.Optional(seconds),
   },
   closed,
 );
@@ -78,6 +88,11 @@ export function readConfig(file: string): Config {
   const fault = findFault(config);
   if (fault) throw new OctError('invalid', `${file}: ${fault}.`);
   return config;
+}
+
+/** Where links to the page begin, given where the daemon listens. */
+export function linkBase({ publicUrl }: Config, url: string): string {
+  return (publicUrl ?? url).replace(/\/+$/, '');
 }
 
 function readJson(file: string): unknown {

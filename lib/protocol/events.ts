@@ -47,7 +47,8 @@ export type ApprovalState = 'pending' | 'allowed' | 'denied' | 'answered' | 'exp
 export interface Approval extends ApprovalRequest {
   type: 'approval';
   id: string;
-  turn: string;
+  /** Absent when background work asks between turns. */
+  turn?: string;
   state: ApprovalState;
   answer?: string;
 }
@@ -106,7 +107,8 @@ export type ChatEntry = Saved<Message | Turn | Approval | Compaction>;
 export type PassingEvent =
   /** Adds `text` to the reply being written, or with `reset` replaces it. A saved reply or the turn's end empties it. */
   | { type: 'delta'; session: string; turn: string; text: string; reset?: true }
-  | { type: 'activity'; session: string; turn: string; text: string }
+  /** `stalled` says that the turn's words cannot be saved for now, and `text` why. */
+  | { type: 'activity'; session: string; turn: string; text: string; stalled?: true }
   | { type: 'session'; session: string; record: Session }
   | { type: 'removed'; session: string };
 

@@ -93,7 +93,8 @@ export interface Methods {
   'daemon.status': Method<Nothing, DaemonStatus>;
   'daemon.stop': Method<{ ifIdle?: boolean }>;
   'engine.list': Method<Nothing, { engines: EngineSummary[] }>;
-  'web.link': Method<{ session?: string }, { url: string }>;
+  /** `revoke` first signs every browser out. */
+  'web.link': Method<{ session?: string; revoke?: boolean }, { url: string }>;
 
   /** The most recent conversation for the caller's directory. `writable` leaves out those of a plain terminal. */
   'session.choose': Method<{ writable?: boolean }, Session | VendorConversation>;
@@ -108,7 +109,8 @@ export interface Methods {
   'session.adopt': Method<SessionSettings & Launching & { conversation: string }, Session>;
   'session.set': Method<Ref & SessionSettings & Launching, Session>;
   'session.pin': Method<Ref & { text?: string; clear?: boolean }, Session>;
-  'session.stop': Method<Ref, { stopped: boolean }>;
+  /** Stops what is running, or only the given `turn`, which may still be queued. */
+  'session.stop': Method<Ref & { turn?: string }, { stopped: boolean }>;
   'session.clear': Method<Ref, Session>;
   'session.remove': Method<Ref, Session>;
   'session.handoff': Method<Ref & SessionSettings & Launching & { shareRecall?: boolean }, Session>;

@@ -1,0 +1,14 @@
+// A whole escape sequence goes, so that its parameters do not stay behind as text.
+const ESCAPE_SEQUENCE = /\x1b\[[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)/g;
+const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Outside text made safe for a terminal. Newlines and tabs stay. */
+export function stripControls(text: string): string {
+  return text.replace(ESCAPE_SEQUENCE, '').replace(/\r\n?/g, '\n').replace(CONTROL, '');
+}
+
+/** One safe line of at most `length` characters. */
+export function oneLine(text: string, length = Infinity): string {
+  const line = stripControls(text).replace(/\s+/g, ' ').trim();
+  return line.length <= length ? line : `${line.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}

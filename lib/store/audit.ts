@@ -1,0 +1,34 @@
+import type { AuditRecord } from '../protocol/sessions.js';
+import type { Database } from './database.js';
+
+/** Anyone who reaches the port can add a refusal, so only the newest of those made without a key are kept. */
+const STRANGER_ROWS = 10_000;
+
+export class AuditLog {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  async add({ time, actor, action, target, query, allowed }: AuditRecord): Promise<void> {
+    const sql = 'INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?)';
+    await this.#database.query(sql, time, actor, action, target, query, Number(allowed));
+    if (actor !== 'unknown') return;
+    await this.#database.query(
+      `DELETE FROM audit WHERE actor = 'unknown'
+       AND rowid <= (SELECT rowid FROM audit WHERE actor = 'unknown' ORDER BY rowid DESC LIMIT 1 OFFSET ?)`,
+      STRANGER_ROWS,
+    );
+  }
+
+  /** The newest records, oldest first; with `targets`, only those about one of them. */
+  async list(targets: string[] | undefined, limit: number): Promise<AuditRecord[]> {
+    const rows = await this.#database.query<AuditRecord>(
+      `SELECT * FROM audit WHERE ?1 IS NULL OR target IN (SELECT value FROM json_each(?1)) ORDER BY rowid DESC LIMIT ?2`,
+      targets ? JSON.stringify(targets) : null,
+      limit,
+    );
+    return rows.reverse().map((row) => ({ ...row, allowed: Boolean(row.allowed) }));
+  }
+}

@@ -1,0 +1,22 @@
+import { existsSync } from 'node:fs';
+import { messageOf } from '../protocol/errors.js';
+import { Database } from './database.js';
+import { readFormat } from './migrations.js';
+
+/** What is wrong with a database, which is only read. A missing one is sound. */
+export async function checkDatabase(file: string): Promise<string[]> {
+  if (!existsSync(file)) return [];
+  let database: Database | undefined;
+  try {
+    database = await Database.open(file, { readOnly: true });
+    await readFormat(database, file);
+    const faults = await database.query<{ integrity_check: string }>('PRAGMA integrity_check(5)');
+    return faults
+      .filter((row) => row.integrity_check !== 'ok')
+      .map((row) => `${file} is damaged: ${row.integrity_check}`);
+  } catch (error) {
+    return [messageOf(error)];
+  } finally {
+    await database?.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { isChatEntry, isFinal, type EventBody, type Saved } from '../protocol/events.js';
+import type { Approval, Compaction, Turn } from '../protocol/events.js';
+import type { SessionRecord } from './session-record.js';
+
+/** An event that a later one ends. */
+export type Lasting = Turn | Approval | Compaction;
+
+export interface StoredSession {
+  record: SessionRecord;
+  /** The latest event of each turn, approval and compaction that has not ended, by id. */
+  open: ReadonlyMap<string, Saved<Lasting>>;
+}
+
+export interface EventRow {
+  seq: number;
+  session: string;
+  time: string;
+  type: string;
+  id: string | null;
+  inChat: boolean;
+  open: boolean;
+  spoken: string | null;
+  body: string;
+}
+
+/** A session as it will be if the transaction being prepared commits. */
+export class Draft implements StoredSession {
+  record: SessionRecord;
+  open: ReadonlyMap<string, Saved<Lasting>>;
+  readonly rows: EventRow[] = [];
+  /** The `seq` of each event that is no longer open. */
+  readonly closed: number[] = [];
+
+  constructor({ record, open }: StoredSession) {
+    this.record = record;
+    this.open = open;
+  }
+
+  /** Drops a second ending, which is how a turn gets exactly one final state. */
+  append(body: EventBody & { time?: string }, seq: number, now: string): Saved | undefined {
+    const { time = now, ...fields } = body;
+    const event = { seq, session: this.record.id, time, ...fields } as Saved;
+    if (isLasting(event) && !this.#track(event)) return undefined;
+    this.rows.push({
+      seq,
+      session: event.session,
+      time,
+      type: event.type,
+      id: 'id' in event ? event.id : null,
+      inChat: isChatEntry(event),
+      open: isLasting(event) && isOpen(event),
+      spoken: spokenAt(event) ?? null,
+      body: JSON.stringify(fields),
+    });
+    return event;
+  }
+
+  #track(event: Saved<Lasting>): boolean {
+    const previous = this.open.get(event.id);
+    if (!previous && !isOpen(event)) return false;
+    const open = new Map(this.open);
+    if (isOpen(event)) open.set(event.id, event);
+    else open.delete(event.id);
+    if (previous) this.closed.push(previous.seq);
+    this.open = open;
+    return true;
+  }
+}
+
+function isLasting(event: Saved): event is Saved<Lasting> {
+  return event.type === 'turn' || event.type === 'approval' || event.type === 'compaction';
+}
+
+function isOpen(event: Lasting): boolean {
+  return event.type === 'turn' ? !isFinal(event.state) : !isChatEntry(event);
+}
+
+/** A user's message joins the dialogue when its turn runs, which may be long after it was saved. */
+function spokenAt(event: EventBody): string | undefined {
+  if (event.type === 'turn') return event.state === 'running' ? event.message : undefined;
+  if (event.type !== 'message' || event.role === 'system') return undefined;
+  return event.role === 'user' && event.turn !== undefined ? undefined : event.id;
+}

@@ -1,0 +1,117 @@
+import type { ChatEntry, Compaction, EventBody, Message, Saved, Usage } from '../protocol/events.js';
+import type { UsageReport } from '../protocol/methods.js';
+import type { Database, Value } from './database.js';
+import { toEvent, type EventColumns } from './journal-tables.js';
+
+export interface Page<Event> {
+  events: Event[];
+  more: boolean;
+}
+
+export interface PageRequest {
+  before?: number;
+  limit: number;
+}
+
+/** A page stops early rather than grow past this, though it always holds one event. */
+const PAGE_BYTES = 4 * 1024 * 1024;
+const REPLAY_EVENTS = 1000;
+
+/** The `seq` of the last clear of the session `?1`. It is read here, since a clear may commit while a read waits. */
+const CLEARED = `(SELECT record->>'since' FROM sessions WHERE id = ?1)`;
+
+/** Reads the event log. A read's result is seen before the next commit is, so it is as of the journal's `seq`. */
+export class EventLog {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /** The newest page of the chat, oldest first. */
+  chat(session: string, page: PageRequest): Promise<Page<ChatEntry>> {
+    return this.#newest('in_chat', session, page);
+  }
+
+  messages(session: string, page: PageRequest): Promise<Page<Saved<Message>>> {
+    return this.#newest(`type = 'message'`, session, page);
+  }
+
+  async lastSummary(session: string): Promise<string | undefined> {
+    const condition = `type = 'compaction' AND body->>'summary' IS NOT NULL`;
+    return (await this.#newest<Compaction>(condition, session, { limit: 1 })).events[0]?.summary;
+  }
+
+  async message(session: string, id: string): Promise<Saved<Message> | undefined> {
+    const sql = `SELECT seq, session, time, body FROM events WHERE session = ? AND id = ? AND type = 'message'`;
+    return (await this.#database.query<EventColumns>(sql, session, id)).map(toEvent<Message>)[0];
+  }
+
+  /** The newest of what user and agent said after `after`, in the order and with the `seq` of its joining the dialogue. */
+  async dialogue(session: string, after: number, limit: number): Promise<Page<Saved<Message>>> {
+    const { events, more } = await this.#page<Message>(
+      `SELECT at.seq, said.seq AS source, octet_length(said.body) AS bytes FROM events AS at CROSS JOIN events AS said
+       ON said.session = at.session AND said.id = at.spoken AND said.type = 'message'
+       WHERE at.session = ?1 AND at.seq > max(?2, ${CLEARED}) ORDER BY at.seq DESC`,
+      [session, after],
+      limit,
+    );
+    return { events: events.reverse(), more };
+  }
+
+  /** Of a cleared generation only the bookkeeping is replayed: what was said stays out of the chat. */
+  replay(session: string | undefined, after: number): Promise<Page<Saved>> {
+    return this.#page(
+      `SELECT seq, seq AS source, octet_length(body) AS bytes FROM events
+       WHERE ${session === undefined ? '' : 'session = ? AND'} seq > ? AND (type IN ('turn', 'usage', 'cleared')
+         OR seq > (SELECT record->>'since' FROM sessions WHERE id = session)) ORDER BY seq`,
+      session === undefined ? [after] : [session, after],
+      REPLAY_EVENTS,
+    );
+  }
+
+  async usage(session: string, limit: number): Promise<UsageReport> {
+    const [sums] = await this.#database.query<Omit<UsageReport['total'], 'available'>>(
+      `SELECT sum(body->>'inputTokens') AS inputTokens, sum(body->>'cachedInputTokens') AS cachedInputTokens,
+         sum(body->>'outputTokens') AS outputTokens, sum(body->>'costUsd') AS costUsd
+       FROM events WHERE session = ? AND type = 'usage'`,
+      session,
+    );
+    const { events } = await this.#newest<Usage>(`type = 'usage'`, session, { limit }, '0');
+    return { total: { available: sums!.inputTokens !== null, ...sums! }, records: events };
+  }
+
+  async #newest<Body extends EventBody>(
+    condition: string,
+    session: string,
+    { before = Number.MAX_SAFE_INTEGER, limit }: PageRequest,
+    after = CLEARED,
+  ): Promise<Page<Saved<Body>>> {
+    const { events, more } = await this.#page<Body>(
+      `SELECT seq, seq AS source, octet_length(body) AS bytes FROM events
+       WHERE session = ?1 AND seq > ${after} AND seq < ?2 AND ${condition} ORDER BY seq DESC`,
+      [session, before],
+      limit,
+    );
+    return { events: events.reverse(), more };
+  }
+
+  /** Sizes are read first, so that a page of huge messages is never loaded whole. */
+  #page<Body extends EventBody>(candidates: string, values: Value[], limit: number): Promise<Page<Saved<Body>>> {
+    return this.#database.exclusive(async (query) => {
+      const sizes = await query<{ seq: number; source: number; bytes: number }>(
+        `${candidates} LIMIT ?`,
+        ...values,
+        limit + 1,
+      );
+      let bytes = 0;
+      const fitting = sizes.slice(0, limit).filter((row, index) => (bytes += row.bytes) <= PAGE_BYTES || index === 0);
+      const rows = await query<EventColumns>(
+        `SELECT value->>0 AS seq, session, time, body FROM json_each(?) CROSS JOIN events ON events.seq = value->>1
+         ORDER BY key`,
+        JSON.stringify(fitting.map(({ seq, source }) => [seq, source])),
+      );
+      return { events: rows.map(toEvent<Body>), more: fitting.length < sizes.length };
+    });
+  }
+}

@@ -1,0 +1,19 @@
+import { hasCode } from '../protocol/errors.js';
+import { Database } from './database.js';
+
+/**
+ * Takes a lock that the system releases when this process ends, however it ends; undefined if another holds it.
+ * Node has no `flock`, and an open SQLite write transaction is one.
+ */
+export async function lockFile(file: string): Promise<{ close(): Promise<void> } | undefined> {
+  const database = await Database.open(file, { busyTimeoutMs: 20 });
+  try {
+    await database.query('PRAGMA journal_mode = OFF');
+    await database.query('BEGIN IMMEDIATE');
+    return database;
+  } catch (error) {
+    await database.close();
+    if (hasCode(error, 'busy')) return undefined;
+    throw error;
+  }
+}

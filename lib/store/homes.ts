@@ -1,0 +1,33 @@
+import type { Vendor } from '../protocol/sessions.js';
+import type { Database } from './database.js';
+
+interface HomeRow {
+  vendor: Vendor;
+  path: string;
+}
+
+/** Every vendor home that a command or an engine has used. */
+export class HomeTable {
+  readonly #database: Database;
+  readonly #homes: HomeRow[];
+
+  private constructor(database: Database, homes: HomeRow[]) {
+    this.#database = database;
+    this.#homes = homes;
+  }
+
+  static async load(database: Database): Promise<HomeTable> {
+    return new HomeTable(database, await database.query('SELECT vendor, path FROM homes ORDER BY rowid'));
+  }
+
+  get all(): readonly HomeRow[] {
+    return this.#homes;
+  }
+
+  /** It counts at once. If it cannot be saved, the next command to use it after a restart brings it again. */
+  remember(vendor: Vendor, path: string): void {
+    if (this.#homes.some((home) => home.vendor === vendor && home.path === path)) return;
+    this.#homes.push({ vendor, path });
+    this.#database.query('INSERT OR IGNORE INTO homes VALUES (?, ?)', vendor, path).catch(() => {});
+  }
+}

@@ -1,0 +1,65 @@
+import type { EventBody, Saved } from '../protocol/events.js';
+import type { Query } from './database.js';
+import type { Draft, Lasting, StoredSession } from './draft.js';
+import type { SessionRecord } from './session-record.js';
+
+export interface EventColumns {
+  seq: number;
+  session: string;
+  time: string;
+  body: string;
+}
+
+export function toEvent<Body extends EventBody>({ seq, session, time, body }: EventColumns): Saved<Body> {
+  return { seq, session, time, ...(JSON.parse(body) as Body) };
+}
+
+export async function loadSessions(query: Query): Promise<{ sessions: Map<string, StoredSession>; seq: number }> {
+  const sessions = new Map<string, StoredSession & { open: Map<string, Saved<Lasting>> }>();
+  for (const row of await query<{ id: string; record: string }>('SELECT id, record FROM sessions')) {
+    sessions.set(row.id, { record: JSON.parse(row.record) as SessionRecord, open: new Map() });
+  }
+  for (const row of await query<EventColumns>('SELECT seq, session, time, body FROM events WHERE open ORDER BY seq')) {
+    const event = toEvent<Lasting>(row);
+    sessions.get(event.session)?.open.set(event.id, event);
+  }
+  // The counter outlives removed sessions, so a `seq` is never given twice.
+  const [counter] = await query<{ seq: number }>(`SELECT seq FROM sqlite_sequence WHERE name = 'events'`);
+  return { sessions, seq: counter?.seq ?? 0 };
+}
+
+/** `claim` is true the first time that it is asked of a message id that is not saved. */
+export async function findMessageIds(
+  query: Query,
+  changes: { session: string; events?: EventBody[] }[],
+): Promise<{ claim(session: string, id: string): boolean }> {
+  const wanted = changes.flatMap(({ session, events = [] }) =>
+    events.flatMap((event) => (event.type === 'message' ? [[session, event.id]] : [])),
+  );
+  const sql = `SELECT session, events.id FROM json_each(?) CROSS JOIN events
+               ON session = value->>0 AND events.id = value->>1 AND events.type = 'message'`;
+  const rows = wanted.length > 0 ? await query<{ session: string; id: string }>(sql, JSON.stringify(wanted)) : [];
+  const taken = new Set(rows.map(({ session, id }) => `${session} ${id}`));
+  return { claim: (session, id) => taken.size < taken.add(`${session} ${id}`).size };
+}
+
+/** Each table takes all its rows as one JSON array, since a statement costs far more than a row. */
+export async function writeDrafts(query: Query, records: SessionRecord[], drafts: Draft[]): Promise<void> {
+  const write = async (rows: unknown[], sql: string): Promise<void> => {
+    if (rows.length > 0) await query(sql, JSON.stringify(rows));
+  };
+  await write(
+    records,
+    `INSERT INTO sessions SELECT value->>'id', value FROM json_each(?) WHERE true
+     ON CONFLICT DO UPDATE SET record = excluded.record`,
+  );
+  await write(
+    drafts.flatMap(({ rows }) => rows),
+    `INSERT INTO events SELECT value->>'seq', value->>'session', value->>'time', value->>'type',
+       value->>'id', value->>'inChat', value->>'open', value->>'spoken', value->>'body' FROM json_each(?)`,
+  );
+  await write(
+    drafts.flatMap(({ closed }) => closed),
+    'UPDATE events SET open = 0 WHERE seq IN (SELECT value FROM json_each(?))',
+  );
+}

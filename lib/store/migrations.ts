@@ -1,0 +1,61 @@
+import { OctError } from '../protocol/errors.js';
+import type { Database } from './database.js';
+
+/** Entry N takes a database from format N to N + 1. A released entry never changes. */
+const MIGRATIONS: string[][] = [
+  [
+    `CREATE TABLE sessions (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT`,
+    // `in_chat`: a chat shows it. `open`: it has not ended. `spoken`: the message that joins the dialogue here.
+    `CREATE TABLE events (
+       seq INTEGER PRIMARY KEY AUTOINCREMENT,
+       session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+       time TEXT NOT NULL,
+       type TEXT NOT NULL,
+       id TEXT,
+       in_chat INTEGER NOT NULL,
+       open INTEGER NOT NULL,
+       spoken TEXT,
+       body TEXT NOT NULL
+     ) STRICT`,
+    `CREATE INDEX events_of_session ON events (session, seq)`,
+    `CREATE INDEX events_open ON events (seq) WHERE open`,
+    `CREATE UNIQUE INDEX events_message ON events (session, id) WHERE type = 'message'`,
+    `CREATE TABLE keys (hash TEXT PRIMARY KEY, session TEXT REFERENCES sessions ON DELETE CASCADE, created TEXT NOT NULL) STRICT`,
+    // A secret that was rotated or removed loses its name and stays, to be scrubbed.
+    `CREATE TABLE secrets (name TEXT UNIQUE, value TEXT NOT NULL, updated TEXT NOT NULL) STRICT`,
+    `CREATE TABLE audit (
+       time TEXT NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL, target TEXT NOT NULL, query TEXT NOT NULL, allowed INTEGER NOT NULL
+     ) STRICT`,
+    `CREATE INDEX audit_of_strangers ON audit (actor) WHERE actor = 'unknown'`,
+    `CREATE TABLE homes (vendor TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (vendor, path)) STRICT`,
+    `CREATE TABLE attachments (
+       path TEXT PRIMARY KEY,
+       session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+       name TEXT NOT NULL,
+       mime_type TEXT NOT NULL,
+       size INTEGER NOT NULL,
+       analysis TEXT
+     ) STRICT`,
+  ],
+];
+
+export const FORMAT_VERSION = MIGRATIONS.length;
+
+/** Refuses a database from a newer oct, before anything is written to it. */
+export async function readFormat(database: Database, file: string): Promise<number> {
+  const [row] = await database.query<{ user_version: number }>('PRAGMA user_version');
+  const format = row!.user_version;
+  if (format <= FORMAT_VERSION) return format;
+  throw new OctError(
+    'no_daemon',
+    `${file} is from a newer oct (format ${format}; this one reads up to ${FORMAT_VERSION}); upgrade oct.`,
+  );
+}
+
+export async function migrate(database: Database, from: number): Promise<void> {
+  if (from === FORMAT_VERSION) return;
+  await database.transaction(async (query) => {
+    for (const statement of MIGRATIONS.slice(from).flat()) await query(statement);
+    await query(`PRAGMA user_version = ${FORMAT_VERSION}`);
+  });
+}

@@ -1,0 +1,62 @@
+import type { Permissions, Vendor } from '../protocol/sessions.js';
+
+export interface ConversationRef {
+  id: string;
+  vendor: Vendor;
+  home: string;
+}
+
+export interface SavedConversation extends ConversationRef {
+  fingerprint: string;
+  /** The `seq` of the last part of the dialogue that the vendor has seen. */
+  cursor: number;
+  /** What the transcript holds from after this time was said outside oct. */
+  synced: string;
+  /** How much of its transcript needs no second look. */
+  read?: { path: string; bytes: number };
+  /** The cursor at the last compaction. */
+  compactedAt?: number;
+}
+
+/** How the engine was found when the session took it on, so that cron's bare environment can start it. */
+export interface Installation {
+  /** Where the config's `command` was found, if it was. */
+  executable?: { command: string; file: string };
+  path: string;
+  /** `named` says that a variable chose the home: a vendor may treat that differently from its default. */
+  home?: { path: string; named: boolean };
+}
+
+/** A summary that stands for the dialogue up to and including `through`. */
+export interface Checkpoint {
+  summary: string;
+  through: number;
+}
+
+export interface SessionRecord {
+  id: string;
+  name: string | null;
+  title: string | null;
+  cwd: string;
+  engine: string;
+  model: string | null;
+  permissions: Permissions;
+  secrets: string[];
+  pins: string[];
+  generation: number;
+  /** The `seq` of the last clear: the generation's events are those after it. */
+  since: number;
+  created: string;
+  updated: string;
+  /** By engine name, as are `conversations` and `contextPercent`. */
+  installations: Record<string, Installation>;
+  conversations: Record<string, SavedConversation>;
+  contextPercent: Record<string, number>;
+  /** Every vendor conversation that it has ever used, oldest first. A clear keeps these, for recall. */
+  used: ConversationRef[];
+  checkpoint?: Checkpoint;
+  /** The highest context warning given since the last compaction. */
+  warnedAt?: number;
+  /** Sessions that this one's key may search. */
+  mayRecall?: string[];
+}
