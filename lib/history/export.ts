@@ -21,7 +21,10 @@ export async function loadAllEntries(channel: Pick<Channel, 'request'>, session:
   return pages.reverse().flat();
 }
 
-export function exportMarkdown(session: Session, entries: ChatEntry[]): string {
+export function exportMarkdown(
+  session: Pick<Session, 'id' | 'name' | 'title' | 'engine' | 'model' | 'cwd'>,
+  entries: ChatEntry[],
+): string {
   const engine = session.model === null ? session.engine : `${session.engine} (${session.model})`;
   const facts = [`- Session: ${session.id}`, `- Engine: ${engine}`, `- Directory: ${session.cwd}`];
   return `${[`# ${titleOf(session)}`, facts.join('\n'), ...entries.map(sectionOf)].join('\n\n')}\n`;

@@ -1,0 +1,66 @@
+import { describePins } from '../agent/note.js';
+import { quoteDialogue, readUnseen, shorten } from '../conversation/catch-up.js';
+import type { Chat } from '../conversation/chat.js';
+import { systemMessage } from '../conversation/scribe.js';
+import { newSession } from '../conversation/settings.js';
+import type { Params } from '../protocol/methods.js';
+import type { EventLog } from '../store/events.js';
+import type { Change } from '../store/journal.js';
+import type { SessionRecord } from '../store/session-record.js';
+
+const RECENT_MESSAGES = 12;
+const RECENT_CHARACTERS = 30_000;
+const SUMMARY_CHARACTERS = 30_000;
+const FIRST_REQUESTS = 5;
+const LATEST_REQUESTS = 35;
+const REQUEST_CHARACTERS = 500;
+
+/** A new session, with its predecessor's settings and pins, and the change that starts it off with a brief. */
+export async function handOff(
+  chat: Chat,
+  { shareRecall = false, env, ...settings }: Params<'session.handoff'>,
+): Promise<{ record: SessionRecord; change: Partial<Change> }> {
+  await chat.refresh();
+  const { services, record: old } = chat;
+  const { cwd = old.cwd, engine = old.engine, permissions = old.permissions, secrets = old.secrets } = settings;
+  const model = settings.model ?? (engine === old.engine ? (old.model ?? '') : '');
+  const fresh = newSession(services, { name: settings.name, cwd, engine, model, permissions, secrets }, env);
+  const summary = services.vault.scrubber.scrub(await composeBrief(services.store.events, old, shareRecall));
+  return {
+    record: {
+      ...fresh,
+      title: old.title,
+      pins: old.pins,
+      installations: { ...fresh.installations, ...old.installations },
+      mayRecall: shareRecall ? [old.id] : undefined,
+    },
+    change: {
+      events: [systemMessage(`This session takes over from ${old.name ?? old.id}, and its agent gets a brief of it.`)],
+      update: (_record, through) => ({ checkpoint: { summary, through } }),
+    },
+  };
+}
+
+/** What a successor needs to carry on. It is made from the history alone, so it needs nothing of the old engine. */
+async function composeBrief(events: EventLog, session: SessionRecord, shareRecall: boolean): Promise<string> {
+  const { messages, cut, summary: checkpoint } = await readUnseen(events, session, 0);
+  const summary = (await events.lastSummary(session.id)) ?? checkpoint;
+  const older = messages.slice(0, -RECENT_MESSAGES);
+  const requests = older
+    .filter(({ role }) => role === 'user')
+    .map(({ text }) => `- ${shorten(text, REQUEST_CHARACTERS)}`);
+  const surplus = requests.length - FIRST_REQUESTS - LATEST_REQUESTS;
+  if (surplus > 0) requests.splice(FIRST_REQUESTS, surplus, `(${surplus} more)`);
+  const recent = { messages: messages.slice(-RECENT_MESSAGES), cut: cut || older.length > 0 };
+
+  return [
+    `You take over from another session (${session.id}), which worked in ${session.cwd}.`,
+    shareRecall && `You may search its whole record: call the recall tool with "session": "${session.id}".`,
+    describePins(session.pins).join('\n'),
+    summary && `Its last summary:\n${shorten(summary, SUMMARY_CHARACTERS)}`,
+    requests.length > 0 && `What the user asked earlier:\n${requests.join('\n')}`,
+    messages.length > 0 && `Its last messages:\n${quoteDialogue(recent, RECENT_CHARACTERS)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,31 @@
+import type { TurnEnd } from '../conversation/agent.js';
+import type { Chat } from '../conversation/chat.js';
+import type { Listener } from '../conversation/engine-run.js';
+import type { Plan } from '../conversation/plan.js';
+import type { EngineProcess } from '../engines/engine.js';
+
+const DEFAULT_SECONDS = 600;
+
+/** Runs a process of its own for one piece of maintenance, which a stop or the deadline ends as a failure. */
+export async function runMaintenance(
+  chat: Chat,
+  plan: Plan,
+  start: (process: EngineProcess) => void,
+  listener: Listener,
+): Promise<TurnEnd> {
+  const seconds = plan.config.compactionSeconds ?? DEFAULT_SECONDS;
+  const stopping = (chat.compaction = new AbortController());
+  let why = 'The compaction was stopped.';
+  const deadline = setTimeout(() => {
+    why = `The compaction did not finish within ${seconds} seconds; "compactionSeconds" in config.json allows more.`;
+    stopping.abort();
+    void chat.agent.close();
+  }, seconds * 1000);
+
+  const end = await chat.agent.perform({ plan, purpose: 'maintenance', signal: stopping.signal, start, listener });
+  clearTimeout(deadline);
+  chat.compaction = undefined;
+  await chat.agent.close();
+  if (end.outcome.state === 'done' || !stopping.signal.aborted) return end;
+  return { ...end, outcome: { state: 'failed', error: why } };
+}

@@ -1,0 +1,40 @@
+import { OctError } from '../protocol/errors.js';
+import type { Environment, SessionSettings, VendorConversation } from '../protocol/sessions.js';
+import type { SessionRecord } from '../store/session-record.js';
+import { engineConfig } from './installation.js';
+import { titleOf } from './message.js';
+import type { Services } from './services.js';
+import { newSession } from './settings.js';
+
+/** A session that carries on a terminal's conversation. Its messages come in when its transcript is first read. */
+export function adoptedSession(
+  services: Services,
+  conversation: VendorConversation,
+  settings: SessionSettings,
+  env: Environment | undefined,
+): SessionRecord {
+  const { id, engine: vendor, home } = conversation;
+  const { engine = vendor } = settings;
+  if (engineConfig(services.config(), engine).protocol !== vendor) {
+    throw new OctError(
+      'invalid',
+      `${engine} cannot carry on a ${vendor} conversation; adopt it, then change the engine.`,
+    );
+  }
+  if (home.startsWith(services.paths.archive)) {
+    throw new OctError('conflict', `${id} is only in the archive; bring it back with "oct-archive restore ${id}".`);
+  }
+  // The workspace may be gone: the conversation can still be read, and a turn says what is missing.
+  const record = newSession(services, { ...settings, engine, cwd: settings.cwd ?? '/' }, env);
+  const installation = record.installations[engine]!;
+  const named = installation.home?.path === home && installation.home.named;
+  const ref = { id, vendor, home };
+  return {
+    ...record,
+    cwd: settings.cwd === undefined ? conversation.cwd : record.cwd,
+    title: conversation.title && titleOf(conversation.title),
+    installations: { [engine]: { ...installation, home: { path: home, named } } },
+    conversations: { [engine]: { ...ref, fingerprint: '', cursor: 0, synced: '' } },
+    used: [ref],
+  };
+}

@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { EngineEvent, EngineProcess, Input, Launch } from '../engines/engine.js';
+import { UNREPORTED_USAGE } from '../protocol/events.js';
+import { EngineRun, type Listener, type RunOwner } from './engine-run.js';
+import type { Plan } from './plan.js';
+import type { Services } from './services.js';
+
+export type TurnEnd = Extract<EngineEvent, { type: 'turn_ended' }>;
+
+export interface Task {
+  plan: Plan;
+  purpose: Launch['purpose'];
+  signal: AbortSignal;
+  start(process: EngineProcess): void;
+  listener: Listener;
+}
+
+const INTERRUPT_MS = 3000;
+
+/** A session's one engine process: started on demand, kept warm between turns, and replaced when its settings change. */
+export class Agent {
+  readonly #services: Services;
+  readonly #owner: RunOwner;
+  #run: EngineRun | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(services: Services, owner: RunOwner) {
+    this.#services = services;
+    this.#owner = owner;
+  }
+
+  get hasBackgroundWork(): boolean {
+    return this.#run?.background ?? false;
+  }
+
+  /** The caller holds the session's lock. The listener hears the same ending that is returned. */
+  async perform({ plan, purpose, signal, start, listener }: Task): Promise<TurnEnd> {
+    // Anything may have happened during a wait, so each is followed by a fresh look.
+    while (!signal.aborted) {
+      if (this.#closing) await this.#closing;
+      else if (this.#run?.busy) await this.#run.idle();
+      else if (this.#run && !serves(this.#run, plan, purpose)) await this.close();
+      else {
+        const run = (this.#run ??= this.#start(plan, purpose));
+        this.#services.pool.wake(this);
+        return new Promise((resolve) => {
+          run.listen((event) => {
+            listener(event);
+            if (event.type === 'turn_ended') resolve(event);
+          });
+          start(run.process);
+        });
+      }
+    }
+    const stopped: TurnEnd = { type: 'turn_ended', outcome: { state: 'stopped' }, usage: UNREPORTED_USAGE };
+    listener(stopped);
+    return stopped;
+  }
+
+  /** False if no vendor turn is there to be steered. */
+  steer(input: Input): boolean {
+    const run = this.#run;
+    if (!run?.busy || !run.plan.vendor || run.purpose !== 'chat' || this.#closing) return false;
+    run.process.steer(input);
+    return true;
+  }
+
+  /** Interrupts what runs, then ends the process: a vendor leaves some commands running after an interrupt. */
+  close(): Promise<void> {
+    const run = this.#run;
+    if (run) this.#closing ??= this.#end(run).finally(() => (this.#closing = undefined));
+    return this.#closing ?? Promise.resolve();
+  }
+
+  async #end(run: EngineRun): Promise<void> {
+    this.#services.pool.wake(this);
+    if (run.busy) {
+      run.process.interrupt();
+      await Promise.race([run.idle(), sleep(INTERRUPT_MS, undefined, { ref: false })]);
+    }
+    await run.process.close();
+  }
+
+  #start(plan: Plan, purpose: Launch['purpose']): EngineRun {
+    const run = new EngineRun(this.#services, plan, purpose, this.#owner);
+    run.onChange = () => {
+      const { pool } = this.#services;
+      pool.wake(this);
+      if (run.exited) this.#run = undefined;
+      else if (run.busy || run.background || this.#closing) return;
+      else if (plan.vendor && purpose === 'chat') pool.rest(this, plan.config.warm);
+      else void this.close();
+    };
+    return run;
+  }
+}
+
+function serves(run: EngineRun, plan: Plan, purpose: Launch['purpose']): boolean {
+  return (
+    run.purpose === purpose &&
+    run.plan.fingerprint === plan.fingerprint &&
+    run.plan.session.generation === plan.session.generation
+  );
+}

@@ -1,0 +1,96 @@
+import { randomBytes } from 'node:crypto';
+import type { Answer } from '../engines/engine.js';
+import { OctError } from '../protocol/errors.js';
+import type { Approval, ApprovalRequest, Saved } from '../protocol/events.js';
+import type { Scribe } from './scribe.js';
+
+const DEFAULT_SECONDS = 3600;
+
+type Ending = Pick<Approval, 'state' | 'answer'>;
+
+export interface Question {
+  /** Resolves when its ending is committed. */
+  ended: Promise<Saved<Approval>>;
+  withdraw(): void;
+}
+
+interface Pending extends Question {
+  approval: Approval;
+  end(ending: Ending): void;
+}
+
+/** A session's pending approvals, whoever asked. The first ending wins. */
+export class Approvals {
+  readonly #pending = new Map<string, Pending>();
+
+  ask(scribe: Scribe, request: ApprovalRequest, turn: string | undefined, seconds = DEFAULT_SECONDS): Question {
+    const approval: Approval = {
+      type: 'approval',
+      id: randomBytes(4).toString('hex'),
+      turn,
+      state: 'pending',
+      ...request,
+    };
+    void scribe.write([approval]);
+
+    let end!: (ending: Ending) => void;
+    const expiry = setTimeout(() => end({ state: 'expired' }), seconds * 1000);
+    const ended = new Promise<Saved<Approval>>((resolve) => {
+      end = (ending) => {
+        if (!this.#pending.delete(approval.id)) return;
+        clearTimeout(expiry);
+        const final = { ...approval, ...ending };
+        // Nothing is saved if a clear came first, and then the answer must not count.
+        const cleared = {
+          seq: 0,
+          session: scribe.session,
+          time: new Date().toISOString(),
+          state: 'withdrawn',
+        } as const;
+        resolve(
+          scribe.write([final]).then(([saved]) => (saved ? { ...saved, ...final } : { ...approval, ...cleared })),
+        );
+      };
+    });
+    const pending = { approval, ended, end, withdraw: () => end({ state: 'withdrawn' }) };
+    this.#pending.set(approval.id, pending);
+    return pending;
+  }
+
+  answer(id: string | undefined, text: string): Promise<Saved<Approval>> {
+    const pending = this.#find(id);
+    pending.end(interpret(pending.approval.kind, text));
+    return pending.ended;
+  }
+
+  withdrawAll(): void {
+    for (const pending of this.#pending.values()) pending.withdraw();
+  }
+
+  #find(id: string | undefined): Pending {
+    const ids = [...this.#pending.keys()];
+    if (id === undefined && ids.length > 1) {
+      throw new OctError('invalid', `Several approvals are pending; name one of ${ids.join(', ')}.`);
+    }
+    const pending = this.#pending.get(id ?? ids[0] ?? '');
+    if (pending) return pending;
+    const subject = id === undefined ? 'No approval is pending' : `The approval ${id} is not pending`;
+    throw new OctError('conflict', `${subject}; it may have been answered already.`);
+  }
+}
+
+/** Other text refuses a tool, and tells the agent why. */
+function interpret(kind: ApprovalRequest['kind'], text: string): Ending {
+  const word = text.trim().toLowerCase();
+  if (word === 'allow' || word === 'always') return { state: 'allowed', answer: word };
+  if (word === 'deny') return { state: 'denied' };
+  return { state: kind === 'tool' ? 'denied' : 'answered', answer: text };
+}
+
+/** What the engine is told. */
+export function answerOf({ kind, state, answer }: Approval): Answer {
+  if (state === 'answered' || (state === 'allowed' && kind === 'question')) return { text: answer! };
+  if (state === 'allowed') return { decision: answer === 'always' ? 'always' : 'allow' };
+  if (state === 'denied') return { decision: 'deny', reason: answer ?? 'The user refused this.' };
+  return { decision: 'deny', reason: 'Nobody answered, which counts as a refusal.' };
+}

@@ -1,0 +1,170 @@
+import { randomUUID } from 'node:crypto';
+import type { Config } from '../config/config.js';
+import { OctError } from '../protocol/errors.js';
+import type { ApprovalRequest, Message, Saved } from '../protocol/events.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { Params, Result } from '../protocol/methods.js';
+import type { Environment } from '../protocol/sessions.js';
+import type { SessionRecord } from '../store/session-record.js';
+import { Agent } from './agent.js';
+import { Approvals, type Question } from './approvals.js';
+import { endOpenWork } from './endings.js';
+import { Lock } from './lock.js';
+import { composeMessage, resolveReferences, titleOf } from './message.js';
+import { Scribe } from './scribe.js';
+import type { Services } from './services.js';
+import { importFromTerminal } from './terminal-import.js';
+import { TurnQueue } from './turn-queue.js';
+
+/** The living side of one session: its lock, its turns, its agent and its approvals. */
+export class Chat {
+  readonly id: string;
+  readonly services: Services;
+  readonly lock = new Lock();
+  readonly approvals = new Approvals();
+  readonly agent: Agent;
+  readonly turns: TurnQueue;
+  /** Set by the compaction that holds the lock, so that it can be stopped. */
+  compaction: AbortController | undefined;
+  /** Set while the conversation is lent to the vendor's terminal UI. */
+  reclaim: (() => Promise<number>) | undefined;
+  closed = false;
+
+  /** `afterTurn` runs after each requested turn, before the lock passes on. */
+  constructor(services: Services, id: string, afterTurn: (chat: Chat, env: Environment | undefined) => Promise<void>) {
+    this.id = id;
+    this.services = services;
+    this.agent = new Agent(services, {
+      adoptTurn: (plan) => this.turns.adopt(plan.session),
+      ask: (scribe, request, config) => this.#ask(scribe, request, config),
+    });
+    this.turns = new TurnQueue({
+      id,
+      services,
+      lock: this.lock,
+      agent: this.agent,
+      afterTurn: (env) => afterTurn(this, env),
+      // Only background work can still want an answer once its turn is over.
+      onTurnEnding: () => this.agent.hasBackgroundWork || this.approvals.withdrawAll(),
+    });
+  }
+
+  get record(): SessionRecord {
+    return this.services.store.journal.get(this.id).record;
+  }
+
+  async send(params: Params<'message.send'>): Promise<Result<'message.send'>> {
+    const { journal, events, attachments } = this.services.store;
+    const { fileRefs = [], env, steer = false } = params;
+    const files = fileRefs.length > 0 ? await resolveReferences(attachments, this.id, fileRefs) : [];
+    const message = composeMessage(params, files);
+    const refusal = this.#refusal();
+
+    const [saved] = refusal
+      ? []
+      : await journal.commit({
+          session: this.id,
+          once: true,
+          events: [message, { type: 'turn', id: message.turn, state: 'queued', message: message.id }],
+          update: ({ title }) => ({ title: title ?? titleOf(message.text), updated: new Date().toISOString() }),
+        });
+    if (saved) {
+      if (!this.closed) this.turns.add({ message, env, steer: steer && files.length === 0 });
+      return { message: saved as Saved<Message>, turn: message.turn };
+    }
+
+    const first = await events.message(this.id, message.id);
+    if (first?.turn !== undefined && first.text === message.text) return { message: first, turn: first.turn };
+    if (first) throw new OctError('conflict', `The id ${message.id} belongs to another message; choose a new one.`);
+    throw refusal ?? new OctError('not_found', `The session ${this.id} has been removed.`);
+  }
+
+  async postStatus({ message: text, stage, percent }: Params<'agent.status'>): Promise<void> {
+    const status: Message = {
+      type: 'message',
+      id: randomUUID(),
+      role: 'assistant',
+      text,
+      progress: true,
+      stage,
+      percent,
+    };
+    const turn = this.turns.running.at(-1);
+    await (turn ? turn.reply.post(status) : new Scribe(this.services, this.record).write([status]));
+  }
+
+  /** A question from the agent's own tool. */
+  ask(request: ApprovalRequest): Question {
+    const turn = this.turns.running.at(-1);
+    turn?.reply.release();
+    return this.#ask(turn?.scribe ?? new Scribe(this.services, this.record), request, this.services.config());
+  }
+
+  /** Ends what runs, background work included; the queue goes on. Returns whether there was anything to stop. */
+  async stop(reason?: string): Promise<boolean> {
+    const { running } = this.turns;
+    const active = running.length > 0 || this.compaction !== undefined || this.agent.hasBackgroundWork;
+    for (const turn of running) turn.markStopped(reason);
+    this.compaction?.abort();
+    const closing = active ? this.agent.close() : undefined;
+    this.approvals.withdrawAll();
+    await Promise.all([closing, ...running.map((turn) => turn.ended)]);
+    return active;
+  }
+
+  /** Stops one turn and no other, whether it is queued or running. */
+  async stopTurn(id: string): Promise<boolean> {
+    const withAgent = this.turns.isWithAgent(id);
+    const queued = this.turns.withdraw(id);
+    const stopping = withAgent && this.stop();
+    if (queued) await new Scribe(this.services, this.record).write([{ type: 'turn', ...queued, state: 'stopped' }]);
+    return (await stopping) || queued !== undefined;
+  }
+
+  async clear(): Promise<void> {
+    const cleared = this.services.store.journal.commit({
+      session: this.id,
+      ending: (stored) => [
+        ...endOpenWork(stored, 'stopped', 'The session was cleared.'),
+        { type: 'cleared', generation: stored.record.generation + 1 },
+      ],
+      update: ({ generation }, seq) => ({
+        generation: generation + 1,
+        since: seq,
+        title: null,
+        conversations: {},
+        contextPercent: {},
+        checkpoint: undefined,
+        warnedAt: undefined,
+        pins: [],
+      }),
+    });
+    await Promise.all([cleared, this.stop(), this.agent.close()]);
+  }
+
+  /** Before the chat is read: brings in what a terminal has added, unless other work holds the lock. */
+  async refresh(): Promise<void> {
+    if (!this.lock.free) return;
+    await this.lock.hold(async () => {
+      if ((await importFromTerminal(this.services, this.record)) > 0) await this.agent.close();
+    });
+  }
+
+  /** Queued turns stay saved, and the next daemon runs them. */
+  async close(): Promise<void> {
+    this.closed = true;
+    this.turns.abandon();
+    await Promise.all([this.stop('The daemon was stopped.'), this.agent.close(), this.reclaim?.()]);
+    await this.lock.hold(async () => {});
+  }
+
+  #ask(scribe: Scribe, request: ApprovalRequest, config: Config): Question {
+    return this.approvals.ask(scribe, request, this.turns.running.at(-1)?.id, config.approvalSeconds);
+  }
+
+  #refusal(): OctError | undefined {
+    if (this.reclaim) return new OctError('busy', 'The conversation is open in a terminal; try again once that ends.');
+    if (this.turns.waitingCount < LIMITS.queuedTurns) return undefined;
+    return new OctError('busy', `A session queues at most ${LIMITS.queuedTurns} messages; try again later.`);
+  }
+}

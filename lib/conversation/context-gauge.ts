@@ -1,0 +1,34 @@
+import type { SessionRecord } from '../store/session-record.js';
+import { systemMessage, withConversation, without, type Scribe } from './scribe.js';
+
+const WARNINGS = [90, 75];
+
+/** Below this the context has been emptied somehow, and the warnings are due again. */
+const RECOVERED = 50;
+
+export function recordContext(scribe: Scribe, engine: string, tokens: number, window: number): void {
+  const record = scribe.services.store.journal.sessions.get(scribe.session)?.record;
+  if (!record || !(window > 0)) return;
+  const percent = Math.min(100, Math.round((100 * tokens) / window));
+  const warning = WARNINGS.find((level) => percent >= level && (record.warnedAt ?? 0) < level);
+  // The id makes a warning that is given twice before the first is committed count once.
+  const warnings = WARNINGS.filter((level) => level === warning).map((level) => ({
+    ...systemMessage(
+      `The context is over ${level}% full. Compacting frees it, and recall still finds what is dropped.`,
+    ),
+    id: `context-${level}-${record.generation}-${record.updated}`,
+  }));
+  void scribe.write(warnings, (current) => ({
+    contextPercent: { ...current.contextPercent, [engine]: percent },
+    warnedAt: percent < RECOVERED ? undefined : (warning ?? current.warnedAt),
+  }));
+}
+
+/** After a compaction the old reading is wrong, and the engine's next one replaces it. */
+export function afterCompaction(record: SessionRecord, engine: string): Partial<SessionRecord> {
+  return {
+    ...withConversation(record, engine, { compactedAt: record.conversations[engine]?.cursor }),
+    contextPercent: without(record.contextPercent, engine),
+    warnedAt: undefined,
+  };
+}

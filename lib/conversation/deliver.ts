@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { imageContext } from '../attachments/image-context.js';
+import type { Input, Outcome } from '../engines/engine.js';
+import type { Message } from '../protocol/events.js';
+import type { Environment } from '../protocol/sessions.js';
+import type { Agent } from './agent.js';
+import { asEarlier, asPreface, readUnseen } from './catch-up.js';
+import { planLaunch, type Plan } from './plan.js';
+import { systemMessage, without } from './scribe.js';
+import type { Turn } from './turn.js';
+
+/** A vendor whose daemon was killed holds its conversation for a moment longer. */
+const IN_USE_RETRIES = 3;
+const IN_USE_PAUSE_MS = 1000;
+
+export interface Delivery {
+  message: Message;
+  env: Environment | undefined;
+  /** Called once the engine has the message, and can be steered. */
+  onSent(): void;
+}
+
+/** Gives a user's message to the engine, after all that the engine has missed, and sees the turn to its end. */
+export async function deliver(agent: Agent, turn: Turn, { message, env, onSent }: Delivery): Promise<void> {
+  const { services } = turn.scribe;
+  const plan = planLaunch(services, turn.session, env);
+  recordInstallation(turn, plan);
+  const text = message.text + (await describeImages(turn, plan, message));
+
+  for (let attempt = 0; ; attempt++) {
+    const mayRetry = ({ cause }: Outcome): boolean =>
+      !turn.signal.aborted && cause !== undefined && attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES);
+    const input = await composeInput(turn, plan, message.id, text);
+    let retrying = false;
+    const { outcome } = await agent.perform({
+      plan,
+      purpose: 'chat',
+      signal: turn.signal,
+      start: (process) => {
+        process.send(input);
+        onSent();
+      },
+      listener: (event) => {
+        retrying = event.type === 'turn_ended' && mayRetry(event.outcome);
+        if (!retrying) turn.hear(event);
+      },
+    });
+    if (!retrying) return;
+    await agent.close();
+    await (outcome.cause === 'lost' ? forgetConversation(turn) : sleep(IN_USE_PAUSE_MS));
+  }
+}
+
+async function composeInput(turn: Turn, plan: Plan, messageId: string, text: string): Promise<Input> {
+  const { journal, events } = turn.scribe.services.store;
+  const { record } = journal.get(turn.session.id);
+  const cursor = (plan.vendor && record.conversations[plan.session.engine]?.cursor) || 0;
+  const all = await readUnseen(events, record, cursor);
+  const unseen = { ...all, messages: all.messages.filter(({ id }) => id !== messageId) };
+  return plan.vendor
+    ? { id: turn.id, text: asPreface(unseen) + text }
+    : { id: turn.id, text, earlier: asEarlier(unseen, record.pins) };
+}
+
+async function describeImages(
+  turn: Turn,
+  { env, config: { vision } }: Plan,
+  { attachments }: Message,
+): Promise<string> {
+  if (!attachments) return '';
+  const { analyses } = turn.scribe.services.store.attachments;
+  const context = await imageContext(attachments, { vision, env, analyses, signal: turn.signal });
+  return context && `\n\n${context}`;
+}
+
+function recordInstallation(turn: Turn, { session: { engine, installations }, installation }: Plan): void {
+  if (installation === installations[engine]) return;
+  void turn.scribe.write([], (record) => ({ installations: { ...record.installations, [engine]: installation } }));
+}
+
+function forgetConversation({ scribe, session: { engine } }: Turn): Promise<unknown> {
+  const notice = systemMessage(`${engine} has lost this conversation, so a new one starts from the chat's history.`);
+  return scribe.write([notice], (record) => ({
+    conversations: without(record.conversations, engine),
+    contextPercent: without(record.contextPercent, engine),
+  }));
+}

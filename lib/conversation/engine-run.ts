@@ -1,0 +1,138 @@
+import { INSTRUCTIONS } from '../agent/instructions.js';
+import { composeNote } from '../agent/note.js';
+import type { Config } from '../config/config.js';
+import { ownProgram } from '../config/installation.js';
+import type { EngineEvent, EngineProcess, Launch } from '../engines/engine.js';
+import { engineFor } from '../engines/registry.js';
+import type { ApprovalRequest } from '../protocol/events.js';
+import type { SessionRecord } from '../store/session-record.js';
+import { answerOf, type Question } from './approvals.js';
+import { recordContext } from './context-gauge.js';
+import type { Plan } from './plan.js';
+import { Scribe } from './scribe.js';
+import type { Services } from './services.js';
+
+/** Hears one turn's events, up to its `turn_ended`. */
+export type Listener = (event: EngineEvent) => void;
+
+export interface RunOwner {
+  /** The vendor has started a turn by itself. */
+  adoptTurn(plan: Plan): Listener;
+  ask(scribe: Scribe, request: ApprovalRequest, config: Config): Question;
+}
+
+/** One engine process. It saves what concerns the whole conversation, and hands the rest to the turn in progress. */
+export class EngineRun {
+  readonly plan: Plan;
+  readonly purpose: Launch['purpose'];
+  readonly process: EngineProcess;
+  background = false;
+  exited = false;
+  /** Called when a turn ends, background work starts or ends, or the process exits. */
+  onChange: () => void = () => {};
+
+  readonly #owner: RunOwner;
+  readonly #scribe: Scribe;
+  readonly #key: { key: string; revoke(): void };
+  readonly #listeners: Listener[] = [];
+  readonly #questions = new Map<string, Question>();
+  readonly #idleWaiters: (() => void)[] = [];
+
+  constructor(services: Services, plan: Plan, purpose: Launch['purpose'], owner: RunOwner) {
+    this.plan = plan;
+    this.purpose = purpose;
+    this.#owner = owner;
+    this.#scribe = new Scribe(services, plan.session);
+    this.#key = services.lendKey(plan.session.id);
+    this.process = engineFor(plan.engine.protocol).start(this.#launch(services), (event) => this.#route(event));
+  }
+
+  get busy(): boolean {
+    return this.#listeners.length > 0;
+  }
+
+  /** The next turn to end belongs to `listener`. */
+  listen(listener: Listener): void {
+    this.#listeners.push(listener);
+  }
+
+  idle(): Promise<void> {
+    return this.busy ? new Promise((resolve) => this.#idleWaiters.push(resolve)) : Promise.resolve();
+  }
+
+  #launch({ paths, store }: Services): Launch {
+    const { session, engine, installation, model, vendor } = this.plan;
+    const identity = { OCT_HOME: paths.home, OCT_SESSION: session.id, OCT_KEY: this.#key.key };
+    const current = (): SessionRecord => store.journal.sessions.get(session.id)?.record ?? session;
+    return {
+      config: engine,
+      executable: installation.executable?.file ?? '',
+      cwd: session.cwd,
+      env: { ...this.plan.env, ...identity },
+      model,
+      permissions: session.permissions,
+      conversation: current().conversations[session.engine]?.id,
+      purpose: this.purpose,
+      instructions: vendor ? INSTRUCTIONS : '',
+      tools: { ...ownProgram('oct-mcp'), env: identity },
+      hook: ownProgram('oct-hook', '--own'),
+      note: () => composeNote(current().pins),
+    };
+  }
+
+  #route(event: EngineEvent): void {
+    switch (event.type) {
+      case 'conversation':
+        return this.#saveConversation(event.id);
+      case 'context':
+        return recordContext(this.#scribe, this.plan.session.engine, event.tokens, event.window);
+      case 'approval_withdrawn':
+        return this.#questions.get(event.id)?.withdraw();
+      case 'approval':
+        this.#listeners[0]?.(event);
+        return this.#ask(event.id, this.#owner.ask(this.#scribe, event.request, this.plan.config));
+      case 'turn_started':
+        this.listen(this.#owner.adoptTurn(this.plan));
+        break;
+      case 'turn_ended':
+        this.#listeners.shift()?.(event);
+        if (!this.busy) for (const wake of this.#idleWaiters.splice(0)) wake();
+        break;
+      case 'background':
+        this.background = event.active;
+        break;
+      case 'exited':
+        this.exited = true;
+        this.background = false;
+        this.#key.revoke();
+        for (const question of this.#questions.values()) question.withdraw();
+        break;
+      default:
+        return this.#listeners[0]?.(event);
+    }
+    this.onChange();
+  }
+
+  #ask(id: string, question: Question): void {
+    this.#questions.set(id, question);
+    void question.ended.then((approval) => {
+      this.#questions.delete(id);
+      if (!this.exited) this.process.answer(id, answerOf(approval));
+    });
+  }
+
+  #saveConversation(id: string): void {
+    const { session, vendor, installation, fingerprint } = this.plan;
+    if (!vendor || this.purpose === 'maintenance') return;
+    const ref = { id, vendor, home: installation.home!.path };
+    this.#scribe.services.store.homes.remember(vendor, ref.home);
+    void this.#scribe.write([], ({ conversations, used }) => {
+      const saved = conversations[session.engine];
+      const kept = saved?.id === id ? saved : { cursor: saved?.cursor ?? 0, synced: new Date().toISOString() };
+      return {
+        conversations: { ...conversations, [session.engine]: { ...kept, ...ref, fingerprint } },
+        used: used.some((known) => known.id === id) ? used : [...used, ref],
+      };
+    });
+  }
+}

@@ -1,0 +1,30 @@
+import type { Lasting } from '../store/draft.js';
+import type { Chat } from './chat.js';
+import { endOpenWork } from './endings.js';
+import { withConversation } from './scribe.js';
+
+const isQueued = (event: Lasting): boolean => event.type === 'turn' && event.state === 'queued';
+
+/** At start-up: ends what a daemon that died left running, and carries on with the queue. */
+export async function recover(chat: Chat): Promise<void> {
+  const { journal, events } = chat.services.store;
+  const open = [...journal.get(chat.id).open.values()];
+  const interrupted = open.find((event) => !isQueued(event));
+  if (interrupted) {
+    await journal.commit({
+      session: chat.id,
+      ending: (stored) => endOpenWork(stored, 'failed', 'The daemon ended before this did.', isQueued),
+      update: (record, seq) => {
+        // A vendor that had taken the message also knows what it has said since.
+        const seen = (record.conversations[record.engine]?.cursor ?? 0) >= interrupted.seq;
+        const synced = new Date().toISOString();
+        return withConversation(record, record.engine, { synced, ...(seen && { cursor: seq }) });
+      },
+    });
+  }
+  for (const turn of open) {
+    if (turn.type !== 'turn' || !isQueued(turn)) continue;
+    const message = (await events.message(chat.id, turn.message!))!;
+    chat.turns.add({ message: { ...message, turn: turn.id }, env: undefined, steer: false });
+  }
+}

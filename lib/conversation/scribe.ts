@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import type { Message, Saved } from '../protocol/events.js';
+import { scrubEvent } from '../secrets/scrub-event.js';
+import type { Change, NewEvent } from '../store/journal.js';
+import type { SavedConversation, SessionRecord } from '../store/session-record.js';
+import type { Services } from './services.js';
+
+/**
+ * Writes for work that began in one generation. Once that has passed, its writes are dropped. They never fail:
+ * what an agent has said cannot be asked for again, so they wait until the disk takes them.
+ */
+export class Scribe {
+  readonly services: Services;
+  readonly session: string;
+  readonly generation: number;
+  readonly #turn: string;
+
+  constructor(services: Services, { id, generation }: SessionRecord, turn = '') {
+    this.services = services;
+    this.session = id;
+    this.generation = generation;
+    this.#turn = turn;
+  }
+
+  write(events: NewEvent[], update?: Change['update']): Promise<Saved[]> {
+    const { services, session, generation } = this;
+    return services.store.journal.commit({
+      session,
+      generation,
+      events: events.map((event) => scrubEvent(services.vault.scrubber, event)),
+      update,
+      onStall: (text) => services.publish({ type: 'activity', session, turn: this.#turn, text, stalled: true }),
+    });
+  }
+}
+
+export function systemMessage(text: string): Message {
+  return { type: 'message', id: randomUUID(), role: 'system', text };
+}
+
+/** An update to an engine's saved conversation, if it has one. */
+export function withConversation(
+  record: SessionRecord,
+  engine: string,
+  fields: Partial<SavedConversation>,
+): Partial<SessionRecord> {
+  const saved = record.conversations[engine];
+  return saved ? { conversations: { ...record.conversations, [engine]: { ...saved, ...fields } } } : {};
+}
+
+export function without<Value>(table: Record<string, Value>, key: string): Record<string, Value> {
+  return Object.fromEntries(Object.entries(table).filter(([name]) => name !== key));
+}

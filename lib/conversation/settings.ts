@@ -1,0 +1,90 @@
+import { randomBytes } from 'node:crypto';
+import { realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { userHome } from '../config/paths.js';
+import { OctError } from '../protocol/errors.js';
+import type { Environment, SessionSettings } from '../protocol/sessions.js';
+import type { SessionRecord } from '../store/session-record.js';
+import { inheritedEnvironment } from './environment.js';
+import { defaultEngine, engineConfig, locate } from './installation.js';
+import type { Services } from './services.js';
+
+export function newSession(services: Services, settings: SessionSettings, env: Environment | undefined): SessionRecord {
+  if (settings.cwd === undefined) throw new OctError('invalid', 'A session needs a workspace; give its "cwd".');
+  const now = new Date().toISOString();
+  const inherited = inheritedEnvironment(services.vault, env);
+  const engine = settings.engine ?? defaultEngine(services.config(), inherited, services.paths.home);
+  const blank: SessionRecord = {
+    id: randomBytes(6).toString('hex'),
+    name: null,
+    title: null,
+    cwd: settings.cwd,
+    engine,
+    model: null,
+    permissions: 'ask',
+    secrets: [],
+    pins: [],
+    generation: 1,
+    since: 0,
+    created: now,
+    updated: now,
+    installations: {},
+    conversations: {},
+    contextPercent: {},
+    used: [],
+  };
+  return { ...blank, ...checkSettings(services, blank, { ...settings, engine }, env) };
+}
+
+/** The fields that `settings` changes. */
+export function checkSettings(
+  services: Services,
+  record: SessionRecord,
+  { name, cwd, engine, model, permissions, secrets }: SessionSettings,
+  env: Environment | undefined,
+): Partial<SessionRecord> {
+  const fields: Partial<SessionRecord> = {};
+  if (name !== undefined) fields.name = checkName(name);
+  if (cwd !== undefined) fields.cwd = checkWorkspace(cwd);
+  if (permissions !== undefined) fields.permissions = permissions;
+  if (secrets !== undefined) fields.secrets = Object.keys(services.vault.environment(secrets));
+  if (engine !== undefined) {
+    const found = locate(
+      engineConfig(services.config(), engine),
+      inheritedEnvironment(services.vault, env),
+      services.paths.home,
+    );
+    const recorded = record.installations[engine];
+    // A saved conversation stays in its home, and a bare environment must not undo a finding.
+    const installation = recorded && !found.executable ? recorded : { ...found, home: recorded?.home ?? found.home };
+    fields.engine = engine;
+    fields.installations = { ...record.installations, [engine]: installation };
+    // One engine's model means nothing to another.
+    if (engine !== record.engine) fields.model = null;
+  }
+  if (model !== undefined) fields.model = checkModel(model);
+  return fields;
+}
+
+function checkName(written: string): string | null {
+  const name = written.trim().normalize();
+  if (/^[-{]|\p{Cc}/u.test(name)) {
+    throw new OctError('invalid', 'A name cannot begin with - or {, or hold control characters; choose another.');
+  }
+  return name || null;
+}
+
+function checkModel(written: string): string | null {
+  const model = written.trim();
+  if (/^-|\p{Cc}/u.test(model)) throw new OctError('invalid', `"${model}" is not the name of a model.`);
+  return model || null;
+}
+
+/** Vendors record the real path, so a session does too. */
+function checkWorkspace(written: string): string {
+  const cwd = written.replace(/^~(?=\/|$)/, () => userHome());
+  if (path.isAbsolute(cwd) && !cwd.includes('\0') && statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    return realpathSync.native(cwd);
+  }
+  throw new OctError('invalid', `The daemon has no directory ${cwd}; give the workspace's full path with --cwd.`);
+}

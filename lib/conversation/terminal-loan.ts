@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import { engineFor } from '../engines/registry.js';
+import { OctError } from '../protocol/errors.js';
+import type { Result } from '../protocol/methods.js';
+import type { Environment } from '../protocol/sessions.js';
+import type { Chat } from './chat.js';
+import { planLaunch } from './plan.js';
+import { importFromTerminal } from './terminal-import.js';
+
+export function refuseBackgroundWork(chat: Chat): void {
+  if (!chat.agent.hasBackgroundWork) return;
+  throw new OctError('busy', 'The agent has work running in the background; try again later, or stop the session.');
+}
+
+/** Holds the session's lock for the vendor's own terminal UI until `chat.reclaim` is called or the borrower goes. */
+export async function lendToTerminal(
+  chat: Chat,
+  callerEnv: Environment | undefined,
+  borrowerGone: AbortSignal,
+): Promise<{ program: Result<'session.resume'>; returned: Promise<number> }> {
+  const { services, record } = chat;
+  const { installation, engine, env, model } = planLaunch(services, record, callerEnv);
+  const { vendor } = engineFor(engine.protocol);
+  const conversation = record.conversations[record.engine];
+  if (!vendor || !conversation) {
+    throw new OctError('conflict', 'This session has no Claude or Codex conversation to resume; send a message first.');
+  }
+  if (chat.reclaim || services.store.journal.get(chat.id).open.size > 0) {
+    throw new OctError('busy', 'The session is in use; try again when it is idle, or stop it.');
+  }
+  refuseBackgroundWork(chat);
+
+  const reclaimed = new AbortController();
+  borrowerGone.addEventListener('abort', () => reclaimed.abort());
+  const lent = chat.lock.hold(() => chat.agent.close());
+  const returned = chat.lock.hold(async () => {
+    if (!reclaimed.signal.aborted && !borrowerGone.aborted) await once(reclaimed.signal, 'abort');
+    chat.reclaim = undefined;
+    return importFromTerminal(services, chat.record);
+  });
+  chat.reclaim = () => {
+    reclaimed.abort();
+    return returned;
+  };
+  await lent;
+  const args = vendor.resumeArguments(conversation.id, model);
+  return { program: { command: installation.executable!.file, args, cwd: record.cwd, env }, returned };
+}

@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../protocol/errors.js';
+import type { Message } from '../protocol/events.js';
+import type { Environment } from '../protocol/sessions.js';
+import type { SessionRecord } from '../store/session-record.js';
+import type { Agent } from './agent.js';
+import { deliver } from './deliver.js';
+import type { Listener } from './engine-run.js';
+import { RANK, type Lock, type Rank } from './lock.js';
+import type { Services } from './services.js';
+import { importFromTerminal, markTranscriptRead } from './terminal-import.js';
+import { Turn, type TurnIdentity } from './turn.js';
+
+export interface TurnRequest {
+  message: Message & { turn: string };
+  env: Environment | undefined;
+  steer: boolean;
+}
+
+interface QueueOwner {
+  readonly id: string;
+  readonly services: Services;
+  readonly lock: Lock;
+  readonly agent: Agent;
+  onTurnEnding(): void;
+  afterTurn(env: Environment | undefined): Promise<void>;
+}
+
+/**
+ * A session's turns. A steer is a queued turn like any other until the vendor has taken it into the running one,
+ * so that no stop, crash or bad timing can lose it.
+ */
+export class TurnQueue {
+  readonly #owner: QueueOwner;
+  readonly #waiting = new Map<string, TurnRequest & { offered?: boolean }>();
+  readonly #running = new Set<Turn>();
+
+  constructor(owner: QueueOwner) {
+    this.#owner = owner;
+  }
+
+  get waitingCount(): number {
+    return this.#waiting.size;
+  }
+
+  /** More than one only while a turn that the vendor started delays a requested one. */
+  get running(): Turn[] {
+    return [...this.#running];
+  }
+
+  /** The turn is already saved as queued. */
+  add(request: TurnRequest): void {
+    const { turn } = request.message;
+    this.#waiting.set(turn, request);
+    this.#offerSteers();
+    this.#underLock(() => this.#run(turn), request.steer && this.#running.size > 0 ? RANK.steer : RANK.queued);
+  }
+
+  /** Takes a turn out of the queue, if it is still there. */
+  withdraw(id: string): TurnIdentity | undefined {
+    const request = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    return request && { id, message: request.message.id };
+  }
+
+  /** True if only stopping what runs can keep this turn from the agent. */
+  isWithAgent(id: string): boolean {
+    return this.#waiting.get(id)?.offered === true || this.running.some((turn) => turn.includes(id));
+  }
+
+  /** The turns stay queued in the store. */
+  abandon(): void {
+    this.#waiting.clear();
+  }
+
+  /** Records a turn that the vendor has started by itself, in the generation of its process. */
+  adopt(session: SessionRecord): Listener {
+    const turn = this.#open(session, { id: randomUUID() });
+    void turn.begin();
+    this.#underLock(async () => {
+      await turn.ended;
+      await markTranscriptRead(this.#owner.services, session.id);
+    }, RANK.vendorTurn);
+    return (event) => turn.hear(event);
+  }
+
+  async #run(id: string): Promise<void> {
+    const { services, agent, id: sessionId } = this.#owner;
+    const { journal } = services.store;
+    const request = this.#waiting.get(id);
+    if (!request) return;
+    // A vendor that was offered this steer may be at work on it already, which is not a terminal's doing.
+    if (!request.offered) await this.#importFromTerminal();
+
+    const identity = this.withdraw(id);
+    const stored = journal.sessions.get(sessionId);
+    if (!identity || !stored?.open.has(id)) return;
+    const turn = this.#open(stored.record, identity);
+    try {
+      if (await turn.begin()) await deliver(agent, turn, { ...request, onSent: () => this.#offerSteers() });
+      else turn.end({ state: 'stopped' });
+    } catch (error) {
+      turn.end({ state: 'failed', error: messageOf(error) });
+    }
+    await turn.ended;
+    await markTranscriptRead(services, sessionId);
+    if (!turn.signal.aborted) await this.#owner.afterTurn(request.env);
+  }
+
+  async #importFromTerminal(): Promise<void> {
+    const { services, agent, id } = this.#owner;
+    if (this.#running.size > 0) return;
+    try {
+      // A warm process knows nothing of what was said in the terminal.
+      if ((await importFromTerminal(services, services.store.journal.get(id).record)) > 0) await agent.close();
+    } catch (error) {
+      services.log(`session ${id}: its transcript was not read: ${messageOf(error)}`);
+    }
+  }
+
+  #open(session: SessionRecord, identity: TurnIdentity): Turn {
+    const turn = new Turn(this.#owner.services, session, identity, {
+      claimSteer: (id) => this.withdraw(id),
+      onEnding: (ending) => {
+        this.#running.delete(ending);
+        this.#owner.onTurnEnding();
+      },
+    });
+    this.#running.add(turn);
+    return turn;
+  }
+
+  #offerSteers(): void {
+    for (const [id, request] of this.#waiting) {
+      if (request.steer) request.offered ||= this.#owner.agent.steer({ id, text: request.message.text });
+    }
+  }
+
+  #underLock(task: () => Promise<void>, rank: Rank): void {
+    const { lock, services, id } = this.#owner;
+    lock.hold(task, rank).catch((error: unknown) => services.log(`session ${id}: ${messageOf(error)}`));
+  }
+}

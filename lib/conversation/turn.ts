@@ -1,0 +1,154 @@
+import { randomUUID } from 'node:crypto';
+import type { EngineEvent, Outcome } from '../engines/engine.js';
+import type { Compaction, Message, TokenUsage, Turn as TurnEvent } from '../protocol/events.js';
+import type { NewEvent } from '../store/journal.js';
+import type { SessionRecord } from '../store/session-record.js';
+import { afterCompaction } from './context-gauge.js';
+import { Reply } from './reply.js';
+import { Scribe, withConversation } from './scribe.js';
+import type { Services } from './services.js';
+
+export type TurnIdentity = Pick<TurnEvent, 'id' | 'message'>;
+
+export interface TurnOwner {
+  /** The queued turn with this id, which is now part of a running one and so no longer queued. */
+  claimSteer(id: string): TurnIdentity | undefined;
+  /** Called just before the turn's final state is written. */
+  onEnding(turn: Turn): void;
+}
+
+/** A running turn: it turns an engine's events into the session's. */
+export class Turn {
+  readonly id: string;
+  readonly session: SessionRecord;
+  readonly scribe: Scribe;
+  readonly reply: Reply;
+  /** Resolves when its final state is committed. */
+  readonly ended: Promise<unknown>;
+
+  readonly #identity: TurnIdentity;
+  readonly #owner: TurnOwner;
+  readonly #stopping = new AbortController();
+  readonly #steers: TurnIdentity[] = [];
+  readonly #textIds = new Set<string>();
+  #compaction: Compaction | undefined;
+  #seen: boolean;
+  #markEnded: ((written: Promise<unknown>) => void) | undefined;
+
+  constructor(services: Services, session: SessionRecord, identity: TurnIdentity, owner: TurnOwner) {
+    this.id = identity.id;
+    this.session = session;
+    this.scribe = new Scribe(services, session, this.id);
+    this.reply = new Reply(this.scribe, this.id, this.signal);
+    this.ended = new Promise((resolve) => (this.#markEnded = resolve));
+    this.#identity = identity;
+    this.#owner = owner;
+    this.#seen = identity.message === undefined;
+  }
+
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  /** False if a clear came first. */
+  async begin(): Promise<boolean> {
+    return (await this.scribe.write([{ type: 'turn', ...this.#identity, state: 'running' }])).length > 0;
+  }
+
+  includes(id: string): boolean {
+    return id === this.id || this.#steers.some((steer) => steer.id === id);
+  }
+
+  /** `reason` is for a stop that no user asked for. */
+  markStopped(reason?: string): void {
+    this.#stopping.abort(reason);
+  }
+
+  hear(event: EngineEvent): void {
+    switch (event.type) {
+      case 'input_seen':
+        return this.#acknowledge(event.id);
+      case 'delta':
+        return this.reply.addDelta(event);
+      case 'text':
+        if (this.#textIds.size < this.#textIds.add(`${event.id} ${event.text}`).size) this.reply.addText(event);
+        return;
+      case 'approval':
+        return this.reply.release();
+      case 'work':
+        this.reply.release();
+        return this.reply.showActivity(event.activity);
+      case 'activity':
+        return this.reply.showActivity(event.activity);
+      case 'compacting':
+        this.#openCompaction();
+        return this.reply.showActivity('Compacting the context');
+      case 'compacted':
+        return this.#closeCompaction(event);
+      case 'turn_ended':
+        return this.end(event.outcome, event.usage);
+    }
+  }
+
+  /** Only the first call counts. Without `usage`, no engine ran. */
+  end(outcome: Outcome, usage?: TokenUsage): void {
+    const markEnded = this.#markEnded;
+    if (!markEnded) return;
+    this.#markEnded = undefined;
+    this.#owner.onEnding(this);
+
+    const { engine } = this.session;
+    const { state, error } = this.#settle(outcome);
+    const last = this.reply.take();
+    const answer: Message | undefined = state === 'done' ? last : undefined;
+    const ending = { type: 'turn', state, error, answer: answer?.id } as const;
+    const events: (NewEvent | undefined)[] = [
+      answer ?? (last && { ...last, progress: true }),
+      this.#compaction && { ...this.#compaction, state: 'failed', error: error ?? 'The turn ended first.' },
+      usage && { type: 'usage', purpose: 'turn', engine, turn: this.id, ...usage },
+      { ...ending, ...this.#identity },
+      ...this.#steers.map((steer) => ({ ...ending, ...steer, into: this.id })),
+    ];
+    const now = new Date().toISOString();
+    const written = this.scribe.write(
+      events.filter((event) => event !== undefined),
+      (record, seq, saved) => {
+        const cursor = saved.find(({ type }) => type === 'message')?.seq ?? seq;
+        return { updated: now, ...withConversation(record, engine, { synced: now, ...(this.#seen && { cursor }) }) };
+      },
+    );
+    markEnded(written);
+  }
+
+  /** An engine that was ended on request reports that as a failure. */
+  #settle(outcome: Outcome): Outcome {
+    if (!this.signal.aborted || outcome.state === 'done') return outcome;
+    return { state: 'stopped', error: typeof this.signal.reason === 'string' ? this.signal.reason : undefined };
+  }
+
+  #acknowledge(id: string): void {
+    this.#seen = true;
+    const steer = this.#owner.claimSteer(id);
+    if (steer) {
+      this.reply.release();
+      this.#steers.push(steer);
+    }
+    void this.scribe.write(
+      steer ? [{ type: 'turn', ...steer, state: 'running', into: this.id }] : [],
+      (record, cursor) => withConversation(record, this.session.engine, { cursor }),
+    );
+  }
+
+  #openCompaction(): Compaction {
+    if (this.#compaction) return this.#compaction;
+    this.#compaction = { type: 'compaction', id: randomUUID(), state: 'running', trigger: 'auto', method: 'vendor' };
+    void this.scribe.write([this.#compaction]);
+    return this.#compaction;
+  }
+
+  #closeCompaction({ tokensBefore, tokensAfter, summary }: Extract<EngineEvent, { type: 'compacted' }>): void {
+    const done: Compaction = { ...this.#openCompaction(), state: 'done', tokensBefore, tokensAfter, summary };
+    this.#compaction = undefined;
+    void this.scribe.write([done], (record) => afterCompaction(record, this.session.engine));
+  }
+}
