@@ -1,0 +1,125 @@
+import * as Type from 'typebox';
+import { validate } from '../lib/config/validate.js';
+import { thisBuild } from '../lib/config/installation.js';
+import { OctError, toErrorRecord } from '../lib/protocol/errors.js';
+import { encodeFrame, type RequestId } from '../lib/protocol/frames.js';
+import { LIMITS } from '../lib/protocol/limits.js';
+import type { Caller, Result } from '../lib/protocol/methods.js';
+import { VENDORS } from '../lib/protocol/sessions.js';
+import type { Daemon } from './daemon.js';
+import type { Access } from './keys.js';
+import { absolutePath, identifier, shape } from './methods/fields.js';
+import { dispatch } from './methods/table.js';
+import { Peer, type Wire } from './peer.js';
+
+const HELLO_MS = 10_000;
+const LAST_WORDS_MS = 100;
+const REVOKED = new OctError('unauthorized', 'This key has been revoked; get a new one.');
+
+const requestId = Type.Union([Type.Number(), identifier]);
+const cancelSchema = shape({ cancel: requestId });
+const requestSchema = shape({ id: requestId, method: identifier, params: Type.Optional(Type.Unknown()) });
+const helloSchema = shape({
+  key: Type.Optional(Type.String()),
+  only: Type.Optional(identifier),
+  cwd: Type.Optional(absolutePath),
+  homes: Type.Optional(shape({ claude: absolutePath, codex: absolutePath })),
+});
+
+/** One client of the NDJSON protocol, at the socket or the WebSocket. */
+export class Connection {
+  readonly peer: Peer;
+  readonly #daemon: Daemon;
+  readonly #door: 'socket' | 'websocket';
+  readonly #requests = new Map<RequestId, AbortController>();
+  readonly #helloDeadline: NodeJS.Timeout;
+  #identity: { access: Access; caller: Caller } | undefined;
+
+  /** A `key` from the door's own handshake stands for `hello`. */
+  constructor(daemon: Daemon, door: 'socket' | 'websocket', wire: Wire, key?: string) {
+    this.#daemon = daemon;
+    this.#door = door;
+    this.peer = new Peer(wire);
+    this.#helloDeadline = setTimeout(() => this.peer.close(), HELLO_MS);
+    this.peer.closed.addEventListener('abort', () => {
+      clearTimeout(this.#helloDeadline);
+      for (const request of this.#requests.values()) request.abort();
+    });
+    if (key !== undefined) this.#greet({ key });
+  }
+
+  receive(line: string): void {
+    if (this.peer.closed.aborted || line.trim() === '') return;
+    let id: RequestId | null = null;
+    try {
+      const frame = parseJson(line);
+      if (frame instanceof Object && 'cancel' in frame) {
+        return this.#requests.get(validate(cancelSchema, frame, 'A cancel').cancel)?.abort();
+      }
+      const request = validate(requestSchema, frame, 'A request');
+      id = request.id;
+      if (request.method === 'hello') this.peer.send(encodeFrame({ id, result: this.#greet(request.params ?? {}) }));
+      else this.#start(id, request.method, request.params ?? {});
+    } catch (error) {
+      this.peer.push(encodeFrame({ id, error: toErrorRecord(error) }));
+    }
+  }
+
+  /** Ends the connection, with the reason as its last line. */
+  refuse(error: OctError): void {
+    this.peer.send(encodeFrame({ id: null, error: toErrorRecord(error) }));
+    this.#identity = undefined;
+    setTimeout(() => this.peer.close(), LAST_WORDS_MS);
+  }
+
+  #greet(params: unknown): Result<'hello'> {
+    const { key, only, ...caller } = validate(helloSchema, params, 'hello');
+    const { keys, sessions, store } = this.#daemon;
+    if (this.#identity) throw new OctError('invalid', 'This connection has its key; open another for another key.');
+    const { access: granted, revoked } = keys.check(key);
+    revoked.addEventListener('abort', () => this.refuse(REVOKED), { signal: this.peer.closed });
+    const access: Access = only && granted.role === 'owner' ? { role: 'conversation', conversation: only } : granted;
+
+    if (caller.homes && granted.role === 'owner') {
+      for (const vendor of VENDORS) store.homes.remember(vendor, caller.homes[vendor]);
+    }
+    this.#identity = { access, caller: granted.role === 'owner' ? caller : {} };
+    clearTimeout(this.#helloDeadline);
+    return { ...thisBuild(), session: sessions.ownedBy(access) };
+  }
+
+  #start(id: RequestId, method: string, params: unknown): void {
+    if (!this.#identity) throw new OctError('unauthorized', 'A key is needed; send "hello" with one first.');
+    if (this.#requests.has(id)) throw new OctError('invalid', `The request id ${id} is in use; choose a new one.`);
+    if (this.#requests.size >= LIMITS.requestsInFlight || this.peer.lagging) {
+      throw new OctError(
+        'busy',
+        `A connection may have ${LIMITS.requestsInFlight} unanswered requests; wait for some.`,
+      );
+    }
+    const { peer } = this;
+    const request = new AbortController();
+    this.#requests.set(id, request);
+    void dispatch(method, params, {
+      ...this.#identity,
+      daemon: this.#daemon,
+      door: this.#door,
+      peer,
+      signal: request.signal,
+      progress: (progress) => peer.push(encodeFrame({ id, progress })),
+    })
+      .then(
+        (result) => peer.send(encodeFrame({ id, result })),
+        (error: unknown) => peer.send(encodeFrame({ id, error: toErrorRecord(error) })),
+      )
+      .finally(() => this.#requests.delete(id));
+  }
+}
+
+function parseJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    throw new OctError('invalid', 'A line is not JSON; send one request a line.');
+  }
+}

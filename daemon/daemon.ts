@@ -1,0 +1,54 @@
+import type { OctPaths } from '../lib/config/paths.js';
+import { watchConfig } from '../lib/config/watch.js';
+import { isNotable, notify } from '../lib/conversation/notify.js';
+import type { Services } from '../lib/conversation/services.js';
+import { WarmPool } from '../lib/conversation/warm-pool.js';
+import { messageOf } from '../lib/protocol/errors.js';
+import { Vault } from '../lib/secrets/vault.js';
+import { openStore } from '../lib/store/store.js';
+import { Hub } from './hub.js';
+import { Keys } from './keys.js';
+import { openLog } from './log.js';
+import { Sessions } from './sessions.js';
+
+/** All that a method can reach. */
+export interface Daemon extends Services {
+  keys: Keys;
+  hub: Hub;
+  sessions: Sessions;
+  /** Where HTTP listens. */
+  url: string;
+  /** Aborting this stops the daemon. */
+  stopping: AbortController;
+}
+
+export async function createDaemon(paths: OctPaths): Promise<Daemon> {
+  const config = watchConfig(paths.config);
+  // A fault in it is reported now, to the command that started us.
+  config();
+  const store = await openStore(paths.database);
+  const vault = await Vault.load(store.secrets);
+  const keys = await Keys.load(store.keys, paths.token);
+  const hub = new Hub(store, vault);
+  const services: Services = {
+    paths,
+    store,
+    vault,
+    config,
+    pool: new WarmPool(),
+    publish: (event) => hub.publish(event),
+    lendKey: (session) => keys.lend(session),
+    log: openLog(paths.log, (line) => vault.scrubber.scrub(line)),
+  };
+  const sessions = new Sessions(services);
+  const daemon: Daemon = { ...services, keys, hub, sessions, url: '', stopping: new AbortController() };
+
+  store.journal.onCommit = (events, changed) => {
+    for (const event of events) hub.publish(event);
+    for (const { record } of changed) sessions.announce(record.id);
+    for (const event of events.filter(isNotable)) {
+      notify(services, event, daemon.url).catch((error: unknown) => services.log(`notify: ${messageOf(error)}`));
+    }
+  };
+  return daemon;
+}

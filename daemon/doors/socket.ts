@@ -1,0 +1,32 @@
+import { once } from 'node:events';
+import { chmodSync, rmSync } from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import split2 from 'split2';
+import { OctError } from '../../lib/protocol/errors.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import { Connection } from '../connection.js';
+import type { Daemon } from '../daemon.js';
+
+const TOO_LONG = new OctError('too_large', `A request may be at most ${LIMITS.frameBytes} bytes; send less at once.`);
+
+/** The caller holds the daemon's lock, so a socket that is still there is stale. */
+export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
+  const server = net.createServer((socket) => {
+    const connection = new Connection(daemon, 'socket', {
+      write: (text, written) => socket.write(text, written),
+      destroy: () => socket.destroy(),
+    });
+    socket.on('error', () => {}).on('close', () => connection.peer.close());
+    socket
+      .pipe(split2({ maxLength: LIMITS.frameBytes }))
+      .on('data', (line: string) => connection.receive(line))
+      .on('error', () => connection.refuse(TOO_LONG));
+  });
+  // The daemon runs in its home: a relative address fits however long that path is.
+  const address = path.basename(daemon.paths.socket);
+  rmSync(address, { force: true });
+  await once(server.listen({ path: address }), 'listening');
+  chmodSync(address, 0o600);
+  return server;
+}

@@ -1,0 +1,38 @@
+import { chmodSync, closeSync, mkdirSync, writeSync } from 'node:fs';
+import { octPaths } from '../lib/config/paths.js';
+import { ERRORS, EXIT, messageOf, OctError, type ErrorRecord } from '../lib/protocol/errors.js';
+import { lockFile } from '../lib/store/file-lock.js';
+
+/** A command that started us waits for this descriptor to close, and reads from it why we could not start. */
+const REPORT = process.argv.includes('--report') ? 3 : undefined;
+
+async function main(): Promise<void> {
+  const paths = octPaths();
+  process.title = 'octd';
+  process.env.OCT_HOME = paths.home;
+  mkdirSync(paths.home, { recursive: true, mode: 0o700 });
+  chmodSync(paths.home, 0o700);
+  process.chdir(paths.home);
+
+  // Taken before the rest is even loaded, so that a daemon that lost the race costs little.
+  const lock = await lockFile(paths.lock);
+  if (!lock && REPORT) return;
+  if (!lock) throw new OctError('busy', `A daemon already serves ${paths.home}; end it with "octd stop".`);
+
+  const { serve } = await import('./serve.js');
+  await serve(paths, (url) => (REPORT ? closeSync(REPORT) : console.error(`octd: listening on ${url}`)));
+  // Still named here, as a lock that nothing refers to would be collected. The exit releases it.
+  void lock;
+}
+
+function reportFailure(error: unknown): never {
+  const known = error instanceof OctError && error.code !== 'failed';
+  const record: ErrorRecord = known
+    ? { code: error.code, message: error.message }
+    : { code: 'no_daemon', message: `The daemon cannot start: ${messageOf(error)}` };
+  if (REPORT) writeSync(REPORT, JSON.stringify(record));
+  else console.error(`octd: ${record.message}`);
+  process.exit(ERRORS[record.code].exit);
+}
+
+main().then(() => process.exit(EXIT.done), reportFailure);

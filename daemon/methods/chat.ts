@@ -1,0 +1,113 @@
+import * as Type from 'typebox';
+import { compact } from '../../lib/compaction/compact.js';
+import { readTerminalPage } from '../../lib/conversation/terminal-history.js';
+import type { ChatEntry, EventBody, Saved } from '../../lib/protocol/events.js';
+import type { HistoryPage, Params } from '../../lib/protocol/methods.js';
+import { scrubEvent } from '../../lib/secrets/scrub-event.js';
+import type { Page } from '../../lib/store/events.js';
+import { findChat, findTarget } from '../targets.js';
+import { absolutePath, count, env, flag, identifier, note, pageLimit, session, shape } from './fields.js';
+import { method, peerOf, requireOwner, type Call } from './method.js';
+
+const DEFAULT_PAGE = 50;
+const pageSchema = shape({ session, before: count, limit: pageLimit });
+
+export const chatMethods = [
+  method(
+    'message.send',
+    'owner',
+    shape({
+      session,
+      id: Type.Optional(identifier),
+      text: Type.String(),
+      // An upload's whole record is as good a reference as its path alone.
+      fileRefs: Type.Optional(Type.Array(Type.Object({ path: absolutePath }))),
+      steer: flag,
+      env,
+    }),
+    async (params, call) => {
+      const { message, turn } = await (await findChat(call, params.session)).send(params);
+      return { message: scrubEvent(call.daemon.vault.scrubber, message), turn };
+    },
+  ),
+
+  method('message.list', 'agent', pageSchema, async (params, call) => {
+    const { events } = await readPage(call, params, 'messages');
+    return { messages: events.filter((event) => event.type === 'message') };
+  }),
+
+  method('history', 'agent', pageSchema, async (params, call): Promise<HistoryPage> => {
+    const { store, hub } = call.daemon;
+    const { events: entries, more, id } = await readPage(call, params, 'chat');
+    const stored = store.journal.sessions.get(id);
+    const open = scrubbed(call, [...(stored?.open.values() ?? [])]);
+    return {
+      entries,
+      more,
+      seq: stored ? store.journal.seq : (entries.at(-1)?.seq ?? 0),
+      generation: stored?.record.generation ?? 1,
+      turns: open.filter((event) => event.type === 'turn'),
+      approvals: open.filter((event) => event.type === 'approval'),
+      compaction: open.find((event) => event.type === 'compaction'),
+      live: hub.live(id),
+    };
+  }),
+
+  method(
+    'subscribe',
+    'agent',
+    shape({ session: Type.Optional(session), after: count, records: flag, follow: flag }),
+    async (params, call) => {
+      if (params.session === undefined || params.records) requireOwner(call, 'Following every session');
+      const id = params.session === undefined ? undefined : (await findChat(call, params.session)).id;
+      return { seq: await call.daemon.hub.subscribe(peerOf(call), { ...params, session: id }) };
+    },
+  ),
+
+  method('unsubscribe', 'agent', shape({ session: Type.Optional(session) }), async (params, call) => {
+    const id = params.session === undefined ? undefined : (await findChat(call, params.session)).id;
+    call.daemon.hub.unsubscribe(peerOf(call), id);
+  }),
+
+  method('session.stop', 'owner', shape({ session, turn: Type.Optional(identifier) }), async (params, call) => {
+    const chat = await findChat(call, params.session);
+    return { stopped: await (params.turn === undefined ? chat.stop() : chat.stopTurn(params.turn)) };
+  }),
+
+  method(
+    'session.compact',
+    'owner',
+    shape({
+      session,
+      focus: Type.Optional(note),
+      wait: flag,
+      routine: flag,
+      over: count,
+      idleMs: count,
+      dryRun: flag,
+      env,
+    }),
+    async (params, call) => {
+      const result = await compact(await findChat(call, params.session), params);
+      return { ...result, reason: result.reason && call.daemon.vault.scrubber.scrub(result.reason) };
+    },
+  ),
+];
+
+async function readPage(
+  call: Call,
+  { session: ref, before, limit = DEFAULT_PAGE }: Params<'history'>,
+  kind: 'chat' | 'messages',
+): Promise<Page<ChatEntry> & { id: string }> {
+  const { session: record, conversation } = await findTarget(call, ref);
+  const { store, sessions } = call.daemon;
+  if (record && before === undefined) await sessions.chat(record.id).refresh();
+  const page = await (record
+    ? store.events[kind](record.id, { before, limit })
+    : readTerminalPage(conversation, { before, limit }));
+  return { events: scrubbed<ChatEntry>(call, page.events), more: page.more, id: (record ?? conversation).id };
+}
+
+function scrubbed<Event extends Saved<EventBody>>({ daemon }: Call, events: Event[]): Event[] {
+  return events.map((event) => scrubEvent(daemon.vault.scrubber, event));
+}

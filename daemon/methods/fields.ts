@@ -1,0 +1,28 @@
+import * as Type from 'typebox';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import { PERMISSIONS } from '../../lib/protocol/sessions.js';
+
+/** An object with no other keys: a misspelt one is an error, never a silent default. */
+export function shape<Fields extends Type.TProperties>(fields: Fields): Type.TObject<Fields> {
+  return Type.Object(fields, { additionalProperties: false });
+}
+
+export const identifier = Type.String({ minLength: 1, maxLength: LIMITS.idCharacters });
+export const absolutePath = Type.String({ minLength: 1, maxLength: 4096 });
+export const note = Type.String({ maxLength: LIMITS.noteCharacters, pattern: '\\S' });
+export const flag = Type.Optional(Type.Boolean());
+export const count = Type.Optional(Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER }));
+export const pageLimit = Type.Optional(Type.Integer({ minimum: 1, maximum: LIMITS.historyPage }));
+
+export const session = identifier;
+export const env = Type.Optional(Type.Record(Type.String(), Type.String()));
+
+export const settings = {
+  name: Type.Optional(Type.String({ maxLength: LIMITS.nameCharacters })),
+  cwd: Type.Optional(absolutePath),
+  engine: Type.Optional(identifier),
+  model: Type.Optional(Type.String({ maxLength: LIMITS.idCharacters })),
+  permissions: Type.Optional(Type.Enum([...PERMISSIONS])),
+  secrets: Type.Optional(Type.Array(identifier, { maxItems: 100 })),
+  env,
+};

@@ -1,0 +1,53 @@
+import type { Static, TSchema } from 'typebox';
+import { validate } from '../../lib/config/validate.js';
+import { OctError } from '../../lib/protocol/errors.js';
+import type { Progress } from '../../lib/protocol/frames.js';
+import type { Caller, MethodName, Params, Result } from '../../lib/protocol/methods.js';
+import type { Daemon } from '../daemon.js';
+import type { Access } from '../keys.js';
+import type { Peer } from '../peer.js';
+
+export interface Call {
+  daemon: Daemon;
+  access: Access;
+  caller: Caller;
+  door: 'socket' | 'websocket' | 'http';
+  /** HTTP has none. */
+  peer?: Peer;
+  /** Aborts when the caller cancels the request or goes away. */
+  signal: AbortSignal;
+  progress(progress: Progress): void;
+}
+
+export interface Method<Name extends string = string> {
+  name: Name;
+  invoke(params: unknown, call: Call): Promise<unknown>;
+}
+
+/**
+ * `owner` methods need the owner's key. `agent` methods take any key, and must reach a session only through
+ * `findTarget` or `findChat`, which hold such a key to its own.
+ */
+export function method<Name extends MethodName, Schema extends TSchema>(
+  name: Name,
+  allow: 'owner' | 'agent',
+  schema: Schema & (Static<Schema> extends Params<Name> ? unknown : never),
+  run: (params: Params<Name>, call: Call) => Result<Name> | Promise<Result<Name> | void> | void,
+): Method<Name> {
+  return {
+    name,
+    async invoke(params, call) {
+      if (allow === 'owner') requireOwner(call, name);
+      return (await run(validate<TSchema>(schema, params, name) as Params<Name>, call)) ?? {};
+    },
+  };
+}
+
+export function requireOwner({ access }: Pick<Call, 'access'>, what: string): void {
+  if (access.role !== 'owner') throw new OctError('forbidden', `${what} needs the owner's key, not a session's.`);
+}
+
+export function peerOf({ peer }: Call): Peer {
+  if (peer) return peer;
+  throw new OctError('invalid', 'This method needs a connection; use the socket or the WebSocket.');
+}

@@ -1,0 +1,72 @@
+import * as Type from 'typebox';
+import { checkSettings } from '../../lib/conversation/settings.js';
+import { viewConversation } from '../../lib/conversation/view.js';
+import { OctError } from '../../lib/protocol/errors.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import type { Session, VendorConversation } from '../../lib/protocol/sessions.js';
+import { listConversations } from '../../lib/transcripts/conversations.js';
+import { chooseTarget, findChat, findTarget, homesFor, newestFirst, type Target } from '../targets.js';
+import { absolutePath, flag, note, pageLimit, session, settings, shape } from './fields.js';
+import { method, type Call } from './method.js';
+
+/** Finding sessions, and reading and changing their settings. */
+export const sessionMethods = [
+  method('session.choose', 'owner', shape({ writable: flag }), async ({ writable = false }, call) =>
+    view(call, await chooseTarget(call, writable)),
+  ),
+
+  method('session.list', 'owner', shape({}), (_params, { daemon: { sessions } }) => ({
+    sessions: sessions.records.sort(newestFirst).map(({ id }) => sessions.view(id)),
+  })),
+
+  method(
+    'conversation.list',
+    'owner',
+    shape({ cwd: Type.Optional(absolutePath), limit: pageLimit }),
+    async (params, call) => {
+      const { cwd, limit = 50 } = params;
+      const scrub = (title: string): string => call.daemon.vault.scrubber.scrub(title);
+      const held = new Set(call.daemon.sessions.records.flatMap(({ used }) => used.map(({ id }) => id)));
+      const found = await listConversations(homesFor(call), { cwd, limit: limit + held.size, scrub });
+      const free = found.filter(({ id }) => !held.has(id)).slice(0, limit);
+      return { conversations: free.map((conversation) => viewConversation(conversation, call.daemon.vault.scrubber)) };
+    },
+  ),
+
+  method('session.get', 'agent', shape({ session }), async (params, call) =>
+    call.daemon.sessions.view((await findChat(call, params.session)).id),
+  ),
+
+  method('session.show', 'agent', shape({ session }), async (params, call) =>
+    view(call, await findTarget(call, params.session)),
+  ),
+
+  method('session.usage', 'agent', shape({ session, limit: pageLimit }), async (params, call) =>
+    call.daemon.store.events.usage((await findChat(call, params.session)).id, params.limit ?? LIMITS.historyPage),
+  ),
+
+  method('session.set', 'owner', shape({ session, ...settings }), async (params, call) => {
+    const { id } = await findChat(call, params.session);
+    return call.daemon.sessions.update(id, (record) => checkSettings(call.daemon, record, params, params.env));
+  }),
+
+  method('session.pin', 'owner', shape({ session, text: Type.Optional(note), clear: flag }), async (params, call) => {
+    const { id } = await findChat(call, params.session);
+    return call.daemon.sessions.update(id, (record) => {
+      const added = params.text === undefined ? [] : [call.daemon.vault.scrubber.scrub(params.text.trim())];
+      const pins = [...new Set([...(params.clear ? [] : record.pins), ...added])];
+      if (pins.join('').length <= LIMITS.noteCharacters) return { pins };
+      throw new OctError('too_large', `Pins may hold ${LIMITS.noteCharacters} characters in all; clear them first.`);
+    });
+  }),
+
+  method('session.key', 'owner', shape({ session, revoke: flag }), async (params, call) => {
+    const { id } = await findChat(call, params.session);
+    if (params.revoke) await call.daemon.keys.revokeAll(id);
+    return { session: id, key: await call.daemon.keys.issue(id) };
+  }),
+];
+
+function view({ daemon }: Call, { session: record, conversation }: Target): Session | VendorConversation {
+  return record ? daemon.sessions.view(record.id) : viewConversation(conversation, daemon.vault.scrubber);
+}

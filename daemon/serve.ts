@@ -1,0 +1,37 @@
+import { once } from 'node:events';
+import { vendorHomes, type OctPaths } from '../lib/config/paths.js';
+import { messageOf } from '../lib/protocol/errors.js';
+import { VENDORS } from '../lib/protocol/sessions.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createDaemon } from './daemon.js';
+import { openListener } from './doors/listener.js';
+import { openSocketDoor } from './doors/socket.js';
+
+/** A full disk must not keep a daemon from stopping. The next one ends what this one could not. */
+const SHUTDOWN_MS = 15_000;
+
+/** Runs the daemon from its start to its stop. The caller holds the lock. */
+export async function serve(paths: OctPaths, onReady: (url: string) => void): Promise<void> {
+  const daemon = await createDaemon(paths);
+  const { log, stopping } = daemon;
+  for (const vendor of VENDORS) daemon.store.homes.remember(vendor, vendorHomes()[vendor]);
+  const stopped = once(stopping.signal, 'abort');
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stopping.abort());
+  process.on('unhandledRejection', (error) =>
+    log(`unexpected: ${error instanceof Error ? error.stack : String(error)}`),
+  );
+  process.on('uncaughtExceptionMonitor', (error) => log(`crashed: ${error.stack}`));
+
+  const listener = await openListener(daemon);
+  // On a full disk the daemon still starts, so that everything can be read.
+  await daemon.sessions.recover().catch((error: unknown) => log(`not recovered: ${messageOf(error)}`));
+  const socket = await openSocketDoor(daemon);
+  log(`started on ${daemon.url}, pid ${process.pid}`);
+  onReady(daemon.url);
+
+  await stopped;
+  socket.close();
+  listener.close();
+  await Promise.race([daemon.sessions.close().then(() => daemon.store.close()), sleep(SHUTDOWN_MS)]);
+  log('stopped');
+}

@@ -1,0 +1,118 @@
+import { checkpointIfFull } from '../lib/compaction/checkpoint.js';
+import { Chat } from '../lib/conversation/chat.js';
+import { Lock } from '../lib/conversation/lock.js';
+import { recover } from '../lib/conversation/recovery.js';
+import type { Services } from '../lib/conversation/services.js';
+import { viewSession } from '../lib/conversation/view.js';
+import { OctError } from '../lib/protocol/errors.js';
+import type { Session } from '../lib/protocol/sessions.js';
+import type { Change } from '../lib/store/journal.js';
+import type { SessionRecord } from '../lib/store/session-record.js';
+import type { Access } from './keys.js';
+
+/** The daemon's sessions, and the chat of each that has been used since the start. */
+export class Sessions {
+  readonly #services: Services;
+  readonly #chats = new Map<string, Chat>();
+  /** What subscribers were last told of each. */
+  readonly #announced = new Map<string, string>();
+  /** Names and vendor conversations belong to one session, so changes to who has which go one at a time. */
+  readonly #claims = new Lock();
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  get records(): SessionRecord[] {
+    return [...this.#services.store.journal.sessions.values()].map(({ record }) => record);
+  }
+
+  get busy(): boolean {
+    return [...this.#chats.values()].some((chat) => !chat.lock.free || chat.agent.hasBackgroundWork);
+  }
+
+  chat(id: string): Chat {
+    const { record } = this.#services.store.journal.get(id);
+    const chat = this.#chats.get(id) ?? new Chat(this.#services, record.id, checkpointIfFull);
+    this.#chats.set(id, chat);
+    return chat;
+  }
+
+  view(id: string): Session {
+    const { store, vault } = this.#services;
+    return viewSession(store.journal.get(id), vault.scrubber, this.#chats.get(id)?.reclaim !== undefined);
+  }
+
+  announce(id: string): void {
+    const record = this.view(id);
+    const text = JSON.stringify(record);
+    if (this.#announced.get(id) === text) return;
+    this.#announced.set(id, text);
+    this.#services.publish({ type: 'session', session: id, record });
+  }
+
+  holderOf(conversation: string): SessionRecord | undefined {
+    return this.records.find(({ used }) => used.some(({ id }) => id === conversation));
+  }
+
+  /** The session that a key other than the owner's is for. */
+  ownedBy(access: Access): string | undefined {
+    if (access.role === 'conversation') return this.holderOf(access.conversation)?.id;
+    return access.role === 'session' ? access.session : undefined;
+  }
+
+  /** With `reuse`, a session that has the record's name stands in for it. */
+  create(
+    record: SessionRecord,
+    { reuse = false, ...change }: Partial<Change> & { reuse?: boolean } = {},
+  ): Promise<string> {
+    return this.#claims.hold(async () => {
+      const namesake = this.#named(record.name);
+      if (namesake && reuse) return namesake.id;
+      if (namesake) throw nameTaken(namesake);
+      for (const { id } of record.used) {
+        const holder = this.holderOf(id);
+        if (holder) throw new OctError('conflict', `${id} already belongs to the session ${holder.id}; use that.`);
+      }
+      await this.#services.store.journal.commit({ ...change, session: record.id, create: record });
+      return record.id;
+    });
+  }
+
+  update(id: string, change: (record: SessionRecord) => Partial<SessionRecord>): Promise<Session> {
+    return this.#claims.hold(async () => {
+      const { journal } = this.#services.store;
+      const fields = change(journal.get(id).record);
+      const namesake = this.#named(fields.name);
+      if (namesake && namesake.id !== id) throw nameTaken(namesake);
+      await journal.commit({ session: id, update: () => fields });
+      return this.view(id);
+    });
+  }
+
+  async remove(id: string): Promise<void> {
+    const chat = this.chat(id);
+    await chat.clear();
+    await chat.close();
+    await this.#services.store.journal.remove(id).finally(() => this.#chats.delete(id));
+    this.#announced.delete(id);
+    this.#services.publish({ type: 'removed', session: id });
+  }
+
+  async recover(): Promise<void> {
+    const unfinished = [...this.#services.store.journal.sessions.values()].filter(({ open }) => open.size > 0);
+    await Promise.all(unfinished.map(({ record }) => recover(this.chat(record.id))));
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#chats.values()].map((chat) => chat.close()));
+  }
+
+  #named(name: string | null | undefined): SessionRecord | undefined {
+    return name ? this.records.find((record) => record.name === name) : undefined;
+  }
+}
+
+function nameTaken({ id, name }: SessionRecord): OctError {
+  return new OctError('conflict', `The session ${id} is already called "${name}"; choose another name.`);
+}

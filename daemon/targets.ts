@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Chat } from '../lib/conversation/chat.js';
+import { OctError } from '../lib/protocol/errors.js';
+import { VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
+import type { SessionRecord } from '../lib/store/session-record.js';
+import { findConversations, listConversations, type Home } from '../lib/transcripts/conversations.js';
+import type { Call } from './methods/method.js';
+
+/** What a request is about: a session, or a conversation from a plain terminal. */
+export type Target =
+  { session: SessionRecord; conversation?: undefined } | { session?: undefined; conversation: VendorConversation };
+
+type Asker = Pick<Call, 'daemon' | 'access' | 'caller'>;
+
+/** The caller's homes, then the remembered ones, then the archive. */
+export function homesFor({ daemon: { store, paths }, caller }: Asker): Home[] {
+  const isCallers = (home: Home): number => Number(caller.homes?.[home.vendor] === home.path);
+  return [
+    ...store.homes.all.toSorted((a, b) => isCallers(b) - isCallers(a)),
+    ...VENDORS.map((vendor) => ({ vendor, path: path.join(paths.archive, vendor) })),
+  ];
+}
+
+/**
+ * The one place where a reference becomes something that the caller may touch. A key that is not the owner's
+ * sees only its own, and is refused alike whether or not anything else goes by that name.
+ */
+export async function findTarget(asker: Asker, ref: string, purpose?: 'recall'): Promise<Target> {
+  const { access, daemon } = asker;
+  const session = matchSession(visibleSessions(asker, purpose), ref);
+  if (session) return { session };
+  if (access.role !== 'owner' && !(access.role === 'conversation' && access.conversation === ref)) {
+    throw new OctError('forbidden', "This key is for one session only; use the owner's key for any other.");
+  }
+  const conversations = await findConversations(homesFor(asker), ref, (title) => daemon.vault.scrubber.scrub(title));
+  const conversation = only(conversations, ref);
+  if (!conversation)
+    throw new OctError('not_found', `No session or conversation matches "${ref}"; see "oct-session ls".`);
+  const holder = daemon.sessions.holderOf(conversation.id);
+  return holder ? { session: holder } : { conversation };
+}
+
+/** For what only a session can do. */
+export async function findChat(asker: Asker, ref: string): Promise<Chat> {
+  const { session, conversation } = await findTarget(asker, ref);
+  if (session) return asker.daemon.sessions.chat(session.id);
+  const { id } = conversation;
+  throw new OctError(
+    'not_found',
+    `${id} is a terminal's conversation; make it a session with "oct-session adopt ${id}".`,
+  );
+}
+
+/** The most recent one for the caller's directory, or failing that for its git root. */
+export async function chooseTarget(asker: Asker, writable: boolean): Promise<Target> {
+  const { sessions, vault } = asker.daemon;
+  const scrub = (title: string): string => vault.scrubber.scrub(title);
+  const { cwd } = asker.caller;
+  for (const directory of cwd === undefined ? [] : new Set([cwd, gitRoot(cwd) ?? cwd])) {
+    const [session] = sessions.records.filter((record) => record.cwd === directory).sort(newestFirst);
+    const [conversation] = writable
+      ? []
+      : await listConversations(homesFor(asker), { cwd: directory, limit: 1, scrub });
+    if (conversation && !(session && session.updated >= conversation.updated)) {
+      const holder = sessions.holderOf(conversation.id);
+      return holder ? { session: holder } : { conversation };
+    }
+    if (session) return { session };
+  }
+  const where = cwd ?? 'this directory';
+  throw new OctError(
+    'not_found',
+    writable
+      ? `${where} has no session; name one with -s, or make one with "oct-session new" or "oct-session adopt".`
+      : `${where} has no conversation; change to a project, or name one with -s (see "oct-session ls").`,
+  );
+}
+
+export function newestFirst(a: { updated: string }, b: { updated: string }): number {
+  return Number(a.updated < b.updated) - Number(a.updated > b.updated);
+}
+
+function visibleSessions({ access, daemon }: Asker, purpose: 'recall' | undefined): SessionRecord[] {
+  const { records } = daemon.sessions;
+  if (access.role === 'owner') return records;
+  const ownId = daemon.sessions.ownedBy(access);
+  const shared = (purpose === 'recall' && records.find(({ id }) => id === ownId)?.mayRecall) || [];
+  return records.filter(({ id }) => id === ownId || shared.includes(id));
+}
+
+function matchSession(records: SessionRecord[], ref: string): SessionRecord | undefined {
+  const name = ref.normalize();
+  return (
+    records.find(({ id }) => id === ref) ??
+    records.find((record) => record.name === name || record.used.some(({ id }) => id === ref)) ??
+    only(
+      records.filter(({ id }) => id.startsWith(ref)),
+      ref,
+    )
+  );
+}
+
+function only<Match extends { id: string }>(matches: Match[], ref: string): Match | undefined {
+  if (matches.length <= 1) return matches[0];
+  const examples = matches.slice(0, 3).map(({ id }) => id);
+  throw new OctError('invalid', `"${ref}" is the start of several ids (${examples.join(', ')}); give more of it.`);
+}
+
+function gitRoot(directory: string): string | undefined {
+  if (existsSync(path.join(directory, '.git'))) return directory;
+  const parent = path.dirname(directory);
+  return parent === directory ? undefined : gitRoot(parent);
+}
