@@ -26,6 +26,8 @@ const NODE_PROGRAM = {
   minifySyntax: true,
   legalComments: 'none',
   external: ['sqlite3', 'blessed', 'bufferutil', 'utf-8-validate'],
+  // Its ES module breaks lines in the middle of words.
+  alias: { yargs: path.join(path.dirname(require.resolve('yargs/package.json')), 'index.cjs') },
   logLevel: 'error',
 };
 

@@ -1,0 +1,101 @@
+import { realpathSync } from 'node:fs';
+import { octPaths, vendorHomes } from '../config/paths.js';
+import type { Channel } from '../protocol/channel.js';
+import { hasCode, OctError } from '../protocol/errors.js';
+import type { Build, Caller } from '../protocol/methods.js';
+import type { Environment } from '../protocol/sessions.js';
+import { openSocket, readOwnerKey } from './local.js';
+
+export interface ConnectOptions {
+  /** Without one, `$OCT_URL`; without that, the local socket. */
+  url?: string | undefined;
+  /** With `false`, a daemon that is not running is an error. */
+  start?: boolean;
+  /** Keeps only the rights of this vendor conversation. */
+  only?: string;
+  /** An idle local daemon that is older than this is replaced. */
+  build?: Build;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface Client {
+  channel: Channel;
+  /** The session that the key belongs to, if it is not the owner's. */
+  ownSession: string | undefined;
+  /** What to give as `env` to a method that may start an engine. A remote daemon gets none of ours. */
+  env: Environment | undefined;
+}
+
+const ATTEMPTS = 3;
+
+export function connect(options: ConnectOptions = {}): Promise<Client> {
+  const { env = process.env } = options;
+  const url = options.url ?? env.OCT_URL;
+  return url ? connectRemote(url, env, options) : connectLocal(env, options);
+}
+
+async function connectRemote(url: string, env: NodeJS.ProcessEnv, { only }: ConnectOptions): Promise<Client> {
+  // The owner key is never sent to an address unasked.
+  const key = env.OCT_KEY?.trim();
+  if (!key) throw new OctError('unauthorized', "--url needs a key in $OCT_KEY, such as the daemon's token.");
+  const channel = await (await import('./remote.js')).openWebSocket(url);
+  const { session } = await greet(channel, { key, only, cwd: workingDirectory() });
+  return { channel, ownSession: session, env: undefined };
+}
+
+async function connectLocal(env: NodeJS.ProcessEnv, { start = true, only, build }: ConnectOptions): Promise<Client> {
+  const paths = octPaths(env);
+  for (let attempt = 1; ; attempt++) {
+    const running = await openSocket(paths);
+    if (!running && !start) throw new OctError('no_daemon', 'The daemon is not running; "octd start" starts it.');
+    const channel = running ?? (await (await import('./start-daemon.js')).startDaemon(paths, env));
+    const mayRetry = start && attempt < ATTEMPTS;
+    try {
+      const key = env.OCT_KEY?.trim() || readOwnerKey(paths);
+      const daemon = await greet(channel, { key, only, cwd: workingDirectory(), homes: vendorHomes(env) });
+      if (mayRetry && build && isOlder(daemon, build) && (await retire(channel))) continue;
+      return { channel, ownSession: daemon.session, env: { ...env } as Environment };
+    } catch (error) {
+      channel.close();
+      // A daemon that was on its way out has let go by now.
+      if (!mayRetry || !hasCode(error, 'no_daemon')) throw error;
+    }
+  }
+}
+
+async function greet(
+  channel: Channel,
+  hello: Caller & { key: string; only: string | undefined },
+): Promise<Build & { session?: string }> {
+  try {
+    return await channel.request('hello', hello);
+  } catch (error) {
+    channel.close();
+    throw error;
+  }
+}
+
+/** False if the daemon has work in hand, or the key may not stop it: then it goes on serving. */
+async function retire(channel: Channel): Promise<boolean> {
+  try {
+    await channel.request('daemon.stop', { ifIdle: true });
+  } catch (error) {
+    if (hasCode(error, 'busy', 'forbidden')) return false;
+  }
+  await channel.closed;
+  return true;
+}
+
+function isOlder(daemon: Build, own: Build): boolean {
+  if (daemon.version === own.version) return daemon.compiled < own.compiled;
+  return daemon.version.localeCompare(own.version, 'en', { numeric: true }) < 0;
+}
+
+/** Undefined once the directory has been deleted. */
+function workingDirectory(): string | undefined {
+  try {
+    return realpathSync.native('.');
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,52 @@
+import type { Channel } from '../protocol/channel.js';
+import { hasCode } from '../protocol/errors.js';
+import type { SessionEvent } from '../protocol/events.js';
+
+export interface Following {
+  channel: Channel;
+  reconnect(): Promise<Channel>;
+  /** Without one, every session. */
+  session: string | undefined;
+  after: number;
+  /** How long to go on trying to reach the daemon again. */
+  patienceMs: number;
+  /** Ends the following by returning true. */
+  onEvent(event: SessionEvent, channel: Channel): boolean | void;
+}
+
+const RETRY_MS = 200;
+
+/** Gives each saved event once and in order, across dropped connections and restarts of the daemon. */
+export async function follow(following: Following): Promise<void> {
+  let { channel, after } = following;
+  for (;;) {
+    const current = channel;
+    const finished = await new Promise<boolean>((resolve, reject) => {
+      current.onEvent = (event) => {
+        if ('seq' in event) after = event.seq;
+        if (following.onEvent(event, current) !== true) return;
+        current.onEvent = () => {};
+        resolve(true);
+      };
+      current.request('subscribe', { session: following.session, after }).catch((error: unknown) => {
+        if (!hasCode(error, 'no_daemon')) reject(error);
+      });
+      void current.closed.then(() => resolve(false));
+    });
+    if (finished) return;
+    channel = await persist(() => following.reconnect(), following.patienceMs);
+  }
+}
+
+/** Tries again for as long as the daemon is what is missing. */
+export async function persist<Result>(attempt: () => Promise<Result>, patienceMs: number): Promise<Result> {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!hasCode(error, 'no_daemon') || Date.now() >= deadline) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}

@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import split2 from 'split2';
+import type { OctPaths } from '../config/paths.js';
+import { Channel } from '../protocol/channel.js';
+import { hasCode, messageOf, OctError } from '../protocol/errors.js';
+
+/** The least that any system allows for a socket's address. */
+const ADDRESS_BYTES = 100;
+
+/** Undefined if no daemon listens. */
+export function openSocket({ socket: address }: OctPaths): Promise<Channel | undefined> {
+  return new Promise((resolve, reject) => {
+    const failed = (error: unknown): void => {
+      if (hasCode(error, 'ENOENT', 'ECONNREFUSED', 'ENOTSOCK', 'EAGAIN', 'ECONNRESET')) resolve(undefined);
+      else reject(new OctError('no_daemon', `${address} cannot be reached (${messageOf(error)}); check $OCT_HOME.`));
+    };
+    try {
+      const socket = Buffer.byteLength(address) > ADDRESS_BYTES ? connectFromFolder(address) : net.connect(address);
+      socket.on('error', failed).once('connect', () => resolve(channelOver(socket)));
+    } catch (error) {
+      failed(error);
+    }
+  });
+}
+
+export function readOwnerKey({ token }: OctPaths): string {
+  try {
+    return readFileSync(token, 'utf8').trim();
+  } catch (error) {
+    throw new OctError('unauthorized', `The owner key cannot be read (${messageOf(error)}); set $OCT_KEY instead.`);
+  }
+}
+
+/** A relative address is short however long the path is, and the system resolves it before `connect` returns. */
+function connectFromFolder(address: string): net.Socket {
+  const cwd = process.cwd();
+  process.chdir(path.dirname(address));
+  try {
+    return net.connect(path.basename(address));
+  } finally {
+    process.chdir(cwd);
+  }
+}
+
+function channelOver(socket: net.Socket): Channel {
+  const channel = new Channel({ write: (line) => socket.write(line), close: () => socket.destroy() });
+  // Not piped, as an end would bring out the half line of a daemon that died while writing.
+  const lines = split2().on('data', (line: string) => channel.receive(line));
+  socket.on('data', (chunk) => lines.write(chunk)).on('close', () => channel.end());
+  return channel;
+}

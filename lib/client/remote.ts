@@ -1,0 +1,42 @@
+import WebSocket from 'ws';
+import { Channel } from '../protocol/channel.js';
+import { OctError } from '../protocol/errors.js';
+import { linesOf } from '../protocol/frames.js';
+
+const HANDSHAKE_MS = 10_000;
+
+/** The daemon pings every 20 seconds, so a longer silence is a tunnel that has died. */
+const SILENCE_MS = 50_000;
+
+export function openWebSocket(url: string): Promise<Channel> {
+  const socket = new WebSocket(doorOf(url), { handshakeTimeout: HANDSHAKE_MS, perMessageDeflate: false });
+  const channel = new Channel({ write: (line) => socket.send(line), close: () => socket.terminate() });
+  const silence = setTimeout(() => socket.terminate(), SILENCE_MS).unref();
+  socket.on('ping', () => silence.refresh());
+  socket.on('message', (data: Buffer) => {
+    silence.refresh();
+    for (const line of linesOf(data.toString())) channel.receive(line);
+  });
+  socket.on('close', () => {
+    clearTimeout(silence);
+    channel.end();
+  });
+  return new Promise((resolve, reject) => {
+    socket.once('open', () => resolve(channel));
+    socket.on('error', ({ message }) => reject(explain(url, message)));
+  });
+}
+
+function doorOf(url: string): URL {
+  if (!/^(http|ws)s?:\/\//.test(url) || !URL.canParse(url)) {
+    throw new OctError('invalid', `--url takes an address such as http://127.0.0.1:6280, not "${url}".`);
+  }
+  const { origin, pathname } = new URL(url);
+  return new URL(`${pathname.replace(/(\/ws)?\/?$/, '')}/ws`, origin);
+}
+
+function explain(url: string, cause: string): OctError {
+  return cause.endsWith(' 403')
+    ? new OctError('forbidden', `The daemon does not answer to the name in ${url}; set it as "publicUrl" there.`)
+    : new OctError('no_daemon', `No daemon answers at ${url} (${cause}); check the address and the tunnel.`);
+}

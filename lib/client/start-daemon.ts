@@ -1,0 +1,55 @@
+import { spawn } from 'node:child_process';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { launcherPath } from '../config/installation.js';
+import type { OctPaths } from '../config/paths.js';
+import type { Channel } from '../protocol/channel.js';
+import { OctError, type ErrorRecord } from '../protocol/errors.js';
+import { openSocket } from './local.js';
+
+const DEADLINE_MS = 30_000;
+const RIVAL_MS = 1500;
+const POLL_MS = 10;
+
+/** A small young generation keeps an idle daemon small. */
+const NODE_FLAGS = ['--max-semi-space-size=2'];
+
+/**
+ * Any number of commands may do this at once: the daemon that gets the lock serves, and the others leave. The
+ * lock's holder may also be on its way out, which is why a command that lost tries again.
+ */
+export async function startDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<Channel> {
+  const deadline = Date.now() + DEADLINE_MS;
+  while (Date.now() < deadline) {
+    await spawnDaemon(paths, env);
+    for (const until = Date.now() + RIVAL_MS; Date.now() < until; await sleep(POLL_MS)) {
+      const channel = await openSocket(paths);
+      if (channel) return channel;
+    }
+  }
+  throw new OctError('no_daemon', `The daemon did not start; see ${paths.log}, or try "octd run".`);
+}
+
+/** The daemon closes descriptor 3 once it listens or has given way, and writes there why it could not start. */
+function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
+  const daemon = spawn(process.execPath, [...NODE_FLAGS, launcherPath, 'daemon', '--report'], {
+    cwd: '/',
+    // What carries an engine's mark ends with that engine, which a daemon started by an agent must not.
+    env: { ...env, OCT_HOME: paths.home, OCT_KEY: undefined, OCT_ENGINE_PROCESS: undefined },
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  });
+  daemon.unref();
+  return new Promise((resolve, reject) => {
+    let report = '';
+    daemon.on('error', ({ message }) => reject(new OctError('no_daemon', `The daemon cannot start: ${message}.`)));
+    (daemon.stdio[3] as Readable)
+      .setEncoding('utf8')
+      .on('data', (text: string) => (report += text))
+      .on('close', () => {
+        if (report === '') return resolve();
+        const { code, message } = JSON.parse(report) as ErrorRecord;
+        reject(new OctError(code, message));
+      });
+  });
+}

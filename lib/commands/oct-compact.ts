@@ -1,0 +1,109 @@
+import type { Client } from '../client/connect.js';
+import { elapsed } from '../history/units.js';
+import { describeEntry } from '../history/wording.js';
+import { EXIT, hasCode, messageOf, OctError } from '../protocol/errors.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { CompactRequest, CompactResult } from '../protocol/methods.js';
+import { oneLine } from '../protocol/plain-text.js';
+import { defineCommand } from './shell/command.js';
+import { pickSession, reachDaemon } from './shell/daemon.js';
+import { readStdinText, valuesOf } from './shell/input.js';
+import { COMMON_OPTIONS } from './shell/options.js';
+import { print, printRecord, showProgress, tell } from './shell/output.js';
+
+export const command = defineCommand({
+  name: 'oct-compact',
+  summary: "Compact a conversation's context; recall still finds what is dropped",
+  words: '[-]',
+  options: {
+    ...COMMON_OPTIONS,
+    focus: { type: 'string', describe: 'What the summary should keep' },
+    'no-wait': { type: 'boolean', describe: 'Return once the compaction is queued' },
+    all: { type: 'boolean', describe: 'Every session with something new that no terminal is using' },
+    over: { type: 'integer', max: 100, describe: 'Only where the context is fuller than this percentage' },
+    idle: { type: 'duration', describe: 'Only where nothing has happened for this long' },
+    'dry-run': { type: 'boolean', describe: 'Say what would be compacted, and do nothing' },
+  },
+
+  async run(options, words) {
+    const { session: ref, all, json } = options;
+    if (words.some((word) => word !== '-')) {
+      throw new OctError(
+        'invalid',
+        'The only word that it takes is -; name a session with -s, and a focus with --focus.',
+      );
+    }
+    if (words.length + Number(all ?? 0) + Number(ref !== undefined) > 1) {
+      throw new OctError('invalid', '-s, --all and - exclude each other; keep one.');
+    }
+    const piped =
+      words.length > 0 ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The list'), 'id', 'stdin') : undefined;
+    const client = await reachDaemon(options);
+    const request: CompactRequest = {
+      focus: options.focus?.trim() || undefined,
+      wait: !options['no-wait'],
+      routine: all,
+      over: options.over,
+      idleMs: options.idle,
+      dryRun: options['dry-run'],
+    };
+    const listed = all
+      ? (await client.channel.request('session.list', {})).sessions
+      : piped?.map((id) => ({ id, name: null }));
+
+    let failed = false;
+    for (const { id, name } of listed ?? [{ id: await pickSession(client, ref, { writable: true }), name: null }]) {
+      const result = await compactOne(client, id, request).catch((error: unknown): CompactResult => {
+        if (!listed || hasCode(error, 'no_daemon', 'unauthorized', 'forbidden')) throw error;
+        // Cron's next run finds a busy session free.
+        return {
+          session: id,
+          name,
+          state: all && hasCode(error, 'busy') ? 'skipped' : 'failed',
+          reason: messageOf(error),
+        };
+      });
+      failed ||= result.state === 'failed';
+      if (json) printRecord(result);
+      if (result.state === 'failed') tell(`oct-compact: ${describe(result)}`);
+      else if (!json) print(describe(result));
+    }
+    return failed ? EXIT.failed : EXIT.done;
+  },
+});
+
+async function compactOne({ channel, env }: Client, session: string, request: CompactRequest): Promise<CompactResult> {
+  const started = new Date().toISOString();
+  const ticker = setInterval(() => showProgress(`Compacting ${oneLine(session)}… ${elapsed(started)}`), 250);
+  try {
+    return await channel.request('session.compact', { session, env, ...request });
+  } finally {
+    clearInterval(ticker);
+    showProgress('');
+  }
+}
+
+function describe({
+  session,
+  name,
+  state,
+  reason,
+  method = 'vendor',
+  tokensBefore,
+  tokensAfter,
+}: CompactResult): string {
+  const outcome =
+    state === 'done' || state === 'failed'
+      ? describeEntry({
+          type: 'compaction',
+          id: '',
+          trigger: 'manual',
+          state,
+          method,
+          tokensBefore,
+          tokensAfter,
+          error: reason,
+        })
+      : { skipped: `Skipped: ${reason}`, queued: 'Queued', due: 'Would be compacted' }[state];
+  return oneLine(`${name ?? session}: ${outcome}`);
+}

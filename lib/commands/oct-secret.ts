@@ -1,0 +1,59 @@
+import { OctError } from '../protocol/errors.js';
+import { LIMITS } from '../protocol/limits.js';
+import { defineCommand, type CommandGroup } from './shell/command.js';
+import { reachDaemon } from './shell/daemon.js';
+import { readStdinText } from './shell/input.js';
+import { OUTPUT_OPTIONS, URL_OPTION } from './shell/options.js';
+import { print, printRecord } from './shell/output.js';
+
+function onlyName(words: string[]): string {
+  if (words.length === 1) return words[0]!;
+  throw new OctError(
+    'invalid',
+    'Give one NAME; a value comes from stdin or the prompt, so that no process list shows it.',
+  );
+}
+
+async function readValue(name: string): Promise<string> {
+  if (process.stdin.isTTY) return (await import('./shell/prompt.js')).promptHidden(`Value of ${name}: `);
+  return (await readStdinText(LIMITS.secretBytes + 2, 'A secret')).replace(/[\r\n]+$/, '');
+}
+
+export const command: CommandGroup = {
+  name: 'oct-secret',
+  summary: 'Store secrets, which oct hands to agents and scrubs from all that it shows',
+  verbs: [
+    defineCommand({
+      name: 'set',
+      summary: 'Store a value from stdin or a hidden prompt',
+      words: 'NAME',
+      options: URL_OPTION,
+      async run({ url }, words) {
+        const name = onlyName(words);
+        const value = await readValue(name);
+        await (await reachDaemon({ url })).channel.request('secret.set', { name, value });
+      },
+    }),
+    defineCommand({
+      name: 'ls',
+      summary: 'List the names',
+      options: { json: OUTPUT_OPTIONS.json, ...URL_OPTION },
+      async run({ url, json }) {
+        const { secrets } = await (await reachDaemon({ url })).channel.request('secret.list', {});
+        for (const secret of secrets) {
+          if (json) printRecord(secret);
+          else print(secret.name);
+        }
+      },
+    }),
+    defineCommand({
+      name: 'rm',
+      summary: 'Remove one; its value is still scrubbed',
+      words: 'NAME',
+      options: URL_OPTION,
+      async run({ url }, words) {
+        await (await reachDaemon({ url })).channel.request('secret.remove', { name: onlyName(words) });
+      },
+    }),
+  ],
+};

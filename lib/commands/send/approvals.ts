@@ -1,0 +1,64 @@
+import { openSync } from 'node:fs';
+import type { Channel } from '../../protocol/channel.js';
+import type { Approval, Saved } from '../../protocol/events.js';
+import { approvalLines } from '../shell/entries.js';
+import { tell } from '../shell/output.js';
+
+export const APPROVAL_MODES = ['ask', 'wait', 'deny', 'allow'] as const;
+export type ApprovalMode = (typeof APPROVAL_MODES)[number];
+
+/** Answers the approvals of one turn. Another client may answer first. */
+export class Approver {
+  readonly #mode: ApprovalMode;
+  readonly #prompts = new Map<string, AbortController>();
+  /** A terminal asks one thing at a time. */
+  #lastPrompt: Promise<unknown> = Promise.resolve();
+
+  constructor(mode: ApprovalMode) {
+    this.#mode = mode;
+  }
+
+  handle(approval: Saved<Approval>, channel: Channel): void {
+    if (approval.state !== 'pending') return this.#prompts.get(approval.id)?.abort();
+    const { session, id } = approval;
+    // It fails if it has ended meanwhile, and then its ending arrives as an event.
+    this.#decide(approval)
+      .then((answer) => (answer ? channel.request('approval.answer', { session, id, answer }) : undefined))
+      .catch(() => {});
+  }
+
+  async #decide(approval: Saved<Approval>): Promise<string | undefined> {
+    if (this.#mode === 'allow' && approval.kind === 'tool') return 'allow';
+    if (this.#mode === 'wait') {
+      tell(
+        [...approvalLines(approval), `Waiting for: oct-session answer -s ${approval.session} ${approval.id} …`].join(
+          '\n',
+        ),
+      );
+      return undefined;
+    }
+    if (this.#mode === 'deny' || !process.stderr.isTTY) return 'deny';
+    const { signal } = this.#prompts.set(approval.id, new AbortController()).get(approval.id)!;
+    const answer = this.#lastPrompt.then(() => askTerminal(approval, signal)).catch(() => 'deny');
+    this.#lastPrompt = answer;
+    return answer;
+  }
+}
+
+const SHORT_ANSWERS = new Map(Object.entries({ y: 'allow', yes: 'allow', a: 'always', n: 'deny', no: 'deny' }));
+
+/** Reads the terminal itself, since stdin may be the message. */
+async function askTerminal(approval: Approval, signal: AbortSignal): Promise<string | undefined> {
+  const [{ ReadStream }, { promptLine }] = await Promise.all([import('node:tty'), import('../shell/prompt.js')]);
+  if (signal.aborted) return undefined;
+  const input = new ReadStream(openSync('/dev/tty', 'r'));
+  tell(approvalLines(approval).join('\n'));
+  const question = approval.kind === 'tool' ? 'Allow? [y]es, [a]lways, [N]o: ' : 'Answer: ';
+  const typed = (await promptLine(question, { input, signal }))?.trim();
+  input.destroy();
+  if (signal.aborted) return undefined;
+  if (!typed) return 'deny';
+  return (
+    (approval.kind === 'tool' ? SHORT_ANSWERS.get(typed.toLowerCase()) : approval.options?.[Number(typed) - 1]) ?? typed
+  );
+}

@@ -1,0 +1,114 @@
+import { follow } from '../../client/follow.js';
+import { describeEntry } from '../../history/wording.js';
+import type { Channel } from '../../protocol/channel.js';
+import { EXIT, OctError, type ExitCode } from '../../protocol/errors.js';
+import { isChatEntry, isFinal, type Message, type Saved, type SessionEvent, type Turn } from '../../protocol/events.js';
+import { oneLine, stripControls } from '../../protocol/plain-text.js';
+import { reachDaemon, RECONNECT_MS } from '../shell/daemon.js';
+import { print, printRecord, showProgress, tell } from '../shell/output.js';
+import { Approver, type ApprovalMode } from './approvals.js';
+
+export interface Watch {
+  channel: Channel;
+  message: Saved<Message>;
+  turn: string;
+  url?: string;
+  json?: boolean;
+  timeout?: number;
+  approvals?: ApprovalMode;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** How long a stopped turn gets to end before the command gives up on it. */
+const STOP_MS = 15_000;
+
+/** Follows a turn to its end: progress to stderr, the answer to stdout. */
+export async function watchTurn(watch: Watch): Promise<ExitCode> {
+  const { message, turn, url, timeout } = watch;
+  const { session } = message;
+  const report = new TurnReport(watch);
+  let { channel } = watch;
+  let stopCause: OctError | undefined;
+
+  await new Promise<void>((resolve, reject) => {
+    const stop = (cause: OctError): void => {
+      if (stopCause) return reject(stopCause);
+      stopCause = cause;
+      channel.request('session.stop', { session, turn }).catch(() => reject(cause));
+      setTimeout(() => reject(cause), STOP_MS);
+    };
+    process.on('SIGINT', () => stop(new OctError('cancelled', 'Interrupted; the turn was stopped.')));
+    if (timeout !== undefined) {
+      const late = new OctError('timeout', `No answer within ${timeout / 1000} s; the turn was stopped.`);
+      setTimeout(() => stop(late), Math.min(timeout, LONGEST_TIMER_MS));
+    }
+    follow({
+      channel,
+      session,
+      after: message.seq - 1,
+      patienceMs: RECONNECT_MS,
+      reconnect: async () => (channel = (await reachDaemon({ url })).channel),
+      onEvent: (event, current) => report.hear(event, current),
+    }).then(resolve, reject);
+  }).finally(() => showProgress(''));
+  return report.conclude(stopCause);
+}
+
+class TurnReport {
+  readonly #watch: Watch;
+  readonly #approver: Approver;
+  /** The turn that gives the answer, while it runs: ours, or the one that ours steers. */
+  #host: string | undefined;
+  #answer: string | undefined;
+  #refused = false;
+  #ending: Turn | OctError | undefined;
+
+  constructor(watch: Watch) {
+    this.#watch = watch;
+    this.#approver = new Approver(watch.approvals ?? 'ask');
+  }
+
+  /** True once there is no more to hear. */
+  hear(event: SessionEvent, channel: Channel): boolean {
+    if (event.type === 'activity' && event.stalled) this.#ending = new OctError('failed', event.text);
+    else if (event.type === 'removed') this.#ending = new OctError('not_found', 'The session was removed.');
+    else if (event.type === 'activity' && event.turn === this.#host) showProgress(oneLine(event.text));
+    else if ('seq' in event && this.#concerns(event)) this.#record(event, channel);
+    return this.#ending !== undefined;
+  }
+
+  conclude(stopCause: OctError | undefined): ExitCode {
+    const ending = this.#ending!;
+    if (ending instanceof OctError) throw ending;
+    if (ending.state !== 'done') throw stopCause ?? new OctError('failed', describeEntry(ending));
+    if (this.#answer !== undefined && !this.#watch.json) print(stripControls(this.#answer).trimEnd());
+    if (this.#answer === undefined) tell('The turn ended with no answer.');
+    return this.#refused ? EXIT.refused : EXIT.done;
+  }
+
+  #concerns(event: Saved): boolean {
+    if (event.type === 'turn') return event.id === this.#watch.turn;
+    const turn = 'turn' in event ? event.turn : undefined;
+    return turn === undefined ? this.#host !== undefined : turn === this.#watch.turn || turn === this.#host;
+  }
+
+  #record(event: Saved, channel: Channel): void {
+    showProgress('');
+    if (this.#watch.json) printRecord(event);
+    if (event.type === 'turn') {
+      if (event.state === 'running') this.#host = event.into ?? event.id;
+      if (isFinal(event.state)) this.#ending = event;
+    } else if (event.type === 'message') {
+      if (event.role === 'assistant' && !event.progress) this.#answer = event.text;
+      else if (event.role !== 'user' && !this.#watch.json) tell(event.text);
+    } else if (event.type === 'approval' && event.turn === this.#watch.turn) {
+      this.#approver.handle(event, channel);
+      if (event.state !== 'denied' && event.state !== 'expired') return;
+      this.#refused = true;
+      tell([describeEntry(event), ...(event.command ? [`  ${oneLine(event.command, 500)}`] : [])].join('\n'));
+    } else if (event.type === 'compaction' && isChatEntry(event)) {
+      tell(describeEntry(event));
+    }
+  }
+}

@@ -1,0 +1,145 @@
+import { realpathSync } from 'node:fs';
+import { exportMarkdown, loadAllEntries } from '../../history/export.js';
+import { ago } from '../../history/units.js';
+import type { TokenUsage } from '../../protocol/events.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { oneLine, stripControls } from '../../protocol/plain-text.js';
+import type { Session, VendorConversation } from '../../protocol/sessions.js';
+import { defineCommand } from '../shell/command.js';
+import { reachDaemon } from '../shell/daemon.js';
+import { localTime } from '../shell/entries.js';
+import { COMMON_OPTIONS } from '../shell/options.js';
+import { painter, print, printRecord, tabulate, tell } from '../shell/output.js';
+import { givenSession, reachSession } from './target.js';
+
+const LIMIT_OPTION = {
+  limit: { type: 'integer', min: 1, max: LIMITS.historyPage, describe: 'How many of the newest' },
+} as const;
+
+function printTable<Row extends object>(
+  { json, color }: { json?: boolean; color?: string },
+  rows: Row[],
+  columns: Record<string, (row: Row) => string | number | null>,
+): void {
+  if (json) return rows.forEach(printRecord);
+  if (rows.length === 0) return;
+  const cells = rows.map((row) => Object.values(columns).map((cell) => oneLine(String(cell(row) ?? '-'))));
+  const [header, ...lines] = tabulate([Object.keys(columns), ...cells]);
+  print([painter(color)('dim', header!), ...lines].join('\n'));
+}
+
+export const ls = defineCommand({
+  name: 'ls',
+  summary: 'List sessions, newest first',
+  options: {
+    ...COMMON_OPTIONS,
+    terminal: { type: 'boolean', describe: 'List the conversations from a plain terminal instead' },
+    cwd: { type: 'string', describe: 'Only those of this workspace' },
+    ...LIMIT_OPTION,
+  },
+  async run(options) {
+    const { channel, ownSession } = await reachDaemon({ url: options.url });
+    const { limit, session = ownSession } = options;
+    const cwd = options.cwd === undefined ? undefined : realpathSync.native(options.cwd);
+    const about = {
+      UPDATED: (row: Session | VendorConversation) => ago(row.updated),
+      WORKSPACE: (row: Session | VendorConversation) => row.cwd,
+      TITLE: (row: Session | VendorConversation) => row.title && oneLine(row.title, 50),
+    };
+    if (options.terminal) {
+      const { conversations } = await channel.request('conversation.list', { cwd, limit });
+      return printTable(options, conversations, { ID: (row) => row.id, ENGINE: (row) => row.engine, ...about });
+    }
+    const sessions =
+      session === undefined
+        ? (await channel.request('session.list', {})).sessions
+        : [await channel.request('session.get', { session })];
+    const rows = sessions.filter((row) => cwd === undefined || row.cwd === cwd).slice(0, limit);
+    if (rows.length === 0 && !options.json)
+      tell('No sessions; "oct-session ls --terminal" lists conversations to adopt.');
+    printTable(options, rows, {
+      ID: (row) => row.id,
+      NAME: (row) => row.name,
+      ENGINE: (row) => row.engine,
+      STATE: (row) => row.state,
+      CONTEXT: (row) => (row.contextPercent === null ? null : `${row.contextPercent}%`),
+      ...about,
+    });
+  },
+});
+
+export const show = defineCommand({
+  name: 'show',
+  summary: "Print a session's record",
+  words: '[SESSION]',
+  options: COMMON_OPTIONS,
+  async run(options, words) {
+    const { channel, session } = await reachSession(options, words, { writable: false });
+    const record = await channel.request('session.show', { session });
+    if (options.json) return printRecord(record);
+    const fields = { ...record, ...('conversation' in record && { conversation: record.conversation?.id }) };
+    const rows = Object.entries(fields).flatMap(([name, value]) =>
+      [value ?? []].flat().map((item) => [name, oneLine(String(item))]),
+    );
+    print(tabulate(rows).join('\n'));
+  },
+});
+
+export const exportChat = defineCommand({
+  name: 'export',
+  summary: 'Print the whole chat',
+  words: '[SESSION]',
+  options: {
+    ...COMMON_OPTIONS,
+    format: { type: 'string', choices: ['markdown', 'md', 'ndjson'], describe: 'Markdown, or with --json NDJSON' },
+  },
+  async run(options, words) {
+    const { channel, session } = await reachSession(options, words, { writable: false });
+    const record = await channel.request('session.show', { session });
+    const entries = await loadAllEntries(channel, record.id);
+    if (options.json || options.format === 'ndjson') entries.forEach(printRecord);
+    else print(stripControls(exportMarkdown({ name: null, model: null, ...record }, entries)).trimEnd());
+  },
+});
+
+export const usage = defineCommand({
+  name: 'usage',
+  summary: 'Print the tokens that each turn and compaction took',
+  words: '[SESSION]',
+  options: { ...COMMON_OPTIONS, ...LIMIT_OPTION },
+  async run(options, words) {
+    const { channel, session } = await reachSession(options, words);
+    const { records, total } = await channel.request('session.usage', { session, limit: options.limit });
+    const sum = { ...total, time: '', purpose: 'total', engine: '' };
+    printTable<TokenUsage & typeof sum>(options, options.json ? records : [...records, sum], {
+      TIME: (row) => localTime(row.time),
+      PURPOSE: (row) => row.purpose,
+      ENGINE: (row) => row.engine,
+      INPUT: (row) => row.inputTokens,
+      CACHED: (row) => row.cachedInputTokens,
+      OUTPUT: (row) => row.outputTokens,
+      COST: (row) => (row.costUsd === null ? null : `$${row.costUsd.toFixed(4)}`),
+    });
+  },
+});
+
+export const audit = defineCommand({
+  name: 'audit',
+  summary: 'Print who searched what, in one session or in all',
+  words: '[SESSION]',
+  options: { ...COMMON_OPTIONS, ...LIMIT_OPTION },
+  async run(options, words) {
+    const { channel } = await reachDaemon({ url: options.url });
+    const { records } = await channel.request('audit.list', {
+      session: givenSession(options, words),
+      limit: options.limit,
+    });
+    printTable(options, records, {
+      TIME: (row) => localTime(row.time),
+      WHO: (row) => row.actor,
+      ACTION: (row) => (row.allowed ? row.action : `refused ${row.action}`),
+      TARGET: (row) => row.target,
+      QUERY: (row) => row.query,
+    });
+  },
+});

@@ -1,0 +1,137 @@
+import { EXIT, OctError } from '../../protocol/errors.js';
+import type { Result } from '../../protocol/methods.js';
+import type { Session } from '../../protocol/sessions.js';
+import { defineCommand } from '../shell/command.js';
+import { reachDaemon } from '../shell/daemon.js';
+import { COMMON_OPTIONS, SETTINGS_OPTIONS, settingsFrom } from '../shell/options.js';
+import { print, printRecord, tell } from '../shell/output.js';
+import { givenSession, namedOutright, reachSession } from './target.js';
+
+const WITH_SETTINGS = { ...SETTINGS_OPTIONS, ...COMMON_OPTIONS } as const;
+
+function printSession(session: Session, { json }: { json?: boolean }): void {
+  if (json) printRecord(session);
+  else print(session.id);
+}
+
+export const create = defineCommand({
+  name: 'new',
+  summary: 'Make a session and print its id',
+  words: '[NAME]',
+  options: WITH_SETTINGS,
+  async run(options, words) {
+    const name = options.name ?? givenSession(options, words);
+    const { channel, env } = await reachDaemon({ url: options.url });
+    printSession(await channel.request('session.create', { ...settingsFrom(options), name, env }), options);
+  },
+});
+
+export const adopt = defineCommand({
+  name: 'adopt',
+  summary: "Make a session of a terminal's conversation and print its id",
+  words: '[VENDOR-ID]',
+  options: WITH_SETTINGS,
+  async run(options, words) {
+    const { channel, env, session: conversation } = await reachSession(options, words, { writable: false });
+    printSession(await channel.request('session.adopt', { ...settingsFrom(options), conversation, env }), options);
+  },
+});
+
+export const set = defineCommand({
+  name: 'set',
+  summary: "Change a session's settings, from its next turn on",
+  words: '[SESSION]',
+  options: WITH_SETTINGS,
+  async run(options, words) {
+    const settings = settingsFrom(options);
+    if (Object.values(settings).every((value) => value === undefined)) {
+      throw new OctError(
+        'invalid',
+        'There is nothing to set; give --name, --engine, --model, --permissions, --cwd or --secret.',
+      );
+    }
+    const { channel, env, session } = await reachSession(options, words);
+    const record = await channel.request('session.set', { ...settings, session, env });
+    if (options.json) printRecord(record);
+  },
+});
+
+export const handoff = defineCommand({
+  name: 'handoff',
+  summary: 'Start a fresh session that is caught up by a brief, and print its id',
+  words: '[SESSION]',
+  options: {
+    ...WITH_SETTINGS,
+    'share-recall': { type: 'boolean', describe: "Let the new session's agent search this one" },
+  },
+  async run(options, words) {
+    const { channel, env, session } = await reachSession(options, words);
+    const params = { ...settingsFrom(options), session, env, shareRecall: options['share-recall'] };
+    printSession(await channel.request('session.handoff', params), options);
+  },
+});
+
+export const resume = defineCommand({
+  name: 'resume',
+  summary: "Open the conversation in the vendor's own terminal UI",
+  words: '[SESSION]',
+  options: COMMON_OPTIONS,
+  async run(options, words) {
+    const { channel, env, session } = await reachSession(options, words);
+    const succeeded = await runInForeground(await channel.request('session.resume', { session, env }));
+    // The daemon may have been restarted in the hours since.
+    const result = await (await reachDaemon({ url: options.url })).channel.request('session.reclaim', { session });
+    if (options.json) printRecord(result);
+    else if (result.imported > 0) tell(`${result.imported} messages from the terminal are now in the chat.`);
+    return succeeded ? EXIT.done : EXIT.failed;
+  },
+});
+
+export const clear = defineCommand({
+  name: 'clear',
+  summary: 'Empty the chat and start a new conversation',
+  words: '[SESSION]',
+  options: COMMON_OPTIONS,
+  async run(options, words) {
+    const session = namedOutright(options, words);
+    const record = await (await reachDaemon({ url: options.url })).channel.request('session.clear', { session });
+    if (options.json) printRecord(record);
+    tell("Cleared. Recall still finds what is in the vendor's transcripts.");
+  },
+});
+
+export const rm = defineCommand({
+  name: 'rm',
+  summary: "Delete a session and its chat; the vendor's files stay",
+  words: '[SESSION]',
+  options: COMMON_OPTIONS,
+  async run(options, words) {
+    const session = namedOutright(options, words);
+    const record = await (await reachDaemon({ url: options.url })).channel.request('session.remove', { session });
+    if (options.json) printRecord(record);
+  },
+});
+
+export const key = defineCommand({
+  name: 'key',
+  summary: 'Print a new key that reads and searches only this session',
+  words: '[SESSION]',
+  options: { ...COMMON_OPTIONS, revoke: { type: 'boolean', describe: "First revoke the session's earlier keys" } },
+  async run(options, words) {
+    const { channel, session } = await reachSession(options, words);
+    const result = await channel.request('session.key', { session, revoke: options.revoke });
+    if (options.json) printRecord(result);
+    else print(result.key);
+  },
+});
+
+async function runInForeground({ command, args, cwd, env }: Result<'session.resume'>): Promise<boolean> {
+  const { spawn } = await import('node:child_process');
+  // Ctrl+C belongs to the vendor's UI.
+  process.on('SIGINT', () => {});
+  return new Promise((resolve, reject) => {
+    const vendor = spawn(command, args, { cwd, env, stdio: 'inherit' });
+    process.on('SIGTERM', () => vendor.kill());
+    vendor.on('error', reject).on('exit', (code) => resolve(code === 0));
+  });
+}

@@ -1,0 +1,32 @@
+import { connect, type Client, type ConnectOptions } from '../../client/connect.js';
+import { thisBuild } from '../../config/installation.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { tell } from './output.js';
+
+/** How long a command with work in hand goes on trying to reach a daemon that went away. */
+export const RECONNECT_MS = 30_000;
+
+export function reachDaemon({ url, start, only }: ConnectOptions): Promise<Client> {
+  return connect({ url, start, only, build: thisBuild() });
+}
+
+/** The session that the user or the environment names, if any does. */
+export function namedSession(client: Client, option: string | undefined): string | undefined {
+  const { OCT_SESSION, CLAUDE_CODE_SESSION_ID, CODEX_SESSION_ID } = process.env;
+  return option ?? (OCT_SESSION || client.ownSession || CLAUDE_CODE_SESSION_ID || CODEX_SESSION_ID || undefined);
+}
+
+/** The named session, or else the most recent one here. A command that will write asks for a `writable` one. */
+export async function pickSession(
+  client: Client,
+  option: string | undefined,
+  { writable = false } = {},
+): Promise<string> {
+  const named = namedSession(client, option);
+  if (named !== undefined) return named;
+  const chosen = await client.channel.request('session.choose', { writable });
+  const label = ('name' in chosen && chosen.name) || chosen.title;
+  const kind = 'name' in chosen ? 'session' : `${chosen.engine} conversation`;
+  tell(`Using ${kind} ${chosen.id}${label ? ` (${oneLine(label, 60)})` : ''}.`);
+  return chosen.id;
+}

@@ -1,0 +1,54 @@
+import { describeEntry } from '../../history/wording.js';
+import type { Approval, ChatEntry, Message } from '../../protocol/events.js';
+import { stripControls } from '../../protocol/plain-text.js';
+import type { Paint, Style } from './output.js';
+
+const LABEL_WIDTH = 'progress'.length;
+
+/** 2027-01-02 14:05, in local time. */
+export function localTime(time: string): string {
+  const date = new Date(time);
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return Number.isNaN(shifted.getTime()) ? '' : shifted.toISOString().slice(0, 16).replace('T', ' ');
+}
+
+/** All that a person needs to answer. */
+export function approvalLines({ summary, question, command, diff, options = [] }: Approval): string[] {
+  const detail = [command, diff].flatMap((text) => text?.trimEnd().split('\n') ?? []);
+  return [
+    summary,
+    ...(question && question !== summary ? [question] : []),
+    ...detail.map((line) => `  ${line}`),
+    ...options.map((option, index) => `  ${index + 1}. ${option}`),
+  ];
+}
+
+/** When, who and what. Later lines are indented, so that no text can pass for another entry. */
+export function formatEntry(entry: ChatEntry, paint: Paint, prefix = ''): string {
+  const [label, style, text] = partsOf(entry);
+  const [first, ...rest] = stripControls(text).trimEnd().split('\n');
+  const head = `${paint('dim', localTime(entry.time))} ${prefix}${paint(style, label.padEnd(LABEL_WIDTH))} ${first}`;
+  return [head, ...rest.map((line) => line && `    ${line}`)].join('\n');
+}
+
+function partsOf(entry: ChatEntry): [label: string, style: Style, text: string] {
+  switch (entry.type) {
+    case 'message':
+      return [...speakerOf(entry), entry.stage ? `[${entry.stage}] ${entry.text}` : entry.text];
+    case 'turn':
+      return ['oct', 'red', describeEntry(entry)];
+    case 'compaction':
+      return ['oct', 'magenta', [describeEntry(entry), entry.summary ?? ''].join('\n')];
+    case 'approval': {
+      if (entry.state !== 'pending') return ['oct', 'yellow', describeEntry(entry)];
+      const answers = entry.kind === 'tool' ? 'allow|always|deny' : 'TEXT';
+      const how = `oct-session answer -s ${entry.session} ${entry.id} ${answers}`;
+      return ['asks', 'yellow', [...approvalLines(entry), how].join('\n')];
+    }
+  }
+}
+
+function speakerOf({ role, progress }: Message): [string, Style] {
+  if (role === 'assistant') return progress ? ['progress', 'dim'] : ['agent', 'green'];
+  return role === 'user' ? ['you', 'cyan'] : ['oct', 'yellow'];
+}

@@ -1,0 +1,33 @@
+import path from 'node:path';
+import { PERMISSIONS, type SessionSettings } from '../../protocol/sessions.js';
+import type { Options, OptionTable } from './command.js';
+
+export const OUTPUT_OPTIONS = {
+  json: { type: 'boolean', describe: 'Print NDJSON, one record a line' },
+  color: { type: 'string', choices: ['auto', 'always', 'never'], describe: 'When to use colour' },
+} as const satisfies OptionTable;
+
+export const URL_OPTION = {
+  url: { type: 'string', describe: 'Reach a daemon at this address, with $OCT_KEY' },
+} as const satisfies OptionTable;
+
+export const SESSION_OPTION = {
+  session: { type: 'string', alias: 's', describe: "A session's id, id prefix or name, or a vendor's conversation id" },
+} as const satisfies OptionTable;
+
+export const COMMON_OPTIONS = { ...SESSION_OPTION, ...OUTPUT_OPTIONS, ...URL_OPTION } as const;
+
+export const SETTINGS_OPTIONS = {
+  name: { type: 'string', describe: 'What to call the session' },
+  engine: { type: 'string', describe: 'claude, codex, or an engine from config.json' },
+  cwd: { type: 'string', describe: "The session's workspace" },
+  model: { type: 'string', describe: "The model; an empty one is the engine's default" },
+  permissions: { type: 'string', choices: PERMISSIONS, describe: 'What the agent may do unasked' },
+  secret: { type: 'list', describe: 'Hand a stored secret to the agent as an environment variable' },
+} as const satisfies OptionTable;
+
+export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): SessionSettings {
+  const { name, engine, cwd, model, permissions, secret } = options;
+  const secrets = secret?.filter((secretName) => secretName !== '');
+  return { name, engine, model, permissions, secrets, cwd: cwd === undefined ? undefined : path.resolve(cwd) };
+}

@@ -1,0 +1,35 @@
+import { createInterface } from 'node:readline';
+import { Writable, type Readable } from 'node:stream';
+import { OctError } from '../../protocol/errors.js';
+
+interface PromptOptions {
+  input?: Readable;
+  output?: Writable;
+  signal?: AbortSignal;
+}
+
+/** One line from a terminal; undefined if the input ends or `signal` aborts first. Ctrl+C raises SIGINT as ever. */
+export function promptLine(
+  question: string,
+  { input = process.stdin, output = process.stderr, signal }: PromptOptions = {},
+): Promise<string | undefined> {
+  const lines = createInterface({ input, output, terminal: true, historySize: 0, signal });
+  return new Promise((resolve) => {
+    lines.on('close', () => resolve(undefined));
+    lines.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+    lines.question(question, (answer) => {
+      resolve(answer);
+      lines.close();
+    });
+  });
+}
+
+export async function promptHidden(question: string): Promise<string> {
+  const answer = promptLine('', { output: new Writable({ write: (_chunk, _encoding, done) => done() }) });
+  // Only now is the echo off.
+  process.stderr.write(question);
+  const value = await answer;
+  process.stderr.write('\n');
+  if (value === undefined) throw new OctError('cancelled', 'Nothing was entered.');
+  return value;
+}
