@@ -1,0 +1,10 @@
+import { findExecutable } from '../../lib/config/executables.js';
+
+export const findProgram = (name: string) => findExecutable(name, process.env.PATH ?? '', '/');
+
+/** tap options for a test that needs these programs. Outside CI it is skipped without them, and says so. */
+export function needs(...programs: string[]) {
+  const missing = programs.filter((name) => !findProgram(name)).join(', ');
+  if (missing && process.env.CI) throw new Error(`CI must have ${missing}`);
+  return { skip: missing ? `needs ${missing}, which is not on PATH` : false };
+}

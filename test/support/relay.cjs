@@ -1,0 +1,6 @@
+// Stands where a vendor CLI would, and lets a test speak for it: first its arguments, then stdio both ways.
+const socket = require('node:net').connect(process.env.STAND_IN_SOCKET);
+const { argv, env, pid } = process;
+socket.write(`${JSON.stringify({ args: argv.slice(2), env, pid, cwd: process.cwd() })}\n`);
+process.stdin.pipe(socket).pipe(process.stdout);
+socket.on('error', () => process.exit(1)).on('close', () => process.stdout.write('', () => process.exit(0)));
