@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+import { findProgram } from '../support/needs.js';
+import type { Sandbox } from '../support/sandbox.js';
+
+const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
+
+/** With the sandbox's home and environment; it ends with the sandbox. */
+export async function launchBrowser(sandbox: Sandbox) {
+  const browser = await chromium.launch({ executablePath: findProgram('chromium'), env: sandbox.env });
+  sandbox.onClose(() => browser.close());
+  return browser;
+}
+
+export async function signInLink(sandbox: Sandbox, session?: string) {
+  const channel = await sandbox.connect();
+  return (await channel.request('web.link', { session }).finally(() => channel.close())).url;
+}
+
+/** A browser profile of its own. `faults` collects uncaught errors, policy violations and requests to other hosts. */
+export async function newTab(browser: Browser, options: BrowserContextOptions = {}) {
+  const context = await browser.newContext({ reducedMotion: 'reduce', ...options });
+  const faults: string[] = [];
+  context.setDefaultTimeout(60_000);
+  context.on('weberror', (error) => faults.push(String(error.error().stack)));
+  context.on('console', (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));
+  context.on('request', (request) => request.url().includes('//127.0.0.1:') || faults.push(request.url()));
+  return { page: await context.newPage(), faults };
+}
+
+export const composer = (page: Page) => page.getByRole('textbox', { name: 'Message' });
+export const conversation = (page: Page) => page.getByRole('region', { name: 'Conversation' });
+export const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+export const shows = (page: Page, text: string | RegExp) => conversation(page).getByText(text).first().waitFor();
+
+export async function send(page: Page, text: string) {
+  await composer(page).fill(text);
+  await composer(page).press('Enter');
+}
+
+/** Each message on screen as `You: text`, `Update: text` or `Agent: text`. */
+export function messages(page: Page) {
+  return conversation(page)
+    .locator('article')
+    .evaluateAll((articles) => articles.map((it) => `${it.ariaLabel}: ${it.querySelector('.bubble, .prose')?.textContent ?? ''}`));
+}
+
+/** What axe finds of serious or critical impact. */
+export async function accessibilityFaults(page: Page) {
+  await page.evaluate(fs.readFileSync(AXE, 'utf8'));
+  const { violations } = await page.evaluate<any>(`axe.run({ resultTypes: ['violations'] })`);
+  return violations
+    .filter(({ impact }: any) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }: any) => nodes.map((node: any) => `${id} at ${node.target}: ${node.failureSummary}`));
+}
