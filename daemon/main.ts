@@ -21,8 +21,7 @@ async function main(): Promise<void> {
 
   const { serve } = await import('./serve.js');
   await serve(paths, (url) => (REPORT ? closeSync(REPORT) : console.error(`octd: listening on ${url}`)));
-  // Still named here, as a lock that nothing refers to would be collected. The exit releases it.
-  void lock;
+  await lock.close();
 }
 
 function reportFailure(error: unknown): never {

@@ -17,6 +17,8 @@ export async function serve(paths: OctPaths, onReady: (url: string) => void): Pr
   for (const vendor of VENDORS) daemon.store.homes.remember(vendor, vendorHomes()[vendor]);
   const stopped = once(stopping.signal, 'abort');
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stopping.abort());
+  // A limit on file size then fails the write, as a full disk does, and does not end the daemon.
+  process.on('SIGXFSZ', () => {});
   process.on('unhandledRejection', (error) =>
     log(`unexpected: ${error instanceof Error ? error.stack : String(error)}`),
   );

@@ -11,7 +11,7 @@ export interface Task {
   plan: Plan;
   purpose: Launch['purpose'];
   signal: AbortSignal;
-  start(process: EngineProcess): void;
+  start: (process: EngineProcess) => void;
   listener: Listener;
 }
 

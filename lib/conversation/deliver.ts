@@ -17,7 +17,7 @@ export interface Delivery {
   message: Message;
   env: Environment | undefined;
   /** Called once the engine has the message, and can be steered. */
-  onSent(): void;
+  onSent: () => void;
 }
 
 /** Gives a user's message to the engine, after all that the engine has missed, and sees the turn to its end. */

@@ -44,7 +44,9 @@ export class EngineRun {
     this.#owner = owner;
     this.#scribe = new Scribe(services, plan.session);
     this.#key = services.lendKey(plan.session.id);
-    this.process = engineFor(plan.engine.protocol).start(this.#launch(services), (event) => this.#route(event));
+    const launch = this.#launch(services);
+    if (launch.conversation !== undefined) this.#saveConversation(launch.conversation);
+    this.process = engineFor(plan.engine.protocol).start(launch, (event) => this.#route(event));
   }
 
   get busy(): boolean {

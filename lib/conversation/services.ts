@@ -16,5 +16,5 @@ export interface Services {
   publish(event: PassingEvent): void;
   /** A session key for one engine process. */
   lendKey(session: string): { key: string; revoke(): void };
-  log(line: string): void;
+  log: (line: string) => void;
 }

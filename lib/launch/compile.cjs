@@ -28,6 +28,8 @@ const NODE_PROGRAM = {
   external: ['sqlite3', 'blessed', 'bufferutil', 'utf-8-validate'],
   // Its ES module breaks lines in the middle of words.
   alias: { yargs: path.join(path.dirname(require.resolve('yargs/package.json')), 'index.cjs') },
+  // A script run by the launcher has `require` but no `import()`.
+  supported: { 'dynamic-import': false },
   logLevel: 'error',
 };
 

@@ -27,8 +27,8 @@ export interface Change {
 
 interface Queued {
   change: Change;
-  resolve(saved: Saved[]): void;
-  reject(error: unknown): void;
+  resolve: (saved: Saved[]) => void;
+  reject: (error: unknown) => void;
 }
 
 const RETRY_MS = 1000;

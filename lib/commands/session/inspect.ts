@@ -77,9 +77,8 @@ export const show = defineCommand({
     const { channel, session } = await reachSession(options, words, { writable: false });
     const record = await channel.request('session.show', { session });
     if (options.json) return printRecord(record);
-    const fields = { ...record, ...('conversation' in record && { conversation: record.conversation?.id }) };
-    const rows = Object.entries(fields).flatMap(([name, value]) =>
-      [value ?? []].flat().map((item) => [name, oneLine(String(item))]),
+    const rows = Object.entries<Session[keyof Session]>({ ...record }).flatMap(([name, value]) =>
+      [value ?? []].flat().map((item) => [name, oneLine(typeof item === 'object' ? item.id : String(item))]),
     );
     print(tabulate(rows).join('\n'));
   },

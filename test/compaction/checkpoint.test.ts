@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import t from 'tap';
+import { WatchedSession } from '../support/chat.js';
+import { Sandbox } from '../support/sandbox.js';
+import { StandIn } from '../support/stand-in.js';
+
+const engines = {
+  roomy: { protocol: 'command', command: 'llm' },
+  small: { protocol: 'command', command: 'llm', contextWindow: 1000 },
+};
+const sandbox = new Sandbox(t, { engines });
+const read = (name: string) => fs.readFileSync(path.join(sandbox.root, name), 'utf8');
+
+function summariseWith(command: string) {
+  sandbox.script(
+    'llm',
+    `cd '${sandbox.root}'; cat > input
+     if grep -q '^Summarise' input; then cp input summarised; ${command}; else cp input prompt; echo ok; fi`,
+  );
+}
+
+async function talk(engine: string, texts: string[]) {
+  const session = await WatchedSession.create(sandbox, { engine });
+  for (const text of texts) await session.say(text);
+  return session;
+}
+
+t.test('by hand: older messages become a summary, the last few stay, and the history keeps all', async (t) => {
+  summariseWith('echo SUMMARY-ONE');
+  const session = await talk('roomy', ['alpha', 'bravo', 'charlie', 'delta']);
+  await session.request('session.pin', { text: 'Use tabs.' });
+  t.match(await session.request('session.compact', { focus: 'the alphabet' }), { state: 'done', method: 'checkpoint' });
+  t.match(read('summarised'), /the alphabet[^]*alpha[^]*bravo/);
+  t.notMatch(read('summarised'), /charlie/);
+
+  await session.say('echo');
+  t.match(read('prompt'), /SUMMARY-ONE[^]*Use tabs[^]*charlie[^]*delta[^]*echo/);
+  t.notMatch(read('prompt'), /alpha|bravo/);
+  t.equal((await session.lines()).length, 10);
+
+  summariseWith('echo SUMMARY-TWO');
+  await session.request('session.compact');
+  t.match(read('summarised'), /SUMMARY-ONE[^]*charlie/);
+  t.match((await session.request('session.usage')).records.at(-1), {
+    purpose: 'checkpoint',
+    available: false,
+    inputTokens: null,
+  });
+
+  await session.request('session.clear');
+  await session.say('afresh');
+  t.equal(read('prompt').trim(), 'afresh');
+});
+
+t.test('a failed or empty summary changes nothing', async (t) => {
+  const session = await talk('roomy', ['alpha', 'bravo', 'charlie']);
+  for (const command of ['echo Out of memory >&2; exit 1', 'true']) {
+    summariseWith(command);
+    t.match(await session.request('session.compact'), { state: 'failed' });
+  }
+  await session.say('delta');
+  t.match(read('prompt'), /alpha[^]*bravo[^]*charlie[^]*delta/);
+});
+
+const LONG = ['alpha', 'bravo', 'charlie', 'delta', 'echo'].map((word) => `${word} ${'x'.repeat(900)}`);
+const compactions = (session: WatchedSession) =>
+  session.events.filter(({ type, state }) => type === 'compaction' && state === 'done');
+
+t.test('it runs by itself as the context fills, and discards a pass that saves next to nothing', async (t) => {
+  summariseWith('echo SHORT');
+  const session = await talk('small', LONG);
+  t.match(compactions(session), [{ trigger: 'auto', method: 'checkpoint', summary: 'SHORT' }]);
+  t.notMatch(read('prompt'), /alpha/);
+
+  summariseWith('cat input');
+  const wordy = await talk('small', LONG);
+  t.same(compactions(wordy), []);
+  t.ok(wordy.events.some(({ purpose }) => purpose === 'checkpoint'));
+  t.match(read('prompt'), /^User: alpha/);
+});
+
+t.test('the automatic pass leaves alone a session that has a vendor conversation', async (t) => {
+  summariseWith('echo SHORT');
+  new StandIn(sandbox).onTurn = (turn) => turn.finish('ok');
+  const session = await talk('claude', ['hello']);
+  await session.request('session.set', { engine: 'small' });
+  for (const text of LONG) await session.say(text);
+  t.notOk(session.events.some(({ type, purpose }) => type === 'compaction' || purpose === 'checkpoint'));
+});

@@ -1,0 +1,93 @@
+import path from 'node:path';
+import t from 'tap';
+import { lineOf, WatchedSession } from '../support/chat.js';
+import { Sandbox } from '../support/sandbox.js';
+import { StandIn } from '../support/stand-in.js';
+import { TerminalConversation } from '../support/transcript.js';
+import { isAlive, until } from '../support/wait.js';
+
+const sandbox = new Sandbox(t);
+
+t.test("a terminal's conversation is read with no session, and written only once adopted", async (t) => {
+  const terminal = new TerminalConversation(sandbox).exchange('Why is it slow?', 'An index is missing.');
+  t.match(await sandbox.run('oct-tail'), {
+    code: 0,
+    stdout: /you +Why is it slow\?\n.*agent +An index/,
+    stderr: terminal.id,
+  });
+  t.match(
+    await sandbox.output('oct-session', ['export', terminal.id.slice(0, 8)]),
+    /## Agent.*\n\nAn index is missing\./,
+  );
+  t.match(await sandbox.records('oct-session', ['ls', '--terminal']), [{ id: terminal.id, title: 'Why is it slow?' }]);
+  t.match(await sandbox.run('oct-send', ['-s', terminal.id, 'hi']), {
+    code: 4,
+    stderr: `oct-session adopt ${terminal.id}`,
+  });
+  t.same(await sandbox.records('oct-session', ['ls']), []);
+
+  const follower = sandbox.start('oct-tail', ['-f', '-n', '1']);
+  await until(() => follower.stdout.includes('An index'));
+  terminal.exchange('Add it.', 'Added.');
+  await until(() => follower.stdout.includes('Added.'));
+  t.equal(follower.stdout.trim().split('\n').length, 3);
+  follower.child.kill();
+
+  const id = await sandbox.output('oct-session', ['adopt', terminal.id, '--name', 'slow']);
+  t.equal(await sandbox.output('oct-session', ['adopt', terminal.id]), id, 'it belongs to one session');
+  t.match(await sandbox.records('oct-session', ['show', '-s', terminal.id]), [{ id, name: 'slow', engine: 'claude' }]);
+  t.equal((await sandbox.records('oct-tail', ['-s', 'slow'])).length, 4);
+  t.same(await sandbox.records('oct-session', ['ls', '--terminal']), []);
+  await sandbox.output('oct-session', ['rm', 'slow']);
+  t.match(
+    await sandbox.records('oct-session', ['ls', '--terminal']),
+    [{ id: terminal.id }],
+    "rm leaves the vendor's files",
+  );
+});
+
+t.test('an adopted conversation goes on in its own home, and picks up what a terminal adds', async (t) => {
+  const agent = new StandIn(sandbox);
+  const home = path.join(sandbox.root, 'other home');
+  const terminal = new TerminalConversation(sandbox, { home }).exchange('One.', '1');
+  const id = await sandbox.output('oct-session', ['adopt', terminal.id], { env: { CLAUDE_CONFIG_DIR: home } });
+  const session = await WatchedSession.open(sandbox, id);
+  const sent: string[] = [];
+  agent.onTurn = (turn) => sent.push(turn.text) && turn.finish('ok');
+
+  await session.say('Two.');
+  t.match(agent.processes[0], { conversation: terminal.id, env: { CLAUDE_CONFIG_DIR: home } });
+  await session.request('session.resume');
+  t.notOk(isAlive(agent.processes[0]!.pid), 'the warm process ends first');
+  t.equal((await session.record()).state, 'terminal');
+  t.match(await sandbox.run('oct-send', ['-s', id, 'Not now.']), { code: 6 });
+  t.match(await sandbox.records('oct-compact', ['--all']), [{ session: id, state: 'skipped', reason: /terminal/ }]);
+  terminal.exchange('Three.', '3');
+  t.same(await session.request('session.reclaim'), { imported: 2 });
+
+  await session.say('Four.');
+  terminal.exchange('Five.', '5');
+  await session.say('Six.');
+  t.same(sent, ['Two.', 'Four.', 'Six.']);
+  t.equal(agent.processes.length, 3, 'a warm process that missed something is replaced');
+  t.same(
+    session.events
+      .filter(({ type, role }) => type === 'message' && role === 'user')
+      .map(lineOf)
+      .toSorted(),
+    ['One.', 'Two.', 'Three.', 'Four.', 'Five.', 'Six.'].map((text) => `user: ${text}`).toSorted(),
+  );
+});
+
+t.test('oct-session resume runs the vendor in the workspace and takes the session back', async (t) => {
+  const terminal = new TerminalConversation(sandbox, { cwd: sandbox.mkdir('proj ü') }).exchange('One.', '1');
+  const id = await sandbox.output('oct-session', ['adopt', terminal.id]);
+  sandbox.script('claude', 'echo "$PWD $*"; read -r line');
+  const resume = sandbox.start('oct-session', ['resume', id]);
+  await until(() => resume.stdout);
+  t.equal(resume.stdout, `${sandbox.root}/proj ü --resume ${terminal.id}\n`);
+  terminal.exchange('Two.', '2');
+  resume.child.stdin.end('\n');
+  t.match(await resume.done, { code: 0, stderr: /2 messages/ });
+  t.match(await sandbox.records('oct-session', ['show', id]), [{ state: 'idle' }]);
+});

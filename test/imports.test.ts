@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import { isBuiltin } from 'node:module';
+import path from 'node:path';
+import t from 'tap';
+import ts from 'typescript';
+import { projectRoot } from './support/sandbox.js';
+
+/** What each part may import, beside itself. Every part may import `protocol`. */
+const ALLOWED: Record<string, string[]> = {
+  protocol: [],
+  history: [],
+  'web-static': ['history'],
+  config: [],
+  client: ['config', 'attachments'],
+  commands: ['config', 'client', 'history', 'tui', 'agent', 'maintenance', 'attachments'],
+  tui: ['config', 'client', 'history', 'attachments'],
+  transcripts: ['config'],
+  recall: ['config', 'transcripts', 'secrets'],
+  secrets: ['store'],
+  engines: ['config'],
+  store: [],
+  agent: ['config', 'client', 'transcripts'],
+  attachments: ['config', 'engines'],
+  conversation: ['config', 'engines', 'store', 'secrets', 'agent', 'attachments', 'transcripts'],
+  compaction: ['config', 'engines', 'store', 'conversation', 'agent', 'transcripts'],
+  maintenance: ['config', 'client', 'history', 'transcripts', 'store', 'agent'],
+  daemon: ['config', 'conversation', 'compaction', 'store', 'secrets', 'recall', 'transcripts', 'attachments', 'agent'],
+};
+
+const partOf = (file: string) => file.replace(/^lib\//, '').split('/')[0]!;
+
+const imports = new Map(
+  ['lib', 'daemon', 'web-static']
+    .flatMap((top) =>
+      fs
+        .readdirSync(path.join(projectRoot, top), { recursive: true, encoding: 'utf8' })
+        .map((name) => `${top}/${name}`),
+    )
+    .filter((file) => /\.tsx?$/.test(file))
+    .map((file) => {
+      const { importedFiles } = ts.preProcessFile(fs.readFileSync(path.join(projectRoot, file), 'utf8'));
+      const targets = importedFiles.map(({ fileName }) =>
+        fileName.startsWith('.') ? path.join(path.dirname(file), fileName) : fileName,
+      );
+      return [file, targets] as const;
+    }),
+);
+const edges = [...imports].flatMap(([file, targets]) => targets.map((target) => ({ file, target })));
+const isOurs = (target: string) => /^(lib|daemon|web-static)\//.test(target);
+const list = (found: typeof edges) => found.map(({ file, target }) => `${file} -> ${target}`);
+
+t.test('each part imports only what lies below it', async (t) => {
+  const mayImport = (from: string, to: string) => to === from || to === 'protocol' || ALLOWED[from]?.includes(to);
+  t.ok(edges.length > 500);
+  t.same(list(edges.filter(({ file, target }) => isOurs(target) && !mayImport(partOf(file), partOf(target)))), []);
+});
+
+t.test('what the page shares uses nothing of Node', async (t) => {
+  const shared = edges.filter(({ file }) => ['protocol', 'history', 'web-static'].includes(partOf(file)));
+  t.same(list(shared.filter(({ target }) => isBuiltin(target))), []);
+});
+
+t.test('one module knows SQLite', async (t) => {
+  t.same(list(edges.filter(({ target }) => target === 'sqlite3')), ['lib/store/database.ts -> sqlite3']);
+});
