@@ -3,6 +3,10 @@ import type { Outcome } from '../engine.js';
 import { count, fields, list, objects, string, type Fields } from '../json.js';
 import { failure } from '../vendor/dialogue.js';
 
+const SUMMARY_PREFACE =
+  /^This session is being continued.*\s*(<system-reminder>[^]*?<\/system-reminder>\s*)*(Summary:\n)?/;
+const SUMMARY_POSTSCRIPT = '\n\nIf you need specific details from before compaction';
+
 /** An API error has the subtype `success` too. */
 export function readOutcome(result: Fields): Outcome {
   if (string(result.terminal_reason).startsWith('aborted')) return { state: 'stopped' };
@@ -47,6 +51,5 @@ export function contextTokens(usage: Fields): number {
 export function readSummary(record: Fields): string {
   const { content } = fields(record.message);
   const text = string(content) || string(objects(content)[0]?.text);
-  const [, summary = text] = /^Summary:\n(.*)/ms.exec(text) ?? [];
-  return summary.split('\n\nIf you need specific details from before compaction')[0]!.trim();
+  return text.replace(SUMMARY_PREFACE, '').split(SUMMARY_POSTSCRIPT)[0]!.trim();
 }
