@@ -5,8 +5,9 @@ import type { EngineConfig } from '../../lib/config/config.js';
 import type { Launch } from '../../lib/engines/engine.js';
 import { completeChat } from '../../lib/engines/openai/chat.js';
 import { UNREPORTED_USAGE } from '../../lib/protocol/events.js';
+import { isAlive } from '../support/wait.js';
 import { drive, only } from './drive.js';
-import { isRunning, pidsIn } from './processes.js';
+import { pidsIn } from './processes.js';
 
 const shell = (t: Test, script: string, settings: Partial<Launch> = {}) =>
   drive(t, { config: { protocol: 'command', args: ['-c', script] }, executable: '/bin/sh', ...settings });
@@ -48,7 +49,7 @@ await t.test('command', async (t) => {
   await t.test('a program may leave its input unread, and a child holding its output', async (t) => {
     const { state, texts } = await shell(t, 'sleep 300 & echo $!').turn('x'.repeat(1_000_000));
     t.equal(state, 'done');
-    t.notOk(isRunning(Number(texts[0])));
+    t.notOk(isAlive(Number(texts[0])));
   });
 
   await t.test('a stop ends even a program that ignores SIGTERM, and the next turn runs', async (t) => {
@@ -58,7 +59,7 @@ await t.test('command', async (t) => {
     const pids = await pidsIn(path.join(cwd, 'pid'), 1);
     engine.interrupt();
     t.same((await next('turn_ended')).outcome, { state: 'stopped' });
-    t.notOk(pids.some(isRunning));
+    t.notOk(pids.some(isAlive));
     t.match(await turn('0'), { state: 'done', texts: ['ok'] });
     await engine.close();
     t.same(events.at(-1), { type: 'exited' });

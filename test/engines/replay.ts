@@ -1,0 +1,141 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { ClaudeDialogue } from '../../lib/engines/claude/dialogue.js';
+import { CodexDialogue } from '../../lib/engines/codex/dialogue.js';
+import type { EngineEvent, Launch } from '../../lib/engines/engine.js';
+import type { Wire } from '../../lib/engines/vendor/dialogue.js';
+import { Turns } from '../../lib/engines/vendor/turns.js';
+import type { Vendor } from '../../lib/protocol/sessions.js';
+import { launchOf } from './drive.js';
+
+export interface Line {
+  in?: any;
+  out?: any;
+}
+
+export const streams = path.resolve(import.meta.dirname, '../../fixtures/streams');
+
+export function recording(vendor: Vendor, name: string): Line[] {
+  const text = readFileSync(path.join(streams, vendor, `${name}.jsonl`), 'utf8');
+  return text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
+
+/** A vendor's dialogue with no process: records go in, and events and records come out. */
+export class Replay {
+  readonly events: EngineEvent[] = [];
+  readonly written: any[] = [];
+  readonly turns: Turns;
+  /** How many turns were asked for. */
+  requests = 0;
+  abandoned = false;
+
+  readonly #vendor: Vendor;
+  /** The recording's ids for requests and messages, and oct's for the same. */
+  readonly #ids = new Map<unknown, () => unknown>();
+  readonly #answered = new Set<unknown>();
+
+  constructor(vendor: Vendor, settings: Partial<Launch> = {}) {
+    const launch = launchOf(settings);
+    const open = (wire: Wire) =>
+      vendor === 'claude' ? new ClaudeDialogue(launch, wire) : new CodexDialogue(launch, wire, () => () => undefined);
+    this.#vendor = vendor;
+    this.turns = new Turns(open, launch.permissions, {
+      write: (record) => this.written.push(record),
+      emit: (event) => this.events.push(event),
+      abandon: (outcome) => {
+        this.abandoned = true;
+        this.turns.end(outcome);
+      },
+    });
+  }
+
+  /** Asks of the dialogue what the recording's client asked of the vendor, and feeds it the vendor's records. */
+  play(lines: Line[]) {
+    for (const line of lines) {
+      if (this.abandoned) break;
+      if ('out' in line) this.turns.receive(this.#translate(line.out));
+      else if (this.#vendor === 'claude') this.#askClaude(line.in);
+      else this.#askCodex(line.in);
+      this.#answerSettings();
+    }
+    return this;
+  }
+
+  /** The events that a chat is made of, one short line each. */
+  get story() {
+    return this.events.flatMap((event) => {
+      if (event.type === 'text')
+        return `${event.continues ? 'more' : event.interim ? 'interim' : 'text'}: ${event.text}`;
+      if (event.type === 'turn_ended') return [event.outcome.state, event.outcome.error].filter(Boolean).join(': ');
+      if (event.type === 'input_seen') return `seen: ${event.id}`;
+      if (event.type === 'work') return `work: ${event.activity}`;
+      if (event.type === 'background') return `background: ${event.active}`;
+      if (event.type === 'delta') return event.reset ? 'reset' : [];
+      return ['conversation', 'context', 'activity'].includes(event.type) ? [] : event.type;
+    });
+  }
+
+  get #running() {
+    const count = (type: string) => this.events.filter((event) => event.type === type).length;
+    return this.requests + count('turn_started') > count('turn_ended');
+  }
+
+  /** An input's id is its text, which keeps a story readable. */
+  #say(text: string) {
+    if (this.#running) return this.turns.steer({ id: text, text });
+    this.requests++;
+    this.turns.send({ id: text, text });
+  }
+
+  #compact(focus?: string) {
+    this.requests++;
+    this.turns.compact(focus);
+  }
+
+  #decide(decision: 'allow' | 'deny', text?: string) {
+    const id = this.events.findLast((event) => event.type === 'approval')?.id ?? '';
+    this.turns.answer(id, text ? { text } : decision === 'allow' ? { decision } : { decision, reason: 'No.' });
+  }
+
+  #askClaude({ type, uuid, message, response }: any) {
+    if (type === 'control_request') return this.turns.interrupt();
+    if (type === 'control_response') {
+      const { behavior, updatedInput } = response.response;
+      return this.#decide(behavior, Object.values<string>(updatedInput?.answers ?? {})[0]);
+    }
+    const text = message.content[0].text ?? message.content;
+    if (text.startsWith('/compact')) return this.#compact(text.slice('/compact '.length) || undefined);
+    this.#ids.set(uuid, () => this.written.findLast((record) => record.message?.content === text)?.uuid);
+    this.#say(text);
+  }
+
+  #askCodex({ id, method, params, result }: any) {
+    if (result) return this.#decide(result.decision === 'accept' ? 'allow' : 'deny');
+    this.#ids.set(id, () => this.written.findLast((record) => record.method === method)?.id);
+    if (method === 'turn/start' || method === 'turn/steer') this.#say(params.input[0].text);
+    if (params?.clientUserMessageId) this.#ids.set(params.clientUserMessageId, () => params.input[0].text);
+    if (method === 'thread/compact/start') this.#compact();
+    if (method === 'turn/interrupt') this.turns.interrupt();
+  }
+
+  #translate(record: any) {
+    const own = (id: unknown) => this.#ids.get(id)?.();
+    if (record?.command_uuid) return { ...record, command_uuid: own(record.command_uuid) };
+    if (record?.id !== undefined && !record.method) return { ...record, id: own(record.id) };
+    const item = record?.params?.item;
+    if (!item?.clientId) return record;
+    return { ...record, params: { ...record.params, item: { ...item, clientId: own(item.clientId) } } };
+  }
+
+  /** The recording's client did not ask for these. */
+  #answerSettings() {
+    for (const { id, method } of this.written) {
+      if (!['config/read', 'hooks/list', 'thread/inject_items'].includes(method) || this.#answered.has(id)) continue;
+      this.#answered.add(id);
+      this.turns.receive({ id, result: {} });
+    }
+  }
+}

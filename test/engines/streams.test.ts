@@ -1,0 +1,325 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import t from 'tap';
+import type { EngineEvent, Launch } from '../../lib/engines/engine.js';
+import { UNREPORTED_USAGE } from '../../lib/protocol/events.js';
+import { VENDORS, type Vendor } from '../../lib/protocol/sessions.js';
+import { only } from './drive.js';
+import { recording, Replay, streams, type Line } from './replay.js';
+
+/** Plays a recording in the conversation that it resumed, if it did. */
+function play(vendor: Vendor, lines: string | Line[], settings: Partial<Launch> = {}) {
+  const all = typeof lines === 'string' ? recording(vendor, lines) : lines;
+  const conversation = all.find((line) => line.in?.method === 'thread/resume')?.in.params.threadId;
+  return new Replay(vendor, { conversation, ...settings }).play(all);
+}
+
+const spent = ({ events }: Replay) =>
+  only(events, 'turn_ended').map(({ usage }) => [usage.inputTokens, usage.outputTokens]);
+const outcomes = ({ story }: Replay) => story.filter((line) => /^(done|failed|stopped)/.test(line));
+const said = ({ story }: Replay) => story.filter((line) => /^(text|more|interim)/.test(line));
+
+await t.test('claude', async (t) => {
+  const conversation = '11111111-1111-4111-8111-111111111111';
+  const compact = (lines: string | Line[]) => play('claude', lines, { conversation, purpose: 'maintenance' });
+  const out = (record: object) => ({ out: { session_id: conversation, ...record } });
+  const user = (text: string) => ({ in: { type: 'user', uuid: text, message: { content: text } } });
+  const state = (uuid: string, state: string) => out({ type: 'command_lifecycle', command_uuid: uuid, state });
+  const block = (content: object) => out({ type: 'assistant', message: { content: [content] } });
+  const init = out({ type: 'system', subtype: 'init' });
+  const result = out({ type: 'result', subtype: 'success', result: 'ok' });
+
+  t.same(play('claude', 'narration').story, [
+    'seen: Fix it.',
+    'text: Starting.',
+    'work: Running echo one',
+    'interim: The bug is in the cart total; checking the tests next.',
+    'work: Running echo two',
+    'text: Fixed.',
+    'done',
+  ]);
+  t.same(
+    only(play('claude', 'partial').events, 'delta'),
+    [{ type: 'delta', text: 'streamed' }],
+    'thinking never streams',
+  );
+
+  const [before, after] = ['Text before the failure.', 'Text after the retry.'];
+  const continued = [`text: ${before}`, `more: ${after}`];
+  t.same(
+    said(play('claude', 'broken-streams')),
+    [...continued, ...continued, ...continued, `text: ${before}`, `text: ${after}`],
+    'a reply goes on after a cut or the output limit, and not after a refusal',
+  );
+
+  t.same(play('claude', 'rate-limit').story, ['seen: hi', 'failed: API Error: Request rejected (429) · slow down']);
+  t.match(play('claude', 'logged-out').story, ['seen: hi', /^failed: Not logged in/]);
+  t.match(play('claude', 'lost').events, [{ outcome: { state: 'failed', cause: 'lost' } }, { type: 'exited' }]);
+
+  const helper = play('claude', 'helper');
+  t.same(helper.story.slice(3), [
+    'background: true',
+    'text: Root answer.',
+    'done',
+    'background: false',
+    'turn_started',
+    'text: Root reacts to the notification.',
+    'done',
+  ]);
+  t.notMatch(JSON.stringify(helper.events), /Child|child thought/, "a helper's prose has no event");
+
+  await t.test('steers', async (t) => {
+    t.same(play('claude', 'steer').story.slice(3), [
+      'seen: STEER-A use pnpm',
+      'seen: STEER-B see image',
+      'text: Steered answer.',
+      'done',
+    ]);
+    const begun = [user('go'), state('go', 'started'), init];
+    const late = play('claude', [...begun, user('late'), block({ type: 'text', text: 'Done.' }), result]);
+    t.same(late.story, ['seen: go', 'text: Done.', 'done']);
+    t.notMatch(JSON.stringify(late.written), /late/, 'one that no tool result can carry stays with oct');
+
+    const crossed = [...begun, block({ type: 'tool_use', id: 't', name: 'X' }), user('too'), result];
+    t.same(outcomes(play('claude', crossed)), [], 'one that crossed the result keeps the turn open');
+    t.same(play('claude', [...crossed, state('too', 'started'), init, result]).story.slice(-2), ['seen: too', 'done']);
+    t.same(play('claude', [...crossed, state('too', 'cancelled')]).story.slice(-2), ['work: Using X', 'done']);
+  });
+
+  await t.test("a send that crosses a turn of the CLI's own gets its own ending", async (t) => {
+    const replay = play('claude', [init]);
+    replay.turns.send({ id: 'mine', text: 'mine' });
+    t.notMatch(JSON.stringify(replay.written), /mine/);
+    t.same(replay.play([result, init, result]).story, ['turn_started', 'done', 'seen: mine', 'done']);
+  });
+
+  await t.test('a long wait for a retry fails the turn', async (t) => {
+    const retry = out({
+      type: 'system',
+      subtype: 'api_retry',
+      retry_delay_ms: 3.6e6,
+      error_status: 429,
+      error: 'rate_limit',
+    });
+    const replay = play('claude', [
+      user('go'),
+      init,
+      retry,
+      out({ type: 'result', terminal_reason: 'aborted_streaming' }),
+    ]);
+    t.match(replay.written.at(-1), { request: { subtype: 'interrupt' } });
+    t.same(outcomes(replay), ['failed: The provider answered 429 rate limit; try again in 3600 s.']);
+  });
+
+  await t.test('prompts', async (t) => {
+    const responses = ({ written }: Replay) => written.flatMap((record) => record.response?.response ?? []);
+    const asked = play('claude', 'prompts');
+    t.match(only(asked.events, 'approval'), [
+      { request: { kind: 'tool', command: 'touch made.txt' } },
+      { request: { kind: 'tool' } },
+      { request: { kind: 'question', options: ['Postgres', 'SQLite'] } },
+      { request: { kind: 'tool' } },
+    ]);
+    t.match(responses(asked), [
+      { behavior: 'allow' },
+      { behavior: 'deny', message: 'No.' },
+      { updatedInput: { answers: { 'Which database?': 'Postgres' } } },
+    ]);
+    t.same(asked.story.slice(-2), ['approval_withdrawn', 'stopped']);
+
+    const full = play('claude', 'prompts', { permissions: 'full' });
+    t.same(
+      only(full.events, 'approval').map(({ request }) => request.kind),
+      ['question'],
+    );
+
+    const always = play('claude', recording('claude', 'prompts').slice(0, 4));
+    always.turns.answer(only(always.events, 'approval')[0]!.id, { decision: 'always' });
+    const rules = [{ toolName: 'Bash', ruleContent: 'touch made.txt' }];
+    t.same(responses(always)[0].updatedPermissions, [
+      { type: 'addRules', rules, behavior: 'allow', destination: 'session' },
+    ]);
+  });
+
+  await t.test('compaction', async (t) => {
+    const done = compact('compact');
+    t.same(done.story, ['compacting', 'compacted', 'done']);
+    t.same(only(done.events, 'compacted'), [
+      { type: 'compacted', tokensBefore: 198, tokensAfter: 560, summary: 'The user is fixing the acme-shop build.' },
+    ]);
+    t.same(spent(done), [[777, 55]], 'its usage is not the zeros of result.usage');
+    t.same(done.written.at(-1).message.content, '/compact keep the cart bug');
+    t.same(
+      only(play('claude', 'compact-auto').events, 'compacted').map((event) => event.tokensBefore),
+      [990_022, 112],
+    );
+
+    t.same(outcomes(compact('compact-refused')), ['failed: Error during compaction: API Error: 400 bad thing']);
+    t.same(outcomes(compact('compact-empty')), ['failed: Error: No messages to compact']);
+    const notCompacted = 'failed: Claude Code did not compact this conversation.';
+    const answered = compact([user('/compact'), init, block({ type: 'text', text: 'Compacted!' }), result]);
+    t.same(answered.story, [notCompacted], 'an ordinary answer');
+    const elsewhere = recording('claude', 'compact').map((line) =>
+      line.out ? { out: { ...line.out, session_id: 'another' } } : line,
+    );
+    t.same(compact(elsewhere).story, ['compacting', notCompacted], 'a boundary for another conversation');
+    t.same(only(compact(elsewhere).events, 'conversation'), []);
+    const unbounded = recording('claude', 'compact').filter((line) => line.out?.subtype !== 'compact_boundary');
+    t.same(compact(unbounded).story, ['compacting', notCompacted], 'a status of success with no boundary');
+  });
+});
+
+await t.test('codex', async (t) => {
+  const turn = play('codex', 'turn');
+  t.same(turn.story, [
+    'seen: Why do the tests fail?',
+    'text: I will run the tests.',
+    'work: Running echo "FAIL auth.test.ts: ECONNREFUSED 5432"; exit 1',
+    'text: The database is down.',
+    'text: Start Postgres, then rerun.',
+    'done',
+  ]);
+  t.notMatch(JSON.stringify(turn.events), /Planning/, 'reasoning has no event');
+  t.same(spent(turn), [[2200, 120]]);
+  t.same(only(turn.events, 'context'), [{ type: 'context', tokens: 1270, window: 258_400 }]);
+  t.same(spent(play('codex', 'resumed')), [[1000, 50]], 'the totals sent again on a resume are no usage');
+  t.same(said(play('codex', 'code-mode')).slice(1), ['text: Part one.', 'more: \n\nStart Postgres.']);
+
+  const helper = play('codex', 'helper');
+  t.same([...said(helper), ...outcomes(helper)], ['text: Delegating.', 'text: Root final.', 'done']);
+  t.notMatch(JSON.stringify(helper.events), /Child/);
+
+  const inUse = new Replay('codex', { conversation: 'taken' });
+  inUse.turns.send({ id: 'a', text: 'Hi' });
+  t.match(inUse.play(recording('codex', 'in-use')).events[0], { outcome: { state: 'failed', cause: 'in_use' } });
+
+  const errors = play('codex', 'errors');
+  t.match(outcomes(errors), [
+    'done',
+    /^failed: .*high demand/,
+    /^failed: bad request$/,
+    /^failed: .*401 Unauthorized/,
+    /^failed: You’ve hit your usage limit/,
+    'done',
+    'done',
+    /^failed: Codex ran out of room/,
+  ]);
+  t.same(only(errors.events, 'turn_ended')[5]!.usage, UNREPORTED_USAGE);
+  t.match(only(errors.events, 'context').at(-1), { tokens: 258_400 }, 'an overflow is a full context');
+
+  t.same(play('codex', 'steer').story.slice(2, -3), [
+    ...['seen: STEER look at this', 'seen: SECOND turn/start', 'text: ok', 'done'],
+    ...['seen: work', 'reset', 'seen: STEER2', 'text: ok', 'done'],
+    ...['seen: work', 'work: Running sleep 3; echo survived', 'background: true', 'stopped', 'background: false'],
+    ...['seen: work', 'reset', 'stopped'],
+  ]);
+
+  await t.test(
+    'a message sent during the turn is not its answer, and its question is answered by a steer',
+    async (t) => {
+      const lines = recording('codex', 'async');
+      t.same(
+        said(play('codex', lines)).map((line) => line.split(':')[0]),
+        ['interim', 'interim', 'text'],
+      );
+      const asked = play('codex', lines.slice(0, lines.findLastIndex((line) => line.out?.params?.item?.questions) + 1));
+      asked.turns.answer(only(asked.events, 'approval')[0]!.id, { text: 'SQLite' });
+      t.match(asked.written.at(-1), { method: 'turn/steer', params: { input: [{ text: 'Which database?\nSQLite' }] } });
+    },
+  );
+
+  await t.test('prompts', async (t) => {
+    const decisions = ({ written }: Replay) => written.flatMap((record) => record.result?.decision ?? []);
+    const asked = play('codex', 'prompts');
+    t.match(only(asked.events, 'approval'), [
+      { request: { command: /^touch made.txt$/, question: 'Need to write a file' } },
+      { request: { diff: '--- /dev/null\n+++ /srv/demo/acme-api/accept.txt\n@@\n+hello' } },
+    ]);
+    t.same(decisions(asked), ['accept', 'accept', 'decline', 'decline', 'decline', 'decline']);
+    t.equal(only(asked.events, 'approval_withdrawn').length, 1);
+    t.same(decisions(play('codex', 'prompts', { permissions: 'read-only' })), Array(7).fill('decline'));
+  });
+
+  await t.test('compaction', async (t) => {
+    const lines = recording('codex', 'compact');
+    const notes = ({ written }: Replay) => written.filter(({ method }) => method === 'thread/inject_items');
+    const compact = (lines: Line[]) => play('codex', lines, { purpose: 'maintenance' });
+    const done = compact(lines);
+    t.same(done.story, ['compacting', 'compacted', 'done']);
+    t.match(only(done.events, 'compacted'), [{ tokensBefore: 1050, tokensAfter: 6473 }]);
+    t.same(spent(done), [[3000, 120]]);
+    t.same(
+      notes(done).map(({ params }) => params.items[0].content[0].text),
+      ['[oct recall] the note'],
+    );
+    t.same(spent(play('codex', 'compact-remote'))[1], [null, null], 'an unchanged total is no report');
+    const failures = play('codex', 'compact-failures');
+    t.match(outcomes(failures), ['done', /^failed: .*high demand/, 'failed: boom', 'done']);
+    t.equal(notes(failures).length, 1);
+
+    const withItem = (change: (params: any) => object) =>
+      lines.map((line) => (line.out?.params?.item ? { out: { ...line.out, params: change(line.out.params) } } : line));
+    const notCompacted = ['failed: Codex did not compact this conversation.'];
+    const answer = { type: 'agentMessage', id: 'm', text: 'Compacted!' };
+    t.same(compact(withItem((params) => ({ ...params, item: answer }))).story, notCompacted, 'an ordinary answer');
+    t.same(compact(withItem((params) => ({ ...params, threadId: 'another' }))).story, notCompacted, 'another thread');
+    for (const next of ['turn/started', 'item/completed', 'turn/completed']) {
+      const cut = compact(
+        lines.slice(
+          0,
+          lines.findIndex((line) => line.out?.method === next),
+        ),
+      );
+      t.same([...outcomes(cut), ...notes(cut)], [], `acknowledged, but still running before ${next}`);
+    }
+  });
+});
+
+await t.test('whatever a vendor sends, nothing throws, and each turn ends exactly once', async (t) => {
+  /** Replaces the value at the `position`-th place of a record. */
+  function damage(record: unknown, position: number, value: unknown) {
+    let places = 0;
+    JSON.stringify(record, (_, old) => (places++, old));
+    let place = 0;
+    return JSON.parse(JSON.stringify(record, (_, old) => (place++ === position % places ? value : old)));
+  }
+
+  function isWellFormed(event: EngineEvent) {
+    const texts = ['id', 'text', 'activity'].filter((key) => key in event).map((key) => (event as any)[key]);
+    const usage = event.type === 'turn_ended' ? Object.values(event.usage) : [];
+    return texts.every((text) => typeof text === 'string') && usage.every((value) => Number(value) >= 0);
+  }
+
+  const edit = fc.record({
+    kind: fc.constantFrom('damage', 'damage', 'drop', 'repeat', 'interrupt'),
+    at: fc.nat(),
+    position: fc.nat(),
+    value: fc.jsonValue({ maxDepth: 2 }),
+  });
+  for (const vendor of VENDORS) {
+    const names = fs.readdirSync(path.join(streams, vendor)).map((file) => path.basename(file, '.jsonl'));
+    const recordings = new Map(names.map((name) => [name, recording(vendor, name)]));
+    const holds = fc.property(fc.constantFrom(...names), fc.array(edit, { maxLength: 12 }), (name, edits) => {
+      const lines = [...recordings.get(name)!];
+      const conversation = lines.find((line) => line.in?.method === 'thread/resume')?.in.params.threadId;
+      for (const { kind, at, position, value } of edits) {
+        const [index, line] = [at % lines.length, lines[at % lines.length]!];
+        if (!('out' in line)) continue;
+        if (kind === 'damage') lines[index] = { out: damage(line.out, position, value) };
+        else if (kind === 'drop') lines.splice(index, 1);
+        else if (kind === 'repeat') lines.splice(position % lines.length, 0, line);
+        else lines.splice(index, 0, { in: { type: 'control_request', method: 'turn/interrupt' } });
+      }
+      const replay = new Replay(vendor, { conversation }).play(lines);
+      if (!replay.abandoned) replay.turns.end({ state: 'failed' });
+      const { events, requests } = replay;
+      return (
+        events.every(isWellFormed) &&
+        only(events, 'turn_ended').length === requests + only(events, 'turn_started').length &&
+        events.at(-1)!.type === 'exited'
+      );
+    });
+    t.doesNotThrow(() => fc.assert(holds, { seed: 3, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) }), vendor);
+  }
+});

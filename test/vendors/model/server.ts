@@ -1,0 +1,78 @@
+import { EventEmitter, once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { anthropic } from './anthropic.js';
+import { responses } from './responses.js';
+import { say, type ModelRequest, type Reply, type WireFormat } from './script.js';
+
+export const SUMMARY = 'The user is fixing the build.';
+
+const FORMATS: Record<string, WireFormat> = { '/v1/messages': anthropic, '/v1/responses': responses };
+
+type Scripted = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
+
+/** A model on loopback that both vendor CLIs can call, and that says what a test tells it to. */
+export class ScriptedModel {
+  readonly requests: ModelRequest[] = [];
+  /** One reply for each request of the root agent, in order. */
+  readonly replies: Scripted[] = [];
+  readonly helperReplies: Scripted[] = [];
+  /** For when those have run out. */
+  fallback: Scripted = [say('ok')];
+  compaction: Scripted = [say(SUMMARY)];
+
+  readonly #arrivals = new EventEmitter();
+  readonly #server = createServer((request, response) => void this.#serve(request, response));
+
+  static async start() {
+    const model = new ScriptedModel();
+    await once(model.#server.listen(0, '127.0.0.1'), 'listening');
+    return model;
+  }
+
+  get url() {
+    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+  }
+
+  get last() {
+    return this.requests.at(-1)!;
+  }
+
+  script(...replies: Scripted[]) {
+    this.replies.push(...replies);
+  }
+
+  /** The first request, past or to come, that `matches`. */
+  async request(matches: (request: ModelRequest) => boolean) {
+    while (!this.requests.some(matches)) await once(this.#arrivals, 'request');
+    return this.requests.find(matches)!;
+  }
+
+  close() {
+    this.#server.close().closeAllConnections();
+  }
+
+  async #serve(incoming: IncomingMessage, response: ServerResponse) {
+    const format = FORMATS[incoming.url!.split('?')[0]!];
+    const body = await text(incoming).catch(() => '');
+    if (!format || !body) return void response.writeHead(404).end('{}');
+    const request = { body, ...format.read(JSON.parse(body), incoming.headers) };
+    this.requests.push(request);
+    this.#arrivals.emit('request');
+
+    const queue = request.helper ? this.helperReplies : this.replies;
+    const scripted = request.compaction ? this.compaction : (queue.shift() ?? this.fallback);
+    const reply = typeof scripted === 'function' ? await scripted(request) : scripted;
+    if ('status' in reply) {
+      const { status, headers, ...error } = reply;
+      response.writeHead(status, { 'content-type': 'application/json', ...headers });
+      return void response.end(JSON.stringify({ type: 'error', error }));
+    }
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    await format.stream(Array.isArray(reply) ? { steps: reply } : reply, (type, data) => {
+      response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+    });
+    response.end();
+  }
+}

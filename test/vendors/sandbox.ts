@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { VENDORS } from '../../lib/protocol/sessions.js';
+import { Sandbox } from '../support/sandbox.js';
+import { vendorExecutable } from './install.js';
+import { ScriptedModel } from './model/server.js';
+
+type Teardown = ConstructorParameters<typeof Sandbox>[0];
+
+/** A sandbox whose `claude` and `codex` are the pinned CLIs, and call a scripted model. */
+export class VendorSandbox extends Sandbox {
+  readonly model: ScriptedModel;
+  readonly codexConfig = path.join(this.home, '.codex/config.toml');
+
+  static async start(t?: Teardown) {
+    return new VendorSandbox(t, await ScriptedModel.start());
+  }
+
+  constructor(t: Teardown, model: ScriptedModel) {
+    super(t, undefined, {
+      SHELL: '/bin/bash',
+      ANTHROPIC_BASE_URL: model.url,
+      ANTHROPIC_API_KEY: 'scripted',
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      DISABLE_AUTOUPDATER: '1',
+    });
+    this.model = model;
+    for (const vendor of VENDORS) {
+      fs.rmSync(path.join(this.tools, vendor));
+      fs.symlinkSync(vendorExecutable(vendor), path.join(this.tools, vendor));
+    }
+    this.write(this.codexConfig, codexConfig(model.url));
+  }
+
+  override async close() {
+    await super.close();
+    this.model.close();
+  }
+}
+
+function codexConfig(modelUrl: string) {
+  return `model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+
+[features]
+plugins = false
+remote_plugin = false
+apps = false
+daemon_auto_start = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${modelUrl}/v1"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 1
+`;
+}
