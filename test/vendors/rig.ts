@@ -43,7 +43,7 @@ export class Rig {
     const channel = await this.box.connect();
     const events: any[] = [];
     channel.onEvent = (event) => events.push(event);
-    await channel.request('subscribe', { session: 'chat', after: 0, follow: false });
+    await channel.request('subscribe', { session: this.box.env.OCT_SESSION, after: 0, follow: false });
     channel.close();
     return events.filter((event) => type === undefined || event.type === type);
   }

@@ -15,6 +15,7 @@ export class ClaudeDialogue implements Dialogue {
   readonly #control: Control;
   readonly #gauge: Gauge;
   #conversation: string | undefined;
+  #announced = false;
   #turn: ClaudeTurn | undefined;
   #reportsInputs = false;
   /** Until a read-only process is restricted, its first input waits here. */
@@ -118,7 +119,8 @@ export class ClaudeDialogue implements Dialogue {
 
   #identify(turn: ClaudeTurn, record: Fields): void {
     const id = string(record.session_id);
-    if (!id || id === this.#conversation || turn.compaction) return;
+    if (!id || turn.compaction || (this.#announced && id === this.#conversation)) return;
+    this.#announced = true;
     this.#conversation = id;
     this.#wire.emit({ type: 'conversation', id });
   }

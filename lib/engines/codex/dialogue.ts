@@ -18,7 +18,7 @@ export class CodexDialogue implements Dialogue {
   readonly #meter = new Meter();
   readonly #running = new Running();
   #thread: Thread | undefined;
-  #announced: boolean;
+  #announced = false;
   #turn: CodexTurn | undefined;
   #compaction: { tokensBefore: number | undefined; summary(): string | undefined } | undefined;
 
@@ -27,7 +27,6 @@ export class CodexDialogue implements Dialogue {
     this.#wire = wire;
     this.#watchSummary = watchSummary;
     this.#rpc = new Rpc(wire);
-    this.#announced = launch.conversation !== undefined;
     const opened = (thread: Thread): void => {
       this.#thread = thread;
       this.#request();

@@ -85,7 +85,9 @@ function chatConfig({ tools, hook }: Launch, directories: Fields[]): Fields {
     'mcp_servers.oct': {
       ...tools,
       enabled: true,
+      // Otherwise the first turn may not wait for it.
       required: true,
+      startup_timeout_sec: 60,
       default_tools_approval_mode: 'approve',
       tool_timeout_sec: OWN_TOOL_SECONDS,
       // Deferred, the tools need a search first. Called from a script, they stop blocking the model after 31 s.

@@ -64,6 +64,8 @@ function spell(step: Step): object[] {
           options: options.map((label) => ({ label, description: `Use ${label}` })),
         })),
       });
+    case 'encrypted summary':
+      throw new Error('The Messages API has no encrypted summary.');
     case 'delegate':
       return call('Agent', { description: 'Scout', prompt: step.task, run_in_background: false });
   }

@@ -69,6 +69,8 @@ function spell(step: Step, last: boolean): object[] {
           options: options.map((label) => ({ label, description: `Use ${label}` })),
         })),
       });
+    case 'encrypted summary':
+      return [{ type: 'compaction', encrypted_content: 'opaque' }];
     case 'delegate':
       return [
         call('collaboration', 'spawn_agent', { task_name: 'scout', message: step.task }),

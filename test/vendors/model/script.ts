@@ -6,7 +6,8 @@ export type Step =
   | { kind: 'view'; path: string }
   | { kind: 'mcp'; server: string; tool: string; input: object }
   | { kind: 'ask'; questions: { question: string; options: string[] }[] }
-  | { kind: 'delegate'; task: string };
+  | { kind: 'delegate'; task: string }
+  | { kind: 'encrypted summary' };
 
 export interface Answer {
   steps: Step[];
