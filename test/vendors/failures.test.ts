@@ -17,10 +17,10 @@ async function failsWith(t: Test, rig: Rig, cause: RegExp, sent = rig.box.run('o
 }
 
 await forEachVendor('a missing executable', async (t, rig) => {
+  // Nothing else on this machine may take its place.
+  rig.box.env.PATH = rig.box.tools;
   await rig.create();
   fs.rmSync(path.join(rig.box.tools, rig.vendor));
-  rig.box.env.PATH = rig.box.tools;
-  await rig.box.stopDaemon();
   await failsWith(t, rig, new RegExp(`${rig.vendor}.*not (found|on)`));
 });
 
@@ -34,6 +34,7 @@ await forEachVendor('logged out', async (t, rig) => {
 
 await forEachVendor('a rate limit, after which the conversation goes on', async (t, rig) => {
   const { model } = rig;
+  Object.assign(rig.box.env, ONE_RETRY);
   await rig.create();
   model.fallback = { status: 429, type: 'usage_limit_reached', message: 'Over the usage limit' };
   await failsWith(t, rig, /usage limit/);
@@ -54,9 +55,7 @@ await forEachVendor('an unreachable provider', async (t, rig) => {
 
 await forEachVendor('a vendor killed mid-turn', async (t, rig) => {
   const { box, model } = rig;
-  const cli = path.join(box.root, rig.vendor);
-  fs.renameSync(path.join(box.tools, rig.vendor), cli);
-  box.script(rig.vendor, `echo $$ > vendor; exec '${cli}' "$@"`);
+  box.wrap(rig.vendor, 'echo $$ > vendor');
   await rig.create('--permissions', 'full');
   model.script([say('Working.'), shell('echo $$ > command; sleep 300')]);
   const sent = box.run('oct-send', ['Work on osprey.']);

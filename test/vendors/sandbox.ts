@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { VENDORS } from '../../lib/protocol/sessions.js';
-import { Sandbox } from '../support/sandbox.js';
+import { VENDORS, type Vendor } from '../../lib/protocol/sessions.js';
+import { parseLines, Sandbox } from '../support/sandbox.js';
 import { vendorExecutable } from './install.js';
 import { ScriptedModel } from './model/server.js';
 
@@ -30,6 +30,18 @@ export class VendorSandbox extends Sandbox {
       fs.symlinkSync(vendorExecutable(vendor), path.join(this.tools, vendor));
     }
     this.write(this.codexConfig, codexConfig(model.url));
+  }
+
+  /** Starts a conversation as a person would, without oct, and returns the vendor's id for it. */
+  async beginInTerminal(vendor: Vendor, text: string): Promise<string> {
+    const args = vendor === 'claude' ? ['-p', '--output-format', 'json'] : ['exec', '--skip-git-repo-check', '--json'];
+    const [first] = parseLines(await this.output(vendor, [...args, text]));
+    return first.session_id ?? first.thread_id;
+  }
+
+  /** Runs the shell `lines` ahead of each start of the vendor's CLI, which they know as `$cli`. */
+  wrap(vendor: Vendor, lines: string) {
+    this.script(vendor, `cli='${vendorExecutable(vendor)}'\n${lines}\nexec "$cli" "$@"`);
   }
 
   override async close() {

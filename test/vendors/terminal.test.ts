@@ -1,30 +1,19 @@
-import path from 'node:path';
-import fs from 'node:fs';
-import { parseLines } from '../support/sandbox.js';
 import { mcp, occurrences, say, shell } from './model/script.js';
 import { forEachVendor } from './rig.js';
 
-const FIRST_WORDS = {
-  claude: ['-p', '--output-format', 'json'],
-  codex: ['exec', '--skip-git-repo-check', '--json'],
-};
-
 /** Takes the place of a person in the vendor's terminal UI: the real CLI resumes with the arguments that oct gave. */
 const TERMINAL = {
-  claude: (cli: string) => `[ "$1" = --resume ] && exec '${cli}' "$@" -p 'Said in the terminal.'`,
-  codex: (cli: string) => `[ "$1" = resume ] && exec '${cli}' exec --skip-git-repo-check "$@" 'Said in the terminal.'`,
+  claude: `[ "$1" = --resume ] && exec "$cli" "$@" -p 'Said in the terminal.'`,
+  codex: `[ "$1" = resume ] && exec "$cli" exec --skip-git-repo-check "$@" 'Said in the terminal.'`,
 };
 
 await forEachVendor(
   "a terminal's conversation is adopted, carried on, handed back and taken up again",
   async (t, rig) => {
     const { box, model, vendor } = rig;
-    const cli = path.join(box.root, vendor);
-    fs.renameSync(path.join(box.tools, vendor), cli);
-    box.script(vendor, `${TERMINAL[vendor](cli)}\nexec '${cli}' "$@"`);
+    box.wrap(vendor, TERMINAL[vendor]);
     model.script([shell('echo osprey | tr a-z A-Z')], [say('Begun.')]);
-    const [begun] = parseLines(await box.output(vendor, [...FIRST_WORDS[vendor], 'Begin here.']));
-    const id = begun.session_id ?? begun.thread_id;
+    const id = await box.beginInTerminal(vendor, 'Begin here.');
 
     await rig.session('adopt', id, '--name', 'chat');
     t.same(await rig.chat(), ['user: Begin here.', 'assistant: Begun.']);
