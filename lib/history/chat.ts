@@ -199,6 +199,7 @@ export class Chat {
   }
 
   #update(changes: Partial<ChatState>): void {
+    if (Object.entries(changes).every(([name, value]) => this.#state[name as keyof ChatState] === value)) return;
     const next = { ...this.#state, ...changes };
     this.#state = { ...next, outbox: settled(next.outbox, next.open, next.history) };
     this.#options.onChange(this.#state);

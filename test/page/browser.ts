@@ -43,7 +43,9 @@ export async function send(page: Page, text: string) {
 export function messages(page: Page) {
   return conversation(page)
     .locator('article')
-    .evaluateAll((articles) => articles.map((it) => `${it.ariaLabel}: ${it.querySelector('.bubble, .prose')?.textContent ?? ''}`));
+    .evaluateAll((articles) =>
+      articles.map((it) => `${it.ariaLabel}: ${it.querySelector('.bubble, .prose')?.textContent ?? ''}`),
+    );
 }
 
 /** What axe finds of serious or critical impact. */

@@ -15,13 +15,15 @@ const shares = weights.map((weight) => Math.floor((total * weight) / sum));
 const EDIT = {
   file_path: 'src/money.ts',
   old_string: '  return shares;\n',
-  new_string: '  const rest = total - sumOf(shares);\n  return shares.map((share, i) => (i < rest ? share + 1 : share));\n',
+  new_string:
+    '  const rest = total - sumOf(shares);\n  return shares.map((share, i) => (i < rest ? share + 1 : share));\n',
 };
 
 /** An invented afternoon in three projects, with most of what the page can show. It ends on a pending approval. */
 export async function stageStory(sandbox: Sandbox, agent: StandIn) {
   const channel = await sandbox.connect();
-  const start = (name: string, folder: string) => sandbox.newSession({ name, cwd: sandbox.mkdir(folder), engine: 'claude' });
+  const start = (name: string, folder: string) =>
+    sandbox.newSession({ name, cwd: sandbox.mkdir(folder), engine: 'claude' });
   const ask = async (session: string, text: string) => {
     await channel.request('message.send', { session, text });
     return agent.nextTurn();
@@ -34,7 +36,10 @@ export async function stageStory(sandbox: Sandbox, agent: StandIn) {
   let turn = await ask(session, 'Split refunds come out a cent short. Can you find out why?');
   turn.runTool('npm test -- refund', FAILURE, { failed: true });
   turn.say('I can reproduce it: a refund of 2000 cents comes back as 1999.');
-  turn.runTool('git log -3 --oneline src/money.ts', '9c1f2ab Allocate by weight, not evenly\n41d07e3 Keep amounts in cents');
+  turn.runTool(
+    'git log -3 --oneline src/money.ts',
+    '9c1f2ab Allocate by weight, not evenly\n41d07e3 Keep amounts in cents',
+  );
   turn.say('It began when refunds were first split by weight.').runTool('cat src/money.ts').finish(DIAGNOSIS);
 
   const compaction = channel.request('session.compact', { session });
@@ -43,6 +48,6 @@ export async function stageStory(sandbox: Sandbox, agent: StandIn) {
   await compaction;
 
   turn = await ask(session, 'Fix it, and keep the total exact.');
-  turn.fillContext(34).say('I will hand the leftover cents to the first shares.').startTool('true');
+  turn.say('I will hand the leftover cents to the first shares.').startTool('true');
   return { session, turn, verdict: turn.askPermission(EDIT, 'Edit') };
 }

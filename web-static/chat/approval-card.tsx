@@ -27,7 +27,7 @@ export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<A
       <h2>{summary}</h2>
       {question && question !== summary && <p class="question">{question}</p>}
       <ApprovalDetail approval={approval} />
-      {kind === 'tool' ? <Verdicts answer={answer} /> : <Choices options={options} answer={answer} />}
+      {kind === 'tool' ? <Verdicts answer={answer} /> : <FreeAnswer options={options} answer={answer} />}
     </div>
   );
 }
@@ -44,20 +44,14 @@ export function ApprovalDetail({ approval: { command, diff } }: { approval: Appr
 function Verdicts({ answer }: { answer: Answer }): VNode {
   return (
     <div class="choices">
-      <button class="button primary" onClick={() => answer('allow')}>
-        Allow
-      </button>
-      <button class="button" onClick={() => answer('always')}>
-        Always allow
-      </button>
-      <button class="button" onClick={() => answer('deny')}>
-        Deny
-      </button>
+      <Choice label="Allow" primary onChoose={() => answer('allow')} />
+      <Choice label="Always allow" onChoose={() => answer('always')} />
+      <Choice label="Deny" onChoose={() => answer('deny')} />
     </div>
   );
 }
 
-function Choices({ options, answer }: { options: string[]; answer: Answer }): VNode {
+function FreeAnswer({ options, answer }: { options: string[]; answer: Answer }): VNode {
   const [text, setText] = useState('');
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -66,9 +60,7 @@ function Choices({ options, answer }: { options: string[]; answer: Answer }): VN
   return (
     <div class="choices">
       {options.map((option) => (
-        <button class="button" onClick={() => answer(option)}>
-          {option}
-        </button>
+        <Choice label={option} onChoose={() => answer(option)} />
       ))}
       <form onSubmit={submit}>
         <input
@@ -80,6 +72,15 @@ function Choices({ options, answer }: { options: string[]; answer: Answer }): VN
         <button class="button primary">Answer</button>
       </form>
     </div>
+  );
+}
+
+/** The second click of a double click is ignored: by then the next request may lie under the pointer, unread. */
+function Choice({ label, primary, onChoose }: { label: string; primary?: boolean; onChoose: () => void }): VNode {
+  return (
+    <button class={primary ? 'button primary' : 'button'} onClick={({ detail }) => detail > 1 || onChoose()}>
+      {label}
+    </button>
   );
 }
 

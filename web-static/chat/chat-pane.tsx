@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
-import type { ChatState } from '../../lib/history/chat-state.js';
+import { outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
 import type { Chat } from '../../lib/history/chat.js';
 import { isBusy } from '../../lib/history/history.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { Composer } from '../composer/composer.js';
 import { DropZone } from '../composer/drop-zone.js';
+import { CodeBlock } from '../widgets/code-block.js';
 import { Icon } from '../widgets/icon.js';
 import { Header } from './header.js';
 import { Transcript } from './transcript.js';
@@ -26,6 +27,9 @@ export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
           <Icon name="alert" />
           <h2>This session cannot be shown</h2>
           <p>{state.problem}</p>
+          {outgoingRows(state).map((row) => (
+            <CodeBlock key={row.id} code={row.text} language="" label="Not sent" />
+          ))}
           <button class="button" onClick={() => chat.open(undefined)}>
             Go to the latest session
           </button>

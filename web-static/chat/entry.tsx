@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { Chat } from '../../lib/history/chat.js';
 import { describeEntry } from '../../lib/history/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
@@ -12,11 +13,18 @@ import { UserMessage } from './user-message.js';
 
 const REPLY_CHARACTERS = 30_000;
 
-export function Entry({ entry, queued }: { entry: ChatEntry; queued: boolean }): VNode {
+interface EntryProps {
+  chat: Chat;
+  entry: ChatEntry;
+  queued: boolean;
+}
+
+export function Entry(props: EntryProps): VNode {
+  const { entry } = props;
   const minor = entry.type === 'approval' || (entry.type === 'message' && entry.progress);
   return (
     <div class={minor ? 'row minor' : 'row'} data-seq={entry.seq}>
-      {contentOf(entry, queued)}
+      {contentOf(props)}
     </div>
   );
 }
@@ -29,10 +37,10 @@ export function ReplyText({ text }: { text: string }): VNode {
   );
 }
 
-function contentOf(entry: ChatEntry, queued: boolean): VNode {
+function contentOf({ chat, entry, queued }: EntryProps): VNode {
   switch (entry.type) {
     case 'message':
-      if (entry.role === 'user') return <UserMessage message={entry} queued={queued} />;
+      if (entry.role === 'user') return <UserMessage chat={chat} message={entry} queued={queued} />;
       if (entry.role === 'system') return <Note icon="info" text={entry.text} />;
       return entry.progress ? <Progress message={entry} /> : <Answer message={entry} />;
     case 'turn':

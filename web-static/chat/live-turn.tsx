@@ -30,7 +30,9 @@ function Activity({ history: { compaction, activity, turns }, online }: { histor
   return (
     <p class="row minor activity" data-live={online}>
       <span class="pulse" />
-      <span class="doing">{online ? doing : 'It was working when the connection was lost'}</span>
+      <span class="doing" title={doing}>
+        {online ? doing : 'It was working when the connection was lost'}
+      </span>
       {online && <span class="elapsed">{elapsed((compaction ?? turns[0]!).time, now)}</span>}
     </p>
   );

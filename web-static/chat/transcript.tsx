@@ -31,7 +31,9 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
   // The same elements as before, so that a streamed token draws no row again.
   const [saved, queued] = useMemo(() => {
     const waits = (entry: ChatEntry): boolean => entry.type === 'message' && isQueued(history, entry);
-    const rowOf = (entry: ChatEntry): VNode => <Entry key={entry.seq} entry={entry} queued={waits(entry)} />;
+    const rowOf = (entry: ChatEntry): VNode => (
+      <Entry key={entry.seq} chat={chat} entry={entry} queued={waits(entry)} />
+    );
     const shown = history.entries.slice(start, end);
     return [shown.filter((entry) => !waits(entry)).map(rowOf), shown.filter(waits).map(rowOf)];
   }, [history.entries, history.turns, history.compaction, start, end]);

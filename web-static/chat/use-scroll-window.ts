@@ -27,7 +27,7 @@ export interface ScrollWindow {
 export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollWindow {
   const viewport = useRef<HTMLDivElement>(null);
   const anchor = useRef<{ row: HTMLElement; top: number } | undefined>(undefined);
-  const lastScrollTop = useRef(0);
+  const seen = useRef({ scrollTop: 0, range: 0 });
   // The `seq` of the first row, or undefined while the end is followed.
   const [first, setFirst] = useState<number | undefined>(undefined);
   const position = entries.findIndex(({ seq }) => seq === first);
@@ -40,7 +40,7 @@ export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollW
     const { row, top = 0 } = anchor.current ?? {};
     if (following) element.scrollTop = element.scrollHeight;
     else if (row?.isConnected && row.offsetTop !== top) element.scrollTop += row.offsetTop - top;
-    lastScrollTop.current = element.scrollTop;
+    seen.current = positionOf(element);
     if (row) anchor.current = { row, top: row.offsetTop };
   };
 
@@ -56,8 +56,10 @@ export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollW
 
   const onScroll = (): void => {
     const element = viewport.current!;
-    const movedUp = element.scrollTop < lastScrollTop.current;
-    lastScrollTop.current = element.scrollTop;
+    // A change of size can scroll too, and that is not the reader leaving the end.
+    if (following && positionOf(element).range !== seen.current.range) return holdPlace();
+    const movedUp = element.scrollTop < seen.current.scrollTop;
+    seen.current = positionOf(element);
     anchor.current = anchorIn(element);
     if (end === entries.length && distanceToEnd(element) < (movedUp ? 2 : AT_END_PX)) setFirst(undefined);
     else if (!following) moveWindow();
@@ -77,6 +79,10 @@ export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollW
   });
 
   return { viewport, start, end, following, onScroll, follow: () => setFirst(undefined) };
+}
+
+function positionOf({ scrollHeight, scrollTop, clientHeight }: HTMLElement): { scrollTop: number; range: number } {
+  return { scrollTop, range: scrollHeight - clientHeight };
 }
 
 function distanceToEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): number {

@@ -16,13 +16,25 @@ import { Stamp } from './stamp.js';
 
 const TYPED_CHARACTERS = 1200;
 
-export function UserMessage({ message, queued }: { message: Saved<Message>; queued: boolean }): VNode {
+export function UserMessage({
+  chat,
+  message,
+  queued,
+}: {
+  chat: Chat;
+  message: Saved<Message>;
+  queued: boolean;
+}): VNode {
+  const cancel = (): void => attempt(chat.request('session.stop', { session: message.session, turn: message.turn }));
   return (
     <article class="typed" data-waiting={queued} aria-label="You">
       <Bubble session={message.session} text={typedText(message)} attachments={message.attachments ?? []} />
       {queued ? (
         <footer class="delivery">
           <Icon name="clock" /> Queued
+          <button class="link" onClick={cancel}>
+            Cancel
+          </button>
         </footer>
       ) : (
         <footer class="afterword">

@@ -39,7 +39,7 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
     const sends = event.ctrlKey || event.metaKey || !(event.shiftKey || touchScreen.matches);
     if (menu.takes(event)) event.preventDefault();
     else if (event.key === 'Enter' && sends) submit(event);
-    else if (event.key === 'Escape' && busy && !recall.value) stop();
+    else if (event.key === 'Escape' && busy && !event.repeat && !recall.value) stop();
   };
   const submit = (event: Event): void => {
     event.preventDefault();

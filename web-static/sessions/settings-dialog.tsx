@@ -30,7 +30,7 @@ export function NewSessionDialog({ chat }: { chat: Chat }): VNode {
           name="cwd"
           list="directories"
           defaultValue={openSession(chat.state)?.cwd}
-          placeholder="/path/to/project"
+          placeholder="~/path/to/project"
           required
           autofocus
           {...LITERAL}

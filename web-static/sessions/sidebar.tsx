@@ -25,7 +25,12 @@ export function Sidebar({ chat, state, hidden }: { chat: Chat; state: ChatState;
   const now = useNow(30_000);
   const element = useRef<HTMLElement>(null);
   useEffect(() => {
-    if (drawerOpen.value) element.current!.focus();
+    if (!drawerOpen.value) return;
+    element.current!.focus();
+    return () => {
+      const lost = document.activeElement === document.body || element.current?.contains(document.activeElement);
+      if (lost) document.querySelector<HTMLElement>('.drawer-button')?.focus();
+    };
   }, [hidden]);
   return (
     <nav ref={element} class="sidebar" aria-label="Sessions" inert={hidden} tabIndex={-1}>

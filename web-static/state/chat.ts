@@ -28,7 +28,7 @@ export function startChat(session: string | undefined): Chat {
       if (state.sessions === before?.sessions && state.open === before?.open) return;
       showInTitle(state);
       callForAnswer(before?.sessions, state);
-      if (state.open === undefined) chat.open(state.sessions?.[0]?.id);
+      chat.open(sessionToOpen(state));
     },
     onEvent: (event) => announce(event, chat.state.open),
   });
@@ -38,6 +38,15 @@ export function startChat(session: string | undefined): Chat {
   addEventListener('offline', () => chat.reconnect());
   document.addEventListener('visibilitychange', () => document.hidden || chat.reconnect());
   return chat;
+}
+
+/** The latest if none is open. An address that was typed by hand may hold a name, or the start of an id. */
+function sessionToOpen({ open, sessions = [] }: ChatState): string | undefined {
+  if (open === undefined) return sessions[0]?.id;
+  if (sessions.some(({ id }) => id === open)) return open;
+  const meant = sessions.find(({ name, conversation }) => name === open || conversation?.id === open);
+  const [first, second] = sessions.filter(({ id }) => id.startsWith(open));
+  return meant?.id ?? (second ? open : (first?.id ?? open));
 }
 
 /** Unsent messages outlive the tab. All tabs share one list, and each changes only the rows that it holds. */
