@@ -8,6 +8,7 @@ import type { Daemon } from '../daemon.js';
 import { identifier, shape } from '../methods/fields.js';
 import { dispatch } from '../methods/table.js';
 import { pagePlugin } from '../page.js';
+import { uploadsPlugin } from '../uploads.js';
 import { bearerKey } from './bearer.js';
 import { callOf } from './http-call.js';
 import { errorResponse } from './http-errors.js';
@@ -60,6 +61,7 @@ export function buildApp(daemon: Daemon): FastifyInstance {
     await daemon.keys.signOut(key!);
     return {};
   });
+  void app.register(uploadsPlugin, { daemon });
   void app.register(pagePlugin);
   return app;
 }

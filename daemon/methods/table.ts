@@ -1,5 +1,6 @@
 import { OctError } from '../../lib/protocol/errors.js';
 import { agentMethods } from './agent.js';
+import { attachmentMethods } from './attachments.js';
 import { chatMethods } from './chat.js';
 import { daemonMethods } from './daemon.js';
 import { lifecycleMethods } from './lifecycle.js';
@@ -13,6 +14,7 @@ export const METHODS = [
   ...sessionMethods,
   ...lifecycleMethods,
   ...chatMethods,
+  ...attachmentMethods,
   ...agentMethods,
   ...secretMethods,
 ];

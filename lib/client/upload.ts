@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import path from 'node:path';
-import { checkCount, checkLimits, checkSize, type NamedFile } from '../attachments/limits.js';
+import { checkCount, checkLimits, readStream, type NamedFile } from '../attachments/limits.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
@@ -12,17 +12,6 @@ let uploadsBegun = 0;
 export async function readLocalFiles(paths: string[]): Promise<NamedFile[]> {
   checkCount(paths.length);
   return Promise.all(paths.map(readLocalFile));
-}
-
-/** Stops reading at the limit, so that an endless source is refused as quickly as a large one. */
-export async function readStream(name: string, source: AsyncIterable<Buffer>): Promise<NamedFile> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of source) {
-    checkSize(name, (size += chunk.length));
-    chunks.push(chunk);
-  }
-  return { name, bytes: Buffer.concat(chunks, size) };
 }
 
 /** Sends the files' bytes to the daemon, which stores all of them or none. Progress is in bytes. */

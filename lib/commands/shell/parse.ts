@@ -38,6 +38,13 @@ export function parseArguments(table: OptionTable, argv: string[]): { options: O
   return { options, words: [...words, ...literal].map(String) };
 }
 
+/** The name of the option that `argument` is, if the next argument is its value. */
+export function valuedOption(table: OptionTable, argument: string): string | undefined {
+  return Object.entries(table).find(
+    ([name, { type, alias }]) => type !== 'boolean' && (argument === `--${name}` || argument === `-${alias}`),
+  )?.[0];
+}
+
 function convert(name: string, option: Option, values: string[]): string | string[] | number | boolean {
   const refuse = (expected: string, value: string): never => {
     throw new OctError('invalid', `--${name} takes ${expected}, not "${value}".`);

@@ -2,7 +2,7 @@ import { thisBuild } from '../../config/installation.js';
 import { ERRORS, EXIT, hasCode, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
 import type { Command, CommandGroup, OptionTable } from './command.js';
 import { print, tell } from './output.js';
-import { parseArguments } from './parse.js';
+import { parseArguments, valuedOption } from './parse.js';
 
 const BUILT_IN: OptionTable = {
   help: { type: 'boolean', alias: 'h', describe: 'Show this help' },
@@ -37,7 +37,7 @@ export async function execute(command: Command | CommandGroup, name: string, arg
 async function executeVerb(group: CommandGroup, name: string, argv: string[]): Promise<ExitCode | void> {
   const anyOption = Object.assign({}, ...group.verbs.map((verb) => verb.options), BUILT_IN) as OptionTable;
   let index = 0;
-  while (argv[index]?.startsWith('-')) index += takesValue(anyOption, argv[index]!) ? 2 : 1;
+  while (argv[index]?.startsWith('-')) index += valuedOption(anyOption, argv[index]!) ? 2 : 1;
   const word = argv[index];
   const verb = group.verbs.find((candidate) => candidate.name === word);
   if (verb) return execute(verb, `${name} ${verb.name}`, argv.toSpliced(index, 1));
@@ -49,12 +49,6 @@ async function executeVerb(group: CommandGroup, name: string, argv: string[]): P
   if (fallback) return execute(fallback, name, argv);
   const verbs = group.verbs.map((candidate) => candidate.name).join(', ');
   throw new OctError('invalid', `${word ? `There is no verb "${word}"` : 'A verb is missing'}; use one of ${verbs}.`);
-}
-
-function takesValue(table: OptionTable, argument: string): boolean {
-  return Object.entries(table).some(
-    ([name, { type, alias }]) => type !== 'boolean' && (argument === `--${name}` || argument === `-${alias}`),
-  );
 }
 
 async function printHelp(command: Command | CommandGroup, name: string): Promise<void> {

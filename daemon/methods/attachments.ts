@@ -1,0 +1,40 @@
+import * as Type from 'typebox';
+import type { NamedFile } from '../../lib/attachments/limits.js';
+import { PendingUploads } from '../../lib/attachments/pending.js';
+import { storeAttachments } from '../../lib/attachments/storage.js';
+import type { Result } from '../../lib/protocol/methods.js';
+import type { Peer } from '../peer.js';
+import { findChat } from '../targets.js';
+import { identifier, session, shape } from './fields.js';
+import { method, peerOf, type Call } from './method.js';
+
+const pending = new WeakMap<Peer, PendingUploads>();
+const files = Type.Array(shape({ upload: identifier, name: Type.String() }));
+
+export const attachmentMethods = [
+  method('attachment.write', 'owner', shape({ upload: identifier, data: Type.String() }), ({ upload, data }, call) =>
+    pendingOf(call).write(upload, data),
+  ),
+
+  method('attachment.commit', 'owner', shape({ session, files }), async (params, call) => {
+    const received = pendingOf(call).take(params.files);
+    return saveUpload(call, (await findChat(call, params.session)).id, received);
+  }),
+];
+
+/** Where an upload ends, whichever door it came through. */
+export async function saveUpload(
+  { daemon: { store } }: Call,
+  id: string,
+  received: NamedFile[],
+): Promise<Result<'attachment.commit'>> {
+  const { cwd } = store.journal.get(id).record;
+  return { uploaded: await storeAttachments(cwd, received, (stored) => store.attachments.add(id, stored)) };
+}
+
+function pendingOf(call: Call): PendingUploads {
+  const peer = peerOf(call);
+  const uploads = pending.get(peer) ?? new PendingUploads();
+  pending.set(peer, uploads);
+  return uploads;
+}

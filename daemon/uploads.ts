@@ -1,0 +1,68 @@
+import multipart from '@fastify/multipart';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { checkCount, readStream, type NamedFile } from '../lib/attachments/limits.js';
+import { isImage, mediaTypeOf } from '../lib/attachments/media-type.js';
+import { readAttachment } from '../lib/attachments/storage.js';
+import { validate } from '../lib/config/validate.js';
+import { messageOf, OctError } from '../lib/protocol/errors.js';
+import { LIMITS } from '../lib/protocol/limits.js';
+import type { Daemon } from './daemon.js';
+import { callOf } from './doors/http-call.js';
+import { saveUpload } from './methods/attachments.js';
+import { absolutePath, shape } from './methods/fields.js';
+import { requireOwner } from './methods/method.js';
+import { findChat } from './targets.js';
+
+type SessionRoute = { Params: { id: string } };
+
+const ROUTE = '/api/sessions/:id/attachments';
+/** The parser cuts at its limits without a word, so they lie just past ours, which refuse. */
+const PARSER_LIMITS = { fileSize: LIMITS.attachmentBytes + 1, fieldSize: 1024 };
+const NEVER_LIVE = { 'content-disposition': 'attachment', 'content-security-policy': "sandbox; default-src 'none'" };
+
+export async function uploadsPlugin(app: FastifyInstance, { daemon }: { daemon: Daemon }): Promise<void> {
+  // No body of any type is read before its key has been checked.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', (_request, _body, done) => done(null));
+  await app.register(multipart, { limits: PARSER_LIMITS, throwFileSizeLimit: false });
+
+  app.post<SessionRoute>(ROUTE, async (request, reply) => {
+    const call = callOf(daemon, request, reply);
+    requireOwner(call, 'An upload');
+    const { id } = await findChat(call, request.params.id);
+    return saveUpload(call, id, await receiveFiles(request));
+  });
+
+  app.get<SessionRoute>(ROUTE, async (request, reply) => {
+    const { id } = await findChat(callOf(daemon, request, reply), request.params.id);
+    const { path } = validate(shape({ path: absolutePath }), request.query, 'The query');
+    const attachment = await daemon.store.attachments.find(id, path);
+    if (!attachment) throw new OctError('not_found', "That path is not one of this session's uploads.");
+    const bytes = await readAttachment(attachment);
+    const type = mediaTypeOf(bytes);
+    return reply
+      .headers(NEVER_LIVE)
+      .type(isImage(type) ? type : 'application/octet-stream')
+      .send(bytes);
+  });
+}
+
+async function receiveFiles(request: FastifyRequest): Promise<NamedFile[]> {
+  const files: NamedFile[] = [];
+  try {
+    for await (const part of request.parts()) {
+      if (part.type === 'field' && part.fieldname !== 'files') continue;
+      if (part.type === 'field' || part.fieldname !== 'files')
+        throw new Error(`it has a ${part.type} called "${part.fieldname}"`);
+      checkCount(files.length + 1);
+      files.push(await readStream(part.filename ?? '', part.file));
+    }
+    return files;
+  } catch (error) {
+    // A browser reads the refusal only once it has sent everything.
+    request.raw.unpipe().resume();
+    if (error instanceof OctError) throw error;
+    const remedy = 'send multipart/form-data with each file in a part called "files"';
+    throw new OctError('invalid', `The upload is broken (${messageOf(error)}); ${remedy}.`);
+  }
+}

@@ -1,0 +1,27 @@
+import type { Command, CommandGroup } from './shell/command.js';
+
+export type Declaration = Command | CommandGroup;
+
+/** Every executable but `oct`, in the order of the overview. Each is loaded only when it is asked about. */
+const EXECUTABLES = new Map<string, () => Promise<{ command: Declaration }>>([
+  ['oct-send', () => import('./oct-send.js')],
+  ['oct-tail', () => import('./oct-tail.js')],
+  ['oct-attach', () => import('./oct-attach.js')],
+  ['oct-compact', () => import('./oct-compact.js')],
+  ['oct-session', () => import('./oct-session.js')],
+  ['oct-secret', () => import('./oct-secret.js')],
+  ['octd', () => import('./octd.js')],
+]);
+
+export const EXECUTABLE_NAMES = [...EXECUTABLES.keys()];
+
+export async function declarationOf(executable: string): Promise<Declaration | undefined> {
+  return (await EXECUTABLES.get(executable)?.())?.command;
+}
+
+/** The executables as `oct VERB` knows them. */
+export async function executableVerbs(): Promise<{ name: string; summary: string }[]> {
+  const loading = [...EXECUTABLES].filter(([name]) => name.startsWith('oct-')).map(([, load]) => load());
+  const loaded = await Promise.all(loading);
+  return loaded.map(({ command: { name, summary } }) => ({ name: name.slice('oct-'.length), summary }));
+}

@@ -1,0 +1,25 @@
+import { thisBuild } from '../config/installation.js';
+import { defineCommand, type Command } from './shell/command.js';
+import { print } from './shell/output.js';
+import { execute } from './shell/run.js';
+import { completionVerb } from './verbs/completion.js';
+import { runForeignVerb } from './verbs/foreign.js';
+import { helpVerb, printOverview } from './verbs/help.js';
+import { web } from './verbs/web.js';
+
+/** The verbs that are not executables. bin/oct hands the others straight to the launcher. */
+export const OWN_VERBS: Command[] = [web, completionVerb(() => OWN_VERBS), helpVerb(() => OWN_VERBS)];
+
+export const command = defineCommand({
+  name: 'oct',
+  summary: 'Run one of the commands of oct',
+  words: 'VERB [ARGUMENT...]',
+  options: {},
+  unparsed: true,
+  async run(_options, [word, ...rest]) {
+    if (word === undefined || word === '--help' || word === '-h') return printOverview(OWN_VERBS);
+    if (word === '--version') return print(thisBuild().version);
+    const verb = OWN_VERBS.find(({ name }) => name === word);
+    return verb ? execute(verb, `oct ${word}`, rest) : runForeignVerb(word, rest);
+  },
+});

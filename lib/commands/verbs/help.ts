@@ -1,0 +1,55 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { packageRoot } from '../../config/installation.js';
+import { EXIT, OctError, type ExitCode } from '../../protocol/errors.js';
+import { declarationOf, executableVerbs } from '../executables.js';
+import { defineCommand, type Command } from '../shell/command.js';
+import { print, tabulate } from '../shell/output.js';
+import { execute } from '../shell/run.js';
+import { runAttached, runForeignVerb } from './foreign.js';
+
+const MANUAL = path.join(packageRoot, 'man');
+
+export function helpVerb(ownVerbs: () => Command[]): Command {
+  return defineCommand({
+    name: 'help',
+    summary: 'Show the manual of a verb',
+    words: '[VERB]',
+    options: {},
+    run: (_options, [topic, ...rest]) => (topic ? explain(topic, rest, ownVerbs()) : printOverview(ownVerbs())),
+  });
+}
+
+export async function printOverview(ownVerbs: Command[]): Promise<void> {
+  const verbs = [...(await executableVerbs()), ...ownVerbs];
+  const lines = [
+    'oct keeps a conversation with a coding agent whole, and searches what a compaction dropped.',
+    '',
+    'Usage: oct VERB [ARGUMENT...]',
+    '',
+    ...tabulate(verbs.map(({ name, summary }) => [`  ${name}`, summary])),
+    '',
+    '"oct help VERB" says more. The daemon starts by itself; "octd stop" stops it.',
+  ];
+  print(lines.join('\n'));
+}
+
+/** A topic is a verb, an executable or the name of a page. */
+async function explain(topic: string, rest: string[], ownVerbs: Command[]): Promise<ExitCode | void> {
+  const verb = ownVerbs.find(({ name }) => name === topic);
+  const name = verb ? 'oct' : /^oct(d?$|-)/.test(topic) ? topic : `oct-${topic}`;
+  const page = readdirSync(MANUAL).find((file) => path.parse(file).name === name);
+  if (page && (await showPage(page))) return;
+
+  if (verb) return execute(verb, `oct ${topic}`, ['--help']);
+  if (name === 'oct') return printOverview(ownVerbs);
+  const declaration = await declarationOf(name);
+  if (declaration) return execute(declaration, name, [...rest, '--help']);
+  if (page) throw new OctError('failed', `"man" cannot be run here; install it, or read ${path.join(MANUAL, page)}.`);
+  return runForeignVerb(topic, [...rest, '--help']);
+}
+
+/** By its path, so that it is this installation's page, and found in a checkout too. */
+async function showPage(page: string): Promise<boolean> {
+  return (await runAttached('man', [path.join(MANUAL, page)]).catch(() => EXIT.failed)) === EXIT.done;
+}

@@ -1,0 +1,62 @@
+import { spawn } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { octPaths } from '../../config/paths.js';
+import { defineCommand } from '../shell/command.js';
+import { reachDaemon } from '../shell/daemon.js';
+import { SESSION_OPTION, URL_OPTION } from '../shell/options.js';
+import { print, tell } from '../shell/output.js';
+
+export const web = defineCommand({
+  name: 'web',
+  summary: 'Print a sign-in link for the web chat, and open it on a desktop',
+  options: {
+    ...SESSION_OPTION,
+    'no-open': { type: 'boolean', describe: 'Only print the link' },
+    revoke: { type: 'boolean', describe: 'First sign every browser out' },
+    ...URL_OPTION,
+  },
+  async run(options) {
+    const { channel } = await reachDaemon(options);
+    const session = options.session ?? (process.env.OCT_SESSION || undefined);
+    const newLink = async (revoke?: boolean): Promise<string> => {
+      const { url } = await channel.request('web.link', { session, revoke });
+      return asReachedFromHere(url, options.url ?? process.env.OCT_URL);
+    };
+    print(await newLink(options.revoke));
+    const opener = options['no-open'] ? undefined : desktopOpener(process.env);
+    // A link works once, so the browser gets its own and the printed one stays good.
+    if (opener) await open(opener, await newLink());
+  },
+});
+
+/** Behind a tunnel, the daemon does not know the address by which it was reached. */
+function asReachedFromHere(link: string, address: string | undefined): string {
+  if (!address) return link;
+  const { origin, pathname } = new URL(address.replace(/^ws/, 'http'));
+  const { hash } = new URL(link);
+  return `${origin}${pathname.replace(/(\/ws)?\/?$/, '/')}${hash}`;
+}
+
+function desktopOpener(env: NodeJS.ProcessEnv): string | undefined {
+  if (env.SSH_CONNECTION) return undefined;
+  if (process.platform === 'darwin') return 'open';
+  if (process.platform === 'win32') return 'explorer.exe';
+  if (env.WSL_DISTRO_NAME) return 'wslview';
+  return env.WAYLAND_DISPLAY || env.DISPLAY ? 'xdg-open' : undefined;
+}
+
+/** Anyone on the machine can read a browser's arguments, so it is given a private file that leads on to the link. */
+function open(opener: string, link: string): Promise<void> {
+  const { cache } = octPaths();
+  const page = path.join(cache, 'sign-in.html');
+  const target = link.replace(/[&"<]/g, (character) => `&#${character.charCodeAt(0)};`);
+  mkdirSync(cache, { recursive: true, mode: 0o700 });
+  writeFileSync(page, `<!doctype html><meta http-equiv="refresh" content="0;url=${target}">\n`, { mode: 0o600 });
+  return new Promise((resolve) => {
+    const child = spawn(opener, [page], { detached: true, stdio: 'ignore' });
+    child
+      .once('spawn', resolve)
+      .once('error', () => resolve(tell(`There is no ${opener} here; open the link by hand.`)));
+  });
+}
