@@ -1,0 +1,164 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import fc from 'fast-check';
+import split2 from 'split2';
+import t from 'tap';
+import WebSocket from 'ws';
+import { openLog } from '../../daemon/log.js';
+import { METHODS } from '../../daemon/methods/table.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import { lineOf, WatchedSession } from '../support/chat.js';
+import { Sandbox } from '../support/sandbox.js';
+import { until } from '../support/wait.js';
+
+// The cap makes a daemon that hoards what it is sent die, and fail the test.
+const sandbox = new Sandbox(t, { approvalSeconds: 0.001 }, { NODE_OPTIONS: '--max-old-space-size=200' });
+const { pid, socket: address, url } = await sandbox.status();
+
+async function rawClient() {
+  const socket = net.connect(address).on('error', () => {});
+  const frames: any[] = [];
+  socket
+    .pipe(split2(JSON.parse))
+    .on('data', (frame) => frames.push(frame))
+    .on('error', () => {});
+  const write = (frame: object) => socket.write(`${JSON.stringify(frame)}\n`);
+  write({ id: 'hello', method: 'hello', params: { key: sandbox.ownerKey } });
+  await until(() => frames.shift());
+  sandbox.onClose(() => socket.destroy());
+  return { socket, frames, write };
+}
+
+t.test('any line gets an answer, and the connection goes on', async (t) => {
+  const { socket, frames, write } = await rawClient();
+  const lines = fc.sample(fc.oneof(fc.json(), fc.string({ unit: 'binary' })), { seed: 1, numRuns: 500 });
+  const sent = [...lines, '['.repeat(100_000), '{"id":1,"method":"__proto__"}']
+    .map((line) => line.replace(/[\r\n]/g, ''))
+    .filter((line) => line.trim());
+  socket.write(`${sent.join('\r\n\n')}\n`);
+  write({ id: 'last', method: 'daemon.status' });
+  await until(() => frames.length === sent.length + 1);
+  t.same(new Set(frames.filter(({ id }) => id !== 'last').map(({ error }) => error.code)), new Set(['invalid']));
+  t.match(
+    frames.find(({ id }) => id === 'last'),
+    { result: { pid } },
+  );
+});
+
+t.test('any parameters get a result or a clear refusal', async (t) => {
+  const session = await sandbox.newSession();
+  const channel = await sandbox.connect();
+  const names = METHODS.map(({ name }) => name).filter((name) => !['daemon.stop', 'session.remove'].includes(name));
+  const keys =
+    'id text name value cwd model engine before after limit q since kind answer message focus file upload data turn conversation'.split(
+      ' ',
+    );
+  const odd = fc.constantFrom(
+    '',
+    ' ',
+    '\0',
+    '\ud800',
+    '__proto__',
+    'constructor',
+    '/',
+    '/dev/null/x',
+    '..',
+    -1,
+    2 ** 53,
+    'x'.repeat(5000),
+  );
+  const params = fc.dictionary(fc.constantFrom(...keys), fc.oneof(odd, fc.jsonValue({ maxDepth: 1 })), { maxKeys: 2 });
+  const faults = [];
+  for (const [method, fields, aimed] of fc.sample(fc.tuple(fc.constantFrom(...names), params, fc.boolean()), {
+    seed: 2,
+    numRuns: 4000,
+  })) {
+    const error = await channel.request(method, { ...(aimed && { session }), ...fields } as never).then(
+      () => {},
+      (error) => error,
+    );
+    if (error && !['invalid', 'not_found', 'conflict', 'too_large', 'busy'].includes(error.code))
+      faults.push([method, fields, error.message]);
+  }
+  t.same(faults, []);
+});
+
+t.test('input past a limit is refused at each door, and a message at the limit passes', async (t) => {
+  const session = await WatchedSession.create(sandbox, { engine: 'echo' });
+  const post = (json: unknown) => sandbox.fetch(`/api/sessions/${session.id}/messages`, { json });
+  const tooLong = await post({ text: 'x'.repeat(LIMITS.messageBytes + 1) });
+  t.match(
+    [tooLong.status, await tooLong.json()],
+    [413, { error: { code: 'too_large', message: String(LIMITS.messageBytes) } }],
+  );
+  t.equal((await session.say('é'.repeat(LIMITS.messageBytes / 2))).state, 'done');
+
+  const { socket, frames } = await rawClient();
+  socket.write('x'.repeat(LIMITS.frameBytes + 200_000));
+  t.match(await until(() => frames[0]), { id: null, error: { code: 'too_large' } });
+
+  const webSocket = new WebSocket(`${url}/ws`).on('error', () => {});
+  await once(webSocket, 'open');
+  webSocket.send('x'.repeat(LIMITS.frameBytes + 1));
+  t.equal((await once(webSocket, 'close'))[0], 1009);
+});
+
+t.test('REST saves a message, pages the chat, and names what is wrong', async (t) => {
+  const session = await WatchedSession.create(sandbox, { engine: 'echo', name: 'rest ü' });
+  const route = `/api/sessions/${encodeURIComponent('rest ü')}/messages`;
+  const answer = async (response: Promise<Response>): Promise<[number, any]> => [
+    (await response).status,
+    await (await response).json(),
+  ];
+  const [status, { turn, message }] = await answer(sandbox.fetch(route, { json: { id: 'a', text: 'Hello.' } }));
+  t.match([status, message], [200, { id: 'a', role: 'user', text: 'Hello.' }]);
+  await session.ending(turn);
+
+  const [, { messages }] = await answer(sandbox.fetch(`${route}?before=&limit=1`));
+  t.same(messages.map(lineOf), ['assistant: Hello.']);
+  t.same((await answer(sandbox.fetch(`${route}?before=${messages[0].seq}`)))[1].messages.map(lineOf), ['user: Hello.']);
+
+  for (const [request, expected, cause] of [
+    [sandbox.fetch(`${route}?limit=0`), 400, 'limit'],
+    [sandbox.fetch(`${route}?limit=1e3`), 400, 'limit'],
+    [sandbox.fetch(route, { json: { text: 5 } }), 400, '"text" must be string'],
+    [sandbox.fetch(route, { json: { text: 'x', stear: true } }), 400, '"stear" is not a known key'],
+    [sandbox.fetch(route, { json: { text: 'x', fileRefs: [{ path: '/etc/passwd' }] } }), 400, 'not an upload'],
+    [sandbox.fetch(route, { json: { id: 'a', text: 'Other.' } }), 409, 'another message'],
+    [sandbox.fetch(route, { method: 'POST', body: '{', headers: { 'content-type': 'application/json' } }), 400, 'JSON'],
+    [sandbox.fetch('/api/sessions/nobody/messages'), 404, 'nobody'],
+    [sandbox.fetch('/api/sessions/%zz/messages'), 400, 'url'],
+  ] as const) {
+    t.match(await answer(request), [expected, { error: { message: cause } }]);
+  }
+});
+
+t.test('a subscriber that stops reading is dropped, delays nobody, and catches up by seq', async (t) => {
+  const session = await WatchedSession.create(sandbox, { engine: 'echo' });
+  const { socket, frames, write } = await rawClient();
+  write({ id: 1, method: 'subscribe', params: { session: session.id } });
+  await until(() => frames[0]);
+  socket.pause().unpipe();
+
+  const count = 2000;
+  const message = 'word '.repeat(LIMITS.noteCharacters / 5);
+  for (let sent = 0; sent < count; sent += 100) {
+    await Promise.all(Array.from({ length: 100 }, () => session.request('agent.status', { message })));
+  }
+  await once(socket.resume(), 'close');
+  const seqs = ({ events }: WatchedSession) => events.flatMap(({ seq }) => seq ?? []);
+  t.equal(seqs(session).length, count);
+  t.same(seqs(await WatchedSession.open(sandbox, session.id)), seqs(session));
+  t.equal((await sandbox.status()).pid, pid);
+});
+
+t.test('the log is bounded', async (t) => {
+  const folder = sandbox.mkdir('logs');
+  const log = openLog(path.join(folder, 'log'), (line) => line);
+  for (let line = 0; line < 1000; line++) log(`${line} ${'x'.repeat(10_000)}`);
+  const sizes = fs.readdirSync(folder).map((name) => fs.statSync(path.join(folder, name)).size);
+  t.equal(sizes.length, 2);
+  t.ok(Math.max(...sizes) < 520 * 1024);
+});
