@@ -30,7 +30,7 @@ export async function compact(chat: Chat, request: Request): Promise<CompactResu
   await chat.refresh();
   const reason = reasonToSkip(chat, request);
   if (reason) return result({ state: 'skipped', reason });
-  if (request.dryRun) return result((await isOpenInTerminal(chat.record)) ? inTerminal(request) : { state: 'due' });
+  if (request.dryRun) return result(isOpenInTerminal(chat.record) ? inTerminal(request) : { state: 'due' });
   refuseBackgroundWork(chat);
 
   const done = chat.lock.hold(() => compactNow(chat, request, generation));
@@ -42,7 +42,7 @@ export async function compact(chat: Chat, request: Request): Promise<CompactResu
 async function compactNow(chat: Chat, request: Request, generation: number): Promise<Verdict> {
   if (chat.closed) throw new OctError('busy', 'The daemon is stopping; try again.');
   await importFromTerminal(chat.services, chat.record);
-  if (await isOpenInTerminal(chat.record)) return inTerminal(request);
+  if (isOpenInTerminal(chat.record)) return inTerminal(request);
 
   const { record } = chat;
   const reason = record.generation === generation ? reasonToSkip(chat, request) : 'the session was cleared';

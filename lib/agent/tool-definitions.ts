@@ -1,0 +1,80 @@
+import { LIMITS } from '../protocol/limits.js';
+import { PASSAGE_KINDS } from '../protocol/recall.js';
+import type { Fields, ToolDefinition } from './mcp-server.js';
+
+const text = (description: string): Fields => ({ type: 'string', description });
+const flag = (description: string): Fields => ({ type: 'boolean', description });
+const integer = (description: string): Fields => ({ type: 'integer', description });
+const kind = { type: 'string', enum: PASSAGE_KINDS };
+
+/** None of the tools changes the workspace, and saying so spares them Codex's prompt. */
+const HARMLESS = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
+
+export const RECALL: ToolDefinition = {
+  name: 'recall',
+  description:
+    'Search the whole record of this conversation, also what compaction dropped from your context: requests, ' +
+    'replies, commands and their full output. Use it to get an exact error, path or instruction back instead of ' +
+    'guessing or running things again. Newest first. Give a query, filters, or both; or read one hit in full with "show".',
+  inputSchema: {
+    type: 'object',
+    properties: {
+      query: text(
+        'Words that must all be in one passage, as case-insensitive substrings. "Double quotes" make a phrase. ' +
+          `No regular expressions. At most ${LIMITS.queryTerms} terms.`,
+      ),
+      kind: {
+        anyOf: [kind, { type: 'array', items: kind }],
+        description: 'Only such passages. "typed" is what the user wrote.',
+      },
+      tool: text('Only calls and output of this tool. "shell" is any command.'),
+      failed: flag('Only output of calls that failed.'),
+      compacted: flag('Only what lies before the latest compaction.'),
+      since: text('Only from this time on: 30m, 2h, 7d or an ISO date.'),
+      until: text('Only up to this time.'),
+      helpers: flag('Also search the inner steps of subagents.'),
+      limit: integer(`How many hits: 10 unless said, at most ${LIMITS.hits}.`),
+      maxChars: integer(`Characters for each hit, at most ${LIMITS.hitCharacters}.`),
+      before: text('For the next page: the id that the last page ended with.'),
+      show: text('The id of a hit to read in full, in place of a search.'),
+      context: integer('With "show": how many passages to add on each side.'),
+      offset: integer('With "show": where in a long hit to go on.'),
+      session: text('Only if you were told that you may search the session that handed over to you: its id.'),
+    },
+  },
+  annotations: { title: 'Search this conversation', ...HARMLESS },
+};
+
+export const SEND_STATUS_UPDATE: ToolDefinition = {
+  name: 'send_status_update',
+  description:
+    'Tell the user of a finding, a blocker or a change of direction while you go on working. It does not wait for ' +
+    'a reply. Not for routine steps, nor for your final answer.',
+  inputSchema: {
+    type: 'object',
+    properties: {
+      message: text('One or two sentences.'),
+      stage: text('A word or two for the phase of the work, such as "testing".'),
+      progress: { type: 'number', description: 'How far the work has come, in percent.' },
+    },
+    required: ['message'],
+  },
+  annotations: { title: 'Send a status update', ...HARMLESS },
+};
+
+export const REQUEST_USER_APPROVAL: ToolDefinition = {
+  name: 'request_user_approval',
+  description:
+    'Ask the user for a decision and wait for it, for up to an hour. While the call is still running, keep waiting ' +
+    'and do not act. No answer is a refusal.',
+  inputSchema: {
+    type: 'object',
+    properties: {
+      summary: text('What you want to do and why. The user has not seen your tool calls.'),
+      question: text('The decision that you need.'),
+      options: { type: 'array', items: { type: 'string' }, description: 'Answers to offer. Any other may come.' },
+    },
+    required: ['summary', 'question'],
+  },
+  annotations: { title: 'Ask the user', ...HARMLESS },
+};
