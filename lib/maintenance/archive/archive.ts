@@ -1,0 +1,102 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { octPaths, vendorHomes } from '../../config/paths.js';
+import { OctError } from '../../protocol/errors.js';
+import { VENDORS, type Vendor, type VendorConversation } from '../../protocol/sessions.js';
+import { lockFile } from '../../store/file-lock.js';
+import { isHelper, listHome, statOf, transcriptAt } from '../../transcripts/catalog.js';
+import { conversationFiles, findConversations, listConversations } from '../../transcripts/conversations.js';
+import { isCompressed } from '../../transcripts/file.js';
+import { ancestorsOf, selectTranscripts } from '../../transcripts/lineage.js';
+import { extend } from './copy.js';
+import { archiveHome, filesByConversation, liveHomes } from './holdings.js';
+
+export interface Archived {
+  id: string;
+  engine: Vendor;
+  cwd: string;
+  updated: string;
+  bytes: number;
+  /** Whether the vendor still has it. */
+  live: boolean;
+  path: string;
+}
+
+/** Two runs that appended to one copy would each add the same bytes. */
+export async function withArchiveLock<Result>(env: NodeJS.ProcessEnv, work: () => Result): Promise<Awaited<Result>> {
+  const { archive } = octPaths(env);
+  fs.mkdirSync(archive, { recursive: true, mode: 0o700 });
+  const lock = await lockFile(path.join(archive, 'lock'));
+  if (!lock) throw new OctError('busy', 'Another oct-archive is at work; try again when it is done.');
+  try {
+    return await work();
+  } finally {
+    await lock.close();
+  }
+}
+
+/** Newest first. */
+export async function listArchive(env: NodeJS.ProcessEnv): Promise<Archived[]> {
+  const homes = VENDORS.map((vendor) => archiveHome(vendor, env));
+  const files = new Map(homes.flatMap((home) => [...filesByConversation(home)]));
+  const live = new Set(liveHomes(env).flatMap((home) => [...listHome(home)].flat().map(({ id }) => id)));
+  return (await listConversations(homes)).map(({ id, engine, cwd, updated, path: file }) => {
+    const bytes = (files.get(id) ?? []).reduce((sum, held) => sum + (statOf(held)?.size ?? 0), 0);
+    return { id, engine, cwd, updated, bytes, live: live.has(id), path: file };
+  });
+}
+
+export async function findArchived(idOrPrefix: string, env: NodeJS.ProcessEnv): Promise<VendorConversation> {
+  const homes = VENDORS.map((vendor) => archiveHome(vendor, env));
+  const [found, other] = idOrPrefix === '' ? [] : await findConversations(homes, idOrPrefix);
+  if (!found) throw new OctError('not_found', `The archive has no conversation "${idOrPrefix}"; see oct-archive list.`);
+  if (other)
+    throw new OctError('invalid', `"${idOrPrefix}" fits both ${found.id} and ${other.id}; give more of the id.`);
+  return found;
+}
+
+/** Drops all of them or none. The vendor's own files are not touched. */
+export function drop(conversations: { id: string }[], env: NodeJS.ProcessEnv): void {
+  const heirs = heirsOf(conversations, env);
+  for (const { id } of conversations) {
+    const heir = heirs.get(id);
+    if (heir) throw new OctError('conflict', `${heir} is a fork of ${id} and needs its records; drop both or neither.`);
+  }
+  for (const vendor of VENDORS) {
+    const home = archiveHome(vendor, env);
+    const files = filesByConversation(home);
+    // A transcript goes after its side files, so that a drop which was cut short can be repeated.
+    for (const file of conversations.flatMap(({ id }) => files.get(id) ?? []).reverse()) {
+      fs.rmSync(file, { force: true });
+      for (let folder = path.dirname(file); folder !== home.path && fs.readdirSync(folder).length === 0;) {
+        fs.rmdirSync(folder);
+        folder = path.dirname(folder);
+      }
+    }
+  }
+}
+
+/** For each of `leaving` that a Codex fork which stays goes on from, that fork. A fork copies nothing. */
+function heirsOf(leaving: { id: string }[], env: NodeJS.ProcessEnv): Map<string, string> {
+  const homes = [archiveHome('codex', env)];
+  const ids = new Set(leaving.map(({ id }) => id));
+  const forks = selectTranscripts(homes, (transcript) => !ids.has(transcript.id) && !isHelper(transcript));
+  return new Map(forks.flatMap((fork) => ancestorsOf(fork, homes).map(({ transcript }) => [transcript.id, fork.id])));
+}
+
+/** Puts a conversation back into the vendor's home. Returns the copies whose originals are there and differ. */
+export async function restore(conversation: VendorConversation, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const { engine: vendor, home: archive } = conversation;
+  const home = { vendor, path: vendorHomes(env)[vendor] };
+  const differing: string[] = [];
+  for (const copy of await conversationFiles(conversation)) {
+    if (/\.~\d+~$/.test(copy)) continue;
+    const name = vendor === 'codex' && transcriptAt(home, copy)?.name;
+    const [moved] = name ? selectTranscripts([home], (transcript) => transcript.name === name) : [];
+    const target = moved?.path ?? path.join(home.path, path.relative(archive, copy));
+    if (!(moved && isCompressed(target)) && !extend(copy, target)) differing.push(copy);
+    // Claude Code's clean-up goes by this time.
+    fs.utimesSync(target, new Date(), new Date());
+  }
+  return differing;
+}

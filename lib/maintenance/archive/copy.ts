@@ -1,0 +1,89 @@
+// Copying that only ever adds: no byte that the target holds is overwritten or cut off.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { isCompressed, withFile, type TranscriptFile } from '../../transcripts/file.js';
+import { parseJson } from '../../transcripts/json.js';
+
+const CHUNK_BYTES = 256 * 1024;
+const NEWLINE = 0x0a;
+
+/** Shares its blocks with the source where the file system can. A hard link would be truncated along with it. */
+function copyWhole(source: string, target: string): void {
+  const staging = `${target}.part`;
+  fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
+  try {
+    fs.copyFileSync(source, staging, fs.constants.COPYFILE_FICLONE);
+    fs.chmodSync(staging, 0o600);
+    fs.renameSync(staging, target);
+  } finally {
+    fs.rmSync(staging, { force: true });
+  }
+}
+
+/** Writes what the source has beyond the target's end. False, with nothing written, if they differ before that. */
+export function extend(source: string, target: string): boolean {
+  if (isCompressed(source) === isCompressed(target) && !fs.existsSync(target)) {
+    copyWhole(source, target);
+    return true;
+  }
+  if (isCompressed(target)) return fs.readFileSync(source).equals(fs.readFileSync(target));
+  fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
+  const descriptor = fs.openSync(target, 'a+', 0o600);
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    return withFile(source, Infinity, (file) => {
+      for (let start = 0; start < file.size; start += CHUNK_BYTES) {
+        const chunk = file.read(start, Math.min(file.size, start + CHUNK_BYTES));
+        const held = fs.readSync(descriptor, buffer, 0, chunk.length, start);
+        if (buffer.compare(chunk, 0, held, 0, held) !== 0) return false;
+        if (held < chunk.length) fs.appendFileSync(descriptor, chunk.subarray(held));
+      }
+      if (file.cutShort) throw new Error('its compressed data is damaged, and only the start was kept');
+      return true;
+    });
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** For a transcript that was rewritten: adds each of its whole records that the target lacks. */
+export function mergeRecords(source: string, target: string): void {
+  const held = new Set<string>();
+  let unfinished = false;
+  withFile(target, Infinity, (file) => {
+    for (const line of linesOf(file)) {
+      held.add(digest(line));
+      unfinished = line.at(-1) !== NEWLINE;
+    }
+  });
+  if (unfinished) fs.appendFileSync(target, '\n');
+  withFile(source, Infinity, (file) => {
+    for (const line of linesOf(file)) {
+      if (held.has(digest(line))) continue;
+      if (line.at(-1) === NEWLINE) fs.appendFileSync(target, line);
+      else if (parseJson(line.toString()) !== undefined) fs.appendFileSync(target, `${line.toString()}\n`);
+    }
+  });
+}
+
+/** For any other file that was rewritten: the old one stays beside it, under a number. */
+export function supersede(source: string, target: string): void {
+  let number = 1;
+  while (fs.existsSync(`${target}.~${number}~`)) number++;
+  fs.renameSync(target, `${target}.~${number}~`);
+  copyWhole(source, target);
+}
+
+function* linesOf(file: TranscriptFile): Generator<Buffer> {
+  for (let start = 0, end = 0; start < file.size; start = end) {
+    end = file.lineEnd(start);
+    yield file.read(start, end);
+  }
+}
+
+function digest(line: Buffer): string {
+  return createHash('sha256')
+    .update(line.at(-1) === NEWLINE ? line.subarray(0, -1) : line)
+    .digest('base64');
+}

@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readConfig, type Config } from '../../config/config.js';
+import { octPaths, vendorHomes } from '../../config/paths.js';
+import { VENDORS, type Vendor } from '../../protocol/sessions.js';
+import { listHome, statOf, type Home } from '../../transcripts/catalog.js';
+import { folderOf, looseHelpers } from '../../transcripts/lineage.js';
+
+/** The archive holds a home for each vendor, laid out as the vendor's own, so whatever reads one reads the other. */
+export function archiveHome(vendor: Vendor, env: NodeJS.ProcessEnv): Home {
+  return { vendor, path: path.join(octPaths(env).archive, vendor) };
+}
+
+/** A faulty config.json is no reason to let transcripts expire; "oct doctor" and every other command name the fault. */
+export function usableConfig(env: NodeJS.ProcessEnv): Config {
+  try {
+    return readConfig(octPaths(env).config);
+  } catch {
+    return { engines: Object.fromEntries(VENDORS.map((protocol) => [protocol, { protocol }])) };
+  }
+}
+
+/** The vendors' homes, and any other that config.json gives to an engine. */
+export function liveHomes(env: NodeJS.ProcessEnv): Home[] {
+  const engines = Object.values(usableConfig(env).engines);
+  return VENDORS.flatMap((vendor) => {
+    const own = engines.filter(({ protocol }) => protocol === vendor).map((engine) => ({ ...env, ...engine.env }));
+    const folders = new Set([env, ...own].map((variables) => vendorHomes(variables)[vendor]));
+    return [...folders].map((folder) => ({ vendor, path: folder }));
+  });
+}
+
+/** Every file of a home that belongs to a conversation, helpers' and side files included, by the conversation's id. */
+export function filesByConversation(home: Home): Map<string, string[]> {
+  const roots = new Map([...looseHelpers([home])].flatMap(([root, helpers]) => helpers.map(({ id }) => [id, root])));
+  const files = new Map<string, string[]>();
+  for (const transcript of [...listHome(home)].flat()) {
+    const id = roots.get(transcript.id) ?? transcript.id;
+    const inner = home.vendor === 'claude' ? filesUnder(folderOf(transcript)) : [];
+    files.set(id, [...(files.get(id) ?? []), transcript.path, ...inner]);
+  }
+  return files;
+}
+
+/** Where the archive keeps a file. Codex moves and compresses a rollout, which is still the same one. */
+export function placeInArchive(file: string, from: Home, env: NodeJS.ProcessEnv): string {
+  const { path: archive } = archiveHome(from.vendor, env);
+  const name = path.relative(from.path, file);
+  if (from.vendor === 'claude') return path.join(archive, name);
+  const day = /^rollout-(\d{4})-(\d\d)-(\d\d)/.exec(path.basename(name))?.slice(1) ?? [];
+  return path.join(archive, 'sessions', ...day, path.basename(name, '.zst'));
+}
+
+function filesUnder(folder: string): string[] {
+  if (!statOf(folder)?.isDirectory()) return [];
+  const entries = fs.readdirSync(folder, { recursive: true, withFileTypes: true });
+  return entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
+}

@@ -1,0 +1,101 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from '../../client/connect.js';
+import { readConfig, type Config } from '../../config/config.js';
+import { thisBuild } from '../../config/installation.js';
+import { octPaths, vendorHomes } from '../../config/paths.js';
+import { hasCode, messageOf } from '../../protocol/errors.js';
+import { VENDORS, type Vendor } from '../../protocol/sessions.js';
+import { checkDatabase } from '../../store/check.js';
+import { usableConfig } from '../archive/holdings.js';
+import { readClaudeSettings } from '../setup/claude.js';
+import { readCodexConfig } from '../setup/codex.js';
+import { planSetup, presentVendors } from '../setup/plan.js';
+import { checkEngine } from './engines.js';
+import { checkExpiry } from './expiry.js';
+import { ok, problem, warning, type Finding, type Verdict } from './finding.js';
+
+const DAEMON_DEADLINE_MS = 5000;
+
+type Check = () => Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
+
+/** Changes nothing and starts no daemon. A check that throws is a finding, and the others go on. */
+export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
+  const paths = octPaths(env);
+  const checks: [string, Check][] = [
+    ['oct', () => ok(`${thisBuild().version} on Node ${process.versions.node}`)],
+    ['home', () => checkHome(paths.home)],
+    ['config', () => checkConfig(paths.config)],
+    ['database', () => checkStore(paths.database)],
+    ['daemon', () => Promise.race([checkDaemon(env), stalled(paths.log)])],
+    ...engineChecks(usableConfig(env), env),
+    ...presentVendors(env).map((vendor): [string, Check] => [`setup ${vendor}`, () => checkSetup(vendor, env)]),
+    ['expiry', () => checkExpiry(env)],
+  ];
+  const findings = checks.map(async ([check, run]) => {
+    try {
+      return [await run()].flat().map((verdict) => ({ check, ...verdict }));
+    } catch (error) {
+      return [{ check, ...problem(messageOf(error)) }];
+    }
+  });
+  return (await Promise.all(findings)).flat();
+}
+
+function checkHome(home: string): Verdict {
+  const stats = fs.statSync(home, { throwIfNoEntry: false });
+  if (!stats) return ok(`${home} will be made on first use`);
+  if (!stats.isDirectory()) return problem(`${home} is not a folder; move it away, or set $OCT_HOME.`);
+  fs.accessSync(home, fs.constants.R_OK | fs.constants.W_OK | fs.constants.X_OK);
+  return stats.mode & 0o077 ? warning(`${home} is open to other users; run chmod 700 on it.`) : ok(home);
+}
+
+function checkConfig(file: string): Verdict {
+  readConfig(file);
+  return ok(fs.existsSync(file) ? file : 'none; the defaults apply');
+}
+
+async function checkStore(file: string): Promise<Verdict[]> {
+  const problems = await checkDatabase(file);
+  return problems.length > 0 ? problems.map(problem) : [ok(fs.existsSync(file) ? `${file} is sound` : 'none yet')];
+}
+
+async function checkDaemon(env: NodeJS.ProcessEnv): Promise<Verdict> {
+  try {
+    const { channel } = await connect({ start: false, env: { ...env, OCT_KEY: '', OCT_URL: '' } });
+    const { pid, url, version } = await channel.request('daemon.status', {}).finally(() => channel.close());
+    if (version === thisBuild().version) return ok(`running as process ${pid} at ${url}`);
+    return warning(`process ${pid} is oct ${version}; "octd stop" lets this version take over.`);
+  } catch (error) {
+    if (hasCode(error, 'no_daemon')) return ok('not running; any command starts it');
+    throw error;
+  }
+}
+
+async function stalled(log: string): Promise<Verdict> {
+  await sleep(DAEMON_DEADLINE_MS, undefined, { ref: false });
+  return problem(`it does not answer; see ${log}, and end its process.`);
+}
+
+function engineChecks({ engines, defaultEngine }: Config, env: NodeJS.ProcessEnv): [string, Check][] {
+  return Object.entries(engines).map(([name, engine]) => {
+    const builtIn = VENDORS.some((vendor) => vendor === name) && engine.command === undefined;
+    return [`engine ${name}`, () => checkEngine(engine, !builtIn || name === defaultEngine, env)];
+  });
+}
+
+function checkSetup(vendor: Vendor, env: NodeJS.ProcessEnv): Verdict {
+  const missing = planSetup([vendor], env);
+  if (missing.length > 0) {
+    if (planSetup([vendor], env, { undo: true }).length === 0) {
+      return warning('conversations in a plain terminal have no recall tool and no note; run "oct setup".');
+    }
+    return problem(`${missing.map(({ path }) => path).join(' and ')} no longer fit this oct; run "oct setup" again.`);
+  }
+  const home = vendorHomes(env)[vendor];
+  const hooksOff =
+    vendor === 'claude'
+      ? readClaudeSettings(home).table([])?.disableAllHooks === true
+      : readCodexConfig(home).table(['features'])?.hooks === false;
+  return hooksOff ? warning(`hooks are switched off in ${home}, so no note is given.`) : ok('recall tool and note');
+}

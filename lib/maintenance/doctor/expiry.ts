@@ -1,0 +1,30 @@
+import { listConversations } from '../../transcripts/conversations.js';
+import { liveHomes, placeInArchive } from '../archive/holdings.js';
+import { isKept } from '../archive/keep.js';
+import { readClaudeSettings } from '../setup/claude.js';
+import { ok, warning, type Verdict } from './finding.js';
+
+const DAY_MS = 86_400_000;
+const DEFAULT_PERIOD_DAYS = 30;
+const NOTICE_DAYS = 7;
+
+/** Names each conversation that Claude Code will soon delete and the archive lacks. Codex deletes none. */
+export async function checkExpiry(env: NodeJS.ProcessEnv): Promise<Verdict[]> {
+  const expiring: { days: number; name: string }[] = [];
+  for (const home of liveHomes(env).filter(({ vendor }) => vendor === 'claude')) {
+    const { cleanupPeriodDays: period } = readClaudeSettings(home.path).table([])!;
+    const lifetime = (typeof period === 'number' ? period : DEFAULT_PERIOD_DAYS) * DAY_MS;
+    for (const { id, cwd, updated, path } of await listConversations([home])) {
+      const days = Math.ceil((Date.parse(updated) + lifetime - Date.now()) / DAY_MS);
+      if (days <= NOTICE_DAYS && !isKept(path, placeInArchive(path, home, env))) {
+        expiring.push({ days, name: `${id} in ${cwd}` });
+      }
+    }
+  }
+  if (expiring.length === 0) return [ok(`nothing that the archive lacks is due to be deleted within a week`)];
+  const when = (days: number): string =>
+    days <= 0 ? 'at its next start' : days === 1 ? 'within a day' : `in ${days} days`;
+  return expiring
+    .sort((a, b) => a.days - b.days)
+    .map(({ days, name }) => warning(`Claude Code deletes ${name} ${when(days)}; oct-archive keeps it.`));
+}

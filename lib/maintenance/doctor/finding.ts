@@ -1,0 +1,13 @@
+export interface Finding {
+  /** What was looked at, such as `database` or `engine claude`. */
+  check: string;
+  /** A `warning` is worth acting on. A `problem` stops some part of oct from working. */
+  state: 'ok' | 'warning' | 'problem';
+  message: string;
+}
+
+export type Verdict = Omit<Finding, 'check'>;
+
+export const ok = (message: string): Verdict => ({ state: 'ok', message });
+export const warning = (message: string): Verdict => ({ state: 'warning', message });
+export const problem = (message: string): Verdict => ({ state: 'problem', message });

@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { octPaths, vendorHomes } from '../../config/paths.js';
+import { ConfigFile, isTable } from './config-file.js';
+import { findHooks, hookGroup, setHook, setServer, type HookGroup } from './entries.js';
+import { json, toml } from './formats.js';
+
+const TRUST = ['hooks', 'state'];
+/** Codex cuts a hook's text at 2,500 tokens unless told otherwise, and pins may be longer. */
+const NOTE_TOKENS = 10_000;
+
+export function readCodexConfig(home: string): ConfigFile {
+  return new ConfigFile(path.join(home, 'config.toml'), toml);
+}
+
+export function editCodex(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
+  const { codex: home } = vendorHomes(env);
+  const own = install ? { OCT_HOME: octPaths(env).home } : undefined;
+  // Codex forgets a compaction's hook when it quits, so a resume must make up for it.
+  const group = own && hookGroup('compact|resume', own, { additionalContextLimit: NOTE_TOKENS });
+
+  const hooks = new ConfigFile(path.join(home, 'hooks.json'), json);
+  const formerKeys = trustKeys(hooks, home);
+  // Codex trusts a hook by its place, so moving one of the user's would silence it.
+  setHook(hooks, group, { keepPlaces: true });
+  const keys = trustKeys(hooks, home);
+
+  const config = readCodexConfig(home);
+  // An MCP server inherits next to nothing from Codex.
+  setServer(config, 'mcp_servers', own && { ...own, CODEX_HOME: home });
+  for (const key of new Set([...formerKeys, ...keys])) {
+    const state = group && keys.includes(key) ? { trusted_hash: trustHash(group) } : undefined;
+    config.set([...TRUST, key], state);
+  }
+  return [hooks, config];
+}
+
+/** Codex names the file by the real path of its home or by the given one, depending on how it found that. */
+function trustKeys(hooks: ConfigFile, home: string): string[] {
+  const homes = [...new Set([home, realPath(home)])];
+  return findHooks(hooks).flatMap(([group, hook]) =>
+    homes.map((folder) => `${path.join(folder, 'hooks.json')}:session_start:${group}:${hook}`),
+  );
+}
+
+function realPath(file: string): string {
+  return existsSync(file) ? realpathSync(file) : path.join(realPath(path.dirname(file)), path.basename(file));
+}
+
+/** What Codex itself saves when its user approves a hook: a digest of the definition, with sorted keys. */
+function trustHash({ matcher, hooks: [hook] }: HookGroup): string {
+  const definition = { event_name: 'session_start', matcher, hooks: [{ async: false, ...hook }] };
+  const sorted = (_key: string, value: unknown): unknown =>
+    isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return `sha256:${createHash('sha256').update(JSON.stringify(definition, sorted)).digest('hex')}`;
+}

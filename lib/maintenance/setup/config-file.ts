@@ -1,0 +1,133 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { hasCode, messageOf, OctError } from '../../protocol/errors.js';
+
+export type Table = Record<string, unknown>;
+
+export interface Format {
+  name: string;
+  parse(text: string): unknown;
+  /** `text` with what `data` holds at the `changed` keys, and all else as it was. Lines end in `\n`. */
+  render(text: string, data: Table, changed: string[][]): string;
+}
+
+export interface Change {
+  action: 'add' | 'remove';
+  key: string;
+  value: unknown;
+}
+
+export function isTable(value: unknown): value is Table {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A vendor's configuration file, edited in memory so that the changes can be shown before any is saved. */
+export class ConfigFile {
+  readonly path: string;
+  readonly changes: Change[] = [];
+  readonly #format: Format;
+  readonly #text: string;
+  readonly #data: Table;
+  readonly #changed: string[][] = [];
+
+  constructor(file: string, format: Format) {
+    this.path = file;
+    this.#format = format;
+    try {
+      this.#text = readText(file);
+      const data = structuredClone(format.parse(this.#plainText()));
+      if (!isTable(data)) throw new Error('it holds no object');
+      this.#data = data;
+    } catch (error) {
+      throw this.refuse(`cannot be read as UTF-8 ${format.name} (${messageOf(error).split('\n')[0]}); correct it`);
+    }
+  }
+
+  refuse(reason: string): OctError {
+    return new OctError('invalid', `${this.path} ${reason} and try again.`);
+  }
+
+  table(keys: string[]): Table | undefined {
+    const value = this.#get(keys);
+    if (value === undefined || isTable(value)) return value;
+    throw this.refuse(`has no table of settings at "${keys.join('.')}"; correct it`);
+  }
+
+  list(keys: string[]): unknown[] {
+    const value = this.#get(keys) ?? [];
+    if (Array.isArray(value)) return value;
+    throw this.refuse(`has no list at "${keys.join('.')}"; correct it`);
+  }
+
+  /** Undefined, or an empty list, removes the key along with each table that this leaves empty. */
+  set(keys: string[], value: Table | unknown[] | undefined): void {
+    const old = this.#get(keys);
+    const [removed, added] = [[old ?? []].flat(), [value ?? []].flat()];
+    if (isDeepStrictEqual(removed, added)) return;
+    const note = (action: Change['action'], items: unknown[], others: unknown[]): void => {
+      for (const item of items.filter((item) => !others.some((other) => isDeepStrictEqual(item, other)))) {
+        this.changes.push({ action, key: keys.join('.'), value: item });
+      }
+    };
+    note('remove', removed, added);
+    note('add', added, removed);
+    this.#changed.push(keys);
+    assign(this.#data, keys, added.length > 0 ? value : undefined);
+  }
+
+  /** The file's new text, with its own byte-order mark and line ends. Empty if nothing is left in it. */
+  render(): string {
+    let text: string;
+    try {
+      text = this.#format.render(this.#plainText(), this.#data, this.#changed);
+    } catch (error) {
+      throw this.refuse(messageOf(error));
+    }
+    const mark = this.#text.startsWith('\ufeff') ? '\ufeff' : '';
+    return mark + (this.#text.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
+  }
+
+  /** Replaces the file in one step, keeping its mode. A symbolic link, as to a dotfiles folder, stays one. */
+  save(): void {
+    const text = this.render();
+    const stats = fs.lstatSync(this.path, { throwIfNoEntry: false });
+    if (/^(?:\{\})?$/.test(text.trim()) && !stats?.isSymbolicLink()) return fs.rmSync(this.path, { force: true });
+    const target = stats ? fs.realpathSync(this.path) : this.path;
+    const staging = `${target}.oct-${process.pid}`;
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    try {
+      fs.writeFileSync(staging, text, { mode: 0o600, flush: true });
+      if (stats) fs.chmodSync(staging, fs.statSync(target).mode);
+      fs.renameSync(staging, target);
+    } finally {
+      fs.rmSync(staging, { force: true });
+    }
+  }
+
+  #get(keys: string[]): unknown {
+    return keys.length === 0 ? this.#data : this.table(keys.slice(0, -1))?.[keys.at(-1)!];
+  }
+
+  #plainText(): string {
+    return this.#text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  }
+}
+
+function readText(file: string): string {
+  try {
+    return new TextDecoder('utf8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file));
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return '';
+    throw error;
+  }
+}
+
+function assign(table: Table, [key, ...rest]: string[], value: unknown): void {
+  if (rest.length > 0) {
+    const inner = (table[key!] ??= {}) as Table;
+    assign(inner, rest, value);
+    if (Object.keys(inner).length === 0) delete table[key!];
+  } else if (value === undefined) delete table[key!];
+  else table[key!] = value;
+}

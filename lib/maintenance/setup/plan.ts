@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { findExecutable } from '../../config/executables.js';
+import { ownProgram } from '../../config/installation.js';
+import { VENDOR_HOME_VARIABLES, vendorHomes } from '../../config/paths.js';
+import { VENDORS, type Vendor } from '../../protocol/sessions.js';
+import { shellLine } from '../shell-line.js';
+import { editClaude } from './claude.js';
+import { editCodex } from './codex.js';
+import type { ConfigFile } from './config-file.js';
+
+const EDITORS = { claude: editClaude, codex: editCodex };
+
+/** The vendors that this user has: on PATH, or with a home. */
+export function presentVendors(env: NodeJS.ProcessEnv): Vendor[] {
+  const homes = vendorHomes(env);
+  return VENDORS.filter((vendor) => existsSync(homes[vendor]) || findExecutable(vendor, env.PATH ?? '', '/'));
+}
+
+/** The files that would change. Each is known to take its changes, so none is saved before another is refused. */
+export function planSetup(vendors: readonly Vendor[], env: NodeJS.ProcessEnv, { undo = false } = {}): ConfigFile[] {
+  const files = vendors.flatMap((vendor) => EDITORS[vendor](env, !undo)).filter(({ changes }) => changes.length > 0);
+  for (const file of files) file.render();
+  return files;
+}
+
+/** It needs neither PATH nor the variables of a login. It runs often, as a laptop sleeps through a nightly job. */
+export function archiveCronLine(env: NodeJS.ProcessEnv): string {
+  const names = ['OCT_HOME', ...Object.values(VENDOR_HOME_VARIABLES)].filter((name) => env[name]);
+  const homes = Object.fromEntries(names.map((name) => [name, path.resolve(env[name]!)]));
+  return `17 * * * * ${shellLine(homes, ownProgram('oct-archive', 'keep', '--quiet')).replaceAll('%', '\\%')}`;
+}
