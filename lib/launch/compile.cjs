@@ -12,6 +12,7 @@ const SERVICES = {
   daemon: 'daemon/main.ts',
   'recall-worker': 'lib/recall/worker.ts',
   reaper: 'lib/engines/process/reaper.ts',
+  welcome: 'lib/commands/welcome/main.ts',
 };
 
 /** @type {esbuild.BuildOptions} */

@@ -1,0 +1,34 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { connect } from '../../client/connect.js';
+import { packageRoot } from '../../config/installation.js';
+import { octPaths } from '../../config/paths.js';
+import type { Environment, Session } from '../../protocol/sessions.js';
+
+export const SAMPLE_CONVERSATION = '5a3b1e00-0c70-4d2e-9a41-7f6c2d8e90b5';
+
+const TIMESTAMP = /(?<="timestamp":")[^"]+/g;
+
+/** Makes the bundled conversation a session in `workspace`, or finds the one that it is already. */
+export async function adoptSample(env: Environment, workspace: string): Promise<Session> {
+  // It gets a vendor home of its own, so that Claude Code never lists it.
+  const home = path.join(octPaths(env).home, 'sample');
+  copySample(path.join(home, 'projects/-srv-shop', `${SAMPLE_CONVERSATION}.jsonl`));
+  const { channel } = await connect({ env: { ...env, CLAUDE_CONFIG_DIR: home } });
+  const params = { conversation: SAMPLE_CONVERSATION, name: 'sample', cwd: workspace, env };
+  return channel.request('session.adopt', params).finally(() => channel.close());
+}
+
+/** The copy ends now, so that filters such as `--since 2h` have something to find. */
+function copySample(file: string): void {
+  if (fs.existsSync(file)) return;
+  const transcript = fs.readFileSync(path.join(packageRoot, 'fixtures/sample/conversation.jsonl'), 'utf8');
+  const shift = Date.now() - Date.parse(transcript.match(TIMESTAMP)!.at(-1)!);
+  const draft = `${file}.${process.pid}`;
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  fs.writeFileSync(
+    draft,
+    transcript.replace(TIMESTAMP, (time) => new Date(Date.parse(time) + shift).toISOString()),
+  );
+  fs.renameSync(draft, file);
+}
