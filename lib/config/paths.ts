@@ -11,6 +11,8 @@ export interface OctPaths {
   log: string;
   cache: string;
   archive: string;
+  /** A vendor home that holds only the sample conversation. */
+  sample: string;
 }
 
 type Variables = Record<string, string | undefined>;
@@ -31,6 +33,7 @@ export function octPaths(env: Variables = process.env): OctPaths {
     log: path.join(home, 'log'),
     cache: path.join(home, 'cache'),
     archive: path.join(home, 'archive'),
+    sample: path.join(home, 'sample'),
   };
 }
 

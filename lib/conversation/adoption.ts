@@ -28,12 +28,14 @@ export function adoptedSession(
   const record = newSession(services, { ...settings, engine, cwd: settings.cwd ?? '/' }, env);
   const installation = record.installations[engine]!;
   const named = installation.home?.path === home && installation.home.named;
+  // Nobody is signed in where the sample lies, so it is carried on in the user's own home, from its history.
+  const carriedOnIn = home === services.paths.sample ? installation.home : { path: home, named };
   const ref = { id, vendor, home };
   return {
     ...record,
     cwd: settings.cwd === undefined ? conversation.cwd : record.cwd,
     title: conversation.title && titleOf(conversation.title),
-    installations: { [engine]: { ...installation, home: { path: home, named } } },
+    installations: { [engine]: { ...installation, home: carriedOnIn } },
     conversations: { [engine]: { ...ref, fingerprint: '', cursor: 0, synced: '' } },
     used: [ref],
   };

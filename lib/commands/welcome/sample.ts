@@ -12,7 +12,7 @@ const TIMESTAMP = /(?<="timestamp":")[^"]+/g;
 /** Makes the bundled conversation a session in `workspace`, or finds the one that it is already. */
 export async function adoptSample(env: Environment, workspace: string): Promise<Session> {
   // It gets a vendor home of its own, so that Claude Code never lists it.
-  const home = path.join(octPaths(env).home, 'sample');
+  const home = octPaths(env).sample;
   copySample(path.join(home, 'projects/-srv-shop', `${SAMPLE_CONVERSATION}.jsonl`));
   const { channel } = await connect({ env: { ...env, CLAUDE_CONFIG_DIR: home } });
   const params = { conversation: SAMPLE_CONVERSATION, name: 'sample', cwd: workspace, env };
