@@ -10,6 +10,9 @@ const EXECUTABLES = new Map<string, () => Promise<{ command: Declaration }>>([
   ['oct-compact', () => import('./oct-compact.js')],
   ['oct-session', () => import('./oct-session.js')],
   ['oct-secret', () => import('./oct-secret.js')],
+  ['oct-archive', () => import('./oct-archive.js')],
+  ['oct-mcp', () => import('./oct-mcp.js')],
+  ['oct-hook', () => import('./oct-hook.js')],
   ['octd', () => import('./octd.js')],
 ]);
 

@@ -9,6 +9,8 @@ import { json, toml } from './formats.js';
 const TRUST = ['hooks', 'state'];
 /** Codex cuts a hook's text at 2,500 tokens unless told otherwise, and pins may be longer. */
 const NOTE_TOKENS = 10_000;
+/** Otherwise the model sees the tool only after a search, or from a script. */
+const ALWAYS_LOADED = { omit_tools_from: ['deferred', 'code_mode'] };
 
 export function readCodexConfig(home: string): ConfigFile {
   return new ConfigFile(path.join(home, 'config.toml'), toml);
@@ -28,7 +30,7 @@ export function editCodex(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[
 
   const config = readCodexConfig(home);
   // An MCP server inherits next to nothing from Codex.
-  setServer(config, 'mcp_servers', own && { ...own, CODEX_HOME: home });
+  setServer(config, 'mcp_servers', own && { ...own, CODEX_HOME: home }, ALWAYS_LOADED);
   for (const key of new Set([...formerKeys, ...keys])) {
     const state = group && keys.includes(key) ? { trusted_hash: trustHash(group) } : undefined;
     config.set([...TRUST, key], state);

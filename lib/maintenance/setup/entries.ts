@@ -51,12 +51,15 @@ function hooksOf(group: unknown): unknown[] {
 }
 
 /** Sets oct's MCP server, keeping what the user added to it; without `env`, takes it out. */
-export function setServer(file: ConfigFile, servers: string, env: Environment | undefined): void {
+export function setServer(file: ConfigFile, servers: string, env: Environment | undefined, more: Table = {}): void {
   const keys = [servers, 'oct'];
   const present = file.table(keys);
   if (present && ![present.command, present.args].flat().some((word) => String(word).endsWith('oct-mcp'))) {
     if (env) throw file.refuse('already has another MCP server named "oct"; rename that');
     return;
   }
-  file.set(keys, env && { ...present, ...ownProgram('oct-mcp'), env: { ...file.table([...keys, 'env']), ...env } });
+  file.set(
+    keys,
+    env && { ...present, ...ownProgram('oct-mcp'), ...more, env: { ...file.table([...keys, 'env']), ...env } },
+  );
 }

@@ -1,0 +1,25 @@
+import { followConversation } from '../agent/identity.js';
+import { keepLinks } from '../agent/link.js';
+import { McpServer } from '../agent/mcp-server.js';
+import { approvalTool, recallTool, statusTool, type Reach } from '../agent/tools.js';
+import { thisBuild } from '../config/installation.js';
+import { defineCommand } from './shell/command.js';
+import { print } from './shell/output.js';
+
+export const command = defineCommand({
+  name: 'oct-mcp',
+  summary: "Serve an agent's tools over MCP, on stdin and stdout",
+  options: {},
+  async run() {
+    const conversationOf = followConversation(process.env);
+    const linkTo = keepLinks();
+    const reach: Reach = (meta) => linkTo(conversationOf(meta));
+    // In a plain terminal the user is watching, and there is no chat to post to.
+    const tools = process.env.OCT_KEY ? [recallTool, statusTool, approvalTool] : [recallTool];
+    await new McpServer(
+      tools.map((tool) => tool(reach)),
+      thisBuild().version,
+      print,
+    ).serve(process.stdin);
+  },
+});
