@@ -3,6 +3,10 @@ import type { Vendor } from './sessions.js';
 export const PASSAGE_KINDS = ['typed', 'reply', 'reasoning', 'tool_call', 'tool_output', 'summary'] as const;
 export type PassageKind = (typeof PASSAGE_KINDS)[number];
 
+export const RECALL_DEFAULTS = { hits: 10, hitCharacters: 2000 } as const;
+export const RECALL_LIMITS = { neighbours: 50, pageCharacters: 1_000_000 } as const;
+export const NO_TRANSCRIPT = 'No transcript was found';
+
 /** Where to search: one of `session`, `cwd`, `all` and `file`. */
 export interface RecallScope {
   session?: string;
@@ -28,6 +32,10 @@ export interface SearchRequest extends RecallScope, RecallFilters {
   maxChars?: number;
   /** The id of the last hit of the previous page. */
   before?: string;
+  /** Give only the lines that match, in place of a window. */
+  brief?: boolean;
+  /** Give only the newest hit of each conversation. */
+  perConversation?: boolean;
 }
 
 export interface Hit {
@@ -60,6 +68,7 @@ export interface ShowRequest extends RecallScope {
   context?: number;
   /** Where in the hit's text this page starts. */
   offset?: number;
+  /** The size of the page: 20,000 characters unless said. */
   maxChars?: number;
 }
 
