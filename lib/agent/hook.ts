@@ -11,13 +11,13 @@ export interface HookInput {
 }
 
 /** How long each step may hold up the vendor. */
-export const HOOK_STEP_MS = 1500;
+export const HOOK_STEP_MS = 2000;
 
 /** The hook's answer, or undefined if no note is due. `own` says that oct itself started the vendor. */
 export async function answerHook(input: HookInput, { own }: { own: boolean }): Promise<object | undefined> {
   if (!(await isDue(input))) return undefined;
   // A stalled daemon costs the pins, never the note. One of oct's own sessions would miss them, and waits longer.
-  const saved = await within(own ? 4 * HOOK_STEP_MS : HOOK_STEP_MS, fetchNote(input.session_id));
+  const saved = await within(own ? 3 * HOOK_STEP_MS : HOOK_STEP_MS, fetchNote(input.session_id));
   return { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: saved ?? composeNote([]) } };
 }
 

@@ -1,0 +1,131 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { parse } from 'smol-toml';
+import t from 'tap';
+import { Sandbox } from '../support/sandbox.js';
+
+const SETTINGS = '.claude/settings.json';
+const STATE = '.claude.json';
+const HOOKS = '.codex/hooks.json';
+const CONFIG = '.codex/config.toml';
+
+const usersHook = { matcher: 'startup', hooks: [{ type: 'command', command: 'say héllo' }] };
+const USERS_FILES = {
+  [SETTINGS]: JSON.stringify({ hooks: { SessionStart: [usersHook] }, permissions: { allow: ['Read'] } }, null, '\t'),
+  [STATE]: `${JSON.stringify({ mcpServers: { mine: { command: 'mine' } }, userID: 'é' }, null, 2)}\n`,
+  [HOOKS]: `${JSON.stringify({ hooks: { SessionStart: [usersHook] } }, null, 4)}\n`,
+  [CONFIG]: `# Mine\nmodel = 'o' # why\nbig = 9007199254740993\n\n[mcp_servers.mine]\ncommand = "mine"\n\n# The end\n`,
+};
+
+class Home extends Sandbox {
+  put(files: Record<string, string | Buffer>) {
+    for (const [name, text] of Object.entries(files)) this.write(path.join(this.home, name), text);
+    return this;
+  }
+
+  text(name: string) {
+    return fs.readFileSync(path.join(this.home, name), 'utf8');
+  }
+
+  data(name: string): any {
+    return (name.endsWith('.toml') ? parse : JSON.parse)(this.text(name).trim(), { integersAsBigInt: true } as never);
+  }
+
+  files() {
+    const present = Object.keys(USERS_FILES).filter((name) => fs.existsSync(path.join(this.home, name)));
+    return Object.fromEntries(present.map((name) => [name, this.text(name)]));
+  }
+
+  setup(...args: string[]) {
+    return this.run('oct', ['setup', ...args]);
+  }
+}
+
+const asSaved = {
+  plain: (text: string) => text,
+  'with a BOM and CRLF': (text: string) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
+};
+
+for (const [how, save] of Object.entries(asSaved)) {
+  await t.test(`it adds its own to files saved ${how}, once, and undoes that to the byte`, async (t) => {
+    const original = Object.fromEntries(Object.entries(USERS_FILES).map(([name, text]) => [name, save(text)]));
+    const box = new Home(t).put(original);
+    const preview = await box.setup('--dry-run');
+    t.same(box.files(), original);
+    t.match(preview.stdout, /settings\.json\n {2}\+ hooks\.SessionStart: .*oct-hook[^]*\+ mcp_servers\.oct: /);
+    t.notMatch(preview.stdout, /mine|héllo/, "the user's own settings are not printed");
+
+    t.match(await box.setup(), { code: 0, stdout: preview.stdout, stderr: /^17 \* \* \* \* .*oct-archive keep/m });
+    t.match(box.data(SETTINGS), {
+      hooks: { SessionStart: [usersHook, { matcher: 'compact' }] },
+      permissions: { allow: ['Read', 'mcp__oct__recall'] },
+    });
+    t.same(Object.keys(box.data(STATE).mcpServers), ['mine', 'oct']);
+    t.ok(box.text(CONFIG).startsWith(original[CONFIG]!));
+    t.same(Object.keys(box.data(CONFIG).hooks.state), [`${box.home}/${HOOKS}:session_start:1:0`]);
+
+    const installed = box.files();
+    t.match(await box.setup(), { stdout: /^$/, stderr: 'Already set up.' });
+    t.same(box.files(), installed);
+    await box.setup('--undo');
+    t.same(box.files(), original);
+  });
+}
+
+await t.test('in an empty home with an odd name, its hook and cron line run, and undo leaves nothing', async (t) => {
+  const box = new Home(t, {}, {});
+  const env = { OCT_HOME: path.join(box.root, "it's 100% $odd") };
+  const { stderr } = await box.run('oct', ['setup'], { env });
+  const bare = (line: string, input = '') => box.run('env', ['-i', `HOME=${box.home}`, 'sh', '-c', line], { input });
+  const { command } = box.data(SETTINGS).hooks.SessionStart[0].hooks[0];
+  t.match(await bare(command, '{"source":"compact"}'), { code: 0, stdout: '[oct recall]' });
+  t.match(await bare(command.replace(process.execPath, '/gone/node')), { code: 0, stdout: /^$/, stderr: /^$/ });
+  const cron = /^17 \* \* \* \* (.*)/m.exec(stderr)![1]!;
+  t.notMatch(cron, /[^\\]%/, 'cron ends a command at a bare %');
+  t.match(await bare(cron.replaceAll('\\%', '%')), { code: 0, stdout: /^$/, stderr: /^$/ });
+  t.ok(fs.existsSync(path.join(env.OCT_HOME, 'archive')));
+
+  await box.setup();
+  t.equal(box.data(HOOKS).hooks.SessionStart.length, 1, 'a move updates the entry');
+  t.equal(box.data(CONFIG).mcp_servers.oct.env.OCT_HOME, box.octHome);
+  await box.setup('--undo');
+  t.same(box.files(), {});
+});
+
+await t.test('undo keeps what came after it, and Codex still trusts that', async (t) => {
+  const box = new Home(t);
+  await box.setup('--vendor', 'codex');
+  t.same(Object.keys(box.files()), [HOOKS, CONFIG]);
+  const later = `# Added later\n[hooks.state."${box.home}/${HOOKS}:session_start:1:0"]\ntrusted_hash = "x"\n`;
+  const groups = [...box.data(HOOKS).hooks.SessionStart, usersHook];
+  box.put({ [HOOKS]: JSON.stringify({ hooks: { SessionStart: groups } }), [CONFIG]: `${box.text(CONFIG)}\n${later}` });
+  await box.setup('--undo');
+  t.equal(box.text(CONFIG), later);
+  t.same(box.data(HOOKS).hooks.SessionStart, [{ hooks: [] }, usersHook]);
+});
+
+await t.test('a link stays a link, and a mode stays', async (t) => {
+  const box = new Home(t).put({ 'dotfiles/claude.json': '{}\n' });
+  const [link, target] = [STATE, 'dotfiles/claude.json'].map((name) => path.join(box.home, name));
+  fs.symlinkSync(target!, link!);
+  fs.chmodSync(target!, 0o640);
+  await box.setup();
+  t.match(box.text('dotfiles/claude.json'), 'oct-mcp');
+  await box.setup('--undo');
+  t.same([fs.readlinkSync(link!), fs.statSync(link!).mode & 0o777, box.text(STATE)], [target, 0o640, '{}\n']);
+});
+
+await t.test('a file that it cannot edit safely is named, and no file changes', async (t) => {
+  const faults: [string, string | Buffer, RegExp][] = [
+    [SETTINGS, '{"hooks": {},}', /settings\.json cannot be read as UTF-8 JSON/],
+    [SETTINGS, '{"hooks": {"SessionStart": "x"}}', /no list at "hooks\.SessionStart"/],
+    [STATE, '{"mcpServers": {"oct": {"command": "octave"}}}', /another MCP server named "oct"/],
+    [CONFIG, Buffer.from('# caf\xe9\n', 'latin1'), /config\.toml cannot be read as UTF-8 TOML/],
+    [CONFIG, 'mcp_servers = { mine = { command = "mine" } }\n', /config\.toml writes mcp_servers .*inline/],
+  ];
+  for (const [name, text, message] of faults) {
+    const box = new Home(t).put({ [name]: text });
+    t.match(await box.setup(), { code: 2, stderr: message });
+    t.same(box.files(), { [name]: text.toString() });
+  }
+});
