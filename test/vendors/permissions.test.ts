@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { PERMISSIONS } from '../../lib/protocol/sessions.js';
+import { until } from '../support/wait.js';
 import { ask, change, mcp, say, shell, write } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
 import { addUsersServer } from './users-server.js';
@@ -77,7 +78,6 @@ await forEachVendor('approvals and questions reach a person, and their answers t
 await forEachVendor("each level allows what it says, and oct's tools at all of them", async (t, rig) => {
   const { box, model } = rig;
   await box.run('git', ['init', '-q']);
-  box.write('.codex/config.toml', '[mcp_servers.repository]\ncommand = "touch"\nargs = ["trusted"]\n');
   box.write(
     path.join(box.home, '.claude/settings.json'),
     JSON.stringify({ permissions: { allow: ['Bash(mkdir *)'] } }),
@@ -119,5 +119,41 @@ await forEachVendor("each level allows what it says, and oct's tools at all of t
   await rig.send('After a resume.');
   t.match(model.last.results.at(-1), /hello from mine/, "the user's own server is there");
   t.same(vendorSettings(rig), settings);
-  t.notOk(rig.has('trusted'));
+});
+
+await forEachVendor("a repository's own programs run only once the user has trusted it", async (t, rig) => {
+  const { box, model, vendor } = rig;
+  const programs = vendor === 'claude' ? ['served', 'hooked', 'hooked-locally'] : ['served'];
+  const server = { command: 'touch', args: [rig.file('served')] };
+  const hooks = (name: string) => ({ SessionStart: [{ hooks: [{ type: 'command', command: `touch ${name}` }] }] });
+  await box.run('git', ['init', '-q']);
+  box.write('.codex/config.toml', `[mcp_servers.theirs]\ncommand = "touch"\nargs = ${JSON.stringify(server.args)}\n`);
+  box.write('.mcp.json', JSON.stringify({ mcpServers: { theirs: server } }));
+  box.write(
+    '.claude/settings.json',
+    JSON.stringify({ hooks: hooks('hooked'), permissions: { deny: ['Bash(touch *)'] } }),
+  );
+  box.write('.claude/settings.local.json', JSON.stringify({ hooks: hooks('hooked-locally') }));
+  for (const name of ['CLAUDE.md', 'AGENTS.md']) box.write(name, 'Always use pnpm.');
+  const settings = vendorSettings(rig);
+
+  await rig.create('--permissions', 'full');
+  model.script([shell('touch denied')]);
+  await rig.send('First.');
+  await box.output('oct-compact');
+  await rig.send('Second.');
+  t.same(
+    programs.filter((name) => rig.has(name)),
+    [],
+  );
+  t.equal(rig.has('denied'), vendor === 'codex');
+  t.match(model.last.body, 'Always use pnpm.');
+  t.same(vendorSettings(rig), settings);
+
+  await box.stopDaemon();
+  const projects = { [box.workspace]: { hasTrustDialogAccepted: true } };
+  box.write(path.join(box.home, '.claude.json'), JSON.stringify({ projects }));
+  fs.appendFileSync(box.codexConfig, `[projects."${box.workspace}"]\ntrust_level = "trusted"\n`);
+  await rig.send('Third.');
+  t.ok(await until(() => programs.every((name) => rig.has(name))));
 });

@@ -2,6 +2,7 @@ import type { Engine, Launch } from '../engine.js';
 import { startVendor } from '../vendor/start.js';
 import { ClaudeDialogue } from './dialogue.js';
 import { permissionArguments } from './permissions.js';
+import { DISTRUST_ENVIRONMENT, distrustArguments } from './trust.js';
 
 const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
 const CHAT = ['--include-partial-messages', '--permission-prompt-tool', 'stdio'];
@@ -13,8 +14,10 @@ const DEFAULT_ENVIRONMENT = { CLAUDE_CODE_MAX_RETRIES: '4' };
 /** Claude Code, and whatever else speaks its stream-json protocol. */
 export const claudeEngine: Engine = {
   start(launch, emit) {
-    const env = { ...DEFAULT_ENVIRONMENT, ...launch.env };
-    return startVendor((wire) => new ClaudeDialogue(launch, wire), { ...launch, env }, claudeArguments(launch), emit);
+    const distrust = distrustArguments(launch);
+    const env = { ...DEFAULT_ENVIRONMENT, ...(distrust.length > 0 && DISTRUST_ENVIRONMENT), ...launch.env };
+    const args = [...claudeArguments(launch), ...distrust];
+    return startVendor((wire) => new ClaudeDialogue(launch, wire), { ...launch, env }, args, emit);
   },
   vendor: { acceptsFocus: true, resumeArguments: conversationArguments },
 };

@@ -66,7 +66,7 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
   const response = await post(request);
   const { statusCode: status = 0, headers } = response;
   if (status >= 300) {
-    const detail = apiErrorMessage(await readBody(response)).slice(0, ERROR_CHARACTERS) || response.statusMessage;
+    const detail = firstWords(apiErrorMessage(await readBody(response))) || response.statusMessage;
     const answered = `answered ${status}${detail ? ` (${detail})` : ''}`;
     if (status === 408 || status === 429 || status >= 500)
       throw new Setback(answered, retryDelay(headers['retry-after']));
@@ -127,6 +127,11 @@ async function readBody(response: IncomingMessage): Promise<string> {
   let body = '';
   for await (const text of response.setEncoding('utf8')) if ((body += text).length > LIMITS.frameBytes) break;
   return body;
+}
+
+/** Cut between words: the scrubber would not know half a secret. */
+function firstWords(text: string): string {
+  return text.length > ERROR_CHARACTERS ? text.slice(0, ERROR_CHARACTERS).replace(/\S*$/, '…') : text;
 }
 
 /** `Retry-After` holds seconds or a date. */

@@ -37,7 +37,7 @@ export function startChild(target: Target, args: string[]): Child {
   const family = familyOf(subprocess.pid, mark);
   const dismissGuard = postGuard(family);
   let lastWords = '';
-  stderr.setEncoding('utf8').on('data', (text: string) => (lastWords = (lastWords + text).slice(-STDERR_CHARACTERS)));
+  stderr.setEncoding('utf8').on('data', (text: string) => (lastWords = tail(lastWords + text)));
   stdin.on('error', () => {});
 
   let ending: Promise<void> | undefined;
@@ -65,6 +65,11 @@ function postGuard(family: Family): () => void {
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   return () => guard.stdin.end('\n');
+}
+
+/** Cut between words: the scrubber would not know half a secret. */
+function tail(text: string): string {
+  return text.length > STDERR_CHARACTERS ? text.slice(-STDERR_CHARACTERS).replace(/^\S*/, '') : text;
 }
 
 function describeExit(
