@@ -23,7 +23,9 @@ import yaml from 'highlight.js/lib/languages/yaml';
 import { createLowlight } from 'lowlight';
 
 /** Past this, colouring would hold up the screen. */
-const MOST_CHARACTERS = 20_000;
+const MOST_CHARACTERS = 10_000;
+/** The grammars take quadratic time over a long line, or a long run of white space. */
+const SLOW_TO_COLOUR = /^.{400}|\s{400}/m;
 
 const SCOPES = {
   keyword: ['keyword', 'selector-tag', 'name', 'doctag'],
@@ -56,8 +58,14 @@ type Node = ReturnType<typeof lowlight.highlight>['children'][number];
 
 /** The spans' texts add up to `code`. An unknown language gives one plain span. */
 export function highlight(code: string, language: string): CodeSpan[] {
-  if (code.length > MOST_CHARACTERS || !lowlight.registered(language)) return [{ text: code, kind: 'plain' }];
-  return lowlight.highlight(language, code).children.flatMap((node) => spansOf(node, 'plain'));
+  const plain: CodeSpan[] = [{ text: code, kind: 'plain' }];
+  if (code.length > MOST_CHARACTERS || SLOW_TO_COLOUR.test(code) || !lowlight.registered(language)) return plain;
+  try {
+    return lowlight.highlight(language, code).children.flatMap((node) => spansOf(node, 'plain'));
+  } catch {
+    // Nested deeper than the stack.
+    return plain;
+  }
 }
 
 function spansOf(node: Node, outer: CodeKind): CodeSpan[] {

@@ -49,6 +49,8 @@ t.test('colouring keeps the text', async (t) => {
   const spans = highlight(code, 'js');
   t.equal(spans.map(({ text }) => text).join(''), code);
   t.same(spans[0], { text: 'const', kind: 'keyword' });
+  t.equal(highlight(`const ${'a'.repeat(9000)}`, 'ts').length, 1, 'what would take seconds stays plain');
+  t.doesNotThrow(() => highlight('`${\n'.repeat(2400), 'ts'));
   t.same(highlight(code, 'constructor'), [{ text: code, kind: 'plain' }]);
 });
 

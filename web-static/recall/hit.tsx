@@ -1,6 +1,7 @@
 import type { ComponentChild, VNode } from 'preact';
 import { ago } from '../../lib/history/units.js';
 import type { Hit, PassageKind } from '../../lib/protocol/recall.js';
+import { findMatches } from '../../lib/protocol/terms.js';
 
 export const KIND_WORDS: Record<PassageKind, string> = {
   typed: 'Typed',
@@ -26,10 +27,10 @@ export function HitFacts({ hit: { kind, tool, failed, compacted, helper, time } 
   );
 }
 
-export function HitText({ hit: { kind, call, text }, query }: { hit: Hit; query: string }): VNode {
+export function HitText({ hit: { kind, tool, call, text }, query }: { hit: Hit; query: string }): VNode {
   return (
     <>
-      {call && <span class="hit-call">{marked(call, query)}</span>}
+      {call && <span class="hit-call">{marked(call.slice(tool?.length).trim(), query)}</span>}
       <span class="hit-text" data-kind={kind}>
         {marked(text.trim(), query)}
       </span>
@@ -38,5 +39,11 @@ export function HitText({ hit: { kind, call, text }, query }: { hit: Hit; query:
 }
 
 function marked(text: string, query: string): ComponentChild[] {
-  return [text, query && ''];
+  const pieces: ComponentChild[] = [];
+  let from = 0;
+  for (const { start, end } of findMatches(text, query)) {
+    pieces.push(text.slice(from, start), <mark>{text.slice(start, end)}</mark>);
+    from = end;
+  }
+  return [...pieces, text.slice(from)];
 }

@@ -1,0 +1,147 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import t from 'tap';
+import { needs } from '../support/needs.js';
+import { projectRoot } from '../support/sandbox.js';
+import { until } from '../support/wait.js';
+import { button, composer, conversation, messages, send, shows, signInLink } from './browser.js';
+import { setScene } from './scene.js';
+
+const PNG = fs.readFileSync(path.join(projectRoot, 'fixtures/images/red.png'));
+const TAG = '<img src=x onerror=window.ran=1>';
+
+t.test('keys, files and outside text in the page', needs('chromium'), async (t) => {
+  const { sandbox, agent, url, tab, open } = await setScene(t);
+
+  await t.test('a link signs in one browser, once, until it signs out', async (t) => {
+    const link = await signInLink(sandbox);
+    const page = await tab(t);
+    await page.goto(url);
+    await page.getByText('This browser is not signed in.').waitFor();
+    await page.goto(link);
+    await button(page, 'Start a session').waitFor();
+    t.equal(page.url(), `${url}/`, 'the code leaves the address bar');
+    const key = JSON.parse(await page.evaluate(`localStorage['oct.key']`));
+    t.not(key, sandbox.ownerKey);
+
+    const stranger = await tab(t);
+    await stranger.goto(link);
+    await stranger.getByRole('heading', { name: 'Sign in to oct' }).waitFor();
+    await page.goto('about:blank');
+    await page.goto(link);
+    await button(page, 'Sign out').click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Sign out' }).click();
+    await page.getByRole('heading', { name: 'Sign in to oct' }).waitFor();
+    await t.rejects(sandbox.connect({ key }), { code: 'unauthorized' });
+
+    await page.evaluate((revoked) => localStorage.setItem('oct.key', JSON.stringify(revoked)), key);
+    await page.reload();
+    await page.getByText('no longer accepted').waitFor();
+  });
+
+  await t.test('the page’s files need no key, and are all that is served', async (t) => {
+    const response = await fetch(url);
+    t.match(response.headers.get('content-security-policy'), /^default-src 'none'; script-src 'self';/);
+    t.equal(response.headers.get('content-encoding'), 'gzip');
+    for (const name of ['..%2F..%2Fdaemon.js', 'absent.js'])
+      t.equal((await fetch(`${url}/assets/${name}`)).status, 404);
+  });
+
+  await t.test(
+    'a pasted image survives a reload, waits for its own turn, and reaches the agent by its path',
+    async (t) => {
+      const { page } = await open(t);
+      await send(page, 'Start');
+      const first = await agent.nextTurn();
+      await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+      await page.evaluate(
+        async (bytes) => {
+          await navigator.clipboard.write([
+            new ClipboardItem({ 'image/png': new Blob([new Uint8Array(bytes)], { type: 'image/png' }) }),
+          ]);
+        },
+        [...PNG],
+      );
+      await composer(page).press('ControlOrMeta+v');
+      await page.locator('.draft-files small').getByText(/ B$/).waitFor();
+      await page.reload();
+      await page.locator('.draft-files img').waitFor();
+      await send(page, 'What is this?');
+      await shows(page, 'Queued');
+      first.finish('Started.');
+      const second = await agent.nextTurn();
+      t.match(fs.readFileSync(/Attached file: (.*)/.exec(second.text)![1]!).toString('latin1'), /^.PNG/);
+      t.ok(await until(() => page.locator('.thumbnail img').evaluate((image: HTMLImageElement) => image.naturalWidth)));
+      t.same(
+        (await messages(page)).filter((line) => line.startsWith('You')),
+        ['You: Start', 'You: What is this?'],
+      );
+    },
+  );
+
+  await t.test('files can be dropped and removed, and too much is refused whole', async (t) => {
+    const { page } = await open(t);
+    const drop = (sizes: number[]) =>
+      page.evaluate((all) => {
+        const dataTransfer = new DataTransfer();
+        for (const size of all) dataTransfer.items.add(new File([new Uint8Array(size)], `${size}.bin`));
+        document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+      }, sizes);
+    await drop([1, 10 * 2 ** 20 + 1]);
+    await page.getByText('10485761.bin is over the limit of 10 MiB').waitFor();
+    await drop(Array(11).fill(1));
+    await page.getByText('at most 10 files').waitFor();
+    await drop([2, 3]);
+    await button(page, 'Remove 2.bin').click();
+    await page.getByText('3 B').waitFor();
+    await button(page, 'Send').click();
+    t.same(
+      (await agent.nextTurn()).text.match(/Attached file: .*/g)!.map((line) => path.basename(line)),
+      ['3.bin'],
+    );
+  });
+
+  await t.test('no text and no file runs script or reaches another host, even without the policy', async (t) => {
+    const session = await sandbox.newSession({ engine: 'claude', name: TAG });
+    const { page } = await open(t, { session, bypassCSP: true });
+    const script = '<script>window.ran=1</script>';
+    await page.locator('input[type=file]').setInputFiles([
+      { name: `${TAG}.html`, mimeType: 'text/html', buffer: Buffer.from(`<!doctype html>${script}`) },
+      {
+        name: 'drawing.svg',
+        mimeType: 'image/svg+xml',
+        buffer: Buffer.from(`<svg xmlns="http://www.w3.org/2000/svg">${script}</svg>`),
+      },
+    ]);
+    await until(async () => (await page.locator('.draft-files small').count()) === 2);
+    await send(page, TAG);
+    const turn = await agent.nextTurn();
+    const links =
+      '[a](javascript:window.ran=1) [b](data:text/html,x) [c](//host.invalid) ![d](http://host.invalid/d.png)';
+    turn.finish([script, TAG, links, `\`\`\`html"onclick=ran=1\n${script}\n\`\`\``, 'The end.'].join('\n\n'));
+    await shows(page, 'The end.');
+    t.equal(await page.evaluate('window.ran'), undefined);
+    t.equal(await page.locator('#page :is(script, img, iframe)').count(), 0);
+    t.same(
+      await conversation(page)
+        .getByRole('link')
+        .evaluateAll((all) => all.map((a) => a.getAttribute('href'))),
+      ['http://host.invalid/d.png'],
+    );
+    t.equal(await page.getByRole('heading', { level: 1 }).textContent(), TAG);
+
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByTitle('Download drawing.svg').click(),
+    ]);
+    t.equal(
+      await page.evaluate(async (address) => (await (await fetch(address)).blob()).type, download.url()),
+      'application/octet-stream',
+    );
+    await page.context().setExtraHTTPHeaders({ authorization: `Bearer ${sandbox.ownerKey}` });
+    for (const [, file] of turn.text.matchAll(/Attached file: (.*)/g)) {
+      const address = `${url}/api/sessions/${session}/attachments?path=${encodeURIComponent(file!)}`;
+      await t.rejects(page.goto(address), /Download is starting/, 'an upload is never a document');
+    }
+  });
+});
