@@ -6,6 +6,7 @@ export type Declaration = Command | CommandGroup;
 const EXECUTABLES = new Map<string, () => Promise<{ command: Declaration }>>([
   ['oct-send', () => import('./oct-send.js')],
   ['oct-tail', () => import('./oct-tail.js')],
+  ['oct-tui', () => import('./oct-tui.js')],
   ['oct-attach', () => import('./oct-attach.js')],
   ['oct-compact', () => import('./oct-compact.js')],
   ['oct-session', () => import('./oct-session.js')],

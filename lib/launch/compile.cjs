@@ -26,7 +26,8 @@ const NODE_PROGRAM = {
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'none',
-  external: ['sqlite3', 'blessed', 'bufferutil', 'utf-8-validate'],
+  // Of blessed, the screen is bundled. Its main module, which finds its widgets by name, is never loaded.
+  external: ['sqlite3', require.resolve('blessed'), 'blessed/usr/*', 'bufferutil', 'utf-8-validate'],
   // Its ES module breaks lines in the middle of words.
   alias: { yargs: path.join(path.dirname(require.resolve('yargs/package.json')), 'index.cjs') },
   // A script run by the launcher has `require` but no `import()`.

@@ -1,17 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { NamedFile } from '../../attachments/limits.js';
 import { readLocalFiles } from '../../client/upload.js';
 import { userHome } from '../../config/paths.js';
 import { OctError } from '../../protocol/errors.js';
 
 /** `/attach` may also follow a marker or begin the last line, so that a draft can take several files. */
-const ATTACH_COMMAND = /(?<=^ *|\n|\[(?:image|file)\d+\] *)\/attach(?: +([^\n]*))?$/i;
+const ATTACH_COMMAND = /((?:^|\n|\[(?:image|file)\d+\]) *)\/attach( [^\n]*)?$/i;
 const WORD = /(?:["“][^"”]*["”]|'[^']*'|\\.|[^\s"“'])+|["“']/g;
 
 export function findAttachCommand(draft: string): { start: number; argument: string } | undefined {
-  const match = draft.includes('/') ? ATTACH_COMMAND.exec(draft) : null;
-  return match ? { start: match.index, argument: match[1]?.trim() ?? '' } : undefined;
+  const match = ATTACH_COMMAND.exec(draft);
+  if (!match) return undefined;
+  const [, lead = '', argument = ''] = match;
+  return { start: match.index + lead.length, argument: argument.trim() };
 }
 
 export async function readNamedFiles(argument: string): Promise<NamedFile[]> {
@@ -65,6 +68,6 @@ function unquote(word: string): string {
 }
 
 function expand(written: string): string {
-  if (written.startsWith('file:///')) return process.getBuiltinModule('node:url').fileURLToPath(written);
+  if (written.startsWith('file:///')) return fileURLToPath(written);
   return written.replace(/^~(?=$|[/\\])/, () => userHome());
 }

@@ -1,6 +1,6 @@
 import { completeCommand, usageOf, type CommandHelp } from '../../history/slash-commands.js';
 import { choice } from '../text/frame.js';
-import { clip, fit, span, type Line } from '../text/line.js';
+import { fit, span, spread, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';
 import { completePath, findAttachCommand } from './attach-path.js';
 
@@ -45,7 +45,12 @@ export class Completion {
       const isChosen = first + index === this.#chosen;
       const name = [span(label, isChosen ? THEME.selected : THEME.plain)];
       const row = summary ? [...fit(name, LABEL_COLUMNS), span(` ${summary}`, THEME.muted)] : name;
-      return clip([span('  '), ...choice(row, isChosen)], width);
+      const below = index === height - 1 ? this.#suggestions.length - first - height : 0;
+      return spread(
+        [span('  '), ...choice(row, isChosen)],
+        below > 0 ? [span(`↓ ${below} more`, THEME.muted)] : [],
+        width,
+      );
     });
   }
 }

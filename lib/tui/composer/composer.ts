@@ -1,5 +1,5 @@
 import type { CommandHelp } from '../../history/slash-commands.js';
-import type { Input } from '../input/keys.js';
+import { keyOf, type Input } from '../input/keys.js';
 import { box, BOX_COLUMNS } from '../text/frame.js';
 import { span, stack, type Picture } from '../text/line.js';
 import { THEME } from '../theme.js';
@@ -55,7 +55,7 @@ export class Composer {
   /** For Enter, it settles when what was submitted has been dealt with. */
   handle(input: Input): Promise<void> | void {
     if (input.type === 'paste') return this.draft.paste(input.text);
-    const key = input.type === 'key' ? input.key : '';
+    const key = keyOf(input);
     const step = VERTICAL_KEYS.get(key);
     if (step) this.#moveVertically(step);
     else if (key === 'enter') return this.#enter();

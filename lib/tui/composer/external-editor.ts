@@ -1,10 +1,13 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { OctError } from '../../protocol/errors.js';
 
 /** Runs `$VISUAL` or `$EDITOR` on the text, as git would: the variable is a shell command. */
 export async function editExternally(text: string): Promise<string> {
-  const folder = fs.mkdtempSync(path.join(process.getBuiltinModule('node:os').tmpdir(), 'oct-'));
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'oct-'));
   const file = path.join(folder, 'message.md');
   try {
     fs.writeFileSync(file, text);
@@ -16,8 +19,6 @@ export async function editExternally(text: string): Promise<string> {
 }
 
 async function runEditor(file: string): Promise<void> {
-  const { spawn } = process.getBuiltinModule('node:child_process');
-  const { once } = process.getBuiltinModule('node:events');
   const onWindows = process.platform === 'win32';
   const editor = process.env.VISUAL || process.env.EDITOR || (onWindows ? 'notepad' : 'vi');
   const child = onWindows

@@ -103,7 +103,7 @@ function matchAt(pattern: RegExp, data: string, at: number): RegExpExecArray | n
 }
 
 /** With extended keys, tmux encodes the line breaks and tabs of a paste as if they were typed. */
-const PASTED_KEYS: Record<string, string> = { enter: '\r', 'ctrl+m': '\r', 'ctrl+j': '\n', tab: '\t', 'ctrl+i': '\t' };
+const PASTED_KEYS: Record<string, string> = { enter: '\r', 'ctrl+j': '\n', tab: '\t' };
 
 /** Text from outside, fit to edit: plain line ends, and no escape codes or other controls. */
 export function cleanPaste(text: string): string {

@@ -52,7 +52,15 @@ const BY_NUMBER: Record<number, string> = {
   20: 'f9',
 };
 
+/** A plain terminal cannot tell these apart, and fingers have learnt that. */
+const SYNONYMS: Record<string, string> = { 'ctrl+m': 'enter', 'ctrl+i': 'tab', 'ctrl+[': 'escape' };
+
 const WHEEL: Record<number, string> = { 64: 'wheelup', 65: 'wheeldown' };
+
+/** Empty for text and pastes. */
+export function keyOf(input: Input): string {
+  return input.type === 'key' ? input.key : '';
+}
 
 /** One character that came by itself or, with `alt`, after an escape. */
 export function keyOfCharacter(character: string, alt: boolean): Input | undefined {
@@ -88,5 +96,6 @@ function keyOfCode(code: number, modifiers: number): Input | undefined {
 function named(name: string | undefined, modifiers: number): Input | undefined {
   if (!name) return undefined;
   const prefix = (bit: number, word: string): string => (modifiers & bit ? `${word}+` : '');
-  return { type: 'key', key: prefix(CTRL, 'ctrl') + prefix(ALT, 'alt') + prefix(SHIFT, 'shift') + name };
+  const key = prefix(CTRL, 'ctrl') + prefix(ALT, 'alt') + prefix(SHIFT, 'shift') + name;
+  return { type: 'key', key: SYNONYMS[key] ?? key };
 }

@@ -17,6 +17,10 @@ interface Block {
 /** A longer text is a dump of something, and is shown as it is. */
 const LONGEST_MARKDOWN = 200_000;
 
+/** With fewer columns left, lists and quotes are no longer indented. */
+const NARROWEST_NESTING = 12;
+const NESTING = new Set(['blockquote', 'ul', 'ol', 'li']);
+
 const parser = new MarkdownIt();
 // Addresses are shown and never followed, so they stay as they were written.
 parser.normalizeLink = parser.normalizeLinkText = (address) => address;
@@ -35,6 +39,10 @@ export class GrowingMarkdown {
   render(text: string, width: number): Line[] {
     if (width !== this.#width || !text.startsWith(this.#finished)) {
       [this.#width, this.#finished, this.#finishedLines] = [width, '', []];
+    }
+    if (text.length - this.#finished.length > LONGEST_MARKDOWN) {
+      this.#finishedLines = this.#finishedLines.concat(wrapText(text.slice(this.#finished.length), width));
+      this.#finished = text;
     }
     const rest = text.slice(this.#finished.length);
     const blocks = parse(rest, { growing: true });
@@ -69,6 +77,7 @@ function renderBlocks(blocks: readonly Block[], width: number): Line[] {
 }
 
 function renderBlock({ token, children, growing }: Block, width: number): Line[] {
+  if (width < NARROWEST_NESTING && NESTING.has(token.tag)) return renderBlocks(children, width);
   switch (token.type) {
     case 'heading_open':
       return wrap(renderInline(inlineOf(children), token.tag <= 'h2' ? THEME.selected : THEME.strong), width);

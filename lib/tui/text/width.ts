@@ -8,10 +8,12 @@ const PLAIN = /^[ -~]*$/;
  * same, but takes 12 ms to load and, on Node 20, time in the square of a text's length.
  */
 const GRAPHEME =
-  /\p{RI}{2}|\n|[^](?:\u200d\p{Extended_Pictographic}|[\p{M}\p{Emoji_Modifier}\u200c\u200d\u1160-\u11ff\u{e0020}-\u{e007f}])*/gu;
+  /\p{RI}{2}|\n|[^](?:\u200d\p{Extended_Pictographic}|[\p{M}\p{Emoji_Modifier}\p{Join_Control}\u1160-\u11ff\u{e0020}-\u{e007f}]){0,30}/gu;
 const INVISIBLE = /^[\p{Cc}\p{Cf}\p{Mn}\p{Me}\p{Zl}\p{Zp}]/u;
 const EMOJI = /^\p{Emoji_Presentation}|^\p{Emoji}[\ufe0f\p{Emoji_Modifier}]/u;
 const SPACING_MARKS = /(?!^)\p{Mc}/gu;
+
+const KNOWN_WIDTHS = new Uint8Array(0x10000);
 
 export function graphemes(text: string): string[] {
   return PLAIN.test(text) ? text.split('') : (text.match(GRAPHEME) ?? []);
@@ -20,7 +22,11 @@ export function graphemes(text: string): string[] {
 /** Columns. What has none, control characters above all, is never drawn. */
 export function graphemeWidth(grapheme: string): number {
   const code = grapheme.codePointAt(0) ?? 0;
-  if (grapheme.length === 1 && code >= 32 && code < 127) return 1;
+  if (grapheme.length === 1) return (KNOWN_WIDTHS[code] ||= measure(grapheme, code));
+  return measure(grapheme, code);
+}
+
+function measure(grapheme: string, code: number): number {
   if (code === 9) return TAB_WIDTH;
   if (INVISIBLE.test(grapheme)) return 0;
   if (EMOJI.test(grapheme)) return 2;

@@ -1,4 +1,4 @@
-import { plainText, span, type Line, type Span, type Style } from './line.js';
+import { hang, plainText, spaces, span, type Line, type Span, type Style } from './line.js';
 import { graphemes, graphemeWidth, textWidth } from './width.js';
 
 /** A range of a text that makes one row on the screen. */
@@ -73,6 +73,14 @@ export function wrap(line: Line, width: number): Line[] {
   const rows = breakRows(text, width);
   for (const row of rows) if (row.end > row.start && text[row.end - 1] === ' ') row.end--;
   return sliceRows(line, rows);
+}
+
+/** As `wrap`, with every row indented like the first. */
+export function wrapIndented(line: Line, width: number): Line[] {
+  const text = plainText(line);
+  const indent = Math.min(/^ */.exec(text)?.[0].length ?? 0, Math.floor(width / 2));
+  const [rest = []] = sliceRows(line, [{ start: indent, end: text.length }]);
+  return hang(wrap(rest, width - indent), spaces(indent));
 }
 
 export function wrapText(text: string, width: number, style: Style = {}): Line[] {

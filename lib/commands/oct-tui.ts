@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { octPaths } from '../config/paths.js';
+import type { Channel } from '../protocol/channel.js';
+import { OctError, type ExitCode } from '../protocol/errors.js';
+import type { Ending } from '../tui/app.js';
+import { findOrCreateSession } from './send/session.js';
+import { defineCommand } from './shell/command.js';
+import { reachDaemon } from './shell/daemon.js';
+import { OUTPUT_OPTIONS, SESSION_OPTION, SETTINGS_OPTIONS, settingsFrom, URL_OPTION } from './shell/options.js';
+import { tell } from './shell/output.js';
+
+export const command = defineCommand({
+  name: 'oct-tui',
+  summary: 'Chat with the agent in the terminal',
+  options: {
+    ...SESSION_OPTION,
+    new: { type: 'boolean', describe: 'Make a new session' },
+    create: { type: 'boolean', describe: 'Make the session named by -s if there is none' },
+    ...SETTINGS_OPTIONS,
+    'no-mouse': { type: 'boolean', describe: 'Leave the mouse to the terminal' },
+    color: OUTPUT_OPTIONS.color,
+    ...URL_OPTION,
+  },
+
+  async run(options) {
+    if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
+      throw new OctError('invalid', 'This needs a terminal; in a pipe or a script, use oct-send and oct-tail.');
+    }
+    const { url, color } = options;
+    const [client, { App }] = await Promise.all([reachDaemon({ url }), import('../tui/app.js')]);
+    const chosen = await findOrCreateSession(client, { ...options, settings: settingsFrom(options) });
+    const { id: session } = await client.channel.request('session.get', { session: chosen });
+
+    const unused = [client.channel];
+    // A daemon that crashed has left its socket, and is started again. One that was stopped stays so until it is needed.
+    const connect = async (needed: boolean): Promise<Channel> =>
+      unused.pop() ?? (await reachDaemon({ url, start: needed || existsSync(octPaths().socket) })).channel;
+    const colored = color === 'always' || (color !== 'never' && !process.env.NO_COLOR);
+    const ending = await new Promise<Ending>(
+      (onEnd) => new App({ connect, env: client.env, session, color: colored, mouse: !options['no-mouse'], onEnd }),
+    );
+    for (const text of ending.unsent) tell(`This was not sent:\n${text}`);
+    if (ending.working) tell(`The agent is still working; "oct-tui -s ${ending.session}" goes back to it.`);
+    return ending.exitCode as ExitCode | undefined;
+  },
+});

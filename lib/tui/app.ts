@@ -1,0 +1,176 @@
+import { openSession, type ChatState } from '../history/chat-state.js';
+import { Chat } from '../history/chat.js';
+import { isBusy } from '../history/history.js';
+import { isUnsent } from '../history/outbox.js';
+import type { Channel } from '../protocol/channel.js';
+import { isFinal, type SessionEvent } from '../protocol/events.js';
+import type { Environment } from '../protocol/sessions.js';
+import type { Note } from './chat/chat-blocks.js';
+import { ChatView } from './chat/chat-view.js';
+import { keyOf, type Input } from './input/keys.js';
+import { hasCodeColors, loadCodeColors } from './markdown/code.js';
+import { Terminal } from './terminal.js';
+import { spaces } from './text/line.js';
+import type { Host, View } from './view.js';
+
+export interface AppOptions {
+  /** `needed` says that the person has asked for something since the connection was lost. */
+  connect(needed: boolean): Promise<Channel>;
+  env: Environment | undefined;
+  session: string;
+  color: boolean;
+  mouse: boolean;
+  /** The terminal has been given back by now. */
+  onEnd(ending: Ending): void;
+}
+
+export interface Ending {
+  /** That of the signal, if one ended it. */
+  exitCode: number | undefined;
+  session: string;
+  working: boolean;
+  /** Messages that the daemon never got. */
+  unsent: string[];
+}
+
+/** A flood of events is drawn no oftener than this. */
+const FRAME_MS = 8;
+/** A history that comes sooner than this is not preceded by an empty screen. */
+const LOADING_MS = 150;
+/** How long leaving waits for a message that is on its way. */
+const LAST_DELIVERY_MS = 3000;
+
+/** Joins the terminal to the chat: inputs go to the view on top, and each change is followed by one drawing. */
+export class App implements Host {
+  readonly chat: Chat;
+  readonly terminal: Terminal;
+  readonly #options: AppOptions;
+  readonly #chats = new Map<string, ChatView>();
+  #overlays: View[] = [];
+  #frame: { due: number; cancel(): void } | undefined;
+  #drawnAt = 0;
+  #focused = true;
+  #leaving = false;
+  #daemonNeeded = false;
+
+  constructor(options: AppOptions) {
+    this.#options = options;
+    const { env, color, mouse } = options;
+    const connect = (): Promise<Channel> => this.#connect();
+    const onChange = ({ history }: ChatState): void => this.redraw(history.loaded ? 0 : LOADING_MS);
+    this.chat = new Chat({ connect, env, onChange, onEvent: (event) => this.#notice(event) });
+    this.chat.open(options.session);
+    this.terminal = new Terminal({
+      color,
+      mouse,
+      onInput: (input) => this.#handle(input),
+      onBlank: () => this.redraw(),
+      onEnd: (exitCode) => this.#end(exitCode),
+    });
+  }
+
+  redraw(afterMs = 0): void {
+    const now = performance.now();
+    const due = Math.max(now + afterMs, this.#drawnAt + FRAME_MS);
+    if (this.#frame && this.#frame.due <= due) return;
+    this.#frame?.cancel();
+    const timer = due > now ? setTimeout(() => this.#draw(), due - now) : undefined;
+    const immediate = timer ? undefined : setImmediate(() => this.#draw());
+    this.#frame = { due, cancel: () => (timer ? clearTimeout(timer) : clearImmediate(immediate)) };
+  }
+
+  show(view: View, over?: View): void {
+    if (!over || over === this.#overlays.at(-1)) this.#overlays.push(view);
+  }
+
+  backToChat(): void {
+    this.#overlays = [];
+  }
+
+  note(note: Note): void {
+    this.#chatView.conversation.note(note);
+  }
+
+  async startSession(name?: string): Promise<void> {
+    const { chat } = this;
+    const { cwd, engine, model } = openSession(chat.state) ?? {};
+    const settings = { name, cwd, engine, model: model ?? undefined };
+    chat.open((await chat.request('session.create', { ...settings, env: chat.env })).id);
+  }
+
+  quit(): void {
+    this.#leaving = true;
+    setTimeout(() => this.#end(undefined), LAST_DELIVERY_MS).unref();
+    this.redraw();
+  }
+
+  get #session(): string {
+    return this.chat.state.open ?? this.#options.session;
+  }
+
+  get #chatView(): ChatView {
+    const view = this.#chats.get(this.#session) ?? new ChatView(this, this.#session);
+    this.#chats.set(this.#session, view);
+    return view;
+  }
+
+  get #uploading(): string[] {
+    return [...this.#chats.values()].flatMap(({ conversation }) => [...conversation.uploading].map(({ text }) => text));
+  }
+
+  async #connect(): Promise<Channel> {
+    const channel = await this.#options.connect(this.#daemonNeeded);
+    this.#daemonNeeded = false;
+    return channel;
+  }
+
+  #handle(input: Input): void {
+    const key = keyOf(input);
+    if (key === 'enter' && this.chat.state.connection.state !== 'online') {
+      this.#daemonNeeded = true;
+      this.chat.reconnect();
+    }
+    if (key === 'focus' || key === 'blur') this.#focused = key === 'focus';
+    else if (key === 'ctrl+l') this.terminal.wipe();
+    else if (key === 'ctrl+z' && process.platform !== 'win32')
+      void this.terminal.lend(() => process.kill(0, 'SIGTSTP'));
+    else if (this.#overlays.length > 0 && (key === 'escape' || key === 'ctrl+c')) this.#overlays.pop();
+    else (this.#overlays.at(-1) ?? this.#chatView).handle(input);
+    // A key does not wait for the next frame.
+    this.#drawnAt = 0;
+    this.redraw();
+  }
+
+  #notice(event: SessionEvent): void {
+    if (event.type === 'cleared') this.#chats.get(event.session)?.conversation.blocks.dropNotes();
+    const asks = event.type === 'approval' && event.state === 'pending';
+    const ended = event.type === 'turn' && isFinal(event.state) && event.into === undefined;
+    if (asks || (ended && !this.#focused)) this.terminal.ring();
+  }
+
+  #draw(): void {
+    this.#frame = undefined;
+    this.#drawnAt = performance.now();
+    const { connection, outbox, history } = this.chat.state;
+    const isDelivering = connection.state === 'online' && (outbox.some(isUnsent) || this.#uploading.length > 0);
+    if (this.#leaving && !isDelivering) return this.#end(undefined);
+
+    const { width, height } = this.terminal.size;
+    const { lines, cursor } = (this.#overlays.at(-1) ?? this.#chatView).render({ width: width - 2, height });
+    // In a window that is too low, the composer and the status line are what stays.
+    const cut = Math.max(0, lines.length - height);
+    const margin = spaces(1);
+    this.terminal.draw({
+      lines: lines.slice(cut).map((line) => [margin, ...line]),
+      cursor: cursor && { row: cursor.row - cut, column: cursor.column + 1 },
+    });
+    if (history.loaded && !hasCodeColors()) setImmediate(() => void loadCodeColors().then(() => this.redraw()));
+  }
+
+  #end(exitCode: number | undefined): void {
+    const { outbox, history } = this.chat.state;
+    const unsent = [...outbox.filter(({ saved }) => saved === undefined).map(({ text }) => text), ...this.#uploading];
+    this.terminal.release();
+    this.#options.onEnd({ exitCode, session: this.#session, working: isBusy(history), unsent });
+  }
+}

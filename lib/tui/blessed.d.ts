@@ -1,0 +1,42 @@
+// The parts of blessed that oct uses. Its published typings cover only its main module.
+
+declare module 'blessed/lib/tput.js' {
+  export default class Tput {
+    brokenACS: boolean;
+    /** Finds the terminfo file. */
+    _prefix: () => string;
+    _compile: (this: Tput, info: object, name: string, source: unknown) => (parameters: unknown[]) => string;
+  }
+}
+
+declare module 'blessed/lib/widgets/screen.js' {
+  import type Tput from 'blessed/lib/tput.js';
+
+  /** Attributes and text for each column. */
+  export type CellRow = [attributes: number, text: string][] & { dirty: boolean };
+
+  interface Program {
+    cup(row: number, column: number): void;
+    hideCursor(): void;
+    showCursor(): void;
+    /** Adds to what the next `flush` writes. */
+    _write(text: string): void;
+    flush(): void;
+  }
+
+  export default class Screen {
+    constructor(options: { input: NodeJS.EventEmitter; terminal: string; forceUnicode: boolean });
+    readonly cols: number;
+    readonly rows: number;
+    readonly program: Program;
+    readonly tput: Tput;
+    /** What `render` will draw, and what it last drew. */
+    readonly lines: CellRow[];
+    readonly olines: CellRow[];
+    on(event: 'resize', listener: () => void): void;
+    render(): void;
+    realloc(): void;
+    enter(): void;
+    leave(): void;
+  }
+}

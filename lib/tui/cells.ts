@@ -1,0 +1,53 @@
+import type { CellRow } from 'blessed/lib/widgets/screen.js';
+import type { Line, Style } from './text/line.js';
+import { graphemes, graphemeWidth } from './text/width.js';
+
+const DEFAULT_COLOR = 0x1ff;
+const BLANK = (DEFAULT_COLOR << 9) | DEFAULT_COLOR;
+const STEP_RIGHT = '\x1b[C';
+
+/**
+ * This is the only way to the screen for text, and it lets through nothing that has no width. Says whether the row has
+ * a joined grapheme, which a terminal may draw in pieces, over the cells after it.
+ */
+export function paintRow(cells: CellRow, line: Line, colored: boolean): boolean {
+  let column = 0;
+  let maySpill = false;
+  const put = (attributes: number, text: string): void => {
+    const cell = cells[column++];
+    if (!cell || (cell[0] === attributes && cell[1] === text)) return;
+    cell[0] = attributes;
+    cell[1] = text;
+    cells.dirty = true;
+  };
+  for (const { text, style } of line) {
+    const attributes = attributesOf(style, colored);
+    for (const grapheme of graphemes(text)) {
+      const width = graphemeWidth(grapheme);
+      if (width === 0) continue;
+      if (grapheme === '\t' || column + width > cells.length) {
+        for (let count = 0; count < width; count++) put(attributes, ' ');
+      } else if (width === 1 && grapheme.length === 1) {
+        put(attributes, decorated(grapheme, style));
+      } else {
+        // Terminals disagree on such widths, and blessed takes each cell for one column: so say where the cursor goes.
+        put(attributes, `\x1b[${width}X${decorated(grapheme, style)}\x1b[${column + 2}G`);
+        for (let count = 1; count < width; count++) put(attributes, STEP_RIGHT);
+        maySpill ||= grapheme.length > 1;
+      }
+    }
+  }
+  while (column < cells.length) put(BLANK, ' ');
+  return maySpill;
+}
+
+function attributesOf({ color, bold, underline, inverse }: Style, colored: boolean): number {
+  const flags = (bold ? 1 : 0) | (underline ? 2 : 0) | (inverse ? 8 : 0);
+  return (flags << 18) | (((colored ? color : undefined) ?? DEFAULT_COLOR) << 9) | DEFAULT_COLOR;
+}
+
+/** Blessed has no attribute for these two. */
+function decorated(grapheme: string, { italic, strike }: Style): string {
+  const slanted = italic ? `\x1b[3m${grapheme}\x1b[23m` : grapheme;
+  return strike ? `\x1b[9m${slanted}\x1b[29m` : slanted;
+}

@@ -1,0 +1,107 @@
+import type { Approval } from '../../protocol/events.js';
+import { stripControls } from '../../protocol/plain-text.js';
+import { renderCode } from '../markdown/code.js';
+import { box, BOX_COLUMNS, choice, hints } from '../text/frame.js';
+import { hang, span, type Line } from '../text/line.js';
+import { wrapText } from '../text/wrap.js';
+import { THEME } from '../theme.js';
+
+interface Option {
+  /** What can be typed to choose it. The first is shown. */
+  keys: string[];
+  label: string;
+  answer: string;
+}
+
+const TOOL_OPTIONS: Option[] = [
+  { keys: ['y', 'yes', 'allow', '1'], label: 'Allow', answer: 'allow' },
+  { keys: ['a', 'always', '2'], label: 'Always allow', answer: 'always' },
+  { keys: ['n', 'no', 'deny', '3'], label: 'Deny', answer: 'deny' },
+];
+
+/**
+ * A pending approval, above the composer. It may appear in the middle of typing, so nothing is chosen at first and no
+ * single key answers it.
+ */
+export class ApprovalCard {
+  readonly approval: Approval;
+  readonly #options: Option[];
+  #pointed: number | undefined;
+  #details: { width: number; lines: Line[] } | undefined;
+
+  constructor(approval: Approval) {
+    this.approval = approval;
+    const offered = (approval.options ?? []).map((label, index) => ({ keys: [`${index + 1}`], label, answer: label }));
+    this.#options = approval.kind === 'tool' ? TOOL_OPTIONS : offered;
+  }
+
+  get placeholder(): string {
+    if (this.approval.kind === 'tool') return 'Type y, a or n, then Enter';
+    return this.#options.length > 0 ? 'Type a number or your own answer' : 'Type your answer';
+  }
+
+  move(step: -1 | 1): void {
+    const count = this.#options.length;
+    if (count > 0) this.#pointed = ((this.#pointed ?? (step > 0 ? -1 : 0)) + step + count) % count;
+  }
+
+  /** What Enter would answer with this in the composer, if anything. */
+  answerFor(typed: string): string | undefined {
+    const ownWords = this.approval.kind === 'question' ? typed.trim() : '';
+    return this.#chosen(typed)?.answer ?? (ownWords || undefined);
+  }
+
+  details(width: number): Line[] {
+    if (this.#details?.width !== width) this.#details = { width, lines: renderDetails(this.approval, width) };
+    return this.#details.lines;
+  }
+
+  render(width: number, height: number, typed: string, waiting: number): Line[] {
+    const inner = width - BOX_COLUMNS;
+    const chosen = this.#chosen(typed);
+    const options = this.#options.flatMap((option) => {
+      const label = wrapText(stripControls(option.label), inner - 5, option === chosen ? THEME.selected : THEME.plain);
+      const lines = hang(label, span(`${option.keys[0]}  `, THEME.muted));
+      return lines.map((line, index) => choice(line, option === chosen && index === 0));
+    });
+    const details = this.details(inner);
+    const room = Math.max(2, height - options.length - 3);
+    const cut = span(`… ${details.length - room + 1} more lines · ctrl+o shows all`, THEME.warning);
+    const shown = details.length > room ? [...details.slice(0, room - 1), [cut]] : details;
+    const heading = this.approval.kind === 'tool' ? 'Approval needed' : 'Question';
+    const title = [span(waiting > 1 ? `${heading} (1 of ${waiting})` : heading, { ...THEME.warning, bold: true })];
+    const lines = options.length > 0 ? [...shown, [], ...options] : shown;
+    const choosing: [string, string][] = options.length > 0 ? [['↑↓', 'choose']] : [];
+    const footer = hints(...choosing, ['enter', 'answer'], ['esc', 'stop the turn']);
+    return box({ lines }, { width, style: THEME.warning, title, footer }).lines;
+  }
+
+  #chosen(typed: string): Option | undefined {
+    const word = typed.trim().toLowerCase();
+    if (word === '') return this.#pointed === undefined ? undefined : this.#options[this.#pointed];
+    // Where the options are themselves numbers, "2" means the option 2 and not the second.
+    const byLabel = this.#options.find(({ label }) => label.toLowerCase() === word);
+    return byLabel ?? this.#options.find(({ keys }) => keys.includes(word));
+  }
+}
+
+function renderDetails({ summary, question, command, diff }: Approval, width: number): Line[] {
+  return [
+    wrapText(revealed(summary), width, THEME.strong),
+    question && question !== summary ? wrapText(revealed(question), width) : [],
+    command ? hang(renderCode(revealed(command), 'bash', width - 2), span('$ ', THEME.muted)) : [],
+    diff ? renderCode(revealed(changesIn(diff, summary)), 'diff', width) : [],
+  ].flat();
+}
+
+/** Without a head that only repeats the file that the summary names. */
+function changesIn(diff: string, summary: string): string {
+  const text = diff.replaceAll('\r\n', '\n').trimEnd();
+  const [head = '', file = ''] = /^--- (.+)\n\+\+\+ \1\n(?:@@\n)?/.exec(text) ?? [];
+  return summary.endsWith(` ${file}`) ? text.slice(head.length) : text;
+}
+
+/** Whoever approves must see all of it, so what would be invisible is spelled out instead of dropped. */
+function revealed(text: string): string {
+  return text.replace(/(?![\t\n\u200d])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+}

@@ -1,0 +1,110 @@
+import { openSession, outgoingRows, type ChatState } from '../../history/chat-state.js';
+import { isQueued, type History } from '../../history/history.js';
+import type { ChatEntry } from '../../protocol/events.js';
+import { stripControls } from '../../protocol/plain-text.js';
+import { hasCodeColors } from '../markdown/code.js';
+import { GrowingMarkdown } from '../markdown/markdown.js';
+import { hang, type Line } from '../text/line.js';
+import { THEME } from '../theme.js';
+import {
+  GUTTER,
+  PROGRESS_BULLET,
+  renderEntry,
+  renderOutgoing,
+  renderRemark,
+  renderTag,
+  type Layout,
+} from './entries.js';
+import type { Blocks } from './scrollback.js';
+import { renderWelcome } from './welcome.js';
+
+/** Said by this program to this reader, and never saved. */
+export interface Note {
+  text: string;
+  tone: 'info' | 'error';
+}
+
+/** Laid-out entries that are kept. Paging through a long history must not keep all of it laid out. */
+const KEPT_LAYOUTS = 1000;
+
+/** One session's chat as blocks: its beginning, each entry, and what is under way. */
+export class ChatBlocks {
+  readonly #laidOut = new Map<ChatEntry, Line[]>();
+  readonly #reply = new GrowingMarkdown();
+  /** By the `seq` of the entry that they follow. */
+  readonly #notes = new Map<number, Note[]>();
+  #layoutKey = '';
+  #lastReply: { text: string; lines: Line[] } | undefined;
+
+  addNote(history: History, note: Note): void {
+    const after = history.entries.at(-1)?.seq ?? 0;
+    this.#notes.set(after, [...(this.#notes.get(after) ?? []), note]);
+  }
+
+  dropNotes(): void {
+    this.#notes.clear();
+  }
+
+  of(state: ChatState, layout: Layout): Blocks {
+    const layoutKey = `${layout.width} ${layout.expanded} ${hasCodeColors()}`;
+    if (layoutKey !== this.#layoutKey || this.#laidOut.size > KEPT_LAYOUTS) {
+      this.#laidOut.clear();
+      this.#lastReply = undefined;
+    }
+    this.#layoutKey = layoutKey;
+
+    const { entries } = state.history;
+    let underWay: Line[] | undefined;
+    // The last block's key lies just before the next entry's, so a reader in a streamed reply stays in the saved one.
+    const keyAt = (index: number): number => (index === 0 ? 0 : (entries[index - 1]?.seq ?? keyAt(index - 1) + 0.5));
+    return {
+      count: entries.length + 2,
+      keyAt,
+      linesAt: (index) => {
+        if (index > entries.length) return (underWay ??= this.#underWay(state, layout));
+        const entry = entries[index - 1];
+        const lines = entry ? this.#entry(entry, state.history, layout) : beginning(state, layout.width);
+        const notes = this.#notes.get(keyAt(index));
+        return notes ? lines.concat(...notes.map((note) => spaced(renderNote(note, layout.width)))) : lines;
+      },
+    };
+  }
+
+  #entry(entry: ChatEntry, history: History, layout: Layout): Line[] {
+    const lines = this.#laidOut.get(entry) ?? spaced(renderEntry(entry, layout));
+    this.#laidOut.set(entry, lines);
+    const isWaiting = entry.type === 'message' && isQueued(history, entry);
+    return isWaiting
+      ? lines.concat(renderTag('Queued: it waits for its own turn', THEME.warning, layout.width))
+      : lines;
+  }
+
+  #underWay(state: ChatState, layout: Layout): Line[] {
+    const online = state.connection.state === 'online';
+    const outgoing = outgoingRows(state).flatMap((row) => spaced(renderOutgoing(row, online, layout)));
+    return this.#replyLines(state.history.reply, layout.width).concat(outgoing);
+  }
+
+  #replyLines(text: string, width: number): Line[] {
+    if (text !== this.#lastReply?.text) {
+      const lines = this.#reply.render(stripControls(text), width - GUTTER);
+      this.#lastReply = { text, lines: spaced(hang(lines, PROGRESS_BULLET)) };
+    }
+    return this.#lastReply.lines;
+  }
+}
+
+function beginning(state: ChatState, width: number): Line[] {
+  const { problem, history } = state;
+  if (problem) return spaced(renderRemark('✗', `${problem} Ctrl+S lists the sessions.`, THEME.error, width));
+  const session = openSession(state);
+  return session && history.loaded && !history.more ? renderWelcome(session, history.entries.length === 0, width) : [];
+}
+
+function renderNote({ text, tone }: Note, width: number): Line[] {
+  return tone === 'error' ? renderRemark('✗', text, THEME.error, width) : renderRemark('·', text, THEME.muted, width);
+}
+
+function spaced(lines: Line[]): Line[] {
+  return lines.length > 0 ? [[], ...lines] : lines;
+}

@@ -1,0 +1,78 @@
+import { outgoingRows } from '../../history/chat-state.js';
+import type { Outgoing } from '../../history/outbox.js';
+import {
+  SLASH_COMMANDS,
+  type CommandHelp,
+  type CommandOutcome,
+  type SlashCommand,
+} from '../../history/slash-commands.js';
+import { OctError } from '../../protocol/errors.js';
+import { PERMISSIONS } from '../../protocol/sessions.js';
+import type { Host } from '../view.js';
+import { helpView } from '../views/help.js';
+import { Switcher } from '../views/switcher.js';
+
+/** It acts on the draft, so the chat view runs it. */
+const ATTACH: CommandHelp = {
+  name: 'attach',
+  argument: '[path]',
+  summary: 'Attach a file, or the image in the clipboard',
+};
+
+/** The page's commands, and those that stand in for its buttons. */
+export function commandsFor(host: Host): (SlashCommand | CommandHelp)[] {
+  const { chat } = host;
+  const refused = outgoingRows(chat.state).filter(({ error }) => error !== undefined);
+  return [
+    ATTACH,
+    ...SLASH_COMMANDS,
+    action({ name: 'sessions', summary: 'Switch session, or adopt one from a terminal' }, () =>
+      host.show(new Switcher(host)),
+    ),
+    action({ name: 'new', argument: '[name]', summary: 'Start another session' }, (name) =>
+      host.startSession(name || undefined),
+    ),
+    setting('engine', { name: 'engine', argument: '[name]', summary: 'Carry on with another engine' }),
+    setting('model', { name: 'model', argument: '[name | default]', summary: 'Carry on with another model' }),
+    setting('permissions', { name: 'permissions', argument: '[level]', summary: PERMISSIONS.join(', ') }),
+    setting('name', { name: 'rename', argument: '[name]', summary: 'Name this session' }),
+    action({ name: 'copy', summary: 'Copy the last reply' }, () => copyLastReply(host)),
+    action({ name: 'help', summary: 'Keys and commands' }, () => host.show(helpView(commandsFor(host)))),
+    action({ name: 'quit', summary: 'Leave; the agent goes on working' }, () => host.quit()),
+    ...(refused.length > 0 ? forRefused(host, refused) : []),
+  ];
+}
+
+function forRefused({ chat }: Host, refused: Outgoing[]): SlashCommand[] {
+  return [
+    action({ name: 'retry', summary: 'Send again what was refused' }, () =>
+      refused.forEach(({ id }) => chat.retry(id)),
+    ),
+    action({ name: 'discard', summary: 'Drop what was refused' }, () => refused.forEach(({ id }) => chat.discard(id))),
+  ];
+}
+
+function action(help: CommandHelp, act: (argument: string) => CommandOutcome | Promise<void> | void): SlashCommand {
+  return { ...help, run: async (_chat, _session, argument) => (await act(argument)) ?? {} };
+}
+
+/** Without an argument it says how things stand. */
+function setting(field: 'engine' | 'model' | 'permissions' | 'name', help: CommandHelp): SlashCommand {
+  return {
+    ...help,
+    async run(chat, session, argument) {
+      const value = field === 'model' && argument === 'default' ? '' : argument;
+      const record = await (argument
+        ? chat.request('session.set', { session, [field]: value, env: chat.env })
+        : chat.request('session.get', { session }));
+      return { notice: `The session's ${field}: ${record[field] ?? (field === 'model' ? 'default' : 'none')}` };
+    },
+  };
+}
+
+function copyLastReply({ chat, terminal }: Host): CommandOutcome {
+  const reply = chat.state.history.entries.findLast((entry) => entry.type === 'message' && entry.role === 'assistant');
+  if (reply?.type !== 'message') throw new OctError('invalid', 'There is no reply to copy yet.');
+  terminal.copy(reply.text);
+  return { notice: 'Asked the terminal to copy the last reply.' };
+}

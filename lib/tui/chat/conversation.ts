@@ -1,0 +1,145 @@
+import { checkCount, type NamedFile } from '../../attachments/limits.js';
+import { uploadFiles } from '../../client/upload.js';
+import { parseCommand } from '../../history/slash-commands.js';
+import { shortSize } from '../../history/units.js';
+import { typedText } from '../../history/wording.js';
+import { messageOf, OctError } from '../../protocol/errors.js';
+import { readClipboardImage } from '../clipboard.js';
+import { findAttachCommand, readNamedFiles } from '../composer/attach-path.js';
+import { Composer } from '../composer/composer.js';
+import type { Draft } from '../composer/draft.js';
+import { editExternally } from '../composer/external-editor.js';
+import { cleanPaste } from '../input/decoder.js';
+import type { Host } from '../view.js';
+import { RecallView } from '../views/recall.js';
+import { ApprovalCard } from './approval-card.js';
+import { ChatBlocks, type Note } from './chat-blocks.js';
+import { commandsFor } from './commands.js';
+import { Scrollback } from './scrollback.js';
+
+/** What this program holds of one session, and what the person can do in it. It outlasts a switch to another. */
+export class Conversation {
+  readonly blocks = new ChatBlocks();
+  readonly scrollback = new Scrollback();
+  readonly composer: Composer;
+  /** Drafts that have left the composer and wait for an upload, theirs or an earlier one's. */
+  readonly uploading = new Set<Draft>();
+  /** A file or the clipboard is being read for the draft. */
+  isReading = false;
+  readonly #host: Host;
+  readonly #session: string;
+  #card: ApprovalCard | undefined;
+  #lastUpload: Promise<void> = Promise.resolve();
+
+  constructor(host: Host, session: string) {
+    this.#host = host;
+    this.#session = session;
+    this.composer = new Composer({
+      commands: () => commandsFor(host),
+      sent: () =>
+        host.chat.state.history.entries.flatMap((entry) =>
+          entry.type === 'message' && entry.role === 'user' ? [cleanPaste(typedText(entry))] : [],
+        ),
+      onSubmit: () => this.#submit(),
+    });
+  }
+
+  /** The oldest approval that waits. */
+  get card(): ApprovalCard | undefined {
+    const [approval] = this.#host.chat.state.history.approvals;
+    if (approval?.id !== this.#card?.approval.id) this.#card = approval && new ApprovalCard(approval);
+    return this.#card;
+  }
+
+  /** Starts `work` at once. If it fails, the chat says why. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.#host.note({ text: messageOf(error), tone: 'error' });
+    }
+    this.#host.redraw();
+  }
+
+  note(note: Note): void {
+    this.blocks.addNote(this.#host.chat.state.history, note);
+    this.scrollback.toEnd();
+  }
+
+  async attachClipboard(): Promise<void> {
+    const image = await this.#read(readClipboardImage()).catch((error: unknown) => {
+      throw new OctError('failed', `${messageOf(error)}\nTo attach a file instead: /attach "path/to/image.png"`);
+    });
+    this.#attach(image, 'from the clipboard');
+  }
+
+  async editDraft(): Promise<void> {
+    const { draft } = this.composer;
+    draft.text = cleanPaste(await this.#host.terminal.lend(() => editExternally(draft.text))).trimEnd();
+  }
+
+  async #submit(): Promise<void> {
+    const { chat } = this.#host;
+    const { draft } = this.composer;
+    const attach = findAttachCommand(draft.editor.text);
+    if (attach) return this.#runAttach(attach);
+
+    const { command, argument = '' } = parseCommand(commandsFor(this.#host), draft.text) ?? {};
+    if (command && 'run' in command) {
+      this.composer.take();
+      const { notice, recall } = await command.run(chat, this.#session, argument);
+      if (notice) this.#host.note({ text: notice, tone: 'info' });
+      if (recall !== undefined) this.#host.show(new RecallView(this.#host, recall));
+      return;
+    }
+
+    const { card } = this;
+    const answer = draft.files.length > 0 ? undefined : card?.answerFor(draft.text);
+    if (answer === undefined && draft.isEmpty) return;
+    this.composer.take();
+    this.scrollback.toEnd();
+    try {
+      if (answer === undefined) await this.#send(draft);
+      else await chat.request('approval.answer', { session: this.#session, id: card?.approval.id, answer });
+    } catch (error) {
+      this.composer.draft.prepend(draft);
+      throw error;
+    }
+  }
+
+  /** Files are uploaded only now, so one whose marker was deleted never leaves this machine. Messages keep their order. */
+  async #send(draft: Draft): Promise<void> {
+    const { chat } = this.#host;
+    const { files } = draft;
+    const text = draft.text.trimEnd();
+    if (files.length === 0 && this.uploading.size === 0) return chat.send(text, [], this.#session);
+    this.uploading.add(draft);
+    const upload = this.#lastUpload.then(async () => {
+      chat.send(text, await uploadFiles(chat, this.#session, files), this.#session);
+    });
+    this.#lastUpload = upload.catch(() => {});
+    await upload.finally(() => this.uploading.delete(draft));
+  }
+
+  /** A path that fails stays in the composer, to be corrected. */
+  async #runAttach({ start, argument }: { start: number; argument: string }): Promise<void> {
+    const files = argument ? await this.#read(readNamedFiles(argument)) : [];
+    checkCount(this.composer.draft.files.length + files.length);
+    const { editor } = this.composer.draft;
+    editor.moveTo(editor.text.length);
+    editor.deleteTo(start);
+    for (const file of files) this.#attach(file, file.name);
+    if (!argument) await this.attachClipboard();
+  }
+
+  async #read<Files>(reading: Promise<Files>): Promise<Files> {
+    this.isReading = true;
+    return reading.finally(() => (this.isReading = false));
+  }
+
+  #attach(file: NamedFile, source: string): void {
+    const marker = this.composer.draft.attach(file);
+    const text = `Attached ${marker} ${source} (${shortSize(file.bytes.length)}). Delete the marker to leave it out.`;
+    this.#host.note({ text, tone: 'info' });
+  }
+}

@@ -1,0 +1,109 @@
+import type { Outgoing } from '../../history/outbox.js';
+import { shortSize } from '../../history/units.js';
+import { describeEntry, typedText } from '../../history/wording.js';
+import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../protocol/events.js';
+import { oneLine, stripControls } from '../../protocol/plain-text.js';
+import { FILE_MARKER } from '../composer/markers.js';
+import { renderMarkdown } from '../markdown/markdown.js';
+import { DOT, rule } from '../text/frame.js';
+import { clip, hang, joinSpans, markRanges, spaces, span, spread, type Line, type Style } from '../text/line.js';
+import { wrap, wrapText } from '../text/wrap.js';
+import { THEME } from '../theme.js';
+
+export interface Layout {
+  width: number;
+  /** Shows long messages of the user's, and the summaries of compactions, in full. */
+  expanded: boolean;
+}
+
+export const GUTTER = 2;
+export const ANSWER_BULLET = span('● ', THEME.accent);
+export const PROGRESS_BULLET = span('○ ', THEME.muted);
+
+const FOLDED_ROWS = 16;
+
+export function renderEntry(entry: ChatEntry, layout: Layout): Line[] {
+  const { width } = layout;
+  switch (entry.type) {
+    case 'message':
+      if (entry.role === 'user') return renderTyped(entry, clockTime(entry.time), layout);
+      return entry.role === 'system' ? renderRemark('!', entry.text, THEME.warning, width) : renderReply(entry, width);
+    case 'compaction':
+      return renderCompaction(entry, layout);
+    case 'turn':
+      return entry.state === 'failed'
+        ? renderRemark('✗', describeEntry(entry), THEME.error, width)
+        : renderRemark('■', describeEntry(entry), THEME.muted, width);
+    case 'approval':
+      return renderVerdict(entry, width);
+  }
+}
+
+export function renderOutgoing(row: Outgoing, online: boolean, layout: Layout): Line[] {
+  const lines = renderTyped(row, 'sending', layout);
+  if (row.error)
+    return [...lines, ...renderTag(`Not sent: ${row.error} /retry or /discard`, THEME.error, layout.width)];
+  return online ? lines : [...lines, ...renderTag('Goes out when the connection is back', THEME.warning, layout.width)];
+}
+
+/** A line of oct's own, or of its outcome. */
+export function renderRemark(sign: string, text: string, style: Style, width: number, textStyle = style): Line[] {
+  return hang(wrapText(stripControls(text), width - GUTTER, textStyle), span(`${sign} `, style));
+}
+
+/** What has become of the message above it. */
+export function renderTag(text: string, style: Style, width: number): Line[] {
+  return hang(renderRemark('↳', text, style, width - GUTTER), spaces(GUTTER));
+}
+
+function renderTyped(message: Pick<Message, 'text' | 'attachments'>, corner: string, layout: Layout): Line[] {
+  const width = layout.width - GUTTER;
+  const text = stripControls(typedText(message));
+  const markers = message.attachments?.length ? [...text.matchAll(FILE_MARKER)] : [];
+  const ranges = markers.map(({ index, 0: marker }) => [index, index + marker.length] as const);
+  const [first = [], ...rest] = wrap(
+    markRanges(text, ranges, THEME.marker, THEME.strong),
+    width - Math.max(corner.length, 7) - 2,
+  );
+  const hidden = layout.expanded || rest.length < FOLDED_ROWS + 4 ? [] : rest.splice(FOLDED_ROWS - 1);
+  const files = (message.attachments ?? []).map(({ name, size }) =>
+    clip([span('▣ ', THEME.code), span(stripControls(name)), DOT, span(shortSize(size), THEME.muted)], width),
+  );
+  const fold = hidden.length > 0 ? [[span(`… ${hidden.length} more lines · ctrl+o shows them`, THEME.muted)]] : [];
+  const bar = span('▌ ', THEME.code);
+  return hang([spread(first, [span(corner, THEME.muted)], width), ...rest, ...fold, ...files], bar, bar);
+}
+
+function renderReply({ text, progress, stage, percent }: Message, width: number): Line[] {
+  const labels = [stage, percent === undefined ? undefined : `${Math.round(percent)}%`];
+  const heading = joinSpans(
+    labels.map((label) => (label ? [span(stripControls(label), THEME.muted)] : [])),
+    DOT,
+  );
+  const lines = renderMarkdown(stripControls(text), width - GUTTER);
+  return hang(heading.length > 0 ? [heading, ...lines] : lines, progress ? PROGRESS_BULLET : ANSWER_BULLET);
+}
+
+function renderVerdict(approval: Approval, width: number): Line[] {
+  const granted = approval.state === 'allowed' || approval.state === 'answered';
+  const text = describeEntry(approval) + (approval.command ? ` · ${oneLine(approval.command, 200)}` : '');
+  return renderRemark(granted ? '✓' : '✗', text, granted ? THEME.good : THEME.warning, width, THEME.muted);
+}
+
+function renderCompaction(compaction: Saved<Compaction>, { width, expanded }: Layout): Line[] {
+  const label = stripControls(describeEntry(compaction));
+  if (compaction.state === 'failed') return renderRemark('✗', label, THEME.error, width);
+  const { summary } = compaction;
+  const divider = rule([span(summary && !expanded ? `${label} · ctrl+o for the summary` : label, THEME.muted)], width);
+  if (!summary || !expanded) return [divider];
+  const bar = span('┆ ', THEME.border);
+  return [divider, ...hang(renderMarkdown(stripControls(summary), width - GUTTER), bar, bar)];
+}
+
+/** 14:05 today, and Jan 02 14:05 before. `Intl` would add 7 ms to the start. */
+function clockTime(time: string): string {
+  const date = new Date(time);
+  const day = date.toDateString();
+  const clock = date.toTimeString().slice(0, 5);
+  return day === new Date().toDateString() ? clock : `${day.slice(4, 10)} ${clock}`;
+}

@@ -1,0 +1,81 @@
+import { openSession, type ChatState } from '../../history/chat-state.js';
+import { isBusy, runningTurn, type History } from '../../history/history.js';
+import type { Connection } from '../../history/link.js';
+import { elapsed } from '../../history/units.js';
+import { describeEntry, STATE_WORDS, titleOf } from '../../history/wording.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { DOT, hints } from '../text/frame.js';
+import { clip, joinSpans, lineWidth, span, spread, type Line } from '../text/line.js';
+import { THEME } from '../theme.js';
+
+export const SPINNER_MS = 100;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const GAUGE_CELLS = 8;
+
+const CONNECTIONS: Record<Connection['state'], Line> = {
+  connecting: [span('○ connecting', THEME.muted)],
+  online: [span('● ', THEME.good), span('connected', THEME.muted)],
+  offline: [span('○ reconnecting', THEME.warning)],
+  refused: [span('✗ refused', THEME.error)],
+};
+
+/** Whether the spinner turns. Only then does the screen change by itself. */
+export function isWorking({ history, connection }: ChatState): boolean {
+  return connection.state === 'online' && isBusy(history) && history.approvals.length === 0;
+}
+
+/** What the agent is doing now, or why that cannot be known. */
+export function renderActivity(state: ChatState, width: number): Line {
+  const { history, connection } = state;
+  if ('reason' in connection) {
+    return spread([span(oneLine(connection.reason, width), THEME.warning)], hints(['enter', 'tries now']), width);
+  }
+  if (!isWorking(state)) return [];
+  const since = (history.compaction ?? runningTurn(history))?.time;
+  const queued = history.turns.filter((turn) => turn.state === 'queued').length;
+  const facts = [since ? elapsed(since) : '', since && queued > 0 ? `${queued} queued` : ''];
+  const details = [...facts.map((fact) => (fact ? [span(fact, THEME.muted)] : [])), hints(['esc', 'stops'])];
+  const spinner = span(`${SPINNER[Math.floor(Date.now() / SPINNER_MS) % SPINNER.length]} `, THEME.accent);
+  const tail = [span('  '), ...joinSpans(details, DOT)];
+  return [
+    ...clip([spinner, span(oneLine(activityOf(history), width), THEME.accent)], width - lineWidth(tail)),
+    ...tail,
+  ];
+}
+
+function activityOf(history: History): string {
+  if (history.compaction) return describeEntry(history.compaction);
+  if (!runningTurn(history)) return 'Waiting for its turn';
+  return history.activity || STATE_WORDS.running;
+}
+
+/** The session on the left, and on the right its context and the connection. What matters least goes first. */
+export function renderStatus(state: ChatState, width: number): Line {
+  const session = openSession(state);
+  const asking = state.sessions?.filter((other) => other !== session && other.state === 'waiting').length ?? 0;
+  const others = asking > 0 ? [span(`${asking} waiting`, THEME.warning), span(' (ctrl+s)', THEME.muted)] : [];
+  const gauge = renderGauge(session?.contextPercent ?? null, width >= 70);
+  const right = joinSpans([others, gauge, CONNECTIONS[state.connection.state]], span('   '));
+  if (!session) return spread([], right, width);
+
+  const { engine, model, permissions } = session;
+  const settings = joinSpans(
+    [
+      [span(engine, THEME.muted)],
+      [span(oneLine(model ?? 'default model', 40), THEME.muted)],
+      [span(permissions, permissions === 'full' ? THEME.warning : THEME.muted)],
+    ],
+    DOT,
+  );
+  const room = Math.min(40, width - lineWidth(right) - lineWidth(settings) - 5);
+  const title = room >= 6 ? clip([span(oneLine(titleOf(session), 100))], room) : [];
+  return spread(joinSpans([title, settings], DOT), right, width);
+}
+
+function renderGauge(percent: number | null, withBar: boolean): Line {
+  if (percent === null) return [];
+  const style = percent >= 90 ? THEME.error : percent >= 75 ? THEME.warning : THEME.good;
+  const full = Math.min(GAUGE_CELLS, Math.ceil((percent / 100) * GAUGE_CELLS));
+  const bar = [span('━'.repeat(full), style), span(`${'─'.repeat(GAUGE_CELLS - full)} `, THEME.border)];
+  return [...(withBar ? bar : []), span(`${Math.round(percent)}% context`, percent >= 75 ? style : THEME.muted)];
+}

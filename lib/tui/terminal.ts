@@ -1,0 +1,132 @@
+import { paintRow } from './cells.js';
+import { InputDecoder } from './input/decoder.js';
+import type { Input } from './input/keys.js';
+import { createScreen } from './screen.js';
+import type { Picture } from './text/line.js';
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface TerminalOptions {
+  color: boolean;
+  mouse: boolean;
+  onInput(input: Input): void;
+  /** What was on the screen is gone, as after a resize. */
+  onBlank(): void;
+  /** The terminal has closed, or a signal asks the program to end. */
+  onEnd(exitCode: number): void;
+}
+
+/** Marked pastes, focus reports, and keys such as Shift+Enter and Alt+V in xterm's way and in kitty's. */
+const INPUT_MODES = { on: '\x1b[?2004h\x1b[?1004h\x1b[>4;2m\x1b[>5u', off: '\x1b[<u\x1b[>4m\x1b[?1004l\x1b[?2004l' };
+const MOUSE = { on: '\x1b[?1000h\x1b[?1006h', off: '\x1b[?1006l\x1b[?1000l' };
+const WHOLE_FRAME = { begin: '\x1b[?2026h', end: '\x1b[?2026l' };
+const ENDING_SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
+
+/** Takes over the terminal, and gives it back as it was however the program ends. */
+export class Terminal {
+  readonly #options: TerminalOptions;
+  readonly #screen = createScreen();
+  readonly #decoder = new InputDecoder();
+  #held = false;
+  #silence: NodeJS.Timeout | undefined;
+
+  constructor(options: TerminalOptions) {
+    this.#options = options;
+    // Before anything else hears of a crash, so that its report is not written to a screen that is about to go.
+    process.on('uncaughtExceptionMonitor', () => this.release());
+    process.prependListener('exit', () => this.release());
+    for (const [signal, exitCode] of Object.entries(ENDING_SIGNALS)) {
+      process.on(signal, () => {
+        // While another program has the terminal, Ctrl+C is meant for it.
+        if (this.#held || signal === 'SIGTERM' || signal === 'SIGHUP') options.onEnd(exitCode);
+      });
+    }
+    process.stdin.setEncoding('utf8').on('data', (chunk: string) => this.#deliver(this.#decoder.write(chunk)));
+    process.stdin.on('end', () => options.onEnd(ENDING_SIGNALS.SIGHUP));
+    for (const stream of [process.stdin, process.stdout])
+      stream.on('error', () => options.onEnd(ENDING_SIGNALS.SIGHUP));
+    this.#screen.on('resize', () => options.onBlank());
+    this.#hold();
+  }
+
+  get size(): Size {
+    return { width: this.#screen.cols, height: this.#screen.rows };
+  }
+
+  draw({ lines, cursor }: Picture): void {
+    if (!this.#held) return;
+    const { program } = this.#screen;
+    this.#screen.lines.forEach((cells, row) => {
+      const maySpill = paintRow(cells, lines[row] ?? [], this.#options.color);
+      // With what it last drew forgotten, blessed draws the whole row.
+      if (maySpill && cells.dirty) this.#screen.olines[row]?.forEach((drawn) => (drawn[1] = ''));
+    });
+    this.#write(WHOLE_FRAME.begin);
+    program.hideCursor();
+    this.#screen.render();
+    if (cursor) {
+      program.cup(cursor.row, cursor.column);
+      program.showCursor();
+    }
+    this.#write(WHOLE_FRAME.end);
+    program.flush();
+  }
+
+  /** For a screen that something else has written on. */
+  wipe(): void {
+    this.#screen.realloc();
+    this.#options.onBlank();
+  }
+
+  ring(): void {
+    if (this.#held) this.#write('\x07');
+  }
+
+  /** Asks the terminal to fill the clipboard, which also works over SSH. */
+  copy(text: string): void {
+    this.#write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+  }
+
+  /** Lets another program use the terminal for a while. */
+  async lend<Result>(use: () => Promise<Result> | Result): Promise<Result> {
+    this.release();
+    try {
+      return await use();
+    } finally {
+      // A resize in the meantime was signalled to whoever had the terminal.
+      if (process.platform !== 'win32') process.kill(process.pid, 'SIGWINCH');
+      this.#hold();
+      this.#options.onBlank();
+    }
+  }
+
+  release(): void {
+    if (!this.#held) return;
+    this.#held = false;
+    clearTimeout(this.#silence);
+    this.#write(INPUT_MODES.off + (this.#options.mouse ? MOUSE.off : ''));
+    this.#screen.leave();
+    process.stdin.setRawMode(false).pause();
+  }
+
+  #hold(): void {
+    this.#held = true;
+    process.stdin.setRawMode(true).resume();
+    this.#screen.enter();
+    this.#write(INPUT_MODES.on + (this.#options.mouse ? MOUSE.on : ''));
+  }
+
+  #write(text: string): void {
+    this.#screen.program._write(text);
+  }
+
+  #deliver(inputs: Input[]): void {
+    clearTimeout(this.#silence);
+    const { patience } = this.#decoder;
+    if (patience !== undefined) this.#silence = setTimeout(() => this.#deliver(this.#decoder.flush()), patience);
+    for (const input of inputs) this.#options.onInput(input);
+  }
+}

@@ -1,0 +1,27 @@
+import type { Chat } from '../history/chat.js';
+import type { Note } from './chat/chat-blocks.js';
+import type { Input } from './input/keys.js';
+import type { Size, Terminal } from './terminal.js';
+import type { Picture } from './text/line.js';
+
+/** Something that has the screen and the keys to itself. */
+export interface View {
+  render(size: Size): Picture;
+  handle(input: Input): void;
+}
+
+/** What a view may ask of the program. The screen is redrawn after each input and each change of the chat anyway. */
+export interface Host {
+  readonly chat: Chat;
+  readonly terminal: Terminal;
+  /** Draws again, at once or after a delay. */
+  redraw(afterMs?: number): void;
+  /** Opens a view over the current one, unless `over` is given and has been left. Esc closes it. */
+  show(view: View, over?: View): void;
+  backToChat(): void;
+  /** Adds a line to the chat that is open now. */
+  note(note: Note): void;
+  /** Makes a session with the open one's workspace, engine and model, and opens it. */
+  startSession(name?: string): Promise<void>;
+  quit(): void;
+}

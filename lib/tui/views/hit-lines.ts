@@ -1,0 +1,26 @@
+import { renderHit, type HitPart } from '../../protocol/hit-text.js';
+import type { Hit } from '../../protocol/recall.js';
+import { span, type Line, type Style } from '../text/line.js';
+import { THEME } from '../theme.js';
+
+const STYLES: Record<HitPart, Style> = {
+  heading: THEME.strong,
+  failure: THEME.error,
+  detail: THEME.muted,
+  match: THEME.match,
+};
+
+/** A hit as `oct-recall` prints it, not yet wrapped. That text holds no control characters, so two can mark its parts. */
+export function hitLines(hit: Hit, query: string, placed: boolean): Line[] {
+  const marked = renderHit(hit, { query, placed, paint: (part, text) => `\x01${part}\x02${text}\x01` });
+  return marked.split('\n').map((line) =>
+    line.split('\x01').map((piece, index) => {
+      const [part = '', text = ''] = piece.split('\x02');
+      return index % 2 === 0 ? span(piece) : span(text, STYLES[part as HitPart]);
+    }),
+  );
+}
+
+export function hasMatch(line: Line): boolean {
+  return line.some(({ style }) => style === STYLES.match);
+}

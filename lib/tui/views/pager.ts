@@ -1,0 +1,71 @@
+import type { Input } from '../input/keys.js';
+import { Scrollback } from '../chat/scrollback.js';
+import type { Size } from '../terminal.js';
+import { hints } from '../text/frame.js';
+import type { Line, Picture } from '../text/line.js';
+import type { View } from '../view.js';
+import { innerSize, renderPage } from './page.js';
+
+const WHEEL_LINES = 3;
+
+/** Here nothing is typed, so plain keys scroll too. */
+const PLAIN_KEYS = new Map([
+  ['up', 'shift+up'],
+  ['k', 'shift+up'],
+  ['down', 'shift+down'],
+  ['j', 'shift+down'],
+  [' ', 'pagedown'],
+  ['b', 'pageup'],
+  ['home', 'ctrl+home'],
+  ['end', 'ctrl+end'],
+]);
+
+/** Says whether `key` is one that scrolls. */
+export function scrollByKey(scrollback: Scrollback, key: string, height: number): boolean {
+  const page = Math.max(1, height - 2);
+  const moves: Record<string, number> = {
+    pageup: -page,
+    pagedown: page,
+    wheelup: -WHEEL_LINES,
+    wheeldown: WHEEL_LINES,
+    'shift+up': -1,
+    'shift+down': 1,
+  };
+  if (key === 'ctrl+home') scrollback.toStart();
+  else if (key === 'ctrl+end') scrollback.toEnd();
+  else if (Object.hasOwn(moves, key)) scrollback.scroll(moves[key] ?? 0);
+  else return false;
+  return true;
+}
+
+/** A text to read. */
+export class Pager implements View {
+  readonly #title: string;
+  readonly #layOut: (width: number) => Line[];
+  readonly #firstLine: ((lines: Line[]) => number) | undefined;
+  readonly #scrollback = new Scrollback();
+  #lines: Line[] = [];
+  #size: Size | undefined;
+
+  constructor(title: string, layOut: (width: number) => Line[], firstLine?: (lines: Line[]) => number) {
+    this.#title = title;
+    this.#layOut = layOut;
+    this.#firstLine = firstLine;
+    this.#scrollback.toStart();
+  }
+
+  render(size: Size): Picture {
+    const { width, height } = innerSize(size);
+    if (width !== this.#size?.width) this.#lines = this.#layOut(width);
+    if (!this.#size) this.#scrollback.scroll(this.#firstLine?.(this.#lines) ?? 0);
+    this.#size = { width, height };
+    const { lines } = this.#scrollback.view({ count: 1, keyAt: () => 0, linesAt: () => this.#lines }, height);
+    const more: [string, string][] = this.#scrollback.following ? [] : [['↓', 'more']];
+    return renderPage(this.#title, { lines }, hints(...more, ['esc', 'back']), size);
+  }
+
+  handle(input: Input): void {
+    const key = input.type === 'key' ? input.key : input.text;
+    scrollByKey(this.#scrollback, PLAIN_KEYS.get(key) ?? key, this.#size?.height ?? 0);
+  }
+}

@@ -1,0 +1,155 @@
+import { ago } from '../../history/units.js';
+import { STATE_WORDS, titleOf } from '../../history/wording.js';
+import { messageOf } from '../../protocol/errors.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import type { Session, VendorConversation } from '../../protocol/sessions.js';
+import { Editor } from '../composer/editor.js';
+import { applyReadline } from '../composer/readline-keys.js';
+import { keyOf, type Input } from '../input/keys.js';
+import type { Size } from '../terminal.js';
+import { choice, hints } from '../text/frame.js';
+import { fit, span, spread, stack, type Line, type Picture, type Span } from '../text/line.js';
+import { shortPath } from '../text/short-path.js';
+import { wrapText } from '../text/wrap.js';
+import { THEME } from '../theme.js';
+import type { Host, View } from '../view.js';
+import { innerSize, renderField, renderPage } from './page.js';
+import { Selection } from './selection.js';
+
+interface Item {
+  id: string;
+  /** A heading that stands over each run of items that share it. */
+  group: string;
+  title: string;
+  verb: string;
+  state?: Span;
+  facts?: Pick<Session, 'engine' | 'cwd' | 'updated'>;
+  take(): Promise<void> | void;
+}
+
+const TERMINAL_CONVERSATIONS = 200;
+const STATE_STYLES = { running: THEME.accent, compacting: THEME.accent, waiting: THEME.warning, terminal: THEME.muted };
+
+/** Lists the sessions, offers a new one, and offers to adopt a conversation from a plain terminal. */
+export class Switcher implements View {
+  readonly #host: Host;
+  readonly #filter = new Editor();
+  readonly #selection = new Selection();
+  /** Sessions keep their places while the list is open, or Enter could take one that has just moved there. */
+  readonly #order: string[] = [];
+  #conversations: VendorConversation[] = [];
+  #status: Span | undefined;
+  #busy = false;
+
+  constructor(host: Host) {
+    this.#host = host;
+    void this.#attempt(async () => {
+      const listed = await host.chat.request('conversation.list', { limit: TERMINAL_CONVERSATIONS });
+      const isHere = ({ cwd }: VendorConversation): number => Number(cwd === process.cwd());
+      this.#conversations = listed.conversations.toSorted((a, b) => isHere(b) - isHere(a));
+    });
+  }
+
+  render(size: Size): Picture {
+    const { width, height } = innerSize(size);
+    const items = this.#items();
+    const field = renderField(this.#filter, 'Type to filter', [], width);
+    const head = stack(field, { lines: this.#status ? wrapText(this.#status.text, width, this.#status.style) : [] });
+    const lines = this.#selection.render(items, height - head.lines.length, (item, chosen, index) => {
+      const isFirst = index > 0 && item.group !== items[index - 1]?.group;
+      const heading = item.group ? [[span(`  ${item.group}`, THEME.muted)]] : [];
+      return [...(isFirst ? [[], ...heading] : index === 0 ? heading : []), renderItem(item, chosen, width)];
+    });
+    const footer = hints(['↑↓', 'choose'], ['enter', items[this.#selection.index]?.verb ?? 'open'], ['esc', 'back']);
+    return renderPage('Sessions', stack(head, { lines }), footer, size);
+  }
+
+  handle(input: Input): void {
+    const items = this.#items();
+    if (this.#busy || this.#selection.move(input, items.length)) return;
+    if (keyOf(input) === 'enter') return void this.#take(items[this.#selection.index]);
+    applyReadline(this.#filter, input);
+    this.#selection.index = 0;
+  }
+
+  async #take(item: Item | undefined): Promise<void> {
+    this.#busy = true;
+    this.#status = span('One moment…', THEME.muted);
+    await this.#attempt(async () => {
+      await item?.take();
+      this.#host.backToChat();
+    });
+    this.#busy = false;
+  }
+
+  async #attempt(work: () => Promise<void>): Promise<void> {
+    await work().catch((error: unknown) => (this.#status = span(oneLine(messageOf(error), 500), THEME.error)));
+    this.#host.redraw();
+  }
+
+  #items(): Item[] {
+    const name = this.#filter.text.trim();
+    const words = name.toLowerCase().split(/\s+/);
+    const matches = ({ id, title, facts }: Item): boolean => {
+      const text = `${title} ${facts?.engine} ${shortPath(facts?.cwd ?? '')}`.toLowerCase();
+      return words.every((word) => text.includes(word) || (word.length >= 4 && id.startsWith(word)));
+    };
+    const create: Item = {
+      id: '',
+      group: '',
+      title: name ? `+ New session named ${name}` : '+ New session',
+      verb: 'create',
+      take: () => this.#host.startSession(name || undefined),
+    };
+    const [sessions, adoptable] = [this.#sessions().filter(matches), this.#adoptable().filter(matches)];
+    return name ? [...sessions, ...adoptable, create] : [...sessions, create, ...adoptable];
+  }
+
+  #sessions(): Item[] {
+    const { chat } = this.#host;
+    const { sessions = [], open } = chat.state;
+    const byId = new Map(sessions.map((session) => [session.id, session]));
+    const known = new Set(this.#order);
+    this.#order.push(...[...byId.keys()].filter((id) => !known.has(id)));
+    return this.#order
+      .flatMap((id) => byId.get(id) ?? [])
+      .map((session) => {
+        const { id, state } = session;
+        const idle = span(id === open ? 'Open' : '', THEME.good);
+        const label = state === 'idle' ? idle : span(STATE_WORDS[state], STATE_STYLES[state]);
+        return {
+          id,
+          group: '',
+          title: titleOf(session),
+          verb: 'open',
+          state: label,
+          facts: session,
+          take: () => chat.open(id),
+        };
+      });
+  }
+
+  #adoptable(): Item[] {
+    const { chat } = this.#host;
+    return this.#conversations.map((conversation) => ({
+      id: conversation.id,
+      group: 'From a terminal: adopt one to carry it on here',
+      title: conversation.title ?? conversation.id,
+      verb: 'adopt',
+      facts: conversation,
+      async take() {
+        chat.open((await chat.request('session.adopt', { conversation: conversation.id, env: chat.env })).id);
+      },
+    }));
+  }
+}
+
+function renderItem({ title, state, facts }: Item, chosen: boolean, width: number): Line {
+  const name = choice([span(oneLine(title, 200), chosen ? THEME.selected : THEME.plain)], chosen);
+  if (!facts) return name;
+  const column = (text: string, columns: number): Line => fit([span(`  ${text}`, THEME.muted)], columns + 2);
+  const folder =
+    width >= 100 ? shortPath(facts.cwd).replace(/^.+(.{25})$/, '…$1') : (shortPath(facts.cwd).split('/').at(-1) ?? '');
+  const where = width >= 64 ? [...column(facts.engine, 7), ...column(folder, width >= 100 ? 26 : 12)] : [];
+  return spread(name, [...(state ? [state] : []), ...where, ...column(ago(facts.updated).padStart(8), 8)], width);
+}
