@@ -33,6 +33,8 @@ const KEYS: [bytes: string, name: string][] = [
   ['\x1b[13;2u', 'shift+enter'],
   ['\x1b[27;2;13~', 'shift+enter'],
   ['\x1b[27u', 'escape'],
+  ['\x1b[27;5;91~', 'escape'],
+  ['\x1b[27;3;118~', 'alt+v'],
   ['\x1b[118;133u', 'ctrl+v'], // with Num Lock on
   ['\x1b[1084::118;5u', 'ctrl+v'], // on a Cyrillic layout
   ['\x1b[<64;10;5M', 'wheelup'],
