@@ -1,0 +1,112 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import t from 'tap';
+import { declarationOf, EXECUTABLE_NAMES, type Declaration } from '../lib/commands/executables.js';
+import { OWN_VERBS } from '../lib/commands/oct.js';
+import { adoptSample } from '../lib/commands/welcome/sample.js';
+import { needs } from './support/needs.js';
+import { projectRoot, Sandbox } from './support/sandbox.js';
+
+const manual = path.join(projectRoot, 'man');
+const read = (page: string) => fs.readFileSync(path.join(manual, page), 'utf8');
+const executables = Object.keys(JSON.parse(fs.readFileSync(path.join(projectRoot, 'package.json'), 'utf8')).bin);
+
+const declarations = new Map<string, Declaration>([['oct', { name: 'oct', summary: '', verbs: OWN_VERBS }]]);
+for (const name of EXECUTABLE_NAMES) declarations.set(name, (await declarationOf(name))!);
+
+const verbsOf = (declaration: Declaration) => ('verbs' in declaration ? declaration.verbs : []);
+
+/** As they are typed: `--session`, `-s`. */
+function optionsOf(declaration: Declaration): string[] {
+  if ('verbs' in declaration) return [...new Set(declaration.verbs.flatMap(optionsOf))];
+  return Object.entries(declaration.options).flatMap(([name, { alias }]) => [
+    `--${name}`,
+    ...(alias ? [`-${alias}`] : []),
+  ]);
+}
+
+const flagsIn = (mdoc: string) => [...mdoc.matchAll(/\bFl (-?\w[\w-]*)/g)].map(([, flag]) => `-${flag}`);
+
+/** A block or a `.Dl` line is run as a script, unless the comment `.\" not run: REASON` stands just above it. */
+function examplesOf(page: string) {
+  const [, section = ''] = /^\.Sh EXAMPLES$(.*?)^\.Sh /ms.exec(page) ?? [];
+  const blocks = section.matchAll(/^(\.\\" not run: .+\n)?(?:\.Dl (.+)|\.Bd .*\n([^]*?)\n\.Ed)$/gm);
+  return [...blocks].map(([, excuse, line, block]) => ({
+    runs: !excuse,
+    script: (line ?? block!)
+      .replaceAll('\\&', '')
+      .replaceAll('\\-', '-')
+      .replaceAll('\\(aq', "'")
+      .replaceAll('\\e', '\\'),
+  }));
+}
+
+/** The options that a script gives to our commands and that those do not take. */
+function unknownOptions(script: string) {
+  const calls = script.replace(/"[^"]*"|'[^']*'/g, 'TEXT').matchAll(/(?<=^|[\s/])(oct[\w-]*) ([^|;&\n]*)/g);
+  return [...calls].flatMap(([, name, rest]) => {
+    const words = rest!.split(' -- ')[0]!.split(' ');
+    const declaration = (name === 'oct' && declarations.get(`oct-${words[0]}`)) || declarations.get(name!);
+    const known = declaration ? optionsOf(declaration) : [];
+    return words.filter((word) => /^--?[a-z]/.test(word) && !known.includes(word.split('=')[0]!));
+  });
+}
+
+await t.test('help and completion know every executable', async (t) => {
+  t.same([...declarations.keys()].sort(), executables.toSorted());
+});
+
+await t.test('mandoc accepts every page', needs('mandoc'), async (t) => {
+  const linted = await new Sandbox(t).run('mandoc', ['-Tlint', '-Wwarning', ...fs.readdirSync(manual)], {
+    cwd: manual,
+  });
+  t.has(linted, { code: 0, stdout: '' });
+});
+
+for (const [name, declaration] of declarations) {
+  await t.test(`${name}(1) agrees with its command`, async (t) => {
+    const page = read(`${name}.1`);
+    const options = optionsOf(declaration);
+    const missingVerbs = verbsOf(declaration).filter((verb) => !new RegExp(`\\bCm ${verb.name}\\b`).test(page));
+    t.same(
+      missingVerbs.map((verb) => verb.name),
+      [],
+      'no verb is missing',
+    );
+    t.same(
+      options.filter((option) => !flagsIn(page).includes(option)),
+      [],
+      'no option is missing',
+    );
+    const listed = flagsIn(page.match(/^\.(It|Op) .*/gm)?.join('\n') ?? '');
+    t.same(
+      listed.filter((flag) => ![...options, '-h', '--help', '--version'].includes(flag)),
+      [],
+      'none is made up',
+    );
+    t.ok(examplesOf(page).length > 0, 'it has examples');
+    t.same(
+      examplesOf(page).flatMap(({ script }) => unknownOptions(script)),
+      [],
+      'they use real options',
+    );
+  });
+}
+
+for (const name of declarations.keys()) {
+  const examples = examplesOf(read(`${name}.1`)).filter(({ runs }) => runs);
+  if (examples.length === 0) continue;
+  await t.test(`the examples of ${name}(1) work`, needs('git', 'jq', 'less'), async (t) => {
+    const box = new Sandbox(t);
+    box.write('shot.png', fs.readFileSync(path.join(projectRoot, 'fixtures/images/red.png')));
+    box.write('notes.txt', 'first\n');
+    await box.output('sh', ['-ec', 'git init -q; git add notes.txt; echo second >> notes.txt']);
+    await adoptSample(box.env, box.workspace);
+    // The sample's vendor is not here to answer, so it goes on with the engine that echoes.
+    await (await box.connect()).request('session.set', { session: 'sample', engine: 'echo', env: box.env });
+    for (const { script } of examples) {
+      const { code, stderr } = await box.run('bash', ['-e', '-o', 'pipefail', '-c', script]);
+      t.equal(code, 0, script, { stderr });
+    }
+  });
+}
