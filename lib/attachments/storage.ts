@@ -8,6 +8,8 @@ import { checkLimits, checkSize, type NamedFile } from './limits.js';
 import { mediaTypeOf } from './media-type.js';
 
 const IGNORE_ALL = '*\n';
+/** Nor does it wait on a named pipe. */
+const READ_NO_LINK = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 /** Stores each file in a new folder of the workspace and has `record` note them. If anything fails, none is kept. */
 export async function storeAttachments(
@@ -41,7 +43,7 @@ export async function storeAttachments(
 export async function readAttachment({ path: file, name }: Attachment): Promise<Buffer> {
   const gone = new OctError('not_found', `${file} has been removed or replaced; attach it again.`);
   if ((await fs.realpath(file).catch(() => undefined)) !== file) throw gone;
-  const handle = await fs.open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const handle = await fs.open(file, READ_NO_LINK);
   try {
     const stats = await handle.stat();
     if (!stats.isFile()) throw gone;
@@ -72,8 +74,10 @@ async function prepareRoot(workspace: string): Promise<string> {
 
 /** By renaming, so that a link of that name is replaced and not written through. */
 async function hideFromGit(root: string, scratch: string): Promise<void> {
-  await fs.writeFile(path.join(scratch, '.gitignore'), IGNORE_ALL);
-  await fs.rename(path.join(scratch, '.gitignore'), path.join(root, '.gitignore'));
+  const [rules, draft] = [path.join(root, '.gitignore'), path.join(scratch, '.gitignore')];
+  if ((await fs.readFile(rules, { encoding: 'utf8', flag: READ_NO_LINK }).catch(() => '')) === IGNORE_ALL) return;
+  await fs.writeFile(draft, IGNORE_ALL);
+  await fs.rename(draft, rules);
 }
 
 async function writeAttachment(folder: string, file: NamedFile): Promise<Attachment> {

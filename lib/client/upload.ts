@@ -1,11 +1,14 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { checkCount, checkLimits, readStream, type NamedFile } from '../attachments/limits.js';
+import { checkCount, checkLimits, checkSize, readStream, type NamedFile } from '../attachments/limits.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Attachment } from '../protocol/sessions.js';
+
+/** Enough to hide a round trip, and few enough that another request does not wait behind a whole file. */
+const CHUNKS_IN_FLIGHT = 4;
 
 let uploadsBegun = 0;
 
@@ -26,19 +29,25 @@ export async function uploadFiles(
   const uploads = files.map((file) => ({ ...file, upload: String(++uploadsBegun) }));
   const total = files.reduce((sum, { bytes }) => sum + bytes.length, 0);
   let done = 0;
-  for (const { upload, bytes } of uploads) {
-    for (const chunk of chunksOf(bytes)) {
-      await channel.request('attachment.write', { upload, data: chunk.toString('base64') });
-      onProgress?.({ done: (done += chunk.length), total });
+  const chunks = uploads.flatMap(({ upload, bytes }) => chunksOf(bytes).map((chunk) => ({ upload, chunk })));
+  const sendChunks = async (): Promise<void> => {
+    for (let next = chunks.shift(); next; next = chunks.shift()) {
+      await channel.request('attachment.write', { upload: next.upload, data: next.chunk.toString('base64') });
+      onProgress?.({ done: (done += next.chunk.length), total });
     }
-  }
+  };
+  await Promise.all(Array.from({ length: CHUNKS_IN_FLIGHT }, sendChunks));
   const committed = uploads.map(({ upload, name }) => ({ upload, name }));
   return (await channel.request('attachment.commit', { session, files: committed })).uploaded;
 }
 
 export async function readLocalFile(file: string): Promise<NamedFile> {
   try {
-    return await readStream(path.basename(file), createReadStream(file, { highWaterMark: 2 ** 20 }));
+    const [name, stats] = [path.basename(file), statSync(file)];
+    // A pipe, as from `<(command)`, has no size to go by.
+    if (!stats.isFile()) return await readStream(name, createReadStream(file));
+    checkSize(name, stats.size);
+    return { name, bytes: readFileSync(file) };
   } catch (error) {
     if (error instanceof OctError) throw error;
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) throw new OctError('invalid', `There is no file ${file}; check the path.`);
