@@ -7,6 +7,7 @@ import { isFinal, type SessionEvent } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { Note } from './chat/chat-blocks.js';
 import { ChatView } from './chat/chat-view.js';
+import type { Conversation } from './chat/conversation.js';
 import { keyOf, type Input } from './input/keys.js';
 import { hasCodeColors, loadCodeColors } from './markdown/code.js';
 import { Terminal } from './terminal.js';
@@ -29,7 +30,7 @@ export interface Ending {
   exitCode: number | undefined;
   session: string;
   working: boolean;
-  /** Messages that the daemon never got. */
+  /** Messages that the daemon never got, and drafts. */
   unsent: string[];
 }
 
@@ -114,8 +115,8 @@ export class App implements Host {
     return view;
   }
 
-  get #uploading(): string[] {
-    return [...this.#chats.values()].flatMap(({ conversation }) => [...conversation.uploading].map(({ text }) => text));
+  get #conversations(): Conversation[] {
+    return [...this.#chats.values()].map(({ conversation }) => conversation);
   }
 
   async #connect(): Promise<Channel> {
@@ -152,7 +153,8 @@ export class App implements Host {
     this.#frame = undefined;
     this.#drawnAt = performance.now();
     const { connection, outbox, history } = this.chat.state;
-    const isDelivering = connection.state === 'online' && (outbox.some(isUnsent) || this.#uploading.length > 0);
+    const isUploading = this.#conversations.some(({ uploading }) => uploading.size > 0);
+    const isDelivering = connection.state === 'online' && (outbox.some(isUnsent) || isUploading);
     if (this.#leaving && !isDelivering) return this.#end(undefined);
 
     const { width, height } = this.terminal.size;
@@ -169,7 +171,10 @@ export class App implements Host {
 
   #end(exitCode: number | undefined): void {
     const { outbox, history } = this.chat.state;
-    const unsent = [...outbox.filter(({ saved }) => saved === undefined).map(({ text }) => text), ...this.#uploading];
+    const drafts = this.#conversations.flatMap(({ uploading, composer }) => [...uploading, composer.draft]);
+    const unsent = [...outbox.filter(({ saved }) => saved === undefined), ...drafts]
+      .map(({ text }) => text)
+      .filter((text) => text.trim());
     this.terminal.release();
     this.#options.onEnd({ exitCode, session: this.#session, working: isBusy(history), unsent });
   }

@@ -194,7 +194,7 @@ t.test('history and sessions', needs('tmux'), async (t) => {
     );
   });
 
-  await t.test('a message that is refused is kept, and printed on leaving', async (t) => {
+  await t.test('a refused message is kept, and printed on leaving with the drafts', async (t) => {
     await pane.press('C-s');
     await pane.enter('fresh');
     await pane.shows('fresh · claude');
@@ -203,6 +203,6 @@ t.test('history and sessions', needs('tmux'), async (t) => {
     await pane.enter('Too late');
     await pane.shows('▌ Too late', 'Not sent:');
     await pane.press('C-d');
-    t.match(await pane.shows('This was not sent'), /This was not sent:\nToo late/);
+    t.match(await pane.shows(/not sent:\nkept/), /not sent:\nToo late\n.*not sent:\nkept and edited/);
   });
 });

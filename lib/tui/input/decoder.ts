@@ -8,8 +8,8 @@ const TEXT = /\P{Cc}+/uy;
 const SEQUENCE = /(\x1b?)\x1b(?:\[([0-?]{0,32})[ -/]?([@-~])|O([@-~]))/y;
 const UNFINISHED_SEQUENCE = /\x1b?\x1b(?:\[[0-?]{0,32}[ -/]?|O)?$/y;
 const CHARACTER = /(\x1b(?=[^\x1b]))?([^])/uy;
-/** Nobody types a line break and more text within one read. */
-const UNMARKED_PASTE = /^[^\r\n]*[\r\n]+[^\r\n]/;
+/** Nobody types text, a line break and more text within one read. */
+const UNMARKED_PASTE = /[^\r\n][\r\n]+[^\r\n]/;
 const COMMAND_CHARACTER = /[^\P{Cc}\t\r\n]/u;
 
 /** Milliseconds of silence after which nothing more is expected. A slow link can pause for long within a paste. */
