@@ -1,9 +1,11 @@
+import path from 'node:path';
 import type { OctPaths } from '../lib/config/paths.js';
 import { watchConfig } from '../lib/config/watch.js';
 import { isNotable, notify } from '../lib/conversation/notify.js';
 import type { Services } from '../lib/conversation/services.js';
 import { WarmPool } from '../lib/conversation/warm-pool.js';
 import { messageOf } from '../lib/protocol/errors.js';
+import { Searcher } from '../lib/recall/searcher.js';
 import { Vault } from '../lib/secrets/vault.js';
 import { openStore } from '../lib/store/store.js';
 import { Hub } from './hub.js';
@@ -16,6 +18,7 @@ export interface Daemon extends Services {
   keys: Keys;
   hub: Hub;
   sessions: Sessions;
+  searcher: Searcher;
   /** Where HTTP listens. */
   url: string;
   /** Aborting this stops the daemon. */
@@ -41,7 +44,8 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     log: openLog(paths.log, (line) => vault.scrubber.scrub(line)),
   };
   const sessions = new Sessions(services);
-  const daemon: Daemon = { ...services, keys, hub, sessions, url: '', stopping: new AbortController() };
+  const searcher = new Searcher(path.join(paths.cache, 'recall'), () => vault.values);
+  const daemon: Daemon = { ...services, keys, hub, sessions, searcher, url: '', stopping: new AbortController() };
 
   store.journal.onCommit = (events, changed) => {
     for (const event of events) hub.publish(event);

@@ -12,6 +12,7 @@ import { uploadsPlugin } from '../uploads.js';
 import { bearerKey } from './bearer.js';
 import { callOf } from './http-call.js';
 import { errorResponse } from './http-errors.js';
+import { searchOverHttp } from './search-route.js';
 
 type Query = Record<string, string | string[]>;
 type SessionRoute = { Params: { id: string }; Querystring: Query };
@@ -36,7 +37,7 @@ export function buildApp(daemon: Daemon): FastifyInstance {
 
   app.get<SessionRoute>('/session/:id/search', (request, reply) => {
     const params = { ...typed(request.query, ['limit', 'maxChars']), session: request.params.id };
-    return dispatch('recall.search', params, callOf(daemon, request, reply));
+    return searchOverHttp(daemon, params, request, reply);
   });
   app.get<SessionRoute>('/api/sessions/:id/messages', (request, reply) => {
     const params = { ...typed(request.query, ['limit', 'before']), session: request.params.id };
@@ -71,7 +72,7 @@ function fail(reply: FastifyReply, error: unknown): void {
   void reply.code(status).headers(headers).send(body);
 }
 
-const FLAGS = new Set(['failed', 'compacted', 'helpers']);
+const FLAGS = new Set(['failed', 'compacted', 'helpers', 'brief']);
 const TRUTH: Record<string, boolean> = { '': true, '1': true, true: true, '0': false, false: false };
 
 /** A query string holds only text. What does not convert stays text, for the method to refuse by name. */

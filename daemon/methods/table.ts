@@ -5,6 +5,7 @@ import { chatMethods } from './chat.js';
 import { daemonMethods } from './daemon.js';
 import { lifecycleMethods } from './lifecycle.js';
 import type { Call, Method } from './method.js';
+import { recallMethods } from './recall.js';
 import { secretMethods } from './secrets.js';
 import { sessionMethods } from './sessions.js';
 
@@ -16,6 +17,7 @@ export const METHODS = [
   ...chatMethods,
   ...attachmentMethods,
   ...agentMethods,
+  ...recallMethods,
   ...secretMethods,
 ];
 

@@ -4,6 +4,7 @@ export type Declaration = Command | CommandGroup;
 
 /** Every executable but `oct`, in the order of the overview. Each is loaded only when it is asked about. */
 const EXECUTABLES = new Map<string, () => Promise<{ command: Declaration }>>([
+  ['oct-recall', () => import('./oct-recall.js')],
   ['oct-send', () => import('./oct-send.js')],
   ['oct-tail', () => import('./oct-tail.js')],
   ['oct-tui', () => import('./oct-tui.js')],

@@ -38,7 +38,7 @@ export function renderHit(hit: Hit, style: HitStyle = {}): string {
     paint('detail', `[${hit.id}]`),
   ];
   const place = [oneLine(hit.cwd), hit.title && `"${oneLine(hit.title)}"`, `(${hit.engine} ${oneLine(hit.session)})`];
-  const call = oneLine(hit.call?.slice(hit.tool?.length) ?? '');
+  const call = oneLine(hit.call?.slice(hit.tool?.length).trim().replace(/\n+/g, ' · ') ?? '');
   const text = stripControls(hit.text)
     .replace(/^\s*\n/, '')
     .trimEnd();

@@ -21,6 +21,8 @@ export interface Transcript {
   /** The same for every copy of it, and its own for each file of a conversation. */
   readonly name: string;
   head?: Head;
+  /** See `copiedBytes`. */
+  copied?: number;
 }
 
 interface Folder {
@@ -39,6 +41,12 @@ const FILE_NAME = {
 const ROOTS = { claude: { projects: 1 }, codex: { sessions: 3, archived_sessions: 3 } };
 
 const folders = new Map<string, Folder>();
+let departed = 0;
+
+/** Grows whenever a listing finds that a transcript or a folder has gone. */
+export function departures(): number {
+  return departed;
+}
 
 /** A folder's worth at a time. Claude's helpers that have a folder of their own are not among them. */
 export function* listHome(home: Home): Generator<Transcript[]> {
@@ -103,6 +111,8 @@ function listFolder(home: Home, directory: string): Folder | undefined {
     const transcript = kind?.isFile() ? (before.get(file) ?? transcriptAt(home, file)) : undefined;
     if (transcript) folder.transcripts.push(transcript);
   }
+  const left = new Set([...folder.folders, ...folder.transcripts]);
+  if (known && ![...known.folders, ...known.transcripts].every((each) => left.has(each))) departed++;
   folders.set(directory, folder);
   return folder;
 }

@@ -13,6 +13,8 @@ import { readSideFile, sideFilePath, sideFileStamp } from './side-files.js';
 const CALL_REACH = 32 * 1024 * 1024;
 const NEIGHBOUR_REACH = 4 * 1024 * 1024;
 const NOTE_PREFIX = '[oct recall]';
+/** What oct puts ahead of a message for a vendor that missed some. */
+const CATCH_UP = /^<oct-catch-up>\n[^]*\n<\/oct-catch-up>(?:\n\n|\s*$)/;
 
 /** Where a compaction happened. */
 export interface Mark {
@@ -27,8 +29,6 @@ export class Excerpt implements Surroundings {
   damaged = false;
   /** The side files that were asked for, each with its stamp. */
   readonly sideFiles: Record<string, string> = {};
-  /** How many bytes before its line each call lay that a passage needed, by the start of that line. */
-  readonly reaches = new Map<number, number>();
 
   readonly #file: TranscriptFile;
   readonly #format: Format;
@@ -38,6 +38,7 @@ export class Excerpt implements Surroundings {
   readonly #earlierCalls: Iterator<Entry>;
   #batch!: Batch;
   #at = 0;
+  #needs = Infinity;
   #started?: number;
 
   /** A caller that knows how far back the calls lie gives that as `reach`, which saves looking for missing ones. */
@@ -71,7 +72,7 @@ export class Excerpt implements Surroundings {
     const found = this.#calls.get(id);
     const { start } = this.#entry;
     if (!found || start - found.start > CALL_REACH) return undefined;
-    this.reaches.set(start, Math.max(start - found.start, this.reaches.get(start) ?? 0));
+    this.#needs = Math.min(this.#needs, found.start);
     return found.call;
   }
 
@@ -106,18 +107,28 @@ export class Excerpt implements Surroundings {
     if (this.#format.isCompaction(record)) this.compaction = { time: this.#timeOf(record), start };
     for (const saying of this.#format.sayings(record, this)) {
       const { kind, call, failed, helper, aside } = saying;
-      const text = kind === 'tool_call' ? saying.text : displayed(saying.text);
+      const text = textOf(saying);
       if (!isWorthFinding(saying, text)) continue;
       const previous = passages.at(-1);
       const index = previous?.start === start ? previous.index + 1 : 0;
       const key = saying.key || `${path.basename(this.#file.path, '.zst')}:${start}:${index}`;
-      passages.push({ kind, text, key, call, failed, helper, aside, time: this.#timeOf(record), start, end, index });
+      const time = this.#timeOf(record);
+      passages.push({ kind, text, key, call, failed, helper, aside, time, start, end, index, needs: start });
     }
+    const last = passages.at(-1);
+    if (last?.start !== start) return;
+    last.needs = Math.min(last.needs, this.#needs);
+    this.#needs = Infinity;
   }
 
   #timeOf(record: Json): number {
     return timeOf(record) ?? (this.#started ??= readHead(this.#file, this.#format)?.started ?? 0);
   }
+}
+
+function textOf({ kind, text }: Saying): string {
+  if (kind === 'tool_call') return text;
+  return displayed(kind === 'typed' ? text.replace(CATCH_UP, '') : text);
 }
 
 function isWorthFinding({ call, failed }: Saying, text: string): boolean {

@@ -36,7 +36,10 @@ export interface Format {
   contextSize(record: Json): ContextSize | undefined;
 }
 
+/** In the year 2106. A later time is a fault, and would fit neither a hit's id nor the index. */
+const END_OF_TIME = (2 ** 32 - 1) * 1000;
+
 export function timeOf(record: Json): number | undefined {
   const time = typeof record.timestamp === 'string' ? Date.parse(record.timestamp) : NaN;
-  return time >= 0 ? time : undefined;
+  return time >= 0 && time < END_OF_TIME ? time : undefined;
 }

@@ -33,6 +33,8 @@ export interface Passage extends Saying {
   end: number;
   /** Its place among the passages of that line. */
   index: number;
+  /** Where the earliest call lies that was needed to read the lines since the previous passage. */
+  needs: number;
 }
 
 /**

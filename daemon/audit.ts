@@ -1,0 +1,35 @@
+import { messageOf, OctError } from '../lib/protocol/errors.js';
+import { LIMITS } from '../lib/protocol/limits.js';
+import type { AuditRecord } from '../lib/protocol/sessions.js';
+import type { Daemon } from './daemon.js';
+import type { Access } from './keys.js';
+
+/** Writes down a search. With no `access`, it came with no valid key. */
+export async function audit(
+  { store, vault, sessions }: Daemon,
+  access: Access | undefined,
+  { action, target, query, allowed }: Omit<AuditRecord, 'time' | 'actor'>,
+): Promise<void> {
+  // A refusal is filed under the session that was meant, by whatever name.
+  const meant = allowed
+    ? undefined
+    : (sessions.records.find(({ name }) => name === target) ?? sessions.holderOf(target));
+  try {
+    await store.audit.add({
+      time: new Date().toISOString(),
+      actor: actorOf(access),
+      action,
+      target: meant?.id ?? vault.scrubber.scrub(target),
+      query: vault.scrubber.scrub(query).slice(0, 2 * LIMITS.queryCharacters),
+      allowed,
+    });
+  } catch (error) {
+    throw new OctError('failed', `The search could not be audited (${messageOf(error)}); see "oct doctor".`);
+  }
+}
+
+function actorOf(access: Access | undefined): string {
+  if (!access) return 'unknown';
+  if (access.role === 'owner') return 'owner';
+  return access.role === 'session' ? `session:${access.session}` : `conversation:${access.conversation}`;
+}

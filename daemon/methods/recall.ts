@@ -1,0 +1,102 @@
+import path from 'node:path';
+import * as Type from 'typebox';
+import { OctError } from '../../lib/protocol/errors.js';
+import { PASSAGE_KINDS, type RecallScope } from '../../lib/protocol/recall.js';
+import type { AuditRecord } from '../../lib/protocol/sessions.js';
+import { pageSize, parseQuery } from '../../lib/protocol/query.js';
+import type { Scope } from '../../lib/recall/scope.js';
+import { audit } from '../audit.js';
+import { findTarget, homesFor } from '../targets.js';
+import { absolutePath, count, flag, identifier, session, shape } from './fields.js';
+import { type Call, method, requireOwner } from './method.js';
+
+const text = Type.Optional(identifier);
+/** Their ranges are checked with the query, which names them. */
+const number = Type.Optional(Type.Number());
+
+const scopeFields = {
+  session: Type.Optional(session),
+  cwd: Type.Optional(absolutePath),
+  all: flag,
+  file: Type.Optional(absolutePath),
+  helpers: flag,
+};
+
+const searchFields = shape({
+  ...scopeFields,
+  q: Type.Optional(Type.String()),
+  kind: Type.Optional(Type.Array(Type.Enum([...PASSAGE_KINDS]), { maxItems: 100 })),
+  tool: text,
+  failed: flag,
+  compacted: flag,
+  since: text,
+  until: text,
+  limit: number,
+  maxChars: number,
+  before: text,
+  brief: flag,
+  perConversation: flag,
+});
+
+const showFields = shape({ ...scopeFields, id: identifier, context: number, offset: count, maxChars: number });
+
+export const recallMethods = [
+  method('recall.search', 'agent', searchFields, async (request, call) => {
+    const scope = await admit(request, { action: 'search', query: request.q ?? '' }, call);
+    // A bad request need not wait its turn to hear so.
+    parseQuery(request);
+    pageSize(request);
+    return call.daemon.searcher.run({ action: 'search', request, scope }, call);
+  }),
+  method('recall.show', 'agent', showFields, async (request, call) => {
+    const scope = await admit(request, { action: 'show', query: request.id }, call);
+    return call.daemon.searcher.run({ action: 'show', request, scope }, call);
+  }),
+];
+
+interface Admitted {
+  scope: Scope;
+  target: string;
+  /** The key is that session's or conversation's own. */
+  own: boolean;
+}
+
+/** Nothing is searched before its audit record is safe. */
+async function admit(request: RecallScope, what: Pick<AuditRecord, 'action' | 'query'>, call: Call): Promise<Scope> {
+  const { daemon, access } = call;
+  const { session: ref = daemon.sessions.ownedBy(access), cwd, all, file } = request;
+  const wide = [all && 'all', cwd && `cwd:${cwd}`, file && `file:${file}`].filter((name) => typeof name === 'string');
+  if (wide.length + Number(request.session !== undefined) > 1 || !(wide[0] ?? ref)) {
+    throw new OctError('invalid', 'Say where to search with exactly one of session, cwd, all and file.');
+  }
+  try {
+    const { scope, target, own } = wide[0] ? admitWide(request, wide[0], call) : await admitOne(ref!, call);
+    if (!own) await audit(daemon, access, { ...what, target, allowed: true });
+    return { ...scope, helpers: request.helpers };
+  } catch (error) {
+    const refused = error instanceof OctError && error.code === 'forbidden';
+    if (refused) await audit(daemon, access, { ...what, target: wide[0] ?? ref!, allowed: false });
+    throw error;
+  }
+}
+
+async function admitOne(ref: string, call: Call): Promise<Admitted> {
+  const { daemon, access } = call;
+  const { session: record, conversation } = await findTarget(call, ref, 'recall');
+  const target = record ? record.id : conversation.id;
+  const conversations = record ? record.used.map(({ id }) => id) : [target];
+  const sessions = Object.fromEntries(conversations.map((id) => [id, target]));
+  const own =
+    target === daemon.sessions.ownedBy(access) || (access.role === 'conversation' && access.conversation === target);
+  return { scope: { homes: homesFor(call), conversations, sessions }, target, own };
+}
+
+function admitWide({ cwd, file }: RecallScope, target: string, call: Call): Admitted {
+  requireOwner(call, 'A search beyond one session');
+  if (file && call.door !== 'socket') {
+    throw new OctError('forbidden', "A file is searched only over the local socket; run this on the daemon's machine.");
+  }
+  if (!path.isAbsolute(cwd ?? file ?? '/')) throw new OctError('invalid', `Give ${cwd ?? file} as an absolute path.`);
+  const held = call.daemon.sessions.records.flatMap(({ id, used }) => used.map((each) => [each.id, id] as const));
+  return { scope: { homes: homesFor(call), cwd, file, sessions: Object.fromEntries(held) }, target, own: false };
+}

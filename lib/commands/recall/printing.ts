@@ -1,0 +1,38 @@
+import type { Progress } from '../../protocol/frames.js';
+import { type HitPart, type HitStyle, localTime } from '../../protocol/hit-text.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import type { Hit } from '../../protocol/recall.js';
+import { painter, showProgress, tabulate } from '../shell/output.js';
+
+export function hitStyle(color: string | undefined, query: string, placed: boolean): HitStyle {
+  const paint = painter(color);
+  const parts: Record<HitPart, (text: string) => string> = {
+    heading: (text) => paint('cyan', text),
+    failure: (text) => paint('red', text),
+    detail: (text) => paint('dim', text),
+    match: (text) => paint('bold', paint('yellow', text)),
+  };
+  return { query, placed, paint: (part, text) => parts[part](text) };
+}
+
+export function conversationRows(hits: Hit[]): string {
+  const row = ({ time, engine, session, cwd, title = '' }: Hit): string[] =>
+    [localTime(time), engine, session, cwd, title].map((cell) => oneLine(cell));
+  return tabulate(hits.map(row)).join('\n');
+}
+
+/** Shows how far the indexing of new transcripts has come, for as long as the request lasts. */
+export async function withProgress<Result>(
+  request: (options: { onProgress: (progress: Progress) => void }) => Promise<Result>,
+): Promise<Result> {
+  let shown = false;
+  const onProgress = ({ done, total }: Progress): void => {
+    shown = true;
+    showProgress(`Indexing, this once: ${Math.round(done / 1e6)} of ${Math.round(total / 1e6)} MB`);
+  };
+  try {
+    return await request({ onProgress });
+  } finally {
+    if (shown) showProgress('');
+  }
+}

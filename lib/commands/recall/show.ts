@@ -1,0 +1,42 @@
+import type { Client } from '../../client/connect.js';
+import { hasCode } from '../../protocol/errors.js';
+import { type HitStyle, renderShown } from '../../protocol/hit-text.js';
+import { RECALL_LIMITS, type RecallScope, type ShowResult } from '../../protocol/recall.js';
+import { print, printRecord, tell } from '../shell/output.js';
+import type { RecallOptions } from './options.js';
+import { withProgress } from './printing.js';
+
+/** All of the hit, or one page of it if `--max-chars` is given. It is looked for in each scope in turn. */
+export async function showHit(
+  { channel }: Client,
+  id: string,
+  scopes: (() => Promise<RecallScope>)[],
+  { context, offset, json, 'max-chars': pageSize }: RecallOptions,
+  style: HitStyle,
+): Promise<void> {
+  const fetch = (scope: RecallScope, page: { context?: number; offset?: number }): Promise<ShowResult> =>
+    withProgress((options) =>
+      channel.request(
+        'recall.show',
+        { ...scope, ...page, id, maxChars: pageSize ?? RECALL_LIMITS.pageCharacters },
+        options,
+      ),
+    );
+  for (const choose of scopes) {
+    try {
+      const scope = await choose();
+      const shown = await fetch(scope, { context, offset });
+      while (shown.nextOffset !== undefined && pageSize === undefined) {
+        const { hit, nextOffset } = await fetch(scope, { offset: shown.nextOffset });
+        shown.hit.text += hit.text;
+        shown.nextOffset = nextOffset;
+      }
+      if (json) [...shown.before, shown.hit, ...shown.after].forEach((hit) => printRecord(hit));
+      else print(renderShown(shown, style));
+      if (shown.nextOffset !== undefined) tell(`There is more: repeat with --offset ${shown.nextOffset}`);
+      return;
+    } catch (error) {
+      if (choose === scopes.at(-1) || !hasCode(error, 'failed', 'not_found')) throw error;
+    }
+  }
+}

@@ -1,0 +1,17 @@
+// A hit's id is its time and a hash of its record's name. It outlives the index, and says where to look for it.
+import { OctError } from '../protocol/errors.js';
+import type { Passage } from '../transcripts/passage.js';
+import { hashOf } from './hash.js';
+
+const HASH_DIGITS = 5;
+const ID = /^([\da-z]{1,9})[\da-z]{5}$/;
+
+export function idOf({ time, key }: Passage): string {
+  return time.toString(36) + (hashOf(key) % 36 ** HASH_DIGITS).toString(36).padStart(HASH_DIGITS, '0');
+}
+
+export function timeInId(id: string): number {
+  const time = ID.exec(id)?.[1];
+  if (time) return parseInt(time, 36);
+  throw new OctError('invalid', `"${id}" is not a hit's id; copy one from the results of a search.`);
+}

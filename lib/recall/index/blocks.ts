@@ -1,0 +1,110 @@
+// A block is a few kilobytes of text in whole lines: the least that a search reads from a transcript. A segment's
+// blocks are packed into one page of words, each as a header and a bitmap.
+import type { Passage } from '../../transcripts/passage.js';
+import { callStart } from '../match.js';
+import { blockBitmap, blockMayHold } from './bitmaps.js';
+import type { Grams } from './grams.js';
+import { type Outline, type Sieve, traitsOf } from './sieve.js';
+
+const BLOCK_CHARACTERS = 4096;
+/** Reading a block costs by its bytes, text or not. */
+const BLOCK_BYTES = 32 * 1024;
+/** The size of a block's bitmap, as a share of its text. */
+const BITMAP_SHARE = 0.16;
+
+const [WORDS, START, LENGTH, REACH, TRAITS, OLDEST_S, NEWEST_S, NEWEST_MS, HEADER_WORDS] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+
+export interface Block extends Outline {
+  start: number;
+  end: number;
+  /** How far before `start` its calls lie. */
+  reach: number;
+}
+
+export class BlockWriter implements Outline {
+  oldest = Infinity;
+  newest = -Infinity;
+  traits = 0;
+  characters = 0;
+
+  readonly #origin: number;
+  readonly #packed: Int32Array[] = [];
+  #waiting: Passage[] = [];
+  #waitingCharacters = 0;
+
+  constructor(origin: number) {
+    this.#origin = origin;
+  }
+
+  add(passage: Passage): void {
+    if (this.#endsBefore(passage)) this.#seal();
+    this.#waiting.push(passage);
+    this.#waitingCharacters += passage.text.length;
+  }
+
+  finish(): Int32Array {
+    this.#seal();
+    const page = new Int32Array(this.#packed.reduce((sum, { length }) => sum + length, 0));
+    this.#packed.reduce((at, words) => (page.set(words, at), at + words.length), 0);
+    return page;
+  }
+
+  #endsBefore({ start, end, text }: Passage): boolean {
+    const [first, last] = [this.#waiting[0], this.#waiting.at(-1)];
+    if (!first || !last || last.start === start) return false;
+    const characters = this.#waitingCharacters;
+    return (
+      end - first.start > BLOCK_BYTES ||
+      (characters + text.length > BLOCK_CHARACTERS && characters > BLOCK_CHARACTERS / 4)
+    );
+  }
+
+  #seal(): void {
+    const passages = this.#waiting;
+    if (passages.length === 0) return;
+    const { start } = passages[0]!;
+    const texts: string[] = [];
+    let [oldest, newest, traits, needs] = [Infinity, -Infinity, 0, start];
+    for (const passage of passages) {
+      texts.push(passage.text, callStart(passage));
+      oldest = Math.min(oldest, passage.time);
+      newest = Math.max(newest, passage.time);
+      traits |= traitsOf(passage);
+      needs = Math.min(needs, passage.needs);
+    }
+    const bitmap = blockBitmap(texts, this.#waitingCharacters * BITMAP_SHARE, start);
+    const place = [start - this.#origin, passages.at(-1)!.end - start, start - needs];
+    this.#packed.push(
+      Int32Array.of(bitmap.length, ...place, traits, oldest / 1000, newest / 1000, newest % 1000),
+      bitmap,
+    );
+    this.oldest = Math.min(this.oldest, oldest);
+    this.newest = Math.max(this.newest, newest);
+    this.traits |= traits;
+    this.characters += this.#waitingCharacters;
+    this.#waiting = [];
+    this.#waitingCharacters = 0;
+  }
+}
+
+/** The blocks of a page that may hold a hit. `origin` is where their segment starts. */
+export function siftBlocks(page: Int32Array, origin: number, sieve: Sieve): Block[] {
+  const blocks: Block[] = [];
+  let [at, start] = [0, 0];
+  const mayHold = (grams: Grams): boolean => blockMayHold(page, at + HEADER_WORDS, page[at + WORDS]!, start, grams);
+  const field = (offset: number): number => page[at + offset]! >>> 0;
+  for (; at < page.length; at += HEADER_WORDS + field(WORDS)) {
+    start = origin + field(START);
+    if (!sieve.admitsText(mayHold)) continue;
+    const block = {
+      start,
+      end: start + field(LENGTH),
+      reach: field(REACH),
+      traits: field(TRAITS),
+      oldest: field(OLDEST_S) * 1000,
+      newest: field(NEWEST_S) * 1000 + field(NEWEST_MS),
+    };
+    if (sieve.admits(block)) blocks.push(block);
+  }
+  return blocks;
+}

@@ -1,0 +1,85 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { statOf, type Transcript } from '../../transcripts/catalog.js';
+import { readIndexFile, removeIndexFile } from './index-file.js';
+import { PageCache } from './pages.js';
+import { SEGMENT_BYTES } from './segment.js';
+import { TranscriptIndex } from './transcript-index.js';
+
+const MiB = 1024 * 1024;
+const MAX_OPEN_FILES = 32;
+
+export interface LibraryOptions {
+  directory: string;
+  edition: string;
+  segmentBytes?: number;
+  /** For each of the two kinds of page. */
+  budget?: number;
+}
+
+/** The indexes of all transcripts, and the memory and open files that they share. */
+export class Library {
+  readonly summaries: PageCache;
+  readonly blocks: PageCache;
+  readonly segmentBytes: number;
+
+  readonly #directory: string;
+  readonly #edition: string;
+  readonly #indexes = new Map<string, TranscriptIndex>();
+  /** In order of use. */
+  readonly #open = new Set<TranscriptIndex>();
+
+  constructor({ directory, edition, segmentBytes = SEGMENT_BYTES, budget = 40 * MiB }: LibraryOptions) {
+    this.#directory = directory;
+    this.#edition = edition;
+    this.segmentBytes = segmentBytes;
+    this.summaries = new PageCache(budget);
+    this.blocks = new PageCache(budget);
+  }
+
+  beginSearch(): void {
+    this.summaries.beginSearch();
+    this.blocks.beginSearch();
+  }
+
+  indexOf(transcript: Transcript): TranscriptIndex {
+    let index = this.#indexes.get(transcript.path);
+    if (!index) {
+      const name = createHash('sha256').update(transcript.path).digest('hex').slice(0, 32);
+      index = new TranscriptIndex(transcript, path.join(this.#directory, name), this.#edition, (opened) =>
+        this.#admit(opened),
+      );
+      this.#indexes.set(transcript.path, index);
+    }
+    return index;
+  }
+
+  /** Removes the indexes of transcripts that are gone, and those of other editions. */
+  sweep(): void {
+    for (const [file, index] of this.#indexes) {
+      if (statOf(file)) continue;
+      index.close();
+      this.#indexes.delete(file);
+    }
+    for (const name of statOf(this.#directory)?.isDirectory() ? fs.readdirSync(this.#directory) : []) {
+      const file = path.join(this.#directory, name);
+      const { subject } = readIndexFile(file);
+      if (subject?.edition !== this.#edition || !statOf(subject.path)) removeIndexFile(file);
+    }
+  }
+
+  close(): void {
+    for (const index of this.#open) index.close();
+    this.#open.clear();
+  }
+
+  #admit(index: TranscriptIndex): void {
+    this.#open.delete(index);
+    this.#open.add(index);
+    if (this.#open.size <= MAX_OPEN_FILES) return;
+    const [oldest] = this.#open;
+    this.#open.delete(oldest!);
+    oldest!.close();
+  }
+}

@@ -1,0 +1,52 @@
+// What a query asks of a stretch of the index. Whatever fails it holds no hit.
+import { PASSAGE_KINDS, type PassageKind } from '../../protocol/recall.js';
+import { toolNames } from '../../transcripts/calls.js';
+import type { Passage } from '../../transcripts/passage.js';
+import { hashOf } from '../hash.js';
+import type { Query } from '../../protocol/query.js';
+import { type Grams, gramsOf } from './grams.js';
+
+/** What the filters need to know of some passages. */
+export interface Outline {
+  oldest: number;
+  newest: number;
+  /** A bit for each kind among them, one for a failure, and two hashed ones for each tool. */
+  traits: number;
+}
+
+export interface Sieve {
+  admits(outline: Outline): boolean;
+  /** Given a test for one spelling's grams, whether every term may be there. */
+  admitsText(mayHold: (grams: Grams) => boolean): boolean;
+  hasTerms: boolean;
+}
+
+const FAILED = 1 << PASSAGE_KINDS.length;
+const FIRST_TOOL_BIT = PASSAGE_KINDS.length + 1;
+const TOOL_BITS = 31 - FIRST_TOOL_BIT;
+
+export function traitsOf({ kind, failed, call }: Passage): number {
+  const tools = call ? toolNames(call.tool).reduce((bits, name) => bits | toolBits(name), 0) : 0;
+  return kindBit(kind) | (failed ? FAILED : 0) | tools;
+}
+
+export function sieveFor({ terms, kinds, tool, failed, since, until }: Query): Sieve {
+  const anyOf = (kinds ?? PASSAGE_KINDS).map(kindBit).reduce((bits, bit) => bits | bit);
+  const allOf = (failed ? FAILED : 0) | (tool ? toolBits(tool) : 0);
+  const termGrams = terms.map(gramsOf);
+  return {
+    admits: ({ oldest, newest, traits }) =>
+      newest >= since && oldest <= until && (traits & anyOf) !== 0 && (traits & allOf) === allOf,
+    admitsText: (mayHold) => termGrams.every((spellings) => spellings.some(mayHold)),
+    hasTerms: terms.length > 0,
+  };
+}
+
+function kindBit(kind: PassageKind): number {
+  return 1 << PASSAGE_KINDS.indexOf(kind);
+}
+
+function toolBits(name: string): number {
+  const hash = hashOf(name);
+  return (1 << (FIRST_TOOL_BIT + (hash % TOOL_BITS))) | (1 << (FIRST_TOOL_BIT + ((hash >>> 16) % TOOL_BITS)));
+}

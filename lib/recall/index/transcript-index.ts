@@ -1,0 +1,129 @@
+import type { Stats } from 'node:fs';
+import { CLOCK_TICK_MS, type Transcript } from '../../transcripts/catalog.js';
+import { TranscriptFile } from '../../transcripts/file.js';
+import { sideFileStamp } from '../../transcripts/side-files.js';
+import { appendSegment, appendSubject, readIndexFile, removeIndexFile, type Subject } from './index-file.js';
+import { buildSegment, checksumOf, type Segment } from './segment.js';
+
+/** A file that has grown was appended to if this much of what was its end is still the same. */
+const APPEND_CHECK_BYTES = 8 * 1024 * 1024;
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** What is known of one transcript. It is filled in from the end, as far as searches need it. */
+export class TranscriptIndex {
+  /** In the order of the file. There may be gaps between them. */
+  segments: Segment[] = [];
+
+  readonly #transcript: Transcript;
+  readonly #indexFile: string;
+  readonly #onUse: (index: TranscriptIndex) => void;
+  #subject: Subject;
+  #file?: TranscriptFile;
+
+  /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
+  constructor(transcript: Transcript, indexFile: string, edition: string, onUse: (index: TranscriptIndex) => void) {
+    const { subject, segments } = readIndexFile(indexFile);
+    this.#transcript = transcript;
+    this.#indexFile = indexFile;
+    this.#onUse = onUse;
+    this.#subject = { path: transcript.path, edition, stamp: '', settled: false, size: 0 };
+    if (subject?.path === transcript.path && subject.edition === edition) {
+      this.#subject = subject;
+      this.segments = segments.sort((a, b) => a.start - b.start);
+      this.#dropOutgrown();
+    } else if (subject) this.reset();
+  }
+
+  /** Changes whenever the transcript does. */
+  get stamp(): string {
+    return this.#subject.stamp;
+  }
+
+  get size(): number {
+    return this.#subject.size;
+  }
+
+  get file(): TranscriptFile {
+    this.#onUse(this);
+    return (this.#file ??= TranscriptFile.open(this.#transcript.path));
+  }
+
+  get gaps(): Range[] {
+    const gaps: Range[] = [];
+    let start = 0;
+    for (const segment of this.segments) {
+      if (segment.start > start) gaps.push({ start, end: segment.start });
+      start = segment.end;
+    }
+    return start < this.size ? [...gaps, { start, end: this.size }] : gaps;
+  }
+
+  /** Keeps only what is still true of the file. Returns whether it was rewritten. */
+  refresh(stats: Stats): boolean {
+    const before = this.#subject;
+    const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
+    const unchanged = stamp === before.stamp && before.settled;
+    const sound =
+      (unchanged || this.#recheck(stamp, Date.now() - stats.ctimeMs > CLOCK_TICK_MS)) && this.#sideFilesHold();
+    if (!sound) this.reset();
+    else if (!unchanged && this.segments.length > 0 && this.gaps.length === 0)
+      appendSubject(this.#indexFile, this.#subject);
+    return !sound;
+  }
+
+  /** Indexes about the last `bytes` of a gap. */
+  fill(gap: Range, bytes: number): Segment {
+    const { file } = this;
+    const lastLine = gap.end === this.size ? file.lineStart(gap.end, gap.start) : gap.end;
+    const unfinished = lastLine < gap.end;
+    const rough = gap.end - gap.start < 1.5 * bytes ? gap.start : gap.end - bytes;
+    const built = buildSegment(
+      file,
+      this.#transcript.vendor,
+      unfinished ? lastLine : file.lineStart(rough, gap.start),
+      gap.end,
+    );
+    const segment = appendSegment(this.#indexFile, this.#subject, { ...built, facts: { ...built.facts, unfinished } });
+    this.segments.splice(this.segments.findLastIndex(({ start }) => start < segment.start) + 1, 0, segment);
+    return segment;
+  }
+
+  reset(): void {
+    this.segments = [];
+    removeIndexFile(this.#indexFile);
+  }
+
+  close(): void {
+    this.#file?.close();
+    this.#file = undefined;
+  }
+
+  #recheck(stamp: string, settled: boolean): boolean {
+    const before = this.#subject;
+    this.close();
+    const { file } = this;
+    this.#subject = { ...before, stamp, settled, size: file.size };
+    const sameFile = stamp.split(':')[0] === before.stamp.split(':')[0];
+    const appended = stamp === before.stamp || (sameFile && file.size > before.size);
+    const from = appended ? (this.segments.at(-1)?.end ?? 0) - APPEND_CHECK_BYTES : 0;
+    const holds = ({ start, end, checksum }: Segment): boolean =>
+      end <= from || (end <= file.size && checksumOf(file, start, end) === checksum);
+    if (!this.segments.every(holds) || file.size < before.size) return false;
+    // What lies in a gap may have changed too, and with it the calls that later segments took in.
+    if (!appended && this.gaps.length > 0) return false;
+    this.#dropOutgrown();
+    return true;
+  }
+
+  #sideFilesHold(): boolean {
+    return this.segments.every(({ sideFiles }) => sideFiles.every(([file, stamp]) => sideFileStamp(file) === stamp));
+  }
+
+  #dropOutgrown(): void {
+    this.segments = this.segments.filter(({ unfinished, end }) => !unfinished || end === this.size);
+  }
+}

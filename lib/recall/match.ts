@@ -1,0 +1,53 @@
+import { findTerm, fold, matchable, type Term } from '../protocol/terms.js';
+import { redact, type Scrubber } from '../secrets/scrubber.js';
+import { toolNames } from '../transcripts/calls.js';
+import type { Passage } from '../transcripts/passage.js';
+import type { Query } from '../protocol/query.js';
+
+const CALL_START_CHARACTERS = 300;
+
+/** A passage as it may be shown. */
+export interface Scrubbed {
+  text: string;
+  /** The same text, ready for `findTerm`. */
+  folded: string;
+  /** The start of the call that an output answers. */
+  call?: string;
+}
+
+/** The part of its call in which an output's other terms may lie. */
+export function callStart({ kind, call }: Passage): string {
+  return kind === 'tool_output' && call ? call.text.slice(0, CALL_START_CHARACTERS) : '';
+}
+
+/** Whether it would match if it held no secrets. Scrubbing costs more, and can only take matches away. */
+export function mayMatch(passage: Passage, { terms, kinds, tool, failed, since, until }: Query): boolean {
+  if (passage.time < since || passage.time > until) return false;
+  if ((kinds && !kinds.includes(passage.kind)) || (failed && !passage.failed)) return false;
+  if (tool && !(passage.call && toolNames(passage.call.tool).includes(tool))) return false;
+  return terms.length === 0 || holdsTerms(terms, fold(passage.text), () => fold(callStart(passage)));
+}
+
+export function matches({ folded, call = '' }: Scrubbed, terms: Term[]): boolean {
+  return terms.length === 0 || holdsTerms(terms, folded, () => matchable(call));
+}
+
+export function scrubPassage(passage: Passage, scrubber: Scrubber): Scrubbed {
+  const text = scrubber.scrub(passage.text);
+  return { text, folded: matchable(text), call: scrubbedCallStart(passage, scrubber) };
+}
+
+function holdsTerms(terms: Term[], text: string, call: () => string): boolean {
+  const missing = terms.filter((term) => !findTerm(term, text));
+  return missing.length < terms.length && missing.every((term) => findTerm(term, call()));
+}
+
+/** Secrets are found in the whole call, so that the cut cannot leave half of one. */
+function scrubbedCallStart(passage: Passage, scrubber: Scrubber): string | undefined {
+  const start = callStart(passage);
+  if (!start) return undefined;
+  const whole = passage.call!.text;
+  const secrets = scrubber.find(whole).filter((span) => span.start < start.length);
+  const shown = redact(start, secrets);
+  return whole.length > start.length ? `${shown.replace(/[\ud800-\udbff]$/, '')}…` : shown;
+}

@@ -1,0 +1,113 @@
+// Which transcripts a search covers.
+import path from 'node:path';
+import { OctError } from '../protocol/errors.js';
+import type { Vendor } from '../protocol/sessions.js';
+import { headOf, type Home, isHelper, statOf, type Transcript, transcriptAt } from '../transcripts/catalog.js';
+import { withFile } from '../transcripts/file.js';
+import { HEAD_BYTES } from '../transcripts/head.js';
+import {
+  ancestorsOf,
+  looseHelpers,
+  nestedHelpers,
+  selectTranscripts,
+  type Stretch,
+  whole,
+} from '../transcripts/lineage.js';
+import { entriesAfter } from '../transcripts/records.js';
+
+export interface Scope {
+  homes: Home[];
+  /** Only these conversations, or those of a folder and below, or one file. With none of the three, all of them. */
+  conversations?: string[];
+  cwd?: string;
+  file?: string;
+  helpers?: boolean;
+  /** The session of each conversation that has one. */
+  sessions: Record<string, string>;
+}
+
+export interface Source extends Stretch {
+  /** The transcript whose conversation this is searched as part of. */
+  root: Transcript;
+  session: string;
+  helper: boolean;
+}
+
+/** What a transcript goes on from comes ahead of it. */
+export function sourcesOf(scope: Scope): Source[] {
+  const { homes, conversations, cwd, file, helpers, sessions } = scope;
+  const source = (stretch: Stretch, root: Transcript, helper: boolean): Source => {
+    const { transcript, end, until } = stretch;
+    return {
+      transcript,
+      end,
+      until,
+      root,
+      helper,
+      session: Object.hasOwn(sessions, root.id) ? sessions[root.id]! : root.id,
+    };
+  };
+  const roots =
+    file === undefined ? selectTranscripts(homes, (transcript) => isInScope(transcript, scope)) : [looseFile(file)];
+  const own = roots.map((root) => source(whole(root), root, isHelper(root)));
+  const everything = !conversations && cwd === undefined && file === undefined;
+  const ancestors =
+    everything || file !== undefined
+      ? []
+      : roots.flatMap((root) =>
+          ancestorsOf(root, homes)
+            .reverse()
+            .map((stretch) => source(stretch, root, false)),
+        );
+  if (!helpers) return widest([...ancestors, ...own]);
+
+  const rootsById = new Map(roots.map((root) => [root.id, root]));
+  const nested = roots.flatMap((root) => nestedHelpers(root).map((helper) => source(whole(helper), root, true)));
+  const loose = [...(file === undefined ? looseHelpers(homes) : [])].flatMap(([id, transcripts]) =>
+    transcripts
+      // Some helpers, such as Codex's reviewer, do not say whom they worked for.
+      .filter((helper) => rootsById.has(id) || (!conversations && isWithin(helper, cwd)))
+      .map((helper) => source(whole(helper), rootsById.get(id) ?? helper, true)),
+  );
+  return widest([...nested, ...loose, ...ancestors, ...own]);
+}
+
+function isInScope(transcript: Transcript, { conversations, cwd }: Scope): boolean {
+  if (conversations) return conversations.includes(transcript.id);
+  return !isHelper(transcript) && isWithin(transcript, cwd);
+}
+
+function isWithin(transcript: Transcript, folder: string | undefined): boolean {
+  if (folder === undefined) return true;
+  const cwd = headOf(transcript)?.cwd;
+  return Boolean(cwd) && `${cwd}/`.normalize().startsWith(path.join(folder, '/').normalize());
+}
+
+/** A transcript is searched once, as far as any of its descendants reaches. */
+function widest(sources: Source[]): Source[] {
+  const chosen = new Map<string, Source>();
+  for (const source of sources) {
+    const other = chosen.get(source.transcript.path);
+    if (!other || (source.end >= other.end && source.until >= other.until)) chosen.set(source.transcript.path, source);
+  }
+  return [...chosen.values()];
+}
+
+/** A file by any name, anywhere. */
+function looseFile(file: string): Transcript {
+  if (!statOf(file)?.isFile()) throw new OctError('invalid', `${file} is not a file; give the path of a transcript.`);
+  const vendor = vendorOf(file);
+  const id = path.basename(file).replace(/(?:\.\w+)?(?:\.zst)?$/, '');
+  return transcriptAt({ vendor, path: '' }, file) ?? { vendor, home: '', path: file, id, name: id };
+}
+
+function vendorOf(file: string): Vendor {
+  return withFile(file, HEAD_BYTES, (opened) => {
+    for (const { record } of entriesAfter(opened, 0, HEAD_BYTES)) {
+      if ('sessionId' in record || 'message' in record || 'uuid' in record) return 'claude';
+      if ('payload' in record || 'record_type' in record || 'instructions' in record || 'role' in record)
+        return 'codex';
+    }
+    return 'claude';
+  });
+}

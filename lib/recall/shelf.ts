@@ -1,0 +1,94 @@
+import { headOf, statOf } from '../transcripts/catalog.js';
+import { copiedBytes } from '../transcripts/codex/forks.js';
+import type { Passage } from '../transcripts/passage.js';
+import type { Library } from './index/library.js';
+import type { TranscriptIndex } from './index/transcript-index.js';
+import { type Scope, type Source, sourcesOf } from './scope.js';
+
+/** A source that is there now, with its index brought up to date. */
+export interface Volume {
+  source: Source;
+  index: TranscriptIndex;
+  /** Of two passages with the same time, the one of higher rank is the newer. */
+  rank: number;
+  /** When the file last changed. */
+  changed: number;
+}
+
+/** The transcripts of one search, as they are on disk now. */
+export class Shelf {
+  readonly library: Library;
+  readonly scope: Scope;
+  readonly volumes: Volume[] = [];
+  readonly unreadable = new Set<string>();
+  readonly #sources: Source[];
+  readonly #sessions = new Map<string, Volume[]>();
+
+  constructor(library: Library, scope: Scope) {
+    this.library = library;
+    this.scope = scope;
+    library.beginSearch();
+    this.#sources = sourcesOf(scope);
+    for (const source of this.#sources) {
+      const { transcript } = source;
+      const stats = statOf(transcript.path);
+      if (!stats) continue;
+      const index = library.indexOf(transcript);
+      this.attempt(source, () => {
+        if (index.refresh(stats)) transcript.head = transcript.copied = undefined;
+        this.volumes.push({ source, index, rank: this.volumes.length, changed: stats.ctimeMs });
+      });
+    }
+  }
+
+  /** A file that cannot be read is noted, and the search goes on without it. */
+  attempt({ transcript }: Source, read: () => void): void {
+    try {
+      read();
+    } catch (error) {
+      if (!(error instanceof Error && 'syscall' in error)) throw error;
+      this.unreadable.add(transcript.path);
+    }
+  }
+
+  /** Where its own records start, if those before are copies of ones that this search also covers. */
+  ownStart({ source: { transcript, helper } }: Volume): number {
+    const parent = transcript.vendor === 'codex' ? headOf(transcript)?.forkOf : undefined;
+    const covered = parent && (helper || this.volumes.some(({ source }) => source.transcript.id === parent));
+    return covered ? copiedBytes(transcript) : 0;
+  }
+
+  /** Whether it lies before its session's latest compaction. All that is newer than it must have been indexed. */
+  isCompacted(volume: Volume, { time, start }: Pick<Passage, 'time' | 'start'>): boolean {
+    return this.#sessionOf(volume).some((other) => {
+      const { source, index } = other;
+      const latest = index.segments.findLast(
+        ({ compaction }) => compaction && compaction.start < source.end && compaction.time <= source.until,
+      )?.compaction;
+      return latest !== undefined && (time < latest.time || (other === volume && start < latest.start));
+    });
+  }
+
+  /** The conversations that were asked for and have no transcript. */
+  gone(): string[] {
+    const isThere = (id: string): boolean => this.#sources.some(({ transcript }) => transcript.id === id);
+    return this.scope.conversations?.filter((id) => !isThere(id)) ?? [];
+  }
+
+  /** The files that could be read only in part, or not at all. */
+  damaged(): string[] {
+    const partial = this.volumes.filter(({ index }) => index.segments.some((segment) => segment.damaged));
+    return [...new Set([...this.unreadable, ...partial.map(({ source }) => source.transcript.path)])];
+  }
+
+  /** Itself, and the root transcripts of its session. */
+  #sessionOf(volume: Volume): Volume[] {
+    const { session, helper } = volume.source;
+    let roots = this.#sessions.get(session);
+    if (!roots) {
+      roots = this.volumes.filter(({ source }) => source.session === session && !source.helper);
+      this.#sessions.set(session, roots);
+    }
+    return helper ? [volume, ...roots] : roots;
+  }
+}
