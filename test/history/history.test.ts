@@ -8,6 +8,7 @@ import {
   withEvent,
   withSnapshot,
 } from '../../lib/history/history.js';
+import { inReadingOrder } from '../../lib/history/reading-order.js';
 
 const page = { entries: [], more: false, seq: 0, generation: 0, turns: [], approvals: [] };
 const empty = withSnapshot(UNLOADED, page);
@@ -71,4 +72,20 @@ t.test('memory is bounded, but not under a reader who is further up', async (t) 
   const browsing = after(flood, withBrowsing(empty, true));
   t.equal(browsing.entries.length, flood.length);
   t.equal(withBrowsing(browsing, false).entries.length, HELD_ENTRIES);
+});
+
+t.test('a message is read after the turn that it waited for', async (t) => {
+  /** `Q1` asks for turn 1, and `A1` is said in it. */
+  const order = (saved: string, running?: string) => {
+    const entries = saved
+      .split(' ')
+      .map((id): any => ({ type: 'message', id, turn: id[1], role: id[0] === 'Q' ? 'user' : 'assistant' }));
+    return inReadingOrder(entries, running)
+      .map(({ id }) => id)
+      .join(' ');
+  };
+  t.equal(order('Q1 Q2 Q3 A1 A2 A3'), 'Q1 A1 Q2 A2 Q3 A3');
+  t.equal(order('Q1 Q2 A1', '2'), 'Q1 A1 Q2', 'as soon as its turn runs');
+  t.equal(order('Q1 A1 Q2 A1'), 'Q1 A1 Q2 A1', 'a steer stays');
+  t.equal(order('Q1 Q2 A2 A1'), 'Q1 Q2 A2 A1', 'a later turn that ends first moves nothing');
 });

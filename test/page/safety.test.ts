@@ -70,12 +70,11 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
       await shows(page, 'Queued');
       first.finish('Started.');
       const second = await agent.nextTurn();
+      second.startTool('open');
+      await shows(page, 'Running open');
       t.match(fs.readFileSync(/Attached file: (.*)/.exec(second.text)![1]!).toString('latin1'), /^.PNG/);
       t.ok(await until(() => page.locator('.thumbnail img').evaluate((image: HTMLImageElement) => image.naturalWidth)));
-      t.same(
-        (await messages(page)).filter((line) => line.startsWith('You')),
-        ['You: Start', 'You: What is this?'],
-      );
+      t.same(await messages(page), ['You: Start', 'Agent: Started.', 'You: What is this?']);
     },
   );
 

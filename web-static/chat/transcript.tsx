@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
 import type { Chat } from '../../lib/history/chat.js';
-import { isQueued } from '../../lib/history/history.js';
+import { isQueued, runningTurn } from '../../lib/history/history.js';
+import { inReadingOrder } from '../../lib/history/reading-order.js';
 import type { ChatEntry } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { folderName } from '../sessions/folder-name.js';
@@ -34,7 +35,7 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
     const rowOf = (entry: ChatEntry): VNode => (
       <Entry key={entry.seq} chat={chat} entry={entry} queued={waits(entry)} />
     );
-    const shown = history.entries.slice(start, end);
+    const shown = inReadingOrder(history.entries.slice(start, end), runningTurn(history)?.id);
     return [shown.filter((entry) => !waits(entry)).map(rowOf), shown.filter(waits).map(rowOf)];
   }, [history.entries, history.turns, history.compaction, start, end]);
 

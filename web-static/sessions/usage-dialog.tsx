@@ -30,7 +30,7 @@ export function UsageDialog({ chat, session }: { chat: Chat; session: Session })
       {error && <p class="problem">{error}</p>}
       {value && <Totals total={value.total} />}
       {value && value.records.length > 0 && <Records records={value.records} />}
-      <p class="hint">Tokens and cost as the engine reports them. A dash means that it did not.</p>
+      <p class="hint">Counts are tokens. A dash marks what the engine did not report.</p>
     </Dialog>
   );
 }
@@ -38,7 +38,7 @@ export function UsageDialog({ chat, session }: { chat: Chat; session: Session })
 function Totals({ total }: { total: TokenUsage }): VNode {
   const figures = {
     Input: tokens(total.inputTokens),
-    'Of it cached': tokens(total.cachedInputTokens),
+    'Cached input': tokens(total.cachedInputTokens),
     Output: tokens(total.outputTokens),
     Cost: total.costUsd === null ? '–' : `$${total.costUsd.toFixed(2)}`,
   };

@@ -1,0 +1,37 @@
+import type { ChatEntry } from '../protocol/events.js';
+
+/**
+ * A message that waited for its turn was saved in the middle of the turn before. This moves it below that turn's
+ * answer, which would otherwise seem to answer it. Give it the entries on screen, not all: it looks ahead from each.
+ */
+export function inReadingOrder(entries: readonly ChatEntry[], runningTurn: string | undefined): ChatEntry[] {
+  return entries
+    .map((entry, index) => ({ entry, place: isTyped(entry) ? placeOf(entries, index, runningTurn) : index }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ entry }) => entry);
+}
+
+function placeOf(entries: readonly ChatEntry[], index: number, runningTurn: string | undefined): number {
+  const own = turnOf(entries[index]!);
+  if (own === undefined) return index;
+  const askedLater = new Set<string | undefined>();
+  let place = index;
+  for (let ahead = index + 1; ahead < entries.length; ahead++) {
+    const entry = entries[ahead]!;
+    const turn = turnOf(entry);
+    if (turn === own) return place;
+    if (isTyped(entry)) askedLater.add(turn);
+    else if (turn !== undefined && !askedLater.has(turn)) place = ahead + 0.5;
+  }
+  // A steer's turn has no entries of its own, so it stays where it was typed.
+  return own === runningTurn ? place : index;
+}
+
+function isTyped(entry: ChatEntry): boolean {
+  return entry.type === 'message' && entry.role === 'user';
+}
+
+function turnOf(entry: ChatEntry): string | undefined {
+  if (entry.type === 'compaction') return undefined;
+  return entry.type === 'turn' ? entry.id : entry.turn;
+}

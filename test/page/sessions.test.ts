@@ -1,0 +1,117 @@
+import fs from 'node:fs';
+import t from 'tap';
+import { needs } from '../support/needs.js';
+import { until } from '../support/wait.js';
+import { accessibilityFaults, button, composer, conversation, messages, send, shows } from './browser.js';
+import { setScene } from './scene.js';
+import { stageStory } from './story.js';
+
+t.test('sessions and recall in the page', needs('chromium'), async (t) => {
+  const { sandbox, agent, open } = await setScene(t);
+  const { session } = await stageStory(sandbox, agent);
+
+  await t.test('recall finds what was compacted away', async (t) => {
+    const { page } = await open(t, { session });
+    await conversation(page).getByText('Context compacted from 150k to 9k tokens').click();
+    await shows(page, 'No fix is written yet.');
+    await send(page, '/recall 1999');
+    await until(async () => (await page.locator('.hit').count()) === 2);
+    await button(page, 'Output').click();
+    await page.getByText('1 result').waitFor();
+    await page.getByRole('searchbox').fill('assertionerror "to be"');
+    await page.locator('mark').getByText('AssertionError').waitFor();
+    t.same(await page.locator('mark').allTextContents(), ['AssertionError', 'to be']);
+    t.same(await page.locator('.hit .tag').allTextContents(), ['failed', 'compacted']);
+    await page.locator('.hit').press('Enter');
+    await page.locator('.neighbour').getByText('I can reproduce it').waitFor();
+    for (const focused of ['.hit:focus', 'textarea:focus']) {
+      await page.keyboard.press('Escape');
+      await page.locator(focused).waitFor();
+    }
+    t.ok(await button(page, 'Allow').isVisible(), 'closing the panel does not stop the turn');
+  });
+
+  await t.test('code is coloured and copied, and the chat exported', async (t) => {
+    const { page } = await open(t, { session, permissions: ['clipboard-read', 'clipboard-write'] });
+    await page.locator('.keyword').getByText('const').waitFor();
+    await button(page, 'Copy the code').first().click();
+    await button(page, 'Copied').waitFor();
+    t.match(await page.evaluate('navigator.clipboard.readText()'), /^\/\/ 2000.*\nconst shares.*;$/);
+    await button(page, 'Session menu').click();
+    const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export as Markdown').click()]);
+    t.match(fs.readFileSync(await download.path(), 'utf8'), /^# Refunds are a cent short\n.*Fix it, and keep/s);
+  });
+
+  await t.test('nothing serious is inaccessible, in light or dark, wide or narrow', async (t) => {
+    const { page } = await open(t, { session });
+    await page.locator('.keyword').first().waitFor();
+    await send(page, '/recall allocate');
+    await page.locator('mark').first().waitFor();
+    await composer(page).fill('/');
+    for (const colorScheme of ['light', 'dark'] as const) {
+      await page.emulateMedia({ colorScheme });
+      t.same(await accessibilityFaults(page), [], colorScheme);
+    }
+    await button(page, 'Close recall').click();
+    await page.setViewportSize({ width: 380, height: 700 });
+    t.equal(await conversation(page).evaluate((it) => Math.max(it.scrollWidth, document.body.scrollWidth)), 380);
+    await button(page, 'Sessions').click();
+    await button(page, 'New session').click();
+    t.same(await accessibilityFaults(page), [], 'a dialog on a phone');
+  });
+
+  await t.test('a session is made, changed, pinned, handed off and deleted', async (t) => {
+    const { page } = await open(t, { session });
+    const title = page.getByRole('heading', { level: 1 });
+    await button(page, 'New session').click();
+    await page.getByLabel('Directory').fill('/no/such/folder');
+    await page.getByLabel('Name').fill('fresh');
+    await button(page, 'Create').click();
+    t.match(await page.getByRole('alert').textContent(), '/no/such/folder');
+    await page.getByLabel('Directory').fill(sandbox.workspace);
+    await button(page, 'Create').click();
+    await title.getByText('fresh').waitFor();
+
+    await button(page, 'work · echo · Asks first').click();
+    await page.getByLabel('Engine').selectOption('claude');
+    await page.getByLabel('Model').fill('opus');
+    await page.getByLabel('Read only').check();
+    await button(page, 'Save').click();
+    await button(page, 'work · claude · opus · Read only').waitFor();
+    await send(page, '/pin Use tabs');
+    await page.getByText('Pinned: Use tabs').waitFor();
+
+    agent.onTurn = (turn) => (turn.isCompaction ? turn.compact('So far') : turn.fillContext(40)).finish('Noted.');
+    await send(page, '/usr/bin/make fails');
+    await button(page, 'Context 40% full').click();
+    await page.getByRole('cell', { name: 'Turn' }).waitFor();
+    await page.keyboard.press('Escape');
+    await send(page, '/compact');
+    await shows(page, 'Context compacted');
+    const address = page.url();
+    await send(page, '/handoff echo');
+    await page.getByText('Handed off to a new echo session.').waitFor();
+    t.not(page.url(), address);
+
+    await page.goto(address);
+    await title.getByText('fresh', { exact: true }).waitFor();
+    await button(page, 'Session menu').click();
+    await button(page, 'Delete…').click();
+    await button(page, 'Delete').click();
+    await until(() => page.url() !== address);
+    await page.goto(address);
+    await page.getByText('This session cannot be shown').waitFor();
+  });
+
+  await t.test('a conversation from a terminal is adopted', async (t) => {
+    const id = '0a0a0a0a-1111-4222-8333-444444444444';
+    const common = { sessionId: id, cwd: sandbox.workspace, timestamp: new Date().toISOString() };
+    const record = { ...common, type: 'user', uuid: 'u1', message: { role: 'user', content: 'Begun in a terminal' } };
+    sandbox.write(`${sandbox.home}/.claude/projects/work/${id}.jsonl`, `${JSON.stringify(record)}\n`);
+    const { page } = await open(t, { session });
+    await page.getByRole('button', { name: /Begun in a terminal/ }).click();
+    await button(page, 'Adopt').click();
+    await shows(page, 'Begun in a terminal');
+    t.same(await messages(page), ['You: Begun in a terminal']);
+  });
+});
