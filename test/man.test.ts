@@ -25,7 +25,12 @@ function optionsOf(declaration: Declaration): string[] {
   ]);
 }
 
-const flagsIn = (mdoc: string) => [...mdoc.matchAll(/\bFl (-?\w[\w-]*)/g)].map(([, flag]) => `-${flag}`);
+/** `-bl` is `-b` and `-l`. */
+const spellOut = (flag: string) =>
+  flag.startsWith('--') ? [flag] : flag.match(/[a-z]/gi)!.map((letter) => `-${letter}`);
+
+const flagsIn = (mdoc: string) =>
+  [...mdoc.matchAll(/\bFl (-?[a-zA-Z][\w-]*)/g)].flatMap(([, flag]) => spellOut(`-${flag}`));
 
 /** A block or a `.Dl` line is run as a script, unless the comment `.\" not run: REASON` stands just above it. */
 function examplesOf(page: string) {
@@ -48,7 +53,8 @@ function unknownOptions(script: string) {
     const words = rest!.split(' -- ')[0]!.split(' ');
     const declaration = (name === 'oct' && declarations.get(`oct-${words[0]}`)) || declarations.get(name!);
     const known = declaration ? optionsOf(declaration) : [];
-    return words.filter((word) => /^--?[a-z]/.test(word) && !known.includes(word.split('=')[0]!));
+    const given = words.filter((word) => /^--?[a-z]/i.test(word)).flatMap((word) => spellOut(word.split('=')[0]!));
+    return given.filter((flag) => !known.includes(flag));
   });
 }
 
