@@ -94,7 +94,7 @@ async function checkWorks(t: Test, bin: string, uid?: number) {
   const run = userOf(t, bin, uid);
   t.match(run('oct-recall -q deadlock'), 'deadlock detected (40P01)', 'oct-recall finds a passage');
   t.match(run('oct send --new hello'), 'hello', 'a turn runs');
-  t.match(run('oct completion bash'), 'complete -F');
+  t.match(run('oct completion bash'), 'complete -F', 'the completion script is shipped');
 
   const { url } = JSON.parse(run('octd status --json'));
   const page = await (await fetch(url)).text();

@@ -9,7 +9,7 @@ import { projectRoot, Sandbox } from './support/sandbox.js';
 
 const manual = path.join(projectRoot, 'man');
 const read = (page: string) => fs.readFileSync(path.join(manual, page), 'utf8');
-const executables = Object.keys(JSON.parse(fs.readFileSync(path.join(projectRoot, 'package.json'), 'utf8')).bin);
+const manifest = JSON.parse(fs.readFileSync(path.join(projectRoot, 'package.json'), 'utf8'));
 
 const declarations = new Map<string, Declaration>([['oct', { name: 'oct', summary: '', verbs: OWN_VERBS }]]);
 for (const name of EXECUTABLE_NAMES) declarations.set(name, (await declarationOf(name))!);
@@ -59,7 +59,11 @@ function unknownOptions(script: string) {
 }
 
 await t.test('help and completion know every executable', async (t) => {
-  t.same([...declarations.keys()].sort(), executables.toSorted());
+  t.same([...declarations.keys()].sort(), Object.keys(manifest.bin).sort());
+});
+
+await t.test('package.json lists every page, as npm installs no other', async (t) => {
+  t.same(manifest.man.toSorted(), fs.readdirSync(manual).map((page) => `man/${page}`).sort());
 });
 
 await t.test('mandoc accepts every page', needs('mandoc'), async (t) => {
