@@ -33,6 +33,7 @@ export const RECALL: ToolDefinition = {
       since: text('Only from this time on: 30m, 2h, 7d or an ISO date.'),
       until: text('Only up to this time.'),
       helpers: flag('Also search the inner steps of subagents.'),
+      brief: flag('Only the matching lines of each hit.'),
       limit: integer(`How many hits: 10 unless said, at most ${LIMITS.hits}.`),
       maxChars: integer(`Characters for each hit, at most ${LIMITS.hitCharacters}.`),
       before: text('For the next page: the id that the last page ended with.'),

@@ -1,7 +1,9 @@
 import { hasCode, OctError } from '../protocol/errors.js';
 import type { Approval } from '../protocol/events.js';
+import { renderHits, renderShown } from '../protocol/hit-text.js';
 import type { Params } from '../protocol/methods.js';
 import type { SearchRequest, ShowRequest } from '../protocol/recall.js';
+import { CUT } from '../protocol/terms.js';
 import type { Link } from './link.js';
 import type { Fields, Tool, ToolDefinition } from './mcp-server.js';
 import { RECALL, REQUEST_USER_APPROVAL, SEND_STATUS_UPDATE } from './tool-definitions.js';
@@ -26,10 +28,9 @@ async function search({ channel, session }: Link, given: Fields, signal: AbortSi
   const request = { session, ...rest, q, kind: kind === undefined ? kind : [kind].flat() } as SearchRequest;
   const { results, transcriptFound, notice, next } = await channel.request('recall.search', request, { signal });
   return paragraphs(
-    results.map((hit) => JSON.stringify(hit)).join('\n') ||
-      (transcriptFound && 'Nothing matches. Try fewer or shorter words, or fewer filters.'),
+    renderHits(results) || (transcriptFound && 'Nothing matches. Try fewer or shorter words, or fewer filters.'),
     notice,
-    results.some(({ text }) => text.includes('…[cut]')) && 'To read a hit in full, call with {"show": "ITS-ID"}.',
+    results.some(({ text }) => text.includes(CUT)) && 'To read a hit in full, call with {"show": "ITS-ID"}.',
     next !== undefined && `There are more: repeat the call with ${JSON.stringify({ before: next })}.`,
   );
 }
@@ -39,10 +40,7 @@ async function show({ channel, session: own }: Link, given: Fields, signal: Abor
   const request = { id, session, context, offset, maxChars, helpers } as ShowRequest;
   const shown = await channel.request('recall.show', request, { signal });
   const rest = shown.nextOffset;
-  return paragraphs(
-    JSON.stringify(shown),
-    rest !== undefined && `For the rest, repeat the call with {"offset":${rest}}.`,
-  );
+  return paragraphs(renderShown(shown), rest !== undefined && `For the rest, repeat the call with {"offset":${rest}}.`);
 }
 
 export function statusTool(reach: Reach): Tool {

@@ -1,3 +1,4 @@
+import { REDACTED } from '../protocol/terms.js';
 import type { Detector, Span } from './detectors/detector.js';
 import { labelled } from './detectors/labelled.js';
 import { LABELS } from './detectors/labels.js';
@@ -6,9 +7,7 @@ import { StoredValues } from './detectors/stored.js';
 import { tokens } from './detectors/tokens.js';
 import { spellingsOf } from './spellings.js';
 
-export type { Span };
-
-export const REDACTED = '[REDACTED]';
+export { REDACTED, type Span };
 
 const WELL_KNOWN = [tokens, privateKeys, ...LABELS.map(labelled)];
 /** Text in which each redaction lays bare another, this many times over, is hidden whole. */
