@@ -1,5 +1,6 @@
 import { openSession, outgoingRows, type ChatState } from '../../history/chat-state.js';
-import { isQueued, type History } from '../../history/history.js';
+import { isQueued, runningTurn, type History } from '../../history/history.js';
+import { inReadingOrder } from '../../history/reading-order.js';
 import type { ChatEntry } from '../../protocol/events.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { hasCodeColors } from '../markdown/code.js';
@@ -26,6 +27,7 @@ export interface Note {
 
 /** Laid-out entries that are kept. Paging through a long history must not keep all of it laid out. */
 const KEPT_LAYOUTS = 1000;
+const STRETCH = 200;
 
 /** One session's chat as blocks: its beginning, each entry, and what is under way. */
 export class ChatBlocks {
@@ -54,6 +56,7 @@ export class ChatBlocks {
     this.#layoutKey = layoutKey;
 
     const { entries } = state.history;
+    const entryAt = readingOrder(state.history);
     let underWay: Line[] | undefined;
     // The last block's key lies just before the next entry's, so a reader in a streamed reply stays in the saved one.
     const keyAt = (index: number): number => (index === 0 ? 0 : (entries[index - 1]?.seq ?? keyAt(index - 1) + 0.5));
@@ -62,7 +65,7 @@ export class ChatBlocks {
       keyAt,
       linesAt: (index) => {
         if (index > entries.length) return (underWay ??= this.#underWay(state, layout));
-        const entry = entries[index - 1];
+        const entry = index > 0 ? entryAt(index - 1) : undefined;
         const lines = entry ? this.#entry(entry, state.history, layout) : beginning(state, layout.width);
         const notes = this.#notes.get(keyAt(index));
         return notes ? lines.concat(...notes.map((note) => spaced(renderNote(note, layout.width)))) : lines;
@@ -92,6 +95,18 @@ export class ChatBlocks {
     }
     return this.#lastReply.lines;
   }
+}
+
+/** Puts in order only the stretches that are looked at, counted from the end. */
+function readingOrder(history: History): (index: number) => ChatEntry | undefined {
+  const { entries } = history;
+  const stretches = new Map<number, ChatEntry[]>();
+  return (index) => {
+    const end = entries.length - STRETCH * Math.floor((entries.length - 1 - index) / STRETCH);
+    const start = Math.max(0, end - STRETCH);
+    if (!stretches.has(end)) stretches.set(end, inReadingOrder(entries.slice(start, end), runningTurn(history)?.id));
+    return stretches.get(end)?.[index - start];
+  };
 }
 
 function beginning(state: ChatState, width: number): Line[] {
