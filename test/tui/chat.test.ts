@@ -88,6 +88,18 @@ t.test('a conversation', needs('tmux'), async (t) => {
     await pane.shows('┆ The pool was at fault.');
   });
 
+  await t.test('recall finds what was compacted away', async (t) => {
+    await pane.enter('/recall "tool out"');
+    t.match(await pane.shows('Bash output', 'Tool output'), 'compacted');
+    await pane.press('Enter');
+    await pane.shows(/▌ +Tool output/, 'It is the **pool**.');
+    await pane.press('C-c', 'C-u');
+    await pane.type('absent-word');
+    await pane.shows('Nothing matches.');
+    await pane.press('Escape');
+    await pane.shows('● connected');
+  });
+
   await t.test('a resize wraps everything afresh', async (t) => {
     await pane.type('a draft that is wider than forty columns');
     await pane.tmux('resize-window', '-x', '40', '-y', '12');

@@ -16,7 +16,7 @@ export async function openHit(chat: Chat, scope: RecallScope, id: string, query:
   const { before, hit, after, nextOffset } = await fetchHit(chat, scope, id);
   const layOut = (width: number): Line[] => {
     const linesOf = (passage: Hit): Line[] =>
-      hitLines(passage, query, false).flatMap((line) => wrapIndented(line, width - 2));
+      hitLines(passage, query, passage === hit && scope.all === true).flatMap((line) => wrapIndented(line, width - 2));
     const rest =
       nextOffset === undefined ? [] : wrapText(`… oct-recall --show ${id} has the rest`, width - 2, THEME.warning);
     return [
