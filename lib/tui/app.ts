@@ -44,9 +44,9 @@ const LAST_DELIVERY_MS = 3000;
 /** Joins the terminal to the chat: inputs go to the view on top, and each change is followed by one drawing. */
 export class App implements Host {
   readonly chat: Chat;
-  readonly terminal: Terminal;
   readonly #options: AppOptions;
   readonly #chats = new Map<string, ChatView>();
+  #terminal: Terminal | undefined;
   #overlays: View[] = [];
   #frame: { due: number; cancel(): void } | undefined;
   #drawnAt = 0;
@@ -56,18 +56,23 @@ export class App implements Host {
 
   constructor(options: AppOptions) {
     this.#options = options;
-    const { env, color, mouse } = options;
+    const { env } = options;
     const connect = (): Promise<Channel> => this.#connect();
     const onChange = ({ history }: ChatState): void => this.redraw(history.loaded ? 0 : LOADING_MS);
     this.chat = new Chat({ connect, env, onChange, onEvent: (event) => this.#notice(event) });
     this.chat.open(options.session);
-    this.terminal = new Terminal({
-      color,
-      mouse,
+    // The request for the history goes out first, so that the daemon answers it while the screen is set up.
+    setImmediate(() => this.terminal);
+  }
+
+  get terminal(): Terminal {
+    return (this.#terminal ??= new Terminal({
+      color: this.#options.color,
+      mouse: this.#options.mouse,
       onInput: (input) => this.#handle(input),
       onBlank: () => this.redraw(),
       onEnd: (exitCode) => this.#end(exitCode),
-    });
+    }));
   }
 
   redraw(afterMs = 0): void {

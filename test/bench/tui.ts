@@ -16,6 +16,9 @@ const PROSE = 'The **pool** closes idle sockets before `request()` is done with 
 const replyOf = (n: number) =>
   `Reply ${n}. ${PROSE.repeat(3)}\n\n- ${PROSE}\n- ${PROSE}\n\n\`\`\`ts\n${CODE.repeat(6)}\`\`\``;
 
+/** Tells one token from all others on the screen. */
+const mark = (index: number) => String.fromCodePoint(0x4e00 + index);
+
 export async function run({ quick }: BenchOptions) {
   if (!findProgram('tmux')) return report('oct-tui', 'not measured: it needs tmux');
   const [count, starts, samples, idleMs] = quick ? [2000, 5, 60, 1000] : [100_000, 21, 600, 10_000];
@@ -43,25 +46,37 @@ export async function run({ quick }: BenchOptions) {
     const measured = `${round(tui / node)}x a bare Node start (${round(tui)} ms against ${round(node)})`;
     report(`First screen of ${count} messages`, measured, 'at most 4x', tui <= 4 * node);
 
-    const latency = async (work: string, act: (index: number) => void, sign: string) => {
+    const latency = async (work: string, act: (index: number) => void, signOf: (index: number) => string) => {
       const times: number[] = [];
       for (let index = 0; index < samples; index++) {
-        times.push(await time(() => act(index), sign));
+        times.push(await time(() => act(index), signOf(index)));
         await sleep(15);
       }
       const p99 = percentile(times, 99);
       report(work, `median ${round(median(times))} ms, p99 ${round(p99)} ms`, `${FRAME_MS} ms`, p99 <= FRAME_MS);
     };
-    await latency('A key', (index) => keys(index % 6 === 5 ? 'Space' : 'x')(), FRAME_END);
-    await latency('A page of scroll-back', keys('PageUp'), FRAME_END);
+    await latency(
+      'A key',
+      (index) => keys(index % 6 === 5 ? 'Space' : 'x')(),
+      () => FRAME_END,
+    );
+    await latency('A page of scroll-back', keys('PageUp'), () => FRAME_END);
 
     keys('Enter')();
     const turn = (await agent.nextTurn()).stream(`${replyOf(0)}\n\n`.repeat(40));
     await pane.shows('Reply 0.');
-    await latency('A token of a 40 kB reply', (index) => turn.stream(`word§ ${index % 40 ? '' : '\n\n'}`), '§');
+    await latency(
+      'A token of a 40 kB reply',
+      (index) => turn.stream(`word${mark(index)} ${index % 40 ? '' : '\n\n'}`),
+      mark,
+    );
     turn.stream(`\n\n\`\`\`ts\n${CODE.repeat(300)}`);
-    await pane.hides('§');
-    await latency('A token of 300 lines of code', (index) => turn.stream(`${index % 8 ? '' : '\n'}f("§"); `), '§');
+    await pane.hides(mark(samples - 1));
+    await latency(
+      'A token of 300 lines of code',
+      (index) => turn.stream(`${index % 8 ? '' : '\n'}f("${mark(index)}"); `),
+      mark,
+    );
     turn.finish('Done.');
     await pane.hides('esc stops');
 

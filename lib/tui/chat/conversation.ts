@@ -8,7 +8,6 @@ import { readClipboardImage } from '../clipboard.js';
 import { findAttachCommand, readNamedFiles } from '../composer/attach-path.js';
 import { Composer } from '../composer/composer.js';
 import type { Draft } from '../composer/draft.js';
-import { editExternally } from '../composer/external-editor.js';
 import { cleanPaste } from '../input/decoder.js';
 import type { Host } from '../view.js';
 import { RecallView } from '../views/recall.js';
@@ -74,6 +73,7 @@ export class Conversation {
   }
 
   async editDraft(): Promise<void> {
+    const { editExternally } = await import('../composer/external-editor.js');
     const { draft } = this.composer;
     draft.text = cleanPaste(await this.#host.terminal.lend(() => editExternally(draft.text))).trimEnd();
   }
