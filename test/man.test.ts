@@ -63,7 +63,13 @@ await t.test('help and completion know every executable', async (t) => {
 });
 
 await t.test('package.json lists every page, as npm installs no other', async (t) => {
-  t.same(manifest.man.toSorted(), fs.readdirSync(manual).map((page) => `man/${page}`).sort());
+  t.same(
+    manifest.man.toSorted(),
+    fs
+      .readdirSync(manual)
+      .map((page) => `man/${page}`)
+      .sort(),
+  );
 });
 
 await t.test('mandoc accepts every page', needs('mandoc'), async (t) => {
