@@ -149,3 +149,19 @@ await forEachVendor(
   },
   ['codex'],
 );
+
+await forEachVendor(
+  'a change to a model of another family compacts ahead of the turn, with one note',
+  async (t, rig) => {
+    await rig.create();
+    await rig.send('First.');
+    await rig.session('set', '--model', 'gpt-5.5');
+    await rig.send('Second.');
+    t.match(await rig.events('compaction'), [{ state: 'running' }, { state: 'done', trigger: 'auto' }]);
+    t.same(
+      [NOTE, SUMMARY, 'Second.'].map((text) => occurrences(rig.model.last, text)),
+      [1, 1, 1],
+    );
+  },
+  ['codex'],
+);

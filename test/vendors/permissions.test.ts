@@ -61,7 +61,7 @@ await forEachVendor('approvals and questions reach a person, and their answers t
     ['allowed', 'denied', 'notes.txt', 'twice'].map((name) => rig.has(name)),
     [true, false, true, true],
   );
-  t.match(model.last.results.slice(-3), [/MariaDB.*eu/, /replicas\W+3/, /Later/]);
+  t.match(model.last.results.slice(-3), [/MariaDB.*"eu"|"eu".*MariaDB/, /replicas\W+3/, /Later/]);
   t.same(vendorSettings(rig), settings, '`always` is saved nowhere');
 
   model.script([change('touch unattended')], [say('I could not.')]);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { pidsIn, survivors } from '../engines/processes.js';
 import { until } from '../support/wait.js';
-import { background, delegate, occurrences, say, shell, think, view } from './model/script.js';
+import { background, delegate, mcp, occurrences, say, shell, think, view } from './model/script.js';
 import { forEachVendor, summarise } from './rig.js';
 
 const never = new Promise(() => {});
@@ -51,7 +51,7 @@ await forEachVendor('a change of model or engine keeps the context', async (t, r
   await rig.send('The word is osprey.');
   const before = (await rig.show()).conversation;
 
-  const other = vendor === 'claude' ? 'claude-sonnet-4-6' : 'gpt-5.5';
+  const other = vendor === 'claude' ? 'claude-sonnet-4-6' : 'gpt-6.2-sol';
   await rig.session('set', '--model', other);
   await rig.send('Second.');
   const after = (await rig.show()).conversation;
@@ -93,15 +93,27 @@ await forEachVendor('a steer is never lost', async (t, rig) => {
   t.same(await rig.endings(4), ['done', 'done', 'done', 'done']);
   t.equal(occurrences(model.last, 'In French.'), 1, 'during the answer');
 
-  model.script([shell('echo $$ > pid; sleep 300')]);
-  await rig.send('--no-wait', 'Take your time.');
-  const pids = await pidsIn(rig.file('pid'), 1);
+  // Neither vendor reads a steer while this call waits.
+  model.script([mcp('oct', 'request_user_approval', { summary: 'Release', question: 'Ship it?' })]);
+  await rig.send('--no-wait', 'Ask me.');
+  await rig.approval();
   await steer('Try the other branch.');
   await rig.session('stop');
   t.equal((await rig.endings(6))[4], 'stopped');
-  t.same(await survivors(pids), [], 'a stop ends the command');
   await rig.send('Go on.');
   t.equal(occurrences(model.last, 'Try the other branch.'), 1, 'even to a stop');
+});
+
+await forEachVendor('a stop ends the running command, and keeps the conversation', async (t, rig) => {
+  await rig.create('--permissions', 'full');
+  rig.model.script([shell('echo $$ > pid; sleep 300')]);
+  await rig.send('--no-wait', 'Work on osprey.');
+  const pids = await pidsIn(rig.file('pid'), 1);
+  await rig.session('stop');
+  t.same(await survivors(pids), []);
+  t.equal(await rig.send('Go on.'), 'ok');
+  t.same(await rig.endings(2), ['stopped', 'done']);
+  t.equal(occurrences(rig.model.last, 'osprey'), 1);
 });
 
 await forEachVendor('a clear during a turn leaves nothing behind', async (t, rig) => {

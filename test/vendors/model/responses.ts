@@ -48,7 +48,7 @@ function spell(step: Step, last: boolean): object[] {
         cmd: step.command,
         login: false,
         ...(step.escalate && { sandbox_permissions: 'require_escalated', justification: 'It changes something' }),
-        ...(step.background && { yield_time_ms: 250 }),
+        yield_time_ms: step.background ? 250 : 30_000,
       });
     case 'write': {
       const lines = step.content.trimEnd().replace(/^/gm, '+');
