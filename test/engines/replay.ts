@@ -27,6 +27,7 @@ export function recording(vendor: Vendor, name: string): Line[] {
 export class Replay {
   readonly events: EngineEvent[] = [];
   readonly written: any[] = [];
+  readonly deadlines: object[] = [];
   readonly turns: Turns;
   /** How many turns were asked for. */
   requests = 0;
@@ -45,6 +46,7 @@ export class Replay {
     this.turns = new Turns(open, launch.permissions, {
       write: (record) => this.written.push(record),
       emit: (event) => this.events.push(event),
+      expectRecord: (seconds, otherwise) => this.deadlines.push({ seconds, ...otherwise }),
       abandon: (outcome) => {
         this.abandoned = true;
         this.turns.end(outcome);

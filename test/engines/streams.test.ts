@@ -207,6 +207,9 @@ await t.test('codex', async (t) => {
   ]);
   t.same(only(errors.events, 'turn_ended')[5]!.usage, UNREPORTED_USAGE);
   t.match(only(errors.events, 'context').at(-1), { tokens: 258_400 }, 'an overflow is a full context');
+  t.same(errors.deadlines, []);
+  const limited = JSON.parse(JSON.stringify(recording('codex', 'errors')).replace(/\b401\b/g, '429'));
+  t.match(play('codex', limited).deadlines, [{ seconds: 60, state: 'failed', error: /rate limit.*429/ }]);
 
   t.same(play('codex', 'steer').story.slice(2, -3), [
     ...['seen: STEER look at this', 'seen: SECOND turn/start', 'text: ok', 'done'],

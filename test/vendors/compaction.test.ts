@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { until } from '../support/wait.js';
-import { mcp, occurrences, say, shell, type ModelRequest } from './model/script.js';
+import { mcp, occurrences, say, shell, summary, type ModelRequest } from './model/script.js';
 import { SUMMARY } from './model/server.js';
 import { forEachVendor } from './rig.js';
 import { addUsersServer } from './users-server.js';
@@ -96,7 +96,7 @@ await forEachVendor('a failed compaction says why and changes nothing', async (t
   await rig.send('Go on.');
   t.same([occurrences(model.last, 'osprey'), occurrences(model.last, NOTE)], [1, 0]);
 
-  model.compaction = [say(SUMMARY)];
+  model.compaction = [summary(SUMMARY)];
   const focused = await box.run('oct-compact', ['--focus', 'keep the cart bug']);
   t.same([focused.code, occurrences(model.last, 'keep the cart bug')], rig.vendor === 'claude' ? [0, 1] : [2, 0]);
 });
@@ -107,7 +107,7 @@ await forEachVendor('a compaction waits for a turn, and a message for the compac
   let summarise!: () => void;
   await rig.create();
   model.script({ steps: [say('First answer.')], until: new Promise<void>((resolve) => (answer = resolve)) });
-  model.compaction = { steps: [say(SUMMARY)], until: new Promise<void>((resolve) => (summarise = resolve)) };
+  model.compaction = { steps: [summary(SUMMARY)], until: new Promise<void>((resolve) => (summarise = resolve)) };
   const first = rig.send('First.');
   await model.request(() => true);
   await box.output('oct-compact', ['--no-wait']);

@@ -39,6 +39,7 @@ await forEachVendor('a rate limit, after which the conversation goes on', async 
   model.fallback = { status: 429, type: 'usage_limit_reached', message: 'Over the usage limit' };
   await failsWith(t, rig, /usage limit/);
   model.fallback = { ...model.fallback, type: 'rate_limit_error', headers: { 'retry-after': '3600' } };
+  // Codex does not say how long it will wait, so this takes it a minute.
   await failsWith(t, rig, /429/);
 
   model.fallback = [say('Back.')];

@@ -13,7 +13,7 @@ const named = process.argv.slice(2);
 const files = readdirSync(import.meta.dirname)
   .filter((name) => name.endsWith('.test.ts'))
   .map((name) => `test/vendors/${name}`);
-const tap = [path.join(root, 'node_modules/.bin/tap'), '--exclude=none', '--timeout=600', '--jobs=2'];
+const tap = [path.join(root, 'node_modules/.bin/tap'), '--exclude=none', '--timeout=480', '--jobs=2'];
 const [command, ...args] = [...isolation(), ...tap, ...(named.length > 0 ? named : files)];
 const { CI, TERM, TAP_GREP } = process.env;
 const PATH = [path.dirname(process.execPath), '/usr/bin', '/bin', '/usr/sbin', '/sbin'].join(path.delimiter);

@@ -1,14 +1,12 @@
 import type { Input, Launch, Outcome } from '../engine.js';
 import { count, fields, list, string, type Fields } from '../json.js';
-import { failure, type Dialogue, type Wire } from '../vendor/dialogue.js';
+import { failure, LONGEST_PAUSE_SECONDS, type Dialogue, type Wire } from '../vendor/dialogue.js';
 import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
 import { Control } from './control.js';
 import { Gauge } from './gauge.js';
 import { readOnlySettings } from './permissions.js';
 import { readOutcome } from './results.js';
 import { ClaudeTurn } from './turn.js';
-
-const LONGEST_RETRY_MS = 60_000;
 
 export class ClaudeDialogue implements Dialogue {
   readonly #wire: Wire;
@@ -147,7 +145,8 @@ export class ClaudeDialogue implements Dialogue {
     const delayMs = count(record.retry_delay_ms) ?? 0;
     const cause = [count(record.error_status), string(record.error).replaceAll('_', ' ')].filter(Boolean).join(' ');
     const wait = `${Math.ceil(delayMs / 1000)} s`;
-    if (delayMs > LONGEST_RETRY_MS) this.interrupt(failure(`The provider answered ${cause}; try again in ${wait}.`));
+    if (delayMs > LONGEST_PAUSE_SECONDS * 1000)
+      this.interrupt(failure(`The provider answered ${cause}; try again in ${wait}.`));
     else this.#wire.emit({ type: 'activity', activity: `Retrying in ${wait}: ${cause}` });
   }
 

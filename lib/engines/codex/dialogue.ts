@@ -1,6 +1,6 @@
 import type { Input, Launch, Outcome } from '../engine.js';
-import { fields, type Fields } from '../json.js';
-import { failure, type Dialogue, type Wire } from '../vendor/dialogue.js';
+import { fields, string, type Fields } from '../json.js';
+import { failure, LONGEST_PAUSE_SECONDS, type Dialogue, type Wire } from '../vendor/dialogue.js';
 import { describeWork } from './items.js';
 import { Meter } from './meter.js';
 import { serveRequest } from './requests.js';
@@ -88,10 +88,19 @@ export class CodexDialogue implements Dialogue {
     if (!turn) return;
     const { type } = fields(params.item);
     if (type === 'userMessage') this.#announce(thread);
+    if (method === 'error' && params.willRetry) this.#limitPause(fields(params.error));
     if (method === 'turn/started') turn.started(thread.id, fields(params.turn).id);
     else if (method === 'turn/completed') this.#complete(thread, turn, fields(params.turn));
     else if (type === 'contextCompaction') this.#followCompaction(thread, turn, method);
     else turn.follow(method, params);
+  }
+
+  /** Codex sleeps through any `Retry-After`, and does not say how long. A compaction is silent even when it works. */
+  #limitPause({ codexErrorInfo, additionalDetails }: Fields): void {
+    const { httpStatusCode } = fields(fields(codexErrorInfo).responseStreamDisconnected);
+    if (httpStatusCode !== 429 || this.#compaction) return;
+    const cause = `The provider's rate limit has not lifted (${string(additionalDetails)}); try again later.`;
+    this.#wire.expectRecord(LONGEST_PAUSE_SECONDS, failure(cause));
   }
 
   #followHelper(item: Fields): void {
@@ -113,6 +122,7 @@ export class CodexDialogue implements Dialogue {
     } else if (method === 'item/completed') {
       const [tokensBefore, summary] = [this.#compaction?.tokensBefore, this.#compaction?.summary()];
       turn.compacted = true;
+      this.#compaction = undefined;
       this.#wire.emit({ type: 'compacted', tokensBefore, tokensAfter: tokens, summary });
       if (turn.purpose !== 'compact') this.#reportContext();
     }
@@ -131,7 +141,7 @@ export class CodexDialogue implements Dialogue {
 
   #end(turn: CodexTurn | undefined, outcome: Outcome): void {
     if (!turn || turn !== this.#turn) return;
-    this.#turn = undefined;
+    this.#turn = this.#compaction = undefined;
     this.#reportContext();
     this.#reportBackground();
     this.#wire.emit({ type: 'turn_ended', outcome, usage: this.#meter.take() });

@@ -25,7 +25,7 @@ export const anthropic: WireFormat = {
       if (index === steps.length - 1) await until;
       send('content_block_stop', { index });
     }
-    const callsTool = steps.some(({ kind }) => kind !== 'say' && kind !== 'think');
+    const callsTool = steps.some(({ kind }) => !['say', 'think', 'summary'].includes(kind));
     send('message_delta', {
       delta: { stop_reason: callsTool ? 'tool_use' : 'end_turn' },
       usage: { output_tokens: 50 },
@@ -41,6 +41,8 @@ function spell(step: Step): object[] {
         { type: 'text', text: '' },
         { type: 'text_delta', text: step.text },
       ];
+    case 'summary':
+      return spell({ kind: 'say', text: `<summary>${step.text}</summary>` });
     case 'think':
       return [
         { type: 'thinking', thinking: '', signature: '' },

@@ -37,6 +37,7 @@ export const responses: WireFormat = {
 
 function spell(step: Step, last: boolean): object[] {
   switch (step.kind) {
+    case 'summary':
     case 'say': {
       const content = [{ type: 'output_text', text: step.text }];
       return [{ type: 'message', role: 'assistant', phase: last ? 'final_answer' : 'commentary', content }];

@@ -1,6 +1,6 @@
 /** What a scripted model can do. Each vendor's wire format has its own spelling of these. */
 export type Step =
-  | { kind: 'say' | 'think'; text: string }
+  | { kind: 'say' | 'think' | 'summary'; text: string }
   | { kind: 'shell'; command: string; escalate?: boolean; background?: boolean }
   | { kind: 'write'; path: string; content: string }
   | { kind: 'view'; path: string }
@@ -46,6 +46,7 @@ export interface WireFormat {
 
 export const say = (text: string): Step => ({ kind: 'say', text });
 export const think = (text: string): Step => ({ kind: 'think', text });
+export const summary = (text: string): Step => ({ kind: 'summary', text });
 export const shell = (command: string): Step => ({ kind: 'shell', command });
 /** A command that changes something, and so asks to leave Codex's sandbox. */
 export const change = (command: string): Step => ({ kind: 'shell', command, escalate: true });

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { anthropic } from './anthropic.js';
 import { responses } from './responses.js';
-import { say, type ModelRequest, type Reply, type WireFormat } from './script.js';
+import { say, summary, type ModelRequest, type Reply, type WireFormat } from './script.js';
 
 export const SUMMARY = 'The user is fixing the build.';
 
@@ -20,7 +20,7 @@ export class ScriptedModel {
   readonly helperReplies: Scripted[] = [];
   /** For when those have run out. */
   fallback: Scripted = [say('ok')];
-  compaction: Scripted = [say(SUMMARY)];
+  compaction: Scripted = [summary(SUMMARY)];
 
   readonly #arrivals = new EventEmitter();
   readonly #server = createServer((request, response) => void this.#serve(request, response));
