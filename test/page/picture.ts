@@ -10,7 +10,7 @@ try {
   const { session } = await stageStory(sandbox, new StandIn(sandbox));
   const { page } = await newTab(await launchBrowser(sandbox), { viewport: { width: 1400, height: 1000 } });
   await page.goto(await signInLink(sandbox, session));
-  await send(page, '/recall allocate');
+  await send(page, '/recall refund');
   for (const part of ['mark', '.added']) await page.locator(part).first().waitFor();
   await page.screenshot({ path: path.join(projectRoot, 'docs/images/page.png') });
 } finally {

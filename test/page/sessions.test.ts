@@ -31,6 +31,26 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     t.ok(await button(page, 'Allow').isVisible(), 'closing the panel does not stop the turn');
   });
 
+  await t.test('a long output opens at its match, and results page on', async (t) => {
+    const { page } = await open(t);
+    await send(page, 'Build');
+    const turn = await agent.nextTurn();
+    for (let run = 0; run < 21; run++) turn.runTool('make', `needle ${run}`);
+    const log = 'compiling\n'.repeat(2500);
+    turn.runTool('make', `${log}the needle\n${log}linked`).finish('Built.');
+    await shows(page, 'Built.');
+    await page.keyboard.press('Control+k');
+    await page.getByRole('searchbox').fill('needle');
+    await button(page, 'Older results').click();
+    await page.getByText('needle 0').waitFor();
+    await page.locator('.hit').first().click();
+    const { y } = (await page.locator('.opened mark').boundingBox())!;
+    t.ok(y > 0 && y < page.viewportSize()!.height);
+    await button(page, 'Show more of it').click();
+    await button(page, 'Copy the passage').waitFor();
+    t.equal(await page.locator('.opened .hit-text').textContent(), `${log}the needle\n${log}linked`);
+  });
+
   await t.test('code is coloured and copied, and the chat exported', async (t) => {
     const { page } = await open(t, { session, permissions: ['clipboard-read', 'clipboard-write'] });
     await page.locator('.keyword').getByText('const').waitFor();

@@ -8,7 +8,7 @@ import { attempt } from '../state/view.js';
 import { HitFacts, HitText } from './hit.js';
 
 const TYPING_PAUSE_MS = 120;
-const PAGE = { limit: 20, maxChars: 320 };
+const PAGE = { limit: 20, maxChars: 320, brief: true };
 
 interface ResultsProps {
   chat: Chat;
