@@ -87,8 +87,8 @@ export class Chat {
   }
 
   /** Fetches the page before the first entry, if there is one, and starts browsing. */
-  loadOlder(): Promise<void> {
-    return (this.#paging ??= this.#fetchOlder().finally(() => (this.#paging = undefined)));
+  loadOlder(limit = PAGE_ENTRIES): Promise<void> {
+    return (this.#paging ??= this.#fetchOlder(limit).finally(() => (this.#paging = undefined)));
   }
 
   /** Say when the reader leaves the end and comes back: only at the end are old entries let go. */
@@ -158,13 +158,13 @@ export class Chat {
     }
   }
 
-  async #fetchOlder(): Promise<void> {
+  async #fetchOlder(limit: number): Promise<void> {
     const visit = this.#visit;
     const { open: session, history } = this.#state;
     const before = history.entries[0]?.seq;
     if (session === undefined || before === undefined || !history.more) return;
     this.browse(true);
-    const page = await this.request('history', { session, before, limit: PAGE_ENTRIES });
+    const page = await this.request('history', { session, before, limit });
     if (visit === this.#visit) this.#update({ history: withOlder(this.#state.history, before, page) });
   }
 

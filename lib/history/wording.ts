@@ -34,7 +34,7 @@ function describe(entry: Turn | Approval | Compaction): string {
 }
 
 function describeApproval({ state, summary, question, answer, kind }: Approval): string {
-  const subject = kind === 'question' ? (question ?? summary) : summary;
+  const subject = kind === 'question' ? (question?.trim().split('\n')[0] ?? summary) : summary;
   if (state === 'answered') return `Answered: ${subject} → ${answer}`;
   const verdicts = {
     pending: 'Needs an answer',

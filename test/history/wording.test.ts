@@ -69,6 +69,7 @@ t.test('an export has every kind of entry', async (t) => {
       tokensAfter: 9000,
       summary: 'So far',
     },
+    { type: 'approval', kind: 'question', state: 'answered', question: 'Which?\nA: this one\nB: that', answer: 'B' },
     { type: 'turn', state: 'failed', error: 'Rate\nlimit' },
   ];
   const sections = [
@@ -81,6 +82,7 @@ t.test('an export has every kind of entry', async (t) => {
     '    rm -r build',
     '**Context compacted from 150k to 9k tokens**',
     '> So far',
+    '**Answered: Which? → B**',
     '**The turn failed: Rate limit**\n',
   ];
   t.equal(exportMarkdown(session, entries), sections.join('\n\n'));

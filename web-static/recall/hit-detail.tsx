@@ -27,11 +27,14 @@ export function HitDetail({ chat, session, id: firstId, query }: HitDetailProps)
     const { hit, nextOffset } = await chat.request('recall.show', rest, { signal });
     return { ...shown, nextOffset, hit: { ...hit, text: shown.hit.text + hit.text } };
   };
-  const { value, error, pending } = useRequest(async (signal) => {
-    let shown = await chat.request('recall.show', { session, id, context: NEIGHBOURS }, { signal });
-    while (id === firstId && query && matchLiesAhead(shown, query)) shown = await extended(shown, signal);
-    return shown;
-  }, [id]);
+  const { value, error, pending } = useRequest(
+    async (signal) => {
+      let shown = await chat.request('recall.show', { session, id, context: NEIGHBOURS }, { signal });
+      while (id === firstId && query && matchLiesAhead(shown, query)) shown = await extended(shown, signal);
+      return shown;
+    },
+    [id],
+  );
   const neighbour = (hit: Hit): VNode => (
     <button key={hit.id} class="hit neighbour" onClick={() => setId(hit.id)}>
       <HitFacts hit={hit} />
