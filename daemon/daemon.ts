@@ -12,6 +12,7 @@ import { Hub } from './hub.js';
 import { Keys } from './keys.js';
 import { openLog } from './log.js';
 import { Sessions } from './sessions.js';
+import { postponeSettling } from './settle.js';
 
 /** All that a method can reach. */
 export interface Daemon extends Services {
@@ -48,6 +49,7 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
   const daemon: Daemon = { ...services, keys, hub, sessions, searcher, url: '', stopping: new AbortController() };
 
   store.journal.onCommit = (events, changed) => {
+    postponeSettling();
     for (const event of events) hub.publish(event);
     for (const { record } of changed) sessions.announce(record.id);
     for (const event of events.filter(isNotable)) {

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { vendorHomes, type OctPaths } from '../lib/config/paths.js';
-import { messageOf } from '../lib/protocol/errors.js';
 import { VENDORS } from '../lib/protocol/sessions.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createDaemon } from './daemon.js';
@@ -25,8 +24,7 @@ export async function serve(paths: OctPaths, onReady: (url: string) => void): Pr
   process.on('uncaughtExceptionMonitor', (error) => log(`crashed: ${error.stack}`));
 
   const listener = await openListener(daemon);
-  // On a full disk the daemon still starts, so that everything can be read.
-  await daemon.sessions.recover().catch((error: unknown) => log(`not recovered: ${messageOf(error)}`));
+  await daemon.sessions.recover();
   const socket = await openSocketDoor(daemon);
   log(`started on ${daemon.url}, pid ${process.pid}`);
   onReady(daemon.url);

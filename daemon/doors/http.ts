@@ -26,6 +26,7 @@ export async function createRoutes(daemon: Daemon): Promise<RequestListener> {
 export function buildApp(daemon: Daemon): FastifyInstance {
   const app = fastify({
     bodyLimit: LIMITS.frameBytes,
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
     routerOptions: { maxParamLength: 12 * LIMITS.idCharacters },
     frameworkErrors: (error, _request, reply) => fail(reply, error),
   });
@@ -65,6 +66,11 @@ export function buildApp(daemon: Daemon): FastifyInstance {
   void app.register(uploadsPlugin, { daemon });
   void app.register(pagePlugin);
   return app;
+}
+
+/** Methods validate, whichever the door, so fastify need not load compilers of its own. */
+function noSchemas(): never {
+  throw new Error('A route takes no schema.');
 }
 
 function fail(reply: FastifyReply, error: unknown): void {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hasCode, OctError } from '../../lib/protocol/errors.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
 import type { Daemon } from '../daemon.js';
 import { errorResponse } from './http-errors.js';
 
@@ -30,6 +31,7 @@ export async function openListener(daemon: Daemon): Promise<http.Server> {
     const refusal = isForeign(daemon, request) ? FOREIGN : undefined;
     void import('./websocket.js').then(({ upgrade }) => upgrade(daemon, { request, socket, head }, refusal));
   });
+  server.maxConnections = LIMITS.connections;
   await listen(server, daemon.config().port);
   daemon.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return server;

@@ -23,6 +23,7 @@ export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
       .on('data', (line: string) => connection.receive(line))
       .on('error', () => connection.refuse(TOO_LONG));
   });
+  server.maxConnections = LIMITS.connections;
   // The daemon runs in its home: a relative address fits however long that path is.
   const address = path.basename(daemon.paths.socket);
   rmSync(address, { force: true });

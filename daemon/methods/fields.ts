@@ -1,4 +1,5 @@
 import * as Type from 'typebox';
+import { dictionary } from '../../lib/config/validate.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { PERMISSIONS } from '../../lib/protocol/sessions.js';
 
@@ -15,7 +16,7 @@ export const count = Type.Optional(Type.Integer({ minimum: 0, maximum: Number.MA
 export const pageLimit = Type.Optional(Type.Integer({ minimum: 1, maximum: LIMITS.historyPage }));
 
 export const session = identifier;
-export const env = Type.Optional(Type.Record(Type.String(), Type.String()));
+export const env = Type.Optional(dictionary(Type.String()));
 
 export const settings = {
   name: Type.Optional(Type.String({ maxLength: LIMITS.nameCharacters })),

@@ -1,4 +1,5 @@
 import { OctError } from '../../lib/protocol/errors.js';
+import { postponeSettling } from '../settle.js';
 import { agentMethods } from './agent.js';
 import { attachmentMethods } from './attachments.js';
 import { chatMethods } from './chat.js';
@@ -34,5 +35,7 @@ export async function dispatch(name: string, params: unknown, call: Call): Promi
     if (!(error instanceof OctError))
       call.daemon.log(`${name}: ${error instanceof Error ? error.stack : String(error)}`);
     throw error;
+  } finally {
+    postponeSettling();
   }
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DAEMON_FLAGS, DAEMON_VARIABLES } from '../config/daemon-process.js';
 import { launcherPath } from '../config/installation.js';
 import type { OctPaths } from '../config/paths.js';
 import type { Channel } from '../protocol/channel.js';
@@ -10,9 +11,6 @@ import { openSocket } from './local.js';
 const DEADLINE_MS = 30_000;
 const RIVAL_MS = 1500;
 const POLL_MS = 10;
-
-/** A small young generation keeps an idle daemon small. */
-const NODE_FLAGS = ['--max-semi-space-size=2'];
 
 /**
  * Any number of commands may do this at once: the daemon that gets the lock serves, and the others leave. The
@@ -32,10 +30,10 @@ export async function startDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Prom
 
 /** The daemon closes descriptor 3 once it listens or has given way, and writes there why it could not start. */
 function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
-  const daemon = spawn(process.execPath, [...NODE_FLAGS, launcherPath, 'daemon', '--report'], {
+  const daemon = spawn(process.execPath, [...DAEMON_FLAGS, launcherPath, 'daemon', '--report'], {
     cwd: '/',
     // What carries an engine's mark ends with that engine, which a daemon started by an agent must not.
-    env: { ...env, OCT_HOME: paths.home, OCT_KEY: undefined, OCT_ENGINE_PROCESS: undefined },
+    env: { ...env, ...DAEMON_VARIABLES, OCT_HOME: paths.home, OCT_KEY: undefined, OCT_ENGINE_PROCESS: undefined },
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as Type from 'typebox';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import type { Environment, EngineProtocol } from '../protocol/sessions.js';
-import { validate } from './validate.js';
+import { dictionary, validate } from './validate.js';
 
 export interface Endpoint {
   baseUrl: string;
@@ -45,7 +45,7 @@ const engineSchema = Type.Object(
     protocol: Type.Enum(['claude', 'codex', 'command', 'openai']),
     command: Type.Optional(text),
     args: Type.Optional(Type.Array(Type.String())),
-    env: Type.Optional(Type.Record(Type.String(), Type.String())),
+    env: Type.Optional(dictionary(Type.String())),
     model: Type.Optional(text),
     baseUrl: Type.Optional(url),
     apiKeyEnv: Type.Optional(text),
@@ -59,7 +59,7 @@ const configSchema = Type.Object(
   {
     port: Type.Optional(Type.Integer({ minimum: 0, maximum: 65_535 })),
     defaultEngine: Type.Optional(text),
-    engines: Type.Optional(Type.Record(Type.String(), engineSchema)),
+    engines: Type.Optional(dictionary(engineSchema)),
     vision: Type.Optional(Type.Object({ baseUrl: url, model: text, apiKeyEnv: Type.Optional(text) }, closed)),
     publicUrl: Type.Optional(url),
     notify: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),

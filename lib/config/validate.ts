@@ -1,8 +1,13 @@
-import type { Static, TSchema } from 'typebox';
+import { Unsafe, type Static, type TSchema, type TUnsafe } from 'typebox';
 import { Check, Errors } from 'typebox/schema';
 import { OctError } from '../protocol/errors.js';
 
 type Fault = ReturnType<typeof Errors>[1][number];
+
+/** As `Type.Record`, which would bring most of the library into the bundle. */
+export function dictionary<Value extends TSchema>(value: Value): TUnsafe<Record<string, Static<Value>>> {
+  return Unsafe({ type: 'object', additionalProperties: value });
+}
 
 /** Returns `value` if it fits `schema`. Otherwise the error names the key at fault, after `subject`. */
 export function validate<Schema extends TSchema>(schema: Schema, value: unknown, subject: string): Static<Schema> {

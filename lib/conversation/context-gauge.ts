@@ -6,7 +6,7 @@ const WARNINGS = [90, 75];
 /** Below this the context has been emptied somehow, and the warnings are due again. */
 const RECOVERED = 50;
 
-export function recordContext(scribe: Scribe, engine: string, tokens: number, window: number): void {
+export async function recordContext(scribe: Scribe, engine: string, tokens: number, window: number): Promise<void> {
   const record = scribe.services.store.journal.sessions.get(scribe.session)?.record;
   if (!record || !(window > 0)) return;
   const percent = Math.min(100, Math.round((100 * tokens) / window));
@@ -18,7 +18,8 @@ export function recordContext(scribe: Scribe, engine: string, tokens: number, wi
     ),
     id: `context-${level}-${record.generation}-${record.updated}`,
   }));
-  void scribe.write(warnings, (current) => ({
+  await scribe.write(warnings, (current) => ({
+    ...withConversation(current, engine, { window }),
     contextPercent: { ...current.contextPercent, [engine]: percent },
     warnedAt: percent < RECOVERED ? undefined : (warning ?? current.warnedAt),
   }));

@@ -87,7 +87,7 @@ export class EngineRun {
       case 'conversation':
         return this.#saveConversation(event.id);
       case 'context':
-        return recordContext(this.#scribe, this.plan.session.engine, event.tokens, event.window);
+        return void recordContext(this.#scribe, this.plan.session.engine, event.tokens, event.window);
       case 'approval_withdrawn':
         return this.#questions.get(event.id)?.withdraw();
       case 'approval':

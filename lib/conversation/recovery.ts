@@ -11,8 +11,10 @@ export async function recover(chat: Chat): Promise<void> {
   const open = [...journal.get(chat.id).open.values()];
   const interrupted = open.find((event) => !isQueued(event));
   if (interrupted) {
-    await journal.commit({
+    // Not awaited, so that a daemon starts on a full disk. It commits ahead of any later change all the same.
+    void journal.commit({
       session: chat.id,
+      onStall: () => {},
       ending: (stored) => endOpenWork(stored, 'failed', 'The daemon ended before this did.', isQueued),
       update: (record, seq) => {
         // A vendor that had taken the message also knows what it has said since.

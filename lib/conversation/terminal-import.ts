@@ -4,9 +4,10 @@ import { scrubEvent } from '../secrets/scrub-event.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SavedConversation, SessionRecord } from '../store/session-record.js';
 import { findConversations } from '../transcripts/conversations.js';
-import { readMessages } from '../transcripts/messages.js';
+import { readContext, readMessages } from '../transcripts/messages.js';
+import { recordContext } from './context-gauge.js';
 import { titleOf } from './message.js';
-import { withConversation } from './scribe.js';
+import { Scribe, withConversation } from './scribe.js';
 import type { Services } from './services.js';
 
 const BATCH_MESSAGES = 500;
@@ -53,6 +54,9 @@ export async function importFromTerminal(services: Services, session: SessionRec
     if (batch.length >= BATCH_MESSAGES) await save(batch.splice(0));
   }
   await save(batch, { read });
+  const context = imported > 0 ? await readContext(conversation) : undefined;
+  const window = context?.window ?? saved.window;
+  if (context && window) await recordContext(new Scribe(services, session), session.engine, context.tokens, window);
   return imported;
 }
 

@@ -15,6 +15,14 @@ const SERVICES = {
   welcome: 'lib/commands/welcome/main.ts',
 };
 
+/** The daemon never has fastify load these, and a program's source stays in its memory. */
+const UNUSED_BY_FASTIFY = [
+  '@fastify/ajv-compiler',
+  '@fastify/fast-json-stringify-compiler',
+  'light-my-request',
+  'pino',
+];
+
 /** @type {esbuild.BuildOptions} */
 const NODE_PROGRAM = {
   absWorkingDir: root,
@@ -27,7 +35,14 @@ const NODE_PROGRAM = {
   minifySyntax: true,
   legalComments: 'none',
   // Of blessed, the screen is bundled. Its main module, which finds its widgets by name, is never loaded.
-  external: ['sqlite3', require.resolve('blessed'), 'blessed/usr/*', 'bufferutil', 'utf-8-validate'],
+  external: [
+    'sqlite3',
+    require.resolve('blessed'),
+    'blessed/usr/*',
+    'bufferutil',
+    'utf-8-validate',
+    ...UNUSED_BY_FASTIFY,
+  ],
   // Its ES module breaks lines in the middle of words.
   alias: { yargs: path.join(path.dirname(require.resolve('yargs/package.json')), 'index.cjs') },
   // A script run by the launcher has `require` but no `import()`.
@@ -63,16 +78,36 @@ function compilePrograms(outdir) {
     'import.meta.filename': '__filename',
     'import.meta.url': '__filename',
   };
-  const entryPoints = Object.fromEntries(
-    Object.entries(SERVICES).filter(([, file]) => fs.existsSync(path.join(root, file))),
-  );
-  esbuild.buildSync({ ...NODE_PROGRAM, define, entryPoints, outdir });
+  /** @param {esbuild.BuildOptions} options */
+  const bundle = (options) => {
+    for (const { path: file, text } of esbuild.buildSync({ ...NODE_PROGRAM, ...options, define, write: false })
+      .outputFiles) {
+      fs.writeFileSync(file, toAscii(text));
+    }
+  };
+  fs.mkdirSync(outdir, { recursive: true });
+  bundle({
+    entryPoints: Object.fromEntries(
+      Object.entries(SERVICES).filter(([, file]) => fs.existsSync(path.join(root, file))),
+    ),
+    outdir,
+  });
   for (const name of Object.keys(manifest.bin)) {
     if (!fs.existsSync(path.join(root, `lib/commands/${name}.ts`))) continue;
     const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
-    const stdin = { contents, resolveDir: path.join(root, 'lib/commands') };
-    esbuild.buildSync({ ...NODE_PROGRAM, define, stdin, outfile: path.join(outdir, `${name}.js`) });
+    bundle({
+      stdin: { contents, resolveDir: path.join(root, 'lib/commands') },
+      outfile: path.join(outdir, `${name}.js`),
+    });
   }
+}
+
+/**
+ * esbuild escapes all but regular expressions, and one such character doubles the memory that a source takes.
+ * @param {string} source
+ */
+function toAscii(source) {
+  return source.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 module.exports = { compile };

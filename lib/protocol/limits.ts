@@ -11,6 +11,8 @@ export const LIMITS = {
   idCharacters: 200,
   queuedTurns: 1000,
   requestsInFlight: 256,
+  /** At the socket, and as many again at the port. */
+  connections: 2000,
   historyPage: 1000,
   attachments: 10,
   attachmentBytes: 10 * MiB,

@@ -14,6 +14,8 @@ export interface SavedConversation extends ConversationRef {
   synced: string;
   /** How much of its transcript needs no second look. */
   read?: { path: string; bytes: number };
+  /** The size of its context window, as last reported. Claude's transcripts do not say. */
+  window?: number;
   /** The cursor at the last compaction. */
   compactedAt?: number;
 }

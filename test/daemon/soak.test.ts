@@ -35,6 +35,7 @@ const key = sandbox.ownerKey;
 let running = true;
 
 const acknowledged = new Set<string>();
+const steers = new Set<string>();
 const delivered: string[] = [];
 const seen: any[] = [];
 
@@ -95,6 +96,7 @@ async function client(door: string, actor: number) {
     }
     const id = `${door}-${count}`;
     const body = { id, text: id, steer: random.below(3) === 0, fileRefs: [] as { path: string }[] };
+    if (body.steer) steers.add(id);
     const upload = async (channel: never) =>
       (body.fileRefs = await uploadFiles(channel, session, [{ name: 'a.txt', bytes: Buffer.from(id) }]));
     if (action === 'attach') await persist(() => viaChannel(door, upload as never), 60_000);
@@ -175,8 +177,9 @@ t.test(`${KILLS} kills of the daemon, seed ${SEED}`, async (t) => {
     [],
     'each acknowledged message is saved once',
   );
+  // A steer is sent again if the vendor dies before it has said that it took it.
   t.same(
-    [...tally(delivered)].filter(([, count]) => count > 1),
+    [...tally(delivered)].filter(([text, count]) => count > 1 && !steers.has(text)),
     [],
     'none is run twice',
   );
