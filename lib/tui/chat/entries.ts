@@ -100,10 +100,12 @@ function renderCompaction(compaction: Saved<Compaction>, { width, expanded }: La
   return [divider, ...hang(renderMarkdown(stripControls(summary), width - GUTTER), bar, bar)];
 }
 
-/** 14:05 today, and Jan 02 14:05 before. `Intl` would add 7 ms to the start. */
+/** 14:05 today, Jan 02 14:05 this year, and Jan 02 2026 before. `Intl` would add 7 ms to the start. */
 function clockTime(time: string): string {
   const date = new Date(time);
   const day = date.toDateString();
   const clock = date.toTimeString().slice(0, 5);
-  return day === new Date().toDateString() ? clock : `${day.slice(4, 10)} ${clock}`;
+  const now = new Date();
+  if (date.getFullYear() !== now.getFullYear()) return day.slice(4);
+  return day === now.toDateString() ? clock : `${day.slice(4, 10)} ${clock}`;
 }

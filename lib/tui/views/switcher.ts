@@ -97,7 +97,7 @@ export class Switcher implements View {
     const create: Item = {
       id: '',
       group: '',
-      title: name ? `+ New session named ${name}` : '+ New session',
+      title: name ? `+ Start a session named ${name}` : '+ Start another session',
       verb: 'create',
       take: () => this.#host.startSession(name || undefined),
     };
