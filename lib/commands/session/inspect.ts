@@ -2,12 +2,12 @@ import { realpathSync } from 'node:fs';
 import { exportMarkdown, loadAllEntries } from '../../history/export.js';
 import { ago } from '../../history/units.js';
 import type { TokenUsage } from '../../protocol/events.js';
+import { localTime } from '../../protocol/hit-text.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import type { Session, VendorConversation } from '../../protocol/sessions.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
-import { localTime } from '../shell/entries.js';
 import { COMMON_OPTIONS } from '../shell/options.js';
 import { painter, print, printRecord, tabulate, tell } from '../shell/output.js';
 import { givenSession, reachSession } from './target.js';
@@ -111,7 +111,7 @@ export const usage = defineCommand({
     const { records, total } = await channel.request('session.usage', { session, limit: options.limit });
     const sum = { ...total, time: '', purpose: 'total', engine: '' };
     printTable<TokenUsage & typeof sum>(options, options.json ? records : [...records, sum], {
-      TIME: (row) => localTime(row.time),
+      TIME: (row) => row.time && localTime(row.time),
       PURPOSE: (row) => row.purpose,
       ENGINE: (row) => row.engine,
       INPUT: (row) => row.inputTokens,

@@ -1,16 +1,10 @@
 import { describeEntry } from '../../history/wording.js';
 import type { Approval, ChatEntry, Message } from '../../protocol/events.js';
+import { localTime } from '../../protocol/hit-text.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import type { Paint, Style } from './output.js';
 
 const LABEL_WIDTH = 'progress'.length;
-
-/** 2027-01-02 14:05, in local time. */
-export function localTime(time: string): string {
-  const date = new Date(time);
-  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return Number.isNaN(shifted.getTime()) ? '' : shifted.toISOString().slice(0, 16).replace('T', ' ');
-}
 
 /** All that a person needs to answer. */
 export function approvalLines({ summary, question, command, diff, options = [] }: Approval): string[] {
