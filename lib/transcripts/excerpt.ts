@@ -10,8 +10,9 @@ import { type Batch, entriesAfter, entriesBefore, type Entry, readBatches } from
 import { readSideFile, sideFilePath, sideFileStamp } from './side-files.js';
 
 /** How far an output may lie from its call, and a copy from its original. */
-const CALL_REACH = 32 * 1024 * 1024;
+const CALL_REACH = 8 * 1024 * 1024;
 const NEIGHBOUR_REACH = 4 * 1024 * 1024;
+const MAX_MISSES = 4;
 const NOTE_PREFIX = '[oct recall]';
 /** What oct puts ahead of a message for a vendor that missed some. */
 const CATCH_UP = /^<oct-catch-up>\n[^]*\n<\/oct-catch-up>(?:\n\n|\s*$)/;
@@ -34,10 +35,12 @@ export class Excerpt implements Surroundings {
   readonly #format: Format;
   readonly #start: number;
   readonly #end: number;
-  readonly #calls = new Map<string, { call: Call; start: number }>();
+  readonly #floor: number;
+  readonly #calls = new Map<string, { call: Call; end: number }>();
   readonly #earlierCalls: Iterator<Entry>;
   #batch!: Batch;
   #at = 0;
+  #misses = 0;
   #needs = Infinity;
   #started?: number;
 
@@ -47,7 +50,8 @@ export class Excerpt implements Surroundings {
     this.#format = FORMATS[vendor];
     this.#start = start;
     this.#end = end;
-    this.#earlierCalls = entriesBefore(file, start, start - reach, this.#format.callMarker);
+    this.#floor = start - reach;
+    this.#earlierCalls = entriesBefore(file, start, this.#floor, this.#format.callMarker);
   }
 
   /** Oldest first, a few hundred kilobytes of the file at a time. */
@@ -62,17 +66,11 @@ export class Excerpt implements Surroundings {
   }
 
   call(id: string): Call | undefined {
-    while (id && !this.#calls.has(id)) {
-      const next = this.#earlierCalls.next();
-      if (next.done) return undefined;
-      for (const [earlierId, call] of this.#format.calls(next.value.record).reverse()) {
-        if (!this.#calls.has(earlierId)) this.#calls.set(earlierId, { call, start: next.value.start });
-      }
-    }
+    if (id && !this.#calls.has(id)) this.#lookBack(id);
     const found = this.#calls.get(id);
     const { start } = this.#entry;
-    if (!found || start - found.start > CALL_REACH) return undefined;
-    this.#needs = Math.min(this.#needs, found.start);
+    if (!found || start - found.end >= CALL_REACH) return undefined;
+    this.#needs = Math.min(this.#needs, found.end - 1);
     return found.call;
   }
 
@@ -98,12 +96,25 @@ export class Excerpt implements Surroundings {
     return content?.text;
   }
 
+  /** Looking for one id takes no parsing. Where many calls are missing, it is quicker to read them all, once. */
+  #lookBack(id: string): void {
+    const byId = this.#misses < MAX_MISSES && /^[\w-]+$/.test(id);
+    const entries = byId ? entriesBefore(this.#file, this.#start, this.#floor, id) : this.#earlierCalls;
+    while (!this.#calls.has(id)) {
+      const next = entries.next();
+      if (next.done) return void this.#misses++;
+      for (const [other, call] of this.#format.calls(next.value.record).reverse()) {
+        if ((!byId || other === id) && !this.#calls.has(other)) this.#calls.set(other, { call, end: next.value.end });
+      }
+    }
+  }
+
   get #entry(): Entry {
     return this.#batch.entries[this.#at]!;
   }
 
   #read({ record, start, end }: Entry, passages: Passage[]): void {
-    for (const [id, call] of this.#format.calls(record)) this.#calls.set(id, { call, start });
+    for (const [id, call] of this.#format.calls(record)) this.#calls.set(id, { call, end });
     if (this.#format.isCompaction(record)) this.compaction = { time: this.#timeOf(record), start };
     for (const saying of this.#format.sayings(record, this)) {
       const { kind, call, failed, helper, aside } = saying;

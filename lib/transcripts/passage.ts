@@ -33,7 +33,7 @@ export interface Passage extends Saying {
   end: number;
   /** Its place among the passages of that line. */
   index: number;
-  /** Where the earliest call lies that was needed to read the lines since the previous passage. */
+  /** A byte of the earliest call that was needed to read the lines since the previous passage. */
   needs: number;
 }
 

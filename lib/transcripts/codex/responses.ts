@@ -3,7 +3,6 @@ import { asNumber, asObject, asObjects, asString, isObject, type Json, parseJson
 const HEADER_LINE =
   /(?:Chunk ID:|Wall time|Exit code:|Process (?:exited|running) with|Original token count:|Total output lines:|Script \w+)[^\n]*\n/;
 const HEADER = new RegExp(`^(?:Command: [^]*?\\n(?=Chunk ID:|Wall time))?((?:${HEADER_LINE.source}){1,8})Output:\\n?`);
-const TRUNCATION = /(?:tokens|chars|characters) truncated…|\[\.\.\. (?:omitted|output truncated)/;
 const REFUSAL = /^(?:\w+ (?:\w+ )?failed\b|failed (?:to|in) |aborted\b|execution error:|\w+ (?:\w+ )?rejected by user)/;
 
 /** A tool's output as the model got it, less Codex's wrapping. */
@@ -31,7 +30,7 @@ export function responseOf(item: Json): Response {
 }
 
 export function isTruncated({ parts }: Response): boolean {
-  return parts.some((part) => TRUNCATION.test(part));
+  return parts.some((part) => part.includes(' truncated…') || part.includes('[... omitted '));
 }
 
 /** Older versions wrap an output in JSON, and so does a script that prints a command's result. */

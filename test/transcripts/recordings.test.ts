@@ -1,0 +1,87 @@
+// What the real CLIs wrote, against a scripted model.
+import path from 'node:path';
+import t, { type Test } from 'tap';
+import type { Vendor } from '../../lib/protocol/sessions.js';
+import { conversationFiles, findConversations, listConversations } from '../../lib/transcripts/conversations.js';
+import { readContext, readMessages } from '../../lib/transcripts/messages.js';
+import { Desk } from '../recall/desk.js';
+
+function recorded(t: Test, name: string) {
+  const desk = new Desk(t);
+  desk.homes = [
+    {
+      vendor: name.split('-')[0] as Vendor,
+      path: path.resolve(import.meta.dirname, '../../fixtures/transcripts', name),
+    },
+  ];
+  return desk;
+}
+
+async function dialogue({ homes }: Desk, prefix: string, offset = 0) {
+  const said = [];
+  for await (const { role, progress, text } of readMessages((await findConversations(homes, prefix))[0]!, offset)) {
+    said.push(`${progress ? 'progress' : role}: ${text}`);
+  }
+  return said;
+}
+
+t.test('Claude: a steer is typed once, and narration is a reply', async (t) => {
+  t.same(recorded(t, 'claude-steer').texts('', { kind: ['typed'] }), [
+    'STEER-B see image',
+    'STEER-A use pnpm',
+    'Start.',
+  ]);
+  t.same(await dialogue(recorded(t, 'claude-narration'), '6ac3'), [
+    'user: Fix it.',
+    'progress: Starting.',
+    'progress: The bug is in the cart total; checking the tests next.',
+    'assistant: Fixed.',
+  ]);
+});
+
+for (const [name, inner] of [
+  ['claude-subagent', 'Child prose.'],
+  ['codex-subagent', 'Child commentary.'],
+] as const) {
+  t.test(`${name}: the answer counts once, and inner steps only when asked for`, async (t) => {
+    const desk = recorded(t, name);
+    const conversations = await listConversations(desk.homes);
+    t.equal(conversations.length, 1);
+    t.equal((await conversationFiles(conversations[0]!)).filter((file) => file.endsWith('.jsonl')).length, 2);
+    const answers = desk.everything().filter((passage) => passage.startsWith('helper'));
+    t.equal(answers.length, 1);
+    t.same(desk.texts(`"${inner}"`), []);
+    const all = desk.everything({ session: conversations[0]!.id, helpers: true, limit: 2 });
+    t.ok(all.includes(`helper reply: ${inner}`));
+    t.same(
+      all.filter((passage) => passage === answers[0] || passage.endsWith('Use a helper.')),
+      ['typed: Use a helper.', answers[0]],
+    );
+  });
+}
+
+t.test('Codex code mode: each command counts once, printed or not', async (t) => {
+  const desk = recorded(t, 'codex-codemode');
+  t.match(desk.hits('', { kind: ['tool_output'], tool: 'shell' }), [
+    { text: 'never-42-printed\n', call: 'exec_command echo never-$((6*7))-printed' },
+    { text: 'FAIL ECONNREFUSED 5432\n' },
+  ]);
+  t.equal(desk.hits('ECONNREFUSED', { kind: ['tool_output'] }).length, 1);
+  t.same(await readContext((await listConversations(desk.homes))[0]!), { tokens: 1050, window: 258_400 });
+});
+
+t.test('Codex forks and reverts', async (t) => {
+  const desk = recorded(t, 'codex-forks');
+  const typedIn = async (prefix: string) =>
+    desk.texts('', { kind: ['typed'], session: (await findConversations(desk.homes, prefix))[0]!.id });
+  t.same(await typedIn('01a2d518-5e17'), ['in the paginated fork', 'second', 'first']);
+  t.same(await typedIn('01a2d518-608a'), ['in the legacy fork', 'second', 'first']);
+  t.equal((await typedIn('01a2d518-627e')).length, 3, 'what a revert took back was still seen');
+  t.same(await dialogue(desk, '01a2d518-627e'), ['user: kept', 'assistant: ok', 'user: after revert', 'assistant: ok']);
+  t.same(await dialogue(desk, '01a2d518-627e', 10), ['user: after revert', 'assistant: ok']);
+  t.equal(desk.hits('second', { limit: 1 }).length, 2, 'once for each of the two originals');
+  t.match(desk.hits('SUMMARY'), [{ kind: 'summary', text: 'SUMMARY', compacted: false }, { kind: 'summary' }]);
+  t.equal(desk.hits('SUMMARY').length, 2);
+  t.same(desk.texts('', { kind: ['typed'], compacted: true }), ['first', 'first']);
+  t.same(desk.texts('pnpm'), [], 'AGENTS.md is not typed');
+});
