@@ -41,6 +41,9 @@ const LOADING_MS = 150;
 /** How long leaving waits for a message that is on its way. */
 const LAST_DELIVERY_MS = 3000;
 
+/** Milliseconds. Loading `performance` would cost one of them. */
+const clock = (): number => process.uptime() * 1000;
+
 /** Joins the terminal to the chat: inputs go to the view on top, and each change is followed by one drawing. */
 export class App implements Host {
   readonly chat: Chat;
@@ -76,7 +79,7 @@ export class App implements Host {
   }
 
   redraw(afterMs = 0): void {
-    const now = performance.now();
+    const now = clock();
     const due = Math.max(now + afterMs, this.#drawnAt + FRAME_MS);
     if (this.#frame && this.#frame.due <= due) return;
     this.#frame?.cancel();
@@ -156,7 +159,7 @@ export class App implements Host {
 
   #draw(): void {
     this.#frame = undefined;
-    this.#drawnAt = performance.now();
+    this.#drawnAt = clock();
     const { connection, outbox, history } = this.chat.state;
     const isUploading = this.#conversations.some(({ uploading }) => uploading.size > 0);
     const isDelivering = connection.state === 'online' && (outbox.some(isUnsent) || isUploading);

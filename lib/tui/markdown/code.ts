@@ -3,7 +3,7 @@ import { span, type Line } from '../text/line.js';
 import { wrap } from '../text/wrap.js';
 import { CODE_THEME } from '../theme.js';
 
-const PIECE = /(?:[^\n]*\n){1,20}/g;
+const PIECE = /(?:[^\n]*\n){1,8}/g;
 
 let highlight: ((code: string, language: string) => CodeSpan[]) | undefined;
 let lastPieces = new Map<string, Line[]>();
