@@ -1,4 +1,5 @@
 import { isBusy, runningTurn } from '../../history/history.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
 import { hints } from '../text/frame.js';
@@ -127,7 +128,8 @@ export class ChatView implements View {
     const wantsOlder = !scrollback.following && history.more && first < PREFETCH_ENTRIES;
     if (wantsOlder && connection.state === 'online' && before !== this.#requestedBefore) {
       this.#requestedBefore = before;
-      void this.conversation.attempt(() => chat.loadOlder());
+      // Only a reader who is bound for a place not yet fetched, such as the start, stands before the first entry.
+      void this.conversation.attempt(() => chat.loadOlder(first === 0 ? LIMITS.historyPage : undefined));
     }
     return lines;
   }
