@@ -1,11 +1,17 @@
 import { shortSize } from '../history/units.js';
-import { drop, findArchived, listArchive, restore, withArchiveLock } from '../maintenance/archive/archive.js';
+import {
+  drop,
+  findArchived,
+  listArchive,
+  restore,
+  withArchiveLock,
+  type Archived,
+} from '../maintenance/archive/archive.js';
 import { keepAll } from '../maintenance/archive/keep.js';
 import { shellLine } from '../maintenance/shell-line.js';
 import { EXIT, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
-import type { VendorConversation } from '../protocol/sessions.js';
 import { defineCommand, type CommandGroup } from './shell/command.js';
 import { readStdinText, valuesOf } from './shell/input.js';
 import { OUTPUT_OPTIONS } from './shell/options.js';
@@ -35,7 +41,7 @@ const listVerb = defineCommand({
   summary: 'List what the archive holds, newest first',
   options: { 'older-than': { type: 'duration', describe: 'Only those unchanged for this long' }, ...JSON_OPTION },
   async run({ 'older-than': age, json }) {
-    const all = await listArchive(env);
+    const all = listArchive(env);
     const held = all.filter(({ updated }) => age === undefined || Date.now() - Date.parse(updated) > age);
     if (json) return held.forEach(printRecord);
     if (held.length === 0) return tell(all.length > 0 ? 'None is that old.' : 'The archive is empty; run oct-archive.');
@@ -80,15 +86,11 @@ const restoreVerb = defineCommand({
 });
 
 /** All are looked up before any is touched. */
-async function named(words: string[]): Promise<VendorConversation[]> {
+async function named(words: string[]): Promise<Archived[]> {
   if (words.length === 0) throw new OctError('invalid', 'Name a conversation by its id; see oct-archive list.');
   const piped = words.includes('-') ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The ids'), 'id', 'stdin') : [];
-  const found = new Map<string, VendorConversation>();
-  for (const word of [...words.filter((word) => word !== '-'), ...piped]) {
-    const conversation = await findArchived(word, env);
-    found.set(conversation.id, conversation);
-  }
-  return [...found.values()];
+  const held = listArchive(env);
+  return [...new Set([...words.filter((word) => word !== '-'), ...piped].map((word) => findArchived(held, word)))];
 }
 
 export const command: CommandGroup = {

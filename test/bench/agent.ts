@@ -92,7 +92,7 @@ async function starts(box: Sandbox, { quick }: BenchOptions) {
 
 async function archiving(box: Sandbox, texts: string[], { quick }: BenchOptions) {
   const text = texts.join('\n').slice(0, 100_000);
-  const conversations = Array.from({ length: quick ? 100 : 3000 }, () => claudeConversation(box, text));
+  const conversations = Array.from({ length: quick ? 100 : 3000 }, () => claudeConversation(box, 'Begin.', text));
   const keep = wholeProcess(box, 'oct-archive', []);
   const copy = await timed(wholeProcess(box, 'cp', ['-R', path.join(box.home, '.claude'), '../copy']));
   const first = await timed(keep);

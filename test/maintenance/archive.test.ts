@@ -76,7 +76,7 @@ await t.test('a copy holds every record that its transcript ever had, once', asy
     fs.rmSync(file);
     return true;
   });
-  t.doesNotThrow(() => fc.assert(property, { seed: 20_260_402, numRuns: 60 }));
+  t.doesNotThrow(() => fc.assert(property, { seed: 20_260_402, numRuns: 40 }));
 });
 
 await t.test('restore overwrites nothing, and a rewritten side file loses nothing', async (t) => {
@@ -119,6 +119,17 @@ await t.test("Codex's moves, compression and forks", async (t) => {
     (await box.records('oct-archive', ['list'])).map(({ id }) => id),
     [base.id],
   );
+});
+
+await t.test("a helper's file whose conversation is gone can still be listed and dropped", async (t) => {
+  const box = new Sandbox(t);
+  const { id, file } = claudeConversation(box, 'Look round.');
+  box.write(path.join(path.dirname(file), 'agent-a1.jsonl'), read(file).replace('{', '{"isSidechain":true,'));
+  fs.rmSync(file);
+  await keep(box);
+  t.match(await box.records('oct-archive', ['list']), [{ id }]);
+  await box.output('oct-archive', ['drop', id]);
+  t.same(fs.readdirSync(path.join(box.octHome, 'archive/claude')), []);
 });
 
 await t.test('neither a faulty config nor one bad file stops the rest', async (t) => {

@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { OctError } from '../../protocol/errors.js';
-import { VENDORS, type Vendor, type VendorConversation } from '../../protocol/sessions.js';
+import { VENDORS, type Vendor } from '../../protocol/sessions.js';
 import { lockFile } from '../../store/file-lock.js';
-import { isHelper, listHome, statOf, transcriptAt } from '../../transcripts/catalog.js';
-import { conversationFiles, findConversations, listConversations } from '../../transcripts/conversations.js';
+import { headOf, isHelper, statOf, transcriptAt } from '../../transcripts/catalog.js';
+import { conversationFiles } from '../../transcripts/conversations.js';
 import { isCompressed } from '../../transcripts/file.js';
-import { ancestorsOf, selectTranscripts } from '../../transcripts/lineage.js';
+import { ancestorsOf, currentOf, selectTranscripts } from '../../transcripts/lineage.js';
 import { extend } from './copy.js';
-import { archiveHome, filesByConversation, liveHomes } from './holdings.js';
+import { archiveHome, filesOf, liveHomes, transcriptsByConversation } from './holdings.js';
 
 export interface Archived {
   id: string;
@@ -35,20 +35,33 @@ export async function withArchiveLock<Result>(env: NodeJS.ProcessEnv, work: () =
   }
 }
 
-/** Newest first. */
-export async function listArchive(env: NodeJS.ProcessEnv): Promise<Archived[]> {
-  const homes = VENDORS.map((vendor) => archiveHome(vendor, env));
-  const files = new Map(homes.flatMap((home) => [...filesByConversation(home)]));
-  const live = new Set(liveHomes(env).flatMap((home) => [...listHome(home)].flat().map(({ id }) => id)));
-  return (await listConversations(homes)).map(({ id, engine, cwd, updated, path: file }) => {
-    const bytes = (files.get(id) ?? []).reduce((sum, held) => sum + (statOf(held)?.size ?? 0), 0);
-    return { id, engine, cwd, updated, bytes, live: live.has(id), path: file };
-  });
+/** Newest first. Helpers' files whose conversation was already gone are listed too, under its id. */
+export function listArchive(env: NodeJS.ProcessEnv): Archived[] {
+  const live = new Set(liveHomes(env).flatMap((home) => [...transcriptsByConversation(home).keys()]));
+  const held = VENDORS.flatMap((engine) =>
+    [...transcriptsByConversation(archiveHome(engine, env))].map(([id, transcripts]): Archived => {
+      const own = transcripts.filter((transcript) => transcript.id === id);
+      const current = currentOf(own.length > 0 ? own : transcripts);
+      const sizes = transcripts.flatMap(filesOf).map((file) => statOf(file)?.size ?? 0);
+      return {
+        id,
+        engine,
+        cwd: headOf(current)?.cwd ?? '',
+        updated: new Date(statOf(current.path)?.mtimeMs ?? 0).toISOString(),
+        bytes: sizes.reduce((sum, size) => sum + size, 0),
+        live: live.has(id),
+        path: current.path,
+      };
+    }),
+  );
+  return held.sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
 }
 
-export async function findArchived(idOrPrefix: string, env: NodeJS.ProcessEnv): Promise<VendorConversation> {
-  const homes = VENDORS.map((vendor) => archiveHome(vendor, env));
-  const [found, other] = idOrPrefix === '' ? [] : await findConversations(homes, idOrPrefix);
+export function findArchived(held: Archived[], idOrPrefix: string): Archived {
+  const fitting = idOrPrefix === '' ? [] : held.filter(({ id }) => id.startsWith(idOrPrefix));
+  const [found, other] = fitting.some(({ id }) => id === idOrPrefix)
+    ? fitting.filter(({ id }) => id === idOrPrefix)
+    : fitting;
   if (!found) throw new OctError('not_found', `The archive has no conversation "${idOrPrefix}"; see oct-archive list.`);
   if (other)
     throw new OctError('invalid', `"${idOrPrefix}" fits both ${found.id} and ${other.id}; give more of the id.`);
@@ -64,9 +77,12 @@ export function drop(conversations: { id: string }[], env: NodeJS.ProcessEnv): v
   }
   for (const vendor of VENDORS) {
     const home = archiveHome(vendor, env);
-    const files = filesByConversation(home);
+    const held = transcriptsByConversation(home);
     // A transcript goes after its side files, so that a drop which was cut short can be repeated.
-    for (const file of conversations.flatMap(({ id }) => files.get(id) ?? []).reverse()) {
+    for (const file of conversations
+      .flatMap(({ id }) => held.get(id) ?? [])
+      .flatMap(filesOf)
+      .reverse()) {
       fs.rmSync(file, { force: true });
       for (let folder = path.dirname(file); folder !== home.path && fs.readdirSync(folder).length === 0;) {
         fs.rmdirSync(folder);
@@ -85,11 +101,12 @@ function heirsOf(leaving: { id: string }[], env: NodeJS.ProcessEnv): Map<string,
 }
 
 /** Puts a conversation back into the vendor's home. Returns the copies whose originals are there and differ. */
-export async function restore(conversation: VendorConversation, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const { engine: vendor, home: archive } = conversation;
+export async function restore(conversation: Archived, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const { engine: vendor } = conversation;
+  const { path: archive } = archiveHome(vendor, env);
   const home = { vendor, path: vendorHomes(env)[vendor] };
   const differing: string[] = [];
-  for (const copy of await conversationFiles(conversation)) {
+  for (const copy of await conversationFiles({ ...conversation, title: null, home: archive })) {
     if (/\.~\d+~$/.test(copy)) continue;
     const name = vendor === 'codex' && transcriptAt(home, copy)?.name;
     const [moved] = name ? selectTranscripts([home], (transcript) => transcript.name === name) : [];

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { readConfig, type Config } from '../../config/config.js';
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
-import { listHome, statOf, type Home } from '../../transcripts/catalog.js';
+import { listHome, statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
 import { folderOf, looseHelpers } from '../../transcripts/lineage.js';
 
 /** The archive holds a home for each vendor, laid out as the vendor's own, so whatever reads one reads the other. */
@@ -30,16 +30,20 @@ export function liveHomes(env: NodeJS.ProcessEnv): Home[] {
   });
 }
 
-/** Every file of a home that belongs to a conversation, helpers' and side files included, by the conversation's id. */
-export function filesByConversation(home: Home): Map<string, string[]> {
+/** Every transcript of a home, by the id of the conversation that it is of, or that its helper worked for. */
+export function transcriptsByConversation(home: Home): Map<string, Transcript[]> {
   const roots = new Map([...looseHelpers([home])].flatMap(([root, helpers]) => helpers.map(({ id }) => [id, root])));
-  const files = new Map<string, string[]>();
+  const conversations = new Map<string, Transcript[]>();
   for (const transcript of [...listHome(home)].flat()) {
     const id = roots.get(transcript.id) ?? transcript.id;
-    const inner = home.vendor === 'claude' ? filesUnder(folderOf(transcript)) : [];
-    files.set(id, [...(files.get(id) ?? []), transcript.path, ...inner]);
+    conversations.set(id, [...(conversations.get(id) ?? []), transcript]);
   }
-  return files;
+  return conversations;
+}
+
+/** A transcript, and then whatever Claude keeps beside it: large outputs and helpers' transcripts. */
+export function filesOf(transcript: Transcript): string[] {
+  return [transcript.path, ...(transcript.vendor === 'claude' ? filesUnder(folderOf(transcript)) : [])];
 }
 
 /** Where the archive keeps a file. Codex moves and compresses a rollout, which is still the same one. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { messageOf } from '../../protocol/errors.js';
 import { statOf, type Home } from '../../transcripts/catalog.js';
 import { extend, mergeRecords, supersede } from './copy.js';
-import { filesByConversation, liveHomes, placeInArchive } from './holdings.js';
+import { filesOf, liveHomes, placeInArchive, transcriptsByConversation } from './holdings.js';
 
 export interface KeepReport {
   /** How many the vendors have now, and how many of those had something new. */
@@ -16,9 +16,9 @@ export interface KeepReport {
 export function keepAll(env: NodeJS.ProcessEnv): KeepReport {
   const report: KeepReport = { conversations: 0, updated: 0, bytesAdded: 0, failures: [] };
   for (const home of liveHomes(env)) {
-    for (const files of filesByConversation(home).values()) {
+    for (const transcripts of transcriptsByConversation(home).values()) {
       const before = report.bytesAdded;
-      for (const file of files) {
+      for (const file of transcripts.flatMap(filesOf)) {
         try {
           report.bytesAdded += keepFile(file, home, env);
         } catch (error) {
