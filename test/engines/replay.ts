@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { ClaudeDialogue } from '../../lib/engines/claude/dialogue.js';
 import { CodexDialogue } from '../../lib/engines/codex/dialogue.js';
+import type { Rollouts } from '../../lib/engines/codex/rollout.js';
 import type { EngineEvent, Launch } from '../../lib/engines/engine.js';
 import type { Wire } from '../../lib/engines/vendor/dialogue.js';
 import { Turns } from '../../lib/engines/vendor/turns.js';
@@ -23,6 +24,8 @@ export function recording(vendor: Vendor, name: string): Line[] {
     .map((line) => JSON.parse(line));
 }
 
+const NO_ROLLOUTS: Rollouts = { watchSummary: () => () => undefined, findText: (_file, _text, report) => report(true) };
+
 /** A vendor's dialogue with no process: records go in, and events and records come out. */
 export class Replay {
   readonly events: EngineEvent[] = [];
@@ -41,7 +44,7 @@ export class Replay {
   constructor(vendor: Vendor, settings: Partial<Launch> = {}) {
     const launch = launchOf(settings);
     const open = (wire: Wire) =>
-      vendor === 'claude' ? new ClaudeDialogue(launch, wire) : new CodexDialogue(launch, wire, () => () => undefined);
+      vendor === 'claude' ? new ClaudeDialogue(launch, wire) : new CodexDialogue(launch, wire, NO_ROLLOUTS);
     this.#vendor = vendor;
     this.turns = new Turns(open, launch.permissions, {
       write: (record) => this.written.push(record),

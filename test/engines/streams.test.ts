@@ -211,12 +211,15 @@ await t.test('codex', async (t) => {
   const limited = JSON.parse(JSON.stringify(recording('codex', 'errors')).replace(/\b401\b/g, '429'));
   t.match(play('codex', limited).deadlines, [{ seconds: 60, state: 'failed', error: /rate limit.*429/ }]);
 
-  t.same(play('codex', 'steer').story.slice(2, -3), [
-    ...['seen: STEER look at this', 'seen: SECOND turn/start', 'text: ok', 'done'],
-    ...['seen: work', 'reset', 'seen: STEER2', 'text: ok', 'done'],
-    ...['seen: work', 'work: Running sleep 3; echo survived', 'background: true', 'stopped', 'background: false'],
-    ...['seen: work', 'reset', 'stopped'],
-  ]);
+  t.same(
+    play('codex', 'steer').story.slice(2, -3),
+    [
+      ['seen: STEER look at this', 'seen: SECOND turn/start', 'text: ok', 'done'],
+      ['seen: work', 'reset', 'seen: STEER2', 'text: ok', 'done'],
+      ['seen: work', 'work: Running sleep 3; echo survived', 'background: true', 'stopped', 'background: false'],
+      ['seen: work', 'reset', 'stopped'],
+    ].flat(),
+  );
 
   await t.test(
     'a message sent during the turn is not its answer, and its question is answered by a steer',

@@ -41,6 +41,7 @@ await forEachVendor('a turn shows its progress and one answer, and nothing priva
     'text is literal',
   );
   t.equal((await rig.show()).conversation.id, conversation.id);
+  t.equal(model.last.body.split('You are reached through oct').length, 2, 'a resume repeats no instructions');
 });
 
 await forEachVendor('a change of model or engine keeps the context', async (t, rig) => {

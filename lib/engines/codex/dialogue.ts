@@ -4,16 +4,16 @@ import { failure, LONGEST_PAUSE_SECONDS, type Dialogue, type Wire } from '../ven
 import { describeWork } from './items.js';
 import { Meter } from './meter.js';
 import { serveRequest } from './requests.js';
+import type { Rollouts } from './rollout.js';
 import { Rpc } from './rpc.js';
 import { Running } from './running.js';
-import type { WatchSummary } from './summary.js';
-import { openThread, type Thread } from './thread.js';
+import { injectMessage, openThread, type Thread } from './thread.js';
 import { CodexTurn, type Purpose } from './turn.js';
 
 export class CodexDialogue implements Dialogue {
   readonly #launch: Launch;
   readonly #wire: Wire;
-  readonly #watchSummary: WatchSummary;
+  readonly #rollouts: Rollouts;
   readonly #rpc: Rpc;
   readonly #meter = new Meter();
   readonly #running = new Running();
@@ -22,16 +22,17 @@ export class CodexDialogue implements Dialogue {
   #turn: CodexTurn | undefined;
   #compaction: { tokensBefore: number | undefined; summary(): string | undefined } | undefined;
 
-  constructor(launch: Launch, wire: Wire, watchSummary: WatchSummary) {
+  constructor(launch: Launch, wire: Wire, rollouts: Rollouts) {
     this.#launch = launch;
     this.#wire = wire;
-    this.#watchSummary = watchSummary;
+    this.#rollouts = rollouts;
     this.#rpc = new Rpc(wire);
-    const opened = (thread: Thread): void => {
-      this.#thread = thread;
-      this.#request();
-    };
-    openThread(this.#rpc, launch, opened, (outcome) => wire.abandon(outcome));
+    openThread(
+      this.#rpc,
+      launch,
+      (thread) => this.#instruct(thread),
+      (outcome) => wire.abandon(outcome),
+    );
   }
 
   send(input: Input): void {
@@ -67,6 +68,19 @@ export class CodexDialogue implements Dialogue {
     } else if (thread) this.#followRoot(thread, method, params);
     else if (method === 'item/started' && this.#turn) this.#followHelper(fields(params.item));
     if (!this.#turn) this.#reportBackground();
+  }
+
+  /** A thread that was begun in a terminal would not read oct's instructions until its next compaction. */
+  #instruct(thread: Thread): void {
+    const { conversation, instructions, purpose } = this.#launch;
+    const ready = (): void => {
+      this.#thread = thread;
+      this.#request();
+    };
+    if (!conversation || !instructions || purpose === 'maintenance') return ready();
+    this.#rollouts.findText(thread.rollout, instructions, (found) =>
+      found ? ready() : injectMessage(this.#rpc, thread, instructions, ready),
+    );
   }
 
   #begin(purpose: Purpose): void {
@@ -117,7 +131,7 @@ export class CodexDialogue implements Dialogue {
   #followCompaction({ rollout }: Thread, turn: CodexTurn, method: unknown): void {
     const tokens = this.#meter.context?.tokens;
     if (method === 'item/started') {
-      this.#compaction = { tokensBefore: tokens, summary: this.#watchSummary(rollout) };
+      this.#compaction = { tokensBefore: tokens, summary: this.#rollouts.watchSummary(rollout) };
       this.#wire.emit({ type: 'compacting' });
     } else if (method === 'item/completed') {
       const [tokensBefore, summary] = [this.#compaction?.tokensBefore, this.#compaction?.summary()];
@@ -128,13 +142,12 @@ export class CodexDialogue implements Dialogue {
     }
   }
 
-  #complete({ id: threadId }: Thread, turn: CodexTurn, completed: Fields): void {
+  #complete(thread: Thread, turn: CodexTurn, completed: Fields): void {
     if (!turn.accepted) return;
     const outcome = turn.complete(completed);
     if (turn.purpose !== 'compact' || !turn.compacted) return this.#end(turn, outcome);
 
-    const note = { type: 'message', role: 'developer', content: [{ type: 'input_text', text: this.#launch.note() }] };
-    this.#rpc.call('thread/inject_items', { threadId, items: [note] }, (_, error) => {
+    injectMessage(this.#rpc, thread, this.#launch.note(), (error) => {
       this.#end(turn, error ? failure(`Codex compacted, but refused the note that follows (${error}).`) : outcome);
     });
   }

@@ -1,14 +1,14 @@
 import type { Engine } from '../engine.js';
 import { startVendor } from '../vendor/start.js';
 import { CodexDialogue } from './dialogue.js';
-import { watchSummary } from './summary.js';
+import { rolloutFiles } from './rollout.js';
 import { hookArguments } from './thread.js';
 
 /** Codex, through its app-server. */
 export const codexEngine: Engine = {
   start(launch, emit) {
     const args = [...(launch.config.args ?? []), ...hookArguments(launch), 'app-server'];
-    return startVendor((wire) => new CodexDialogue(launch, wire, watchSummary), launch, args, emit);
+    return startVendor((wire) => new CodexDialogue(launch, wire, rolloutFiles), launch, args, emit);
   },
   vendor: {
     acceptsFocus: false,

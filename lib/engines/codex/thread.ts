@@ -74,6 +74,12 @@ export function openThread(
   }
 }
 
+/** Adds a message that the model reads and no chat shows. It lasts until the next compaction. */
+export function injectMessage(rpc: Rpc, thread: Thread, text: string, settle: (error?: string) => void): void {
+  const message = { type: 'message', role: 'developer', content: [{ type: 'input_text', text }] };
+  rpc.call('thread/inject_items', { threadId: thread.id, items: [message] }, (_, error) => settle(error));
+}
+
 function chatConfig({ tools, hook }: Launch, directories: Fields[]): Fields {
   const own = objects(directories[0]?.hooks).filter(
     ({ source, command }) => source === 'sessionFlags' && command === commandLine(hook),

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 export const MARK_VARIABLE = 'OCT_ENGINE_PROCESS';
@@ -28,11 +28,11 @@ interface ProcessRow {
 const GRACE_MS = 2000;
 const KILL_MS = 1000;
 const POLL_MS = 20;
-const hasProcFiles = process.platform === 'linux';
+const STATS_AT_ONCE = 50;
 
 /** Must be called in the tick that spawned `leader`, before it can be reaped. */
 export function familyOf(leader: number, mark: string): Family {
-  return { leader, mark, born: hasProcFiles ? parseStat(readFileSync(`/proc/${leader}/stat`, 'latin1')).born : 0 };
+  return { leader, mark, born: readStat(leader)?.born ?? 0 };
 }
 
 /** Asks every member to end, and kills those that are left after a grace. */
@@ -50,28 +50,36 @@ export async function endFamily(family: Family): Promise<void> {
 }
 
 async function findMembers(family: Family, known: number[]): Promise<number[]> {
-  const rows = await (hasProcFiles ? readProcFiles(family) : askPs(family));
+  const rows = await (process.platform === 'linux' ? readProcFiles(family) : askPs(family));
   const found = rows.filter(({ pid, group, marked }) => marked || group === family.leader || known.includes(pid));
   const members = new Set(found.map(({ pid }) => pid));
   for (const member of members) for (const { pid, parent } of rows) if (parent === member) members.add(pid);
   return [...members];
 }
 
+/** A stat file is far cheaper to read in place than on the thread pool. Reading an environment can block. */
 async function readProcFiles({ mark, born }: Family): Promise<ProcessRow[]> {
-  const read = (pid: string, name: string): Promise<string> =>
-    readFile(`/proc/${pid}/${name}`, 'latin1').catch(() => '');
-  const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
-  const rows = pids.map(async (pid): Promise<ProcessRow[]> => {
-    const stat = parseStat(await read(pid, 'stat'));
-    if (stat.state === 'Z' || !(stat.born >= born)) return [];
-    return [{ ...stat, pid: Number(pid), marked: (await read(pid, 'environ')).includes(`${MARK_VARIABLE}=${mark}`) }];
-  });
-  return (await Promise.all(rows)).flat();
+  const pids = (await readdir('/proc')).map(Number).filter(Number.isInteger);
+  const rows: ProcessRow[] = [];
+  for (const [index, pid] of pids.entries()) {
+    if (index % STATS_AT_ONCE === 0) await nextTurn();
+    const stat = readStat(pid);
+    if (!stat || stat.zombie || stat.born < born) continue;
+    const environment = await readFile(`/proc/${pid}/environ`, 'latin1').catch(() => '');
+    rows.push({ ...stat, pid, marked: environment.includes(`${MARK_VARIABLE}=${mark}`) });
+  }
+  return rows;
 }
 
-function parseStat(stat: string): { state: string | undefined; parent: number; group: number; born: number } {
-  const columns = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return { state: columns[0], parent: Number(columns[1]), group: Number(columns[2]), born: Number(columns[19]) };
+function readStat(pid: number): { zombie: boolean; parent: number; group: number; born: number } | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const columns = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const zombie = columns[0] === 'Z';
+    return { zombie, parent: Number(columns[1]), group: Number(columns[2]), born: Number(columns[19]) };
+  } catch {
+    return undefined;
+  }
 }
 
 async function askPs({ mark }: Family): Promise<ProcessRow[]> {
