@@ -86,14 +86,8 @@ function compilePrograms(outdir) {
     }
   };
   fs.mkdirSync(outdir, { recursive: true });
-  bundle({
-    entryPoints: Object.fromEntries(
-      Object.entries(SERVICES).filter(([, file]) => fs.existsSync(path.join(root, file))),
-    ),
-    outdir,
-  });
+  bundle({ entryPoints: SERVICES, outdir });
   for (const name of Object.keys(manifest.bin)) {
-    if (!fs.existsSync(path.join(root, `lib/commands/${name}.ts`))) continue;
     const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
     bundle({
       stdin: { contents, resolveDir: path.join(root, 'lib/commands') },

@@ -11,10 +11,10 @@ function launch(name) {
   // V8 checks only the length of the source, so the name must tell builds apart.
   const cacheName = `${name}.${process.version}.${Math.round(fs.statSync(file).mtimeMs)}.cache`;
   const cachedData = readIfPresent(path.join(path.dirname(file), cacheName)) ?? readIfPresent(userCache(cacheName));
-  const source = `(function (require, __dirname, __filename) {${fs.readFileSync(file, 'utf8')}\n})`;
+  const source = `(function (require, __dirname, __filename) {${fs.readFileSync(file, 'latin1')}\n})`;
   const script = new Script(source, { filename: file, cachedData });
-  if (!cachedData || script.cachedDataRejected) {
-    // Saved late, so that it holds the functions that a run compiles on demand.
+  if ((!cachedData || script.cachedDataRejected) && !process.argv.includes('--help')) {
+    // Saved late, so that it holds the functions that an ordinary run compiles on demand.
     const save = () => {
       process.off('exit', save);
       writeFirst([path.join(path.dirname(file), cacheName), userCache(cacheName)], script.createCachedData());
@@ -30,7 +30,13 @@ function findProgram(name) {
   const shipped = path.join(root, 'dist', `${name}.js`);
   if (fs.existsSync(shipped)) return shipped;
   const file = isWritable(root) ? shipped : userCache('dist', `${name}.js`);
-  if (!fs.existsSync(file)) require('./compile.cjs').compile(path.dirname(file), { replace: false });
+  try {
+    if (!fs.existsSync(file)) require('./compile.cjs').compile(path.dirname(file), { replace: false });
+  } catch (error) {
+    const [cause] = String(error).split('\n');
+    console.error(`${name}: oct cannot compile itself (${cause}); run "npm start" in ${root}, or install it again.`);
+    process.exit(1);
+  }
   return file;
 }
 

@@ -1,5 +1,5 @@
 // Lets the npm scripts work on a fresh clone and after a pull: installs what is missing, and compiles what has changed.
-const { execFileSync } = require('node:child_process');
+const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 
@@ -27,7 +27,14 @@ function isInstalled() {
 
 if (!isInstalled()) {
   console.error('Installing dependencies. Where sqlite3 has no prebuilt binary, it compiles for about two minutes.');
-  execFileSync('npm', ['ci', '--include=dev', '--loglevel=error'], { cwd: root, stdio: ['ignore', 2, 2] });
+  const { status } = spawnSync('npm', ['ci', '--include=dev', '--loglevel=error'], {
+    cwd: root,
+    stdio: ['ignore', 2, 2],
+  });
+  if (status !== 0) {
+    console.error('npm ci failed; to compile, sqlite3 needs python3, make, a C++ compiler and a path with no space.');
+    process.exit(1);
+  }
 }
 const sources = ['package.json', 'package-lock.json', 'lib', 'daemon', 'web-static'];
 if (Math.max(...sources.map(modified)) > modified('dist/daemon.js')) {
