@@ -12,7 +12,6 @@ import { readSideFile, sideFilePath, sideFileStamp } from './side-files.js';
 /** How far an output may lie from its call, and a copy from its original. */
 const CALL_REACH = 8 * 1024 * 1024;
 const NEIGHBOUR_REACH = 4 * 1024 * 1024;
-const MAX_MISSES = 4;
 const NOTE_PREFIX = '[oct recall]';
 /** What oct puts ahead of a message for a vendor that missed some. */
 const CATCH_UP = /^<oct-catch-up>\n[^]*\n<\/oct-catch-up>(?:\n\n|\s*$)/;
@@ -32,26 +31,25 @@ export class Excerpt implements Surroundings {
   readonly sideFiles: Record<string, string> = {};
 
   readonly #file: TranscriptFile;
+  readonly #name: string;
   readonly #format: Format;
   readonly #start: number;
   readonly #end: number;
-  readonly #floor: number;
   readonly #calls = new Map<string, { call: Call; end: number }>();
   readonly #earlierCalls: Iterator<Entry>;
   #batch!: Batch;
   #at = 0;
-  #misses = 0;
   #needs = Infinity;
   #started?: number;
 
   /** A caller that knows how far back the calls lie gives that as `reach`, which saves looking for missing ones. */
   constructor(file: TranscriptFile, vendor: Vendor, start: number, end: number, reach = CALL_REACH) {
     this.#file = file;
+    this.#name = path.basename(file.path, '.zst');
     this.#format = FORMATS[vendor];
     this.#start = start;
     this.#end = end;
-    this.#floor = start - reach;
-    this.#earlierCalls = entriesBefore(file, start, this.#floor, this.#format.callMarker);
+    this.#earlierCalls = entriesBefore(file, start, start - reach, this.#format.callMarker);
   }
 
   /** Oldest first, a few hundred kilobytes of the file at a time. */
@@ -66,7 +64,7 @@ export class Excerpt implements Surroundings {
   }
 
   call(id: string): Call | undefined {
-    if (id && !this.#calls.has(id)) this.#lookBack(id);
+    if (id) this.#lookBack(id);
     const found = this.#calls.get(id);
     const { start } = this.#entry;
     if (!found || start - found.end >= CALL_REACH) return undefined;
@@ -96,15 +94,13 @@ export class Excerpt implements Surroundings {
     return content?.text;
   }
 
-  /** Looking for one id takes no parsing. Where many calls are missing, it is quicker to read them all, once. */
+  /** Goes on from where the last look ended, so that many missing calls cost no more than one. */
   #lookBack(id: string): void {
-    const byId = this.#misses < MAX_MISSES && /^[\w-]+$/.test(id);
-    const entries = byId ? entriesBefore(this.#file, this.#start, this.#floor, id) : this.#earlierCalls;
     while (!this.#calls.has(id)) {
-      const next = entries.next();
-      if (next.done) return void this.#misses++;
+      const next = this.#earlierCalls.next();
+      if (next.done) return;
       for (const [other, call] of this.#format.calls(next.value.record).reverse()) {
-        if ((!byId || other === id) && !this.#calls.has(other)) this.#calls.set(other, { call, end: next.value.end });
+        if (!this.#calls.has(other)) this.#calls.set(other, { call, end: next.value.end });
       }
     }
   }
@@ -122,7 +118,7 @@ export class Excerpt implements Surroundings {
       if (!isWorthFinding(saying, text)) continue;
       const previous = passages.at(-1);
       const index = previous?.start === start ? previous.index + 1 : 0;
-      const key = saying.key || `${path.basename(this.#file.path, '.zst')}:${start}:${index}`;
+      const key = saying.key || `${this.#name}:${start}:${index}`;
       const time = this.#timeOf(record);
       passages.push({ kind, text, key, call, failed, helper, aside, time, start, end, index, needs: start });
     }

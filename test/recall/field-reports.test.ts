@@ -128,6 +128,7 @@ t.test('a prompt typed mid-turn', async (t) => {
       reply('Going on'),
       queue('enqueue', 'both'),
       queue('remove'),
+      reply('Said before, written after', { timestamp: '2026-01-01T00:00:00Z' }),
       attachment({ type: 'queued_command', prompt: 'both' }),
       reply('Done'),
       typed('yes'),

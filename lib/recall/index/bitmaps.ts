@@ -3,44 +3,92 @@
 import { eachChunk, type Grams } from './grams.js';
 
 const MAX_WORDS = 0xffff;
+const MAX_MET = 512 * 1024;
 const [THREE, FOUR] = [0x85ebca6b | 0, 0x9e3779b1 | 0];
 /** A term of three bytes has no other gram to go by, so those get more bits of a summary. */
 const SUMMARY_PROBES = { three: 4, four: 2 };
 const SUMMARY_BITS_PER_GRAM = 5;
 
-/** The 4-grams met in this segment, each about once: `recent` remembers the last one in each slot. */
-const met = new Int32Array(512 * 1024);
-const recent = new Int32Array(0x10000);
-let metCount = 0;
-
-export function beginSegment(): void {
-  recent.fill(0);
-  metCount = 0;
+interface BitmapWriter {
+  beginSegment(): void;
+  /** Fills `bitmap`, which has `wordsFor` its size. */
+  block(texts: string[], salt: number, bitmap: Int32Array): void;
+  /** Of all the blocks since `beginSegment`. It is empty, and rules out nothing, if their text hardly repeats. */
+  summary(maxSize: number, salt: number): Int32Array;
 }
 
-export function blockBitmap(texts: string[], size: number, salt: number): Int32Array {
-  const bitmap = new Int32Array(wordsFor(size));
-  let gram = 0;
-  const take = (bytes: Uint8Array, length: number): void => void (gram = mark(bitmap, salt, gram, bytes, length));
-  for (const text of texts) eachChunk(text, take);
-  return bitmap;
-}
+export const bitmapWriter = createBitmapWriter();
 
-/** Of all the blocks since `beginSegment`. It is empty, and rules out nothing, if their text hardly repeats. */
-export function summaryBitmap(maxSize: number, salt: number): Int32Array {
-  if (metCount >= met.length) return new Int32Array(0);
-  const bitmap = new Int32Array(wordsFor(Math.min(maxSize, (metCount * SUMMARY_BITS_PER_GRAM) / 8)));
-  for (let at = 0; at < metCount; at++) {
-    const gram = met[at]!;
-    for (let probe = 0; probe < SUMMARY_PROBES.four; probe++) set(bitmap, summaryHash(gram, FOUR, salt, probe));
-    for (let probe = 0; probe < SUMMARY_PROBES.three; probe++) set(bitmap, summaryHash(gram << 8, THREE, salt, probe));
+/** A closure, because its loop runs for every byte of text, and is much faster over tables that V8 knows are fixed. */
+function createBitmapWriter(): BitmapWriter {
+  // A byte for each bit of the bitmap in hand, since a store costs less than a read and a store.
+  const flagWords = new Int32Array(MAX_WORDS * 8);
+  const flags = new Uint8Array(flagWords.buffer);
+  // The 4-grams met in this segment, each about once: `recent` remembers the last one in each slot.
+  const met = new Int32Array(MAX_MET);
+  const recent = new Int32Array(0x10000);
+  let metCount = 0;
+
+  function mark(bytes: Uint8Array, length: number, gram: number, words: number, salt: number): number {
+    const three = salted(THREE, salt);
+    const four = salted(FOUR, salt);
+    const capacity = met.length;
+    let count = metCount;
+    for (let at = 0; at < length; at++) {
+      gram = (gram << 8) | bytes[at]!;
+      const slot = Math.imul(gram, 0x9e3779b1) >>> 16;
+      if (recent[slot] !== gram && count < capacity) met[count++] = recent[slot] = gram;
+      flags[placeOf(Math.imul(gram, four), words)] = 1;
+      flags[placeOf(Math.imul(gram << 8, three), words)] = 1;
+    }
+    metCount = count;
+    return gram;
   }
-  return bitmap;
+
+  /** The product gathers four flags into four neighbouring bits. */
+  function pack(bitmap: Int32Array): void {
+    for (let word = 0; word < bitmap.length; word++) {
+      let bits = 0;
+      for (let part = 0; part < 8; part++)
+        bits |= (Math.imul(flagWords[8 * word + part]!, 0x01020408) >>> 24) << (4 * part);
+      bitmap[word] = bits;
+    }
+    flagWords.fill(0, 0, 8 * bitmap.length);
+  }
+
+  function markSummary(gram: number, multiplier: number, probes: number, words: number, salt: number): void {
+    for (let probe = 0; probe < probes; probe++) flags[placeOf(summaryHash(gram, multiplier, salt, probe), words)] = 1;
+  }
+
+  return {
+    beginSegment() {
+      recent.fill(0);
+      metCount = 0;
+    },
+    block(texts, salt, bitmap) {
+      let gram = 0;
+      const take = (bytes: Uint8Array, length: number): void =>
+        void (gram = mark(bytes, length, gram, bitmap.length, salt));
+      for (const text of texts) eachChunk(text, take);
+      pack(bitmap);
+    },
+    summary(maxSize, salt) {
+      if (metCount === MAX_MET) return new Int32Array(0);
+      const bitmap = new Int32Array(wordsFor(Math.min(maxSize, (metCount * SUMMARY_BITS_PER_GRAM) / 8)));
+      for (let at = 0; at < metCount; at++) {
+        markSummary(met[at]!, FOUR, SUMMARY_PROBES.four, bitmap.length, salt);
+        markSummary(met[at]! << 8, THREE, SUMMARY_PROBES.three, bitmap.length, salt);
+      }
+      pack(bitmap);
+      return bitmap;
+    },
+  };
 }
 
 /** The block's bitmap is the `words` from `from` on. */
 export function blockMayHold(page: Int32Array, from: number, words: number, salt: number, grams: Grams): boolean {
-  const [three, four] = [salted(THREE, salt), salted(FOUR, salt)];
+  const three = salted(THREE, salt);
+  const four = salted(FOUR, salt);
   for (const gram of grams.fours) if (!isSet(page, from, words, Math.imul(gram, four))) return false;
   for (const gram of grams.threes) if (!isSet(page, from, words, Math.imul(gram, three))) return false;
   return true;
@@ -60,24 +108,7 @@ export function summaryMayHold(bitmap: Int32Array, salt: number, { threes, fours
   );
 }
 
-/** Runs for every byte of text that is ever indexed. */
-function mark(bitmap: Int32Array, salt: number, gram: number, bytes: Uint8Array, length: number): number {
-  const [three, four] = [salted(THREE, salt), salted(FOUR, salt)];
-  let count = metCount;
-  for (let at = 0; at < length; at++) {
-    gram = (gram << 8) | bytes[at]!;
-    set(bitmap, Math.imul(gram, four));
-    set(bitmap, Math.imul(gram << 8, three));
-    const slot = Math.imul(gram, FOUR) >>> 16;
-    if (recent[slot] === gram) continue;
-    recent[slot] = gram;
-    if (count < met.length) met[count++] = gram;
-  }
-  metCount = count;
-  return gram;
-}
-
-function wordsFor(size: number): number {
+export function wordsFor(size: number): number {
   return Math.max(1, Math.min(MAX_WORDS, Math.round(size / 4)));
 }
 
@@ -91,10 +122,11 @@ function summaryHash(gram: number, multiplier: number, salt: number, probe: numb
 }
 
 /** The top 16 bits of a hash choose the word, and the next five the bit. */
-function set(bitmap: Int32Array, hash: number): void {
-  bitmap[Math.imul(hash >>> 16, bitmap.length) >>> 16]! |= 1 << (hash >>> 11);
+function placeOf(hash: number, words: number): number {
+  return ((Math.imul(hash >>> 16, words) >>> 16) << 5) | ((hash >>> 11) & 31);
 }
 
 function isSet(page: Int32Array, from: number, words: number, hash: number): boolean {
-  return (page[from + (Math.imul(hash >>> 16, words) >>> 16)]! & (1 << (hash >>> 11))) !== 0;
+  const place = placeOf(hash, words);
+  return (page[from + (place >>> 5)]! & (1 << place)) !== 0;
 }

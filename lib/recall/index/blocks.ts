@@ -2,7 +2,7 @@
 // blocks are packed into one page of words, each as a header and a bitmap.
 import type { Passage } from '../../transcripts/passage.js';
 import { callStart } from '../match.js';
-import { blockBitmap, blockMayHold } from './bitmaps.js';
+import { bitmapWriter, blockMayHold, wordsFor } from './bitmaps.js';
 import type { Grams } from './grams.js';
 import { type Outline, type Sieve, traitsOf } from './sieve.js';
 
@@ -28,7 +28,8 @@ export class BlockWriter implements Outline {
   characters = 0;
 
   readonly #origin: number;
-  readonly #packed: Int32Array[] = [];
+  #page = new Int32Array(1024);
+  #length = 0;
   #waiting: Passage[] = [];
   #waitingCharacters = 0;
 
@@ -44,9 +45,7 @@ export class BlockWriter implements Outline {
 
   finish(): Int32Array {
     this.#seal();
-    const page = new Int32Array(this.#packed.reduce((sum, { length }) => sum + length, 0));
-    this.#packed.reduce((at, words) => (page.set(words, at), at + words.length), 0);
-    return page;
+    return this.#page.slice(0, this.#length);
   }
 
   #endsBefore({ start, end, text }: Passage): boolean {
@@ -57,6 +56,12 @@ export class BlockWriter implements Outline {
       end - first.start > BLOCK_BYTES ||
       (characters + text.length > BLOCK_CHARACTERS && characters > BLOCK_CHARACTERS / 4)
     );
+  }
+
+  #reserve(words: number): Int32Array {
+    const page = this.#page;
+    if (this.#length + words > page.length) (this.#page = new Int32Array(2 * (this.#length + words))).set(page);
+    return this.#page.subarray(this.#length, (this.#length += words));
   }
 
   #seal(): void {
@@ -72,12 +77,20 @@ export class BlockWriter implements Outline {
       traits |= traitsOf(passage);
       needs = Math.min(needs, passage.needs);
     }
-    const bitmap = blockBitmap(texts, this.#waitingCharacters * BITMAP_SHARE, start);
-    const place = [start - this.#origin, passages.at(-1)!.end - start, start - needs];
-    this.#packed.push(
-      Int32Array.of(bitmap.length, ...place, traits, oldest / 1000, newest / 1000, newest % 1000),
-      bitmap,
-    );
+    const words = wordsFor(this.#waitingCharacters * BITMAP_SHARE);
+    const block = this.#reserve(HEADER_WORDS + words);
+    const { end } = passages.at(-1)!;
+    block.set([
+      words,
+      start - this.#origin,
+      end - start,
+      start - needs,
+      traits,
+      oldest / 1000,
+      newest / 1000,
+      newest % 1000,
+    ]);
+    bitmapWriter.block(texts, start, block.subarray(HEADER_WORDS));
     this.oldest = Math.min(this.oldest, oldest);
     this.newest = Math.max(this.newest, newest);
     this.traits |= traits;

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import type { Vendor } from '../../protocol/sessions.js';
 import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
-import { beginSegment, summaryBitmap } from './bitmaps.js';
+import { bitmapWriter } from './bitmaps.js';
 import { BlockWriter } from './blocks.js';
 import type { Page } from './pages.js';
 import type { Outline } from './sieve.js';
@@ -42,7 +42,7 @@ export function buildSegment(file: TranscriptFile, vendor: Vendor, start: number
   const checksum = checksumOf(file, start, end);
   const excerpt = new Excerpt(file, vendor, start, end);
   const writer = new BlockWriter(start);
-  beginSegment();
+  bitmapWriter.beginSegment();
   for (const passages of excerpt.batches()) for (const passage of passages) writer.add(passage);
   const blocks = writer.finish();
   const { traits, characters } = writer;
@@ -51,7 +51,7 @@ export function buildSegment(file: TranscriptFile, vendor: Vendor, start: number
   const sideFiles = Object.entries(excerpt.sideFiles);
   return {
     facts: { start, end, oldest, newest, traits, checksum, damaged: damaged || file.cutShort, compaction, sideFiles },
-    summary: summaryBitmap(characters * SUMMARY_SHARE, start),
+    summary: bitmapWriter.summary(characters * SUMMARY_SHARE, start),
     blocks,
   };
 }

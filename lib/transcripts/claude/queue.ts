@@ -1,3 +1,4 @@
+import { timeOf } from '../format.js';
 import { asObject, type Json, textsOf } from '../json.js';
 import type { Saying, Surroundings } from '../passage.js';
 import { promptSayings } from './prompts.js';
@@ -13,17 +14,17 @@ export function queuedSayings(record: Json, around: Surroundings): Saying[] {
 }
 
 function isDelivered(prompt: string, around: Surroundings): boolean {
-  let leftQueue = false;
+  let leftQueue = Infinity;
   for (const record of around.later()) {
-    if (record.type === 'queue-operation') leftQueue ||= record.operation !== 'enqueue';
-    // The agent went on, and no record took what left the queue.
-    if (record.type === 'assistant' && leftQueue) return false;
+    if (record.type === 'queue-operation' && record.operation !== 'enqueue') leftQueue = timeOf(record) ?? 0;
+    // The agent went on, and no record took what left the queue. What it said before may be written after.
+    if (record.type === 'assistant' && (timeOf(record) ?? 0) >= leftQueue) return false;
     const content = deliveredBy(record);
     if (textsOf(content).length === 0) continue;
     // Prompts that waited together are delivered as one, a line each.
     const isOurs = ({ text }: Saying): boolean => `\n${text.trim()}\n`.includes(`\n${prompt}\n`);
     if (promptSayings(content, around).some(isOurs)) return true;
-    leftQueue = false;
+    leftQueue = Infinity;
   }
   return false;
 }

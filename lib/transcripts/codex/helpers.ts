@@ -41,9 +41,12 @@ function answerOf(state: unknown): string {
   return asString(asObject(state).completed) || asString(asObject(state).errored);
 }
 
+/** Looks back as far as the helper's start. */
 function wasTold(agent: string, text: string, around: Surroundings): boolean {
   for (const record of around.earlier(/^[\w-]+$/.test(agent) ? agent : 'status')) {
-    if (answersIn(itemOf(record))?.some((answer) => answer[0] === agent && answer[1] === text)) return true;
+    const item = itemOf(record);
+    if (asString(item.output).startsWith(`{"agent_id":"${agent}"`)) break;
+    if (answersIn(item)?.some((answer) => answer[0] === agent && answer[1] === text)) return true;
   }
   return false;
 }
