@@ -29,7 +29,11 @@ export interface Found extends Place {
   passage: Passage;
 }
 
-type Lead = Place & { open: () => void };
+interface Lead extends Place {
+  open: () => void;
+  /** It dates from after its volume's index was lost, which voids all earlier leads. */
+  anew: boolean;
+}
 
 export interface Watcher {
   /** Throws if the search is no longer wanted. */
@@ -73,6 +77,7 @@ export class Walk {
     for (let next; (next = this.#heap.pop());) {
       this.#watcher.check();
       if (this.#options.isDone?.(next.volume)) continue;
+      if ('open' in next && next.anew !== this.#rebuilt.has(next.volume)) continue;
       if ('open' in next) this.#shelf.attempt(next.volume.source, next.open);
       else if (!this.#query.compacted || this.#shelf.isCompacted(next.volume, next)) yield next;
     }
@@ -109,7 +114,7 @@ export class Walk {
     if (segment.start >= volume.source.end || !this.#sieve.admits(segment)) return;
     this.#addLead(volume, segment.newest, segment.end, () => {
       const blocks = this.#blocksOf(segment);
-      if (!blocks) return this.#rebuild(volume, segment);
+      if (!blocks) return this.#rebuild(volume);
       for (const block of blocks) this.#addLead(volume, block.newest, block.end, () => this.#read(volume, block));
     });
   }
@@ -126,8 +131,7 @@ export class Walk {
     return page && siftBlocks(page, segment.start, this.#sieve);
   }
 
-  #rebuild(volume: Volume, lost: Segment): void {
-    if (!volume.index.segments.includes(lost)) return;
+  #rebuild(volume: Volume): void {
     if (this.#rebuilt.has(volume))
       throw new OctError('failed', "oct's cache is being deleted or damaged; search again.");
     this.#rebuilt.add(volume);
@@ -158,6 +162,6 @@ export class Walk {
 
   /** `end` is just past the last line that it holds. */
   #addLead(volume: Volume, time: number, end: number, open: () => void): void {
-    this.#heap.push({ volume, time, start: end - 1, index: Infinity, open });
+    this.#heap.push({ volume, time, start: end - 1, index: Infinity, open, anew: this.#rebuilt.has(volume) });
   }
 }

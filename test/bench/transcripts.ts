@@ -14,7 +14,7 @@ interface Writing {
   prose: Prose;
   id: string;
   cwd: string;
-  now(): string;
+  now: () => string;
 }
 
 export function generateTranscript(prose: Prose, vendor: Vendor, home: string, cwd: string, bytes: number): Generated {

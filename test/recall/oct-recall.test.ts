@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
+import sqlite3 from 'sqlite3';
 import t from 'tap';
 import { Searcher } from '../../lib/recall/searcher.js';
 import { Sandbox } from '../support/sandbox.js';
@@ -116,6 +118,16 @@ t.test('HTTP, keys and the audit log', async (t) => {
       ['unknown', 'nobody', false],
     ],
   );
+});
+
+t.test('a search that cannot be audited does not run', async (t) => {
+  await sandbox.stopDaemon();
+  const database = new sqlite3.Database(path.join(sandbox.octHome, 'oct.db'));
+  await promisify(database.exec.bind(database))(
+    "CREATE TRIGGER jam BEFORE INSERT ON audit BEGIN SELECT RAISE(FAIL, 'jammed'); END",
+  );
+  await promisify(database.close.bind(database))();
+  t.match(await recall('fail'), { code: 1, stdout: /^$/, stderr: 'could not be audited' });
 });
 
 t.test('the queue is bounded, and a search whose caller has gone gives up its place', async (t) => {

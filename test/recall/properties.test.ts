@@ -158,7 +158,7 @@ for (const vendor of ['claude', 'codex'] as const) {
 
 t.test('no piece of a secret can be found or shown, at any window size', async (t) => {
   // Nothing else in the transcript has these letters, so each of them that shows is a leak.
-  const secret = fc.string({ unit: fc.constantFrom(...'QXZJ%§'), minLength: 8, maxLength: 40 });
+  const secret = fc.string({ unit: fc.constantFrom(...Array.from('QXZJ%§')), minLength: 8, maxLength: 40 });
   const sizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 60 }), fc.integer({ min: 1, max: 20_000 })), {
     minLength: 6,
     maxLength: 6,
@@ -234,7 +234,7 @@ t.test('folding keeps every character in its place, and is the same in any compa
 t.test('any query is taken or refused in words', async (t) => {
   const junk = fc.oneof(
     fc.string({ unit: 'binary', maxLength: 250 }),
-    fc.string({ unit: fc.constantFrom(...'"“” \\([*+?a\0\ud800') }),
+    fc.string({ unit: fc.constantFrom(...Array.from('"“” \\([*+?a\0\ud800')) }),
   );
   const property = fc.property(junk, fc.option(junk, { nil: undefined }), (q, since) => {
     try {

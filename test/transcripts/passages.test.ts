@@ -63,6 +63,8 @@ const codexRecords = () => [
   codex.typed(
     `<subagent_notification>\n${JSON.stringify({ agent_path: 'a1', status: status.status.a1 })}\n</subagent_notification>`,
   ),
+  codex.call('g', { message: 'Still at it' }, 'send_message_to_user_async'),
+  codex.item({ type: 'function_call_output', call_id: 'g', output: '{"accepted":true}' }),
   codex.reply('So far so good'),
   codex.line('compacted', { message: 'Another language model started to solve this problem.\nSo far so good' }),
 ];
@@ -108,6 +110,7 @@ t.test("Codex's records", async (t) => {
     'tool_call: shell bash -lc ls',
     'failed tool_output: a\nb',
     'helper reply: Three callers',
+    'reply: Still at it',
     'summary: So far so good',
   ]);
   t.same(desk.texts('"go test" FAIL'), ['FAIL cart\n'], 'a poll answers the command that it polled');

@@ -1,11 +1,14 @@
 import { type ContextSize, type Format, type Head, timeOf } from '../format.js';
-import { asNumber, asObject, asString, isObject, type Json, tagged, textOf, textsOf } from '../json.js';
+import { asNumber, asObject, asString, isObject, type Json, parseJson, tagged, textOf, textsOf } from '../json.js';
 import type { Call, Saying, Surroundings } from '../passage.js';
-import { agentMessageSayings, answerSayings, HELPER_BOOKKEEPING } from './helpers.js';
+import { agentMessageSayings, answerSayings } from './helpers.js';
 import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
 import { responseSayings, runSayings } from './outputs.js';
 import { promptSayings, summaryOf } from './prompts.js';
 import { runOf } from './runs.js';
+
+/** Such an output holds only ids and states, or repeats a helper's answer. */
+const RECEIPT = /^\{"(?:agent_id|submission_id|previous_status|task_name|accepted)":/;
 
 export const codex: Format = {
   head,
@@ -65,7 +68,10 @@ function sayings(record: Json, around: Surroundings): Saying[] {
 }
 
 function itemSayings(item: Json, around: Surroundings): Saying[] {
-  if (isOutput(item)) return HELPER_BOOKKEEPING.test(asString(item.output)) ? [] : responseSayings(item, around);
+  if (isOutput(item)) return RECEIPT.test(asString(item.output)) ? [] : responseSayings(item, around);
+  if (item.name === 'send_message_to_user_async') {
+    return [{ kind: 'reply', text: asString(asObject(parseJson(asString(item.arguments))).message) }];
+  }
   switch (item.type) {
     case 'message':
       if (item.role === 'user') return promptSayings(item);

@@ -2,8 +2,6 @@ import { asObject, asString, type Json, parseJson, tagged, textOf } from '../jso
 import type { Saying, Surroundings } from '../passage.js';
 import { isOutput, itemOf } from './items.js';
 
-/** Their outputs are ids and states, or repeat an answer. */
-export const HELPER_BOOKKEEPING = /^\{"(?:agent_id|submission_id|previous_status|task_name)":/;
 const MESSAGE_HEADER = /^Message Type: \w+\n(?:[^\n]*\n){0,4}?Payload:\n?/;
 
 /** A helper's answer reaches the root as the output of a wait and again as a notification. The first counts. */
