@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as Type from 'typebox';
-import { OctError } from '../../lib/protocol/errors.js';
+import { hasCode, OctError } from '../../lib/protocol/errors.js';
 import { PASSAGE_KINDS, type RecallScope } from '../../lib/protocol/recall.js';
 import type { AuditRecord } from '../../lib/protocol/sessions.js';
 import { pageSize, parseQuery } from '../../lib/protocol/query.js';
@@ -41,17 +41,19 @@ const searchFields = shape({
 const showFields = shape({ ...scopeFields, id: identifier, context: number, offset: count, maxChars: number });
 
 export const recallMethods = [
-  method('recall.search', 'agent', searchFields, async (request, call) => {
-    const scope = await admit(request, { action: 'search', query: request.q ?? '' }, call);
-    // A bad request need not wait its turn to hear so.
-    parseQuery(request);
-    pageSize(request);
-    return call.daemon.searcher.run({ action: 'search', request, scope }, call);
-  }),
-  method('recall.show', 'agent', showFields, async (request, call) => {
-    const scope = await admit(request, { action: 'show', query: request.id }, call);
-    return call.daemon.searcher.run({ action: 'show', request, scope }, call);
-  }),
+  method('recall.search', 'agent', searchFields, (request, call) =>
+    guarded(request, { action: 'search', query: request.q ?? '' }, call, async (scope) => {
+      // A bad request need not wait its turn to hear so.
+      parseQuery(request);
+      pageSize(request);
+      return call.daemon.searcher.run({ action: 'search', request, scope }, call);
+    }),
+  ),
+  method('recall.show', 'agent', showFields, (request, call) =>
+    guarded(request, { action: 'show', query: request.id }, call, (scope) =>
+      call.daemon.searcher.run({ action: 'show', request, scope }, call),
+    ),
+  ),
 ];
 
 interface Admitted {
@@ -61,23 +63,30 @@ interface Admitted {
   own: boolean;
 }
 
-/** Nothing is searched before its audit record is safe. */
-async function admit(request: RecallScope, what: Pick<AuditRecord, 'action' | 'query'>, call: Call): Promise<Scope> {
+/** The audit record is written while the search runs, and no answer leaves before it is safe. */
+async function guarded<Result>(
+  request: RecallScope,
+  what: Pick<AuditRecord, 'action' | 'query'>,
+  call: Call,
+  search: (scope: Scope) => Promise<Result>,
+): Promise<Result> {
   const { daemon, access } = call;
   const { session: ref = daemon.sessions.ownedBy(access), cwd, all, file } = request;
   const wide = [all && 'all', cwd && `cwd:${cwd}`, file && `file:${file}`].filter((name) => typeof name === 'string');
   if (wide.length + Number(request.session !== undefined) > 1 || !(wide[0] ?? ref)) {
     throw new OctError('invalid', 'Say where to search with exactly one of session, cwd, all and file.');
   }
-  try {
-    const { scope, target, own } = wide[0] ? admitWide(request, wide[0], call) : await admitOne(ref!, call);
-    if (!own) await audit(daemon, access, { ...what, target, allowed: true });
-    return { ...scope, helpers: request.helpers };
-  } catch (error) {
-    const refused = error instanceof OctError && error.code === 'forbidden';
-    if (refused) await audit(daemon, access, { ...what, target: wide[0] ?? ref!, allowed: false });
-    throw error;
-  }
+  const { scope, target, own } = await (wide[0] ? admitWide(request, wide[0], call) : admitOne(ref!, call)).catch(
+    async (error: unknown) => {
+      if (hasCode(error, 'forbidden'))
+        await audit(daemon, access, { ...what, target: wide[0] ?? ref!, allowed: false });
+      throw error;
+    },
+  );
+  const searching = search({ ...scope, helpers: request.helpers });
+  searching.catch(() => {});
+  if (!own) await audit(daemon, access, { ...what, target, allowed: true });
+  return searching;
 }
 
 async function admitOne(ref: string, call: Call): Promise<Admitted> {
@@ -91,7 +100,7 @@ async function admitOne(ref: string, call: Call): Promise<Admitted> {
   return { scope: { homes: homesFor(call), conversations, sessions }, target, own };
 }
 
-function admitWide({ cwd, file }: RecallScope, target: string, call: Call): Admitted {
+async function admitWide({ cwd, file }: RecallScope, target: string, call: Call): Promise<Admitted> {
   requireOwner(call, 'A search beyond one session');
   if (file && call.door !== 'socket') {
     throw new OctError('forbidden', "A file is searched only over the local socket; run this on the daemon's machine.");

@@ -120,7 +120,7 @@ t.test('HTTP, keys and the audit log', async (t) => {
   );
 });
 
-t.test('a search that cannot be audited does not run', async (t) => {
+t.test('a search that cannot be audited gives no answer', async (t) => {
   await sandbox.stopDaemon();
   const database = new sqlite3.Database(path.join(sandbox.octHome, 'oct.db'));
   await promisify(database.exec.bind(database))(
