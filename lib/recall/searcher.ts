@@ -1,5 +1,6 @@
 // The daemon's handle on the worker thread. The worker starts with the first search, and leaves, with all its memory,
 // a little after the last.
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { launcherPath } from '../config/installation.js';
 import { messageOf, OctError } from '../protocol/errors.js';
@@ -8,8 +9,8 @@ import type { Actions, FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
 
 const MAX_WAITING = 24;
 const IDLE_MS = 15_000;
-/** Records die young. A larger nursery makes no search faster, and would stay for as long as the worker. */
-const NURSERY_MB = 24;
+/** Room for parsed records to die young. */
+const NURSERY_MB = 48;
 
 export interface Asker {
   signal: AbortSignal;
@@ -82,6 +83,8 @@ export class Searcher {
   }
 
   #start(): Worker {
+    // The daemon's own small nursery is a flag of the process, which would overrule the worker's limit.
+    setFlagsFromString('--max-semi-space-size=0');
     const resourceLimits = { maxYoungGenerationSizeMb: NURSERY_MB };
     const worker = new Worker(launcherPath, { argv: ['recall-worker'], workerData: this.#setup, resourceLimits });
     this.#secretsSent = undefined;

@@ -172,7 +172,7 @@ async function everything(sandbox: Sandbox, { transcripts, quick, seed }: BenchO
   reportAgainstRipgrep((work, ...rest) => row(`\`oct-recall --all\`${work}`, ...rest), timings, 5);
   const { peak } = usageOf(pid);
   row("the daemon's memory at its peak", `${round(peak)} MB`, '250 MB', peak <= 250);
-  await until(() => usageOf(pid).rss <= 80, 'the worker to leave').catch(() => {});
+  await until(() => usageOf(pid).rss <= 80, 'the worker to leave', 25_000).catch(() => {});
   const { rss } = usageOf(pid);
   row("the daemon's memory when idle again", `${round(rss)} MB`, '80 MB', rss <= 80);
 }

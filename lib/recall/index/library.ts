@@ -30,7 +30,7 @@ export class Library {
   /** In order of use. */
   readonly #open = new Set<TranscriptIndex>();
 
-  constructor({ directory, edition, segmentBytes = SEGMENT_BYTES, budget = 40 * MiB }: LibraryOptions) {
+  constructor({ directory, edition, segmentBytes = SEGMENT_BYTES, budget = 48 * MiB }: LibraryOptions) {
     this.#directory = directory;
     this.#edition = edition;
     this.segmentBytes = segmentBytes;

@@ -10,44 +10,48 @@ export interface Page {
   words?: Int32Array;
 }
 
-/** Keeps pages in memory up to a budget, and reads the others each time. */
+/**
+ * Keeps pages in memory until it is full, and reads the others each time. They lie in one allocation, which costs
+ * only what is used of it, and which the system gets back whole.
+ */
 export class PageCache {
-  /** In order of use, each with the search that last used it. */
-  readonly #held = new Map<Page, number>();
-  #free: number;
-  #search = 0;
+  readonly #arena: Int32Array;
+  #held: Page[] = [];
+  #used = 0;
   #scratch = new Int32Array(0);
+  /** In this search: how many bytes were found here, and whether a page had no room. */
+  #found = 0;
+  #overflowed = false;
 
   constructor(budget: number) {
-    this.#free = budget;
+    this.#arena = new Int32Array(budget / 4);
   }
 
+  /** Starts afresh only if it is full of pages that searches no longer want. A larger search keeps what fits. */
   beginSearch(): void {
-    this.#search++;
+    if (this.#overflowed && this.#found < this.#arena.byteLength / 8) {
+      for (const page of this.#held) page.words = undefined;
+      this.#held = [];
+      this.#used = 0;
+    }
+    this.#found = 0;
+    this.#overflowed = false;
   }
 
   /** The words are good until the next read. Undefined if the file was deleted or damaged. */
   read(page: Page): Int32Array | undefined {
-    if (!page.file) return page.words;
-    const held = this.#held.delete(page);
-    const words =
-      page.words ?? load(page, page.file, this.#makeRoom(page.bytes) ? undefined : this.#borrow(page.bytes));
-    if (!words || words.buffer === this.#scratch.buffer) return words;
-    if (!held) this.#free -= page.bytes;
-    this.#held.set(page, this.#search);
-    return (page.words = words);
-  }
-
-  /** A search that is larger than the budget never pushes out its own pages, or no repeat of it would find any. */
-  #makeRoom(bytes: number): boolean {
-    if (this.#free >= bytes) return true;
-    for (const [page, search] of this.#held) {
-      if (this.#free >= bytes || search === this.#search) break;
-      this.#held.delete(page);
-      this.#free += page.bytes;
-      page.words = undefined;
+    const end = this.#used + page.bytes / 4;
+    if (page.file && !page.words) {
+      if (end > this.#arena.length) {
+        this.#overflowed = true;
+        return load(page, page.file, this.#borrow(page.bytes));
+      }
+      page.words = load(page, page.file, this.#arena.subarray(this.#used, end));
+      this.#held.push(page);
+      this.#used = end;
     }
-    return this.#free >= bytes;
+    this.#found += page.bytes;
+    return page.words;
   }
 
   #borrow(bytes: number): Int32Array {
@@ -56,7 +60,7 @@ export class PageCache {
   }
 }
 
-function load(page: Page, file: string, words: Int32Array = new Int32Array(page.bytes / 4)): Int32Array | undefined {
+function load(page: Page, file: string, words: Int32Array): Int32Array | undefined {
   try {
     const descriptor = fs.openSync(file, 'r');
     try {
