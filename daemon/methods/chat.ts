@@ -33,8 +33,8 @@ export const chatMethods = [
   ),
 
   method('message.list', 'agent', pageSchema, async (params, call) => {
-    const { events } = await readPage(call, params, 'messages');
-    return { messages: events.filter((event) => event.type === 'message') };
+    const { events, more } = await readPage(call, params, 'messages');
+    return { messages: events.filter((event) => event.type === 'message'), more };
   }),
 
   method('history', 'agent', pageSchema, async (params, call): Promise<HistoryPage> => {

@@ -47,6 +47,11 @@ export async function persist<Result>(attempt: () => Promise<Result>, patienceMs
     } catch (error) {
       if (!hasCode(error, 'no_daemon') || Date.now() >= deadline) throw error;
     }
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await pause(RETRY_MS);
   }
+}
+
+/** node:timers/promises would be one more module for every command to load. */
+export function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }

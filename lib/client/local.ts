@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import net from 'node:net';
+import { connect, type Socket } from 'node:net';
 import path from 'node:path';
-import split2 from 'split2';
 import type { OctPaths } from '../config/paths.js';
 import { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
+import { linesOf } from '../protocol/frames.js';
 
 /** The least that any system allows for a socket's address. */
 const ADDRESS_BYTES = 100;
@@ -17,7 +17,7 @@ export function openSocket({ socket: address }: OctPaths): Promise<Channel | und
       else reject(new OctError('no_daemon', `${address} cannot be reached (${messageOf(error)}); check $OCT_HOME.`));
     };
     try {
-      const socket = Buffer.byteLength(address) > ADDRESS_BYTES ? connectFromFolder(address) : net.connect(address);
+      const socket = Buffer.byteLength(address) > ADDRESS_BYTES ? connectFromFolder(address) : connect(address);
       socket.on('error', failed).once('connect', () => resolve(channelOver(socket)));
     } catch (error) {
       failed(error);
@@ -34,20 +34,26 @@ export function readOwnerKey({ token }: OctPaths): string {
 }
 
 /** A relative address is short however long the path is, and the system resolves it before `connect` returns. */
-function connectFromFolder(address: string): net.Socket {
+function connectFromFolder(address: string): Socket {
   const cwd = process.cwd();
   process.chdir(path.dirname(address));
   try {
-    return net.connect(path.basename(address));
+    return connect(path.basename(address));
   } finally {
     process.chdir(cwd);
   }
 }
 
-function channelOver(socket: net.Socket): Channel {
+function channelOver(socket: Socket): Channel {
   const channel = new Channel({ write: (line) => socket.write(line), close: () => socket.destroy() });
-  // Not piped, as an end would bring out the half line of a daemon that died while writing.
-  const lines = split2().on('data', (line: string) => channel.receive(line));
-  socket.on('data', (chunk) => lines.write(chunk)).on('close', () => channel.end());
+  // split2 would add a millisecond to every command, and is quadratic in the length of a page.
+  let partial = '';
+  socket.setEncoding('utf8').on('close', () => channel.end());
+  socket.on('data', (text: string) => {
+    const end = text.lastIndexOf('\n') + 1;
+    const whole = end > 0 ? partial + text.slice(0, end) : '';
+    partial = (end > 0 ? '' : partial) + text.slice(end);
+    for (const line of linesOf(whole)) channel.receive(line);
+  });
   return channel;
 }

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { follow, persist } from '../client/follow.js';
+import { follow, pause, persist } from '../client/follow.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, OctError } from '../protocol/errors.js';
 import { isChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
+import type { VendorConversation } from '../protocol/sessions.js';
 import { defineCommand } from './shell/command.js';
 import { pickSession, reachDaemon } from './shell/daemon.js';
 import { formatEntry } from './shell/entries.js';
@@ -18,12 +18,10 @@ const TERMINAL_POLL_MS = 500;
 
 interface Tail {
   channel: Channel;
-  reconnect(): Promise<Channel>;
-  lines: number;
+  reconnect: () => Promise<Channel>;
   since: number | undefined;
   follow: boolean;
   show(event: Saved, prefix?: string): void;
-  /** Text leaves out a request for approval that has been answered since. */
   json: boolean;
 }
 
@@ -46,7 +44,6 @@ export const command = defineCommand({
       channel: client.channel,
       // A follower does not start the daemon again, or "octd stop" would never hold.
       reconnect: async () => (await reachDaemon({ url, start: false })).channel,
-      lines: options.lines ?? DEFAULT_MESSAGES,
       since,
       follow: options.follow ?? false,
       json,
@@ -57,69 +54,70 @@ export const command = defineCommand({
       },
     };
     if (all) return tailAll(tail);
-    const shown = await client.channel.request('session.show', { session: await pickSession(client, ref) });
-    return 'state' in shown ? tailSession(tail, shown.id) : tailTerminal(tail, shown.id);
+    const session = await pickSession(client, ref);
+    const [shown, messages] = await Promise.all([
+      client.channel.request('session.show', { session }),
+      lastMessages(client.channel, session, since === undefined ? (options.lines ?? DEFAULT_MESSAGES) : 0),
+    ]);
+    if (!('state' in shown)) return tailTerminal(tail, shown, messages);
+    return stream(tail, shown.id, since ?? (messages[0] && messages[0].seq - 1), (event) => {
+      if ('seq' in event) tail.show(event);
+      if (event.type === 'removed') tell('The session was removed.');
+      return event.type === 'removed';
+    });
   },
 });
 
-async function tailSession(tail: Tail, session: string): Promise<void> {
-  const { seq, approvals } = await tail.channel.request('history', { session, limit: 1 });
-  const first = tail.since === undefined ? (await lastMessages(tail.channel, session, tail.lines))[0] : undefined;
-  const after = tail.since ?? Math.min(seq, (first?.seq ?? Infinity) - 1);
-  const isAnswered = (event: Saved): boolean =>
-    event.type === 'approval' &&
-    event.state === 'pending' &&
-    event.seq <= seq &&
-    !approvals.some(({ id }) => id === event.id);
-
-  await stream(tail, session, after, (event) => {
-    if ('seq' in event && (tail.json || !isAnswered(event))) tail.show(event);
-    if (event.type === 'removed') tell('The session was removed.');
-    return event.type === 'removed';
-  });
-}
-
 async function tailAll(tail: Tail): Promise<void> {
-  const { seq } = await tail.channel.request('subscribe', { follow: false });
   const { sessions } = await tail.channel.request('session.list', {});
   const names = new Map(sessions.map(({ id, name }) => [id, name]));
-  await stream({ ...tail, follow: tail.follow || tail.since === undefined }, undefined, tail.since ?? seq, (event) => {
+  await stream({ ...tail, follow: tail.follow || tail.since === undefined }, undefined, tail.since, (event) => {
     if (event.type === 'session') names.set(event.session, event.record.name);
     if ('seq' in event) tail.show(event, `[${oneLine(names.get(event.session) ?? event.session)}] `);
   });
 }
 
+/** Replays what lies after `after`, if that is given, and then follows if asked to. */
 async function stream(
-  { channel, ...tail }: Tail,
+  { channel, reconnect, json, ...tail }: Tail,
   session: string | undefined,
-  after: number,
+  after: number | undefined,
   onEvent: (event: SessionEvent) => boolean | void,
 ): Promise<void> {
-  if (tail.follow)
-    return follow({ channel, reconnect: () => tail.reconnect(), session, after, patienceMs: Infinity, onEvent });
-  channel.onEvent = onEvent;
-  await channel.request('subscribe', { session, after, follow: false });
+  // Text shows a past request for approval only if it is still open, and then last.
+  const open = new Map<string, SessionEvent>();
+  channel.onEvent = (event) => {
+    if (event.type === 'approval') open.delete(event.id);
+    if (event.type === 'approval' && event.state === 'pending' && !json) open.set(event.id, event);
+    else onEvent(event);
+  };
+  const { seq } = await channel.request('subscribe', { session, after, follow: false });
+  for (const event of open.values()) onEvent(event);
+  if (tail.follow) await follow({ channel, reconnect, session, after: seq, patienceMs: Infinity, onEvent });
 }
 
-async function tailTerminal(tail: Tail, session: string): Promise<void> {
-  let { channel, since } = tail;
-  let printed: string | undefined;
-  do {
-    if (printed !== undefined) await sleep(TERMINAL_POLL_MS);
+async function tailTerminal(tail: Tail, conversation: VendorConversation, last: Saved<Message>[]): Promise<void> {
+  const { id: session } = conversation;
+  for (const message of last) tail.show(message);
+  if (!tail.follow && tail.since === undefined) return;
+
+  let { channel } = tail;
+  let since = tail.since ?? (last.at(-1) ?? (await lastMessages(channel, session, 1))[0])?.seq ?? 0;
+  let printed = tail.since === undefined ? conversation.updated : undefined;
+  for (; ; await pause(TERMINAL_POLL_MS)) {
     try {
       const { updated } = await channel.request('session.show', { session });
-      if (updated === printed) continue;
-      for (const message of await lastMessages(channel, session, since === undefined ? tail.lines : Infinity, since)) {
+      for (const message of updated === printed ? [] : await lastMessages(channel, session, Infinity, since)) {
         tail.show(message);
         since = message.seq;
       }
-      since ??= (await lastMessages(channel, session, 1))[0]?.seq ?? 0;
+      if (!tail.follow) return;
       printed = updated;
     } catch (error) {
       if (!tail.follow || !hasCode(error, 'no_daemon')) throw error;
-      channel = await persist(() => tail.reconnect(), Infinity);
+      channel = await persist(tail.reconnect, Infinity);
     }
-  } while (tail.follow);
+  }
 }
 
 /** Oldest first, and none from before `after`. */
@@ -127,10 +125,9 @@ async function lastMessages(channel: Channel, session: string, count: number, af
   const pages: Saved<Message>[][] = [];
   for (let wanted = count; wanted > 0 && (pages[0]?.[0]?.seq ?? Infinity) > after + 1;) {
     const page = { session, limit: Math.min(wanted, LIMITS.historyPage), before: pages[0]?.[0]?.seq };
-    const { messages } = await channel.request('message.list', page);
-    if (messages.length === 0) break;
+    const { messages, more } = await channel.request('message.list', page);
     pages.unshift(messages);
-    wanted -= messages.length;
+    wanted = more ? wanted - messages.length : 0;
   }
   return pages.flat().filter(({ seq }) => seq > after);
 }

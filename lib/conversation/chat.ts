@@ -29,6 +29,7 @@ export class Chat {
   /** Set while the conversation is lent to the vendor's terminal UI. */
   reclaim: (() => Promise<number>) | undefined;
   closed = false;
+  #refreshing: Promise<void> | undefined;
 
   /** `afterTurn` runs after each requested turn, before the lock passes on. */
   constructor(services: Services, id: string, afterTurn: (chat: Chat, env: Environment | undefined) => Promise<void>) {
@@ -43,6 +44,7 @@ export class Chat {
       services,
       lock: this.lock,
       agent: this.agent,
+      beforeTurn: () => this.#catchUpWithTerminal(),
       afterTurn: (env) => afterTurn(this, env),
       // Only background work can still want an answer once its turn is over.
       onTurnEnding: () => this.agent.hasBackgroundWork || this.approvals.withdrawAll(),
@@ -143,11 +145,12 @@ export class Chat {
   }
 
   /** Before the chat is read: brings in what a terminal has added, unless other work holds the lock. */
-  async refresh(): Promise<void> {
-    if (!this.lock.free) return;
-    await this.lock.hold(async () => {
-      if ((await importFromTerminal(this.services, this.record)) > 0) await this.agent.close();
-    });
+  refresh(): Promise<void> {
+    if (this.lock.free)
+      this.#refreshing = this.lock
+        .hold(() => this.#catchUpWithTerminal())
+        .finally(() => (this.#refreshing = undefined));
+    return this.#refreshing ?? Promise.resolve();
   }
 
   /** Queued turns stay saved, and the next daemon runs them. */
@@ -156,6 +159,11 @@ export class Chat {
     this.turns.abandon();
     await Promise.all([this.stop('The daemon was stopped.'), this.agent.close(), this.reclaim?.()]);
     await this.lock.hold(async () => {});
+  }
+
+  /** A warm process knows nothing of what was said in a terminal, so it has to go. */
+  async #catchUpWithTerminal(): Promise<void> {
+    if ((await importFromTerminal(this.services, this.record)) > 0) await this.agent.close();
   }
 
   #ask(scribe: Scribe, request: ApprovalRequest, config: Config): Question {

@@ -1,7 +1,7 @@
 /** Who goes first. Within a rank it is first come, first served. */
 export const RANK = { vendorTurn: 0, steer: 1, queued: 2 } as const;
 
-export type Rank = (typeof RANK)[keyof typeof RANK];
+type Rank = (typeof RANK)[keyof typeof RANK];
 
 /** A session's lock: one root turn, compaction or terminal at a time. */
 export class Lock {

@@ -6,9 +6,9 @@ import type { SessionRecord } from '../store/session-record.js';
 import type { Agent } from './agent.js';
 import { deliver } from './deliver.js';
 import type { Listener } from './engine-run.js';
-import { RANK, type Lock, type Rank } from './lock.js';
+import { RANK, type Lock } from './lock.js';
 import type { Services } from './services.js';
-import { importFromTerminal, markTranscriptRead } from './terminal-import.js';
+import { markTranscriptRead } from './terminal-import.js';
 import { Turn, type TurnIdentity } from './turn.js';
 
 export interface TurnRequest {
@@ -23,6 +23,7 @@ interface QueueOwner {
   readonly lock: Lock;
   readonly agent: Agent;
   onTurnEnding(): void;
+  beforeTurn(): Promise<void>;
   afterTurn(env: Environment | undefined): Promise<void>;
 }
 
@@ -53,7 +54,8 @@ export class TurnQueue {
     const { turn } = request.message;
     this.#waiting.set(turn, request);
     this.#offerSteers();
-    this.#underLock(() => this.#run(turn), request.steer && this.#running.size > 0 ? RANK.steer : RANK.queued);
+    const rank = request.steer && this.#running.size > 0 ? RANK.steer : RANK.queued;
+    this.#owner.lock.hold(() => this.#run(turn), rank).catch(this.#log);
   }
 
   /** Takes a turn out of the queue, if it is still there. */
@@ -77,10 +79,12 @@ export class TurnQueue {
   adopt(session: SessionRecord): Listener {
     const turn = this.#open(session, { id: randomUUID() });
     void turn.begin();
-    this.#underLock(async () => {
-      await turn.ended;
-      await markTranscriptRead(this.#owner.services, session.id);
-    }, RANK.vendorTurn);
+    this.#owner.lock
+      .hold(async () => {
+        await turn.ended;
+        await markTranscriptRead(this.#owner.services, session.id);
+      }, RANK.vendorTurn)
+      .catch(this.#log);
     return (event) => turn.hear(event);
   }
 
@@ -90,7 +94,7 @@ export class TurnQueue {
     const request = this.#waiting.get(id);
     if (!request) return;
     // A vendor that was offered this steer may be at work on it already, which is not a terminal's doing.
-    if (!request.offered) await this.#importFromTerminal();
+    if (!request.offered && this.#running.size === 0) await this.#owner.beforeTurn().catch(this.#log);
 
     const identity = this.withdraw(id);
     const stored = journal.sessions.get(sessionId);
@@ -105,17 +109,6 @@ export class TurnQueue {
     await turn.ended;
     await markTranscriptRead(services, sessionId);
     if (!turn.signal.aborted) await this.#owner.afterTurn(request.env);
-  }
-
-  async #importFromTerminal(): Promise<void> {
-    const { services, agent, id } = this.#owner;
-    if (this.#running.size > 0) return;
-    try {
-      // A warm process knows nothing of what was said in the terminal.
-      if ((await importFromTerminal(services, services.store.journal.get(id).record)) > 0) await agent.close();
-    } catch (error) {
-      services.log(`session ${id}: its transcript was not read: ${messageOf(error)}`);
-    }
   }
 
   #open(session: SessionRecord, identity: TurnIdentity): Turn {
@@ -136,8 +129,5 @@ export class TurnQueue {
     }
   }
 
-  #underLock(task: () => Promise<void>, rank: Rank): void {
-    const { lock, services, id } = this.#owner;
-    lock.hold(task, rank).catch((error: unknown) => services.log(`session ${id}: ${messageOf(error)}`));
-  }
+  readonly #log = (error: unknown): void => this.#owner.services.log(`session ${this.#owner.id}: ${messageOf(error)}`);
 }

@@ -7,11 +7,11 @@ const root = path.resolve(__dirname, '../..');
 
 /** @param {string} name */
 function launch(name) {
-  const file = findProgram(name);
+  const { file, modified } = findProgram(name);
   // V8 checks only the length of the source, so the name must tell builds apart.
-  const cacheName = `${name}.${process.version}.${Math.round(fs.statSync(file).mtimeMs)}.cache`;
+  const cacheName = `${name}.${process.version}.${Math.round(modified)}.cache`;
   const cachedData = readIfPresent(path.join(path.dirname(file), cacheName)) ?? readIfPresent(userCache(cacheName));
-  const source = `(function (require, __dirname, __filename) {${fs.readFileSync(file, 'latin1')}\n})`;
+  const source = `(function (require, __dirname, __filename) {${fs.readFileSync(file, 'utf8')}\n})`;
   const script = new Script(source, { filename: file, cachedData });
   if ((!cachedData || script.cachedDataRejected) && !process.argv.includes('--help')) {
     // Saved late, so that it holds the functions that an ordinary run compiles on demand.
@@ -28,7 +28,8 @@ function launch(name) {
 /** An installation from git has no compiled programs, and its folder may not be the user's to write. @param {string} name */
 function findProgram(name) {
   const shipped = path.join(root, 'dist', `${name}.js`);
-  if (fs.existsSync(shipped)) return shipped;
+  const stats = fs.statSync(shipped, { throwIfNoEntry: false });
+  if (stats) return { file: shipped, modified: stats.mtimeMs };
   const file = isWritable(root) ? shipped : userCache('dist', `${name}.js`);
   try {
     if (!fs.existsSync(file)) require('./compile.cjs').compile(path.dirname(file), { replace: false });
@@ -37,7 +38,7 @@ function findProgram(name) {
     console.error(`${name}: oct cannot compile itself (${cause}); run "npm start" in ${root}, or install it again.`);
     process.exit(1);
   }
-  return file;
+  return { file, modified: fs.statSync(file).mtimeMs };
 }
 
 /** A folder of the user's that belongs to this installation, as it is now. @param {string[]} names */

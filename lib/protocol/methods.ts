@@ -127,7 +127,7 @@ export interface Methods {
     Ref & Launching & { id?: string; text: string; fileRefs?: { path: string }[]; steer?: boolean },
     { message: Saved<Message>; turn: string }
   >;
-  'message.list': Method<Ref & { before?: number; limit?: number }, { messages: Saved<Message>[] }>;
+  'message.list': Method<Ref & { before?: number; limit?: number }, { messages: Saved<Message>[]; more: boolean }>;
   history: Method<Ref & { before?: number; limit?: number }, HistoryPage>;
   /**
    * Replays the saved events after `after`, answers, and goes on with live ones. With no `session` it follows all of

@@ -1,5 +1,7 @@
 import { stripControls } from '../../protocol/plain-text.js';
 
+let unwritten = '';
+
 const STYLES = {
   bold: [1, 22],
   dim: [2, 22],
@@ -24,7 +26,14 @@ export function painter(when: string | undefined, stream: NodeJS.WriteStream = p
 
 /** A result, as it is: outside text in it must have been through `stripControls`. */
 export function print(line: string): void {
-  process.stdout.write(`${line}\n`);
+  if (unwritten === '') queueMicrotask(flush);
+  unwritten += `${line}\n`;
+}
+
+/** Lines printed together go out in one write. */
+export function flush(): void {
+  if (unwritten !== '') process.stdout.write(unwritten);
+  unwritten = '';
 }
 
 export function printRecord(record: object): void {
@@ -33,11 +42,13 @@ export function printRecord(record: object): void {
 
 /** Anything that is not a result. */
 export function tell(line: string): void {
+  flush();
   process.stderr.write(`${stripControls(line)}\n`);
 }
 
 /** A line on a terminal that is rewritten in place, and taken away with `''`. Elsewhere it is never shown. */
 export function showProgress(line: string): void {
+  flush();
   const { isTTY, columns } = process.stderr;
   if (isTTY) process.stderr.write(`\r\x1b[K\x1b[?7l${stripControls(line).slice(0, columns || undefined)}\x1b[?7h`);
 }

@@ -1,7 +1,7 @@
 import { thisBuild } from '../../config/installation.js';
 import { ERRORS, EXIT, hasCode, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
 import type { Command, CommandGroup, OptionTable } from './command.js';
-import { print, tell } from './output.js';
+import { flush, print, tell } from './output.js';
 import { parseArguments, valuedOption } from './parse.js';
 
 const BUILT_IN: OptionTable = {
@@ -12,11 +12,12 @@ const BUILT_IN: OptionTable = {
 /** Runs a command as the whole process. */
 export function run(command: Command | CommandGroup): void {
   const fail = (error: unknown): void => {
+    if (hasCode(error, 'EPIPE')) process.exit(EXIT.done);
     const { code, message } = toErrorRecord(error);
     tell(`${command.name}: ${message}`);
     exit(ERRORS[code].exit);
   };
-  process.on('uncaughtException', (error) => (hasCode(error, 'EPIPE') ? process.exit(EXIT.done) : fail(error)));
+  process.on('uncaughtException', fail);
   execute(command, command.name, process.argv.slice(2)).then((code) => exit(code ?? EXIT.done), fail);
 }
 
@@ -57,5 +58,7 @@ async function printHelp(command: Command | CommandGroup, name: string): Promise
 
 /** Open connections must not keep a finished command alive, but what it printed must get out first. */
 function exit(code: ExitCode): void {
+  flush();
+  if (process.stdout.writableLength === 0) process.exit(code);
   process.stdout.write('', () => process.exit(code));
 }
