@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useMemo } from 'preact/hooks';
 import { openSession } from '../lib/history/chat-state.js';
 import type { Chat } from '../lib/history/chat.js';
 import { ChatPane } from './chat/chat-pane.js';
@@ -22,26 +22,32 @@ export function App({ chat }: { chat: Chat }): VNode {
   const narrow = useMedia('(max-width: 820px)');
   const drawer = useStore(drawerOpen) && narrow;
   useEffect(listenForShortcuts, []);
-  if (state.connection.state === 'refused') return <SignedOut reason="This browser’s key is no longer accepted." />;
+  const hidden = narrow && !drawer;
+  const { sessions, open, connection } = state;
+  const sidebar = useMemo(
+    () => <Sidebar chat={chat} state={{ sessions, open, connection }} hidden={hidden} />,
+    [sessions, open, connection, hidden],
+  );
+  if (connection.state === 'refused') return <SignedOut reason="This browser’s key is no longer accepted." />;
 
   const session = openSession(state);
-  const searching = search !== undefined && state.open !== undefined;
+  const searching = search !== undefined && open !== undefined;
   return (
     <div class="app" data-drawer={drawer} data-recall={searching}>
-      <button class="skip button" onClick={focusComposer} hidden={state.open === undefined}>
+      <button class="skip button" onClick={focusComposer} hidden={open === undefined}>
         Skip to the message box
       </button>
-      <Sidebar chat={chat} state={state} hidden={narrow && !drawer} />
+      {sidebar}
       <div class="scrim" onClick={() => drawerOpen.set(false)} />
       <main class="pane" inert={drawer || (narrow && searching)}>
-        <ConnectionBanner chat={chat} connection={state.connection} />
-        {state.open === undefined ? (
-          <Welcome chat={chat} sessions={state.sessions} />
+        <ConnectionBanner chat={chat} connection={connection} />
+        {open === undefined ? (
+          <Welcome chat={chat} sessions={sessions} />
         ) : (
-          <ChatPane key={state.open} chat={chat} state={state} id={state.open} session={session} />
+          <ChatPane key={open} chat={chat} state={state} id={open} session={session} />
         )}
       </main>
-      {searching && <RecallPanel key={state.open} chat={chat} session={state.open!} request={search} />}
+      {searching && <RecallPanel key={open} chat={chat} session={open} request={search} />}
       {modal}
       <Toast />
       <Announcer />

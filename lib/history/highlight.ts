@@ -1,26 +1,5 @@
-import bash from 'highlight.js/lib/languages/bash';
-import c from 'highlight.js/lib/languages/c';
-import cpp from 'highlight.js/lib/languages/cpp';
-import csharp from 'highlight.js/lib/languages/csharp';
-import css from 'highlight.js/lib/languages/css';
-import diff from 'highlight.js/lib/languages/diff';
-import dockerfile from 'highlight.js/lib/languages/dockerfile';
-import go from 'highlight.js/lib/languages/go';
-import ini from 'highlight.js/lib/languages/ini';
-import java from 'highlight.js/lib/languages/java';
-import json from 'highlight.js/lib/languages/json';
-import kotlin from 'highlight.js/lib/languages/kotlin';
-import php from 'highlight.js/lib/languages/php';
-import python from 'highlight.js/lib/languages/python';
-import ruby from 'highlight.js/lib/languages/ruby';
-import rust from 'highlight.js/lib/languages/rust';
-import shell from 'highlight.js/lib/languages/shell';
-import sql from 'highlight.js/lib/languages/sql';
-import swift from 'highlight.js/lib/languages/swift';
-import typescript from 'highlight.js/lib/languages/typescript';
-import xml from 'highlight.js/lib/languages/xml';
-import yaml from 'highlight.js/lib/languages/yaml';
 import { createLowlight } from 'lowlight';
+import { GRAMMARS, type Grammar } from './grammars.js';
 
 /** Past this, colouring would hold up the screen. */
 const MOST_CHARACTERS = 10_000;
@@ -50,13 +29,21 @@ const KINDS = new Map(
   Object.entries(SCOPES).flatMap(([kind, scopes]) => scopes.map((scope) => [`hljs-${scope}`, kind as CodeKind])),
 );
 
-const lowlight = createLowlight({ bash, c, cpp, csharp, css, diff, dockerfile, go, ini, java, json, kotlin });
-lowlight.register({ php, python, ruby, rust, shell, sql, swift, typescript, xml, yaml });
-lowlight.registerAlias({ typescript: ['javascript', 'js', 'jsx', 'mjs', 'cjs'] });
+const lowlight = createLowlight();
 
 type Node = ReturnType<typeof lowlight.highlight>['children'][number];
 
-/** The spans' texts add up to `code`. An unknown language gives one plain span. */
+export async function loadGrammars(grammars: readonly Grammar[] = GRAMMARS): Promise<void> {
+  const loading = grammars.map(async ({ names: [name = '', ...aliases], load }) => {
+    const { default: definition } = await load();
+    if (lowlight.registered(name)) return;
+    lowlight.register(name, definition);
+    lowlight.registerAlias(name, aliases);
+  });
+  await Promise.all(loading);
+}
+
+/** The spans' texts add up to `code`. A language whose grammar is not loaded gives one plain span. */
 export function highlight(code: string, language: string): CodeSpan[] {
   const plain: CodeSpan[] = [{ text: code, kind: 'plain' }];
   if (code.length > MOST_CHARACTERS || SLOW_TO_COLOUR.test(code) || !lowlight.registered(language)) return plain;

@@ -1,6 +1,8 @@
 import t from 'tap';
 import { exportMarkdown, loadAllEntries } from '../../lib/history/export.js';
-import { highlight } from '../../lib/history/highlight.js';
+import { finishedPart } from '../../lib/history/finished-part.js';
+import { GRAMMARS, grammarsFor } from '../../lib/history/grammars.js';
+import { highlight, loadGrammars } from '../../lib/history/highlight.js';
 import { completeCommand, parseCommand, SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
 import { ago, elapsed, shortCount, shortSize } from '../../lib/history/units.js';
 import { typedText } from '../../lib/history/wording.js';
@@ -46,12 +48,31 @@ t.test('only the lines that name a message’s own attachments are left out', as
 
 t.test('colouring keeps the text', async (t) => {
   const code = 'const a = `<b>${1}`; // &amp;';
+  t.same(highlight(code, 'js'), [{ text: code, kind: 'plain' }], 'before its grammar is there');
+  await loadGrammars(grammarsFor('JS'));
   const spans = highlight(code, 'js');
   t.equal(spans.map(({ text }) => text).join(''), code);
   t.same(spans[0], { text: 'const', kind: 'keyword' });
   t.equal(highlight(`const ${'a'.repeat(9000)}`, 'ts').length, 1, 'what would take seconds stays plain');
   t.doesNotThrow(() => highlight('`${\n'.repeat(2400), 'ts'));
   t.same(highlight(code, 'constructor'), [{ text: code, kind: 'plain' }]);
+});
+
+t.test('every language is coloured under each of its names', async (t) => {
+  await loadGrammars();
+  const code = 'FROM a\n$ echo "b" 1\n+c\n<d e="f"> { g: 2; }';
+  const names = GRAMMARS.flatMap((grammar) => grammar.names);
+  t.same(
+    names.filter((name) => highlight(code, name).every(({ kind }) => kind === 'plain')),
+    [],
+  );
+});
+
+t.test('all but the last two blocks of a growing text are finished, whatever ends its lines', async (t) => {
+  t.same(finishedPart('a\n\nb', [0, 2]), { blocks: 0, length: 0 });
+  for (const end of ['\n', '\r\n', '\r']) {
+    t.same(finishedPart(['a', '', 'b', '', 'c'].join(end), [0, 2, 4]), { blocks: 1, length: 1 + 2 * end.length });
+  }
 });
 
 t.test('an export has every kind of entry', async (t) => {

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
 import type { Chat } from '../../lib/history/chat.js';
 import { isBusy } from '../../lib/history/history.js';
@@ -19,6 +20,15 @@ interface ChatPaneProps {
 }
 
 export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
+  const busy = isBusy(state.history);
+  // The same elements as before, so that a streamed token draws only the transcript again.
+  const [header, composer] = useMemo(
+    () => [
+      <Header chat={chat} session={session} />,
+      <Composer chat={chat} session={id} engine={session?.engine} busy={busy} />,
+    ],
+    [id, session, busy],
+  );
   if (state.problem !== undefined) {
     return (
       <>
@@ -39,9 +49,9 @@ export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
   }
   return (
     <>
-      <Header chat={chat} session={session} />
+      {header}
       <Transcript chat={chat} state={state} session={session} />
-      <Composer chat={chat} session={id} engine={session?.engine} busy={isBusy(state.history)} />
+      {composer}
       <DropZone session={id} />
     </>
   );

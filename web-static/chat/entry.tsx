@@ -6,7 +6,7 @@ import { openRecall } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';
 import { Folded } from '../widgets/folded.js';
 import { Icon, type IconName } from '../widgets/icon.js';
-import { Markdown } from '../widgets/markdown.js';
+import { GrowingMarkdown, Markdown } from '../widgets/markdown.js';
 import { ApprovalDetail } from './approval-card.js';
 import { Stamp } from './stamp.js';
 import { UserMessage } from './user-message.js';
@@ -29,10 +29,10 @@ export function Entry(props: EntryProps): VNode {
   );
 }
 
-export function ReplyText({ text }: { text: string }): VNode {
+export function ReplyText({ text, growing }: { text: string; growing?: boolean }): VNode {
   return (
     <Folded text={text} limit={REPLY_CHARACTERS}>
-      {(shown) => <Markdown text={shown} />}
+      {(shown) => (growing ? <GrowingMarkdown text={shown} /> : <Markdown text={shown} />)}
     </Folded>
   );
 }

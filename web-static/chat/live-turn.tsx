@@ -13,7 +13,7 @@ export function LiveTurn({ chat, history, online }: { chat: Chat; history: Histo
     <>
       {history.reply && (
         <article class="row streamed" aria-label="Agent, still writing">
-          <ReplyText text={history.reply} />
+          <ReplyText text={history.reply} growing />
         </article>
       )}
       {history.approvals.map((approval) => (

@@ -19,7 +19,13 @@ import { NewSessionDialog } from './settings-dialog.js';
 const LISTED_AT_A_TIME = 50;
 const CONNECTION_WORDS = { connecting: 'Connecting', online: 'Connected', offline: 'Offline', refused: 'Signed out' };
 
-export function Sidebar({ chat, state, hidden }: { chat: Chat; state: ChatState; hidden: boolean }): VNode {
+interface SidebarProps {
+  chat: Chat;
+  state: Pick<ChatState, 'sessions' | 'open' | 'connection'>;
+  hidden: boolean;
+}
+
+export function Sidebar({ chat, state, hidden }: SidebarProps): VNode {
   const { sessions = [], open, connection } = state;
   const [listed, setListed] = useState(LISTED_AT_A_TIME);
   const now = useNow(30_000);

@@ -1,19 +1,19 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
+import { grammarsFor } from '../../lib/history/grammars.js';
 import type { highlight } from '../../lib/history/highlight.js';
 import { Store, useStore } from '../state/store.js';
 import { CopyButton } from './copy-button.js';
 
-/** The grammars are a third of the page's weight, so they are fetched when the first code needs them. */
-const highlighter = new Store<typeof highlight | undefined>(undefined);
+/** All the grammars would be a third of the page's weight, so each is fetched when code first needs it. */
+const highlighters = new Store(new Map<string, typeof highlight>());
 
 export function CodeBlock({ code, language, label }: { code: string; language: string; label?: string }): VNode {
-  const colour = useStore(highlighter);
+  const colour = useStore(highlighters).get(language);
   useEffect(() => {
-    if (colour || language === '') return;
-    // Without them the code is still there to read.
-    import('../../lib/history/highlight.js').then(({ highlight }) => highlighter.set(highlight), console.warn);
-  }, [colour, language]);
+    // Without colours the code is still there to read.
+    if (!colour) fetchHighlighter(language).catch(console.warn);
+  }, [language]);
   const spans = useMemo(
     () =>
       colour?.(code, language).map(({ text, kind }) => (kind === 'plain' ? text : <span class={kind}>{text}</span>)),
@@ -30,4 +30,12 @@ export function CodeBlock({ code, language, label }: { code: string; language: s
       </pre>
     </div>
   );
+}
+
+async function fetchHighlighter(language: string): Promise<void> {
+  const grammars = grammarsFor(language);
+  if (grammars.length === 0) return;
+  const { highlight, loadGrammars } = await import('../../lib/history/highlight.js');
+  await loadGrammars(grammars);
+  if (!highlighters.value.has(language)) highlighters.set(new Map(highlighters.value).set(language, highlight));
 }

@@ -1,7 +1,10 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
+import { finishedPart } from '../../lib/history/finished-part.js';
 import { CodeBlock } from './code-block.js';
+
+const SHORT_CELL_CHARACTERS = 20;
 
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
 // Or `main.py` and `run.sh` would be taken for web sites.
@@ -12,16 +15,35 @@ export function Markdown({ text }: { text: string }): VNode {
   return useMemo(() => <div class="prose">{elementsOf(parser.parse(text, {}))}</div>, [text]);
 }
 
+/** For a text that grows at its end: its finished blocks are neither parsed nor drawn again. */
+export function GrowingMarkdown({ text }: { text: string }): VNode {
+  const memory = useRef({ text: '', elements: [] as ComponentChild[] });
+  const finished = text.startsWith(memory.current.text) ? memory.current : { text: '', elements: [] };
+  const rest = text.slice(finished.text.length);
+  const tokens = parser.parse(rest, {});
+  const firstLines = tokens.flatMap(({ level, map }) => (level === 0 && map ? map[0] : []));
+  const { blocks, length } = finishedPart(rest, firstLines);
+  const elements = [...finished.elements, ...elementsOf(tokens)];
+  memory.current = {
+    text: text.slice(0, finished.text.length + length),
+    elements: elements.slice(0, finished.elements.length + blocks),
+  };
+  return <div class="prose">{elements}</div>;
+}
+
 function elementsOf(tokens: Token[]): ComponentChild[] {
   const open: { token: Token; siblings: ComponentChild[] }[] = [];
   let children: ComponentChild[] = [];
-  for (const token of tokens) {
+  for (const [index, token] of tokens.entries()) {
     if (token.nesting === 1) {
       open.push({ token, siblings: children });
       children = [];
     } else if (token.nesting === -1) {
       const parent = open.pop()!;
-      parent.siblings.push(containerOf(parent.token, children));
+      const isCell = token.tag === 'td' || token.tag === 'th';
+      parent.siblings.push(
+        isCell ? cellOf(parent.token, tokens[index - 1]!, children) : containerOf(parent.token, children),
+      );
       children = parent.siblings;
     } else {
       children.push(leafOf(token));
@@ -47,8 +69,14 @@ function containerOf(token: Token, children: ComponentChild[]): ComponentChild {
         </div>
       );
     default:
-      return h(token.tag, { style: token.attrGet('style') ?? undefined }, children);
+      return h(token.tag, null, children);
   }
+}
+
+/** One long name would otherwise push the table past the edge and squeeze the other columns to a word a line. */
+function cellOf(cell: Token, { content }: Token, children: ComponentChild[]): ComponentChild {
+  const look = { class: content.length > SHORT_CELL_CHARACTERS ? 'long' : undefined, style: cell.attrGet('style') };
+  return h(cell.tag, look, children.flat().map(withLineBreaks));
 }
 
 function leafOf(token: Token): ComponentChild {
@@ -70,6 +98,12 @@ function leafOf(token: Token): ComponentChild {
     default:
       return token.content;
   }
+}
+
+/** A table's cell has no other way to break a line, so agents write `<br>` there. */
+function withLineBreaks(child: ComponentChild): ComponentChild {
+  if (typeof child !== 'string') return child;
+  return child.split(/<br ?\/?>/i).flatMap((line, index) => (index === 0 ? line : [<br />, line]));
 }
 
 /** Agents also link to files, which a browser cannot open. */

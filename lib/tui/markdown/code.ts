@@ -10,7 +10,9 @@ let lastPieces = new Map<string, Line[]>();
 
 /** The grammars are slow to load, so the first screen does not wait for them. Until then code is plain. */
 export async function loadCodeColors(): Promise<void> {
-  ({ highlight } = await import('../../history/highlight.js'));
+  const colors = await import('../../history/highlight.js');
+  await colors.loadGrammars();
+  highlight = colors.highlight;
 }
 
 export function hasCodeColors(): boolean {

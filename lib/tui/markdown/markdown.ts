@@ -1,4 +1,5 @@
 import MarkdownIt, { type Token } from 'markdown-it';
+import { finishedPart } from '../../history/finished-part.js';
 import { rule } from '../text/frame.js';
 import { hang, spaces, span, type Line } from '../text/line.js';
 import { wrap, wrapText } from '../text/wrap.js';
@@ -46,10 +47,13 @@ export class GrowingMarkdown {
     }
     const rest = text.slice(this.#finished.length);
     const blocks = parse(rest, { growing: true });
-    // The last block may yet turn out to be part of the one before it, such as a list's next item.
-    const finished = blocks.splice(0, blocks.length - 2);
+    const part = finishedPart(
+      rest,
+      blocks.map(({ token }) => token.map![0]),
+    );
+    const finished = blocks.splice(0, part.blocks);
     if (finished.length > 0) {
-      this.#finished += `${rest.split('\n', blocks[0]?.token.map?.[0]).join('\n')}\n`;
+      this.#finished += rest.slice(0, part.length);
       this.#finishedLines = this.#finishedLines.concat(renderBlocks(finished, width), [[]]);
     }
     return this.#finishedLines.concat(renderBlocks(blocks, width));
