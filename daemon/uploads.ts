@@ -1,9 +1,10 @@
 import multipart from '@fastify/multipart';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { checkCount, readStream, type NamedFile } from '../lib/attachments/limits.js';
+import { readStream, type NamedFile } from '../lib/attachments/limits.js';
 import { isImage, mediaTypeOf } from '../lib/attachments/media-type.js';
 import { readAttachment } from '../lib/attachments/storage.js';
 import { validate } from '../lib/config/validate.js';
+import { checkCount } from '../lib/protocol/attachments.js';
 import { messageOf, OctError } from '../lib/protocol/errors.js';
 import { LIMITS } from '../lib/protocol/limits.js';
 import type { Daemon } from './daemon.js';
@@ -55,7 +56,9 @@ async function receiveFiles(request: FastifyRequest): Promise<NamedFile[]> {
       if (part.type === 'field' || part.fieldname !== 'files')
         throw new Error(`it has a ${part.type} called "${part.fieldname}"`);
       checkCount(files.length + 1);
-      files.push(await readStream(part.filename ?? '', part.file));
+      // Browsers and curl write a double quote in a file's name this way, and the parser leaves it so.
+      const name = (part.filename ?? '').replaceAll('%22', '"');
+      files.push(await readStream(name, part.file));
     }
     return files;
   } catch (error) {

@@ -1,21 +1,9 @@
-import { OctError } from '../protocol/errors.js';
-import { LIMITS } from '../protocol/limits.js';
+import { checkCount, checkSize } from '../protocol/attachments.js';
 
 /** A file on its way to being an attachment. */
 export interface NamedFile {
   name: string;
   bytes: Uint8Array;
-}
-
-export function checkCount(count: number): void {
-  if (count <= LIMITS.attachments) return;
-  throw new OctError('too_large', `A message takes at most ${LIMITS.attachments} attachments; send fewer at once.`);
-}
-
-export function checkSize(name: string, size: number): void {
-  if (size <= LIMITS.attachmentBytes) return;
-  const limit = `${LIMITS.attachmentBytes / 2 ** 20} MiB`;
-  throw new OctError('too_large', `"${name}" is over the limit of ${limit} a file; attach a smaller one.`);
 }
 
 export function checkLimits(files: NamedFile[]): void {

@@ -1,6 +1,7 @@
+import { checkCount, checkSize } from '../protocol/attachments.js';
 import { OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
-import { checkCount, checkSize, type NamedFile } from './limits.js';
+import type { NamedFile } from './limits.js';
 
 /** Enough for one message to be sent while another's files are still on their way. */
 const UPLOADS = 2 * LIMITS.attachments;

@@ -1,10 +1,11 @@
 import { constants } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { checkSize } from '../protocol/attachments.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import type { Attachment } from '../protocol/sessions.js';
 import { nameOnDisk, safeName } from './file-name.js';
-import { checkLimits, checkSize, type NamedFile } from './limits.js';
+import { checkLimits, type NamedFile } from './limits.js';
 import { mediaTypeOf } from './media-type.js';
 
 const IGNORE_ALL = '*\n';

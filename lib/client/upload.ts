@@ -1,6 +1,7 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { checkCount, checkLimits, checkSize, readStream, type NamedFile } from '../attachments/limits.js';
+import { checkLimits, readStream, type NamedFile } from '../attachments/limits.js';
+import { checkCount, checkSize } from '../protocol/attachments.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';

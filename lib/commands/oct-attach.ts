@@ -1,5 +1,6 @@
-import { checkCount, readStream, type NamedFile } from '../attachments/limits.js';
+import { readStream, type NamedFile } from '../attachments/limits.js';
 import { readLocalFile, uploadFiles } from '../client/upload.js';
+import { checkCount } from '../protocol/attachments.js';
 import { OctError } from '../protocol/errors.js';
 import { stripControls } from '../protocol/plain-text.js';
 import { defineCommand } from './shell/command.js';

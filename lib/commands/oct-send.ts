@@ -1,6 +1,6 @@
-import { checkCount } from '../attachments/limits.js';
 import type { Client } from '../client/connect.js';
 import { persist } from '../client/follow.js';
+import { checkCount } from '../protocol/attachments.js';
 import { hasCode, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Params, Result } from '../protocol/methods.js';

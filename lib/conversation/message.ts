@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { checkCount } from '../attachments/limits.js';
+import { checkCount, referenceTo } from '../protocol/attachments.js';
 import { OctError } from '../protocol/errors.js';
 import type { Message } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
@@ -41,7 +41,7 @@ export function composeMessage(
   if (text.trim() === '' && attachments.length === 0) {
     throw new OctError('invalid', 'The message is empty; give some text or a file.');
   }
-  const references = attachments.map(({ path }) => `Attached file: ${path}`).join('\n');
+  const references = attachments.map(referenceTo).join('\n');
   return {
     type: 'message',
     id: id ?? randomUUID(),

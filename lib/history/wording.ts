@@ -1,3 +1,4 @@
+import { referenceTo } from '../protocol/attachments.js';
 import type { Approval, Compaction, Message, Turn } from '../protocol/events.js';
 import type { Session, SessionState } from '../protocol/sessions.js';
 import { shortCount } from './units.js';
@@ -22,7 +23,7 @@ export function titleOf({ name, title }: Pick<Session, 'name' | 'title'>): strin
 /** A message's text without the lines that name its attachments, for a view that shows those by themselves. */
 export function typedText({ text, attachments = [] }: Pick<Message, 'text' | 'attachments'>): string {
   if (attachments.length === 0) return text;
-  const references = new Set(attachments.map(({ path }) => `Attached file: ${path}`));
+  const references = new Set(attachments.map(referenceTo));
   const lines = text.split('\n').filter((line) => !references.has(line));
   return lines.join('\n').trimEnd();
 }

@@ -39,6 +39,25 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
     await page.getByText('no longer accepted').waitFor();
   });
 
+  await t.test('the first session opens with the focus in its message box', async (t) => {
+    const page = await tab(t);
+    await page.routeWebSocket('**/ws', (socket) => {
+      const daemon = socket.connectToServer();
+      // Replies wait for what the events before them bring about, as over a slow link.
+      daemon.onMessage(async (lines) => {
+        for (const line of String(lines).trim().split('\n')) {
+          if (JSON.parse(line).result?.cwd) await page.locator('textarea').waitFor({ state: 'attached' });
+          socket.send(line);
+        }
+      });
+    });
+    await page.goto(await signInLink(sandbox));
+    await button(page, 'Start a session').click();
+    await page.getByLabel('Directory').fill(sandbox.workspace);
+    await page.keyboard.press('Enter');
+    await t.resolves(page.locator('textarea:focus').waitFor());
+  });
+
   await t.test('the page’s files need no key, and are all that is served', async (t) => {
     const response = await fetch(url);
     t.match(response.headers.get('content-security-policy'), /^default-src 'none'; script-src 'self';/);
@@ -87,9 +106,9 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
         document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
       }, sizes);
     await drop([1, 10 * 2 ** 20 + 1]);
-    await page.getByText('10485761.bin is over the limit of 10 MiB').waitFor();
+    await page.getByText('"10485761.bin" is over the limit of 10 MiB').waitFor();
     await drop(Array(11).fill(1));
-    await page.getByText('at most 10 files').waitFor();
+    await page.getByText('at most 10 attachments').waitFor();
     await drop([2, 3]);
     await button(page, 'Remove 2.bin').click();
     await page.getByText('3 B').waitFor();
@@ -98,6 +117,34 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
       (await agent.nextTurn()).text.match(/Attached file: .*/g)!.map((line) => path.basename(line)),
       ['3.bin'],
     );
+  });
+
+  await t.test('a file keeps the quotes in its name, and gets an icon if it only claims to be a picture', async (t) => {
+    const { page } = await open(t);
+    const file = { name: 'a "fake" résumé.png', mimeType: 'image/png', buffer: Buffer.from('no') };
+    await page.locator('input[type=file]').setInputFiles(file);
+    await page.getByText('2 B').waitFor();
+    t.equal(await page.locator('.draft-files [title]').first().textContent(), file.name);
+    await until(async () => (await page.locator('.draft-files .picture .icon').count()) === 1);
+    t.equal(await page.locator('.draft-files img').count(), 0);
+  });
+
+  await t.test('a thumbnail and an upload that failed are tried again when the daemon is back', async (t) => {
+    const { page } = await open(t);
+    const pick = (name: string) =>
+      page.locator('input[type=file]').setInputFiles({ name, mimeType: 'image/png', buffer: PNG });
+    await pick('sent.png');
+    await page.getByText(`${PNG.length} B`).waitFor();
+    await page.route('**/attachments*', (route) => route.abort());
+    await Promise.all([page.waitForEvent('requestfailed'), send(page, 'Look')]);
+    await agent.nextTurn();
+    await pick('late.png');
+    await button(page, 'Retry late.png').waitFor();
+    await page.unrouteAll();
+    await sandbox.stopDaemon();
+    await sandbox.status();
+    await page.locator('.thumbnail img').waitFor();
+    t.equal(await until(() => page.locator('.draft-files small:not(.problem)').textContent()), `${PNG.length} B`);
   });
 
   await t.test('no text and no file runs script or reaches another host, even without the policy', async (t) => {

@@ -24,8 +24,8 @@ export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<A
         <Icon name={kind === 'tool' ? 'shield' : 'question'} />
         {kind === 'tool' ? 'Permission needed' : 'A question for you'}
       </p>
-      <h2>{summary}</h2>
-      {question && question !== summary && <p class="question">{question}</p>}
+      <h2>{revealed(summary)}</h2>
+      {question && question !== summary && <p class="question">{revealed(question)}</p>}
       <ApprovalDetail approval={approval} />
       {kind === 'tool' ? <Verdicts answer={answer} /> : <FreeAnswer options={options} answer={answer} />}
     </div>

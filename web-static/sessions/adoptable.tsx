@@ -4,8 +4,9 @@ import type { Chat } from '../../lib/history/chat.js';
 import { ago } from '../../lib/history/units.js';
 import type { VendorConversation } from '../../lib/protocol/sessions.js';
 import { useRequest } from '../state/use-request.js';
-import { dialog, drawerOpen } from '../state/view.js';
+import { dialog } from '../state/view.js';
 import { FormDialog } from '../widgets/dialog.js';
+import { enterSession } from './enter-session.js';
 import { folderName } from './folder-name.js';
 
 const LISTED_AT_FIRST = 5;
@@ -60,8 +61,7 @@ export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode
 
 function AdoptDialog({ chat, conversation }: { chat: Chat; conversation: VendorConversation }): VNode {
   const adopt = async (): Promise<void> => {
-    chat.open((await chat.request('session.adopt', { conversation: conversation.id })).id);
-    drawerOpen.set(false);
+    enterSession(chat, await chat.request('session.adopt', { conversation: conversation.id }));
   };
   return (
     <FormDialog title="Carry on here?" action="Adopt" onSubmit={adopt}>

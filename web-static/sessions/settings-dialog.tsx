@@ -5,8 +5,8 @@ import type { Chat } from '../../lib/history/chat.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { PERMISSIONS, type Permissions, type Session } from '../../lib/protocol/sessions.js';
 import { useRequest } from '../state/use-request.js';
-import { drawerOpen } from '../state/view.js';
 import { FormDialog } from '../widgets/dialog.js';
+import { enterSession } from './enter-session.js';
 
 export const PERMISSION_WORDS: Record<Permissions, { name: string; meaning: string }> = {
   'read-only': { name: 'Read only', meaning: 'Looks, and changes nothing' },
@@ -18,9 +18,7 @@ export const PERMISSION_WORDS: Record<Permissions, { name: string; meaning: stri
 export function NewSessionDialog({ chat }: { chat: Chat }): VNode {
   const directories = new Set(chat.state.sessions?.map(({ cwd }) => cwd));
   const create = async (fields: Record<string, string>): Promise<void> => {
-    const settings = changedFields(fields, {});
-    chat.open((await chat.request('session.create', settings)).id);
-    drawerOpen.set(false);
+    enterSession(chat, await chat.request('session.create', changedFields(fields, {})));
   };
   return (
     <FormDialog title="New session" action="Create" onSubmit={create}>

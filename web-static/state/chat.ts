@@ -6,23 +6,34 @@ import { addressedSession, showInAddress } from './address.js';
 import { announce, callForAnswer, showInTitle } from './attention.js';
 import { recalled, remember } from './storage.js';
 import { Store } from './store.js';
+import { reconnected } from './view.js';
 
-/** The chat's state as of the last frame: a burst of tokens is drawn once. */
+/** Streamed text reads as smoothly at this pace as in every frame, for a third of the work. */
+const STREAMING_PAUSE_MS = 35;
+
+/** The chat's state as it was last drawn: a burst of tokens is drawn once. */
 export const chatState = new Store<ChatState | undefined>(undefined);
 
 export function startChat(session: string | undefined): Chat {
   let last: ChatState | undefined;
-  let frame: number | undefined;
+  let drawing = false;
+  const draw = async (): Promise<void> => {
+    drawing = true;
+    while (chatState.value !== last) {
+      await new Promise(requestAnimationFrame);
+      chatState.set(last);
+      if (last?.history.reply) await new Promise((resolve) => setTimeout(resolve, STREAMING_PAUSE_MS));
+    }
+    drawing = false;
+  };
   const chat = new Chat({
     connect,
     outbox: recalled<Outbox>('outbox'),
     onChange(state) {
       const before = last;
       last = state;
-      frame ??= requestAnimationFrame(() => {
-        frame = undefined;
-        chatState.set(last);
-      });
+      if (!drawing) void draw();
+      if (state.connection !== before?.connection && state.connection.state === 'online') reconnected.set({});
       if (state.outbox !== before?.outbox) saveOutbox(before?.outbox ?? [], state.outbox);
       if (state.open !== before?.open) showInAddress(state.open);
       if (state.sessions === before?.sessions && state.open === before?.open) return;

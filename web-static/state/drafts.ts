@@ -1,11 +1,10 @@
+import { checkCount, checkSize } from '../../lib/protocol/attachments.js';
 import { messageOf } from '../../lib/protocol/errors.js';
-import { LIMITS } from '../../lib/protocol/limits.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
-import { shortSize } from '../../lib/history/units.js';
 import { upload } from '../client/files.js';
 import { recalled, remember } from './storage.js';
 import { Store } from './store.js';
-import { toast } from './view.js';
+import { reconnected, toast } from './view.js';
 
 export interface DraftFile {
   id: number;
@@ -40,6 +39,9 @@ export class Draft extends Store<Content> {
     super({ text: saved?.text ?? '', files: saved?.attachments.map(uploadedFile) ?? [] });
     this.#session = session;
     this.subscribe(() => this.#save());
+    reconnected.subscribe(() => {
+      for (const file of this.value.files) if (file.error !== undefined) void this.upload(file);
+    });
   }
 
   get attachments(): Attachment[] {
@@ -61,8 +63,12 @@ export class Draft extends Store<Content> {
   }
 
   attach(files: File[]): void {
-    const problem = problemWith(files, this.value.files.length);
-    if (problem) return toast.set({ text: problem, failure: true });
+    try {
+      checkCount(this.value.files.length + files.length);
+      for (const { name, size } of files) checkSize(name, size);
+    } catch (error) {
+      return toast.set({ text: messageOf(error), failure: true });
+    }
     const added = files.map((file) => {
       return { id: ++lastFileId, name: file.name, sent: 0, local: { file, transfer: new AbortController() } };
     });
@@ -102,10 +108,4 @@ export class Draft extends Store<Content> {
 
 function uploadedFile(attachment: Attachment): DraftFile {
   return { id: ++lastFileId, name: attachment.name, sent: 1, attachment };
-}
-
-function problemWith(files: File[], held: number): string | undefined {
-  if (held + files.length > LIMITS.attachments) return `A message takes at most ${LIMITS.attachments} files.`;
-  const large = files.find(({ size }) => size > LIMITS.attachmentBytes);
-  return large && `${large.name} is over the limit of ${shortSize(LIMITS.attachmentBytes)} a file.`;
 }

@@ -11,6 +11,8 @@ export interface RecallRequest {
 export const dialog = new Store<VNode | undefined>(undefined);
 export const drawerOpen = new Store(false);
 export const recall = new Store<RecallRequest | undefined>(undefined);
+/** Changes each time the daemon is reached, for what failed without it. */
+export const reconnected = new Store({});
 export const toast = new Store<{ text: string; failure?: true } | undefined>(undefined);
 
 let focusBeforeRecall: Element | null = null;

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { useEffect, useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { download, isPicture } from '../client/files.js';
 import { useRequest } from '../state/use-request.js';
+import { reconnected } from '../state/view.js';
 import { Icon } from './icon.js';
 
 interface PictureProps {
@@ -14,14 +15,27 @@ interface PictureProps {
 
 /** An image needs the key like all else, so it is fetched and shown as a blob. Anything else gets an icon. */
 export function Picture({ session, source, alt }: PictureProps): VNode {
-  const { value: blob } = useRequest(
+  const [attempts, setAttempts] = useState(0);
+  const [undecodable, setUndecodable] = useState(false);
+  const { value: blob, error } = useRequest(
     async (signal) => {
       if (source instanceof File) return isPicture(source.type) ? source : undefined;
       return isPicture(source.mimeType) ? download(session, source, signal) : undefined;
     },
-    [source],
+    [source, attempts],
   );
+  useEffect(() => {
+    if (error !== undefined) return reconnected.subscribe(() => setAttempts((count) => count + 1));
+  }, [error]);
   const address = useMemo(() => blob && URL.createObjectURL(blob), [blob]);
   useEffect(() => () => address && URL.revokeObjectURL(address), [address]);
-  return <span class="picture">{address ? <img src={address} alt={alt} /> : <Icon name="file" />}</span>;
+  return (
+    <span class="picture">
+      {address && !undecodable ? (
+        <img src={address} alt={alt} onError={() => setUndecodable(true)} />
+      ) : (
+        <Icon name="file" />
+      )}
+    </span>
+  );
 }

@@ -1,8 +1,9 @@
-import { checkCount, type NamedFile } from '../../attachments/limits.js';
+import type { NamedFile } from '../../attachments/limits.js';
 import { uploadFiles } from '../../client/upload.js';
 import { parseCommand } from '../../history/slash-commands.js';
 import { shortSize } from '../../history/units.js';
 import { typedText } from '../../history/wording.js';
+import { checkCount } from '../../protocol/attachments.js';
 import { messageOf, OctError } from '../../protocol/errors.js';
 import { readClipboardImage } from '../clipboard.js';
 import { findAttachCommand, readNamedFiles } from '../composer/attach-path.js';

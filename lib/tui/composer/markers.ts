@@ -1,4 +1,5 @@
-import { checkCount, type NamedFile } from '../../attachments/limits.js';
+import type { NamedFile } from '../../attachments/limits.js';
+import { checkCount } from '../../protocol/attachments.js';
 import { isImage, mediaTypeOf } from '../../attachments/media-type.js';
 import type { Row } from '../text/wrap.js';
 

@@ -1,0 +1,12 @@
+import type { Chat } from '../../lib/history/chat.js';
+import type { Session } from '../../lib/protocol/sessions.js';
+import { focusComposer } from '../composer/composer.js';
+import { drawerOpen } from '../state/view.js';
+
+/** Goes to a session that a dialog has just made. */
+export function enterSession(chat: Chat, { id }: Session): void {
+  chat.open(id);
+  drawerOpen.set(false);
+  // A first session opens by itself, behind the dialog, where its message box cannot take the focus.
+  requestAnimationFrame(focusComposer);
+}
