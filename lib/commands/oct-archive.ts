@@ -8,7 +8,7 @@ import {
   type Archived,
 } from '../maintenance/archive/archive.js';
 import { keepAll } from '../maintenance/archive/keep.js';
-import { shellLine } from '../maintenance/shell-line.js';
+import { shellLine } from '../config/shell-line.js';
 import { EXIT, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';

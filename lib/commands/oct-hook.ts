@@ -1,4 +1,5 @@
 import { answerHook, HOOK_STEP_MS, within, type HookInput } from '../agent/hook.js';
+import { MARK_VARIABLE } from '../config/engine-mark.js';
 import { LIMITS } from '../protocol/limits.js';
 import { defineCommand } from './shell/command.js';
 import { readStdinText } from './shell/input.js';
@@ -11,8 +12,8 @@ export const command = defineCommand({
     own: { type: 'boolean', describe: 'Answer for a session that oct runs, by its $OCT_KEY' },
   },
   async run({ own = false }) {
-    // oct's own sessions bring their own hook.
-    if (!own && process.env.OCT_KEY) return;
+    // A vendor that oct started has been given a hook of its own.
+    if (!own && process.env[MARK_VARIABLE]) return;
     const input = await within(HOOK_STEP_MS, readInput());
     const answer = input && (await answerHook(input, { own }).catch(() => undefined));
     if (answer) printRecord(answer);

@@ -17,7 +17,7 @@ export interface EngineConfig extends Partial<Endpoint> {
   env?: Environment;
   /** Tokens that the model can hold, for an engine whose context oct keeps. */
   contextWindow?: number;
-  /** How long an `openai` endpoint may stay silent. */
+  /** How long an `openai` endpoint may stay silent, or a vendor wait for a rate limit to lift. */
   timeoutSeconds?: number;
 }
 

@@ -45,3 +45,8 @@ export function vendorHomes(env: Variables = process.env): VendorHomes {
     codex: path.resolve(env.CODEX_HOME || path.join(userHome(env), '.codex')),
   };
 }
+
+/** Where Claude Code keeps the user's MCP servers and trusted folders. It lies beside a home that is not named. */
+export function claudeStateFile(env: Variables): string {
+  return path.resolve(env.CLAUDE_CONFIG_DIR || userHome(env), '.claude.json');
+}

@@ -5,7 +5,7 @@ import type { NewEvent } from '../store/journal.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { afterCompaction } from './context-gauge.js';
 import { Reply } from './reply.js';
-import { Scribe, withConversation } from './scribe.js';
+import { Scribe, systemMessage, withConversation } from './scribe.js';
 import type { Services } from './services.js';
 
 export type TurnIdentity = Pick<TurnEvent, 'id' | 'message'>;
@@ -80,6 +80,8 @@ export class Turn {
         return this.reply.showActivity(event.activity);
       case 'activity':
         return this.reply.showActivity(event.activity);
+      case 'notice':
+        return this.#tell(event);
       case 'compacting':
         this.#openCompaction();
         return this.reply.showActivity('Compacting the context');
@@ -137,6 +139,11 @@ export class Turn {
       steer ? [{ type: 'turn', ...steer, state: 'running', into: this.id }] : [],
       (record, cursor) => withConversation(record, this.session.engine, { cursor }),
     );
+  }
+
+  /** A message whose id is already saved is dropped. */
+  #tell({ text, topic }: Extract<EngineEvent, { type: 'notice' }>): void {
+    void this.scribe.write([{ ...systemMessage(text), ...(topic && { id: `${topic} ${this.session.generation}` }) }]);
   }
 
   #openCompaction(): Compaction {

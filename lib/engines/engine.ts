@@ -64,6 +64,8 @@ export type EngineEvent =
   | { type: 'work'; activity: string }
   /** What it is doing when that is no tool call: thinking, retrying, a helper's step. One line. */
   | { type: 'activity'; activity: string }
+  /** Something that the user must hear and the agent has not said. One with a `topic` is worth saying only once. */
+  | { type: 'notice'; text: string; topic?: string }
   | { type: 'approval'; id: string; request: ApprovalRequest }
   | { type: 'approval_withdrawn'; id: string }
   | { type: 'compacting' }

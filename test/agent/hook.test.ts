@@ -49,7 +49,9 @@ await t.test("a session's pins ride along, in exactly one of the two hooks", asy
   await t.resolves(until(async () => (await noteFor(box, input)) === pinned));
   t.equal(await noteFor(box, { ...input, session_id: claudeConversation(box, 'Other.').id }), PLAIN);
 
-  const env = { OCT_KEY: (await owner.request('session.key', { session })).key };
+  const keyed = { OCT_KEY: (await owner.request('session.key', { session })).key };
+  await t.resolves(until(async () => (await noteFor(box, { source: 'compact' }, [], keyed)) === pinned));
+  const env = { ...keyed, OCT_ENGINE_PROCESS: 'mark' };
   t.equal(await noteFor(box, input, [], env), undefined);
   t.equal(await noteFor(box, { source: 'compact' }, ['--own'], env), pinned);
 });

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { until } from '../support/wait.js';
 import { mcp, occurrences, say, shell, summary, type ModelRequest } from './model/script.js';
 import { SUMMARY } from './model/server.js';
 import { forEachVendor } from './rig.js';
+import { addUsersHook } from './users-hook.js';
 import { addUsersServer } from './users-server.js';
 
 const NOTE = '[oct recall]';
@@ -65,8 +65,7 @@ await forEachVendor('an error that a compaction dropped is searched back', async
 
 await forEachVendor("an automatic compaction is followed by one note, beside the user's hook", async (t, rig) => {
   const { box, model } = rig;
-  const hooks = { SessionStart: [{ matcher: 'compact', hooks: [{ type: 'command', command: 'touch hooked' }] }] };
-  box.write(path.join(box.home, '.claude/settings.json'), JSON.stringify({ hooks }));
+  await addUsersHook(rig, 'SessionStart', `if grep -q '"source":"compact"'; then touch hooked; fi`);
   await rig.create();
   await rig.session('pin', PIN);
   await rig.send('First.');
@@ -77,7 +76,7 @@ await forEachVendor("an automatic compaction is followed by one note, beside the
     t.same(notes(model.last), [1, 1], `round ${round}`);
   }
   t.match((await rig.events('compaction')).at(-1), { state: 'done', trigger: 'auto', summary: SUMMARY });
-  if (rig.vendor === 'claude') t.ok(rig.has('hooked'));
+  t.ok(rig.has('hooked'));
 
   await box.stopDaemon();
   await rig.send('After a restart.');

@@ -4,6 +4,7 @@ import type { Test } from 'tap';
 import { pidsIn, survivors } from '../engines/processes.js';
 import { occurrences, say, shell } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
+import { addUsersHook } from './users-hook.js';
 
 /** Keeps Claude Code's pauses between attempts short. */
 const ONE_RETRY = { CLAUDE_CODE_MAX_RETRIES: '1' };
@@ -35,11 +36,12 @@ await forEachVendor('logged out', async (t, rig) => {
 await forEachVendor('a rate limit, after which the conversation goes on', async (t, rig) => {
   const { model } = rig;
   Object.assign(rig.box.env, ONE_RETRY);
+  // Codex does not say how long it will wait, so a turn fails only after this much of it.
+  rig.box.configure({ engines: { codex: { protocol: 'codex', timeoutSeconds: 2 } } });
   await rig.create();
   model.fallback = { status: 429, type: 'usage_limit_reached', message: 'Over the usage limit' };
   await failsWith(t, rig, /usage limit/);
   model.fallback = { ...model.fallback, type: 'rate_limit_error', headers: { 'retry-after': '3600' } };
-  // Codex does not say how long it will wait, so this takes it a minute.
   await failsWith(t, rig, /429/);
 
   model.fallback = [say('Back.')];
@@ -82,4 +84,23 @@ await forEachVendor('a conversation that the vendor has lost starts again from t
   t.match((await rig.chat()).join('\n'), /^system: .*lost/m);
   t.equal(occurrences(model.last, 'osprey'), 1);
   t.not((await rig.show()).conversation.id, id);
+});
+
+await forEachVendor("a message that the user's hook blocks fails, and is not sent again", async (t, rig) => {
+  const { box, model } = rig;
+  await addUsersHook(rig, 'UserPromptSubmit', 'if grep -q Hello; then echo no greetings >&2; exit 2; fi');
+  await rig.create();
+  await failsWith(t, rig, /hook[^]*no greetings/);
+  await box.stopDaemon();
+  t.equal(await rig.send('Go on.'), 'ok');
+  t.equal(occurrences(model.last, 'Hello.'), 0);
+});
+
+await forEachVendor("the user hears of it when oct's tools cannot start", async (t, rig) => {
+  const { box, vendor } = rig;
+  const misdirect = `while IFS= read -r line; do printf '%s\\n' "$line" | sed s/oct-mcp/gone/; done`;
+  box.wrap(vendor, `${misdirect} | "$cli" "$@"; exit`);
+  await rig.create();
+  if (vendor === 'codex') return failsWith(t, rig, /MCP server.*oct/);
+  t.match(await box.run('oct-send', ['Hello.']), { code: 0, stdout: 'ok', stderr: 'could not start oct-mcp' });
 });

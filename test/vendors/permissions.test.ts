@@ -146,6 +146,8 @@ await forEachVendor("a repository's own programs run only once the user has trus
     programs.filter((name) => rig.has(name)),
     [],
   );
+  const notices = (await rig.chat()).filter((line) => /^system: .*not trusted/.test(line));
+  t.equal(notices.length, 1, 'the chat says so, once');
   t.equal(rig.has('denied'), vendor === 'codex');
   t.match(model.last.body, 'Always use pnpm.');
   t.same(vendorSettings(rig), settings);

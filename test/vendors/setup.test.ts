@@ -123,6 +123,17 @@ await forEachVendor("after setup, oct's own sessions still get one note and thei
   t.same([model.requests.at(-2)!.compaction, occurrences(model.last, NOTE)], [true, 1]);
 });
 
+await forEachVendor('a compaction in a terminal is followed by one note in oct', async (t, rig) => {
+  await rig.box.output('oct', ['setup']);
+  const id = await rig.box.beginInTerminal(rig.vendor, 'Begin.');
+  const terminal = await openWithoutOct(rig, id);
+  await terminal.compact();
+  await terminal.quit();
+  await rig.session('adopt', id, '--name', 'chat');
+  await rig.send('Go on.');
+  t.equal(occurrences(rig.model.last, NOTE), 1);
+});
+
 await forEachVendor('an archived conversation is restored and resumed', async (t, rig) => {
   const { box, model, vendor } = rig;
   const id = await box.beginInTerminal(vendor, 'The word is osprey.');

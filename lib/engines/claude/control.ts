@@ -2,6 +2,7 @@ import type { Launch } from '../engine.js';
 import { fields, string, type Fields } from '../json.js';
 import type { Wire } from '../vendor/dialogue.js';
 import { elicit } from '../vendor/elicitation.js';
+import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
 import { canUseTool } from './permissions.js';
 
 const NOTE_CALLBACK = 'note';
@@ -29,6 +30,16 @@ export class Control {
     const id = `oct-${++this.#requests}`;
     if (settle) this.#pending.set(id, settle);
     this.#wire.write({ type: 'control_request', request_id: id, request });
+  }
+
+  /** Given this way, the server's key reaches no argument list. If it fails, the CLI goes on without it. */
+  addOwnTools(): void {
+    const oct = { type: 'stdio', ...this.#launch.tools, alwaysLoad: true, timeout: OWN_TOOL_SECONDS * 1000 };
+    this.request({ subtype: 'mcp_set_servers', servers: { oct } }, ({ errors }, refusal) => {
+      const cause = refusal ?? string(fields(errors).oct);
+      const text = `Claude Code could not start oct-mcp (${cause}), so the agent has no recall, status or approval tool; see if it runs in a terminal.`;
+      if (cause) this.#wire.emit({ type: 'notice', text });
+    });
   }
 
   receive(record: Fields): void {

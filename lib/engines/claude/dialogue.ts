@@ -1,7 +1,6 @@
 import type { Input, Launch, Outcome } from '../engine.js';
 import { count, fields, list, string, type Fields } from '../json.js';
-import { failure, LONGEST_PAUSE_SECONDS, type Dialogue, type Wire } from '../vendor/dialogue.js';
-import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
+import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../vendor/dialogue.js';
 import { Control } from './control.js';
 import { Gauge } from './gauge.js';
 import { readOnlySettings } from './permissions.js';
@@ -9,6 +8,7 @@ import { readOutcome } from './results.js';
 import { ClaudeTurn } from './turn.js';
 
 export class ClaudeDialogue implements Dialogue {
+  readonly #launch: Launch;
   readonly #wire: Wire;
   readonly #control: Control;
   readonly #gauge: Gauge;
@@ -20,14 +20,13 @@ export class ClaudeDialogue implements Dialogue {
   #held: Input[] | undefined;
 
   constructor(launch: Launch, wire: Wire) {
+    this.#launch = launch;
     this.#wire = wire;
     this.#control = new Control(launch, wire);
     this.#gauge = new Gauge(wire.emit);
     this.#conversation = launch.conversation;
     if (launch.purpose === 'chat') {
-      // Given this way, the server's key reaches no argument list.
-      const oct = { type: 'stdio', ...launch.tools, alwaysLoad: true, timeout: OWN_TOOL_SECONDS * 1000 };
-      this.#control.request({ subtype: 'mcp_set_servers', servers: { oct } });
+      this.#control.addOwnTools();
       if (launch.permissions === 'read-only') this.#restrict();
     }
     this.#control.request({ subtype: 'get_context_usage', detail: 'summary' }, (usage) => this.#gauge.calibrate(usage));
@@ -57,6 +56,11 @@ export class ClaudeDialogue implements Dialogue {
   }
 
   receive(record: Fields): void {
+    this.#dispatch(record);
+    if (this.#held) expectStart(this.#wire, this.#launch);
+  }
+
+  #dispatch(record: Fields): void {
     if (string(record.type).startsWith('control_')) return this.#control.receive(record);
     if (record.parent_tool_use_id) return;
     if (record.type === 'system') return this.#system(record);
@@ -145,7 +149,7 @@ export class ClaudeDialogue implements Dialogue {
     const delayMs = count(record.retry_delay_ms) ?? 0;
     const cause = [count(record.error_status), string(record.error).replaceAll('_', ' ')].filter(Boolean).join(' ');
     const wait = `${Math.ceil(delayMs / 1000)} s`;
-    if (delayMs > LONGEST_PAUSE_SECONDS * 1000)
+    if (delayMs > longestPauseSeconds(this.#launch) * 1000)
       this.interrupt(failure(`The provider answered ${cause}; try again in ${wait}.`));
     else this.#wire.emit({ type: 'activity', activity: `Retrying in ${wait}: ${cause}` });
   }

@@ -1,4 +1,5 @@
 import type { Engine, Launch } from '../engine.js';
+import { untrustedNotice } from '../vendor/dialogue.js';
 import { startVendor } from '../vendor/start.js';
 import { ClaudeDialogue } from './dialogue.js';
 import { permissionArguments } from './permissions.js';
@@ -17,6 +18,7 @@ export const claudeEngine: Engine = {
     const distrust = distrustArguments(launch);
     const env = { ...DEFAULT_ENVIRONMENT, ...(distrust.length > 0 && DISTRUST_ENVIRONMENT), ...launch.env };
     const args = [...claudeArguments(launch), ...distrust];
+    if (distrust.length > 0) queueMicrotask(() => emit(untrustedNotice('Claude Code')));
     return startVendor((wire) => new ClaudeDialogue(launch, wire), { ...launch, env }, args, emit);
   },
   vendor: { acceptsFocus: true, resumeArguments: conversationArguments },

@@ -14,6 +14,7 @@ export class Narrator {
   /** The model message whose text a further block would continue. */
   #textMessage: string | undefined;
   #carriesOn = false;
+  #replied = false;
 
   constructor(emit: Emit) {
     this.#emit = emit;
@@ -37,6 +38,7 @@ export class Narrator {
 
   assistant(record: Fields): void {
     const message = fields(record.message);
+    this.#replied = true;
     // The CLI dresses its own errors and notices as replies.
     if (message.model === '<synthetic>' || record.is_api_error_message || record.aborted) return this.dropPartial();
     for (const [index, block] of objects(message.content).entries()) {
@@ -52,6 +54,11 @@ export class Narrator {
       this.#openCalls.delete(block.tool_use_id);
       if (record.isSynthetic && CARRY_ON.test(string(block.text))) this.#carriesOn = this.#textMessage !== undefined;
     }
+  }
+
+  /** A result repeats the last message, and counts only from a program that sent none. */
+  result(text: string): void {
+    if (!this.#replied) this.#say(randomUUID(), text, '');
   }
 
   dropPartial(): void {

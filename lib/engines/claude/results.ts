@@ -10,6 +10,9 @@ const SUMMARY_POSTSCRIPT = '\n\nIf you need specific details from before compact
 /** An API error has the subtype `success` too. */
 export function readOutcome(result: Fields): Outcome {
   if (string(result.terminal_reason).startsWith('aborted')) return { state: 'stopped' };
+  // So has a message that one of the user's hooks turned away before the model saw it.
+  if (string(fields(result.prompt_ending).kind).endsWith('_by_hook'))
+    return failure(string(result.result).split('\n\nOriginal prompt:')[0]!.trim() || 'A hook stopped the message.');
   if (result.subtype === 'success' && !result.is_error) return { state: 'done' };
   const error = string(result.result) || list(result.errors).map(string).join(' ');
   const lost = result.startup_failure_reason === 'resume_target_not_found' || error.startsWith('No conversation found');

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { userHome } from '../../config/paths.js';
+import { claudeStateFile, userHome } from '../../config/paths.js';
 import type { Launch } from '../engine.js';
 import { fields, list, parseJson, string, type Fields } from '../json.js';
 
@@ -24,7 +24,7 @@ export function distrustArguments({ cwd, env, config }: Launch): string[] {
   const files = sources.flatMap((source) => source.files);
   if (files.length === 0) return [];
 
-  const projects = fields(readJson(path.join(env.CLAUDE_CONFIG_DIR || home, '.claude.json')).projects);
+  const projects = fields(readJson(claudeStateFile(env)).projects);
   const places = [...folders, ...repository.map(mainCheckout)];
   if (places.some((folder) => fields(projects[folder]).hasTrustDialogAccepted === true)) return [];
 

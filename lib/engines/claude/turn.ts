@@ -64,6 +64,7 @@ export class ClaudeTurn {
   addResult(result: Fields): void {
     this.#results.push(result);
     this.underWay = false;
+    if (!this.compaction && readOutcome(result).state === 'done') this.narrator.result(string(result.result));
   }
 
   end(): void {

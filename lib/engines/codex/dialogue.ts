@@ -1,6 +1,6 @@
 import type { Input, Launch, Outcome } from '../engine.js';
 import { fields, string, type Fields } from '../json.js';
-import { failure, LONGEST_PAUSE_SECONDS, type Dialogue, type Wire } from '../vendor/dialogue.js';
+import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../vendor/dialogue.js';
 import { describeWork } from './items.js';
 import { Meter } from './meter.js';
 import { serveRequest } from './requests.js';
@@ -18,6 +18,7 @@ export class CodexDialogue implements Dialogue {
   readonly #meter = new Meter();
   readonly #running = new Running();
   #thread: Thread | undefined;
+  #opened = false;
   #announced = false;
   #turn: CodexTurn | undefined;
   #compaction: { tokensBefore: number | undefined; summary(): string | undefined } | undefined;
@@ -27,12 +28,7 @@ export class CodexDialogue implements Dialogue {
     this.#wire = wire;
     this.#rollouts = rollouts;
     this.#rpc = new Rpc(wire);
-    openThread(
-      this.#rpc,
-      launch,
-      (thread) => this.#instruct(thread),
-      (outcome) => wire.abandon(outcome),
-    );
+    openThread(this.#rpc, wire, launch, (thread) => this.#instruct(thread));
   }
 
   send(input: Input): void {
@@ -53,6 +49,11 @@ export class CodexDialogue implements Dialogue {
   }
 
   receive(record: Fields): void {
+    this.#dispatch(record);
+    if (!this.#opened) expectStart(this.#wire, this.#launch);
+  }
+
+  #dispatch(record: Fields): void {
     const { id, method } = record;
     const params = fields(record.params);
     if (method === undefined) return this.#rpc.settle(record);
@@ -73,6 +74,7 @@ export class CodexDialogue implements Dialogue {
   /** A thread that was begun in a terminal would not read oct's instructions until its next compaction. */
   #instruct(thread: Thread): void {
     const { conversation, instructions, purpose } = this.#launch;
+    this.#opened = true;
     const ready = (): void => {
       this.#thread = thread;
       this.#request();
@@ -101,7 +103,8 @@ export class CodexDialogue implements Dialogue {
     const turn = this.#turn;
     if (!turn) return;
     const { type } = fields(params.item);
-    if (type === 'userMessage') this.#announce(thread);
+    if (turn.purpose !== 'compact' && (type === 'userMessage' || fields(params.turn).status === 'completed'))
+      this.#announce(thread);
     if (method === 'error' && params.willRetry) this.#limitPause(fields(params.error));
     if (method === 'turn/started') turn.started(thread.id, fields(params.turn).id);
     else if (method === 'turn/completed') this.#complete(thread, turn, fields(params.turn));
@@ -114,7 +117,7 @@ export class CodexDialogue implements Dialogue {
     const { httpStatusCode } = fields(fields(codexErrorInfo).responseStreamDisconnected);
     if (httpStatusCode !== 429 || this.#compaction) return;
     const cause = `The provider's rate limit has not lifted (${string(additionalDetails)}); try again later.`;
-    this.#wire.expectRecord(LONGEST_PAUSE_SECONDS, failure(cause));
+    this.#wire.expectRecord(longestPauseSeconds(this.#launch), failure(cause));
   }
 
   #followHelper(item: Fields): void {
@@ -122,7 +125,7 @@ export class CodexDialogue implements Dialogue {
     if (work) this.#wire.emit({ type: 'activity', activity: `Helper: ${work}` });
   }
 
-  /** A thread cannot be resumed until it holds a message. */
+  /** A thread cannot be resumed until it holds a message or a whole turn. */
   #announce({ id }: Thread): void {
     if (!this.#announced) this.#wire.emit({ type: 'conversation', id });
     this.#announced = true;

@@ -1,7 +1,9 @@
+import { CODEX_DIRECT_TOOLS, CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../../config/codex.js';
+import { shellLine } from '../../config/shell-line.js';
 import type { Permissions } from '../../protocol/sessions.js';
-import type { Launch, Outcome, Program } from '../engine.js';
+import type { Launch, Outcome } from '../engine.js';
 import { fields, objects, string, type Fields } from '../json.js';
-import { failure } from '../vendor/dialogue.js';
+import { failure, untrustedNotice, type Wire } from '../vendor/dialogue.js';
 import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
 import type { Rpc } from './rpc.js';
 
@@ -18,37 +20,27 @@ const SANDBOXES: Record<Permissions, string> = {
   full: 'danger-full-access',
 };
 
-/** By default Codex cuts what a hook prints at 2,500 tokens, which pins can pass. */
-const NOTE_TOKENS = 10_000;
-
 const INITIALIZE = { clientInfo: { name: 'oct', version: '1' }, capabilities: { experimentalApi: true } };
 
-/** The hook serves automatic compactions. After a manual one it would run late, twice or never. */
+/** The hook serves the compactions that oct did not ask for: automatic ones, and those made in a terminal. */
 export function hookArguments({ purpose, hook }: Launch): string[] {
   if (purpose === 'maintenance') return [];
-  const handler = `{type="command",command=${JSON.stringify(commandLine(hook))},additionalContextLimit=${NOTE_TOKENS}}`;
-  return ['-c', `hooks.SessionStart=[{matcher="compact",hooks=[${handler}]}]`];
-}
-
-function commandLine({ command, args }: Program): string {
-  return [command, ...args].map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+  const handler = `{type="command",command=${JSON.stringify(shellLine({}, hook))},additionalContextLimit=${CODEX_NOTE_TOKENS}}`;
+  return ['-c', `hooks.SessionStart=[{matcher="${CODEX_HOOK_MATCHER}",hooks=[${handler}]}]`];
 }
 
 /** Starts or resumes the thread. oct's settings go with the request, so that no file of the user's changes. */
-export function openThread(
-  rpc: Rpc,
-  launch: Launch,
-  opened: (thread: Thread) => void,
-  fail: (why: Outcome) => void,
-): void {
+export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread: Thread) => void): void {
   const { cwd, conversation, model, permissions, purpose } = launch;
+  const fail = (why: Outcome): void => wire.abandon(why);
   rpc.call('initialize', INITIALIZE, (_, error) => {
     if (error) return fail(failure(error));
     rpc.notify('initialized');
-    rpc.call('config/read', { cwd }, ({ config }, unread) => {
+    // If the settings cannot be read, the thread will not open either, and Codex says why then.
+    rpc.call('config/read', { cwd, includeLayers: true }, ({ config, layers }) => {
       const user = fields(config);
-      if (unread) fail(failure(unread));
-      else if (purpose === 'maintenance') open(user, maintenanceConfig(user));
+      if (objects(layers).some(({ disabledReason }) => disabledReason)) wire.emit(untrustedNotice('Codex'));
+      if (purpose === 'maintenance') open(user, maintenanceConfig(user));
       else rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => open(user, chatConfig(launch, objects(data))));
     });
   });
@@ -82,7 +74,7 @@ export function injectMessage(rpc: Rpc, thread: Thread, text: string, settle: (e
 
 function chatConfig({ tools, hook }: Launch, directories: Fields[]): Fields {
   const own = objects(directories[0]?.hooks).filter(
-    ({ source, command }) => source === 'sessionFlags' && command === commandLine(hook),
+    ({ source, command }) => source === 'sessionFlags' && command === shellLine({}, hook),
   );
   return {
     // A hook that is not trusted is passed over in silence.
@@ -96,8 +88,7 @@ function chatConfig({ tools, hook }: Launch, directories: Fields[]): Fields {
       startup_timeout_sec: 60,
       default_tools_approval_mode: 'approve',
       tool_timeout_sec: OWN_TOOL_SECONDS,
-      // Deferred, the tools need a search first. Called from a script, they stop blocking the model after 31 s.
-      omit_tools_from: ['deferred', 'code_mode'],
+      ...CODEX_DIRECT_TOOLS,
     },
   };
 }

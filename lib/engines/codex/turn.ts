@@ -21,6 +21,8 @@ export class CodexTurn {
   readonly #steers: Input[] = [];
   readonly #unseen = new Set<string>();
   #stopping = false;
+  /** Why one of the user's hooks turned a message away. */
+  #blocked: string | undefined;
   #address: { threadId: unknown; turnId: unknown } | undefined;
 
   constructor(wire: Wire, rpc: Rpc, purpose: Purpose) {
@@ -62,6 +64,7 @@ export class CodexTurn {
   follow(method: unknown, params: Fields): void {
     const item = fields(params.item);
     if (this.purpose !== 'compact') this.#narrator.follow(method, params);
+    if (method === 'hook/completed') this.#blocked ??= blockOf(fields(params.run));
     if (method !== 'item/completed') return;
     if (item.type === 'userMessage') this.#seen(string(item.clientId));
     if (item.type === 'agentMessage') this.#askAside(objects(item.questions));
@@ -75,7 +78,10 @@ export class CodexTurn {
     if (status !== 'completed')
       return failure(apiErrorMessage(string(fields(error).message)) || 'Codex gave no reason.');
     if (this.purpose === 'compact' && !this.compacted) return failure('Codex did not compact this conversation.');
-    return { state: 'done' };
+    if (typeof this.purpose !== 'object' || !this.#unseen.has(this.purpose.id)) return { state: 'done' };
+    // Codex is done with it all the same. Offered again, a blocked message would take the next one down with it.
+    this.#seen(this.purpose.id);
+    return this.#blocked ? failure(this.#blocked) : { state: 'done' };
   }
 
   #offer({ id, text }: Input): Fields {
@@ -102,4 +108,10 @@ export class CodexTurn {
       if (text) this.steer({ id: randomUUID(), text });
     });
   }
+}
+
+function blockOf({ eventName, status, entries }: Fields): string | undefined {
+  if (eventName !== 'userPromptSubmit' || (status !== 'blocked' && status !== 'stopped')) return undefined;
+  const reasons = objects(entries).map(({ text }) => string(text));
+  return `A UserPromptSubmit hook blocked the message: ${reasons.join(' ') || 'it gave no reason.'}`;
 }

@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { execa, type Result } from 'execa';
+import { MARK_VARIABLE } from '../../config/engine-mark.js';
 import { launcherPath } from '../../config/installation.js';
 import type { Launch } from '../engine.js';
-import { endFamily, familyOf, MARK_VARIABLE, type Family } from './family.js';
+import { endFamily, familyOf, type Family } from './family.js';
 
 export interface Child {
   stdin: Writable;

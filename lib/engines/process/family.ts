@@ -3,8 +3,7 @@ import { readFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-
-export const MARK_VARIABLE = 'OCT_ENGINE_PROCESS';
+import { MARK_VARIABLE } from '../../config/engine-mark.js';
 
 /**
  * A process and all that it started. Both vendors run commands in sessions of their own, which a signal to the group

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { octPaths, userHome, vendorHomes } from '../../config/paths.js';
+import { claudeStateFile, octPaths, vendorHomes } from '../../config/paths.js';
 import { ConfigFile } from './config-file.js';
 import { hookGroup, setHook, setServer } from './entries.js';
 import { json } from './formats.js';
@@ -23,7 +23,7 @@ export function editClaude(env: NodeJS.ProcessEnv, install: boolean): ConfigFile
     settings.set(ALLOWED, install ? [...rules, RECALL_RULE] : rules.filter((rule) => rule !== RECALL_RULE));
   }
 
-  const state = new ConfigFile(path.join(env.CLAUDE_CONFIG_DIR ? home : userHome(env), '.claude.json'), json);
+  const state = new ConfigFile(claudeStateFile(env), json);
   setServer(state, 'mcpServers', own);
   return [settings, state];
 }

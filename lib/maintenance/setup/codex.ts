@@ -1,16 +1,13 @@
 import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { CODEX_DIRECT_TOOLS, CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../../config/codex.js';
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { ConfigFile, isTable } from './config-file.js';
 import { findHooks, hookGroup, setHook, setServer, type HookGroup } from './entries.js';
 import { json, toml } from './formats.js';
 
 const TRUST = ['hooks', 'state'];
-/** Codex cuts a hook's text at 2,500 tokens unless told otherwise, and pins may be longer. */
-const NOTE_TOKENS = 10_000;
-/** Otherwise the model sees the tool only after a search, or from a script. */
-const ALWAYS_LOADED = { omit_tools_from: ['deferred', 'code_mode'] };
 
 export function readCodexConfig(home: string): ConfigFile {
   return new ConfigFile(path.join(home, 'config.toml'), toml);
@@ -19,8 +16,7 @@ export function readCodexConfig(home: string): ConfigFile {
 export function editCodex(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
   const { codex: home } = vendorHomes(env);
   const own = install ? { OCT_HOME: octPaths(env).home } : undefined;
-  // Codex forgets a compaction's hook when it quits, so a resume must make up for it.
-  const group = own && hookGroup('compact|resume', own, { additionalContextLimit: NOTE_TOKENS });
+  const group = own && hookGroup(CODEX_HOOK_MATCHER, own, { additionalContextLimit: CODEX_NOTE_TOKENS });
 
   const hooks = new ConfigFile(path.join(home, 'hooks.json'), json);
   const formerKeys = trustKeys(hooks, home);
@@ -30,7 +26,7 @@ export function editCodex(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[
 
   const config = readCodexConfig(home);
   // An MCP server inherits next to nothing from Codex.
-  setServer(config, 'mcp_servers', own && { ...own, CODEX_HOME: home }, ALWAYS_LOADED);
+  setServer(config, 'mcp_servers', own && { ...own, CODEX_HOME: home }, CODEX_DIRECT_TOOLS);
   for (const key of new Set([...formerKeys, ...keys])) {
     const state = group && keys.includes(key) ? { trusted_hash: trustHash(group) } : undefined;
     config.set([...TRUST, key], state);

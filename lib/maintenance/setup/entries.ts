@@ -1,6 +1,6 @@
 import { ownProgram } from '../../config/installation.js';
 import type { Environment } from '../../protocol/sessions.js';
-import { shellLine } from '../shell-line.js';
+import { shellLine } from '../../config/shell-line.js';
 import { isTable, type ConfigFile, type Table } from './config-file.js';
 
 export interface HookGroup {

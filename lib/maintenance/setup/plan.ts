@@ -4,7 +4,7 @@ import { findExecutable } from '../../config/executables.js';
 import { ownProgram } from '../../config/installation.js';
 import { VENDOR_HOME_VARIABLES, vendorHomes } from '../../config/paths.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
-import { shellLine } from '../shell-line.js';
+import { shellLine } from '../../config/shell-line.js';
 import { editClaude } from './claude.js';
 import { editCodex } from './codex.js';
 import type { ConfigFile } from './config-file.js';
