@@ -31,7 +31,7 @@ export class Connection {
   readonly peer: Peer;
   readonly #daemon: Daemon;
   readonly #door: 'socket' | 'websocket';
-  readonly #requests = new Map<RequestId, AbortController>();
+  readonly #requests = new Map<RequestId, { cancel: AbortController; answered: Promise<unknown> }>();
   readonly #helloDeadline: NodeJS.Timeout;
   #identity: { access: Access; caller: Caller } | undefined;
 
@@ -43,7 +43,7 @@ export class Connection {
     this.#helloDeadline = setTimeout(() => this.peer.close(), HELLO_MS);
     this.peer.closed.addEventListener('abort', () => {
       clearTimeout(this.#helloDeadline);
-      for (const request of this.#requests.values()) request.abort();
+      for (const { cancel } of this.#requests.values()) cancel.abort();
     });
     if (key !== undefined) this.#greet({ key });
   }
@@ -54,7 +54,7 @@ export class Connection {
     try {
       const frame = parseJson(line);
       if (frame instanceof Object && 'cancel' in frame) {
-        return this.#requests.get(validate(cancelSchema, frame, 'A cancel').cancel)?.abort();
+        return this.#requests.get(validate(cancelSchema, frame, 'A cancel').cancel)?.cancel.abort();
       }
       const request = validate(requestSchema, frame, 'A request');
       id = request.id;
@@ -63,6 +63,12 @@ export class Connection {
     } catch (error) {
       this.peer.push(encodeFrame({ id, error: toErrorRecord(error) }));
     }
+  }
+
+  /** Resolves when every request so far has had its answer written. */
+  async answered(): Promise<void> {
+    await Promise.all([...this.#requests.values()].map(({ answered }) => answered));
+    await this.peer.drained();
   }
 
   /** Ends the connection, with the reason as its last line. */
@@ -98,14 +104,13 @@ export class Connection {
       );
     }
     const { peer } = this;
-    const request = new AbortController();
-    this.#requests.set(id, request);
-    void dispatch(method, params, {
+    const cancel = new AbortController();
+    const answered = dispatch(method, params, {
       ...this.#identity,
       daemon: this.#daemon,
       door: this.#door,
       peer,
-      signal: request.signal,
+      signal: cancel.signal,
       progress: (progress) => peer.push(encodeFrame({ id, progress })),
     })
       .then(
@@ -113,6 +118,7 @@ export class Connection {
         (error: unknown) => peer.send(encodeFrame({ id, error: toErrorRecord(error) })),
       )
       .finally(() => this.#requests.delete(id));
+    this.#requests.set(id, { cancel, answered });
   }
 }
 

@@ -11,6 +11,9 @@ import type { Call } from './methods/method.js';
 export type Target =
   { session: SessionRecord; conversation?: undefined } | { session?: undefined; conversation: VendorConversation };
 
+/** How long after a turn a vendor may still be writing it down. */
+const VENDOR_LAG_MS = 5000;
+
 type Asker = Pick<Call, 'daemon' | 'access' | 'caller'>;
 
 /** The caller's homes, then the remembered ones, then the archive. */
@@ -52,21 +55,17 @@ export async function findChat(asker: Asker, ref: string): Promise<Chat> {
   );
 }
 
-/** The most recent one for the caller's directory, or failing that for its git root. */
-export async function chooseTarget(asker: Asker, writable: boolean): Promise<Target> {
-  const { sessions, vault } = asker.daemon;
-  const scrub = (title: string): string => vault.scrubber.scrub(title);
-  const { cwd } = asker.caller;
+/** The most recent one for a directory, or failing that for its git root. */
+export async function chooseTarget(asker: Asker, cwd: string | undefined, writable: boolean): Promise<Target> {
+  const { sessions } = asker.daemon;
   for (const directory of cwd === undefined ? [] : new Set([cwd, gitRoot(cwd) ?? cwd])) {
-    const [session] = sessions.records.filter((record) => record.cwd === directory).sort(newestFirst);
-    const [conversation] = writable
-      ? []
-      : await listConversations(homesFor(asker), { cwd: directory, limit: 1, scrub });
-    if (conversation && !(session && session.updated >= conversation.updated)) {
+    const here = sessions.records.filter((record) => record.cwd === directory).sort(newestFirst);
+    const conversation = writable ? undefined : await newestInTerminal(asker, directory, here);
+    if (conversation && conversation.updated > (here[0]?.updated ?? '')) {
       const holder = sessions.holderOf(conversation.id);
       return holder ? { session: holder } : { conversation };
     }
-    if (session) return { session };
+    if (here[0]) return { session: here[0] };
   }
   const where = cwd ?? 'this directory';
   throw new OctError(
@@ -79,6 +78,23 @@ export async function chooseTarget(asker: Asker, writable: boolean): Promise<Tar
 
 export function newestFirst(a: { updated: string }, b: { updated: string }): number {
   return Number(a.updated < b.updated) - Number(a.updated > b.updated);
+}
+
+/** A transcript that only oct's own work has touched, such as a compaction from cron, is no sign of recent use. */
+async function newestInTerminal(
+  asker: Asker,
+  cwd: string,
+  here: SessionRecord[],
+): Promise<VendorConversation | undefined> {
+  const scrub = (title: string): string => asker.daemon.vault.scrubber.scrub(title);
+  const saved = here.flatMap(({ conversations }) => Object.values(conversations));
+  const isOctsWork = ({ id, updated }: VendorConversation): boolean =>
+    saved.some((own) => own.id === id && Date.parse(updated) < Date.parse(own.synced) + VENDOR_LAG_MS);
+  for (let limit = 1; ; limit *= 4) {
+    const found = await listConversations(homesFor(asker), { cwd, limit, scrub });
+    const newest = found.find((conversation) => !isOctsWork(conversation));
+    if (newest || found.length < limit || found.at(-1)!.updated <= here[0]!.updated) return newest;
+  }
 }
 
 function visibleSessions({ access, daemon }: Asker, purpose: 'recall' | undefined): SessionRecord[] {

@@ -22,5 +22,7 @@ function recordOf(error: unknown): ErrorRecord {
   const record = toErrorRecord(error);
   const status = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500;
   if (error instanceof OctError || status >= 500) return record;
+  if (status === 415)
+    return { code: 'invalid', message: 'The body must be JSON; send "Content-Type: application/json".' };
   return { code: status === 413 ? 'too_large' : 'invalid', message: record.message };
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, watch } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import split2 from 'split2';
@@ -8,11 +8,12 @@ import { LIMITS } from '../../lib/protocol/limits.js';
 import { Connection } from '../connection.js';
 import type { Daemon } from '../daemon.js';
 
+const PROBE_MS = 1000;
 const TOO_LONG = new OctError('too_large', `A request may be at most ${LIMITS.frameBytes} bytes; send less at once.`);
 
 /** The caller holds the daemon's lock, so a socket that is still there is stale. */
 export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
-  const server = net.createServer((socket) => {
+  const server = net.createServer({ allowHalfOpen: true }, (socket) => {
     const connection = new Connection(daemon, 'socket', {
       write: (text, written) => socket.write(text, written),
       destroy: () => socket.destroy(),
@@ -21,6 +22,7 @@ export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
     socket
       .pipe(split2({ maxLength: LIMITS.frameBytes }))
       .on('data', (line: string) => connection.receive(line))
+      .on('end', () => finish(socket, connection))
       .on('error', () => connection.refuse(TOO_LONG));
   });
   server.maxConnections = LIMITS.connections;
@@ -29,5 +31,22 @@ export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
   rmSync(address, { force: true });
   await once(server.listen({ path: address }), 'listening');
   chmodSync(address, 0o600);
+  stopWithout(address, daemon);
   return server;
+}
+
+/** A client such as socat ends its side and waits for the answers. One that has gone fails even an empty write. */
+function finish(socket: net.Socket, connection: Connection): void {
+  const probe = setInterval(() => socket.write(''), PROBE_MS);
+  socket.once('close', () => clearInterval(probe)).write('');
+  void connection.answered().then(() => socket.end());
+}
+
+/** A daemon whose socket or home was deleted cannot be reached, yet would keep the lock from its successor. */
+function stopWithout(address: string, { stopping }: Daemon): void {
+  try {
+    watch(address, () => existsSync(address) || stopping.abort()).on('error', () => {});
+  } catch {
+    // Not every system can watch a socket.
+  }
 }

@@ -1,5 +1,6 @@
 import * as Type from 'typebox';
 import { composeNote } from '../../lib/agent/note.js';
+import { OctError } from '../../lib/protocol/errors.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';
 import { findChat, findTarget } from '../targets.js';
 import { identifier, note, session, shape } from './fields.js';
@@ -38,9 +39,13 @@ export const agentMethods = [
   method(
     'approval.answer',
     'owner',
-    shape({ session, id: Type.Optional(identifier), answer: note }),
+    shape({ session: Type.Optional(session), id: Type.Optional(identifier), answer: note }),
     async (params, call) => {
-      const { approvals } = await findChat(call, params.session);
+      const stored = [...call.daemon.store.journal.sessions.values()];
+      const ref = params.session ?? stored.find(({ open }) => open.has(params.id ?? ''))?.record.id;
+      if (ref === undefined)
+        throw new OctError('conflict', 'No such approval is pending; it may have been answered already.');
+      const { approvals } = await findChat(call, ref);
       return scrubEvent(call.daemon.vault.scrubber, await approvals.answer(params.id, params.answer));
     },
   ),

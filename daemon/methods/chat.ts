@@ -1,7 +1,6 @@
 import * as Type from 'typebox';
 import { compact } from '../../lib/compaction/compact.js';
 import { readTerminalPage } from '../../lib/conversation/terminal-history.js';
-import { messageOf } from '../../lib/protocol/errors.js';
 import type { ChatEntry, EventBody, Saved } from '../../lib/protocol/events.js';
 import type { HistoryPage, Params } from '../../lib/protocol/methods.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';
@@ -101,14 +100,8 @@ async function readPage(
   kind: 'chat' | 'messages',
 ): Promise<Page<ChatEntry> & { id: string }> {
   const { session: record, conversation } = await findTarget(call, ref);
-  const { store, sessions, log } = call.daemon;
-  if (record && before === undefined) {
-    // What is saved can be read even when the transcript or the disk is in trouble.
-    await sessions
-      .chat(record.id)
-      .refresh()
-      .catch((error: unknown) => log(`session ${record.id}: ${messageOf(error)}`));
-  }
+  const { store, sessions } = call.daemon;
+  if (record && before === undefined) await sessions.chat(record.id).refresh();
   const page = await (record
     ? store.events[kind](record.id, { before, limit })
     : readTerminalPage(conversation, { before, limit }));

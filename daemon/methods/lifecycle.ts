@@ -3,6 +3,7 @@ import { adoptedSession } from '../../lib/conversation/adoption.js';
 import { newSession } from '../../lib/conversation/settings.js';
 import { lendToTerminal } from '../../lib/conversation/terminal-loan.js';
 import { OctError } from '../../lib/protocol/errors.js';
+import { differingSetting } from '../../lib/protocol/sessions.js';
 import { findChat, findTarget } from '../targets.js';
 import { env, flag, identifier, session, settings, shape } from './fields.js';
 import { method, peerOf } from './method.js';
@@ -17,6 +18,13 @@ export const lifecycleMethods = [
   method('session.adopt', 'owner', shape({ conversation: identifier, ...settings }), async (params, call) => {
     const { sessions } = call.daemon;
     const { session: holder, conversation } = await findTarget(call, params.conversation);
+    const option = holder && differingSetting(sessions.view(holder.id), params);
+    if (option) {
+      throw new OctError(
+        'conflict',
+        `It is the session ${holder.id} already, with another --${option}; use "oct-session set".`,
+      );
+    }
     // Adopting twice is no error, and gives the same session.
     const id = holder?.id ?? (await sessions.create(adoptedSession(call.daemon, conversation!, params, params.env)));
     await sessions.chat(id).refresh();

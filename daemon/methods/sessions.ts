@@ -3,7 +3,7 @@ import { checkSettings } from '../../lib/conversation/settings.js';
 import { viewConversation } from '../../lib/conversation/view.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
-import type { Session, VendorConversation } from '../../lib/protocol/sessions.js';
+import { differingSetting, type Session, type VendorConversation } from '../../lib/protocol/sessions.js';
 import { listConversations } from '../../lib/transcripts/conversations.js';
 import { chooseTarget, findChat, findTarget, homesFor, newestFirst, type Target } from '../targets.js';
 import { absolutePath, flag, note, pageLimit, session, settings, shape } from './fields.js';
@@ -11,8 +11,8 @@ import { method, type Call } from './method.js';
 
 /** Finding sessions, and reading and changing their settings. */
 export const sessionMethods = [
-  method('session.choose', 'owner', shape({ writable: flag }), async ({ writable = false }, call) =>
-    view(call, await chooseTarget(call, writable)),
+  method('session.choose', 'owner', shape({ writable: flag, cwd: Type.Optional(absolutePath) }), async (params, call) =>
+    view(call, await chooseTarget(call, params.cwd ?? call.caller.cwd, params.writable ?? false)),
   ),
 
   method('session.list', 'owner', shape({}), (_params, { daemon: { sessions } }) => ({
@@ -41,13 +41,17 @@ export const sessionMethods = [
     view(call, await findTarget(call, params.session)),
   ),
 
-  method('session.usage', 'agent', shape({ session, limit: pageLimit }), async (params, call) =>
-    call.daemon.store.events.usage((await findChat(call, params.session)).id, params.limit ?? LIMITS.historyPage),
-  ),
+  method('session.usage', 'agent', shape({ session, limit: pageLimit }), async (params, call) => {
+    const { session: record, conversation } = await findTarget(call, params.session);
+    return call.daemon.store.events.usage((record ?? conversation).id, params.limit ?? LIMITS.historyPage);
+  }),
 
   method('session.set', 'owner', shape({ session, ...settings }), async (params, call) => {
-    const { id } = await findChat(call, params.session);
-    return call.daemon.sessions.update(id, (record) => checkSettings(call.daemon, record, params, params.env));
+    const chat = await findChat(call, params.session);
+    // Background work would run on under the old settings, and end with the next message.
+    if (differingSetting(call.daemon.sessions.view(chat.id), { ...params, name: undefined }))
+      chat.refuseBackgroundWork();
+    return call.daemon.sessions.update(chat.id, (record) => checkSettings(call.daemon, record, params, params.env));
   }),
 
   method('session.pin', 'owner', shape({ session, text: Type.Optional(note), clear: flag }), async (params, call) => {

@@ -13,6 +13,9 @@ import { painter, print, printRecord, tell } from './shell/output.js';
 
 const DEFAULT_MESSAGES = 20;
 
+/** With --all, -n looks at this many of the most recent sessions. */
+const ALL_SESSIONS = 100;
+
 /** A terminal's conversation has no events, only a file that grows. */
 const TERMINAL_POLL_MS = 500;
 
@@ -53,7 +56,7 @@ export const command = defineCommand({
         else if (event.type === 'cleared') print(paint('dim', `${prefix ?? ''}The session was cleared.`));
       },
     };
-    if (all) return tailAll(tail);
+    if (all) return tailAll(tail, options.lines ?? 0);
     const session = await pickSession(client, ref);
     const [shown, messages] = await Promise.all([
       client.channel.request('session.show', { session }),
@@ -68,13 +71,25 @@ export const command = defineCommand({
   },
 });
 
-async function tailAll(tail: Tail): Promise<void> {
+async function tailAll(tail: Tail, count: number): Promise<void> {
   const { sessions } = await tail.channel.request('session.list', {});
   const names = new Map(sessions.map(({ id, name }) => [id, name]));
-  await stream({ ...tail, follow: tail.follow || tail.since === undefined }, undefined, tail.since, (event) => {
-    if (event.type === 'session') names.set(event.session, event.record.name);
-    if ('seq' in event) tail.show(event, `[${oneLine(names.get(event.session) ?? event.session)}] `);
-  });
+  const recent = await Promise.all(
+    sessions.slice(0, Math.min(count, ALL_SESSIONS)).map(({ id }) => lastMessages(tail.channel, id, count)),
+  );
+  const [first] = recent
+    .flat()
+    .sort((a, b) => a.seq - b.seq)
+    .slice(-count);
+  await stream(
+    { ...tail, follow: tail.follow || tail.since === undefined },
+    undefined,
+    tail.since ?? (first && first.seq - 1),
+    (event) => {
+      if (event.type === 'session') names.set(event.session, event.record.name);
+      if ('seq' in event) tail.show(event, `[${oneLine(names.get(event.session) ?? event.session)}] `);
+    },
+  );
 }
 
 /** Replays what lies after `after`, if that is given, and then follows if asked to. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { quoteDialogue, readUnseen, type Unseen } from '../conversation/catch-up.js';
 import type { Chat } from '../conversation/chat.js';
-import { afterCompaction } from '../conversation/context-gauge.js';
+import { afterCompaction, newCompaction } from '../conversation/context-gauge.js';
 import { planLaunch, type Plan } from '../conversation/plan.js';
 import { Scribe } from '../conversation/scribe.js';
 import type { Compaction, Usage } from '../protocol/events.js';
@@ -21,16 +21,15 @@ const WORTHWHILE = 0.1;
 /** The size of each chat's context when an automatic pass last came to nothing. */
 const futileAt = new WeakMap<Chat, number>();
 
-/** Undefined if there is nothing older than the last few messages. */
-export async function checkpointByHand(
-  chat: Chat,
-  plan: Plan,
-  focus: string | undefined,
-): Promise<Compaction | undefined> {
+/** Whether there is anything older than the last few messages. */
+export async function canCheckpoint({ services, record }: Chat): Promise<boolean> {
+  return (await services.store.events.dialogue(record.id, record.checkpoint?.through ?? 0, KEPT_MESSAGES)).more;
+}
+
+export async function checkpointByHand(chat: Chat, plan: Plan, focus: string | undefined): Promise<Compaction> {
   const context = await readUnseen(chat.services.store.events, plan.session, 0);
-  if (context.messages.length <= KEPT_MESSAGES) return undefined;
   const scribe = new Scribe(chat.services, plan.session);
-  const running = begin('manual');
+  const running = newCompaction('manual', 'checkpoint');
   void scribe.write([running]);
   const pass = await summarise(chat, plan, context, focus);
   return save(scribe, running, pass);
@@ -53,14 +52,13 @@ export async function checkpointIfFull(chat: Chat, env: Environment | undefined)
 
   const scribe = new Scribe(services, record);
   const pass = await summarise(chat, planLaunch(services, record, env), context, undefined);
-  if (pass.result.state === 'done' && pass.result.tokensAfter! <= tokens * (1 - WORTHWHILE)) {
-    const running = begin('auto');
-    void scribe.write([running]);
-    await save(scribe, running, pass);
-    return;
-  }
-  futileAt.set(chat, tokens);
-  await scribe.write([pass.usage]);
+  const { state, tokensAfter = tokens } = pass.result;
+  const worthwhile = tokensAfter <= tokens * (1 - WORTHWHILE);
+  if (!worthwhile) futileAt.set(chat, tokens);
+  if (state === 'done' && !worthwhile) return void (await scribe.write([pass.usage]));
+  const running = newCompaction('auto', 'checkpoint');
+  void scribe.write([running]);
+  await save(scribe, running, pass);
 }
 
 interface Pass {
@@ -70,7 +68,8 @@ interface Pass {
 }
 
 async function summarise(chat: Chat, plan: Plan, context: Unseen, focus: string | undefined): Promise<Pass> {
-  const older = context.messages.slice(0, -KEPT_MESSAGES);
+  // Huge messages fill a page with fewer than would be kept.
+  const older = context.messages.slice(0, Math.max(1, context.messages.length - KEPT_MESSAGES));
   const text = [
     'Summarise the conversation below for an assistant who will carry it on without seeing it.',
     'Keep the goals, decisions, open questions, and exact names, paths, numbers and errors. Reply with the summary alone.',
@@ -87,7 +86,7 @@ async function summarise(chat: Chat, plan: Plan, context: Unseen, focus: string 
     (event) => event.type === 'text' && parts.push(event.text),
   );
   const summary = parts.join('\n\n').trim();
-  const tokensAfter = tokensIn({ summary, messages: context.messages.slice(-KEPT_MESSAGES) });
+  const tokensAfter = tokensIn({ summary, messages: context.messages.slice(older.length) });
   return {
     result:
       outcome.state === 'done' && summary !== ''
@@ -96,10 +95,6 @@ async function summarise(chat: Chat, plan: Plan, context: Unseen, focus: string 
     through: older.at(-1)!.seq,
     usage: { type: 'usage', purpose: 'checkpoint', engine: plan.session.engine, ...usage },
   };
-}
-
-function begin(trigger: Compaction['trigger']): Compaction {
-  return { type: 'compaction', id: randomUUID(), state: 'running', trigger, method: 'checkpoint' };
 }
 
 async function save(scribe: Scribe, running: Compaction, { result, through, usage }: Pass): Promise<Compaction> {

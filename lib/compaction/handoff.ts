@@ -2,9 +2,10 @@ import { describePins } from '../agent/note.js';
 import { quoteDialogue, readUnseen, shorten } from '../conversation/catch-up.js';
 import type { Chat } from '../conversation/chat.js';
 import { systemMessage } from '../conversation/scribe.js';
+import type { Services } from '../conversation/services.js';
 import { newSession } from '../conversation/settings.js';
 import type { Params } from '../protocol/methods.js';
-import type { EventLog } from '../store/events.js';
+import { scrubEvent } from '../secrets/scrub-event.js';
 import type { Change } from '../store/journal.js';
 import type { SessionRecord } from '../store/session-record.js';
 
@@ -25,7 +26,7 @@ export async function handOff(
   const { cwd = old.cwd, engine = old.engine, permissions = old.permissions, secrets = old.secrets } = settings;
   const model = settings.model ?? (engine === old.engine ? (old.model ?? '') : '');
   const fresh = newSession(services, { name: settings.name, cwd, engine, model, permissions, secrets }, env);
-  const summary = services.vault.scrubber.scrub(await composeBrief(services.store.events, old, shareRecall));
+  const summary = await composeBrief(services, old, shareRecall);
   return {
     record: {
       ...fresh,
@@ -42,9 +43,15 @@ export async function handOff(
 }
 
 /** What a successor needs to carry on. It is made from the history alone, so it needs nothing of the old engine. */
-async function composeBrief(events: EventLog, session: SessionRecord, shareRecall: boolean): Promise<string> {
-  const { messages, cut, summary: checkpoint } = await readUnseen(events, session, 0);
-  const summary = (await events.lastSummary(session.id)) ?? checkpoint;
+async function composeBrief(
+  { store: { events }, vault }: Services,
+  session: SessionRecord,
+  shareRecall: boolean,
+): Promise<string> {
+  // Scrubbed before anything is shortened, or part of a secret would get through.
+  const { messages: raw, cut, summary: checkpoint } = await readUnseen(events, session, 0);
+  const messages = raw.map((message) => scrubEvent(vault.scrubber, message));
+  const summary = vault.scrubber.scrub((await events.lastSummary(session.id)) ?? checkpoint ?? '');
   const older = messages.slice(0, -RECENT_MESSAGES);
   const requests = older
     .filter(({ role }) => role === 'user')

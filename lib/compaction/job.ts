@@ -1,8 +1,9 @@
-import type { TurnEnd } from '../conversation/agent.js';
+import { endedEarly, type TurnEnd } from '../conversation/agent.js';
 import type { Chat } from '../conversation/chat.js';
 import type { Listener } from '../conversation/engine-run.js';
 import type { Plan } from '../conversation/plan.js';
 import type { EngineProcess } from '../engines/engine.js';
+import { messageOf } from '../protocol/errors.js';
 
 const DEFAULT_SECONDS = 600;
 
@@ -22,7 +23,10 @@ export async function runMaintenance(
     void chat.agent.close();
   }, seconds * 1000);
 
-  const end = await chat.agent.perform({ plan, purpose: 'maintenance', signal: stopping.signal, start, listener });
+  const task = { plan, purpose: 'maintenance', signal: stopping.signal, start, listener } as const;
+  const end = await chat.agent
+    .perform(task)
+    .catch((error: unknown) => endedEarly({ state: 'failed', error: messageOf(error) }));
   clearTimeout(deadline);
   chat.compaction = undefined;
   await chat.agent.close();

@@ -1,28 +1,23 @@
-import { randomUUID } from 'node:crypto';
 import type { Chat } from '../conversation/chat.js';
-import { afterCompaction } from '../conversation/context-gauge.js';
+import { afterCompaction, newCompaction } from '../conversation/context-gauge.js';
 import type { Plan } from '../conversation/plan.js';
-import { Scribe, withConversation } from '../conversation/scribe.js';
-import { markTranscriptRead } from '../conversation/terminal-import.js';
-import type { Outcome } from '../engines/engine.js';
+import { Scribe } from '../conversation/scribe.js';
+import { markTranscriptRead, ownUntilNow } from '../conversation/terminal-import.js';
 import type { Compaction } from '../protocol/events.js';
+import type { CompactRequest } from '../protocol/methods.js';
 import { runMaintenance } from './job.js';
+
+const TOO_SHORT = /\b(not enough|no) messages to compact/i;
 
 /** Has the vendor compact its own conversation. Whatever comes of it, the id, fingerprint and cursor stay. */
 export async function compactWithVendor(
   chat: Chat,
   plan: Plan,
-  focus: string | undefined,
-): Promise<Compaction & Pick<Outcome, 'cause'>> {
-  const { engine } = plan.session;
+  { focus, routine }: CompactRequest,
+): Promise<Compaction & { inUse: boolean }> {
+  const { engine, conversations } = plan.session;
   const scribe = new Scribe(chat.services, plan.session);
-  let compaction: Compaction = {
-    type: 'compaction',
-    id: randomUUID(),
-    state: 'running',
-    trigger: 'manual',
-    method: 'vendor',
-  };
+  let compaction = newCompaction('manual', 'vendor');
   void scribe.write([compaction]);
 
   const { outcome, usage } = await runMaintenance(
@@ -37,13 +32,20 @@ export async function compactWithVendor(
     },
   );
 
+  const { error = `${engine} did not compact the conversation.` } = outcome;
+  const { cursor, compactedAt } = conversations[engine]!;
+  const inUse = outcome.cause === 'in_use';
+  const needless = TOO_SHORT.test(error) && (routine === true || compactedAt === cursor);
   const ended: Compaction =
     outcome.state === 'done'
       ? { ...compaction, state: 'done' }
-      : { ...compaction, state: 'failed', error: outcome.error ?? `${engine} did not compact the conversation.` };
-  await scribe.write([{ type: 'usage', purpose: 'cli_compaction', engine, ...usage }, ended], (record) =>
-    withConversation(record, engine, { synced: new Date().toISOString() }),
-  );
-  await markTranscriptRead(chat.services, chat.id);
-  return { ...ended, cause: outcome.cause };
+      : { ...compaction, state: inUse || needless ? 'skipped' : 'failed', error };
+  if (inUse) {
+    await scribe.write([ended]);
+  } else {
+    const spent = { type: 'usage', purpose: 'cli_compaction', engine, ...usage } as const;
+    await scribe.write([spent, ended], (record) => ownUntilNow(record, engine));
+    await markTranscriptRead(chat.services, plan.session);
+  }
+  return { ...ended, inUse };
 }

@@ -33,13 +33,23 @@ export class Agent {
     return this.#run?.background ?? false;
   }
 
+  /** Whether the process that runs now is one that `plan` would start. */
+  serves({ fingerprint, session }: Plan, purpose: Launch['purpose']): boolean {
+    const run = this.#run;
+    return (
+      run?.purpose === purpose &&
+      run.plan.fingerprint === fingerprint &&
+      run.plan.session.generation === session.generation
+    );
+  }
+
   /** The caller holds the session's lock. The listener hears the same ending that is returned. */
   async perform({ plan, purpose, signal, start, listener }: Task): Promise<TurnEnd> {
     // Anything may have happened during a wait, so each is followed by a fresh look.
     while (!signal.aborted) {
       if (this.#closing) await this.#closing;
       else if (this.#run?.busy) await this.#run.idle();
-      else if (this.#run && !serves(this.#run, plan, purpose)) await this.close();
+      else if (this.#run && !this.serves(plan, purpose)) await this.close();
       else {
         const run = (this.#run ??= this.#start(plan, purpose));
         this.#services.pool.wake(this);
@@ -52,7 +62,7 @@ export class Agent {
         });
       }
     }
-    const stopped: TurnEnd = { type: 'turn_ended', outcome: { state: 'stopped' }, usage: UNREPORTED_USAGE };
+    const stopped = endedEarly({ state: 'stopped' });
     listener(stopped);
     return stopped;
   }
@@ -74,6 +84,8 @@ export class Agent {
 
   async #end(run: EngineRun): Promise<void> {
     this.#services.pool.wake(this);
+    // Its tools must not write into a chat that may be cleared by now.
+    run.key.revoke();
     if (run.busy) {
       run.process.interrupt();
       await Promise.race([run.idle(), sleep(INTERRUPT_MS, undefined, { ref: false })]);
@@ -95,10 +107,7 @@ export class Agent {
   }
 }
 
-function serves(run: EngineRun, plan: Plan, purpose: Launch['purpose']): boolean {
-  return (
-    run.purpose === purpose &&
-    run.plan.fingerprint === plan.fingerprint &&
-    run.plan.session.generation === plan.session.generation
-  );
+/** For work that never reached an engine. */
+export function endedEarly(outcome: TurnEnd['outcome']): TurnEnd {
+  return { type: 'turn_ended', outcome, usage: UNREPORTED_USAGE };
 }

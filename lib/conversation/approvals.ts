@@ -5,6 +5,7 @@ import type { Approval, ApprovalRequest, Saved } from '../protocol/events.js';
 import type { Scribe } from './scribe.js';
 
 const DEFAULT_SECONDS = 3600;
+const SHORT_ANSWERS = new Map(Object.entries({ y: 'allow', yes: 'allow', a: 'always', n: 'deny', no: 'deny' }));
 
 type Ending = Pick<Approval, 'state' | 'answer'>;
 
@@ -59,7 +60,7 @@ export class Approvals {
 
   answer(id: string | undefined, text: string): Promise<Saved<Approval>> {
     const pending = this.#find(id);
-    pending.end(interpret(pending.approval.kind, text));
+    pending.end(interpret(pending.approval, text));
     return pending.ended;
   }
 
@@ -80,11 +81,15 @@ export class Approvals {
 }
 
 /** Other text refuses a tool, and tells the agent why. */
-function interpret(kind: ApprovalRequest['kind'], text: string): Ending {
-  const word = text.trim().toLowerCase();
+function interpret({ kind, options = [] }: ApprovalRequest, text: string): Ending {
+  const typed = text.trim().toLowerCase();
+  const word = (kind === 'tool' && SHORT_ANSWERS.get(typed)) || typed;
   if (word === 'allow' || word === 'always') return { state: 'allowed', answer: word };
   if (word === 'deny') return { state: 'denied' };
-  return { state: kind === 'tool' ? 'denied' : 'answered', answer: text };
+  if (kind === 'tool') return { state: 'denied', answer: text };
+  // Where the options are numbers themselves, a number is the answer and not a place in the list.
+  const byPlace = /^\d+$/.test(word) && !options.some((option) => /^\d/.test(option));
+  return { state: 'answered', answer: (byPlace && options[Number(word) - 1]) || text };
 }
 
 /** What the engine is told. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../config/config.js';
-import { OctError } from '../protocol/errors.js';
+import { messageOf, OctError } from '../protocol/errors.js';
 import type { ApprovalRequest, Message, Saved } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Params, Result } from '../protocol/methods.js';
@@ -10,10 +10,11 @@ import { Agent } from './agent.js';
 import { Approvals, type Question } from './approvals.js';
 import { endOpenWork } from './endings.js';
 import { Lock } from './lock.js';
-import { composeMessage, resolveReferences, titleOf } from './message.js';
+import { composeMessage, isSameMessage, resolveReferences, titleOf } from './message.js';
 import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
 import { importFromTerminal } from './terminal-import.js';
+import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
 import { TurnQueue } from './turn-queue.js';
 
 /** The living side of one session: its lock, its turns, its agent and its approvals. */
@@ -55,11 +56,17 @@ export class Chat {
     return this.services.store.journal.get(this.id).record;
   }
 
+  /** Whether a turn, an approval or a compaction has yet to end. */
+  get working(): boolean {
+    return this.services.store.journal.get(this.id).open.size > 0;
+  }
+
   async send(params: Params<'message.send'>): Promise<Result<'message.send'>> {
     const { journal, events, attachments } = this.services.store;
     const { fileRefs = [], env, steer = false } = params;
     const files = fileRefs.length > 0 ? await resolveReferences(attachments, this.id, fileRefs) : [];
     const message = composeMessage(params, files);
+    await this.refresh();
     const refusal = this.#refusal();
 
     const [saved] = refusal
@@ -76,7 +83,7 @@ export class Chat {
     }
 
     const first = await events.message(this.id, message.id);
-    if (first?.turn !== undefined && first.text === message.text) return { message: first, turn: first.turn };
+    if (first?.turn !== undefined && isSameMessage(first, message)) return { message: first, turn: first.turn };
     if (first) throw new OctError('conflict', `The id ${message.id} belongs to another message; choose a new one.`);
     throw refusal ?? new OctError('not_found', `The session ${this.id} has been removed.`);
   }
@@ -108,7 +115,7 @@ export class Chat {
     const active = running.length > 0 || this.compaction !== undefined || this.agent.hasBackgroundWork;
     for (const turn of running) turn.markStopped(reason);
     this.compaction?.abort();
-    const closing = active ? this.agent.close() : undefined;
+    const closing = this.agent.close();
     this.approvals.withdrawAll();
     await Promise.all([closing, ...running.map((turn) => turn.ended)]);
     return active;
@@ -141,29 +148,38 @@ export class Chat {
         pins: [],
       }),
     });
-    await Promise.all([cleared, this.stop(), this.agent.close()]);
+    await Promise.all([cleared, this.stop()]);
   }
 
-  /** Before the chat is read: brings in what a terminal has added, unless other work holds the lock. */
+  /** Brings in what a terminal has added, unless other work holds the lock. The chat works on without it. */
   refresh(): Promise<void> {
-    if (this.lock.free)
-      this.#refreshing = this.lock
-        .hold(() => this.#catchUpWithTerminal())
-        .finally(() => (this.#refreshing = undefined));
+    if (this.lock.free) {
+      const caughtUp = this.lock.hold(() => this.#catchUpWithTerminal());
+      this.#refreshing = caughtUp.finally(() => (this.#refreshing = undefined));
+    }
     return this.#refreshing ?? Promise.resolve();
+  }
+
+  refuseBackgroundWork(): void {
+    if (!this.agent.hasBackgroundWork) return;
+    throw new OctError('busy', 'The agent has work running in the background; try again later, or stop the session.');
   }
 
   /** Queued turns stay saved, and the next daemon runs them. */
   async close(): Promise<void> {
     this.closed = true;
     this.turns.abandon();
-    await Promise.all([this.stop('The daemon was stopped.'), this.agent.close(), this.reclaim?.()]);
+    await Promise.all([this.stop('The daemon was stopped.'), this.reclaim?.()]);
     await this.lock.hold(async () => {});
   }
 
   /** A warm process knows nothing of what was said in a terminal, so it has to go. */
   async #catchUpWithTerminal(): Promise<void> {
-    if ((await importFromTerminal(this.services, this.record)) > 0) await this.agent.close();
+    try {
+      if ((await importFromTerminal(this.services, this.record)) > 0) await this.agent.close();
+    } catch (error) {
+      this.services.log(`session ${this.id}: its transcript was not read: ${messageOf(error)}`);
+    }
   }
 
   #ask(scribe: Scribe, request: ApprovalRequest, config: Config): Question {
@@ -171,7 +187,7 @@ export class Chat {
   }
 
   #refusal(): OctError | undefined {
-    if (this.reclaim) return new OctError('busy', 'The conversation is open in a terminal; try again once that ends.');
+    if (this.reclaim || isOpenInTerminal(this.record)) return terminalBusy();
     if (this.turns.waitingCount < LIMITS.queuedTurns) return undefined;
     return new OctError('busy', `A session queues at most ${LIMITS.queuedTurns} messages; try again later.`);
   }

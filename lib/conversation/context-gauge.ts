@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import type { Compaction } from '../protocol/events.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { systemMessage, withConversation, without, type Scribe } from './scribe.js';
 
@@ -32,4 +34,8 @@ export function afterCompaction(record: SessionRecord, engine: string): Partial<
     contextPercent: without(record.contextPercent, engine),
     warnedAt: undefined,
   };
+}
+
+export function newCompaction(trigger: Compaction['trigger'], method: Compaction['method']): Compaction {
+  return { type: 'compaction', id: randomUUID(), state: 'running', trigger, method };
 }

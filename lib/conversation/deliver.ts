@@ -7,6 +7,8 @@ import type { Agent } from './agent.js';
 import { asEarlier, asPreface, readUnseen } from './catch-up.js';
 import { planLaunch, type Plan } from './plan.js';
 import { systemMessage, without } from './scribe.js';
+import { importFromTerminal } from './terminal-import.js';
+import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
 import type { Turn } from './turn.js';
 
 /** A vendor whose daemon was killed holds its conversation for a moment longer. */
@@ -24,7 +26,11 @@ export interface Delivery {
 export async function deliver(agent: Agent, turn: Turn, { message, env, onSent }: Delivery): Promise<void> {
   const { services } = turn.scribe;
   const plan = planLaunch(services, turn.session, env);
+  if (isOpenInTerminal(turn.session)) throw terminalBusy();
   recordInstallation(turn, plan);
+  if (agent.hasBackgroundWork && !agent.serves(plan, 'chat')) {
+    void turn.scribe.write([systemMessage('New settings restarted the agent, which ended its background work.')]);
+  }
   const text = message.text + (await describeImages(turn, plan, message));
 
   for (let attempt = 0; ; attempt++) {
@@ -47,7 +53,7 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent }
     });
     if (!retrying) return;
     await agent.close();
-    await (outcome.cause === 'lost' ? forgetConversation(turn) : sleep(IN_USE_PAUSE_MS));
+    await (outcome.cause === 'lost' ? forgetConversation(turn) : awaitOtherProcess(turn));
   }
 }
 
@@ -76,6 +82,11 @@ async function describeImages(
 function recordInstallation(turn: Turn, { session: { engine, installations }, installation }: Plan): void {
   if (installation === installations[engine]) return;
   void turn.scribe.write([], (record) => ({ installations: { ...record.installations, [engine]: installation } }));
+}
+
+async function awaitOtherProcess({ scribe: { services }, session }: Turn): Promise<void> {
+  await sleep(IN_USE_PAUSE_MS);
+  await importFromTerminal(services, services.store.journal.get(session.id).record);
 }
 
 function forgetConversation({ scribe, session: { engine } }: Turn): Promise<unknown> {

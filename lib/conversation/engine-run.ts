@@ -26,6 +26,7 @@ export class EngineRun {
   readonly plan: Plan;
   readonly purpose: Launch['purpose'];
   readonly process: EngineProcess;
+  readonly key: { key: string; revoke(): void };
   background = false;
   exited = false;
   /** Called when a turn ends, background work starts or ends, or the process exits. */
@@ -33,7 +34,6 @@ export class EngineRun {
 
   readonly #owner: RunOwner;
   readonly #scribe: Scribe;
-  readonly #key: { key: string; revoke(): void };
   readonly #listeners: Listener[] = [];
   readonly #questions = new Map<string, Question>();
   readonly #idleWaiters: (() => void)[] = [];
@@ -43,7 +43,7 @@ export class EngineRun {
     this.purpose = purpose;
     this.#owner = owner;
     this.#scribe = new Scribe(services, plan.session);
-    this.#key = services.lendKey(plan.session.id);
+    this.key = services.lendKey(plan.session.id);
     const launch = this.#launch(services);
     if (launch.conversation !== undefined) this.#saveConversation(launch.conversation);
     this.process = engineFor(plan.engine.protocol).start(launch, (event) => this.#route(event));
@@ -64,7 +64,7 @@ export class EngineRun {
 
   #launch({ paths, store }: Services): Launch {
     const { session, engine, installation, model, vendor } = this.plan;
-    const identity = { OCT_HOME: paths.home, OCT_SESSION: session.id, OCT_KEY: this.#key.key };
+    const identity = { OCT_HOME: paths.home, OCT_SESSION: session.id, OCT_KEY: this.key.key };
     const current = (): SessionRecord => store.journal.sessions.get(session.id)?.record ?? session;
     return {
       config: engine,
@@ -106,7 +106,7 @@ export class EngineRun {
       case 'exited':
         this.exited = true;
         this.background = false;
-        this.#key.revoke();
+        this.key.revoke();
         for (const question of this.#questions.values()) question.withdraw();
         break;
       default:

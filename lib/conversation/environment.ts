@@ -9,6 +9,8 @@ import { vendorOf } from './installation.js';
 const AGENT_VARIABLE =
   /^(OCT_(KEY|SESSION|URL|MODEL|ENGINE_PROCESS)|CLAUDECODE|CLAUDE_(PROJECT_DIR|PID|CODE_(SESSION_\w+|ENTRYPOINT|SSE_PORT|EXECPATH))|CODEX_(SESSION_ID|THREAD_ID|SANDBOX\w*|CI))$/;
 
+const SYSTEM_FOLDER = /^((\/usr(\/local)?)?\/s?bin)?$/;
+
 /**
  * The caller's environment over the daemon's. An agent's command brings that agent's variables and secrets along,
  * and may have started the daemon, so those are taken out.
@@ -33,7 +35,7 @@ export function engineEnvironment(
   engine: EngineConfig,
   { path, home }: Installation,
 ): Environment {
-  const env: Environment = { ...inherited, PATH: path, PWD: session.cwd, ...engine.env };
+  const env: Environment = { ...inherited, PATH: searchPath(path, inherited.PATH), PWD: session.cwd, ...engine.env };
   const vendor = vendorOf(engine);
   if (vendor && home) {
     // Claude keeps its login elsewhere once its home is named, so a default home must stay unnamed.
@@ -42,4 +44,11 @@ export function engineEnvironment(
     if (home.named || vendorHomes(env)[vendor] !== home.path) env[variable] = home.path;
   }
   return env;
+}
+
+/** The sender's own folders, such as a virtual environment's, go first. Cron's system folders must not. */
+function searchPath(recorded: string, senders = ''): string {
+  const known = recorded.split(':');
+  const added = senders.split(':').filter((folder) => !known.includes(folder) && !SYSTEM_FOLDER.test(folder));
+  return [...added, ...known].join(':');
 }

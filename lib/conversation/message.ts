@@ -51,3 +51,10 @@ export function composeMessage(
     ...(attachments.length > 0 && { attachments }),
   };
 }
+
+/** A repeated command uploads its files again, so their paths do not count. */
+export function isSameMessage(a: Message, b: Message): boolean {
+  const essence = ({ text, attachments = [] }: Message): string =>
+    attachments.reduce((rest, { path, name, size }) => rest.replace(path, () => `${name} ${size}`), text);
+  return essence(a) === essence(b);
+}

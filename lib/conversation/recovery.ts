@@ -1,7 +1,7 @@
 import type { Lasting } from '../store/draft.js';
 import type { Chat } from './chat.js';
 import { endOpenWork } from './endings.js';
-import { withConversation } from './scribe.js';
+import { ownUntilNow } from './terminal-import.js';
 
 const isQueued = (event: Lasting): boolean => event.type === 'turn' && event.state === 'queued';
 
@@ -19,8 +19,7 @@ export async function recover(chat: Chat): Promise<void> {
       update: (record, seq) => {
         // A vendor that had taken the message also knows what it has said since.
         const seen = (record.conversations[record.engine]?.cursor ?? 0) >= interrupted.seq;
-        const synced = new Date().toISOString();
-        return withConversation(record, record.engine, { synced, ...(seen && { cursor: seq }) });
+        return ownUntilNow(record, record.engine, seen ? seq : undefined);
       },
     });
   }

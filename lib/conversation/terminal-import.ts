@@ -60,17 +60,27 @@ export async function importFromTerminal(services: Services, session: SessionRec
   return imported;
 }
 
-/** After oct's own work: what the transcript holds by now needs no second look. */
-export async function markTranscriptRead({ store }: Services, id: string): Promise<void> {
-  const session = store.journal.sessions.get(id)?.record;
-  const saved = session?.conversations[session.engine];
+/** Part of the commit that ends any work of oct's: what the transcript holds up to now was not said in a terminal. */
+export function ownUntilNow(record: SessionRecord, engine: string, cursor?: number): Partial<SessionRecord> {
+  return withConversation(record, engine, {
+    synced: new Date().toISOString(),
+    ...(cursor !== undefined && { cursor }),
+  });
+}
+
+/** After that commit: those bytes need no second look. `session` is the record that the work began with. */
+export async function markTranscriptRead(
+  { store }: Services,
+  { id, engine, generation }: SessionRecord,
+): Promise<void> {
+  const saved = store.journal.sessions.get(id)?.record.conversations[engine];
   if (!saved) return;
   const bytes = saved.read && (await sizeOf(saved.read.path));
   const read = bytes === undefined ? (await locateTranscript(saved))?.read : { path: saved.read!.path, bytes };
   await store.journal.commit({
     session: id,
-    generation: session.generation,
-    update: (record) => withConversation(record, session.engine, { read, synced: new Date().toISOString() }),
+    generation,
+    update: (record) => withConversation(record, engine, { read }),
   });
 }
 

@@ -6,11 +6,7 @@ import type { Environment } from '../protocol/sessions.js';
 import type { Chat } from './chat.js';
 import { planLaunch } from './plan.js';
 import { importFromTerminal } from './terminal-import.js';
-
-export function refuseBackgroundWork(chat: Chat): void {
-  if (!chat.agent.hasBackgroundWork) return;
-  throw new OctError('busy', 'The agent has work running in the background; try again later, or stop the session.');
-}
+import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
 
 /** Holds the session's lock for the vendor's own terminal UI until `chat.reclaim` is called or the borrower goes. */
 export async function lendToTerminal(
@@ -25,10 +21,11 @@ export async function lendToTerminal(
   if (!vendor || !conversation) {
     throw new OctError('conflict', 'This session has no Claude or Codex conversation to resume; send a message first.');
   }
-  if (chat.reclaim || services.store.journal.get(chat.id).open.size > 0) {
+  if (chat.reclaim || isOpenInTerminal(record)) throw terminalBusy();
+  if (chat.working) {
     throw new OctError('busy', 'The session is in use; try again when it is idle, or stop it.');
   }
-  refuseBackgroundWork(chat);
+  chat.refuseBackgroundWork();
 
   const reclaimed = new AbortController();
   borrowerGone.addEventListener('abort', () => reclaimed.abort());
@@ -43,6 +40,6 @@ export async function lendToTerminal(
     return returned;
   };
   await lent;
-  const args = vendor.resumeArguments(conversation.id, model);
+  const args = [...(engine.args ?? []), ...vendor.resumeArguments(conversation.id, model)];
   return { program: { command: installation.executable!.file, args, cwd: record.cwd, env }, returned };
 }

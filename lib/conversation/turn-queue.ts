@@ -79,12 +79,7 @@ export class TurnQueue {
   adopt(session: SessionRecord): Listener {
     const turn = this.#open(session, { id: randomUUID() });
     void turn.begin();
-    this.#owner.lock
-      .hold(async () => {
-        await turn.ended;
-        await markTranscriptRead(this.#owner.services, session.id);
-      }, RANK.vendorTurn)
-      .catch(this.#log);
+    this.#owner.lock.hold(() => this.#settle(turn), RANK.vendorTurn).catch(this.#log);
     return (event) => turn.hear(event);
   }
 
@@ -94,7 +89,7 @@ export class TurnQueue {
     const request = this.#waiting.get(id);
     if (!request) return;
     // A vendor that was offered this steer may be at work on it already, which is not a terminal's doing.
-    if (!request.offered && this.#running.size === 0) await this.#owner.beforeTurn().catch(this.#log);
+    if (!request.offered && this.#running.size === 0) await this.#owner.beforeTurn();
 
     const identity = this.withdraw(id);
     const stored = journal.sessions.get(sessionId);
@@ -106,9 +101,16 @@ export class TurnQueue {
     } catch (error) {
       turn.end({ state: 'failed', error: messageOf(error) });
     }
-    await turn.ended;
-    await markTranscriptRead(services, sessionId);
+    await this.#settle(turn);
     if (!turn.signal.aborted) await this.#owner.afterTurn(request.env);
+  }
+
+  async #settle(turn: Turn): Promise<void> {
+    const { services, agent } = this.#owner;
+    const { state, hadConversation } = await turn.ended;
+    if (hadConversation) await markTranscriptRead(services, turn.session);
+    // The next try may come with a login or a key that this process was started without.
+    if (state === 'failed' && this.#running.size === 0 && !agent.hasBackgroundWork) await agent.close();
   }
 
   #open(session: SessionRecord, identity: TurnIdentity): Turn {

@@ -1,14 +1,19 @@
-import { randomUUID } from 'node:crypto';
 import type { EngineEvent, Outcome } from '../engines/engine.js';
 import type { Compaction, Message, TokenUsage, Turn as TurnEvent } from '../protocol/events.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SessionRecord } from '../store/session-record.js';
-import { afterCompaction } from './context-gauge.js';
+import { afterCompaction, newCompaction } from './context-gauge.js';
 import { Reply } from './reply.js';
 import { Scribe, systemMessage, withConversation } from './scribe.js';
 import type { Services } from './services.js';
+import { ownUntilNow } from './terminal-import.js';
 
 export type TurnIdentity = Pick<TurnEvent, 'id' | 'message'>;
+
+export interface Ending {
+  state: Outcome['state'];
+  hadConversation: boolean;
+}
 
 export interface TurnOwner {
   /** The queued turn with this id, which is now part of a running one and so no longer queued. */
@@ -24,16 +29,16 @@ export class Turn {
   readonly scribe: Scribe;
   readonly reply: Reply;
   /** Resolves when its final state is committed. */
-  readonly ended: Promise<unknown>;
+  readonly ended: Promise<Ending>;
 
   readonly #identity: TurnIdentity;
   readonly #owner: TurnOwner;
   readonly #stopping = new AbortController();
   readonly #steers: TurnIdentity[] = [];
-  readonly #textIds = new Set<string>();
+  readonly #texts = new Set<string>();
   #compaction: Compaction | undefined;
   #seen: boolean;
-  #markEnded: ((written: Promise<unknown>) => void) | undefined;
+  #markEnded: ((written: Promise<Ending>) => void) | undefined;
 
   constructor(services: Services, session: SessionRecord, identity: TurnIdentity, owner: TurnOwner) {
     this.id = identity.id;
@@ -71,8 +76,7 @@ export class Turn {
       case 'delta':
         return this.reply.addDelta(event);
       case 'text':
-        if (this.#textIds.size < this.#textIds.add(`${event.id} ${event.text}`).size) this.reply.addText(event);
-        return;
+        return this.#addText(event);
       case 'approval':
         return this.reply.release();
       case 'work':
@@ -111,21 +115,30 @@ export class Turn {
       { ...ending, ...this.#identity },
       ...this.#steers.map((steer) => ({ ...ending, ...steer, into: this.id })),
     ];
-    const now = new Date().toISOString();
+    // While another process has the conversation, what the transcript gains is that one's.
+    const hadConversation = usage !== undefined && outcome.cause !== 'in_use';
     const written = this.scribe.write(
       events.filter((event) => event !== undefined),
       (record, seq, saved) => {
         const cursor = saved.find(({ type }) => type === 'message')?.seq ?? seq;
-        return { updated: now, ...withConversation(record, engine, { synced: now, ...(this.#seen && { cursor }) }) };
+        const marks = hadConversation && ownUntilNow(record, engine, this.#seen ? cursor : undefined);
+        return { updated: new Date().toISOString(), ...marks };
       },
     );
-    markEnded(written);
+    markEnded(written.then(() => ({ state, hadConversation })));
   }
 
   /** An engine that was ended on request reports that as a failure. */
   #settle(outcome: Outcome): Outcome {
     if (!this.signal.aborted || outcome.state === 'done') return outcome;
     return { state: 'stopped', error: typeof this.signal.reason === 'string' ? this.signal.reason : undefined };
+  }
+
+  /** A vendor may send a block again, as after a compaction. */
+  #addText(event: Extract<EngineEvent, { type: 'text' }>): void {
+    const key = `${event.id} ${event.text}`;
+    if (!this.#texts.has(key)) this.reply.addText(event);
+    this.#texts.add(key);
   }
 
   #acknowledge(id: string): void {
@@ -148,7 +161,7 @@ export class Turn {
 
   #openCompaction(): Compaction {
     if (this.#compaction) return this.#compaction;
-    this.#compaction = { type: 'compaction', id: randomUUID(), state: 'running', trigger: 'auto', method: 'vendor' };
+    this.#compaction = newCompaction('auto', 'vendor');
     void this.scribe.write([this.#compaction]);
     return this.#compaction;
   }

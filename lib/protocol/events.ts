@@ -56,7 +56,8 @@ export interface Approval extends ApprovalRequest {
 export interface Compaction {
   type: 'compaction';
   id: string;
-  state: 'running' | 'done' | 'failed';
+  /** A `skipped` one turned out to be needless or impossible for now, and no chat shows it. */
+  state: 'running' | 'done' | 'failed' | 'skipped';
   trigger: 'manual' | 'auto';
   method: 'vendor' | 'checkpoint';
   tokensBefore?: number;
@@ -129,7 +130,7 @@ export function isChatEntry<Event extends EventBody>(
     case 'approval':
       return event.state !== 'pending';
     case 'compaction':
-      return event.state !== 'running';
+      return event.state === 'done' || event.state === 'failed';
     default:
       return false;
   }

@@ -97,7 +97,7 @@ export interface Methods {
   'web.link': Method<{ session?: string; revoke?: boolean }, { url: string }>;
 
   /** The most recent conversation for the caller's directory. `writable` leaves out those of a plain terminal. */
-  'session.choose': Method<{ writable?: boolean }, Session | VendorConversation>;
+  'session.choose': Method<{ writable?: boolean; cwd?: string }, Session | VendorConversation>;
   'session.list': Method<Nothing, { sessions: Session[] }>;
   /** Conversations from a plain terminal that no session has adopted, newest first. */
   'conversation.list': Method<{ cwd?: string; limit?: number }, { conversations: VendorConversation[] }>;
@@ -137,8 +137,8 @@ export interface Methods {
   subscribe: Method<{ session?: string; after?: number; records?: boolean; follow?: boolean }, { seq: number }>;
   unsubscribe: Method<{ session?: string }>;
 
-  /** `answer` is `allow`, `always`, `deny`, or the answer to a question. With no `id`, the only pending one. */
-  'approval.answer': Method<Ref & { id?: string; answer: string }, Saved<Approval>>;
+  /** `answer` is `allow`, `always`, `deny`, or the answer to a question. With no `id`, the session's only one. */
+  'approval.answer': Method<Partial<Ref> & { id?: string; answer: string }, Saved<Approval>>;
   /** Answers when a person has, or when it expired or was withdrawn. */
   'agent.ask': Method<Ref & { summary: string; question: string; options?: string[] }, Saved<Approval>>;
   'agent.status': Method<Ref & { message: string; stage?: string; percent?: number }>;

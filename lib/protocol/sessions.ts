@@ -77,3 +77,14 @@ export interface AuditRecord {
   query: string;
   allowed: boolean;
 }
+
+/** The first of `settings` that the session has otherwise, by the name of its option. */
+export function differingSetting(session: Session, settings: SessionSettings): string | undefined {
+  const spelled = (value: string | string[] | null): string =>
+    [value ?? ''].flat().toSorted().join().trim().normalize();
+  const key = (['name', 'cwd', 'engine', 'model', 'permissions', 'secrets'] as const).find((name) => {
+    const wanted = settings[name];
+    return wanted !== undefined && spelled(wanted) !== spelled(session[name]);
+  });
+  return key === 'secrets' ? 'secret' : key;
+}

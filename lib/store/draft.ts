@@ -72,7 +72,7 @@ function isLasting(event: Saved): event is Saved<Lasting> {
 }
 
 function isOpen(event: Lasting): boolean {
-  return event.type === 'turn' ? !isFinal(event.state) : !isChatEntry(event);
+  return event.type === 'turn' ? !isFinal(event.state) : event.state === 'pending' || event.state === 'running';
 }
 
 /** A user's message joins the dialogue when its turn runs, which may be long after it was saved. */

@@ -40,7 +40,13 @@ export async function findMessageIds(
                ON session = value->>0 AND events.id = value->>1 AND events.type = 'message'`;
   const rows = wanted.length > 0 ? await query<{ session: string; id: string }>(sql, JSON.stringify(wanted)) : [];
   const taken = new Set(rows.map(({ session, id }) => `${session} ${id}`));
-  return { claim: (session, id) => taken.size < taken.add(`${session} ${id}`).size };
+  return {
+    claim(session, id) {
+      const free = !taken.has(`${session} ${id}`);
+      taken.add(`${session} ${id}`);
+      return free;
+    },
+  };
 }
 
 /** Each table takes all its rows as one JSON array, since a statement costs far more than a row. */

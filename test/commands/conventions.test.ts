@@ -81,6 +81,15 @@ t.test('--create and --id make a cron job safe to repeat', async (t) => {
   const answers = await Promise.all([1, 2, 3].map(() => sandbox.output('oct-send', job)));
   t.same(answers, ['Report.', 'Report.', 'Report.']);
   t.equal((await sandbox.records('oct-session', ['export', 'nightly'])).length, 2);
+
+  fs.symlinkSync(sandbox.workspace, path.join(sandbox.root, 'link'));
+  const withFile = ['-s', 'nightly', '--create', '--cwd', '../link', '--id', 'file', '-a', sandbox.write('a.txt', 'a')];
+  t.equal(await sandbox.output('oct-send', withFile), await sandbox.output('oct-send', withFile));
+
+  const [{ id }] = await sandbox.records('oct-session', ['show', 'nightly']);
+  t.match(await sandbox.run('oct-send', ['-s', id.slice(0, 6), '--create', 'hi']), { code: 0, stderr: /^Made/ });
+  await sandbox.output('oct-session', ['clear', 'nightly']);
+  t.match(await sandbox.run('oct-send', job), { code: 1, stderr: /has been cleared/ });
 });
 
 t.test('--timeout and Ctrl+C stop the turn and its process', async (t) => {

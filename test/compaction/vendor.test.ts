@@ -54,11 +54,20 @@ t.test('one session', async (t) => {
     );
   });
 
+  t.test('a second compaction that the vendor finds needless is a success, and leaves no entry', async (t) => {
+    const session = await talk('twice');
+    await session.request('session.compact');
+    agent.onTurn = (turn) => turn.fail('Error: Not enough messages to compact.');
+    t.match(await sandbox.run('oct-compact', ['-s', 'twice']), { code: 0, stdout: /nothing to compact/ });
+    t.match((await session.request('history')).entries.at(-1), { type: 'compaction', state: 'done' });
+  });
+
   t.test('it waits for a turn, and a message waits for it', async (t) => {
     const session = await talk('order');
     agent.onTurn = undefined;
     await session.send('Before.');
     const before = await agent.nextTurn();
+    t.match(await session.request('session.compact', { routine: true }), { state: 'skipped' });
     t.match(await session.request('session.compact', { wait: false }), { state: 'queued' });
     const last = await session.send('After.', { steer: false });
     before.finish('ok');
@@ -100,7 +109,8 @@ t.test('one session', async (t) => {
     await old.request('session.compact');
     await old.request('session.pin', { text: 'Never touch main.' });
     agent.onTurn = (turn) => turn.fail('Out of quota');
-    await old.say('Now the checkout.');
+    await sandbox.output('oct-secret', ['set', 'WORDS'], { input: 'correct-horse-battery-staple' });
+    await old.say(`Now the checkout.${'x'.repeat(7470)}correct-horse-battery-staple${'x'.repeat(20_000)}`);
 
     const echo = await sandbox.output('oct-session', ['handoff', 'old', '--engine', 'echo']);
     t.match(
@@ -114,6 +124,7 @@ t.test('one session', async (t) => {
     await next.say('One.');
     await next.say('Two.');
     t.match(sent, [/Now the checkout[^]*One\.$/, /^Two\.$/]);
+    t.notMatch(sent[0], 'correct-', 'no cut leaves part of a secret');
     t.notMatch(agent.processes.at(-1)!.args.join(' '), '--resume');
   });
 });

@@ -39,12 +39,12 @@ t.test('--approvals wait leaves it to another client, whose first answer wins', 
   const [, id] = await until(() => /answer -s \w+ (\w+)/.exec(send.stderr));
   t.match(await sandbox.records('oct-session', ['show', session]), [{ state: 'waiting' }]);
   t.match(await sandbox.output('oct-tail', ['-s', session]), /asks [^]*Which database\?[^]*2\. SQLite/);
-  await sandbox.output('oct-session', ['answer', '-s', session, id!, 'SQLite,', 'please']);
+  await sandbox.output('oct-session', ['answer', id!, '2']);
   t.match(await sandbox.run('oct-session', ['answer', '-s', session, id!, 'Postgres']), {
     code: 2,
     stderr: /not pending/,
   });
-  t.match(await verdict, { updatedInput: { answers: { 'Which database?': 'SQLite, please' } } });
+  t.match(await verdict, { updatedInput: { answers: { 'Which database?': 'SQLite' } } });
   t.equal((await send.done).code, 0);
 });
 
@@ -104,11 +104,10 @@ t.test("the agent's own question ends with an answer, a silence, a stop or its c
   t.match(await ask('ignored'), { state: 'expired' });
   sandbox.configure({});
 
-  const stopped = ask('stopped');
+  const stopped = t.rejects(ask('stopped'), { code: 'unauthorized' });
   await session.event({ summary: 'stopped' });
   await session.request('session.stop');
-  t.match(await stopped, { state: 'withdrawn' });
-  await tool.closed;
+  await Promise.all([stopped, tool.closed, session.event({ summary: 'stopped', state: 'withdrawn' })]);
   await t.rejects(sandbox.connect({ key: turn.process.env.OCT_KEY }), { code: 'unauthorized' }, 'its key ends with it');
 });
 

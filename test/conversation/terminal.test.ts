@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
 import { lineOf, WatchedSession } from '../support/chat.js';
@@ -90,4 +91,36 @@ t.test('oct-session resume runs the vendor in the workspace and takes the sessio
   resume.child.stdin.end('\n');
   t.match(await resume.done, { code: 0, stderr: /2 messages/ });
   t.match(await sandbox.records('oct-session', ['show', id]), [{ state: 'idle' }]);
+});
+
+t.test('while a terminal has the conversation open, oct keeps out, and then reads on in order', async (t) => {
+  new StandIn(sandbox).onTurn = (turn) => turn.finish('ok');
+  const cwd = sandbox.mkdir('shared');
+  const terminal = new TerminalConversation(sandbox, { cwd }).exchange('One.', '1');
+  const id = await sandbox.output('oct-session', ['adopt', terminal.id]);
+  t.match(await sandbox.run('oct-session', ['adopt', terminal.id, '--permissions', 'full']), {
+    code: 2,
+    stderr: /another --permissions/,
+  });
+
+  const entry = { sessionId: terminal.id, entrypoint: 'cli' };
+  const listed = sandbox.write(path.join(sandbox.home, `.claude/sessions/${process.pid}.json`), JSON.stringify(entry));
+  for (const line of ['oct-send hi', 'oct-compact', 'oct-session resume']) {
+    const [command, ...args] = line.split(' ');
+    t.match(await sandbox.run(command!, [...args, '-s', id]), { code: 6, stderr: /open in a terminal/ });
+  }
+  terminal.exchange('Two.', '2');
+  fs.rmSync(listed);
+  await sandbox.output('oct-send', ['-s', id, 'Three.']);
+  const lines = await (await WatchedSession.open(sandbox, id)).lines();
+  t.same(lines.slice(2), ['user: Two.', 'assistant: 2', 'user: Three.', 'assistant: ok']);
+
+  const newer = await sandbox.output('oct-session', ['new'], { cwd });
+  await sandbox.run('oct-compact', ['-s', id]);
+  fs.utimesSync(terminal.file, new Date(), new Date());
+  t.match(
+    await sandbox.records('oct-session', ['show'], { cwd }),
+    [{ id: newer }],
+    'a compaction is no use of a session',
+  );
 });

@@ -117,7 +117,11 @@ t.test('a clear during a turn leaves nothing behind', async (t) => {
   const old = (await agent.nextTurn()).say('Held text.');
   void old.askPermission({ command: 'rm x' });
   await session.event({ type: 'approval' });
-  old.interrupt = () => old.finish('Too late.');
+  const tool = await sandbox.connect({ key: old.process.env.OCT_KEY });
+  old.interrupt = () => {
+    const status = tool.request('agent.status', { session: session.id, message: 'Too late.' });
+    void status.catch(() => {}).finally(() => old.finish('Too late.'));
+  };
 
   t.match(await session.request('session.clear'), { generation: 2, conversation: null, pins: [], state: 'idle' });
   for (const id of ids) t.equal((await session.ending(id)).state, 'stopped');
@@ -195,6 +199,7 @@ t.test('the cap and the expiry end idle processes, but not background work', asy
   t.ok(isAlive(lastPid!));
   await t.rejects(working.request('session.compact'), { code: 'busy' });
   await t.rejects(working.request('session.resume'), { code: 'busy' });
+  await t.rejects(working.request('session.set', { permissions: 'read-only' }), { code: 'busy' });
 
   sandbox.configure({ warm: { seconds: 0.05 } });
   await idle.say('hi');
@@ -210,7 +215,13 @@ t.test("an engine gets the sender's environment less another agent's, and only t
   await sandbox.output('oct-secret', ['set', 'DEPLOY_TOKEN'], { input: 'hunter2-hunter2\r\n' });
   await sandbox.output('oct-secret', ['set', 'OTHER_TOKEN'], { input: 'not-for-this-one' });
   const session = await open({ secrets: ['DEPLOY_TOKEN'] });
-  const env = { HOME: sandbox.home, PATH: '/usr/bin', MINE: 'yes', CLAUDECODE: '1', CODEX_SESSION_ID: 'x' };
+  const env = {
+    HOME: sandbox.home,
+    PATH: '/sbin:/venv/bin:/usr/bin',
+    MINE: 'yes',
+    CLAUDECODE: '1',
+    CODEX_SESSION_ID: 'x',
+  };
   const id = await session.send('Print it.', {
     env: { ...env, OCT_SESSION: 'other', OTHER_TOKEN: 'not-for-this-one' },
   });
@@ -219,7 +230,7 @@ t.test("an engine gets the sender's environment less another agent's, and only t
     MINE: 'yes',
     DEPLOY_TOKEN: 'hunter2-hunter2',
     OCT_SESSION: session.id,
-    PATH: sandbox.env.PATH,
+    PATH: `/venv/bin:${sandbox.env.PATH}`,
   });
   t.same(
     ['CLAUDECODE', 'CODEX_SESSION_ID', 'OTHER_TOKEN', 'CLAUDE_CONFIG_DIR'].filter((name) => name in turn.process.env),
@@ -258,6 +269,8 @@ t.test('a failure is never an answer', async (t) => {
   (await agent.nextTurn()).say('Half an answer').fail('API Error: rate limit');
   t.match(await session.ending(id), { state: 'failed', error: /rate limit/, answer: undefined });
   t.same(await session.lines(), ['user: Go.', 'progress: Half an answer']);
+  const retry = await exchange(session, 'Again.', 'ok', { env: { ...sandbox.env, ANTHROPIC_API_KEY: 'new' } });
+  t.equal(retry.process.env.ANTHROPIC_API_KEY, 'new', 'the next try has a process of its own');
 
   sandbox.configure({ engines: { gone: { protocol: 'claude', command: 'no-such-claude' } } });
   t.match(await (await open({ engine: 'gone' })).say('Go.'), {

@@ -47,6 +47,23 @@ t.test('any line gets an answer, and the connection goes on', async (t) => {
   );
 });
 
+t.test('a client that ends its side still gets its answers, and one that has gone is cancelled', async (t) => {
+  const session = await WatchedSession.create(sandbox, { engine: 'echo' });
+  const piped = await rawClient();
+  piped.write({ id: 1, method: 'message.send', params: { session: session.id, text: 'Piped.' } });
+  await once(piped.socket.end(), 'close');
+  t.match(piped.frames, [{ id: 1, result: { message: { text: 'Piped.' } } }]);
+  await session.event({ type: 'turn', state: 'done' });
+
+  sandbox.configure({});
+  const gone = await rawClient();
+  gone.write({ id: 1, method: 'agent.ask', params: { session: session.id, summary: 'Ship?', question: 'Now?' } });
+  await session.event({ type: 'approval' });
+  gone.socket.destroy();
+  await session.event({ type: 'approval', state: 'withdrawn' });
+  sandbox.configure({ approvalSeconds: 0.001 });
+});
+
 t.test('any parameters get a result or a clear refusal', async (t) => {
   const session = await sandbox.newSession();
   const channel = await sandbox.connect();

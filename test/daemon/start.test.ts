@@ -31,6 +31,9 @@ t.test('a long home and a stale socket', async (t) => {
   await sandbox.stopDaemon('SIGKILL');
   t.ok(fs.statSync(path.join(sandbox.octHome, 'oct.sock')).isSocket());
   t.match(await sandbox.output('oct-tail'), /hello/);
+  if (process.platform !== 'linux') return;
+  fs.rmSync(path.join(sandbox.octHome, 'oct.sock'));
+  t.match(await sandbox.output('oct-tail'), /hello/, 'a daemon whose socket was deleted makes way');
 });
 
 t.test('a daemon in the foreground ends on SIGTERM, and stops its turn', async (t) => {

@@ -24,7 +24,7 @@ export class StandIn {
   readonly #turns: StandInTurn[] = [];
 
   constructor(sandbox: Sandbox) {
-    const address = path.join(sandbox.root, 'stand-in.sock');
+    const address = path.join(sandbox.root, `${randomUUID().slice(0, 8)}.sock`);
     const relay = path.join(import.meta.dirname, 'relay.cjs');
     sandbox.script('claude', `STAND_IN_SOCKET='${address}' exec '${process.execPath}' '${relay}' "$@"`);
     const server = net.createServer((socket) => {

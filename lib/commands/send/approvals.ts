@@ -45,8 +45,6 @@ export class Approver {
   }
 }
 
-const SHORT_ANSWERS = new Map(Object.entries({ y: 'allow', yes: 'allow', a: 'always', n: 'deny', no: 'deny' }));
-
 /** Reads the terminal itself, since stdin may be the message. */
 async function askTerminal(approval: Approval, signal: AbortSignal): Promise<string | undefined> {
   const [{ ReadStream }, { promptLine }] = await Promise.all([import('node:tty'), import('../shell/prompt.js')]);
@@ -56,9 +54,5 @@ async function askTerminal(approval: Approval, signal: AbortSignal): Promise<str
   const question = approval.kind === 'tool' ? 'Allow? [y]es, [a]lways, [N]o: ' : 'Answer: ';
   const typed = (await promptLine(question, { input, signal }))?.trim();
   input.destroy();
-  if (signal.aborted) return undefined;
-  if (!typed) return 'deny';
-  return (
-    (approval.kind === 'tool' ? SHORT_ANSWERS.get(typed.toLowerCase()) : approval.options?.[Number(typed) - 1]) ?? typed
-  );
+  return signal.aborted ? undefined : typed || 'deny';
 }

@@ -1,6 +1,6 @@
 import type { Client } from '../../client/connect.js';
 import { hasCode, OctError } from '../../protocol/errors.js';
-import type { Session, SessionSettings } from '../../protocol/sessions.js';
+import { differingSetting, type Session, type SessionSettings } from '../../protocol/sessions.js';
 import { namedSession, pickSession } from '../shell/daemon.js';
 import { tell } from '../shell/output.js';
 
@@ -13,7 +13,7 @@ interface Choice {
 
 export async function findOrCreateSession(client: Client, choice: Choice): Promise<string> {
   const { session: ref, settings } = choice;
-  if (choice.create && ref === undefined) throw new OctError('invalid', '--create needs a name; give it with -s.');
+  const get = (session: string): Promise<Session> => client.channel.request('session.get', { session });
   const create = async (more: SessionSettings & { reuse?: boolean }): Promise<string> => {
     const { id, engine } = await client.channel.request('session.create', { ...settings, ...more, env: client.env });
     tell(`Made the ${engine} session ${id}.`);
@@ -21,27 +21,31 @@ export async function findOrCreateSession(client: Client, choice: Choice): Promi
   };
   if (choice.new) return create({ name: settings.name ?? ref });
 
-  const mayCreate = choice.create || namedSession(client, ref) === undefined;
+  if (choice.create) {
+    if (ref === undefined) throw new OctError('invalid', '--create needs a name; give it with -s.');
+    // A name such as "db" may also be the start of another session's id.
+    const found = await get(ref).catch(() => undefined);
+    const exact = found && (found.id === ref || differingSetting(found, { name: ref }) === undefined);
+    return exact ? checked(found, settings) : create({ name: ref, reuse: true });
+  }
+
   try {
-    const picked = await pickSession(client, ref, { writable: true });
-    if (!choice.create && Object.values(settings).every((value) => value === undefined)) return picked;
-    const session = await client.channel.request('session.get', { session: picked });
-    refuseOtherSettings(session, settings);
-    return session.id;
+    const picked = await pickSession(client, ref, { writable: true, cwd: settings.cwd });
+    return Object.values(settings).every((value) => value === undefined)
+      ? picked
+      : checked(await get(picked), settings);
   } catch (error) {
-    if (!mayCreate || !hasCode(error, 'not_found')) throw error;
-    return create(choice.create ? { name: ref, reuse: true } : {});
+    if (namedSession(client, ref) !== undefined || !hasCode(error, 'not_found')) throw error;
+    return create({});
   }
 }
 
 /** Running with other permissions or another model than the command line says would be a silent fault. */
-function refuseOtherSettings(session: Session, settings: SessionSettings): void {
-  for (const [key, wanted] of Object.entries(settings) as [keyof SessionSettings, string | string[] | undefined][]) {
-    if (wanted === undefined || String(wanted) === String(session[key] ?? '')) continue;
-    const option = key === 'secrets' ? 'secret' : key;
-    throw new OctError(
-      'invalid',
-      `The session ${session.id} has another --${option}; add --new, or change it with "oct-session set".`,
-    );
-  }
+function checked(session: Session, settings: SessionSettings): string {
+  const option = differingSetting(session, settings);
+  if (option === undefined) return session.id;
+  throw new OctError(
+    'invalid',
+    `The session ${session.id} has another --${option}; add --new, or change it with "oct-session set".`,
+  );
 }

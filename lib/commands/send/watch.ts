@@ -82,6 +82,9 @@ class TurnReport {
     const ending = this.#ending!;
     if (ending instanceof OctError) throw ending;
     if (ending.state !== 'done') throw stopCause ?? new OctError('failed', describeEntry(ending));
+    if (ending.answer !== undefined && this.#answer === undefined) {
+      throw new OctError('failed', 'This message was answered, and the session has been cleared since.');
+    }
     if (this.#answer !== undefined && !this.#watch.json) print(stripControls(this.#answer).trimEnd());
     if (this.#answer === undefined) tell('The turn ended with no answer.');
     return this.#refused ? EXIT.refused : EXIT.done;

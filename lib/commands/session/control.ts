@@ -3,6 +3,7 @@ import { OctError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { defineCommand } from '../shell/command.js';
+import { pickSession, reachDaemon } from '../shell/daemon.js';
 import { readStdinText } from '../shell/input.js';
 import { COMMON_OPTIONS } from '../shell/options.js';
 import { print, printRecord, tell } from '../shell/output.js';
@@ -29,11 +30,12 @@ export const answer = defineCommand({
   words: '[ID] allow|always|deny|TEXT',
   options: COMMON_OPTIONS,
   async run(options, words) {
-    const id = APPROVAL_ID.test(words[0] ?? '') ? words[0] : undefined;
+    const id = words.length > 1 && APPROVAL_ID.test(words[0]!) ? words[0] : undefined;
     const text = await textOf(words.slice(id === undefined ? 0 : 1));
     if (text === '') throw new OctError('invalid', 'The answer is missing; give allow, always, deny or some text.');
-    const { channel, session } = await reachSession(options, []);
-    const approval = await channel.request('approval.answer', { session, id, answer: text });
+    const client = await reachDaemon({ url: options.url });
+    const session = id === undefined ? await pickSession(client, options.session, { writable: true }) : options.session;
+    const approval = await client.channel.request('approval.answer', { session, id, answer: text });
     if (options.json) printRecord(approval);
     else tell(describeEntry(approval));
   },

@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { exportMarkdown, loadAllEntries } from '../../history/export.js';
 import { ago } from '../../history/units.js';
 import type { TokenUsage } from '../../protocol/events.js';
@@ -8,7 +7,7 @@ import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import type { Session, VendorConversation } from '../../protocol/sessions.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
-import { COMMON_OPTIONS } from '../shell/options.js';
+import { COMMON_OPTIONS, workspacePath } from '../shell/options.js';
 import { painter, print, printRecord, tabulate, tell } from '../shell/output.js';
 import { givenSession, reachSession } from './target.js';
 
@@ -40,7 +39,7 @@ export const ls = defineCommand({
   async run(options) {
     const { channel, ownSession } = await reachDaemon({ url: options.url });
     const { limit, session = ownSession } = options;
-    const cwd = options.cwd === undefined ? undefined : realpathSync.native(options.cwd);
+    const cwd = options.cwd === undefined ? undefined : workspacePath(options.cwd);
     const about = {
       UPDATED: (row: Session | VendorConversation) => ago(row.updated),
       WORKSPACE: (row: Session | VendorConversation) => row.cwd,
@@ -107,7 +106,7 @@ export const usage = defineCommand({
   words: '[SESSION]',
   options: { ...COMMON_OPTIONS, ...LIMIT_OPTION },
   async run(options, words) {
-    const { channel, session } = await reachSession(options, words);
+    const { channel, session } = await reachSession(options, words, { writable: false });
     const { records, total } = await channel.request('session.usage', { session, limit: options.limit });
     const sum = { ...total, time: '', purpose: 'total', engine: '' };
     printTable<TokenUsage & typeof sum>(options, options.json ? records : [...records, sum], {

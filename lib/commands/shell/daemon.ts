@@ -1,5 +1,6 @@
 import { connect, type Client, type ConnectOptions } from '../../client/connect.js';
 import { thisBuild } from '../../config/installation.js';
+import type { Params } from '../../protocol/methods.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { tell } from './output.js';
 
@@ -20,11 +21,11 @@ export function namedSession(client: Client, option: string | undefined): string
 export async function pickSession(
   client: Client,
   option: string | undefined,
-  { writable = false } = {},
+  { writable, cwd }: Params<'session.choose'> = {},
 ): Promise<string> {
   const named = namedSession(client, option);
   if (named !== undefined) return named;
-  const chosen = await client.channel.request('session.choose', { writable });
+  const chosen = await client.channel.request('session.choose', { writable, cwd });
   const label = ('name' in chosen && chosen.name) || chosen.title;
   const kind = 'name' in chosen ? 'session' : `${chosen.engine} conversation`;
   tell(`Using ${kind} ${chosen.id}${label ? ` (${oneLine(label, 60)})` : ''}.`);

@@ -2,10 +2,6 @@ import { createReadStream } from 'node:fs';
 import { messageOf, OctError } from '../../protocol/errors.js';
 
 /** All of stdin, refused as soon as it passes `limit` bytes. */
-export function readStdin(limit: number, what: string): Promise<Buffer> {
-  return readBytes('-', limit, what);
-}
-
 export function readStdinText(limit: number, what: string): Promise<string> {
   return readText('-', limit, what);
 }

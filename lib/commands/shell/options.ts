@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { PERMISSIONS, type SessionSettings } from '../../protocol/sessions.js';
 import type { Options, OptionTable } from './command.js';
@@ -29,5 +30,10 @@ export const SETTINGS_OPTIONS = {
 export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): SessionSettings {
   const { name, engine, cwd, model, permissions, secret } = options;
   const secrets = secret?.filter((secretName) => secretName !== '');
-  return { name, engine, model, permissions, secrets, cwd: cwd === undefined ? undefined : path.resolve(cwd) };
+  return { name, engine, model, permissions, secrets, cwd: cwd === undefined ? undefined : workspacePath(cwd) };
+}
+
+/** As a session records it. One that is not here may be on the daemon's machine. */
+export function workspacePath(directory: string): string {
+  return existsSync(directory) ? realpathSync.native(directory) : path.resolve(directory);
 }

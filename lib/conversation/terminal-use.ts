@@ -1,4 +1,5 @@
 import { listClaudeProcesses } from '../agent/claude-processes.js';
+import { OctError } from '../protocol/errors.js';
 import type { SessionRecord } from '../store/session-record.js';
 
 /**
@@ -11,4 +12,9 @@ export function isOpenInTerminal({ conversations, engine }: SessionRecord): bool
   return listClaudeProcesses(saved.home).some(
     ({ conversation, inTerminal }) => inTerminal && conversation === saved.id,
   );
+}
+
+/** Two processes would fork the conversation, and each would miss what the other was told. */
+export function terminalBusy(): OctError {
+  return new OctError('busy', 'The conversation is open in a terminal; leave it there, and try again.');
 }
