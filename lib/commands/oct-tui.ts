@@ -36,11 +36,13 @@ export const command = defineCommand({
     const connect = async (needed: boolean): Promise<Channel> =>
       unused.pop() ?? (await reachDaemon({ url, start: needed || existsSync(octPaths().socket) })).channel;
     const colored = color === 'always' || (color !== 'never' && !process.env.NO_COLOR);
-    const ending = await new Promise<Ending>(
-      (onEnd) => new App({ connect, env: client.env, session, color: colored, mouse: !options['no-mouse'], onEnd }),
-    );
-    for (const text of ending.unsent) tell(`This was not sent:\n${text}`);
-    if (ending.working) tell(`The agent is still working; "oct-tui -s ${ending.session}" goes back to it.`);
-    return ending.exitCode as ExitCode | undefined;
+    return new Promise<ExitCode | undefined>((resolve) => {
+      const onEnd = (ending: Ending): void => {
+        for (const text of ending.unsent) tell(`This was not sent:\n${text}`);
+        if (ending.working) tell(`The agent is still working; "oct-tui -s ${ending.session}" goes back to it.`);
+        resolve(ending.exitCode as ExitCode | undefined);
+      };
+      new App({ connect, env: client.env, session, color: colored, mouse: !options['no-mouse'], onEnd });
+    });
   },
 });

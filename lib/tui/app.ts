@@ -21,12 +21,12 @@ export interface AppOptions {
   session: string;
   color: boolean;
   mouse: boolean;
-  /** The terminal has been given back by now. */
+  /** The terminal has been given back by now. After a crash, nothing that this leaves for later will run. */
   onEnd(ending: Ending): void;
 }
 
 export interface Ending {
-  /** That of the signal, if one ended it. */
+  /** That of the signal or the crash, if one ended it. */
   exitCode: number | undefined;
   session: string;
   working: boolean;
@@ -55,6 +55,7 @@ export class App implements Host {
   #drawnAt = 0;
   #focused = true;
   #leaving = false;
+  #ended = false;
   #daemonNeeded = false;
 
   constructor(options: AppOptions) {
@@ -135,16 +136,15 @@ export class App implements Host {
 
   #handle(input: Input): void {
     const key = keyOf(input);
-    if (key === 'enter' && this.chat.state.connection.state !== 'online') {
+    if (key === 'focus' || key === 'blur') this.#focused = key === 'focus';
+    else if (key === 'ctrl+l') this.terminal.wipe();
+    else if (key === 'ctrl+z' && process.platform !== 'win32') this.terminal.suspend();
+    else if (this.#overlays.length > 0 && (key === 'escape' || key === 'ctrl+c')) this.#overlays.pop();
+    else (this.#overlays.at(-1) ?? this.#chatView).handle(input);
+    if (key === 'enter' && !this.#leaving && this.chat.state.connection.state !== 'online') {
       this.#daemonNeeded = true;
       this.chat.reconnect();
     }
-    if (key === 'focus' || key === 'blur') this.#focused = key === 'focus';
-    else if (key === 'ctrl+l') this.terminal.wipe();
-    else if (key === 'ctrl+z' && process.platform !== 'win32')
-      void this.terminal.lend(() => process.kill(0, 'SIGTSTP'));
-    else if (this.#overlays.length > 0 && (key === 'escape' || key === 'ctrl+c')) this.#overlays.pop();
-    else (this.#overlays.at(-1) ?? this.#chatView).handle(input);
     // A key does not wait for the next frame.
     this.#drawnAt = 0;
     this.redraw();
@@ -178,12 +178,14 @@ export class App implements Host {
   }
 
   #end(exitCode: number | undefined): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.terminal.release();
     const { outbox, history } = this.chat.state;
     const drafts = this.#conversations.flatMap(({ uploading, composer }) => [...uploading, composer.draft]);
     const unsent = [...outbox.filter(({ saved }) => saved === undefined), ...drafts]
       .map(({ text }) => text)
       .filter((text) => text.trim());
-    this.terminal.release();
     this.#options.onEnd({ exitCode, session: this.#session, working: isBusy(history), unsent });
   }
 }

@@ -12,11 +12,12 @@ declare module 'blessed/lib/tput.js' {
 declare module 'blessed/lib/widgets/screen.js' {
   import type Tput from 'blessed/lib/tput.js';
 
-  /** Attributes and text for each column. */
-  export type CellRow = [attributes: number, text: string][] & { dirty: boolean };
+  export type Cell = [attributes: number, text: string];
+  export type CellRow = Cell[] & { dirty: boolean };
 
   interface Program {
     cup(row: number, column: number): void;
+    clear(): void;
     hideCursor(): void;
     showCursor(): void;
     /** Adds to what the next `flush` writes. */
@@ -31,10 +32,11 @@ declare module 'blessed/lib/widgets/screen.js' {
     readonly program: Program;
     readonly tput: Tput;
     /** What `render` will draw, and what it last drew. */
-    readonly lines: CellRow[];
-    readonly olines: CellRow[];
+    lines: CellRow[];
+    olines: CellRow[];
     on(event: 'resize', listener: () => void): void;
     render(): void;
+    alloc(): void;
     realloc(): void;
     enter(): void;
     leave(): void;

@@ -1,4 +1,4 @@
-import type { CellRow } from 'blessed/lib/widgets/screen.js';
+import type { Cell, CellRow } from 'blessed/lib/widgets/screen.js';
 import type { Line, Style } from './text/line.js';
 import { graphemes, graphemeWidth } from './text/width.js';
 
@@ -10,12 +10,13 @@ const STEP_RIGHT = '\x1b[C';
  * This is the only way to the screen for text, and it lets through nothing that has no width. Says whether the row has
  * a joined grapheme, which a terminal may draw in pieces, over the cells after it.
  */
-export function paintRow(cells: CellRow, line: Line, colored: boolean): boolean {
+export function paintRow(cells: CellRow, line: Line, columns: number, colored: boolean): boolean {
   let column = 0;
   let maySpill = false;
   const put = (attributes: number, text: string): void => {
-    const cell = cells[column++];
-    if (!cell || (cell[0] === attributes && cell[1] === text)) return;
+    if (column >= columns) return;
+    const cell = (cells[column++] ??= blankCell());
+    if (cell[0] === attributes && cell[1] === text) return;
     cell[0] = attributes;
     cell[1] = text;
     cells.dirty = true;
@@ -25,7 +26,7 @@ export function paintRow(cells: CellRow, line: Line, colored: boolean): boolean 
     for (const grapheme of graphemes(text)) {
       const width = graphemeWidth(grapheme);
       if (width === 0) continue;
-      if (grapheme === '\t' || column + width > cells.length) {
+      if (grapheme === '\t' || column + width > columns) {
         for (let count = 0; count < width; count++) put(attributes, ' ');
       } else if (width === 1 && grapheme.length === 1) {
         put(attributes, decorated(grapheme, style));
@@ -37,12 +38,16 @@ export function paintRow(cells: CellRow, line: Line, colored: boolean): boolean 
       }
     }
   }
-  while (column < cells.length) put(BLANK, ' ');
+  while (column < (maySpill ? columns : cells.length)) put(BLANK, ' ');
   return maySpill;
 }
 
-function attributesOf({ color, bold, underline, inverse }: Style, colored: boolean): number {
-  const flags = (bold ? 1 : 0) | (underline ? 2 : 0) | (inverse ? 8 : 0);
+export function blankCell(): Cell {
+  return [BLANK, ' '];
+}
+
+function attributesOf({ color, bold, underline }: Style, colored: boolean): number {
+  const flags = (bold ? 1 : 0) | (underline ? 2 : 0);
   return (flags << 18) | (((colored ? color : undefined) ?? DEFAULT_COLOR) << 9) | DEFAULT_COLOR;
 }
 

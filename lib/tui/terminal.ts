@@ -1,4 +1,5 @@
-import { paintRow } from './cells.js';
+import { EXIT } from '../protocol/errors.js';
+import { blankCell, paintRow } from './cells.js';
 import { InputDecoder } from './input/decoder.js';
 import type { Input } from './input/keys.js';
 import { createScreen } from './screen.js';
@@ -15,7 +16,7 @@ export interface TerminalOptions {
   onInput(input: Input): void;
   /** What was on the screen is gone, as after a resize. */
   onBlank(): void;
-  /** The terminal has closed, or a signal asks the program to end. */
+  /** The terminal has closed, a signal asks the program to end, or it has crashed. */
   onEnd(exitCode: number): void;
 }
 
@@ -36,7 +37,7 @@ export class Terminal {
   constructor(options: TerminalOptions) {
     this.#options = options;
     // Before anything else hears of a crash, so that its report is not written to a screen that is about to go.
-    process.on('uncaughtExceptionMonitor', () => this.release());
+    process.on('uncaughtExceptionMonitor', () => options.onEnd(EXIT.failed));
     process.prependListener('exit', () => this.release());
     for (const [signal, exitCode] of Object.entries(ENDING_SIGNALS)) {
       process.on(signal, () => {
@@ -58,11 +59,13 @@ export class Terminal {
 
   draw({ lines, cursor }: Picture): void {
     if (!this.#held) return;
-    const { program } = this.#screen;
+    const { program, cols, olines } = this.#screen;
     this.#screen.lines.forEach((cells, row) => {
-      const maySpill = paintRow(cells, lines[row] ?? [], this.#options.color);
+      const maySpill = paintRow(cells, lines[row] ?? [], cols, this.#options.color);
+      const drawn = olines[row]!;
+      while (drawn.length < cells.length) drawn.push(blankCell());
       // With what it last drew forgotten, blessed draws the whole row.
-      if (maySpill && cells.dirty) this.#screen.olines[row]?.forEach((drawn) => (drawn[1] = ''));
+      if (maySpill && cells.dirty) drawn.forEach((cell) => (cell[1] = ''));
     });
     this.#write(WHOLE_FRAME.begin);
     program.hideCursor();
@@ -103,9 +106,16 @@ export class Terminal {
     }
   }
 
+  /** Stops the whole job, as Ctrl+Z does in a shell, until `fg`. */
+  readonly suspend = (): void => void this.lend(() => process.kill(0, 'SIGTSTP'));
+
+  /** After a stop that could not be caught, the shell has put the terminal back in its own modes. */
+  readonly #retake = (): void => void this.lend(() => {});
+
   release(): void {
     if (!this.#held) return;
     this.#held = false;
+    process.off('SIGTSTP', this.suspend).off('SIGCONT', this.#retake);
     clearTimeout(this.#silence);
     this.#write(INPUT_MODES.off + (this.#options.mouse ? MOUSE.off : ''));
     this.#screen.leave();
@@ -114,6 +124,7 @@ export class Terminal {
 
   #hold(): void {
     this.#held = true;
+    process.on('SIGTSTP', this.suspend).on('SIGCONT', this.#retake);
     process.stdin.setRawMode(true).resume();
     this.#screen.enter();
     this.#write(INPUT_MODES.on + (this.#options.mouse ? MOUSE.on : ''));

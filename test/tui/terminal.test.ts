@@ -1,6 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import t from 'tap';
 import { needs } from '../support/needs.js';
-import { prepare } from './launch.js';
+import { composing, prepare } from './launch.js';
 
 const MODES = '#{alternate_on} #{cursor_flag} #{mouse_any_flag} #{mouse_sgr_flag} #{keypad_cursor_flag} #{keypad_flag}';
 
@@ -14,6 +16,7 @@ t.test('the terminal is left as it was found', needs('tmux'), async (t) => {
   const endings: [how: string, end: () => Promise<unknown>, exitCode: number, says?: string][] = [
     ['Ctrl+D', () => pane.press('C-d'), 0],
     ['Ctrl+C twice', () => pane.press('C-c', 'C-c'), 0],
+    ['/exit', () => pane.enter('/exit'), 0],
     ['SIGTERM', signal('SIGTERM'), 143],
     ['SIGINT', signal('SIGINT'), 130],
     ['a crash', signal('SIGUSR2'), 1, 'oct-tui: Planted fault.'],
@@ -32,15 +35,42 @@ t.test('the terminal is left as it was found', needs('tmux'), async (t) => {
     });
   }
 
-  await t.test('Ctrl+Z and fg', async (t) => {
-    await start('clear; oct-tui');
+  await t.test('a stop and fg', async (t) => {
+    await start(`clear; NODE_OPTIONS='-r ${crash}' oct-tui`);
     await pane.type('a draft');
     await pane.press('C-z');
     await pane.shows('Stopped');
     t.equal(await pane.format(MODES), modes);
     await pane.tmux('resize-window', '-x', '70');
-    await pane.enter('fg');
+    await pane.enter('clear; fg');
     await pane.shows('❯ a draft', /^ ╭─{66}╮$/m);
+
+    let draft = 'a draft';
+    for (const name of ['SIGTSTP', 'SIGSTOP']) {
+      await signal(name)();
+      await pane.shows('Stopped');
+      if (name === 'SIGTSTP') t.equal(await pane.format(MODES), modes);
+      await pane.enter('clear; fg');
+      await pane.type(name);
+      await pane.shows(composing((draft += name)));
+    }
+  });
+
+  await t.test('a crash prints the draft', async () => {
+    await signal('SIGUSR2')();
+    await pane.shows(/not sent:\na draft/, 'Planted fault.');
+  });
+
+  await t.test('leaving does not start a daemon that was stopped', async (t) => {
+    const watch = "require('diagnostics_channel').subscribe('child_process', () => fs.writeFileSync('spawned', ''));";
+    await start(
+      `clear; NODE_OPTIONS='-r ${sandbox.write('watch.cjs', `const fs = require('fs'); ${watch}`)}' oct-tui; echo "exit $?"`,
+    );
+    await sandbox.stopDaemon();
+    await pane.shows('The daemon is not running');
+    await pane.enter('/quit');
+    await pane.shows('exit 0');
+    t.notOk(fs.existsSync(path.join(sandbox.workspace, 'spawned')));
   });
 
   await t.test('without a terminal it says what to use instead', async (t) => {

@@ -7,7 +7,6 @@ export interface Style {
   italic?: boolean;
   underline?: boolean;
   strike?: boolean;
-  inverse?: boolean;
 }
 
 /** Text is kept apart from its style, so nothing in it is ever read as markup or as an escape code. */
