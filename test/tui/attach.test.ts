@@ -62,6 +62,7 @@ t.test('a file goes as bytes over --url, and waits for a turn of its own', needs
   const local = new Sandbox(t, {}, { OCT_KEY: remote.ownerKey });
   const shot = local.write(`${local.home}/my shots/é 1.png`, picture('shot'));
   local.write('huge.png', Buffer.alloc(10 * 2 ** 20 + 1));
+  local.write('notes.txt', 'Notes');
   const pane = await Pane.open(local);
   await pane.enter(`oct-tui -s far --url ${(await remote.status()).url}`);
   await pane.shows('far · claude');
@@ -71,15 +72,29 @@ t.test('a file goes as bytes over --url, and waits for a turn of its own', needs
   await pane.press('F9');
   await pane.shows('There is no clipboard here', '"path/to/image.png"');
   await pane.enter('/attach huge.png');
-  await pane.shows('over the limit of 10 MiB', composing('/attach huge.png'));
+  await pane.shows('over the limit of 10 MiB', composing('Steer the agent'));
+  await pane.press('Up');
+  await pane.shows(composing('/attach huge.png'));
 
   await pane.press('C-u');
   await pane.enter('/attach "~/my shots/é 1.png"');
   await pane.shows('Attached [image1] é 1.png');
   fs.rmSync(shot);
+  // A draft that was dropped comes back with its image.
+  await pane.press('C-c');
+  await pane.shows(composing('Steer the agent'));
+  await pane.press('Up');
+  await pane.shows(composing('[image1]'));
   await pane.enter('And this?');
-  await pane.shows('▌ [image1] And this?', 'Queued: it waits for its own turn', '1 queued');
+  await pane.shows('▌ [image1] And this?', 'Queued: it waits for its own turn', '1 pending');
   t.same(first.steers, []);
+
+  await pane.enter('/attach notes.txt');
+  await pane.shows(composing('[file1]'));
+  await pane.enter('Never mind');
+  await pane.shows('2 pending');
+  await pane.enter('/cancel');
+  await pane.shows('1 pending', 'Running make');
 
   first.endTool().finish('Made.');
   t.match((await agent.nextTurn()).text, /And this\?\n+Attached file: /);

@@ -16,6 +16,7 @@ t.test('a conversation', needs('tmux'), async (t) => {
     await pane.shows('▌ Why does it fail?', '○ It is the pool.', /Running npm test .*esc stops/);
     await pane.enter('Try twice');
     t.match(await until(() => turn.steers[0]), { text: 'Try twice' });
+    t.notMatch(await pane.shows('Waiting for the agent to read it'), 'its own turn');
     turn.endTool('Tool output').stream('The pool is ');
     await pane.shows('○ The pool is', 'esc stops');
     turn.finish('The pool is closed.');
@@ -31,7 +32,9 @@ t.test('a conversation', needs('tmux'), async (t) => {
     const denied = turn.askPermission({ command: 'rm -r build \x1b]0;$(hidden)\x07' });
     await pane.shows('Approval needed', '$ rm -r build \\u{1b}]0;$(hidden)\\u{7}');
     await pane.press('Enter');
-    await pane.shows('Approval needed');
+    await pane.tmux('resize-window', '-y', '9');
+    t.match(await pane.shows(/Approval needed.*\n.*\n.*rm -r build.*\n ╰/), 'Type y', 'a low window shows the command');
+    await pane.tmux('resize-window', '-y', '30');
     await pane.enter('n');
     t.match(await denied, { behavior: 'deny' }, 'a stray Enter allowed nothing');
     await pane.shows('Denied');

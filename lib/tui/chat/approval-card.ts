@@ -19,6 +19,9 @@ const TOOL_OPTIONS: Option[] = [
   { keys: ['n', 'no', 'deny', '3'], label: 'Deny', answer: 'deny' },
 ];
 
+/** The border, a summary, one line of a command, a gap and the options. */
+const TOOL_CARD_ROWS = 5 + TOOL_OPTIONS.length;
+
 /**
  * A pending approval, above the composer. It may appear in the middle of typing, so nothing is chosen at first and no
  * single key answers it.
@@ -59,21 +62,24 @@ export class ApprovalCard {
   render(width: number, height: number, typed: string, waiting: number): Line[] {
     const inner = width - BOX_COLUMNS;
     const chosen = this.#chosen(typed);
-    const options = this.#options.flatMap((option) => {
+    // In a low window, what is to be approved comes before answers that the composer names anyway.
+    const isLow = this.approval.kind === 'tool' && height < TOOL_CARD_ROWS;
+    const offered = this.#options.filter((option) => !isLow || option === chosen);
+    const options = offered.flatMap((option) => {
       const label = wrapText(stripControls(option.label), inner - 5, option === chosen ? THEME.selected : THEME.plain);
       const lines = hang(label, span(`${option.keys[0]}  `, THEME.muted));
       return lines.map((line, index) => choice(line, option === chosen && index === 0));
     });
     const details = this.details(inner);
-    const room = Math.max(2, height - options.length - 3);
+    const tail = isLow || options.length === 0 ? options : [[], ...options];
+    const room = Math.max(2, height - tail.length - 2);
     const cut = span(`… ${details.length - room + 1} more lines · ctrl+o shows all`, THEME.warning);
     const shown = details.length > room ? [...details.slice(0, room - 1), [cut]] : details;
     const heading = this.approval.kind === 'tool' ? 'Approval needed' : 'Question';
     const title = [span(waiting > 1 ? `${heading} (1 of ${waiting})` : heading, { ...THEME.warning, bold: true })];
-    const lines = options.length > 0 ? [...shown, [], ...options] : shown;
-    const choosing: [string, string][] = options.length > 0 ? [['↑↓', 'choose']] : [];
+    const choosing: [string, string][] = this.#options.length > 0 ? [['↑↓', 'choose']] : [];
     const footer = hints(...choosing, ['enter', 'answer'], ['esc', 'stop the turn']);
-    return box({ lines }, { width, style: THEME.warning, title, footer }).lines;
+    return box({ lines: [...shown, ...tail] }, { width, style: THEME.warning, title, footer }).lines;
   }
 
   #chosen(typed: string): Option | undefined {

@@ -76,10 +76,12 @@ export class ChatBlocks {
   #entry(entry: ChatEntry, history: History, layout: Layout): Line[] {
     const lines = this.#laidOut.get(entry) ?? spaced(renderEntry(entry, layout));
     this.#laidOut.set(entry, lines);
-    const isWaiting = entry.type === 'message' && isQueued(history, entry);
-    return isWaiting
-      ? lines.concat(renderTag('Queued: it waits for its own turn', THEME.warning, layout.width))
-      : lines;
+    if (entry.type !== 'message' || !isQueued(history, entry)) return lines;
+    // Text alone may yet be taken into the running turn.
+    const tag = entry.attachments?.length
+      ? 'Queued: it waits for its own turn · /cancel'
+      : 'Waiting for the agent to read it';
+    return lines.concat(renderTag(tag, THEME.warning, layout.width));
   }
 
   #underWay(state: ChatState, layout: Layout): Line[] {

@@ -105,7 +105,8 @@ export class ChatView implements View {
   #interrupt(wasArmed: boolean): unknown {
     if (wasArmed) return this.#host.quit();
     this.#quitArmed = true;
-    return this.conversation.composer.take().isEmpty && this.#stop();
+    const { composer } = this.conversation;
+    return composer.draft.editor.text === '' ? this.#stop() : composer.dropFrom(0);
   }
 
   #stop(): Promise<unknown> | undefined {

@@ -1,4 +1,5 @@
 import { outgoingRows } from '../../history/chat-state.js';
+import { isQueued } from '../../history/history.js';
 import type { Outgoing } from '../../history/outbox.js';
 import {
   SLASH_COMMANDS,
@@ -36,9 +37,13 @@ export function commandsFor(host: Host): (SlashCommand | CommandHelp)[] {
     setting('model', { name: 'model', argument: '[name | default]', summary: 'Carry on with another model' }),
     setting('permissions', { name: 'permissions', argument: '[level]', summary: PERMISSIONS.join(', ') }),
     setting('name', { name: 'rename', argument: '[name]', summary: 'Name this session' }),
+    action({ name: 'cancel', summary: 'Take back the last waiting message; a steer stops its turn' }, () =>
+      cancelQueued(host),
+    ),
     action({ name: 'copy', summary: 'Copy the last reply' }, () => copyLastReply(host)),
     action({ name: 'help', summary: 'Keys and commands' }, () => host.show(helpView(commandsFor(host)))),
     action({ name: 'quit', summary: 'Leave; the agent goes on working' }, () => host.quit()),
+    action({ name: 'exit', summary: 'The same as /quit' }, () => host.quit()),
     ...(refused.length > 0 ? forRefused(host, refused) : []),
   ];
 }
@@ -68,6 +73,13 @@ function setting(field: 'engine' | 'model' | 'permissions' | 'name', help: Comma
       return { notice: `The session's ${field}: ${record[field] ?? (field === 'model' ? 'default' : 'none')}` };
     },
   };
+}
+
+async function cancelQueued({ chat }: Host): Promise<void> {
+  const { history } = chat.state;
+  const last = history.entries.findLast((entry) => entry.type === 'message' && isQueued(history, entry));
+  if (last?.type !== 'message') throw new OctError('invalid', 'No message is waiting; Esc stops a turn that runs.');
+  await chat.request('session.stop', { session: last.session, turn: last.turn });
 }
 
 function copyLastReply({ chat, terminal }: Host): CommandOutcome {

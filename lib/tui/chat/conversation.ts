@@ -122,15 +122,13 @@ export class Conversation {
     await upload.finally(() => this.uploading.delete(draft));
   }
 
-  /** A path that fails stays in the composer, to be corrected. */
+  /** Like any command it leaves the composer even if it fails, and Up brings it back. The rest of the draft stays. */
   async #runAttach({ start, argument }: { start: number; argument: string }): Promise<void> {
-    const files = argument ? await this.#read(readNamedFiles(argument)) : [];
+    this.composer.dropFrom(start);
+    if (!argument) return this.attachClipboard();
+    const files = await this.#read(readNamedFiles(argument));
     checkCount(this.composer.draft.files.length + files.length);
-    const { editor } = this.composer.draft;
-    editor.moveTo(editor.text.length);
-    editor.deleteTo(start);
     for (const file of files) this.#attach(file, file.name);
-    if (!argument) await this.attachClipboard();
   }
 
   async #read<Files>(reading: Promise<Files>): Promise<Files> {

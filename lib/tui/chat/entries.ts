@@ -17,7 +17,7 @@ export interface Layout {
 }
 
 export const GUTTER = 2;
-export const ANSWER_BULLET = span('● ', THEME.accent);
+const ANSWER_BULLET = span('● ', THEME.accent);
 export const PROGRESS_BULLET = span('○ ', THEME.muted);
 
 const FOLDED_ROWS = 16;

@@ -33,7 +33,7 @@ export function renderActivity(state: ChatState, width: number): Line {
   if (!isWorking(state)) return [];
   const since = (history.compaction ?? runningTurn(history))?.time;
   const queued = history.turns.filter((turn) => turn.state === 'queued').length;
-  const facts = [since ? elapsed(since) : '', since && queued > 0 ? `${queued} queued` : ''];
+  const facts = [since ? elapsed(since) : '', since && queued > 0 ? `${queued} pending` : ''];
   const details = [...facts.map((fact) => (fact ? [span(fact, THEME.muted)] : [])), hints(['esc', 'stops'])];
   const spinner = span(`${SPINNER[Math.floor(Date.now() / SPINNER_MS) % SPINNER.length]} `, THEME.accent);
   const tail = [span('  '), ...joinSpans(details, DOT)];
@@ -54,7 +54,7 @@ export function renderStatus(state: ChatState, width: number): Line {
   const session = openSession(state);
   const asking = state.sessions?.filter((other) => other !== session && other.state === 'waiting').length ?? 0;
   const others = asking > 0 ? [span(`${asking} waiting`, THEME.warning), span(' (ctrl+s)', THEME.muted)] : [];
-  const gauge = renderGauge(session?.contextPercent ?? null, width >= 70);
+  const gauge = width >= 36 ? renderGauge(session?.contextPercent ?? null, width >= 70) : [];
   const right = joinSpans([others, gauge, CONNECTIONS[state.connection.state]], span('   '));
   if (!session) return spread([], right, width);
 

@@ -39,10 +39,16 @@ export class Composer {
   /** Empties the box. Up brings the text back. */
   take(): Draft {
     const taken = this.draft;
-    if (!taken.isEmpty) this.#typed.push(taken.text);
-    this.#history.reset();
+    this.#remember();
     this.draft = new Draft();
     return taken;
+  }
+
+  /** Deletes the draft's end, or all of it. Up brings it back, and its markers still stand for their files. */
+  dropFrom(offset: number): void {
+    const { editor } = this.draft;
+    this.#remember();
+    editor.setText(editor.text.slice(0, offset));
   }
 
   /** Says whether there was a menu to close. */
@@ -74,6 +80,11 @@ export class Composer {
   get #menu(): Completion {
     this.#completion.update(this.draft.editor.text, this.#options.commands());
     return this.#completion;
+  }
+
+  #remember(): void {
+    if (!this.draft.isEmpty) this.#typed.push(this.draft.text);
+    this.#history.reset();
   }
 
   #enter(): Promise<void> | void {
