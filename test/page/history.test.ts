@@ -38,7 +38,8 @@ t.test('a long history in the page', needs('chromium'), async (t) => {
     t.ok(runs.every((run) => run.length <= 200 && run.every((number, index) => number === run[0]! + index)));
 
     await reach(0, 200);
-    await button(page, 'Latest').click();
+    await button(page, 'Latest').press('Enter');
+    await page.locator('textarea:focus').waitFor();
     await shows(page, `Message ${SEEDED}`);
     for (const size of [
       { width: 1280, height: 1000 },

@@ -93,11 +93,12 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     await title.getByText('fresh').waitFor();
 
     await button(page, 'work · echo · Asks first').click();
+    await page.getByLabel('Directory').fill(sandbox.mkdir('moved'));
     await page.getByLabel('Engine').selectOption('claude');
     await page.getByLabel('Model').fill('opus');
     await page.getByLabel('Read only').check();
     await button(page, 'Save').click();
-    await button(page, 'work · claude · opus · Read only').waitFor();
+    await button(page, 'moved · claude · opus · Read only').waitFor();
     await send(page, '/pin Use tabs');
     await page.getByText('Pinned: Use tabs').waitFor();
 

@@ -6,6 +6,7 @@ import { isQueued, runningTurn } from '../../lib/history/history.js';
 import { inReadingOrder } from '../../lib/history/reading-order.js';
 import type { ChatEntry } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
+import { focusComposer } from '../composer/composer.js';
 import { folderName } from '../sessions/folder-name.js';
 import { Icon, Logo } from '../widgets/icon.js';
 import { Entry } from './entry.js';
@@ -39,6 +40,11 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
     return [shown.filter((entry) => !waits(entry)).map(rowOf), shown.filter(waits).map(rowOf)];
   }, [history.entries, history.turns, history.compaction, start, end]);
 
+  const jump = (): void => {
+    follow();
+    // The button goes, and would take the focus with it.
+    focusComposer();
+  };
   const blank = history.loaded && history.entries.length + history.turns.length + outgoing.length === 0;
   return (
     <div class="transcript">
@@ -75,7 +81,7 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
         </div>
       </div>
       {!following && (
-        <button class="button jump" onClick={follow}>
+        <button class="button jump" onClick={jump}>
           <Icon name="down" />
           {history.approvals.length > 0 ? 'An answer is needed' : 'Latest'}
         </button>

@@ -16,29 +16,11 @@ export const PERMISSION_WORDS: Record<Permissions, { name: string; meaning: stri
 };
 
 export function NewSessionDialog({ chat }: { chat: Chat }): VNode {
-  const directories = new Set(chat.state.sessions?.map(({ cwd }) => cwd));
   const create = async (fields: Record<string, string>): Promise<void> => {
     enterSession(chat, await chat.request('session.create', changedFields(fields, {})));
   };
   return (
     <FormDialog title="New session" action="Create" onSubmit={create}>
-      <label class="field">
-        Directory
-        <input
-          name="cwd"
-          list="directories"
-          defaultValue={openSession(chat.state)?.cwd}
-          placeholder="~/path/to/project"
-          required
-          autofocus
-          {...LITERAL}
-        />
-      </label>
-      <datalist id="directories">
-        {[...directories].map((directory) => (
-          <option value={directory} />
-        ))}
-      </datalist>
       <SettingsFields chat={chat} />
     </FormDialog>
   );
@@ -46,8 +28,8 @@ export function NewSessionDialog({ chat }: { chat: Chat }): VNode {
 
 export function SettingsDialog({ chat, session }: { chat: Chat; session: Session }): VNode {
   const save = (fields: Record<string, string>): Promise<unknown> => {
-    const { name, engine, model, permissions } = session;
-    const changes = changedFields(fields, { name, engine, model, permissions });
+    const { cwd, name, engine, model, permissions } = session;
+    const changes = changedFields(fields, { cwd, name, engine, model, permissions });
     // What the form shows holds, whatever the daemon would do to the model on a change of engine.
     return chat.request('session.set', {
       session: session.id,
@@ -69,8 +51,26 @@ function SettingsFields({ chat, session }: { chat: Chat; session?: Session }): V
   const engines = useRequest(() => chat.request('engine.list', {}), []).value?.engines ?? [];
   const [{ engine, model }, choose] = useState({ engine: session?.engine, model: session?.model ?? '' });
   const names = new Set([...engines.map(({ name }) => name), ...(session ? [session.engine] : [])]);
+  const directories = new Set(chat.state.sessions?.map(({ cwd }) => cwd));
   return (
     <>
+      <label class="field">
+        Directory
+        <input
+          name="cwd"
+          list="directories"
+          defaultValue={(session ?? openSession(chat.state))?.cwd}
+          placeholder="~/path/to/project"
+          required
+          autofocus={!session}
+          {...LITERAL}
+        />
+      </label>
+      <datalist id="directories">
+        {[...directories].map((directory) => (
+          <option value={directory} />
+        ))}
+      </datalist>
       <label class="field">
         Name
         <input
