@@ -129,3 +129,10 @@ await t.test('a file that it cannot edit safely is named, and no file changes', 
     t.same(box.files(), { [name]: text.toString() });
   }
 });
+
+await t.test('a file that cannot be written is named before any other changes', async (t) => {
+  const box = new Home(t);
+  fs.symlinkSync('../dotfiles/gone.toml', path.join(box.mkdir('home/.codex'), 'config.toml'));
+  t.match(await box.setup(), { code: 2, stderr: /config\.toml cannot be written/ });
+  t.same(box.files(), {});
+});

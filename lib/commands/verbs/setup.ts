@@ -18,7 +18,7 @@ export const setup = defineCommand({
     ...OUTPUT_OPTIONS,
   },
   async run({ 'dry-run': dryRun, undo, yes, vendor, json, color }) {
-    const { archiveCronLine, planSetup, presentVendors } = await import('../../maintenance/setup/plan.js');
+    const { archiveCronLine, planSetup, presentVendors, saveAll } = await import('../../maintenance/setup/plan.js');
     const vendors = vendor ?? (undo ? VENDORS : presentVendors(process.env));
     if (vendors.length === 0) {
       throw new OctError('invalid', 'Neither Claude Code nor Codex was found; install one, or name it with --vendor.');
@@ -34,7 +34,7 @@ export const setup = defineCommand({
     else if (dryRun) tell('Nothing was changed.');
     else if (yes || (await confirm())) {
       // A vendor may have written to its files while the question was open.
-      for (const file of plan()) file.save();
+      saveAll(plan());
       tell(undo ? 'Undone.' : 'Set up, for conversations started from now on. "oct setup --undo" takes it back.');
     } else {
       tell('Nothing was changed.');

@@ -88,6 +88,19 @@ export class ConfigFile {
     return mark + (this.#text.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
   }
 
+  /** A file that its owner or a package manager has made read-only is not replaced. */
+  checkWritable(): void {
+    let nearest = this.path;
+    try {
+      while (!fs.lstatSync(nearest, { throwIfNoEntry: false })) nearest = path.dirname(nearest);
+      const target = fs.realpathSync(nearest);
+      fs.accessSync(target, fs.constants.W_OK);
+      if (nearest === this.path) fs.accessSync(path.dirname(target), fs.constants.W_OK);
+    } catch (error) {
+      throw this.refuse(`cannot be written (${messageOf(error)}); correct that`);
+    }
+  }
+
   /** Replaces the file in one step, keeping its mode. A symbolic link, as to a dotfiles folder, stays one. */
   save(): void {
     const text = this.render();

@@ -24,6 +24,12 @@ export function planSetup(vendors: readonly Vendor[], env: NodeJS.ProcessEnv, { 
   return files;
 }
 
+/** All are known to be writable before any is changed. */
+export function saveAll(files: ConfigFile[]): void {
+  for (const file of files) file.checkWritable();
+  for (const file of files) file.save();
+}
+
 /** It needs neither PATH nor the variables of a login. It runs often, as a laptop sleeps through a nightly job. */
 export function archiveCronLine(env: NodeJS.ProcessEnv): string {
   const names = ['OCT_HOME', ...Object.values(VENDOR_HOME_VARIABLES)].filter((name) => env[name]);
