@@ -41,7 +41,7 @@ const listVerb = defineCommand({
   summary: 'List what the archive holds, newest first',
   options: { 'older-than': { type: 'duration', describe: 'Only those unchanged for this long' }, ...JSON_OPTION },
   async run({ 'older-than': age, json }) {
-    const all = listArchive(env);
+    const all = await listArchive(env);
     const held = all.filter(({ updated }) => age === undefined || Date.now() - Date.parse(updated) > age);
     if (json) return held.forEach(printRecord);
     if (held.length === 0) return tell(all.length > 0 ? 'None is that old.' : 'The archive is empty; run oct-archive.');
@@ -75,7 +75,7 @@ const restoreVerb = defineCommand({
     for (const conversation of await named(words)) {
       const { id, engine, cwd } = conversation;
       const differing = await withArchiveLock(env, () => restore(conversation, env));
-      for (const copy of differing) tell(`${engine} has another version of ${copy}; move that away to restore this.`);
+      for (const file of differing) tell(`${file} differs from the archive's copy; move it away to restore that.`);
       complete &&= differing.length === 0;
       const resume = shellLine({}, { command: engine, args: [RESUME[engine], id] });
       if (json) printRecord({ id, engine, cwd, differing });
@@ -89,7 +89,7 @@ const restoreVerb = defineCommand({
 async function named(words: string[]): Promise<Archived[]> {
   if (words.length === 0) throw new OctError('invalid', 'Name a conversation by its id; see oct-archive list.');
   const piped = words.includes('-') ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The ids'), 'id', 'stdin') : [];
-  const held = listArchive(env);
+  const held = await listArchive(env);
   return [...new Set([...words.filter((word) => word !== '-'), ...piped].map((word) => findArchived(held, word)))];
 }
 

@@ -1,5 +1,5 @@
 import type { Vendor } from '../protocol/sessions.js';
-import type { Database } from './database.js';
+import { Database } from './database.js';
 
 interface HomeRow {
   vendor: Vendor;
@@ -30,4 +30,12 @@ export class HomeTable {
     this.#homes.push({ vendor, path });
     this.#database.query('INSERT OR IGNORE INTO homes VALUES (?, ?)', vendor, path).catch(() => {});
   }
+}
+
+/** For a command that runs without the daemon. A database that is missing or cannot be read has none. */
+export async function readHomes(file: string): Promise<readonly HomeRow[]> {
+  const database = await Database.open(file, { readOnly: true }).catch(() => undefined);
+  const table = database && (await HomeTable.load(database).catch(() => undefined));
+  await database?.close();
+  return table?.all ?? [];
 }

@@ -57,7 +57,7 @@ await t.test('what the vendor deletes stays searchable, and can be restored or d
 await t.test('a copy holds every record that its transcript ever had, once', async (t) => {
   const box = new Sandbox(t);
   const step = fc.tuple(fc.constantFrom('append', 'half', 'cut', 'behead', 'rewrite'), fc.integer({ min: 1, max: 3 }));
-  const property = fc.property(fc.array(step, { maxLength: 8 }), (steps) => {
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 8 }), async (steps) => {
     const { id, file } = claudeConversation(box, 'Begin.');
     let records = [read(file)];
     const seen = new Set<string>();
@@ -68,7 +68,7 @@ await t.test('a copy holds every record that its transcript ever had, once', asy
       else records = action === 'rewrite' ? [...fresh, ...records.slice(1)] : [...records, ...fresh];
       fs.writeFileSync(file, records.join('').slice(0, action === 'half' ? -20 : undefined));
       age(file, 9 - index);
-      keepAll(box.env);
+      await keepAll(box.env);
       for (const record of records.slice(0, action === 'half' ? -1 : undefined)) seen.add(record);
       const held = read(copyOf(box, file));
       if ([...seen].some((record) => held.split(record).length !== 2)) return false;
@@ -76,7 +76,7 @@ await t.test('a copy holds every record that its transcript ever had, once', asy
     fs.rmSync(file);
     return true;
   });
-  t.doesNotThrow(() => fc.assert(property, { seed: 20_260_402, numRuns: 40 }));
+  await t.resolves(fc.assert(property, { seed: 20_260_402, numRuns: 40 }));
 });
 
 await t.test('restore overwrites nothing, and a rewritten side file loses nothing', async (t) => {
@@ -94,7 +94,7 @@ await t.test('restore overwrites nothing, and a rewritten side file loses nothin
 
   const rewritten = typedInClaude(box, id, 'three');
   fs.writeFileSync(file, rewritten);
-  t.match(await box.run('oct-archive', ['restore', id]), { code: 1, stderr: 'claude has another version' });
+  t.match(await box.run('oct-archive', ['restore', id]), { code: 1, stderr: `${file} differs` });
   t.equal(read(file), rewritten);
 });
 
@@ -132,10 +132,28 @@ await t.test("a helper's file whose conversation is gone can still be listed and
   t.same(fs.readdirSync(path.join(box.octHome, 'archive/claude')), []);
 });
 
-await t.test('neither a faulty config nor one bad file stops the rest', async (t) => {
+await t.test('neither a faulty config nor one bad file or folder stops the rest', async (t) => {
   const box = new Sandbox(t, { port: 'wrong' });
   const [bad, good] = [claudeConversation(box, 'bad'), claudeConversation(box, 'good')];
   box.mkdir(copyOf(box, bad.file));
-  t.match(await box.run('oct-archive'), { code: 1, stderr: `${bad.file} could not be archived` });
+  // Unlike a mode, a path that is too long keeps root out too.
+  const deep = Array(15).fill('d'.repeat(200)).join('/');
+  const folder = good.file.replace('.jsonl', '');
+  await box.output('sh', ['-c', `mkdir -p ${deep} "$0/${deep}" && mv ${'d'.repeat(200)} "$0/${deep}"`, folder]);
+  box.onClose(() => box.run('rm', ['-r', folder]));
+  const { code, stderr } = await box.run('oct-archive');
+  t.equal(code, 1);
+  for (const name of [bad.file, folder]) t.match(stderr, `${name} could not be archived`);
   t.equal(read(copyOf(box, good.file)), read(good.file));
+});
+
+await t.test("it keeps a home that oct has used, though cron's environment does not name it", async (t) => {
+  const box = new Sandbox(t);
+  const { id } = claudeConversation(box, 'the kestrel build');
+  const env = { CLAUDE_CONFIG_DIR: path.join(box.home, 'work-account') };
+  fs.renameSync(path.join(box.home, '.claude'), env.CLAUDE_CONFIG_DIR);
+  await box.output('oct-session', ['adopt', id], { env });
+  t.match(await keep(box), { conversations: 1, updated: 1 });
+  await box.stopDaemon();
+  t.match(await box.records('oct-archive', ['list']), [{ id, live: true }]);
 });

@@ -36,8 +36,8 @@ export async function withArchiveLock<Result>(env: NodeJS.ProcessEnv, work: () =
 }
 
 /** Newest first. Helpers' files whose conversation was already gone are listed too, under its id. */
-export function listArchive(env: NodeJS.ProcessEnv): Archived[] {
-  const live = new Set(liveHomes(env).flatMap((home) => [...transcriptsByConversation(home).keys()]));
+export async function listArchive(env: NodeJS.ProcessEnv): Promise<Archived[]> {
+  const live = new Set((await liveHomes(env)).flatMap((home) => [...transcriptsByConversation(home).keys()]));
   const held = VENDORS.flatMap((engine) =>
     [...transcriptsByConversation(archiveHome(engine, env))].map(([id, transcripts]): Archived => {
       const own = transcripts.filter((transcript) => transcript.id === id);
@@ -100,7 +100,7 @@ function heirsOf(leaving: { id: string }[], env: NodeJS.ProcessEnv): Map<string,
   return new Map(forks.flatMap((fork) => ancestorsOf(fork, homes).map(({ transcript }) => [transcript.id, fork.id])));
 }
 
-/** Puts a conversation back into the vendor's home. Returns the copies whose originals are there and differ. */
+/** Puts a conversation back into the vendor's home. Returns the files there that differ, which it leaves alone. */
 export async function restore(conversation: Archived, env: NodeJS.ProcessEnv): Promise<string[]> {
   const { engine: vendor } = conversation;
   const { path: archive } = archiveHome(vendor, env);
@@ -111,7 +111,7 @@ export async function restore(conversation: Archived, env: NodeJS.ProcessEnv): P
     const name = vendor === 'codex' && transcriptAt(home, copy)?.name;
     const [moved] = name ? selectTranscripts([home], (transcript) => transcript.name === name) : [];
     const target = moved?.path ?? path.join(home.path, path.relative(archive, copy));
-    if (!(moved && isCompressed(target)) && !extend(copy, target)) differing.push(copy);
+    if (!(moved && isCompressed(target)) && !extend(copy, target)) differing.push(target);
     // Claude Code's clean-up goes by this time.
     fs.utimesSync(target, new Date(), new Date());
   }

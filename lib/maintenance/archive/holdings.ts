@@ -3,6 +3,7 @@ import path from 'node:path';
 import { readConfig, type Config } from '../../config/config.js';
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
+import { readHomes } from '../../store/homes.js';
 import { listHome, statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
 import { folderOf, looseHelpers } from '../../transcripts/lineage.js';
 
@@ -20,12 +21,17 @@ export function usableConfig(env: NodeJS.ProcessEnv): Config {
   }
 }
 
-/** The vendors' homes, and any other that config.json gives to an engine. */
-export function liveHomes(env: NodeJS.ProcessEnv): Home[] {
+/** The vendors' homes, any that config.json gives to an engine, and any that oct has used: cron may not name those. */
+export async function liveHomes(env: NodeJS.ProcessEnv): Promise<Home[]> {
+  const { database, sample } = octPaths(env);
+  const used = (await readHomes(database)).filter((home) => home.path !== sample);
   const engines = Object.values(usableConfig(env).engines);
   return VENDORS.flatMap((vendor) => {
     const own = engines.filter(({ protocol }) => protocol === vendor).map((engine) => ({ ...env, ...engine.env }));
-    const folders = new Set([env, ...own].map((variables) => vendorHomes(variables)[vendor]));
+    const folders = new Set([
+      ...[env, ...own].map((variables) => vendorHomes(variables)[vendor]),
+      ...used.filter((home) => home.vendor === vendor).map((home) => home.path),
+    ]);
     return [...folders].map((folder) => ({ vendor, path: folder }));
   });
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { messageOf } from '../../protocol/errors.js';
 import { statOf, type Home } from '../../transcripts/catalog.js';
+import { folderOf } from '../../transcripts/lineage.js';
 import { extend, mergeRecords, supersede } from './copy.js';
 import { filesOf, liveHomes, placeInArchive, transcriptsByConversation } from './holdings.js';
 
@@ -12,19 +13,22 @@ export interface KeepReport {
   failures: string[];
 }
 
-/** One file's failure does not stop the rest. */
-export function keepAll(env: NodeJS.ProcessEnv): KeepReport {
+/** One file's or folder's failure does not stop the rest. */
+export async function keepAll(env: NodeJS.ProcessEnv): Promise<KeepReport> {
   const report: KeepReport = { conversations: 0, updated: 0, bytesAdded: 0, failures: [] };
-  for (const home of liveHomes(env)) {
+  const attempt = <Result>(file: string, work: () => Result): Result | undefined => {
+    try {
+      return work();
+    } catch (error) {
+      if (fs.existsSync(file)) report.failures.push(`${file} could not be archived (${messageOf(error)}).`);
+      return undefined;
+    }
+  };
+  for (const home of await liveHomes(env)) {
     for (const transcripts of transcriptsByConversation(home).values()) {
       const before = report.bytesAdded;
-      for (const file of transcripts.flatMap(filesOf)) {
-        try {
-          report.bytesAdded += keepFile(file, home, env);
-        } catch (error) {
-          if (fs.existsSync(file)) report.failures.push(`${file} could not be archived (${messageOf(error)}).`);
-        }
-      }
+      const files = transcripts.flatMap((each) => attempt(folderOf(each), () => filesOf(each)) ?? each.path);
+      for (const file of files) report.bytesAdded += attempt(file, () => keepFile(file, home, env)) ?? 0;
       report.conversations++;
       if (report.bytesAdded > before) report.updated++;
     }

@@ -11,7 +11,7 @@ const NOTICE_DAYS = 7;
 /** Names each conversation that Claude Code will soon delete and the archive lacks. Codex deletes none. */
 export async function checkExpiry(env: NodeJS.ProcessEnv): Promise<Verdict[]> {
   const expiring: { days: number; name: string }[] = [];
-  for (const home of liveHomes(env).filter(({ vendor }) => vendor === 'claude')) {
+  for (const home of (await liveHomes(env)).filter(({ vendor }) => vendor === 'claude')) {
     const { cleanupPeriodDays: period } = readClaudeSettings(home.path).table([])!;
     const lifetime = (typeof period === 'number' ? period : DEFAULT_PERIOD_DAYS) * DAY_MS;
     for (const { id, cwd, updated, path } of await listConversations([home])) {
