@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ClaudeDialogue } from '../../lib/engines/claude/dialogue.js';
 import { CodexDialogue } from '../../lib/engines/codex/dialogue.js';
 import type { Rollouts } from '../../lib/engines/codex/rollout.js';
-import type { EngineEvent, Launch } from '../../lib/engines/engine.js';
+import type { EngineEvent, Launch, Outcome } from '../../lib/engines/engine.js';
 import type { Wire } from '../../lib/engines/vendor/dialogue.js';
 import { Turns } from '../../lib/engines/vendor/turns.js';
 import type { Vendor } from '../../lib/protocol/sessions.js';
@@ -30,7 +30,7 @@ const NO_ROLLOUTS: Rollouts = { watchSummary: () => () => undefined, findText: (
 export class Replay {
   readonly events: EngineEvent[] = [];
   readonly written: any[] = [];
-  readonly deadlines: object[] = [];
+  readonly deadlines: ({ seconds: number } & Outcome)[] = [];
   readonly turns: Turns;
   /** How many turns were asked for. */
   requests = 0;

@@ -5,6 +5,7 @@ import type { EngineConfig } from '../../lib/config/config.js';
 import type { Launch } from '../../lib/engines/engine.js';
 import { completeChat } from '../../lib/engines/openai/chat.js';
 import { UNREPORTED_USAGE } from '../../lib/protocol/events.js';
+import { REDACTED } from '../../lib/protocol/terms.js';
 import { isAlive } from '../support/wait.js';
 import { drive, only } from './drive.js';
 import { pidsIn } from './processes.js';
@@ -147,6 +148,12 @@ await t.test('openai', async (t) => {
       t.ok(nock.isDone());
     }
     nock.abortPendingRequests();
+  });
+
+  await t.test('a key that the endpoint repeats is not shown', async (t) => {
+    endpoint().reply(401, { error: { message: 'No such key: plain-words' } });
+    const { turn } = openai(t, { apiKeyEnv: 'KEY' }, { env: { KEY: 'plain-words' } });
+    t.match(await turn('Hi'), { error: `(No such key: ${REDACTED})` });
   });
 
   await t.test('a stop ends the wait for a retry', async (t) => {

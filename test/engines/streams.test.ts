@@ -28,7 +28,7 @@ await t.test('claude', async (t) => {
   const state = (uuid: string, state: string) => out({ type: 'command_lifecycle', command_uuid: uuid, state });
   const block = (content: object) => out({ type: 'assistant', message: { content: [content] } });
   const init = out({ type: 'system', subtype: 'init' });
-  const result = out({ type: 'result', subtype: 'success', result: 'ok' });
+  const result = out({ type: 'result', subtype: 'success' });
 
   t.same(play('claude', 'narration').story, [
     'seen: Fix it.',
@@ -207,9 +207,10 @@ await t.test('codex', async (t) => {
   ]);
   t.same(only(errors.events, 'turn_ended')[5]!.usage, UNREPORTED_USAGE);
   t.match(only(errors.events, 'context').at(-1), { tokens: 258_400 }, 'an overflow is a full context');
-  t.same(errors.deadlines, []);
+  const pauses = ({ deadlines }: Replay) => deadlines.filter(({ error }) => !error?.includes('as it started'));
+  t.same(pauses(errors), []);
   const limited = JSON.parse(JSON.stringify(recording('codex', 'errors')).replace(/\b401\b/g, '429'));
-  t.match(play('codex', limited).deadlines, [{ seconds: 60, state: 'failed', error: /rate limit.*429/ }]);
+  t.match(pauses(play('codex', limited)), [{ seconds: 60, state: 'failed', error: /rate limit.*429/ }]);
 
   t.same(
     play('codex', 'steer').story.slice(2, -3),

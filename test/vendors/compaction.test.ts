@@ -83,6 +83,34 @@ await forEachVendor("an automatic compaction is followed by one note, beside the
   t.same(notes(model.last), [1, 1]);
 });
 
+await forEachVendor('with hooks switched off, an automatic compaction still has its note', async (t, rig) => {
+  const { box, model } = rig;
+  box.write(`${box.home}/.claude/settings.json`, '{"disableAllHooks": true}');
+  box.write(box.codexConfig, fs.readFileSync(box.codexConfig, 'utf8').replace('[features]', '$&\nhooks = false'));
+  await rig.create();
+  await rig.send('First.');
+  const overflow = [[shell('echo early')], { steps: [shell('echo late')], inputTokens: 990_000 }];
+  model.script(...overflow, [say('Done.')]);
+  t.equal(await rig.send('A job that ends there.'), 'Done.');
+  await rig.send('Thanks.');
+  t.equal(occurrences(model.last, NOTE), 1);
+
+  model.script(...overflow, [shell('echo more')], [shell('echo again')], [say('Done.')]);
+  t.equal(await rig.send('A job that goes on.'), 'Done.');
+  t.equal(occurrences(model.last, NOTE), 1);
+});
+
+await forEachVendor("neither the session's key nor a secret reaches the vendor's files", async (t, rig) => {
+  const { box, model } = rig;
+  await box.output('oct-secret', ['set', 'DEPLOY_PASS'], { input: SECRET });
+  await rig.create('--secret', 'DEPLOY_PASS', '--permissions', 'full');
+  model.script([shell('printenv OCT_KEY DEPLOY_PASS > values')]);
+  await rig.send('Deploy.');
+  t.match(fs.readFileSync(rig.file('values'), 'utf8').split('\n'), [/^\S{20}/, SECRET]);
+  const { stdout } = await box.run('grep', ['-rlF', '-f', 'values', '--exclude-dir=.oct', box.home, box.env.TMPDIR!]);
+  t.equal(stdout, '');
+});
+
 await forEachVendor('a failed compaction says why and changes nothing', async (t, rig) => {
   const { box, model } = rig;
   await rig.create();

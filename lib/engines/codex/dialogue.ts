@@ -20,6 +20,7 @@ export class CodexDialogue implements Dialogue {
   #thread: Thread | undefined;
   #opened = false;
   #announced = false;
+  #owesNote = false;
   #turn: CodexTurn | undefined;
   #compaction: { tokensBefore: number | undefined; summary(): string | undefined } | undefined;
 
@@ -105,6 +106,9 @@ export class CodexDialogue implements Dialogue {
     const { type } = fields(params.item);
     if (turn.purpose !== 'compact' && (type === 'userMessage' || fields(params.turn).status === 'completed'))
       this.#announce(thread);
+    // Injected at any other time in a turn, the note would draw a reply of its own, and that would be the answer.
+    const isCall = method === 'item/started' && (type === 'commandExecution' || type === 'mcpToolCall');
+    if (isCall && this.#owesNote) this.#giveNote(thread);
     if (method === 'error' && params.willRetry) this.#limitPause(fields(params.error));
     if (method === 'turn/started') turn.started(thread.id, fields(params.turn).id);
     else if (method === 'turn/completed') this.#complete(thread, turn, fields(params.turn));
@@ -131,7 +135,7 @@ export class CodexDialogue implements Dialogue {
     this.#announced = true;
   }
 
-  #followCompaction({ rollout }: Thread, turn: CodexTurn, method: unknown): void {
+  #followCompaction({ rollout, hooked }: Thread, turn: CodexTurn, method: unknown): void {
     const tokens = this.#meter.context?.tokens;
     if (method === 'item/started') {
       this.#compaction = { tokensBefore: tokens, summary: this.#rollouts.watchSummary(rollout) };
@@ -139,6 +143,7 @@ export class CodexDialogue implements Dialogue {
     } else if (method === 'item/completed') {
       const [tokensBefore, summary] = [this.#compaction?.tokensBefore, this.#compaction?.summary()];
       turn.compacted = true;
+      this.#owesNote = turn.purpose === 'compact' || !hooked;
       this.#compaction = undefined;
       this.#wire.emit({ type: 'compacted', tokensBefore, tokensAfter: tokens, summary });
       if (turn.purpose !== 'compact') this.#reportContext();
@@ -148,11 +153,17 @@ export class CodexDialogue implements Dialogue {
   #complete(thread: Thread, turn: CodexTurn, completed: Fields): void {
     if (!turn.accepted) return;
     const outcome = turn.complete(completed);
-    if (turn.purpose !== 'compact' || !turn.compacted) return this.#end(turn, outcome);
+    if (!this.#owesNote) return this.#end(turn, outcome);
 
-    injectMessage(this.#rpc, thread, this.#launch.note(), (error) => {
-      this.#end(turn, error ? failure(`Codex compacted, but refused the note that follows (${error}).`) : outcome);
+    this.#giveNote(thread, (error) => {
+      const refused = error && turn.purpose === 'compact';
+      this.#end(turn, refused ? failure(`Codex compacted, but refused the note that follows (${error}).`) : outcome);
     });
+  }
+
+  #giveNote(thread: Thread, settle: (error?: string) => void = () => {}): void {
+    this.#owesNote = false;
+    injectMessage(this.#rpc, thread, this.#launch.note(), settle);
   }
 
   #end(turn: CodexTurn | undefined, outcome: Outcome): void {

@@ -10,6 +10,8 @@ import type { Rpc } from './rpc.js';
 export interface Thread {
   id: string;
   rollout: string;
+  /** Whether oct's hook will run. The user, or their organisation, may have switched hooks off. */
+  hooked: boolean;
 }
 
 /** What the sandbox forbids is asked for. The policy `never` is not used, since it refuses questions too. */
@@ -18,6 +20,12 @@ const SANDBOXES: Record<Permissions, string> = {
   ask: 'read-only',
   edits: 'workspace-write',
   full: 'danger-full-access',
+};
+
+const FEATURES = {
+  'features.unbounded_connection_retries': false,
+  // A snapshot holds the whole environment, with the session's key and secrets, in a file that anyone may read.
+  'features.shell_snapshot': false,
 };
 
 const INITIALIZE = { clientInfo: { name: 'oct', version: '1' }, capabilities: { experimentalApi: true } };
@@ -40,19 +48,20 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
     rpc.call('config/read', { cwd, includeLayers: true }, ({ config, layers }) => {
       const user = fields(config);
       if (objects(layers).some(({ disabledReason }) => disabledReason)) wire.emit(untrustedNotice('Codex'));
-      if (purpose === 'maintenance') open(user, maintenanceConfig(user));
-      else rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => open(user, chatConfig(launch, objects(data))));
+      if (purpose === 'maintenance') open(user, []);
+      else rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => open(user, ownHooks(launch, objects(data))));
     });
   });
 
-  function open(user: Fields, config: Fields): void {
+  function open(user: Fields, hooks: Fields[]): void {
+    const config = purpose === 'maintenance' ? maintenanceConfig(user) : chatConfig(launch, hooks);
     const settings = {
       model,
       sandbox: SANDBOXES[permissions],
       approvalPolicy: 'on-request',
       approvalsReviewer: 'user',
       developerInstructions: [string(user.developer_instructions), launch.instructions].filter(Boolean).join('\n\n'),
-      config: { ...config, 'features.unbounded_connection_retries': false },
+      config: { ...config, ...FEATURES },
     };
     // A start that names its directory marks the repository as trusted, and runs the MCP servers that it defines.
     const params = conversation ? { ...settings, threadId: conversation, cwd, excludeTurns: true } : settings;
@@ -61,7 +70,7 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
       if (error) fail(refusal(error));
       else if (!id || id !== (conversation ?? id))
         fail(failure('Codex did not open the thread that it was asked for.'));
-      else opened({ id, rollout: string(fields(thread).path) });
+      else opened({ id, rollout: string(fields(thread).path), hooked: hooks.length > 0 });
     });
   }
 }
@@ -72,13 +81,18 @@ export function injectMessage(rpc: Rpc, thread: Thread, text: string, settle: (e
   rpc.call('thread/inject_items', { threadId: thread.id, items: [message] }, (_, error) => settle(error));
 }
 
-function chatConfig({ tools, hook }: Launch, directories: Fields[]): Fields {
-  const own = objects(directories[0]?.hooks).filter(
+function ownHooks({ hook }: Launch, directories: Fields[]): Fields[] {
+  return objects(directories[0]?.hooks).filter(
     ({ source, command }) => source === 'sessionFlags' && command === shellLine({}, hook),
   );
+}
+
+function chatConfig({ tools }: Launch, hooks: Fields[]): Fields {
   return {
     // A hook that is not trusted is passed over in silence.
-    'hooks.state': Object.fromEntries(own.map(({ key, currentHash }) => [string(key), { trusted_hash: currentHash }])),
+    'hooks.state': Object.fromEntries(
+      hooks.map(({ key, currentHash }) => [string(key), { trusted_hash: currentHash }]),
+    ),
     'features.default_mode_request_user_input': true,
     'mcp_servers.oct': {
       ...tools,

@@ -4,6 +4,7 @@ import split2 from 'split2';
 import type { Endpoint } from '../../config/config.js';
 import { messageOf, OctError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
+import { REDACTED } from '../../protocol/terms.js';
 import { apiErrorMessage, parseJson } from '../json.js';
 import { Completion } from './completion.js';
 
@@ -66,7 +67,7 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
   const response = await post(request);
   const { statusCode: status = 0, headers } = response;
   if (status >= 300) {
-    const detail = firstWords(apiErrorMessage(await readBody(response))) || response.statusMessage;
+    const detail = quote(apiErrorMessage(await readBody(response)), request) || response.statusMessage;
     const answered = `answered ${status}${detail ? ` (${detail})` : ''}`;
     if (status === 408 || status === 429 || status >= 500)
       throw new Setback(answered, retryDelay(headers['retry-after']));
@@ -76,7 +77,7 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
   const completion = new Completion();
   const add = (json: string): void => {
     const text = completion.add(parseJson(json));
-    if (completion.error) throw new OctError('failed', `${origin} failed (${completion.error}).`);
+    if (completion.error) throw new OctError('failed', `${origin} failed (${quote(completion.error, request)}).`);
     if (completion.text.length > LIMITS.messageBytes) throw new OctError('failed', `${origin} sent too long a reply.`);
     if (text) request.onText?.(text);
   };
@@ -100,9 +101,10 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
 }
 
 /** Not `fetch`, which gives up after five minutes whatever the time-out, and follows redirects. */
-function post({ endpoint, env, messages, signal, onText, timeoutSeconds }: ChatRequest): Promise<IncomingMessage> {
+function post(request: ChatRequest): Promise<IncomingMessage> {
+  const { endpoint, messages, signal, onText, timeoutSeconds } = request;
   const { baseUrl, model, apiKeyEnv } = endpoint;
-  const key = apiKeyEnv && env[apiKeyEnv]?.trim();
+  const key = keyOf(request);
   if (apiKeyEnv && !key) throw new OctError('failed', `$${apiKeyEnv} is not set; set it to the endpoint's API key.`);
   const url = new URL(baseUrl);
   url.pathname = url.pathname.replace(/\/*$/, '/chat/completions');
@@ -129,8 +131,14 @@ async function readBody(response: IncomingMessage): Promise<string> {
   return body;
 }
 
-/** Cut between words: the scrubber would not know half a secret. */
-function firstWords(text: string): string {
+function keyOf({ endpoint: { apiKeyEnv }, env }: ChatRequest): string | undefined {
+  return apiKeyEnv && env[apiKeyEnv]?.trim();
+}
+
+/** An endpoint may repeat the key that it refuses. The cut is between words: the scrubber would not know half a secret. */
+function quote(words: string, request: ChatRequest): string {
+  const key = keyOf(request);
+  const text = key ? words.replaceAll(key, REDACTED) : words;
   return text.length > ERROR_CHARACTERS ? text.slice(0, ERROR_CHARACTERS).replace(/\S*$/, '…') : text;
 }
 
