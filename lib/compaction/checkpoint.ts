@@ -55,7 +55,10 @@ export async function checkpointIfFull(chat: Chat, env: Environment | undefined)
   const { state, tokensAfter = tokens } = pass.result;
   const worthwhile = tokensAfter <= tokens * (1 - WORTHWHILE);
   if (!worthwhile) futileAt.set(chat, tokens);
-  if (state === 'done' && !worthwhile) return void (await scribe.write([pass.usage]));
+  if (state === 'done' && !worthwhile) {
+    await scribe.write([pass.usage]);
+    return;
+  }
   const running = newCompaction('auto', 'checkpoint');
   void scribe.write([running]);
   await save(scribe, running, pass);

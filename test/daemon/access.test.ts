@@ -108,7 +108,7 @@ t.test('the tables are whole', async (t) => {
   t.same(Object.keys(TABLE).sort(), METHODS.map(({ name }) => name).sort());
   const routes: string[] = [];
   subscribe('fastify.initialization', ({ fastify }: any) =>
-    fastify.addHook('onRoute', ({ method, url }: any) => void (method === 'HEAD' || routes.push(`${method} ${url}`))),
+    fastify.addHook('onRoute', ({ method, url }: any) => (method === 'HEAD' ? 0 : routes.push(`${method} ${url}`))),
   );
   await buildApp({} as never).ready();
   t.same(Object.keys(ROUTES).sort(), routes.sort());
@@ -129,7 +129,7 @@ for (const [door, open] of Object.entries(DOORS)) {
     ];
     const channels = await Promise.all(hellos.map(open));
     const greetings = await Promise.all(
-      hellos.map((hello, index) => hello && outcome(channels[index]!.request('hello', hello))),
+      hellos.map(async (hello, index) => hello && outcome(channels[index]!.request('hello', hello))),
     );
     t.same(greetings, [undefined, 'unauthorized', 'unauthorized', 'allowed', 'allowed', 'allowed']);
 
