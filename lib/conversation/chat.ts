@@ -38,7 +38,7 @@ export class Chat {
     this.services = services;
     this.agent = new Agent(services, {
       adoptTurn: (plan) => this.turns.adopt(plan.session),
-      ask: (scribe, request, config) => this.#ask(scribe, request, config),
+      ask: (...question) => this.#ask(...question),
     });
     this.turns = new TurnQueue({
       id,
@@ -182,8 +182,9 @@ export class Chat {
     }
   }
 
-  #ask(scribe: Scribe, request: ApprovalRequest, config: Config): Question {
-    return this.approvals.ask(scribe, request, this.turns.running.at(-1)?.id, config.approvalSeconds);
+  #ask(scribe: Scribe, request: ApprovalRequest, config: Config, leftOver = false): Question {
+    const turn = leftOver ? undefined : this.turns.running.at(-1);
+    return this.approvals.ask(scribe, request, turn?.id, config.approvalSeconds);
   }
 
   #refusal(): OctError | undefined {

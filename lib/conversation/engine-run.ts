@@ -18,7 +18,8 @@ export type Listener = (event: EngineEvent) => void;
 export interface RunOwner {
   /** The vendor has started a turn by itself. */
   adoptTurn(plan: Plan): Listener;
-  ask(scribe: Scribe, request: ApprovalRequest, config: Config): Question;
+  /** What is `leftOver` from an earlier turn is no part of the running one. */
+  ask(scribe: Scribe, request: ApprovalRequest, config: Config, leftOver?: boolean): Question;
 }
 
 /** One engine process. It saves what concerns the whole conversation, and hands the rest to the turn in progress. */
@@ -91,8 +92,11 @@ export class EngineRun {
       case 'approval_withdrawn':
         return this.#questions.get(event.id)?.withdraw();
       case 'approval':
-        this.#listeners[0]?.(event);
-        return this.#ask(event.id, this.#owner.ask(this.#scribe, event.request, this.plan.config));
+        if (!event.helper) this.#listeners[0]?.(event);
+        return this.#ask(
+          event.id,
+          this.#owner.ask(this.#scribe, event.request, this.plan.config, event.helper?.leftOver),
+        );
       case 'turn_started':
         this.listen(this.#owner.adoptTurn(this.plan));
         break;

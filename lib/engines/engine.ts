@@ -66,7 +66,8 @@ export type EngineEvent =
   | { type: 'activity'; activity: string }
   /** Something that the user must hear and the agent has not said. One with a `topic` is worth saying only once. */
   | { type: 'notice'; text: string; topic?: string }
-  | { type: 'approval'; id: string; request: ApprovalRequest }
+  /** `helper` says that a helper asks, and whether it was at work before this turn, which then does not answer for it. */
+  | { type: 'approval'; id: string; request: ApprovalRequest; helper?: { leftOver: boolean } }
   | { type: 'approval_withdrawn'; id: string }
   | { type: 'compacting' }
   | { type: 'compacted'; tokensBefore?: number; tokensAfter?: number; summary?: string }

@@ -37,7 +37,6 @@ await t.test('command', async (t) => {
         shell(t, '', { executable: path.join(t.testdir({ llm: 'not executable' }), 'llm') }),
         /could not be started \(EACCES\)/,
       ],
-      [shell(t, '', { cwd: '/no/such/folder' }), /workspace \/no\/such\/folder is gone/],
       [shell(t, 'a\0b'), /could not be started/],
     ];
     for (const [{ turn }, error] of cases) {

@@ -35,7 +35,7 @@ await forEachVendor('an error that a compaction dropped is searched back', async
   await rig.send('Thanks.');
   const { conversation } = await rig.show();
 
-  const starts = mine.starts();
+  const starts = await until(() => mine.starts());
   const [result] = await box.records('oct-compact');
   t.match(result, { state: 'done', method: 'vendor', tokensBefore: Number, tokensAfter: Number });
   t.same([starts, mine.starts()], [1, 1], 'maintenance starts no MCP server');

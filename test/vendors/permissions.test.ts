@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { PERMISSIONS } from '../../lib/protocol/sessions.js';
 import { until } from '../support/wait.js';
-import { ask, change, mcp, say, shell, write } from './model/script.js';
+import { ask, change, delegate, mcp, say, shell, write } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
 import { addUsersServer } from './users-server.js';
 
@@ -73,6 +73,29 @@ await forEachVendor('approvals and questions reach a person, and their answers t
   await rig.session('stop');
   t.equal((await rig.events('approval')).at(-1).state, 'withdrawn');
   t.notOk(rig.has('unattended') || rig.has('stopped'));
+});
+
+await forEachVendor("a turn's yes covers its own helpers, and none left over from an earlier turn", async (t, rig) => {
+  const { model } = rig;
+  await rig.create();
+  model.script([delegate('Look round.')]);
+  model.helperReplies.push([change('touch own')], [say('Looked.')]);
+  await rig.send('--approvals', 'allow', 'First.');
+  t.ok(rig.has('own'));
+
+  let wake!: () => void;
+  model.script([delegate('Stay a while.', { background: true })]);
+  model.helperReplies.push({ steps: [change('touch stray')], until: new Promise<void>((resolve) => (wake = resolve)) });
+  await rig.send('Second.');
+  await until(() => model.helperReplies.length === 0);
+  model.script(async () => {
+    wake();
+    await rig.approval();
+    return [say('Done.')];
+  });
+  t.equal(await rig.send('--approvals', 'allow', 'Third.'), 'Done.');
+  t.match(await rig.approval(), { command: 'touch stray', turn: undefined });
+  t.notOk(rig.has('stray'));
 });
 
 await forEachVendor("each level allows what it says, and oct's tools at all of them", async (t, rig) => {

@@ -56,7 +56,7 @@ export class Control {
   }
 
   #serve(id: string, request: Fields): void {
-    const { prompts } = this.#wire;
+    const prompts = this.#wire.prompts.of(request.agent_id);
     const respond = (body: Fields): void =>
       this.#wire.write({ type: 'control_response', response: { request_id: id, ...body } });
     const reply = (response: Fields): void => respond({ subtype: 'success', response });

@@ -1,5 +1,5 @@
 import type { Input, Launch, Outcome } from '../engine.js';
-import { count, fields, list, string, type Fields } from '../json.js';
+import { count, fields, objects, string, type Fields } from '../json.js';
 import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../vendor/dialogue.js';
 import { Control } from './control.js';
 import { Gauge } from './gauge.js';
@@ -16,6 +16,7 @@ export class ClaudeDialogue implements Dialogue {
   #announced = false;
   #turn: ClaudeTurn | undefined;
   #reportsInputs = false;
+  #backgroundTasks: unknown[] = [];
   /** Until a read-only process is restricted, its first input waits here. */
   #held: Input[] | undefined;
 
@@ -33,6 +34,7 @@ export class ClaudeDialogue implements Dialogue {
   }
 
   send(input: Input): void {
+    this.#wire.prompts.beginTurn(this.#backgroundTasks);
     this.#turn = new ClaudeTurn(this.#wire);
     if (this.#held) this.#held.push(input);
     else this.#turn.write(input);
@@ -87,8 +89,7 @@ export class ClaudeDialogue implements Dialogue {
 
   #system(record: Fields): void {
     const { emit } = this.#wire;
-    if (record.subtype === 'background_tasks_changed')
-      emit({ type: 'background', active: list(record.tasks).length > 0 });
+    if (record.subtype === 'background_tasks_changed') this.#background(objects(record.tasks));
     else if (record.subtype === 'init') this.#init(record);
     else if (!this.#turn) return;
     else if (record.subtype === 'status' && record.status === 'compacting') emit({ type: 'compacting' });
@@ -97,6 +98,11 @@ export class ClaudeDialogue implements Dialogue {
     else if (record.subtype === 'task_progress')
       emit({ type: 'activity', activity: `Helper: ${string(record.description)}` });
     else if (record.subtype === 'model_fallback') emit({ type: 'activity', activity: string(record.content) });
+  }
+
+  #background(tasks: Fields[]): void {
+    this.#backgroundTasks = tasks.map((task) => task.task_id);
+    this.#wire.emit({ type: 'background', active: tasks.length > 0 });
   }
 
   /** Each of the CLI's turns begins with `init`, also one that it starts because background work has ended. */

@@ -33,6 +33,7 @@ export class CodexDialogue implements Dialogue {
   }
 
   send(input: Input): void {
+    this.#wire.prompts.beginTurn(this.#running.threads);
     this.#begin(input);
   }
 
@@ -58,7 +59,10 @@ export class CodexDialogue implements Dialogue {
     const { id, method } = record;
     const params = fields(record.params);
     if (method === undefined) return this.#rpc.settle(record);
-    if (id !== undefined) return serveRequest(this.#wire, record, this.#running.item(params.itemId));
+    if (id !== undefined) {
+      const prompts = this.#wire.prompts.of(params.threadId !== this.#thread?.id && params.threadId);
+      return serveRequest({ ...this.#wire, prompts }, record, this.#running.item(params.itemId));
+    }
     if (method === 'serverRequest/resolved') return this.#wire.prompts.withdraw((key) => key === params.requestId);
 
     // Helpers share the connection, each under a thread id of its own.

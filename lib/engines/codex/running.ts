@@ -23,6 +23,10 @@ export class Running {
     return fields(this.#items.get(id)?.item);
   }
 
+  get threads(): unknown[] {
+    return [...this.#turns.keys()];
+  }
+
   get idle(): boolean {
     return this.#turns.size === 0 && this.#items.size === 0;
   }

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { execa, type Result } from 'execa';
 import { MARK_VARIABLE } from '../../config/engine-mark.js';
@@ -83,10 +82,8 @@ function describeExit(
   return undefined;
 }
 
-function unstarted({ executable, cwd }: Target, failure: Promise<unknown>): Child {
+function unstarted({ executable }: Target, failure: Promise<unknown>): Child {
   const ended = failure.then((error) => {
-    if (!existsSync(cwd))
-      return `The workspace ${cwd} is gone; restore it, or name another with oct-session set --cwd.`;
     const { code = 'invalid arguments' } = error as { code?: string };
     const cause = code === 'ENOENT' ? 'was not found' : `could not be started (${code})`;
     return `${executable} ${cause}; install it, or correct the engine's "command" in config.json.`;

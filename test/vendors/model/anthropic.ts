@@ -69,7 +69,7 @@ function spell(step: Step): object[] {
     case 'encrypted summary':
       throw new Error('The Messages API has no encrypted summary.');
     case 'delegate':
-      return call('Agent', { description: 'Scout', prompt: step.task, run_in_background: false });
+      return call('Agent', { description: 'Scout', prompt: step.task, run_in_background: step.background });
   }
 }
 

@@ -74,8 +74,8 @@ function spell(step: Step, last: boolean): object[] {
       return [{ type: 'compaction', encrypted_content: 'opaque' }];
     case 'delegate':
       return [
-        call('collaboration', 'spawn_agent', { task_name: 'scout', message: step.task }),
-        call('collaboration', 'wait_agent', { timeout_ms: 60_000 }),
+        call('collaboration', 'spawn_agent', { task_name: step.background ? 'stayer' : 'scout', message: step.task }),
+        ...(step.background ? [] : [call('collaboration', 'wait_agent', { timeout_ms: 60_000 })]),
       ];
   }
 }

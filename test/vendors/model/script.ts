@@ -6,7 +6,7 @@ export type Step =
   | { kind: 'view'; path: string }
   | { kind: 'mcp'; server: string; tool: string; input: object }
   | { kind: 'ask'; questions: { question: string; options: string[] }[] }
-  | { kind: 'delegate'; task: string }
+  | { kind: 'delegate'; task: string; background?: boolean }
   | { kind: 'encrypted summary' };
 
 export interface Answer {
@@ -55,7 +55,7 @@ export const write = (path: string, content: string): Step => ({ kind: 'write', 
 export const view = (path: string): Step => ({ kind: 'view', path });
 export const mcp = (server: string, tool: string, input: object = {}): Step => ({ kind: 'mcp', server, tool, input });
 export const ask = (...questions: { question: string; options: string[] }[]): Step => ({ kind: 'ask', questions });
-export const delegate = (task: string): Step => ({ kind: 'delegate', task });
+export const delegate = (task: string, { background = false } = {}): Step => ({ kind: 'delegate', task, background });
 
 /** How often `text` occurs in a request's conversation. */
 export function occurrences(request: ModelRequest, text: string) {
