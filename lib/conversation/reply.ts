@@ -47,13 +47,13 @@ export class Reply {
   /** Saves the held text as progress. */
   release(): void {
     const held = this.take();
-    if (held) this.#lastWrite = this.#scribe.write([{ ...held, progress: true }]);
+    if (held) void this.#save({ ...held, progress: true });
   }
 
   /** A status update comes after whatever the agent said before it. */
   post(status: Message): Promise<unknown> {
     this.release();
-    return (this.#lastWrite = this.#scribe.write([{ ...status, turn: this.#turn }]));
+    return this.#save({ ...status, turn: this.#turn });
   }
 
   /** The id is oct's own: some providers number their messages from 1 in every reply. */
@@ -62,6 +62,13 @@ export class Reply {
     this.#held = this.#stream = undefined;
     if (text === undefined) return undefined;
     return { type: 'message', id: randomUUID(), role: 'assistant', text, turn: this.#turn };
+  }
+
+  #save(progress: Message): Promise<unknown> {
+    this.#lastWrite = this.#scribe.write([progress]);
+    // Two writes may share a commit, and then the text shown between them comes after both.
+    this.#showHeld();
+    return this.#lastWrite;
   }
 
   #showHeld(): void {

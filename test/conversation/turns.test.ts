@@ -42,6 +42,17 @@ t.test('text before more work is progress and the last is the answer, live and a
   t.same(await (await WatchedSession.open(sandbox, session.id)).lines(), expected);
 });
 
+t.test('text that was saved in a burst does not stay behind as the reply being written', async (t) => {
+  const session = await open();
+  await session.send('Go.');
+  const turn = await agent.nextTurn();
+  for (const word of ['One', 'Two', 'Three', 'Four']) turn.say(word).runTool(word);
+  turn.startTool('last');
+  await session.event({ type: 'activity', text: 'Running last' });
+  t.equal((await session.request('history')).live.text, '');
+  turn.endTool().finish('Done.');
+});
+
 t.test('turns queue, share a warm process, and each gets only its own text', async (t) => {
   const session = await open();
   const ids = [await session.send('one'), await session.send('two'), await session.send('three')];
