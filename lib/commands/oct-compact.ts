@@ -1,6 +1,6 @@
 import type { Client } from '../client/connect.js';
 import { elapsed } from '../history/units.js';
-import { describeEntry } from '../history/wording.js';
+import { describeCompaction } from '../history/wording.js';
 import { EXIT, hasCode, messageOf, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { CompactRequest, CompactResult } from '../protocol/methods.js';
@@ -83,27 +83,10 @@ async function compactOne({ channel, env }: Client, session: string, request: Co
   }
 }
 
-function describe({
-  session,
-  name,
-  state,
-  reason,
-  method = 'vendor',
-  tokensBefore,
-  tokensAfter,
-}: CompactResult): string {
+function describe({ session, name, state, reason, tokensBefore, tokensAfter }: CompactResult): string {
   const outcome =
     state === 'done' || state === 'failed'
-      ? describeEntry({
-          type: 'compaction',
-          id: '',
-          trigger: 'manual',
-          state,
-          method,
-          tokensBefore,
-          tokensAfter,
-          error: reason,
-        })
+      ? describeCompaction({ trigger: 'manual', state, tokensBefore, tokensAfter, error: reason })
       : { skipped: `Skipped: ${reason}`, queued: 'Queued', due: 'Would be compacted' }[state];
   return oneLine(`${name ?? session}: ${outcome}`);
 }

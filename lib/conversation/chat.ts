@@ -126,7 +126,8 @@ export class Chat {
     const withAgent = this.turns.isWithAgent(id);
     const queued = this.turns.withdraw(id);
     const stopping = withAgent && this.stop();
-    if (queued) await new Scribe(this.services, this.record).write([{ type: 'turn', ...queued, state: 'stopped' }]);
+    const scribe = new Scribe(this.services, this.record);
+    if (queued) await scribe.write([{ type: 'turn', ...queued, state: 'stopped', cancelled: true }]);
     return (await stopping) || queued !== undefined;
   }
 

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Compaction } from '../protocol/events.js';
+import { CONTEXT_LEVELS } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { systemMessage, withConversation, without, type Scribe } from './scribe.js';
 
-const WARNINGS = [90, 75];
+const WARNINGS = [CONTEXT_LEVELS.full, CONTEXT_LEVELS.high];
 
 /** Below this the context has been emptied somehow, and the warnings are due again. */
 const RECOVERED = 50;

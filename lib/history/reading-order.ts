@@ -14,14 +14,13 @@ export function inReadingOrder(entries: readonly ChatEntry[], runningTurn: strin
 function placeOf(entries: readonly ChatEntry[], index: number, runningTurn: string | undefined): number {
   const own = turnOf(entries[index]!);
   if (own === undefined) return index;
-  const askedLater = new Set<string | undefined>();
   let place = index;
   for (let ahead = index + 1; ahead < entries.length; ahead++) {
     const entry = entries[ahead]!;
     const turn = turnOf(entry);
     if (turn === own) return place;
-    if (isTyped(entry)) askedLater.add(turn);
-    else if (turn !== undefined && !askedLater.has(turn)) place = ahead + 0.5;
+    const ran = !isTyped(entry) && !(entry.type === 'turn' && entry.cancelled);
+    if (turn !== undefined && ran) place = ahead + 0.5;
   }
   // A steer's turn has no entries of its own, so it stays where it was typed.
   return own === runningTurn ? place : index;

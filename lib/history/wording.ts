@@ -31,6 +31,7 @@ export function typedText({ text, attachments = [] }: Pick<Message, 'text' | 'at
 function describe(entry: Turn | Approval | Compaction): string {
   if (entry.type === 'approval') return describeApproval(entry);
   if (entry.type === 'compaction') return describeCompaction(entry);
+  if (entry.cancelled) return 'Cancelled';
   return withCause(entry.state === 'stopped' ? 'Stopped' : 'The turn failed', entry.error);
 }
 
@@ -47,7 +48,13 @@ function describeApproval({ state, summary, question, answer, kind }: Approval):
   return `${verdicts[state]}: ${subject}`;
 }
 
-function describeCompaction({ state, trigger, tokensBefore, tokensAfter, error }: Compaction): string {
+export function describeCompaction({
+  state,
+  trigger,
+  tokensBefore,
+  tokensAfter,
+  error,
+}: Omit<Compaction, 'type' | 'id' | 'method'>): string {
   if (state === 'running') return 'Compacting the context';
   if (state === 'failed') return withCause('Compaction failed', error);
   const what = trigger === 'auto' ? 'Context compacted automatically' : 'Context compacted';

@@ -28,6 +28,8 @@ export interface Turn {
   into?: string;
   /** The id of the message that is its answer. */
   answer?: string;
+  /** It was stopped while it was still queued. */
+  cancelled?: true;
   error?: string;
 }
 

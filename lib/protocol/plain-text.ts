@@ -1,6 +1,10 @@
+import type { ApprovalRequest } from './events.js';
+
 // A whole escape sequence goes, so that its parameters do not stay behind as text.
 const ESCAPE_SEQUENCE = /\x1b\[[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)/g;
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+// The joiner and the selector that emoji are built with stay.
+const INVISIBLE = /(?![\t\n\u200d]|\ufe0f)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** Outside text made safe for a terminal. Newlines and tabs stay. */
 export function stripControls(text: string): string {
@@ -11,4 +15,19 @@ export function stripControls(text: string): string {
 export function oneLine(text: string, length = Infinity): string {
   const line = stripControls(text).replace(/\s+/g, ' ').trim();
   return line.length <= length ? line : `${line.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** What is approved must read as it runs, so characters that hide or reorder text are spelled out, not dropped. */
+export function revealed({ summary, question, command, diff, ...rest }: ApprovalRequest): ApprovalRequest {
+  return {
+    ...rest,
+    summary: spellOut(summary),
+    question: question && spellOut(question),
+    command: command && spellOut(command),
+    diff: diff && spellOut(diff.replaceAll('\r\n', '\n')),
+  };
+}
+
+function spellOut(text: string): string {
+  return text.replace(INVISIBLE, (hidden) => `\\u{${hidden.codePointAt(0)!.toString(16)}}`);
 }

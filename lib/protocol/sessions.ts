@@ -8,6 +8,9 @@ export type Permissions = (typeof PERMISSIONS)[number];
 /** `waiting` needs an answer; `terminal` is handed back to the vendor's own UI. */
 export type SessionState = 'idle' | 'running' | 'waiting' | 'compacting' | 'terminal';
 
+/** The percentages of the context window at which the chat warns and a gauge changes colour. */
+export const CONTEXT_LEVELS = { high: 75, full: 90 } as const;
+
 export type VendorHomes = Record<Vendor, string>;
 export type Environment = Record<string, string>;
 
@@ -76,6 +79,11 @@ export interface AuditRecord {
   target: string;
   query: string;
   allowed: boolean;
+}
+
+export function contextLevel(percent: number): 'low' | keyof typeof CONTEXT_LEVELS {
+  if (percent >= CONTEXT_LEVELS.full) return 'full';
+  return percent >= CONTEXT_LEVELS.high ? 'high' : 'low';
 }
 
 /** The first of `settings` that the session has otherwise, by the name of its option. */

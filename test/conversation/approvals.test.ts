@@ -74,7 +74,7 @@ t.test('on a terminal oct-send asks, though stdin is the message', needs('script
   const turn = await agent.nextTurn();
   const verdict = turn.askPermission({ command: 'make \x1b[2Jinstall' });
   await until(() => terminal.stdout.includes('Allow?'));
-  t.match(terminal.stdout, 'make install');
+  t.match(terminal.stdout, 'make \\u{1b}[2Jinstall', 'what a terminal would hide is spelled out');
   terminal.child.stdin.write('y\r');
   t.match(await verdict, { behavior: 'allow' });
   turn.finish('Installed.');

@@ -79,13 +79,18 @@ t.test('a message is read after the turn that it waited for', async (t) => {
   const order = (saved: string, running?: string) => {
     const entries = saved
       .split(' ')
-      .map((id): any => ({ type: 'message', id, turn: id[1], role: id[0] === 'Q' ? 'user' : 'assistant' }));
+      .map((id): any =>
+        id[0] === 'C'
+          ? { type: 'turn', id: id[1], cancelled: true, name: id }
+          : { type: 'message', turn: id[1], role: id[0] === 'Q' ? 'user' : 'assistant', name: id },
+      );
     return inReadingOrder(entries, running)
-      .map(({ id }) => id)
+      .map(({ name }: any) => name)
       .join(' ');
   };
   t.equal(order('Q1 Q2 Q3 A1 A2 A3'), 'Q1 A1 Q2 A2 Q3 A3');
   t.equal(order('Q1 Q2 A1', '2'), 'Q1 A1 Q2', 'as soon as its turn runs');
   t.equal(order('Q1 A1 Q2 A1'), 'Q1 A1 Q2 A1', 'a steer stays');
-  t.equal(order('Q1 Q2 A2 A1'), 'Q1 Q2 A2 A1', 'a later turn that ends first moves nothing');
+  t.equal(order('Q1 Q2 C2 A1'), 'Q1 Q2 C2 A1', 'a cancelled one moves nothing');
+  t.equal(order('Q1 Q2 Q3 A1 A3 A2'), 'Q1 A1 Q3 A3 Q2 A2', 'a steer that a stop overtook runs ahead of the queue');
 });

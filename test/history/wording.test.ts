@@ -6,6 +6,16 @@ import { highlight, loadGrammars } from '../../lib/history/highlight.js';
 import { completeCommand, parseCommand, SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
 import { ago, elapsed, shortCount, shortSize } from '../../lib/history/units.js';
 import { typedText } from '../../lib/history/wording.js';
+import { revealed } from '../../lib/protocol/plain-text.js';
+
+t.test('an approval hides nothing from whoever reads it', async (t) => {
+  const shown = (fields: object) => revealed({ kind: 'tool', summary: '', ...fields });
+  t.equal(
+    shown({ command: 'a\u{e0041}\u00ad\u202e\u3164\\\r\nb' }).command,
+    String.raw`a\u{e0041}\u{ad}\u{202e}\u{3164}\\u{d}` + '\nb',
+  );
+  t.equal(shown({ diff: '+\t👩‍💻 ❤️ é\r\n' }).diff, '+\t👩‍💻 ❤️ é\n');
+});
 
 t.test('only oct’s own commands are commands', async (t) => {
   const parse = (input: string) => {

@@ -64,7 +64,7 @@ t.test('talking in the page', needs('chromium'), async (t) => {
     const turn = await agent.nextTurn();
     await (await sandbox.connect()).request('message.send', { session: name, text: 'Drop the database' });
     await button(page, 'Cancel').click();
-    await shows(page, 'Stopped');
+    await shows(page, 'Cancelled');
     turn.finish('Done.');
     await shows(page, 'Done.');
     await send(page, 'Next');

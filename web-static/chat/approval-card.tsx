@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
 import type { Approval, Saved } from '../../lib/protocol/events.js';
+import { revealed } from '../../lib/protocol/plain-text.js';
 import { focusComposer } from '../composer/composer.js';
 import { attempt } from '../state/view.js';
 import { CodeBlock } from '../widgets/code-block.js';
@@ -10,7 +11,8 @@ import { Icon } from '../widgets/icon.js';
 type Answer = (answer: string) => void;
 
 export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<Approval> }): VNode {
-  const { session, id, kind, summary, question, options = [] } = approval;
+  const { session, id } = approval;
+  const { kind, summary, question, options = [] } = revealed(approval);
   const [answering, setAnswering] = useState(false);
   const answer: Answer = (text) => {
     if (answering) return;
@@ -24,19 +26,20 @@ export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<A
         <Icon name={kind === 'tool' ? 'shield' : 'question'} />
         {kind === 'tool' ? 'Permission needed' : 'A question for you'}
       </p>
-      <h2>{revealed(summary)}</h2>
-      {question && question !== summary && <p class="question">{revealed(question)}</p>}
+      <h2>{summary}</h2>
+      {question && question !== summary && <p class="question">{question}</p>}
       <ApprovalDetail approval={approval} />
       {kind === 'tool' ? <Verdicts answer={answer} /> : <FreeAnswer options={options} answer={answer} />}
     </div>
   );
 }
 
-export function ApprovalDetail({ approval: { command, diff } }: { approval: Approval }): VNode {
+export function ApprovalDetail({ approval }: { approval: Approval }): VNode {
+  const { command, diff } = revealed(approval);
   return (
     <div class="approval-detail">
-      {command && <CodeBlock code={revealed(command)} language="bash" label="command" />}
-      {diff && <CodeBlock code={revealed(diff)} language="diff" />}
+      {command && <CodeBlock code={command} language="bash" label="command" />}
+      {diff && <CodeBlock code={diff} language="diff" />}
     </div>
   );
 }
@@ -82,11 +85,4 @@ function Choice({ label, primary, onChoose }: { label: string; primary?: boolean
       {label}
     </button>
   );
-}
-
-/** What is approved must read as it runs: characters that hide or reorder text are spelled out. */
-function revealed(text: string): string {
-  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\u200b\u2060\ufeff]/gu, (character) => {
-    return `\\u{${character.codePointAt(0)!.toString(16)}}`;
-  });
 }

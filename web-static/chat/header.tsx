@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
 import { titleOf } from '../../lib/history/wording.js';
-import type { Session } from '../../lib/protocol/sessions.js';
+import { contextLevel, type Session } from '../../lib/protocol/sessions.js';
 import { folderName } from '../sessions/folder-name.js';
 import { SessionMenu } from '../sessions/session-menu.js';
 import { PERMISSION_WORDS, SettingsDialog } from '../sessions/settings-dialog.js';
@@ -52,7 +52,7 @@ function SessionBar({ chat, session }: { chat: Chat; session: Session }): VNode 
 }
 
 function Gauge({ percent, onClick }: { percent: number; onClick: () => void }): VNode {
-  const level = percent >= 90 ? 'full' : percent >= 75 ? 'high' : 'low';
+  const level = contextLevel(percent);
   const label = `Context ${percent}% full`;
   return (
     <button class="button quiet gauge" data-level={level} aria-label={label} title={label} onClick={onClick}>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
+import { readOn } from '../../lib/history/hit-pages.js';
 import type { Hit, ShowResult } from '../../lib/protocol/recall.js';
 import { findMatches } from '../../lib/protocol/terms.js';
 import { useRequest } from '../state/use-request.js';
@@ -22,17 +23,15 @@ interface HitDetailProps {
 /** A hit in full between its neighbours. Opening a neighbour walks along the transcript. */
 export function HitDetail({ chat, session, id: firstId, query }: HitDetailProps): VNode {
   const [id, setId] = useState(firstId);
-  const extended = async (shown: ShowResult, signal?: AbortSignal): Promise<ShowResult> => {
-    const rest = { session, id: shown.hit.id, context: 0, offset: shown.nextOffset };
-    const { hit, nextOffset } = await chat.request('recall.show', rest, { signal });
-    return { ...shown, nextOffset, hit: { ...hit, text: shown.hit.text + hit.text } };
-  };
+  const fetchPage = (hitId: string, offset: number, signal?: AbortSignal): Promise<ShowResult> =>
+    chat.request('recall.show', { session, id: hitId, context: 0, offset }, { signal });
   const { value, error, pending } = useRequest(
-    async (signal) => {
-      let shown = await chat.request('recall.show', { session, id, context: NEIGHBOURS }, { signal });
-      while (id === firstId && query && matchLiesAhead(shown, query)) shown = await extended(shown, signal);
-      return shown;
-    },
+    async (signal) =>
+      readOn(
+        await chat.request('recall.show', { session, id, context: NEIGHBOURS }, { signal }),
+        (offset) => fetchPage(id, offset, signal),
+        ({ hit }) => id === firstId && query !== '' && matchLiesAhead(hit, query),
+      ),
     [id],
   );
   const neighbour = (hit: Hit): VNode => (
@@ -49,24 +48,27 @@ export function HitDetail({ chat, session, id: firstId, query }: HitDetailProps)
         </p>
       )}
       {value?.before.map(neighbour)}
-      {value && <Passage key={value.hit.id} first={value} query={query} extended={extended} />}
+      {value && (
+        <Passage key={value.hit.id} first={value} query={query} pageAt={(offset) => fetchPage(value.hit.id, offset)} />
+      )}
       {value?.after.map(neighbour)}
     </div>
   );
 }
 
-function matchLiesAhead({ hit, nextOffset }: ShowResult, query: string): boolean {
-  return nextOffset !== undefined && nextOffset < SOUGHT_CHARACTERS && findMatches(hit.text, query).length === 0;
+function matchLiesAhead({ text }: Hit, query: string): boolean {
+  return text.length < SOUGHT_CHARACTERS && findMatches(text, query).length === 0;
 }
 
 interface PassageProps {
   first: ShowResult;
   query: string;
-  extended: (shown: ShowResult) => Promise<ShowResult>;
+  pageAt: (offset: number) => Promise<ShowResult>;
 }
 
-function Passage({ first, query, extended }: PassageProps): VNode {
+function Passage({ first, query, pageAt }: PassageProps): VNode {
   const [shown, setShown] = useState(first);
+  const showOneMore = (): void => attempt(readOn(shown, pageAt, (soFar) => soFar === shown).then(setShown));
   const element = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     const passage = element.current!;
@@ -81,7 +83,7 @@ function Passage({ first, query, extended }: PassageProps): VNode {
       </header>
       <HitText hit={shown.hit} query={query} />
       {shown.nextOffset !== undefined && (
-        <button class="link" onClick={() => attempt(extended(shown).then(setShown))}>
+        <button class="link" onClick={showOneMore}>
           Show more of it
         </button>
       )}

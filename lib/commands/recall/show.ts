@@ -1,4 +1,5 @@
 import type { Client } from '../../client/connect.js';
+import { readOn } from '../../history/hit-pages.js';
 import { hasCode } from '../../protocol/errors.js';
 import { type HitStyle, renderShown } from '../../protocol/hit-text.js';
 import { RECALL_LIMITS, type RecallScope, type ShowResult } from '../../protocol/recall.js';
@@ -25,12 +26,12 @@ export async function showHit(
   for (const choose of scopes) {
     try {
       const scope = await choose();
-      const shown = await fetch(scope, { context, offset });
-      while (shown.nextOffset !== undefined && pageSize === undefined) {
-        const { hit, nextOffset } = await fetch(scope, { offset: shown.nextOffset });
-        shown.hit.text += hit.text;
-        shown.nextOffset = nextOffset;
-      }
+      const first = await fetch(scope, { context, offset });
+      const shown = await readOn(
+        first,
+        (next) => fetch(scope, { offset: next }),
+        () => pageSize === undefined,
+      );
       if (json) [...shown.before, shown.hit, ...shown.after].forEach((hit) => printRecord(hit));
       else print(renderShown(shown, style));
       if (shown.nextOffset !== undefined) tell(`There is more: repeat with --offset ${shown.nextOffset}`);

@@ -1,13 +1,14 @@
 import { describeEntry } from '../../history/wording.js';
 import type { Approval, ChatEntry, Message } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
-import { stripControls } from '../../protocol/plain-text.js';
+import { revealed, stripControls } from '../../protocol/plain-text.js';
 import type { Paint, Style } from './output.js';
 
 const LABEL_WIDTH = 'progress'.length;
 
 /** All that a person needs to answer. */
-export function approvalLines({ summary, question, command, diff, options = [] }: Approval): string[] {
+export function approvalLines(approval: Approval): string[] {
+  const { summary, question, command, diff, options = [] } = revealed(approval);
   const detail = [command, diff].flatMap((text) => text?.trimEnd().split('\n') ?? []);
   return [
     summary,

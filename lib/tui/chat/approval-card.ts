@@ -1,5 +1,5 @@
 import type { Approval } from '../../protocol/events.js';
-import { stripControls } from '../../protocol/plain-text.js';
+import { revealed, stripControls } from '../../protocol/plain-text.js';
 import { renderCode } from '../markdown/code.js';
 import { box, BOX_COLUMNS, choice, hints } from '../text/frame.js';
 import { hang, span, type Line } from '../text/line.js';
@@ -91,23 +91,19 @@ export class ApprovalCard {
   }
 }
 
-function renderDetails({ summary, question, command, diff }: Approval, width: number): Line[] {
+function renderDetails(approval: Approval, width: number): Line[] {
+  const { summary, question, command, diff } = revealed(approval);
   return [
-    wrapText(revealed(summary), width, THEME.strong),
-    question && question !== summary ? wrapText(revealed(question), width) : [],
-    command ? hang(renderCode(revealed(command), 'bash', width - 2), span('$ ', THEME.muted)) : [],
-    diff ? renderCode(revealed(changesIn(diff, summary)), 'diff', width) : [],
+    wrapText(summary, width, THEME.strong),
+    question && question !== summary ? wrapText(question, width) : [],
+    command ? hang(renderCode(command, 'bash', width - 2), span('$ ', THEME.muted)) : [],
+    diff ? renderCode(changesIn(diff, summary), 'diff', width) : [],
   ].flat();
 }
 
 /** Without a head that only repeats the file that the summary names. */
 function changesIn(diff: string, summary: string): string {
-  const text = diff.replaceAll('\r\n', '\n').trimEnd();
+  const text = diff.trimEnd();
   const [head = '', file = ''] = /^--- (.+)\n\+\+\+ \1\n(?:@@\n)?/.exec(text) ?? [];
   return summary.endsWith(` ${file}`) ? text.slice(head.length) : text;
-}
-
-/** Whoever approves must see all of it, so what would be invisible is spelled out instead of dropped. */
-function revealed(text: string): string {
-  return text.replace(/(?![\t\n\u200d])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 }

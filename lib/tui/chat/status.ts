@@ -4,6 +4,7 @@ import type { Connection } from '../../history/link.js';
 import { elapsed } from '../../history/units.js';
 import { describeEntry, STATE_WORDS, titleOf } from '../../history/wording.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import { contextLevel } from '../../protocol/sessions.js';
 import { DOT, hints } from '../text/frame.js';
 import { clip, joinSpans, lineWidth, span, spread, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';
@@ -74,8 +75,9 @@ export function renderStatus(state: ChatState, width: number): Line {
 
 function renderGauge(percent: number | null, withBar: boolean): Line {
   if (percent === null) return [];
-  const style = percent >= 90 ? THEME.error : percent >= 75 ? THEME.warning : THEME.good;
+  const level = contextLevel(percent);
+  const style = { low: THEME.good, high: THEME.warning, full: THEME.error }[level];
   const full = Math.min(GAUGE_CELLS, Math.ceil((percent / 100) * GAUGE_CELLS));
   const bar = [span('━'.repeat(full), style), span(`${'─'.repeat(GAUGE_CELLS - full)} `, THEME.border)];
-  return [...(withBar ? bar : []), span(`${Math.round(percent)}% context`, percent >= 75 ? style : THEME.muted)];
+  return [...(withBar ? bar : []), span(`${Math.round(percent)}% context`, level === 'low' ? THEME.muted : style)];
 }

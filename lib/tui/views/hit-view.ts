@@ -1,4 +1,5 @@
 import type { Chat } from '../../history/chat.js';
+import { readOn } from '../../history/hit-pages.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Hit, RecallScope, ShowResult } from '../../protocol/recall.js';
 import { hang, span, type Line } from '../text/line.js';
@@ -33,11 +34,9 @@ export async function openHit(chat: Chat, scope: RecallScope, id: string, query:
 
 async function fetchHit(chat: Chat, scope: RecallScope, id: string): Promise<ShowResult> {
   const request = { ...scope, id, maxChars: LIMITS.hitCharacters };
-  const shown = await chat.request('recall.show', { ...request, context: NEIGHBOURS });
-  while (shown.nextOffset !== undefined && shown.nextOffset < MOST_CHARACTERS) {
-    const page = await chat.request('recall.show', { ...request, offset: shown.nextOffset });
-    shown.hit.text += page.hit.text;
-    shown.nextOffset = page.nextOffset;
-  }
-  return shown;
+  return readOn(
+    await chat.request('recall.show', { ...request, context: NEIGHBOURS }),
+    (offset) => chat.request('recall.show', { ...request, offset }),
+    ({ hit }) => hit.text.length < MOST_CHARACTERS,
+  );
 }
