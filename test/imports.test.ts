@@ -22,7 +22,7 @@ const ALLOWED: Record<string, string[]> = {
   agent: ['config', 'client', 'transcripts'],
   attachments: ['config', 'engines'],
   conversation: ['config', 'engines', 'store', 'secrets', 'agent', 'attachments', 'transcripts'],
-  compaction: ['config', 'engines', 'store', 'conversation', 'agent', 'transcripts'],
+  compaction: ['config', 'secrets', 'engines', 'store', 'conversation', 'agent', 'transcripts'],
   maintenance: ['config', 'client', 'history', 'transcripts', 'store', 'agent'],
   daemon: ['config', 'conversation', 'compaction', 'store', 'secrets', 'recall', 'transcripts', 'attachments', 'agent'],
 };

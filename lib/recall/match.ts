@@ -1,4 +1,4 @@
-import { findTerm, fold, matchable, type Term } from '../protocol/terms.js';
+import { findTerm, fold, matchable, REDACTED, type Term } from '../protocol/terms.js';
 import { redact, type Scrubber } from '../secrets/scrubber.js';
 import { toolNames } from '../transcripts/calls.js';
 import type { Passage } from '../transcripts/passage.js';
@@ -20,12 +20,19 @@ export function callStart({ kind, call }: Passage): string {
   return kind === 'tool_output' && call ? call.text.slice(0, CALL_START_CHARACTERS) : '';
 }
 
+/** A passage is folded once to be matched and again once scrubbed, when its text is mostly the same. */
+const foldedTexts = new WeakMap<Passage, string>();
+
 /** Whether it would match if it held no secrets. Scrubbing costs more, and can only take matches away. */
 export function mayMatch(passage: Passage, { terms, kinds, tool, failed, since, until }: Query): boolean {
   if (passage.time < since || passage.time > until) return false;
   if ((kinds && !kinds.includes(passage.kind)) || (failed && !passage.failed)) return false;
   if (tool && !(passage.call && toolNames(passage.call.tool).includes(tool))) return false;
-  return terms.length === 0 || holdsTerms(terms, fold(passage.text), () => fold(callStart(passage)));
+  if (terms.length === 0) return true;
+  const folded = fold(passage.text);
+  if (!holdsTerms(terms, folded, () => fold(callStart(passage)))) return false;
+  foldedTexts.set(passage, folded);
+  return true;
 }
 
 export function matches({ folded, call = '' }: Scrubbed, terms: Term[]): boolean {
@@ -34,7 +41,8 @@ export function matches({ folded, call = '' }: Scrubbed, terms: Term[]): boolean
 
 export function scrubPassage(passage: Passage, scrubber: Scrubber): Scrubbed {
   const text = scrubber.scrub(passage.text);
-  return { text, folded: matchable(text), call: scrubbedCallStart(passage, scrubber) };
+  const known = text.includes(REDACTED) ? undefined : foldedTexts.get(passage);
+  return { text, folded: known ?? matchable(text), call: scrubbedCallStart(passage, scrubber) };
 }
 
 function holdsTerms(terms: Term[], text: string, call: () => string): boolean {

@@ -27,7 +27,6 @@ export class Shelf {
   constructor(library: Library, scope: Scope) {
     this.library = library;
     this.scope = scope;
-    library.beginSearch();
     this.#sources = sourcesOf(scope);
     for (const source of this.#sources) {
       const { transcript } = source;
@@ -39,6 +38,7 @@ export class Shelf {
         this.volumes.push({ source, index, rank: this.volumes.length, changed: stats.ctimeMs });
       });
     }
+    library.beginSearch(this.volumes.map(({ index }) => index));
   }
 
   /** A file that cannot be read is noted, and the search goes on without it. */

@@ -10,7 +10,7 @@ import { summaryMayHold } from './index/bitmaps.js';
 import { type Block, siftBlocks } from './index/blocks.js';
 import type { Segment } from './index/segment.js';
 import { type Sieve, sieveFor } from './index/sieve.js';
-import type { Range } from './index/transcript-index.js';
+import { type Needles, needlesOf, type Range, type SkimTable } from './index/skims.js';
 import { mayMatch } from './match.js';
 import type { Query } from '../protocol/query.js';
 import type { Shelf, Volume } from './shelf.js';
@@ -58,6 +58,7 @@ export class Walk {
   readonly #shelf: Shelf;
   readonly #query: Query;
   readonly #sieve: Sieve;
+  readonly #needles: Needles;
   readonly #watcher: Watcher;
   readonly #options: WalkOptions;
   readonly #progress = { done: 0, total: 0 };
@@ -67,6 +68,7 @@ export class Walk {
     this.#shelf = shelf;
     this.#query = query;
     this.#sieve = sieveFor(query);
+    this.#needles = needlesOf(query.terms);
     this.#watcher = watcher;
     this.#options = options;
     for (const volume of shelf.volumes) this.#plan(volume);
@@ -102,7 +104,7 @@ export class Walk {
     const time = enough > 0 ? Math.max(...following.slice(0, enough).map(({ newest }) => newest)) : changed;
     if (time < this.#query.since) return;
     this.#addLead(volume, time, gap.end, () => {
-      const segment = volume.index.fill(gap, this.#shelf.library.segmentBytes);
+      const segment = volume.index.fill(gap, this.#shelf.library.segmentBytes, this.#shelf.library.skims);
       this.#progress.done += segment.end - segment.start;
       this.#watcher.progress(this.#progress);
       this.#addSegment(volume, segment);
@@ -115,7 +117,9 @@ export class Walk {
     this.#addLead(volume, segment.newest, segment.end, () => {
       const blocks = this.#blocksOf(segment);
       if (!blocks) return this.#rebuild(volume);
-      for (const block of blocks) this.#addLead(volume, block.newest, block.end, () => this.#read(volume, block));
+      const table = this.#shelf.library.skims.tableOf(segment);
+      for (const block of blocks)
+        this.#addLead(volume, block.newest, block.end, () => this.#open(volume, block, table));
     });
   }
 
@@ -139,24 +143,26 @@ export class Walk {
     this.#plan(volume);
   }
 
-  #read(volume: Volume, block: Block): void {
+  #open(volume: Volume, block: Block, table: SkimTable): void {
     const { transcript, end, until, helper } = volume.source;
     const from = this.#options.copies ? 0 : this.#shelf.ownStart(volume);
     if (block.end <= from || block.start >= end) return;
     if (this.#query.compacted && !this.#shelf.isCompacted(volume, { time: block.oldest, start: block.start })) return;
+
+    const { skims } = this.#shelf.library;
+    const read = (lines: Range): Passage[] => {
+      const reach = lines.start - block.start + block.reach;
+      return [...new Excerpt(volume.index.file, transcript.vendor, lines.start, lines.end, reach).batches()].flat();
+    };
+    const skim = this.#sieve.hasTerms ? table.get(block.start) : undefined;
+    const passages = (skim ? skims.linesWith(this.#needles, skim, block.start) : [block]).flatMap(read);
+    if (!table.has(block.start) && skims.hasRoom) skims.write(table, block.start, passages);
+
     const withSteps = helper || this.#shelf.scope.helpers;
-    for (const passages of new Excerpt(
-      volume.index.file,
-      transcript.vendor,
-      block.start,
-      block.end,
-      block.reach,
-    ).batches()) {
-      for (const passage of passages) {
-        const { time, start, index } = passage;
-        const inScope = start >= from && start < end && time <= until && (withSteps || passage.helper !== 'step');
-        if (inScope && mayMatch(passage, this.#query)) this.#heap.push({ volume, time, start, index, passage });
-      }
+    for (const passage of passages) {
+      const { time, start, index } = passage;
+      const inScope = start >= from && start < end && time <= until && (withSteps || passage.helper !== 'step');
+      if (inScope && mayMatch(passage, this.#query)) this.#heap.push({ volume, time, start, index, passage });
     }
   }
 

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { Decompress } from 'fzstd';
 
 const NEWLINE = 0x0a;
+const FIRST_SCAN_BYTES = 2 * 1024;
 const SCAN_BYTES = 16 * 1024;
 
 /** Bytes are parsed as soon as they are read, so most reads can share one buffer. */
@@ -61,8 +62,8 @@ export class TranscriptFile {
 
   /** The start of the line that holds `position`, or `floor` if that is later. */
   lineStart(position: number, floor = 0): number {
-    for (let end = position; end > floor; end -= SCAN_BYTES) {
-      const start = Math.max(floor, end - SCAN_BYTES);
+    for (let end = position, size = FIRST_SCAN_BYTES; end > floor; end -= size, size = SCAN_BYTES) {
+      const start = Math.max(floor, end - size);
       const newline = this.read(start, end).lastIndexOf(NEWLINE);
       if (newline >= 0) return start + newline + 1;
     }

@@ -137,6 +137,15 @@ async function oneSession(vendor: Vendor, sandbox: Sandbox, { transcripts, quick
   fs.appendFileSync(file, '{}\n');
   const appended = await timed(() => search(ABSENT));
   const growth = indexBytes() - before;
+  const cold = [];
+  for (const { sort, q, rg } of timings.filter((_, index) => index % 4 === 0)) {
+    await restart({ keepIndex: true });
+    await search(ABSENT);
+    cold.push({ sort, q, rg, oct: await timed(() => search(q)) });
+  }
+  const slowest = Math.max(...cold.map((timing) => timing.oct));
+  const middle = median(cold.map((timing) => timing.oct));
+  row('a search by a new worker, with no text in memory', `median ${round(middle)} ms, slowest ${round(slowest)} ms`);
   const measured = `${round(restarted)} ms and ${round(appended)} ms; the index grew by ${growth} bytes`;
   row('after a restart, and after an append', measured, 'nothing indexed twice', growth >= 0 && growth < 2000);
 }

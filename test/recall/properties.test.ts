@@ -99,7 +99,7 @@ for (const vendor of ['claude', 'codex'] as const) {
       fc.array(step, { minLength: 30, maxLength: 70 }),
       fc.constantFrom(300, 3000, 1e6),
       (steps, segmentBytes) => {
-        const desk = new Desk(undefined, { segmentBytes, budget: 2000 });
+        const desk = new Desk(undefined, { segmentBytes, budget: 2000, skimBudget: 8 * segmentBytes });
         const head = lines(vendor === 'codex' ? codex.meta('two') : {});
         const file = desk[vendor](head);
         const all: Said[] = [];

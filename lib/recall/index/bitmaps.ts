@@ -1,6 +1,6 @@
 // Two kinds of Bloom filter over grams. A block's is small and crowded; a segment's summary covers many blocks, whose
 // grams mostly repeat, and can afford to be sure. Each is salted, so no two give the same false answers.
-import { eachChunk, type Grams } from './grams.js';
+import type { Grams, Take } from './grams.js';
 
 const MAX_WORDS = 0xffff;
 const MAX_MET = 512 * 1024;
@@ -11,8 +11,8 @@ const SUMMARY_BITS_PER_GRAM = 5;
 
 interface BitmapWriter {
   beginSegment(): void;
-  /** Fills `bitmap`, which has `wordsFor` its size. */
-  block(texts: string[], salt: number, bitmap: Int32Array): void;
+  /** Fills `bitmap`, which has `wordsFor` its size, from the bytes that `feed` gives. */
+  block(feed: (take: Take) => void, salt: number, bitmap: Int32Array): void;
   /** Of all the blocks since `beginSegment`. It is empty, and rules out nothing, if their text hardly repeats. */
   summary(maxSize: number, salt: number): Int32Array;
 }
@@ -65,11 +65,9 @@ function createBitmapWriter(): BitmapWriter {
       recent.fill(0);
       metCount = 0;
     },
-    block(texts, salt, bitmap) {
+    block(feed, salt, bitmap) {
       let gram = 0;
-      const take = (bytes: Uint8Array, length: number): void =>
-        void (gram = mark(bytes, length, gram, bitmap.length, salt));
-      for (const text of texts) eachChunk(text, take);
+      feed((bytes, length) => (gram = mark(bytes, length, gram, bitmap.length, salt)));
       pack(bitmap);
     },
     summary(maxSize, salt) {

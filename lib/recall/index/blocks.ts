@@ -1,10 +1,10 @@
 // A block is a few kilobytes of text in whole lines: the least that a search reads from a transcript. A segment's
 // blocks are packed into one page of words, each as a header and a bitmap.
 import type { Passage } from '../../transcripts/passage.js';
-import { callStart } from '../match.js';
 import { bitmapWriter, blockMayHold, wordsFor } from './bitmaps.js';
 import type { Grams } from './grams.js';
 import { type Outline, type Sieve, traitsOf } from './sieve.js';
+import type { Skims, SkimTable } from './skims.js';
 
 const BLOCK_CHARACTERS = 4096;
 /** Reading a block costs by its bytes, text or not. */
@@ -26,14 +26,17 @@ export class BlockWriter implements Outline {
   newest = -Infinity;
   traits = 0;
   characters = 0;
+  readonly skimTable: SkimTable = new Map();
 
   readonly #origin: number;
+  readonly #skims: Skims;
   #page = new Int32Array(1024);
   #length = 0;
   #waiting: Passage[] = [];
   #waitingCharacters = 0;
 
-  constructor(origin: number) {
+  constructor(origin: number, skims: Skims) {
+    this.#skims = skims;
     this.#origin = origin;
   }
 
@@ -68,10 +71,8 @@ export class BlockWriter implements Outline {
     const passages = this.#waiting;
     if (passages.length === 0) return;
     const { start } = passages[0]!;
-    const texts: string[] = [];
     let [oldest, newest, traits, needs] = [Infinity, -Infinity, 0, start];
     for (const passage of passages) {
-      texts.push(passage.text, callStart(passage));
       oldest = Math.min(oldest, passage.time);
       newest = Math.max(newest, passage.time);
       traits |= traitsOf(passage);
@@ -90,7 +91,11 @@ export class BlockWriter implements Outline {
       newest / 1000,
       newest % 1000,
     ]);
-    bitmapWriter.block(texts, start, block.subarray(HEADER_WORDS));
+    bitmapWriter.block(
+      (take) => this.#skims.write(this.skimTable, start, passages, take),
+      start,
+      block.subarray(HEADER_WORDS),
+    );
     this.oldest = Math.min(this.oldest, oldest);
     this.newest = Math.max(this.newest, newest);
     this.traits |= traits;

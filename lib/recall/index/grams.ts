@@ -14,8 +14,11 @@ const bytes = new Uint8Array(3 * CHUNK_UNITS);
 const FOLDED = new Uint16Array(0x10000);
 for (let unit = 0; unit < 0x80; unit++) FOLDED[unit] = foldUnit(unit);
 
-/** Calls `take` with the text's bytes, a chunk at a time. They are good until it returns. */
-export function eachChunk(text: string, take: (bytes: Uint8Array, length: number) => void): void {
+/** The bytes are good until it returns. */
+export type Take = (bytes: Uint8Array, length: number) => void;
+
+/** Calls `take` with the text's bytes, a chunk at a time. */
+export function eachChunk(text: string, take: Take): void {
   for (let start = 0, previous = 0; start < text.length; start += CHUNK_UNITS) {
     const count =
       unitBytes.write(text.length <= CHUNK_UNITS ? text : text.slice(start, start + CHUNK_UNITS), 'utf16le') / 2;

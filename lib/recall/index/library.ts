@@ -5,6 +5,7 @@ import { statOf, type Transcript } from '../../transcripts/catalog.js';
 import { readIndexFile, removeIndexFile } from './index-file.js';
 import { PageCache } from './pages.js';
 import { SEGMENT_BYTES } from './segment.js';
+import { Skims } from './skims.js';
 import { TranscriptIndex } from './transcript-index.js';
 
 const MiB = 1024 * 1024;
@@ -16,12 +17,14 @@ export interface LibraryOptions {
   segmentBytes?: number;
   /** For each of the two kinds of page. */
   budget?: number;
+  skimBudget?: number;
 }
 
 /** The indexes of all transcripts, and the memory and open files that they share. */
 export class Library {
   readonly summaries: PageCache;
   readonly blocks: PageCache;
+  readonly skims: Skims;
   readonly segmentBytes: number;
 
   readonly #directory: string;
@@ -30,15 +33,24 @@ export class Library {
   /** In order of use. */
   readonly #open = new Set<TranscriptIndex>();
 
-  constructor({ directory, edition, segmentBytes = SEGMENT_BYTES, budget = 48 * MiB }: LibraryOptions) {
+  constructor({
+    directory,
+    edition,
+    segmentBytes = SEGMENT_BYTES,
+    budget = 48 * MiB,
+    skimBudget = 120 * MiB,
+  }: LibraryOptions) {
     this.#directory = directory;
     this.#edition = edition;
     this.segmentBytes = segmentBytes;
     this.summaries = new PageCache(budget);
     this.blocks = new PageCache(budget);
+    this.skims = new Skims(skimBudget);
   }
 
-  beginSearch(): void {
+  beginSearch(indexes: TranscriptIndex[]): void {
+    const bytes = indexes.reduce((sum, { size }) => sum + size, 0);
+    this.skims.beginSearch(indexes[0], bytes);
     this.summaries.beginSearch();
     this.blocks.beginSearch();
   }

@@ -7,6 +7,7 @@ import { bitmapWriter } from './bitmaps.js';
 import { BlockWriter } from './blocks.js';
 import type { Page } from './pages.js';
 import type { Outline } from './sieve.js';
+import type { Range, Skims, SkimTable } from './skims.js';
 
 export const SEGMENT_BYTES = 4 * 1024 * 1024;
 /** The most that a summary may take, as a share of the text. */
@@ -35,13 +36,14 @@ export interface Built {
   facts: SegmentFacts;
   summary: Int32Array;
   blocks: Int32Array;
+  skimTable: SkimTable;
 }
 
-export function buildSegment(file: TranscriptFile, vendor: Vendor, start: number, end: number): Built {
+export function buildSegment(file: TranscriptFile, vendor: Vendor, { start, end }: Range, skims: Skims): Built {
   // Taken first: if the file changes meanwhile, the next check fails.
   const checksum = checksumOf(file, start, end);
   const excerpt = new Excerpt(file, vendor, start, end);
-  const writer = new BlockWriter(start);
+  const writer = new BlockWriter(start, skims);
   bitmapWriter.beginSegment();
   for (const passages of excerpt.batches()) for (const passage of passages) writer.add(passage);
   const blocks = writer.finish();
@@ -53,6 +55,7 @@ export function buildSegment(file: TranscriptFile, vendor: Vendor, start: number
     facts: { start, end, oldest, newest, traits, checksum, damaged: damaged || file.cutShort, compaction, sideFiles },
     summary: bitmapWriter.summary(characters * SUMMARY_SHARE, start),
     blocks,
+    skimTable: writer.skimTable,
   };
 }
 

@@ -4,14 +4,10 @@ import { TranscriptFile } from '../../transcripts/file.js';
 import { sideFileStamp } from '../../transcripts/side-files.js';
 import { appendSegment, appendSubject, readIndexFile, removeIndexFile, type Subject } from './index-file.js';
 import { buildSegment, checksumOf, type Segment } from './segment.js';
+import type { Range, Skims } from './skims.js';
 
 /** A file that has grown was appended to if this much of what was its end is still the same. */
 const APPEND_CHECK_BYTES = 8 * 1024 * 1024;
-
-export interface Range {
-  start: number;
-  end: number;
-}
 
 /** What is known of one transcript. It is filled in from the end, as far as searches need it. */
 export class TranscriptIndex {
@@ -76,19 +72,16 @@ export class TranscriptIndex {
   }
 
   /** Indexes about the last `bytes` of a gap. */
-  fill(gap: Range, bytes: number): Segment {
+  fill(gap: Range, bytes: number, skims: Skims): Segment {
     const { file } = this;
     const lastLine = gap.end === this.size ? file.lineStart(gap.end, gap.start) : gap.end;
     const unfinished = lastLine < gap.end;
     const rough = gap.end - gap.start < 1.5 * bytes ? gap.start : gap.end - bytes;
-    const built = buildSegment(
-      file,
-      this.#transcript.vendor,
-      unfinished ? lastLine : file.lineStart(rough, gap.start),
-      gap.end,
-    );
+    const start = unfinished ? lastLine : file.lineStart(rough, gap.start);
+    const built = buildSegment(file, this.#transcript.vendor, { start, end: gap.end }, skims);
     const segment = appendSegment(this.#indexFile, this.#subject, { ...built, facts: { ...built.facts, unfinished } });
-    this.segments.splice(this.segments.findLastIndex(({ start }) => start < segment.start) + 1, 0, segment);
+    skims.adopt(segment, built.skimTable);
+    this.segments.splice(this.segments.findLastIndex((other) => other.start < start) + 1, 0, segment);
     return segment;
   }
 
