@@ -1,4 +1,5 @@
-import { isObject } from './json.js';
+import { asObject, asString, isObject } from './json.js';
+import { withoutSearches } from './own-searches.js';
 import { type Call, displayed } from './passage.js';
 
 const SHELL_TOOLS = new Set([
@@ -19,23 +20,30 @@ const PLUMBING = new Set(['yield_time_ms', 'max_output_tokens', 'timeout_ms', 't
 const MAX_DEPTH = 32;
 
 const RECALL_TOOL = /^(?:mcp__)?oct(?:__|\.)recall$/;
-const RECALL_IN_SCRIPT = /\btools(?:\.|\[["'])mcp__oct__recall\b/;
-/** Where a command is run, not merely named: `cat man/oct-recall.1` is no search. */
-const RECALL_COMMAND = new RegExp(
-  [
-    /(?:^|[\n;&|(`]|\bcmd["']?: ?["'`]| -l?c ["']?)[ \t]{0,40}/,
-    /(?:(?:\w{1,80}=\S{0,400}|env|exec|time|timeout \w+|command|npx|do|then|else|\S{0,400}node["']?) ){0,8}/,
-    /(?:\\?["'][^"'\n]{0,400}\/|\\?["']|[^\s"']{0,400}\/)?/,
-    /oct(?:-recall|\\?["']? recall)(?![\w./-])/,
-  ]
-    .map((part) => part.source)
-    .join(''),
-);
-const RECALL_ROUTE = /\bcurl\b[^\n]{0,800}\/session\/[^\s/]+\/search\b/;
+const RECALL_IN_SCRIPT = /\btools(?:\.|\[["'])mcp__oct__recall\b|\bcmd["']?: ?["'`].{0,400}\boct[- ]recall\b/;
 
 export function describeCall(tool: string, input: unknown): Call {
   const values = displayed(argumentValues(input, 0).join('\n'));
-  return { tool, text: values ? `${tool} ${values}` : tool, recall: isRecall(tool, values) };
+  const call = { tool, text: values ? `${tool} ${values}` : tool, recall: RECALL_TOOL.test(tool) };
+  if (!SHELL_TOOLS.has(tool.toLowerCase()) || !(values.includes('recall') || values.includes('/search'))) return call;
+  // What else such a script did is told by the calls that it made.
+  if (tool === 'exec') return { ...call, recall: RECALL_IN_SCRIPT.test(values) };
+  const script = displayed(scriptOf(input));
+  const rest = withoutSearches(script);
+  if (rest === script) return call;
+  return rest
+    ? { ...call, text: call.text.replace(script, () => rest), alsoSearches: true }
+    : { ...call, recall: true };
+}
+
+/** A shell tool's command, without the shell that runs it. */
+export function scriptOf(input: unknown): string {
+  const { command, cmd, chars } = asObject(input);
+  const script = command ?? cmd ?? chars ?? input;
+  if (!Array.isArray(script)) return asString(script);
+  return script.length === 3 && /^-l?c$/.test(asString(script[1]))
+    ? asString(script[2])
+    : script.map(asString).join(' ');
 }
 
 /** What `--tool` may call it: its name, an MCP tool's name without the server, and `shell`. */
@@ -59,10 +67,4 @@ function argumentValues(value: unknown, depth: number): string[] {
     if (text) values.push(text);
   }
   return values;
-}
-
-function isRecall(tool: string, values: string): boolean {
-  if (!SHELL_TOOLS.has(tool.toLowerCase())) return RECALL_TOOL.test(tool);
-  if (values.includes('/search') && RECALL_ROUTE.test(values)) return true;
-  return values.includes('recall') && (RECALL_COMMAND.test(values) || RECALL_IN_SCRIPT.test(values));
 }

@@ -1,5 +1,6 @@
 import type { PassageKind } from '../protocol/recall.js';
 import type { Json } from './json.js';
+import { withoutHits } from './own-searches.js';
 
 export interface Call {
   tool: string;
@@ -7,6 +8,8 @@ export interface Call {
   text: string;
   /** It is a search by recall itself, so neither it nor its output may be found. */
   recall: boolean;
+  /** It searches beside other work, and only that work may be found. */
+  alsoSearches?: boolean;
 }
 
 /** What a vendor's record says. */
@@ -61,5 +64,5 @@ export function displayed(text: string): string {
 }
 
 export function outputOf(call: Call | undefined, text: string, failed: boolean): Saying {
-  return { kind: 'tool_output', text, call, failed };
+  return { kind: 'tool_output', text: call?.alsoSearches ? withoutHits(displayed(text)) : text, call, failed };
 }

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
+import { renderHits } from '../../lib/protocol/hit-text.js';
 import { listConversations } from '../../lib/transcripts/conversations.js';
 import { claude, codex, Desk, lines } from './desk.js';
 
@@ -204,6 +205,9 @@ t.test('the search does not find its own calls, results or notes', async (t) => 
     'cd x && "/a b/bin/oct-recall" word | head',
     'A=1 oct recall word',
     'id=$(/bin/oct-recall word)',
+    `bash -lc 'cd x; oct-recall word'`,
+    'for w in word; do echo "word: $w"; oct-recall "a;b" 2>&1 |\n jq .text; done',
+    'curl -s "$URL/session/one/search?limit=1&q=word"',
   ];
   desk.claude(
     lines(
@@ -237,6 +241,56 @@ t.test('the search does not find its own calls, results or notes', async (t) => 
     ),
   );
   t.same(desk.texts('word'), ['Bash grep word man/oct-recall.1']);
+});
+
+t.test('other work is found beside a search, or where the command only names one', async (t) => {
+  const desk = new Desk(t);
+  desk.claude(lines(claude.typed('needle\n\nin hay')));
+  const hits = desk.hits('needle');
+  const printed = `${renderHits(hits, { placed: true })}\n${JSON.stringify(hits[0])}`;
+  const naming = [
+    'git commit -m "Pages\noct-recall has them"',
+    'cat > notes.md <<EOF\nUse `oct-recall`\nEOF',
+    "echo 'a; oct-recall b' # or; oct-recall c",
+    'grep -c oct-recall README.md',
+  ];
+  desk.claude(
+    lines(
+      ...naming.flatMap((command) => [claude.call('n', { command }), claude.output('n', 'named')]),
+      claude.call('d', { command: 'ls', description: 'oct-recall files' }),
+      claude.output('d', 'named'),
+      claude.call('m', { command: 'make; oct-recall needle | head -50 && go test' }),
+      claude.output('m', `built\n${printed}\n--- FAIL: TestCart\n    cart.go:3`, { failed: true }),
+    ),
+  );
+  t.equal(desk.hits('named').length, naming.length + 1);
+  t.match(desk.hits('"go test" FAIL'), [
+    { call: 'Bash make; … && go test', text: /^built\n--- FAIL: TestCart\n {4}cart.go:3$/ },
+  ]);
+  t.same(desk.texts('needle'), []);
+});
+
+t.test('a polled command is one output, and errors that only the second copy has are in theirs', async (t) => {
+  const desk = new Desk(t, { segmentBytes: 100 });
+  const start = lines(
+    codex.meta('two'),
+    codex.call('a', { cmd: 'go test' }),
+    codex.output('a', 'FAIL TestCart\n', 'running with session ID 7'),
+  );
+  desk.codex(start);
+  t.same(desk.texts('TestCart'), ['FAIL TestCart\n']);
+  const whole = 'FAIL TestCart\nwant 3\n';
+  const end = lines(codex.event({ type: 'exec_command_end', call_id: 'a', aggregated_output: whole, exit_code: 1 }));
+  const poll = lines(
+    codex.call('b', { session_id: 7 }, 'write_stdin'),
+    codex.output('b', 'want 3\n', 'exited with code 1'),
+  );
+  for (const rest of [end, end + poll, poll + end]) {
+    desk.codex(start + rest);
+    t.same(desk.everything({ kind: ['tool_output'] }), [`failed tool_output: ${whole}`]);
+  }
+  desk.claude(lines(claude.output('c', 'ok', { toolUseResult: { stdout: 'ok', stderr: 'deprecated' } })));
+  t.same(desk.texts('deprecated'), ['ok\ndeprecated']);
 });
 
 t.test('short Chinese words and punctuation are literal', async (t) => {

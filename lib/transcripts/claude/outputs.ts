@@ -43,7 +43,7 @@ function wholeOutput(shown: string, details: unknown, around: Surroundings): str
     : shown;
   const copy =
     typeof details === 'string' ? details.replace(/^Error: /, '') : asString(stdout) || textsOf(details).join('\n');
-  return copy.length > inline.length && copy.trim() !== inline.trim() ? withErrors(copy, asString(stderr)) : inline;
+  return withErrors(copy.length > inline.length && copy.trim() !== inline.trim() ? copy : inline, asString(stderr));
 }
 
 function withErrors(output: string, errors: string): string {

@@ -1,14 +1,16 @@
 // Codex writes most outputs twice, as the model's response and as an event, and cuts each in its own way.
-// The fuller one counts.
+// The fuller one counts. Of a command that was polled, only the event has all of the output in one piece.
 import type { Json } from '../json.js';
 import { type Call, outputOf, type Saying, type Surroundings } from '../passage.js';
-import { callIdOf, eventOf, isOutput, itemOf } from './items.js';
+import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
 import { envelopeOf, isTruncated, type Response, responseOf } from './responses.js';
 import { type Run, runOf } from './runs.js';
 
 const SCRIPT_TOOLS = new Set<unknown>(['exec', 'wait']);
 /** How many records may lie between the two tellings. */
 const NEARBY = 200;
+/** How many may lie between the last poll and the event. */
+const AFTER_LAST_POLL = 8;
 
 export function responseSayings(item: Json, around: Surroundings): Saying[] {
   const response = responseOf(item);
@@ -16,17 +18,21 @@ export function responseSayings(item: Json, around: Surroundings): Saying[] {
   const call = around.call(id);
   if (SCRIPT_TOOLS.has(call?.tool)) return [output(call, scriptOutput(id, response, around), response)];
   const text = response.parts.join('\n');
+  if (response.process || id !== callIdOf(item)) {
+    const run = runAmong(around.earlier(), id) ?? runAmong(whileRunning(around.later(), response.process), id);
+    return run && (run.output.includes(text) || isFuller(run, response)) ? [] : [output(call, text, response)];
+  }
   if (response.exitCode !== undefined && !isTruncated(response)) return [output(call, text, response)];
   const run = runAmong(around.earlier(), id);
   const twin = run ?? (isTruncated(response) ? runAmong(around.later(), id) : undefined);
-  if (twin && !response.process && isFuller(twin, response)) return [];
-  return [output(call, text, run?.failed && !response.process ? run : response)];
+  if (twin && isFuller(twin, response)) return [];
+  return [output(call, text, run?.failed ? run : response)];
 }
 
 export function runSayings(run: Run, around: Surroundings): Saying[] {
   if (run.nested) return [output(run.call(), run.output, run)];
-  const response = lastResponseAmong(around.earlier(), run) ?? lastResponseAmong(around.later(), run);
-  if (response && !isFuller(run, response)) return [];
+  const response = responseAmong(around.earlier(), run.id) ?? responseAmong(around.later(), run.id);
+  if (response && !response.process && !isFuller(run, response)) return [];
   return [output(around.call(run.id) ?? run.call(), run.output, run)];
 }
 
@@ -69,19 +75,25 @@ function runAmong(records: Iterable<Json>, id: string): Run | undefined {
   return undefined;
 }
 
-/** The response that tells of the run's end: to its call, or to a poll that returned the last of its output. */
-function lastResponseAmong(records: Iterable<Json>, run: Run): Response | undefined {
-  for (const record of nearCall(records, run.id)) {
+function responseAmong(records: Iterable<Json>, id: string): Response | undefined {
+  for (const record of nearCall(records, id)) {
     const item = itemOf(record);
-    if (!isOutput(item)) continue;
-    const response = responseOf(item);
-    if (item.call_id === run.id ? !response.process : endsLike(response, run)) return response;
+    if (item.call_id === id) return responseOf(item);
   }
   return undefined;
 }
 
-function endsLike({ exitCode, parts }: Response, run: Run): boolean {
-  return exitCode !== undefined && exitCode === run.exitCode && run.output.endsWith(parts.join('').slice(-200));
+/** As far as the poll that finds the process ended, and a little further. */
+function* whileRunning(records: Iterable<Json>, process: string | undefined): Generator<Json> {
+  let left = process ? Infinity : AFTER_LAST_POLL;
+  let poll: unknown;
+  for (const record of records) {
+    if (left-- === 0) return;
+    yield record;
+    const item = itemOf(record);
+    if (item.name === 'write_stdin' && callOf(item)?.text === `write_stdin ${process}`) poll = item.call_id;
+    else if (poll && item.call_id === poll && !responseOf(item).process) left = AFTER_LAST_POLL;
+  }
 }
 
 /** What a script printed, less what its nested calls have already told. */

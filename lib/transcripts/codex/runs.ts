@@ -1,4 +1,4 @@
-import { describeCall } from '../calls.js';
+import { describeCall, scriptOf } from '../calls.js';
 import { asNumber, asObject, asString, type Json, textOf } from '../json.js';
 import type { Call } from '../passage.js';
 import { eventOf, webSearch } from './items.js';
@@ -63,13 +63,6 @@ function mcpWork(invocation: Json, result: Json, error: unknown): ReturnType<typ
     output: textOf(result.content) || asString(error),
     failed: result.isError === true || error !== undefined,
   };
-}
-
-/** The command, without the shell that ran it. */
-function scriptOf(command: unknown): unknown {
-  return Array.isArray(command) && command.length === 3 && /^-l?c$/.test(asString(command[1]))
-    ? command[2]
-    : { command };
 }
 
 function streamsOf({ stdout, stderr }: Json): string {
