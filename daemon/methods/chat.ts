@@ -104,7 +104,7 @@ async function readPage(
   if (record && before === undefined) await sessions.chat(record.id).refresh();
   const page = await (record
     ? store.events[kind](record.id, { before, limit })
-    : readTerminalPage(conversation, { before, limit }));
+    : readTerminalPage(conversation, { before, limit }, kind));
   return { events: scrubbed<ChatEntry>(call, page.events), more: page.more, id: (record ?? conversation).id };
 }
 

@@ -1,7 +1,7 @@
 import { follow, pause, persist } from '../client/follow.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, OctError } from '../protocol/errors.js';
-import { isChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';
+import { isChatEntry, type ChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
 import type { VendorConversation } from '../protocol/sessions.js';
@@ -113,18 +113,15 @@ async function stream(
 
 async function tailTerminal(tail: Tail, conversation: VendorConversation, last: Saved<Message>[]): Promise<void> {
   const { id: session } = conversation;
-  for (const message of last) tail.show(message);
-  if (!tail.follow && tail.since === undefined) return;
-
   let { channel } = tail;
-  let since = tail.since ?? (last.at(-1) ?? (await lastMessages(channel, session, 1))[0])?.seq ?? 0;
-  let printed = tail.since === undefined ? conversation.updated : undefined;
+  let since = tail.since ?? (last[0] ? last[0].seq - 1 : (await channel.request('history', { session, limit: 1 })).seq);
+  let printed: string | undefined;
   for (; ; await pause(TERMINAL_POLL_MS)) {
     try {
       const { updated } = await channel.request('session.show', { session });
-      for (const message of updated === printed ? [] : await lastMessages(channel, session, Infinity, since)) {
-        tail.show(message);
-        since = message.seq;
+      for (const entry of updated === printed ? [] : await entriesAfter(channel, session, since)) {
+        tail.show(entry);
+        since = entry.seq;
       }
       if (!tail.follow) return;
       printed = updated;
@@ -135,14 +132,21 @@ async function tailTerminal(tail: Tail, conversation: VendorConversation, last: 
   }
 }
 
-/** Oldest first, and none from before `after`. */
-async function lastMessages(channel: Channel, session: string, count: number, after = 0): Promise<Saved<Message>[]> {
+/** Oldest first. */
+async function lastMessages(channel: Channel, session: string, count: number): Promise<Saved<Message>[]> {
   const pages: Saved<Message>[][] = [];
-  for (let wanted = count; wanted > 0 && (pages[0]?.[0]?.seq ?? Infinity) > after + 1;) {
+  for (let wanted = count; wanted > 0;) {
     const page = { session, limit: Math.min(wanted, LIMITS.historyPage), before: pages[0]?.[0]?.seq };
     const { messages, more } = await channel.request('message.list', page);
     pages.unshift(messages);
     wanted = more ? wanted - messages.length : 0;
   }
-  return pages.flat().filter(({ seq }) => seq > after);
+  return pages.flat();
+}
+
+async function entriesAfter(channel: Channel, session: string, after: number, before?: number): Promise<ChatEntry[]> {
+  const { entries, more } = await channel.request('history', { session, limit: LIMITS.historyPage, before });
+  const first = entries[0]?.seq ?? 0;
+  const earlier = more && first > after + 1 ? await entriesAfter(channel, session, after, first) : [];
+  return [...earlier, ...entries.filter(({ seq }) => seq > after)];
 }

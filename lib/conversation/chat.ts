@@ -177,7 +177,8 @@ export class Chat {
   /** A warm process knows nothing of what was said in a terminal, so it has to go. */
   async #catchUpWithTerminal(): Promise<void> {
     try {
-      if ((await importFromTerminal(this.services, this.record)) > 0) await this.agent.close();
+      const { messages, compactions } = await importFromTerminal(this.services, this.record);
+      if (messages + compactions > 0) await this.agent.close();
     } catch (error) {
       this.services.log(`session ${this.id}: its transcript was not read: ${messageOf(error)}`);
     }

@@ -1,11 +1,12 @@
 import { stat } from 'node:fs/promises';
+import type { Saved } from '../protocol/events.js';
 import type { VendorConversation } from '../protocol/sessions.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SavedConversation, SessionRecord } from '../store/session-record.js';
 import { findConversations } from '../transcripts/conversations.js';
 import { readContext, readMessages } from '../transcripts/messages.js';
-import { recordContext } from './context-gauge.js';
+import { afterCompaction, recordContext } from './context-gauge.js';
 import { titleOf } from './message.js';
 import { Scribe, withConversation } from './scribe.js';
 import type { Services } from './services.js';
@@ -14,50 +15,75 @@ const BATCH_MESSAGES = 500;
 
 type Reading = NonNullable<SavedConversation['read']>;
 
-/**
- * Brings into the chat what was said in the vendor's own terminal UI, and returns how many messages that was.
- * The caller holds the session's lock.
- */
-export async function importFromTerminal(services: Services, session: SessionRecord): Promise<number> {
+/** How many of each the chat has gained. */
+export interface Imported {
+  messages: number;
+  compactions: number;
+}
+
+/** Brings into the chat what happened in the vendor's own terminal UI. The caller holds the session's lock. */
+export async function importFromTerminal(services: Services, session: SessionRecord): Promise<Imported> {
+  const imported = { messages: 0, compactions: 0 };
   const saved = session.conversations[session.engine];
-  if (!saved || (saved.read && (await sizeOf(saved.read.path)) === saved.read.bytes)) return 0;
+  if (!saved || (saved.read && (await sizeOf(saved.read.path)) === saved.read.bytes)) return imported;
   const found = await locateTranscript(saved);
-  if (!found) return 0;
+  if (!found) return imported;
   const { conversation, read } = found;
   const appended = read.path === saved.read?.path && read.bytes >= saved.read.bytes;
 
   const { journal, events } = services.store;
   // A cursor that is behind stays there, or what another engine said in between would never reach this one.
   const caughtUp = (await events.dialogue(session.id, saved.cursor, 1)).events.length === 0;
-  let imported = 0;
-  const save = async (messages: NewEvent[], progress?: Partial<SavedConversation>): Promise<void> => {
-    const { length } = await journal.commit({
+  const save = async (entries: NewEvent[], progress: Partial<SavedConversation> = {}): Promise<void> => {
+    const added = await journal.commit({
       session: session.id,
       generation: session.generation,
-      events: messages.map((message) => scrubEvent(services.vault.scrubber, message)),
-      update: (record, _seq, added) => {
-        const last = added.at(-1);
-        const typed = added.find((event) => event.type === 'message' && event.role === 'user');
-        return {
-          title: record.title ?? (typed?.type === 'message' ? titleOf(typed.text) : null),
-          updated: last && last.time > record.updated ? last.time : record.updated,
-          ...withConversation(record, session.engine, { ...progress, ...(last && caughtUp && { cursor: last.seq }) }),
-        };
+      events: entries.map((entry) => scrubEvent(services.vault.scrubber, entry)),
+      update: (record, _seq, fresh) => {
+        const next = afterEntries(record, session.engine, fresh, caughtUp);
+        return { ...next, ...withConversation(next, session.engine, progress) };
       },
     });
-    imported += length;
+    imported.messages += added.filter(({ type }) => type === 'message').length;
+    imported.compactions += added.filter(isCompacted).length;
   };
 
   const batch: NewEvent[] = [];
-  for await (const message of readMessages(conversation, appended ? saved.read!.bytes : 0)) {
-    if (message.time > saved.synced) batch.push({ type: 'message', ...message });
+  for await (const entry of readMessages(conversation, appended ? saved.read!.bytes : 0)) {
+    if (entry.time <= saved.synced) continue;
+    // The journal drops a message that it already has, but not a compaction, which must also begin before it ends.
+    if (entry.type === 'message') batch.push(entry);
+    else if (entry.time > (saved.compactionRead ?? '')) {
+      batch.push({ ...entry, state: 'running', tokensAfter: undefined, summary: undefined }, entry);
+    }
     if (batch.length >= BATCH_MESSAGES) await save(batch.splice(0));
   }
   await save(batch, { read });
-  const context = imported > 0 ? await readContext(conversation) : undefined;
+  const context = imported.messages + imported.compactions > 0 ? await readContext(conversation) : undefined;
   const window = context?.window ?? saved.window;
   if (context && window) await recordContext(new Scribe(services, session), session.engine, context.tokens, window);
   return imported;
+}
+
+function afterEntries(record: SessionRecord, engine: string, entries: Saved[], caughtUp: boolean): SessionRecord {
+  const apply = (fields: Partial<SessionRecord>): void => void (record = { ...record, ...fields });
+  for (const entry of entries) {
+    if (entry.type === 'message') {
+      apply({
+        title: record.title ?? (entry.role === 'user' ? titleOf(entry.text) : null),
+        updated: entry.time > record.updated ? entry.time : record.updated,
+        ...withConversation(record, engine, caughtUp ? { cursor: entry.seq } : { compactedAt: undefined }),
+      });
+    } else if (isCompacted(entry)) {
+      apply(afterCompaction(record, engine));
+      apply(withConversation(record, engine, { compactionRead: entry.time }));
+    }
+  }
+  return record;
+}
+
+function isCompacted(event: Saved): boolean {
+  return event.type === 'compaction' && event.state === 'done';
 }
 
 /** Part of the commit that ends any work of oct's: what the transcript holds up to now was not said in a terminal. */

@@ -33,7 +33,7 @@ export async function lendToTerminal(
   const returned = chat.lock.hold(async () => {
     if (!reclaimed.signal.aborted && !borrowerGone.aborted) await once(reclaimed.signal, 'abort');
     chat.reclaim = undefined;
-    return importFromTerminal(services, chat.record);
+    return (await importFromTerminal(services, chat.record)).messages;
   });
   chat.reclaim = () => {
     reclaimed.abort();

@@ -18,6 +18,8 @@ export interface SavedConversation extends ConversationRef {
   window?: number;
   /** The cursor at the last compaction. */
   compactedAt?: number;
+  /** The time of the last compaction that was read from its transcript. */
+  compactionRead?: string;
 }
 
 /** How the engine was found when the session took it on, so that cron's bare environment can start it. */

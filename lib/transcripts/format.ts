@@ -21,6 +21,16 @@ export interface ContextSize {
   window?: number;
 }
 
+/** What a transcript tells of a compaction. */
+export interface Compacted {
+  /** The vendor's name for it, which a copy keeps. */
+  key?: string;
+  trigger: 'manual' | 'auto';
+  tokensBefore?: number;
+  tokensAfter?: number;
+  summary?: string;
+}
+
 /** How to read one vendor's records. */
 export interface Format {
   /** Undefined unless this record says where the conversation ran. */
@@ -29,7 +39,11 @@ export interface Format {
   callMarker: string;
   calls(record: Json): (readonly [id: string, call: Call])[];
   sayings(record: Json, around: Surroundings): Saying[];
+  /** Some text that every line with a compaction holds. */
+  compactionMarker: string;
   isCompaction(record: Json): boolean;
+  /** Of a record that is one, given its neighbours, nearest first. Undefined if an earlier record stands for it. */
+  compaction(record: Json, earlier: Iterable<Json>, later: Iterable<Json>): Compacted | undefined;
   /** Some text that every line with a title holds. */
   titleMarker: string;
   title(record: Json): { text: string; chosen: boolean } | undefined;

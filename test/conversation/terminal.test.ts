@@ -124,3 +124,25 @@ t.test('while a terminal has the conversation open, oct keeps out, and then read
     'a compaction is no use of a session',
   );
 });
+
+t.test("a terminal's compactions show once, and leave nothing new to compact", async (t) => {
+  const terminal = new TerminalConversation(sandbox, { cwd: sandbox.mkdir('compacted') });
+  terminal.exchange('One.', '1').compact('First.').exchange('Two.', '2').compact('Second.');
+  const story = async () =>
+    (await sandbox.records('oct-tail', ['-s', terminal.id]))
+      .filter(({ state }) => state !== 'running')
+      .map(({ text, summary }) => text ?? summary);
+  const told = ['One.', '1', 'First.', 'Two.', '2', 'Second.'];
+  t.same(await story(), told);
+  const id = await sandbox.output('oct-session', ['adopt', terminal.id]);
+  t.same(await story(), told);
+  const verdict = async () =>
+    (await sandbox.records('oct-compact', ['--all', '--dry-run'])).find(({ session }) => session === id);
+  t.match(await verdict(), { state: 'skipped', reason: /nothing is new/ });
+
+  // A file that has moved is read from its start.
+  terminal.exchange('Three.', '3');
+  fs.renameSync(path.dirname(terminal.file), `${path.dirname(terminal.file)}-moved`);
+  t.same(await story(), [...told, 'Three.', '3']);
+  t.not((await verdict()).state, 'skipped');
+});

@@ -18,11 +18,21 @@ export class TerminalConversation {
   }
 
   exchange(typed: string, reply: string) {
-    const common = { timestamp: new Date().toISOString(), sessionId: this.id, cwd: this.#cwd, isSidechain: false };
-    const records = [
+    return this.#append([
       { type: 'user', message: { role: 'user', content: typed } },
       { type: 'assistant', message: { id: randomUUID(), role: 'assistant', content: [{ type: 'text', text: reply }] } },
-    ];
+    ]);
+  }
+
+  compact(summary: string) {
+    return this.#append([
+      { type: 'system', subtype: 'compact_boundary', compactMetadata: { trigger: 'manual', preTokens: 900 } },
+      { type: 'user', isCompactSummary: true, message: { role: 'user', content: summary } },
+    ]);
+  }
+
+  #append(records: object[]) {
+    const common = { timestamp: new Date().toISOString(), sessionId: this.id, cwd: this.#cwd, isSidechain: false };
     fs.appendFileSync(
       this.file,
       records.map((record) => `${JSON.stringify({ uuid: randomUUID(), ...common, ...record })}\n`).join(''),

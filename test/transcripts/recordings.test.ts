@@ -4,7 +4,7 @@ import t, { type Test } from 'tap';
 import type { Vendor } from '../../lib/protocol/sessions.js';
 import { conversationFiles, findConversations, listConversations } from '../../lib/transcripts/conversations.js';
 import { readContext, readMessages } from '../../lib/transcripts/messages.js';
-import { Desk } from '../recall/desk.js';
+import { claude, codex, Desk, lines } from '../recall/desk.js';
 
 function recorded(t: Test, name: string) {
   const desk = new Desk(t);
@@ -19,8 +19,9 @@ function recorded(t: Test, name: string) {
 
 async function dialogue({ homes }: Desk, prefix: string, offset = 0) {
   const said = [];
-  for await (const { role, progress, text } of readMessages((await findConversations(homes, prefix))[0]!, offset)) {
-    said.push(`${progress ? 'progress' : role}: ${text}`);
+  for await (const entry of readMessages((await findConversations(homes, prefix))[0]!, offset)) {
+    if (entry.type === 'message') said.push(`${entry.progress ? 'progress' : entry.role}: ${entry.text}`);
+    else said.push(`${entry.trigger} compaction from ${entry.tokensBefore} to ${entry.tokensAfter}: ${entry.summary}`);
   }
   return said;
 }
@@ -84,4 +85,41 @@ t.test('Codex forks and reverts', async (t) => {
   t.equal(desk.hits('SUMMARY').length, 2);
   t.same(desk.texts('', { kind: ['typed'], compacted: true }), ['first', 'first']);
   t.same(desk.texts('pnpm'), [], 'AGENTS.md is not typed');
+});
+
+t.test('compactions take their place among the messages', async (t) => {
+  const desk = new Desk(t);
+  const compactMetadata = { trigger: 'auto', preTokens: 900, postTokens: 40 };
+  const boundary = { ...claude.boundary(), compactMetadata };
+  const summary = claude.typed('So far.', { isCompactSummary: true });
+  desk.claude(
+    lines(
+      claude.typed('Of old.', { isCompactSummary: true }),
+      claude.reply('Looking.'),
+      boundary,
+      claude.attachment({ type: 'date' }),
+      summary,
+      claude.reply('Done.'),
+      boundary,
+      summary,
+    ),
+  );
+  t.same(await dialogue(desk, 'one'), [
+    'auto compaction from undefined to undefined: Of old.',
+    'progress: Looking.',
+    'auto compaction from 900 to 40: So far.',
+    'assistant: Done.',
+  ]);
+
+  const usage = (total_tokens: number) =>
+    codex.event({ type: 'token_count', info: { last_token_usage: { total_tokens } } });
+  const compacted = (message: string) => codex.line('compacted', { message });
+  desk.codex(
+    lines(codex.meta('two'), usage(900), compacted(''), usage(40), codex.reply('Done.'), usage(70), compacted('All.')),
+  );
+  t.same(await dialogue(desk, 'two'), [
+    'auto compaction from 900 to 40: undefined',
+    'assistant: Done.',
+    'manual compaction from 70 to undefined: All.',
+  ]);
 });

@@ -3,6 +3,7 @@ import { type ContextSize, type Format, type Head, timeOf } from '../format.js';
 import { asNumber, asObject, asObjects, asString, type Json, textOf } from '../json.js';
 import type { Call, Saying, Surroundings } from '../passage.js';
 import { attachmentSayings } from './attachments.js';
+import { compaction, isCompaction } from './compaction.js';
 import { toolResult } from './outputs.js';
 import { promptSayings, summaryOf } from './prompts.js';
 import { queuedSayings } from './queue.js';
@@ -15,7 +16,9 @@ export const claude: Format = {
   callMarker: 'tool_use"',
   calls,
   sayings,
-  isCompaction: (record) => !record.isSidechain && (record.subtype === 'compact_boundary' || !!record.isCompactSummary),
+  compactionMarker: 'ompact',
+  isCompaction,
+  compaction,
   titleMarker: '-title"',
   title,
   contextSize,

@@ -1,6 +1,7 @@
-import { type ContextSize, type Format, type Head, timeOf } from '../format.js';
+import { type Format, type Head, timeOf } from '../format.js';
 import { asNumber, asObject, asString, isObject, type Json, parseJson, tagged, textOf, textsOf } from '../json.js';
 import type { Call, Saying, Surroundings } from '../passage.js';
+import { compaction, contextSize } from './compaction.js';
 import { agentMessageSayings, answerSayings } from './helpers.js';
 import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
 import { responseSayings, runSayings } from './outputs.js';
@@ -15,7 +16,9 @@ export const codex: Format = {
   callMarker: '_call"',
   calls,
   sayings,
+  compactionMarker: '"compacted"',
   isCompaction: (record) => record.type === 'compacted',
+  compaction,
   titleMarker: 'thread_name_updated',
   title: (record) => {
     const text = asString(eventOf(record).thread_name);
@@ -95,10 +98,4 @@ function replySayings(item: Json, around: Surroundings): Saying[] {
     if (record.type === 'compacted' || itemOf(record).type) break;
   }
   return [{ kind: 'reply', text }];
-}
-
-function contextSize(record: Json): ContextSize | undefined {
-  const info = asObject(eventOf(record).info);
-  const tokens = asNumber(asObject(info.last_token_usage).total_tokens);
-  return tokens === undefined ? undefined : { tokens, window: asNumber(info.model_context_window) };
 }

@@ -1,0 +1,39 @@
+import path from 'node:path';
+import type { TranscriptFile } from './file.js';
+import { type Compacted, type Format, timeOf } from './format.js';
+import type { Json } from './json.js';
+import { displayed } from './passage.js';
+import { entriesAfter, entriesBefore, type Entry, readBatches } from './records.js';
+
+/** How far the records that tell of one compaction may lie apart. */
+const REACH = 4 * 1024 * 1024;
+
+export interface FoundCompaction extends Compacted {
+  key: string;
+  time: number;
+  /** The first byte of its line. */
+  start: number;
+}
+
+/** The compactions among some whole lines, oldest first, a few hundred kilobytes of the file at a time. */
+export function* findCompactions(
+  file: TranscriptFile,
+  format: Format,
+  from: number,
+  to: number,
+): Generator<FoundCompaction[]> {
+  for (const { entries } of readBatches(file, from, to, format.compactionMarker)) {
+    yield entries.flatMap(({ record, start, end }) => {
+      const earlier = recordsOf(entriesBefore(file, start, start - REACH));
+      const later = recordsOf(entriesAfter(file, end, end + REACH));
+      const found = format.isCompaction(record) && format.compaction(record, earlier, later);
+      if (!found) return [];
+      const key = found.key || `${path.basename(file.path, '.zst')}:${start}`;
+      return { ...found, key, time: timeOf(record) ?? 0, start, summary: displayed(found.summary ?? '') || undefined };
+    });
+  }
+}
+
+function* recordsOf(entries: Iterable<Entry>): Generator<Json> {
+  for (const { record } of entries) yield record;
+}
