@@ -11,6 +11,7 @@ const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'ut
 const SERVICES = {
   daemon: 'daemon/main.ts',
   'recall-worker': 'lib/recall/worker.ts',
+  'recall-assistant': 'lib/recall/assistant-thread.ts',
   reaper: 'lib/engines/process/reaper.ts',
   welcome: 'lib/commands/welcome/main.ts',
 };
@@ -22,6 +23,9 @@ const UNUSED_BY_FASTIFY = [
   'light-my-request',
   'pino',
 ];
+
+/** Only --help, --url and export need these, and every other run would pay for reading them. */
+const RARELY_NEEDED = ['yargs', 'ws', 'ndjson'];
 
 /** @type {esbuild.BuildOptions} */
 const NODE_PROGRAM = {
@@ -43,8 +47,6 @@ const NODE_PROGRAM = {
     'utf-8-validate',
     ...UNUSED_BY_FASTIFY,
   ],
-  // Its ES module breaks lines in the middle of words.
-  alias: { yargs: path.join(path.dirname(require.resolve('yargs/package.json')), 'index.cjs') },
   // A script run by the launcher has `require` but no `import()`.
   supported: { 'dynamic-import': false },
   logLevel: 'error',
@@ -90,6 +92,7 @@ function compilePrograms(outdir) {
   for (const name of Object.keys(manifest.bin)) {
     const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
     bundle({
+      external: [...(NODE_PROGRAM.external ?? []), ...RARELY_NEEDED],
       stdin: { contents, resolveDir: path.join(root, 'lib/commands') },
       outfile: path.join(outdir, `${name}.js`),
     });

@@ -23,3 +23,6 @@ export type Job = {
 export type ToWorker = { job: Job } | { secrets: string[] } | { retire: true };
 
 export type FromWorker = { progress: Progress } | { result: SearchResult | ShowResult } | { error: ErrorRecord };
+
+/** Room in a thread for parsed records to die young. */
+export const NURSERY_MB = 24;

@@ -5,12 +5,10 @@ import { Worker } from 'node:worker_threads';
 import { launcherPath } from '../config/installation.js';
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
-import type { Actions, FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
+import { type Actions, type FromWorker, type Job, NURSERY_MB, type ToWorker, type WorkerSetup } from './job.js';
 
 const MAX_WAITING = 24;
 const IDLE_MS = 15_000;
-/** Room for parsed records to die young. */
-const NURSERY_MB = 48;
 
 export interface Asker {
   signal: AbortSignal;

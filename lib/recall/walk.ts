@@ -104,7 +104,7 @@ export class Walk {
     const time = enough > 0 ? Math.max(...following.slice(0, enough).map(({ newest }) => newest)) : changed;
     if (time < this.#query.since) return;
     this.#addLead(volume, time, gap.end, () => {
-      const segment = volume.index.fill(gap, this.#shelf.library.segmentBytes, this.#shelf.library.skims);
+      const segment = volume.index.fill(gap, this.#shelf.library.builder, this.#shelf.library.skims);
       this.#progress.done += segment.end - segment.start;
       this.#watcher.progress(this.#progress);
       this.#addSegment(volume, segment);

@@ -4,6 +4,7 @@ import { thisBuild } from '../config/installation.js';
 import { OctError, toErrorRecord } from '../protocol/errors.js';
 import { Scrubber } from '../secrets/scrubber.js';
 import { departures } from '../transcripts/catalog.js';
+import { hireAssistant } from './assistant.js';
 import { Library } from './index/library.js';
 import type { FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
 import { search } from './search.js';
@@ -16,7 +17,8 @@ const PROGRESS_INTERVAL_MS = 150;
 const port = parentPort!;
 const { directory, cancelled } = workerData as WorkerSetup;
 const { version, compiled } = thisBuild();
-const library = new Library({ directory, edition: `${version}+${compiled}` });
+const assistant = hireAssistant();
+const library = new Library({ directory, edition: `${version}+${compiled}`, assistant });
 let scrubber = new Scrubber([]);
 let swept = 0;
 
@@ -43,6 +45,7 @@ function run(job: Job): void {
   } catch (error) {
     post({ error: toErrorRecord(error) });
   }
+  assistant.dismiss();
   if (departures() !== swept) library.sweep();
   swept = departures();
 }

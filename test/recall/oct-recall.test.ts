@@ -144,3 +144,20 @@ t.test('the queue is bounded, and a search whose caller has gone gives up its pl
   gone.abort();
   t.same(await Promise.all([...asked, ask()]), ['cancelled', 'cancelled', ...Array(23).fill(2), 'busy', 2]);
 });
+
+t.test('a long transcript, which two threads index, loses no passage', async (t) => {
+  const long = new Sandbox(t);
+  const filler = 'nothing of note here. '.repeat(3000);
+  const records = Array.from({ length: 1000 }, (_, n) => claude.reply(`${filler} landmark-${n % 25}-${n}`));
+  long.write('../home/.claude/projects/-srv-shop/long.jsonl', lines(...records));
+  const expected = Array.from({ length: 40 }, (_, n) => `landmark-7-${982 - 25 * n}`);
+  for (const when of ['while it is indexed', 'from memory', 'after a restart']) {
+    if (when === 'after a restart') await long.stopDaemon();
+    const hits = await long.records('oct-recall', ['-s', 'long', '--limit', '50', 'landmark-7-']);
+    t.same(
+      hits.map(({ text }) => /landmark\S+/.exec(text)![0]),
+      expected,
+      when,
+    );
+  }
+});

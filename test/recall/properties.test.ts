@@ -2,6 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import t from 'tap';
+import type { Assistant, Delivery } from '../../lib/recall/index/builder.js';
+import { buildSegment } from '../../lib/recall/index/segment.js';
+import { Skims } from '../../lib/recall/index/skims.js';
+import { withFile } from '../../lib/transcripts/file.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { parseQuery } from '../../lib/protocol/query.js';
 import { CUT, findMatches, fold, REDACTED } from '../../lib/protocol/terms.js';
@@ -91,6 +95,21 @@ function naiveScan(all: Said[], wanted: string[][], scrubber: Scrubber) {
     .reverse();
 }
 
+/** Stands for the second thread, and delivers only now and then, so that some of its work comes too late. */
+function tardyAssistant(): Assistant {
+  const deliveries: Delivery[] = [];
+  const skims = new Skims(10_000);
+  let asked = 0;
+  return {
+    order({ id, path, vendor, ...range }) {
+      skims.clear();
+      const built = withFile(path, Infinity, (file) => buildSegment(file, vendor, range, skims));
+      deliveries.push({ id, built, skimBytes: skims.copy() });
+    },
+    collect: () => (++asked % 7 < 3 ? deliveries.shift() : undefined),
+  };
+}
+
 for (const vendor of ['claude', 'codex'] as const) {
   t.test(`the indexed search of ${vendor} transcripts equals a naive scan`, async (t) => {
     const write = vendor === 'claude' ? claude : codex;
@@ -99,7 +118,12 @@ for (const vendor of ['claude', 'codex'] as const) {
       fc.array(step, { minLength: 30, maxLength: 70 }),
       fc.constantFrom(300, 3000, 1e6),
       (steps, segmentBytes) => {
-        const desk = new Desk(undefined, { segmentBytes, budget: 2000, skimBudget: 8 * segmentBytes });
+        const desk = new Desk(undefined, {
+          segmentBytes,
+          budget: 2000,
+          skimBudget: 8 * segmentBytes,
+          assistant: tardyAssistant(),
+        });
         const head = lines(vendor === 'codex' ? codex.meta('two') : {});
         const file = desk[vendor](head);
         const all: Said[] = [];

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { statOf, type Transcript } from '../../transcripts/catalog.js';
+import { type Assistant, Builder } from './builder.js';
 import { readIndexFile, removeIndexFile } from './index-file.js';
 import { PageCache } from './pages.js';
 import { SEGMENT_BYTES } from './segment.js';
@@ -18,6 +19,7 @@ export interface LibraryOptions {
   /** For each of the two kinds of page. */
   budget?: number;
   skimBudget?: number;
+  assistant?: Assistant;
 }
 
 /** The indexes of all transcripts, and the memory and open files that they share. */
@@ -25,6 +27,7 @@ export class Library {
   readonly summaries: PageCache;
   readonly blocks: PageCache;
   readonly skims: Skims;
+  readonly builder: Builder;
   readonly segmentBytes: number;
 
   readonly #directory: string;
@@ -33,24 +36,21 @@ export class Library {
   /** In order of use. */
   readonly #open = new Set<TranscriptIndex>();
 
-  constructor({
-    directory,
-    edition,
-    segmentBytes = SEGMENT_BYTES,
-    budget = 48 * MiB,
-    skimBudget = 120 * MiB,
-  }: LibraryOptions) {
+  constructor(options: LibraryOptions) {
+    const { directory, edition, segmentBytes = SEGMENT_BYTES, budget = 48 * MiB, skimBudget = 120 * MiB } = options;
     this.#directory = directory;
     this.#edition = edition;
     this.segmentBytes = segmentBytes;
     this.summaries = new PageCache(budget);
     this.blocks = new PageCache(budget);
     this.skims = new Skims(skimBudget);
+    this.builder = new Builder(segmentBytes, this.skims, options.assistant);
   }
 
   beginSearch(indexes: TranscriptIndex[]): void {
     const bytes = indexes.reduce((sum, { size }) => sum + size, 0);
     this.skims.beginSearch(indexes[0], bytes);
+    this.builder.forget();
     this.summaries.beginSearch();
     this.blocks.beginSearch();
   }

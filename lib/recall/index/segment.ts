@@ -12,6 +12,7 @@ import type { Range, Skims, SkimTable } from './skims.js';
 export const SEGMENT_BYTES = 4 * 1024 * 1024;
 /** The most that a summary may take, as a share of the text. */
 const SUMMARY_SHARE = 0.07;
+const NEWLINE = 0x0a;
 const CHECKSUM_CHUNK_BYTES = 512 * 1024;
 
 export interface SegmentFacts extends Outline {
@@ -42,6 +43,7 @@ export interface Built {
 export function buildSegment(file: TranscriptFile, vendor: Vendor, { start, end }: Range, skims: Skims): Built {
   // Taken first: if the file changes meanwhile, the next check fails.
   const checksum = checksumOf(file, start, end);
+  const unfinished = file.read(end - 1, end)[0] !== NEWLINE;
   const excerpt = new Excerpt(file, vendor, start, end);
   const writer = new BlockWriter(start, skims);
   bitmapWriter.beginSegment();
@@ -52,7 +54,18 @@ export function buildSegment(file: TranscriptFile, vendor: Vendor, { start, end 
   const { compaction, damaged } = excerpt;
   const sideFiles = Object.entries(excerpt.sideFiles);
   return {
-    facts: { start, end, oldest, newest, traits, checksum, damaged: damaged || file.cutShort, compaction, sideFiles },
+    facts: {
+      start,
+      end,
+      oldest,
+      newest,
+      traits,
+      checksum,
+      unfinished,
+      damaged: damaged || file.cutShort,
+      compaction,
+      sideFiles,
+    },
     summary: bitmapWriter.summary(characters * SUMMARY_SHARE, start),
     blocks,
     skimTable: writer.skimTable,

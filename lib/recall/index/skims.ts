@@ -37,10 +37,28 @@ export class Skims {
     const size = transcriptBytes > 4 * this.#budget ? 0 : this.#budget;
     const isStale = subject !== this.#subject && this.#used > size / 2;
     if (size === this.#arena.length && !isStale) return;
+    this.clear(size);
+    this.#subject = subject;
+  }
+
+  clear(size = this.#budget): void {
     if (size !== this.#arena.length) this.#arena = Buffer.allocUnsafeSlow(size);
     this.#used = 0;
     this.#tables = new WeakMap();
-    this.#subject = subject;
+  }
+
+  /** All that is kept, for another thread to `absorb`. */
+  copy(): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.#arena.subarray(0, this.#used));
+  }
+
+  /** Returns the table as it is here. */
+  absorb(table: SkimTable, bytes: Uint8Array): SkimTable {
+    const shift = this.#used;
+    if (shift + bytes.length > this.#arena.length) return new Map();
+    this.#arena.set(bytes, shift);
+    this.#used += bytes.length;
+    return new Map([...table].map(([origin, { start, end }]) => [origin, { start: start + shift, end: end + shift }]));
   }
 
   tableOf(segment: object): SkimTable {

@@ -2,8 +2,9 @@ import type { Stats } from 'node:fs';
 import { CLOCK_TICK_MS, type Transcript } from '../../transcripts/catalog.js';
 import { TranscriptFile } from '../../transcripts/file.js';
 import { sideFileStamp } from '../../transcripts/side-files.js';
+import type { Builder } from './builder.js';
 import { appendSegment, appendSubject, readIndexFile, removeIndexFile, type Subject } from './index-file.js';
-import { buildSegment, checksumOf, type Segment } from './segment.js';
+import { checksumOf, type Segment } from './segment.js';
 import type { Range, Skims } from './skims.js';
 
 /** A file that has grown was appended to if this much of what was its end is still the same. */
@@ -71,17 +72,12 @@ export class TranscriptIndex {
     return !sound;
   }
 
-  /** Indexes about the last `bytes` of a gap. */
-  fill(gap: Range, bytes: number, skims: Skims): Segment {
-    const { file } = this;
-    const lastLine = gap.end === this.size ? file.lineStart(gap.end, gap.start) : gap.end;
-    const unfinished = lastLine < gap.end;
-    const rough = gap.end - gap.start < 1.5 * bytes ? gap.start : gap.end - bytes;
-    const start = unfinished ? lastLine : file.lineStart(rough, gap.start);
-    const built = buildSegment(file, this.#transcript.vendor, { start, end: gap.end }, skims);
-    const segment = appendSegment(this.#indexFile, this.#subject, { ...built, facts: { ...built.facts, unfinished } });
+  /** Indexes the last segment of a gap. */
+  fill(gap: Range, builder: Builder, skims: Skims): Segment {
+    const built = builder.build(this.file, this.#transcript.vendor, gap);
+    const segment = appendSegment(this.#indexFile, this.#subject, built);
     skims.adopt(segment, built.skimTable);
-    this.segments.splice(this.segments.findLastIndex((other) => other.start < start) + 1, 0, segment);
+    this.segments.splice(this.segments.findLastIndex(({ start }) => start < segment.start) + 1, 0, segment);
     return segment;
   }
 

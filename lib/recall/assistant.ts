@@ -1,0 +1,28 @@
+// The search thread's handle on a second one that helps it to index.
+import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { launcherPath } from '../config/installation.js';
+import type { Assistant, Delivery } from './index/builder.js';
+import { NURSERY_MB } from './job.js';
+
+/** The thread starts with the first order. `dismiss` ends it, and frees its memory. */
+export function hireAssistant(): Assistant & { dismiss(): void } {
+  let channel: MessageChannel | undefined;
+  const start = (): MessageChannel => {
+    const started = new MessageChannel();
+    const options = { argv: ['recall-assistant'], workerData: started.port2, transferList: [started.port2] };
+    // If it fails, its orders are built by the search thread.
+    new Worker(launcherPath, { ...options, resourceLimits: { maxYoungGenerationSizeMb: NURSERY_MB / 2 } }).on(
+      'error',
+      () => {},
+    );
+    return started;
+  };
+  return {
+    order: (order) => (channel ??= start()).port1.postMessage(order),
+    collect: () => channel && (receiveMessageOnPort(channel.port1)?.message as Delivery | undefined),
+    dismiss() {
+      channel?.port1.close();
+      channel = undefined;
+    },
+  };
+}
