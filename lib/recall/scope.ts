@@ -103,10 +103,15 @@ function looseFile(file: string): Transcript {
 
 function vendorOf(file: string): Vendor {
   return withFile(file, HEAD_BYTES, (opened) => {
+    let isBlank = true;
     for (const { record } of entriesAfter(opened, 0, HEAD_BYTES)) {
+      isBlank = false;
       if ('sessionId' in record || 'message' in record || 'uuid' in record) return 'claude';
       if ('payload' in record || 'record_type' in record || 'instructions' in record || 'role' in record)
         return 'codex';
+    }
+    if (isBlank && opened.size > 0) {
+      throw new OctError('invalid', `${file} has no JSON record on a line; give a transcript as its vendor wrote it.`);
     }
     return 'claude';
   });

@@ -78,6 +78,7 @@ t.test('exit codes and refusals', async (t) => {
     [['--since', '2026-02-30'], /30d or 2h/],
     [['--before', '?', 'a'], /not a hit's id/],
     [['--file', 'missing', 'a'], /not a file/],
+    [['--file', sandbox.write('array.json', '[\n1\n]\n'), 'a'], /no JSON record/],
   ] as const;
   for (const [args, stderr] of refusals) t.match(await recall(...args), { code: 2, stderr });
 });
