@@ -118,6 +118,18 @@ t.test('records repeated by a fork or a resume', async (t) => {
     t.same(desk.texts('word', { limit }), ['word four', 'word three', 'word two', 'word one']);
 });
 
+t.test('a Codex fork whose records do not say where the copy ends, whatever their times', async (t) => {
+  const copy = [codex.meta('two'), codex.typed('first'), codex.reply('done')];
+  const fork = [codex.meta('fork', { forked_from_id: 'two' }), ...copy, codex.typed('own')];
+  for (const pause of [0, 5000]) {
+    const desk = new Desk(t);
+    desk.codex(lines(...copy, codex.typed('later')));
+    const timed = fork.map((record, at) => ({ ...record, timestamp: new Date(Date.UTC(2026, 5) + at * pause) }));
+    desk.codex(lines(...timed), 'fork');
+    t.same(desk.everything(), ['typed: first', 'reply: done', 'typed: later', 'typed: own']);
+  }
+});
+
 t.test('a prompt typed mid-turn', async (t) => {
   const desk = new Desk(t);
   const { queue, attachment, typed, reply } = claude;

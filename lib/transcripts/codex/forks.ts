@@ -1,9 +1,10 @@
 import { headOf, type Transcript } from '../catalog.js';
-import { withFile } from '../file.js';
+import { type TranscriptFile, withFile } from '../file.js';
 import { type Head, timeOf } from '../format.js';
-import { asNumber, asString, type Json } from '../json.js';
+import { asNumber, asString, type Json, textOf } from '../json.js';
+import { selectTranscripts } from '../lineage.js';
 import { entriesAfter } from '../records.js';
-import { eventOf } from './items.js';
+import { eventOf, itemOf } from './items.js';
 
 /** Ids of this kind sort by the time at which they were made. */
 const TIME_ORDERED_ID = /^[\da-f]{8}-[\da-f]{4}-7/;
@@ -16,13 +17,45 @@ export function copiedBytes(transcript: Transcript): number {
   if (!head || transcript.copied !== undefined) return transcript.copied ?? 0;
   return withFile(transcript.path, Infinity, (file) => {
     let previous = Infinity;
+    let told = false;
     for (const { record, start } of entriesAfter(file, 0)) {
+      const own = isOwn(record, transcript.id, head);
+      told ||= own !== undefined;
+      if (!told && !sameness(record)) continue;
+      const parent = told ? undefined : parentOf(transcript, head);
+      if (parent) return withFile(parent.path, Infinity, (original) => sharedBytes(transcript, file, original));
       const time = timeOf(record) ?? previous;
-      if (isOwn(record, transcript.id, head) ?? time - previous > PAUSE_MS) return (transcript.copied = start);
+      if (own ?? time - previous > PAUSE_MS) return (transcript.copied = start);
       previous = time;
     }
     return file.size;
   });
+}
+
+function parentOf({ vendor, home }: Transcript, { forkOf }: Head): Transcript | undefined {
+  return selectTranscripts([{ vendor, path: home }], ({ name }) => name === forkOf)[0];
+}
+
+/** In a rollout whose records do not tell, the copy ends with the first item that is not the parent's next. */
+function sharedBytes(transcript: Transcript, file: TranscriptFile, parent: TranscriptFile): number {
+  const originals = itemsOf(parent);
+  for (const { item, start } of itemsOf(file)) {
+    if (item !== originals.next().value?.item) return (transcript.copied = start);
+  }
+  return file.size;
+}
+
+function* itemsOf(file: TranscriptFile): Generator<{ item: string; start: number }, undefined> {
+  for (const { record, start } of entriesAfter(file, 0)) {
+    const item = sameness(record);
+    if (item) yield { item, start };
+  }
+}
+
+/** What an item and its copy have in common. Empty for any other record. */
+function sameness(record: Json): string {
+  const { type, call_id: call, content } = record.type === 'compacted' ? record : itemOf(record);
+  return type ? `${asString(type)} ${asString(call)} ${textOf(content)}` : '';
 }
 
 /** Undefined if the record does not tell. */
