@@ -13,7 +13,10 @@ import { matchingLines, windowOf } from './window.js';
 const HANDOVER_MS = 3_600_000;
 const NAMED_FILES = 5;
 /** Where a failure mostly says what went wrong. */
-const TROUBLE: Term = { spellings: ['error'], pattern: /error|fail|panic|fatal|exception|traceback/g };
+const TROUBLE: Term = {
+  spellings: ['error'],
+  pattern: /\b(?:[a-z]{0,40}(?:error|exception)|fail(?:ed|ures?)?|panic(?:ked)?|fatal|traceback)\b/g,
+};
 
 export function search(shelf: Shelf, request: SearchRequest, scrubber: Scrubber, watcher: Watcher): SearchResult {
   const query = parseQuery(request);

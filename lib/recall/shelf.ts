@@ -5,6 +5,9 @@ import type { Library } from './index/library.js';
 import type { TranscriptIndex } from './index/transcript-index.js';
 import { type Scope, type Source, sourcesOf } from './scope.js';
 
+/** What Claude writes after a compaction may be dated from its start. Anything older there is a copy. */
+const REATTACHED_MS = 600_000;
+
 /** A source that is there now, with its index brought up to date. */
 export interface Volume {
   source: Source;
@@ -65,7 +68,8 @@ export class Shelf {
       const latest = index.segments.findLast(
         ({ compaction }) => compaction && compaction.start < source.end && compaction.time <= source.until,
       )?.compaction;
-      return latest !== undefined && (time < latest.time || (other === volume && start < latest.start));
+      if (!latest) return false;
+      return other === volume ? start < latest.start || time < latest.time - REATTACHED_MS : time < latest.time;
     });
   }
 

@@ -102,7 +102,8 @@ export class Walk {
     const enough = following.findIndex(({ end }) => end >= far) + 1;
     const changed = Date.now() - volume.changed > CLOCK_SLACK_MS ? volume.changed + CLOCK_SLACK_MS : Infinity;
     const time = enough > 0 ? Math.max(...following.slice(0, enough).map(({ newest }) => newest)) : changed;
-    if (time < this.#query.since) return;
+    // That guess only orders the walk. Old records can be appended again, so it must not end it.
+    if (changed < this.#query.since) return;
     this.#addLead(volume, time, gap.end, () => {
       const segment = volume.index.fill(gap, this.#shelf.library.builder, this.#shelf.library.skims);
       this.#progress.done += segment.end - segment.start;

@@ -12,6 +12,7 @@ import { readSideFile, sideFilePath, sideFileStamp } from './side-files.js';
 /** How far an output may lie from its call, and a copy from its original. */
 const CALL_REACH = 8 * 1024 * 1024;
 const NEIGHBOUR_REACH = 4 * 1024 * 1024;
+const DATED_NEIGHBOURS = 8;
 const NOTE_PREFIX = '[oct recall]';
 /** What oct puts ahead of a message for a vendor that missed some. */
 const CATCH_UP = /^<oct-catch-up>\n[^]*\n<\/oct-catch-up>(?:\n\n|\s*$)/;
@@ -128,8 +129,17 @@ export class Excerpt implements Surroundings {
     this.#needs = Infinity;
   }
 
+  /** A record with no time has that of a record just before it, or else that of the file's start. */
   #timeOf(record: Json): number {
-    return timeOf(record) ?? (this.#started ??= readHead(this.#file, this.#format)?.started ?? 0);
+    const own = timeOf(record);
+    if (own !== undefined) return own;
+    let looked = 0;
+    for (const earlier of this.earlier()) {
+      const time = timeOf(earlier);
+      if (time !== undefined) return time;
+      if (++looked === DATED_NEIGHBOURS) break;
+    }
+    return (this.#started ??= readHead(this.#file, this.#format)?.started ?? 0);
   }
 }
 

@@ -340,3 +340,22 @@ t.test('the index is small, private, free of text and disposable', async (t) => 
   fs.writeFileSync(desk.cache, '');
   t.equal(desk.hits('marker7', { limit: 50 }).length, 111, 'a cache that cannot be written costs only memory');
 });
+
+t.test('times that are missing or out of order lose no hit', async (t) => {
+  const desk = new Desk(t, { segmentBytes: 300 });
+  const dated = (text: string, timestamp: string | undefined) => claude.reply(text, { timestamp });
+  const january = Array.from({ length: 20 }, () => dated('filler', '2026-01-01T00:00:00Z'));
+  desk.claude(
+    lines(
+      ...january,
+      dated('needle', '2026-06-01T00:00:00Z'),
+      ...january,
+      { ...claude.boundary(), timestamp: '2026-06-02T00:00:10Z' },
+      dated('reattached', '2026-06-02T00:00:00Z'),
+      dated('undated', undefined),
+    ),
+  );
+  t.same(desk.texts('needle', { since: '2026-05-01' }), ['needle']);
+  t.match(desk.hits('undated'), [{ time: '2026-06-02T00:00:00.000Z', compacted: false }]);
+  t.match(desk.hits('reattached'), [{ compacted: false }]);
+});
