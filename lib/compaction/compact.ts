@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Chat } from '../conversation/chat.js';
 import { engineConfig } from '../conversation/installation.js';
 import { planLaunch } from '../conversation/plan.js';
@@ -64,6 +65,7 @@ function unmetCondition({ record }: Chat, { routine, over, idleMs = 0 }: Request
   const percent = record.contextPercent[record.engine];
   const isNew = !conversation || conversation.compactedAt !== conversation.cursor;
   if (routine && !isNew) return 'nothing is new since its last compaction';
+  if (routine && !existsSync(record.cwd)) return 'its workspace is gone';
   if (over !== undefined && percent === undefined) return 'the size of its context is not known';
   if (over !== undefined && percent! <= over) return `its context is only ${percent}% full`;
   if (idleMs > 0 && Date.now() - Date.parse(record.updated) < idleMs) return 'it has not been idle long enough';

@@ -35,7 +35,9 @@ export async function compactWithVendor(
   const { error = `${engine} did not compact the conversation.` } = outcome;
   const { cursor, compactedAt } = conversations[engine]!;
   const inUse = outcome.cause === 'in_use';
-  const needless = TOO_SHORT.test(error) && (routine === true || compactedAt === cursor);
+  // Else cron would fail at every round on each conversation that its vendor has cleaned up.
+  const gone = routine === true && outcome.cause === 'lost';
+  const needless = gone || (TOO_SHORT.test(error) && (routine === true || compactedAt === cursor));
   const ended: Compaction =
     outcome.state === 'done'
       ? { ...compaction, state: 'done' }
@@ -44,7 +46,9 @@ export async function compactWithVendor(
     await scribe.write([ended]);
   } else {
     const spent = { type: 'usage', purpose: 'cli_compaction', engine, ...usage } as const;
-    await scribe.write([spent, ended], (record) => ownUntilNow(record, engine));
+    await scribe.write([spent, ended], (record) =>
+      gone ? afterCompaction(record, engine) : ownUntilNow(record, engine),
+    );
     await markTranscriptRead(chat.services, plan.session);
   }
   return { ...ended, inUse };

@@ -178,3 +178,22 @@ t.test("the guide's cron line, under env -i", async (t) => {
   t.same([piped.code, parseLines(piped.stdout).map(({ state }) => state)], [1, ['done', 'failed', 'done']]);
   await until(() => agent.processes.every(({ pid }) => !isAlive(pid)));
 });
+
+t.test('cron passes over what can never be compacted, and asks the vendor only once', async (t) => {
+  const { sandbox, agent, talk } = setUp(t);
+  const [lost, homeless] = [await talk('lost'), await talk('homeless')];
+  await homeless.request('session.set', { cwd: sandbox.mkdir('worktree') });
+  fs.rmdirSync(path.join(sandbox.root, 'worktree'));
+  let asked = 0;
+  agent.onTurn = (turn) => turn.fail(`No conversation found with session ID: ${++asked}`);
+  for (const round of ['first', 'second']) {
+    t.match(await sandbox.records('oct-compact', ['--all']), [{ state: 'skipped' }, { state: 'skipped' }], round);
+  }
+  t.equal(asked, 1);
+  t.equal((await lost.request('history')).entries.at(-1).type, 'message', 'the chat shows no failure');
+  t.match(
+    await sandbox.run('oct-compact', ['-s', 'lost']),
+    { code: 1, stderr: /No conversation found/ },
+    'asked by name',
+  );
+});
