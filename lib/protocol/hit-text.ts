@@ -23,7 +23,7 @@ export function localTime(time: string): string {
 }
 
 /** What it is, as in `Bash output` or `helper's reply`. */
-export function describeHit({ kind, tool, helper }: Hit): string {
+function describeHit({ kind, tool, helper }: Hit): string {
   const what = kind.startsWith('tool_') ? `${oneLine(tool || 'tool', 60)} ${kind.slice('tool_'.length)}` : kind;
   return helper ? `helper's ${what}` : what;
 }

@@ -1,4 +1,4 @@
-import type { Permissions, Vendor } from '../protocol/sessions.js';
+import type { Session, Vendor } from '../protocol/sessions.js';
 
 export interface ConversationRef {
   id: string;
@@ -37,21 +37,9 @@ export interface Checkpoint {
   through: number;
 }
 
-export interface SessionRecord {
-  id: string;
-  name: string | null;
-  title: string | null;
-  cwd: string;
-  engine: string;
-  model: string | null;
-  permissions: Permissions;
-  secrets: string[];
-  pins: string[];
-  generation: number;
+export interface SessionRecord extends Omit<Session, 'state' | 'contextPercent' | 'conversation'> {
   /** The `seq` of the last clear: the generation's events are those after it. */
   since: number;
-  created: string;
-  updated: string;
   /** By engine name, as are `conversations` and `contextPercent`. */
   installations: Record<string, Installation>;
   conversations: Record<string, SavedConversation>;
