@@ -88,7 +88,7 @@ const restoreVerb = defineCommand({
 /** All are looked up before any is touched. */
 async function named(words: string[]): Promise<Archived[]> {
   if (words.length === 0) throw new OctError('invalid', 'Name a conversation by its id; see oct-archive list.');
-  const piped = words.includes('-') ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The ids'), 'id', 'stdin') : [];
+  const piped = words.includes('-') ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The ids'), ['id'], 'stdin') : [];
   const held = await listArchive(env);
   return [...new Set([...words.filter((word) => word !== '-'), ...piped].map((word) => findArchived(held, word)))];
 }

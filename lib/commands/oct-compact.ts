@@ -37,7 +37,9 @@ export const command = defineCommand({
       throw new OctError('invalid', '-s, --all and - exclude each other; keep one.');
     }
     const piped =
-      words.length > 0 ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The list'), 'id', 'stdin') : undefined;
+      words.length > 0
+        ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The list'), ['session', 'id'], 'stdin')
+        : undefined;
     const client = await reachDaemon(options);
     const request: CompactRequest = {
       focus: options.focus?.trim() || undefined,

@@ -40,7 +40,7 @@ export const command = defineCommand({
       throw new OctError('invalid', 'Only one of the text and --refs can be stdin.');
 
     const references =
-      refs === undefined ? [] : valuesOf(await readText(refs, LIMITS.messageBytes, '--refs'), 'path', '--refs');
+      refs === undefined ? [] : valuesOf(await readText(refs, LIMITS.messageBytes, '--refs'), ['path'], '--refs');
     if (refs !== undefined && references.length === 0)
       throw new OctError('invalid', '--refs holds no upload; nothing was sent.');
     const uploader = attach.length > 0 ? await import('../client/upload.js') : undefined;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as Type from 'typebox';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
+import { oneLine } from '../protocol/plain-text.js';
 import type { Environment, EngineProtocol } from '../protocol/sessions.js';
 import { dictionary, validate } from './validate.js';
 
@@ -100,7 +101,8 @@ function readJson(file: string): unknown {
     return JSON.parse(new TextDecoder().decode(readFileSync(file)).trim() || '{}');
   } catch (error) {
     if (hasCode(error, 'ENOENT')) return {};
-    throw new OctError('invalid', `${file} cannot be read as UTF-8 JSON (${messageOf(error)}); correct or remove it.`);
+    const cause = oneLine(messageOf(error));
+    throw new OctError('invalid', `${file} cannot be read as UTF-8 JSON (${cause}); correct or remove it.`);
   }
 }
 

@@ -27,6 +27,8 @@ function describe(fault: Fault): string {
       return `${quote(String(fault.params.requiredProperties[0]))} is missing`;
     case 'enum':
       return `${quote()} must be one of ${fault.params.allowedValues.join(', ')}`;
+    case 'minLength':
+      return `${quote()} ${fault.params.limit === 1 ? 'must not be empty' : fault.message}`;
     default:
       return `${keys.length > 0 ? quote() : 'it'} ${fault.message}`;
   }

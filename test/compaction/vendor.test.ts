@@ -173,6 +173,9 @@ t.test("the guide's cron line, under env -i", async (t) => {
     { state: 'skipped', reason: /nothing is new/ },
   );
 
+  const listed = await sandbox.output('oct-compact', ['-s', 'roomy', '--dry-run', '--json']);
+  t.equal(await sandbox.output('oct-compact', ['-', '--dry-run'], { input: listed }), 'roomy: Would be compacted');
+
   const input = `\ufeff${JSON.stringify({ id: full.id })}\r\n\r\nnobody\r\n roomy \r\n`;
   const piped = await sandbox.run('oct-compact', ['-', '--json'], { input });
   t.same([piped.code, parseLines(piped.stdout).map(({ state }) => state)], [1, ['done', 'failed', 'done']]);

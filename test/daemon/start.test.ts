@@ -71,6 +71,8 @@ t.test('config.json as people save it, and with faults', async (t) => {
   const save = (text: string | Buffer) => sandbox.write(path.join(sandbox.octHome, 'config.json'), text);
   for (const [text, cause] of [
     ['{"prot": 1}', '"prot" is not a known key'],
+    ['{"defaultEngine": ""}', '"defaultEngine" must not be empty'],
+    ['{\n"port": NaN\n}', '"{ "port": NaN }" is not valid JSON'],
     ['{"port": "80"}', '"port" must be integer'],
     [
       '{"engines": {"x": {"protocol": "gemini"}}}',

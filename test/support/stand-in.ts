@@ -6,7 +6,7 @@ import split2 from 'split2';
 import type { Sandbox } from './sandbox.js';
 import { until } from './wait.js';
 
-export const STAND_IN_WINDOW = 200_000;
+const STAND_IN_WINDOW = 200_000;
 
 /**
  * An agent that a test plays line by line. It takes the place of `claude` on the sandbox's PATH, speaks its protocol

@@ -28,16 +28,17 @@ async function readBytes(file: string, limit: number, what: string): Promise<Buf
   return Buffer.concat(chunks);
 }
 
-/** The `key` of each NDJSON record in `text`. A line that is not a record stands for itself. */
-export function valuesOf(text: string, key: string, source: string): string[] {
+/** The first of `keys` that each NDJSON record in `text` has. A line that is not a record stands for itself. */
+export function valuesOf(text: string, keys: string[], source: string): string[] {
   return text.split(/\r\n?|\n/).flatMap((written, index) => {
     const line = written.trim();
     if (!line.startsWith('{')) return line === '' ? [] : [line];
-    const value = parseRecord(line)?.[key];
+    const record = parseRecord(line);
+    const value = keys.map((key) => record?.[key]).find((found) => found !== undefined);
     if (typeof value === 'string') return [value];
     throw new OctError(
       'invalid',
-      `Line ${index + 1} of ${source} is not a JSON record with "${key}"; give one a line.`,
+      `Line ${index + 1} of ${source} is not a JSON record with "${keys.join('" or "')}"; give one a line.`,
     );
   });
 }
