@@ -113,7 +113,14 @@ async function subscriber() {
     if (event.seq) seen.push(event);
     return event.text === 'The end.';
   };
-  await follow({ channel: await reconnect(), reconnect, session: undefined, after: 0, patienceMs: 60_000, onEvent });
+  await follow({
+    channel: await persist(reconnect, 60_000),
+    reconnect,
+    session: undefined,
+    after: 0,
+    patienceMs: 60_000,
+    onEvent,
+  });
 }
 
 async function killer() {

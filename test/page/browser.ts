@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
 import { findProgram } from '../support/needs.js';
 import type { Sandbox } from '../support/sandbox.js';
+import { until } from '../support/wait.js';
 
 const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
 
@@ -55,4 +57,11 @@ export async function accessibilityFaults(page: Page) {
   return violations
     .filter(({ impact }: any) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }: any) => nodes.map((node: any) => `${id} at ${node.target}: ${node.failureSummary}`));
+}
+
+/** The messages once they are as expected, or else after ten seconds: a reply shows before it is saved. */
+export async function settled(page: Page, expected: string[]) {
+  const isAsExpected = async () => isDeepStrictEqual(await messages(page), expected);
+  await until(isAsExpected, 'the messages', 10_000).catch(() => {});
+  return [await messages(page), expected] as const;
 }

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { needs } from '../support/needs.js';
 import { until } from '../support/wait.js';
-import { button, composer, conversation, messages, send, shows } from './browser.js';
+import { button, composer, conversation, settled, send, shows } from './browser.js';
 import { setScene } from './scene.js';
 
 t.test('talking in the page', needs('chromium'), async (t) => {
@@ -13,7 +13,7 @@ t.test('talking in the page', needs('chromium'), async (t) => {
     const turn = await agent.nextTurn();
     turn.think('Private thoughts').say('Running the tests.').startTool('npm test');
     await shows(page, /Running npm test/);
-    t.same(await messages(page), ['You: Why does it fail?', 'Update: Running the tests.']);
+    t.same(...(await settled(page, ['You: Why does it fail?', 'Update: Running the tests.'])));
     t.ok(await button(page, 'Stop').isVisible(), 'the turn stays active');
 
     await send(page, 'Only the unit tests');
@@ -28,11 +28,14 @@ t.test('talking in the page', needs('chromium'), async (t) => {
     await shows(page, 'It is the clock');
     turn.finish('It is the **clock**.');
     await button(page, 'Stop').waitFor({ state: 'hidden' });
-    t.same((await messages(page)).slice(1), [
-      'Update: Running the tests.',
-      'You: Only the unit tests',
-      'Agent: It is the clock.',
-    ]);
+    t.same(
+      ...(await settled(page, [
+        'You: Why does it fail?',
+        'Update: Running the tests.',
+        'You: Only the unit tests',
+        'Agent: It is the clock.',
+      ])),
+    );
     t.same(
       await page.getByRole('log').locator('p').allTextContents(),
       ['Agent: It is the **clock**.'],
@@ -95,7 +98,7 @@ t.test('talking in the page', needs('chromium'), async (t) => {
     turn.finish('Done.');
     for (const tab of [page, other]) {
       await shows(tab, 'Done.');
-      t.same(await messages(tab), ['You: Tidy up', 'Agent: Done.']);
+      t.same(...(await settled(tab, ['You: Tidy up', 'Agent: Done.'])));
     }
   });
 
@@ -134,7 +137,7 @@ t.test('talking in the page', needs('chromium'), async (t) => {
         .getByText(/^(The turn failed|Stopped)/)
         .waitFor();
       await until(async () => (await tab.locator('[data-seq] .typed').count()) >= 3);
-      t.same(await messages(tab), ['You: First', 'You: Again', 'You: Again']);
+      t.same(...(await settled(tab, ['You: First', 'You: Again', 'You: Again'])));
     }
   });
 });

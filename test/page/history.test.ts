@@ -3,7 +3,7 @@ import t from 'tap';
 import { needs } from '../support/needs.js';
 import { seedMessages } from '../support/seed.js';
 import { until } from '../support/wait.js';
-import { button, composer, conversation, messages, send, shows, signInLink } from './browser.js';
+import { button, composer, conversation, messages, settled, send, shows, signInLink } from './browser.js';
 import { setScene } from './scene.js';
 
 const SEEDED = 450;
@@ -88,6 +88,6 @@ t.test('a long history in the page', needs('chromium'), async (t) => {
     await send(page, 'After');
     (await agent.nextTurn()).finish('Afresh.');
     await shows(page, 'Afresh.');
-    t.same(await messages(page), ['You: After', 'Agent: Afresh.']);
+    t.same(...(await settled(page, ['You: After', 'Agent: Afresh.'])));
   });
 });

@@ -4,7 +4,7 @@ import t from 'tap';
 import { needs } from '../support/needs.js';
 import { projectRoot } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
-import { button, composer, conversation, messages, send, shows, signInLink } from './browser.js';
+import { button, composer, conversation, settled, send, shows, signInLink } from './browser.js';
 import { setScene } from './scene.js';
 
 const PNG = fs.readFileSync(path.join(projectRoot, 'fixtures/images/red.png'));
@@ -93,7 +93,7 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
       await shows(page, 'Running open');
       t.match(fs.readFileSync(/Attached file: (.*)/.exec(second.text)![1]!).toString('latin1'), /^.PNG/);
       t.ok(await until(() => page.locator('.thumbnail img').evaluate((image: HTMLImageElement) => image.naturalWidth)));
-      t.same(await messages(page), ['You: Start', 'Agent: Started.', 'You: What is this?']);
+      t.same(...(await settled(page, ['You: Start', 'Agent: Started.', 'You: What is this?'])));
     },
   );
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import t from 'tap';
 import { needs } from '../support/needs.js';
 import { until } from '../support/wait.js';
-import { accessibilityFaults, button, composer, conversation, messages, send, shows } from './browser.js';
+import { accessibilityFaults, button, composer, conversation, settled, send, shows } from './browser.js';
 import { setScene } from './scene.js';
 import { stageStory } from './story.js';
 
@@ -133,6 +133,6 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     await page.getByRole('button', { name: /Begun in a terminal/ }).click();
     await button(page, 'Adopt').click();
     await shows(page, 'Begun in a terminal');
-    t.same(await messages(page), ['You: Begun in a terminal']);
+    t.same(...(await settled(page, ['You: Begun in a terminal'])));
   });
 });
