@@ -4,6 +4,7 @@ import { PERMISSIONS } from '../../lib/protocol/sessions.js';
 import { until } from '../support/wait.js';
 import { ask, change, delegate, mcp, say, shell, write } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
+import { onceSaved } from './saved.js';
 import { addUsersServer } from './users-server.js';
 
 /** The files in which a vendor would save a setting, a rule or trust. */
@@ -120,13 +121,13 @@ await forEachVendor("each level allows what it says, and oct's tools at all of t
     await rig.session('new', '--name', level, '--engine', rig.vendor, '--permissions', level);
     model.script(
       [mcp('oct', 'send_status_update', { message: 'Looking.' })],
-      [mcp('oct', 'recall', { query: 'osprey' })],
+      onceSaved(box.home, `osprey, says ${level}`, [mcp('oct', 'recall', { query: 'osprey' })]),
       [write(rig.file(level), 'text\n')],
       [change(`touch ${outside(level)}`)],
       [shell(`mkdir made-${level}`)],
       [ask({ question: 'Which?', options: ['A', 'B'] })],
     );
-    const { stdout } = await box.run('oct-send', ['--approvals', 'deny', 'The word is osprey.']);
+    const { stdout } = await box.run('oct-send', ['--approvals', 'deny', `The word is osprey, says ${level}.`]);
     t.equal(stdout, 'ok\n');
     const asked = (await rig.events('approval')).filter(({ state }) => state === 'pending').map(({ kind }) => kind);
     t.same({ asked, made: [rig.has(level), fs.existsSync(outside(level))] }, expected[level], level);

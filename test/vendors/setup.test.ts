@@ -7,6 +7,7 @@ import { parseLines } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
 import { mcp, occurrences, say, shell } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
+import { onceSaved } from './saved.js';
 import { VendorSandbox } from './sandbox.js';
 
 const NOTE = '[oct recall]';
@@ -98,7 +99,7 @@ await forEachVendor(
       ['Look it up.', 'grey'],
       ['The heron is white.', 'white'],
     ] as const) {
-      rig.model.script(recall({ query: 'heron' }));
+      rig.model.script(onceSaved(rig.box.home, typed, recall({ query: 'heron' })));
       await terminal.type(typed);
       t.same(rig.model.last.results.at(-1)!.match(/grey|white/g), [found]);
       await terminal.type('/clear');
