@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { connect, type Socket } from 'node:net';
+import { connect, type OnReadOpts, type Socket } from 'node:net';
 import path from 'node:path';
 import type { OctPaths } from '../config/paths.js';
 import { Channel } from '../protocol/channel.js';
@@ -8,6 +8,8 @@ import { linesOf } from '../protocol/frames.js';
 
 /** The least that any system allows for a socket's address. */
 const ADDRESS_BYTES = 100;
+const READ_BYTES = 256 * 1024;
+const NEWLINE = 0x0a;
 
 /** Undefined if no daemon listens. */
 export function openSocket({ socket: address }: OctPaths): Promise<Channel | undefined> {
@@ -17,8 +19,15 @@ export function openSocket({ socket: address }: OctPaths): Promise<Channel | und
       else reject(new OctError('no_daemon', `${address} cannot be reached (${messageOf(error)}); check $OCT_HOME.`));
     };
     try {
-      const socket = Buffer.byteLength(address) > ADDRESS_BYTES ? connectFromFolder(address) : connect(address);
-      socket.on('error', failed).once('connect', () => resolve(channelOver(socket)));
+      const channel: Channel = new Channel({ write: (line) => socket.write(line), close: () => socket.destroy() });
+      const socket = connectTo(
+        address,
+        lineReader((line) => channel.receive(line)),
+      );
+      socket
+        .on('error', failed)
+        .on('close', () => channel.end())
+        .once('connect', () => resolve(channel));
     } catch (error) {
       failed(error);
     }
@@ -33,27 +42,30 @@ export function readOwnerKey({ token }: OctPaths): string {
   }
 }
 
-/** A relative address is short however long the path is, and the system resolves it before `connect` returns. */
-function connectFromFolder(address: string): Socket {
+function connectTo(address: string, onread: OnReadOpts): Socket {
+  if (Buffer.byteLength(address) <= ADDRESS_BYTES) return connect({ path: address, onread });
+  // A relative address is short however long the path is, and the system resolves it before `connect` returns.
   const cwd = process.cwd();
   process.chdir(path.dirname(address));
   try {
-    return connect(path.basename(address));
+    return connect({ path: path.basename(address), onread });
   } finally {
     process.chdir(cwd);
   }
 }
 
-function channelOver(socket: Socket): Channel {
-  const channel = new Channel({ write: (line) => socket.write(line), close: () => socket.destroy() });
-  // split2 would add a millisecond to every command, and is quadratic in the length of a page.
-  let partial = '';
-  socket.setEncoding('utf8').on('close', () => channel.end());
-  socket.on('data', (text: string) => {
-    const end = text.lastIndexOf('\n') + 1;
-    const whole = end > 0 ? partial + text.slice(0, end) : '';
-    partial = (end > 0 ? '' : partial) + text.slice(end);
-    for (const line of linesOf(whole)) channel.receive(line);
-  });
-  return channel;
+/** A stream and split2 would add two milliseconds to every command, and be quadratic in the length of a page. */
+function lineReader(onLine: (line: string) => void): OnReadOpts {
+  const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
+  const partial: Buffer[] = [];
+  return {
+    buffer,
+    callback(length) {
+      const end = buffer.lastIndexOf(NEWLINE, length - 1) + 1;
+      const whole = end > 0 ? Buffer.concat([...partial.splice(0), buffer.subarray(0, end)]).toString() : '';
+      if (end < length) partial.push(Buffer.from(buffer.subarray(end, length)));
+      for (const line of linesOf(whole)) onLine(line);
+      return true;
+    },
+  };
 }

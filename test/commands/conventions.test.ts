@@ -122,6 +122,13 @@ t.test('oct-tail pages, ends quietly on a closed pipe, and follows across a rest
     stderr: /^$/,
   });
 
+  const nonBlocking = `perl -MFcntl -e 'fcntl(STDOUT, F_SETFL, O_NONBLOCK); exec @ARGV' oct-tail -s long -n 5000`;
+  t.equal(
+    await sandbox.output('sh', ['-c', `${nonBlocking} | (sleep 0.5; wc -l)`]),
+    '5000',
+    'a slow reader gets it all',
+  );
+
   const one = sandbox.start('oct-tail', ['-s', 'long', '-f', '-n', '1', '--json']);
   await until(() => one.stdout);
   const all = sandbox.start('oct-tail', ['--all', '-f', '--since', String(parseLines(one.stdout)[0].seq - 1)]);

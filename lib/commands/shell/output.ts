@@ -1,5 +1,7 @@
 import { stripControls } from '../../protocol/plain-text.js';
+import { Outlet } from './outlet.js';
 
+const [stdout, stderr] = [new Outlet(1), new Outlet(2)];
 let unwritten = '';
 
 const STYLES = {
@@ -14,11 +16,11 @@ const STYLES = {
 
 export type Style = keyof typeof STYLES;
 
-/** Styles text if the stream takes colour. Outside text must have been through `stripControls`. */
+/** Styles text if stdout takes colour. Outside text must have been through `stripControls`. */
 export type Paint = (style: Style, text: string) => string;
 
-export function painter(when: string | undefined, stream: NodeJS.WriteStream = process.stdout): Paint {
-  const wanted = when === 'always' || (when !== 'never' && stream.isTTY && !process.env.NO_COLOR);
+export function painter(when: string | undefined): Paint {
+  const wanted = when === 'always' || (when !== 'never' && stdout.terminal && !process.env.NO_COLOR);
   if (!wanted || (process.env.TERM === 'dumb' && when !== 'always')) return (_style, text) => text;
   return (style, text) => `\x1b[${STYLES[style][0]}m${text}\x1b[${STYLES[style][1]}m`;
 }
@@ -30,9 +32,17 @@ export function print(line: string): void {
 }
 
 /** Lines printed together go out in one write. */
-export function flush(): void {
-  if (unwritten !== '') process.stdout.write(unwritten);
+function flush(): void {
+  const text = unwritten;
   unwritten = '';
+  if (text !== '') stdout.write(text);
+}
+
+/** Resolves once all that was printed has left the process. */
+export async function finishOutput(): Promise<void> {
+  flush();
+  await stdout.drained();
+  await stderr.drained();
 }
 
 export function printRecord(record: object): void {
@@ -42,14 +52,14 @@ export function printRecord(record: object): void {
 /** Anything that is not a result. */
 export function tell(line: string): void {
   flush();
-  process.stderr.write(`${stripControls(line)}\n`);
+  stderr.write(`${stripControls(line)}\n`);
 }
 
 /** A line on a terminal that is rewritten in place, and taken away with `''`. Elsewhere it is never shown. */
 export function showProgress(line: string): void {
   flush();
-  const { isTTY, columns } = process.stderr;
-  if (isTTY) process.stderr.write(`\r\x1b[K\x1b[?7l${stripControls(line).slice(0, columns || undefined)}\x1b[?7h`);
+  const { terminal } = stderr;
+  terminal?.write(`\r\x1b[K\x1b[?7l${stripControls(line).slice(0, terminal.columns || undefined)}\x1b[?7h`);
 }
 
 /** Lines with the cells in columns. The last cell of a row is not padded. */

@@ -1,7 +1,7 @@
 import { thisBuild } from '../../config/installation.js';
 import { ERRORS, EXIT, hasCode, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
 import type { Command, CommandGroup, OptionTable } from './command.js';
-import { flush, print, tell } from './output.js';
+import { finishOutput, print, tell } from './output.js';
 import { parseArguments, valuedOption } from './parse.js';
 
 const BUILT_IN: OptionTable = {
@@ -58,7 +58,5 @@ async function printHelp(command: Command | CommandGroup, name: string): Promise
 
 /** Open connections must not keep a finished command alive, but what it printed must get out first. */
 function exit(code: ExitCode): void {
-  flush();
-  if (process.stdout.writableLength === 0) process.exit(code);
-  process.stdout.write('', () => process.exit(code));
+  void finishOutput().then(() => process.exit(code));
 }
