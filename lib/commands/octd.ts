@@ -47,7 +47,7 @@ export const command: CommandGroup = {
     }),
     defineCommand({
       name: 'run',
-      summary: 'Run it in the foreground, as under systemd',
+      summary: 'Run it in the foreground',
       options: {},
       run() {
         // The daemon is a program of its own, and ends the process itself.

@@ -1,9 +1,9 @@
-import { stat } from 'node:fs/promises';
 import type { Saved } from '../protocol/events.js';
 import type { VendorConversation } from '../protocol/sessions.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SavedConversation, SessionRecord } from '../store/session-record.js';
+import { statOf } from '../transcripts/catalog.js';
 import { findConversations } from '../transcripts/conversations.js';
 import { readContext, readMessages } from '../transcripts/messages.js';
 import { afterCompaction, recordContext } from './context-gauge.js';
@@ -25,16 +25,17 @@ export interface Imported {
 export async function importFromTerminal(services: Services, session: SessionRecord): Promise<Imported> {
   const imported = { messages: 0, compactions: 0 };
   const saved = session.conversations[session.engine];
-  if (!saved || (saved.read && (await sizeOf(saved.read.path)) === saved.read.bytes)) return imported;
+  if (!saved || (saved.read && statOf(saved.read.path)?.size === saved.read.bytes)) return imported;
   const found = await locateTranscript(saved);
   if (!found) return imported;
   const { conversation, read } = found;
   const appended = read.path === saved.read?.path && read.bytes >= saved.read.bytes;
 
   const { journal, events } = services.store;
-  // A cursor that is behind stays there, or what another engine said in between would never reach this one.
-  const caughtUp = (await events.dialogue(session.id, saved.cursor, 1)).events.length === 0;
+  let wasCaughtUp: boolean | undefined;
   const save = async (entries: NewEvent[], progress: Partial<SavedConversation> = {}): Promise<void> => {
+    // A cursor that is behind stays there, or what another engine said in between would never reach this one.
+    const caughtUp = (wasCaughtUp ??= (await events.dialogue(session.id, saved.cursor, 1)).events.length === 0);
     const added = await journal.commit({
       session: session.id,
       generation: session.generation,
@@ -57,6 +58,11 @@ export async function importFromTerminal(services: Services, session: SessionRec
       batch.push({ ...entry, state: 'running', tokensAfter: undefined, summary: undefined }, entry);
     }
     if (batch.length >= BATCH_MESSAGES) await save(batch.splice(0));
+  }
+  if (batch.length === 0 && wasCaughtUp === undefined) {
+    // Mostly it is only the end of oct's own turn, which the vendor wrote late. A message need not wait for this.
+    saveReading(services, session, read).catch(() => {});
+    return imported;
   }
   await save(batch, { read });
   const context = imported.messages + imported.compactions > 0 ? await readContext(conversation) : undefined;
@@ -95,15 +101,20 @@ export function ownUntilNow(record: SessionRecord, engine: string, cursor?: numb
 }
 
 /** After that commit: those bytes need no second look. `session` is the record that the work began with. */
-export async function markTranscriptRead(
+export async function markTranscriptRead(services: Services, session: SessionRecord): Promise<void> {
+  const saved = services.store.journal.sessions.get(session.id)?.record.conversations[session.engine];
+  if (!saved) return;
+  const bytes = saved.read && statOf(saved.read.path)?.size;
+  const read = bytes === undefined ? (await locateTranscript(saved))?.read : { path: saved.read!.path, bytes };
+  await saveReading(services, session, read);
+}
+
+function saveReading(
   { store }: Services,
   { id, engine, generation }: SessionRecord,
-): Promise<void> {
-  const saved = store.journal.sessions.get(id)?.record.conversations[engine];
-  if (!saved) return;
-  const bytes = saved.read && (await sizeOf(saved.read.path));
-  const read = bytes === undefined ? (await locateTranscript(saved))?.read : { path: saved.read!.path, bytes };
-  await store.journal.commit({
+  read: Reading | undefined,
+): Promise<unknown> {
+  return store.journal.commit({
     session: id,
     generation,
     update: (record) => withConversation(record, engine, { read }),
@@ -116,10 +127,6 @@ async function locateTranscript({
   home,
 }: SavedConversation): Promise<{ conversation: VendorConversation; read: Reading } | undefined> {
   const [conversation] = await findConversations([{ vendor, path: home }], id);
-  const bytes = conversation && (await sizeOf(conversation.path));
+  const bytes = conversation && statOf(conversation.path)?.size;
   return conversation && bytes !== undefined ? { conversation, read: { path: conversation.path, bytes } } : undefined;
-}
-
-async function sizeOf(file: string): Promise<number | undefined> {
-  return (await stat(file).catch(() => undefined))?.size;
 }
