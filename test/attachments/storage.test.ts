@@ -15,7 +15,8 @@ const storedIn = (workspace: string) => fs.readdirSync(path.join(workspace, '.oc
 const workspaceOf = (t: Test) => fs.realpathSync(t.testdir());
 
 await t.test('the type comes from the bytes', async (t) => {
-  for (const type of ['png', 'gif', 'webp', 'bmp', 'tiff', 'avif', 'heic']) t.equal(mediaTypeOf(image(type)), `image/${type}`);
+  for (const type of ['png', 'gif', 'webp', 'bmp', 'tiff', 'avif', 'heic'])
+    t.equal(mediaTypeOf(image(type)), `image/${type}`);
   t.equal(mediaTypeOf(image('jpg')), 'image/jpeg');
   for (const text of ['', 'BMW parts, by price and by year\n', '\uFEFFcafé\r\n', '<svg onload="go()"/>', '<html>']) {
     t.equal(mediaTypeOf(Buffer.from(text)), 'text/plain', JSON.stringify(text));
