@@ -48,8 +48,9 @@ t.test('a long history in the page', needs('chromium'), async (t) => {
       await page.setViewportSize(size);
     await send(page, 'And now?');
     (await agent.nextTurn()).finish('Line\n\n'.repeat(40) + 'The last line');
-    await shows(page, 'The last line');
-    t.ok((await conversation(page).getByText('The last line').boundingBox())!.y < 600, 'the end is followed');
+    // The reply is drawn as it is written, and again once it is saved.
+    const isInView = async () => ((await conversation(page).getByText('The last line').boundingBox())?.y ?? 600) < 600;
+    await t.resolves(until(isInView, 'the last line', 20_000), 'the end is followed');
   });
 
   await t.test('a clear wins over a page and an acknowledgement that are in flight', async (t) => {

@@ -181,8 +181,11 @@ export class Sandbox {
   }
 
   async close() {
-    for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
-    await this.stopDaemon();
+    try {
+      for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
+    } finally {
+      await this.stopDaemon();
+    }
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -11,11 +11,15 @@ const BUILT_IN: OptionTable = {
 
 /** Runs a command as the whole process. */
 export function run(command: Command | CommandGroup): void {
+  let failure: ExitCode | undefined;
   const fail = (error: unknown): void => {
+    // Reporting can fail too, as on a terminal that has hung up, and would then go on for ever.
+    if (failure !== undefined) process.exit(failure);
     if (hasCode(error, 'EPIPE')) process.exit(EXIT.done);
     const { code, message } = toErrorRecord(error);
+    failure = ERRORS[code].exit;
     tell(`${command.name}: ${message}`);
-    exit(ERRORS[code].exit);
+    exit(failure);
   };
   process.on('uncaughtException', fail);
   execute(command, command.name, process.argv.slice(2)).then((code) => exit(code ?? EXIT.done), fail);
