@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Compaction } from '../protocol/events.js';
+import type { Compaction, Message } from '../protocol/events.js';
 import { CONTEXT_LEVELS } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { systemMessage, withConversation, without, type Scribe } from './scribe.js';
@@ -14,18 +14,17 @@ export async function recordContext(scribe: Scribe, engine: string, tokens: numb
   if (!record || !(window > 0)) return;
   const percent = Math.min(100, Math.round((100 * tokens) / window));
   const warning = WARNINGS.find((level) => percent >= level && (record.warnedAt ?? 0) < level);
-  // The id makes a warning that is given twice before the first is committed count once.
-  const warnings = WARNINGS.filter((level) => level === warning).map((level) => ({
-    ...systemMessage(
-      `The context is over ${level}% full. Compacting frees it, and recall still finds what is dropped.`,
-    ),
-    id: `context-${level}-${record.generation}-${record.updated}`,
-  }));
-  await scribe.write(warnings, (current) => ({
+  await scribe.write(warning === undefined ? [] : [warningAt(warning, record)], (current) => ({
     ...withConversation(current, engine, { window }),
     contextPercent: { ...current.contextPercent, [engine]: percent },
     warnedAt: percent < RECOVERED ? undefined : (warning ?? current.warnedAt),
   }));
+}
+
+/** The id makes a warning that is given twice before the first is committed count once. */
+function warningAt(level: number, { generation, updated }: SessionRecord): Message {
+  const text = `The context is over ${level}% full. Compacting frees it, and recall still finds what is dropped.`;
+  return { ...systemMessage(text), id: `context-${level}-${generation}-${updated}` };
 }
 
 /** After a compaction the old reading is wrong, and the engine's next one replaces it. */

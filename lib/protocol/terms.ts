@@ -1,11 +1,8 @@
 // What a query means. The search and every client that highlights share this.
+import { mergeSpans, type Span } from './spans.js';
+
 export const REDACTED = '[REDACTED]';
 export const CUT = '…[cut]';
-
-export interface Span {
-  start: number;
-  end: number;
-}
 
 export interface Term {
   /** Folded, with one space for each run of white space. An accent may be part of its letter or follow it. */
@@ -52,13 +49,7 @@ export function findMatches(text: string, query: string): Span[] {
   const found = parseTerms(query).flatMap(({ pattern }) =>
     Array.from(folded.matchAll(pattern), ({ index, 0: match }) => ({ start: index, end: index + match.length })),
   );
-  const spans: Span[] = [];
-  for (const span of found.sort((a, b) => a.start - b.start)) {
-    const last = spans.at(-1);
-    if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
-    else spans.push(span);
-  }
-  return spans;
+  return mergeSpans(found);
 }
 
 function termOf(typed: string): Term {

@@ -1,5 +1,6 @@
 // Which part of a long passage to show.
-import { CUT, findTerm, type Span, type Term } from '../protocol/terms.js';
+import type { Span } from '../protocol/spans.js';
+import { CUT, findTerm, type Term } from '../protocol/terms.js';
 import type { Scrubbed } from './match.js';
 
 /** How far an edge may move to fall between lines or words. */

@@ -1,5 +1,6 @@
+import { mergeSpans, type Span } from '../protocol/spans.js';
 import { REDACTED } from '../protocol/terms.js';
-import type { Detector, Span } from './detectors/detector.js';
+import type { Detector } from './detectors/detector.js';
 import { labelled } from './detectors/labelled.js';
 import { LABELS } from './detectors/labels.js';
 import { privateKeys } from './detectors/private-keys.js';
@@ -7,7 +8,7 @@ import { StoredValues } from './detectors/stored.js';
 import { tokens } from './detectors/tokens.js';
 import { spellingsOf } from './spellings.js';
 
-export { REDACTED, type Span };
+export { REDACTED };
 
 const WELL_KNOWN = [tokens, privateKeys, ...LABELS.map(labelled)];
 /** Text in which each redaction lays bare another, this many times over, is hidden whole. */
@@ -30,7 +31,7 @@ export class Scrubber {
       this.#search(text.slice(start, marker), start, spans);
     }
     this.#search(text.slice(start), start, spans);
-    return merge(spans);
+    return mergeSpans(spans);
   }
 
   scrub(text: string): string {
@@ -50,7 +51,7 @@ export class Scrubber {
     if (found.length === 0) return;
     if (round === MAX_ROUNDS) found.push({ start: 0, end: text.length });
     let rest = 0;
-    for (const { start, end } of merge(found)) {
+    for (const { start, end } of mergeSpans(found)) {
       this.#search(text.slice(rest, start), offset + rest, spans, round + 1);
       spans.push({ start: offset + start, end: offset + end });
       rest = end;
@@ -68,15 +69,4 @@ export function redact(text: string, spans: Span[], from = 0): string {
     from = end;
   }
   return result + text.slice(from);
-}
-
-function merge(spans: Span[]): Span[] {
-  if (spans.length < 2) return spans;
-  const merged: Span[] = [];
-  for (const span of spans.sort((a, b) => a.start - b.start)) {
-    const last = merged.at(-1);
-    if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
-    else merged.push(span);
-  }
-  return merged;
 }

@@ -1,5 +1,6 @@
+import type { Span } from '../protocol/spans.js';
 import { LONGEST_LABEL } from './detectors/labelled.js';
-import { redact, type Scrubber, type Span } from './scrubber.js';
+import { redact, type Scrubber } from './scrubber.js';
 
 /** Held text up to this length is looked at on every push. */
 const ALWAYS_RESCANNED = 512;

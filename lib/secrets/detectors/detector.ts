@@ -1,7 +1,4 @@
-export interface Span {
-  start: number;
-  end: number;
-}
+import type { Span } from '../../protocol/spans.js';
 
 /** Knows one family of secrets. Both methods take time in step with the text. */
 export interface Detector {

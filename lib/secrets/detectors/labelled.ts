@@ -1,4 +1,5 @@
-import { endOfRun, type Detector, type Span } from './detector.js';
+import type { Span } from '../../protocol/spans.js';
+import { endOfRun, type Detector } from './detector.js';
 
 /** A kind of secret that has no shape of its own, and is known by the label in front of it. */
 export interface Label {

@@ -1,4 +1,5 @@
-import type { Detector, Span } from './detector.js';
+import type { Span } from '../../protocol/spans.js';
+import type { Detector } from './detector.js';
 
 const GRAM = 4;
 const MAX_STRIDE = 16;

@@ -1,4 +1,5 @@
-import type { Detector, Span } from './detector.js';
+import type { Span } from '../../protocol/spans.js';
+import type { Detector } from './detector.js';
 
 const BEGIN = '-----BEGIN ';
 const HEADER = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;

@@ -1,4 +1,5 @@
-import type { Detector, Span } from './detector.js';
+import type { Span } from '../../protocol/spans.js';
+import type { Detector } from './detector.js';
 import { Literals } from './literals.js';
 
 /** `base64` and `openssl` wrap their output at 76 and 64 columns. */
