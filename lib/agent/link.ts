@@ -1,4 +1,4 @@
-import { connect } from '../client/connect.js';
+import { connect, type ConnectOptions } from '../client/connect.js';
 import type { Channel } from '../protocol/channel.js';
 import { OctError } from '../protocol/errors.js';
 
@@ -9,9 +9,12 @@ export interface Link {
 }
 
 /** The conversation is the key's, or else the one that the vendor names. It is never chosen by directory. */
-export async function openLink(conversation: string | undefined, { start }: { start: boolean }): Promise<Link> {
+export async function openLink(
+  conversation: string | undefined,
+  { start, url }: Pick<ConnectOptions, 'start' | 'url'>,
+): Promise<Link> {
   if (process.env.OCT_KEY) {
-    const { channel, ownSession } = await connect({ start });
+    const { channel, ownSession } = await connect({ start, url });
     if (ownSession !== undefined) return { channel, session: ownSession };
     // The owner's key is more than an agent may use.
     channel.close();
@@ -22,16 +25,16 @@ export async function openLink(conversation: string | undefined, { start }: { st
       "Nothing says which conversation this is; run it from Claude Code or Codex, or with a session's key in $OCT_KEY.",
     );
   }
-  return { channel: (await connect({ start, only: conversation })).channel, session: conversation };
+  return { channel: (await connect({ start, url, only: conversation })).channel, session: conversation };
 }
 
 /** Opens a link for each conversation on first use, and again after the daemon has restarted. */
-export function keepLinks(): (conversation: string | undefined) => Promise<Link> {
+export function keepLinks(url: string | undefined): (conversation: string | undefined) => Promise<Link> {
   const links = new Map<string | undefined, Promise<Link>>();
   return (conversation) => {
     let link = links.get(conversation);
     if (!link) {
-      links.set(conversation, (link = openLink(conversation, { start: true })));
+      links.set(conversation, (link = openLink(conversation, { start: true, url })));
       const forget = (): boolean => links.delete(conversation);
       link.then(({ channel }) => channel.closed).then(forget, forget);
     }

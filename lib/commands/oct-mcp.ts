@@ -4,15 +4,16 @@ import { McpServer } from '../agent/mcp-server.js';
 import { approvalTool, recallTool, statusTool, type Reach } from '../agent/tools.js';
 import { thisBuild } from '../config/installation.js';
 import { defineCommand } from './shell/command.js';
+import { URL_OPTION } from './shell/options.js';
 import { print } from './shell/output.js';
 
 export const command = defineCommand({
   name: 'oct-mcp',
   summary: "Serve an agent's tools over MCP, on stdin and stdout",
-  options: {},
-  async run() {
+  options: URL_OPTION,
+  async run({ url }) {
     const conversationOf = followConversation(process.env);
-    const linkTo = keepLinks();
+    const linkTo = keepLinks(url);
     const reach: Reach = (meta) => linkTo(conversationOf(meta));
     // In a plain terminal the user is watching, and there is no chat to post to.
     const tools = process.env.OCT_KEY ? [recallTool, statusTool, approvalTool] : [recallTool];

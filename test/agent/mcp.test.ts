@@ -102,3 +102,11 @@ await t.test("a session's key brings its chat", async (t) => {
   await until(async () => (await pending()).length === 0, 'the question to be withdrawn');
   t.notOk(mcp.replies.some(({ id }) => id === cancelled));
 });
+
+await t.test('--url reaches a daemon from a machine with no home of its own', async (t) => {
+  const session = await box.output('oct-session', ['adopt', claudeConversation(box, 'a distant heron').id]);
+  const env = { HOME: box.mkdir('elsewhere'), OCT_KEY: await box.output('oct-session', ['key', session]) };
+  const params = { name: 'recall', arguments: { query: 'heron' } };
+  const input = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`;
+  t.match(await box.output('oct-mcp', ['--url', (await box.status()).url], { env, input }), 'a distant heron');
+});
