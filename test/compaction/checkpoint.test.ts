@@ -1,5 +1,9 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import t from 'tap';
 import { WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
@@ -87,4 +91,38 @@ t.test('the automatic pass leaves alone a session that has a vendor conversation
   await session.request('session.set', { engine: 'small' });
   for (const text of LONG) await session.say(text);
   t.notOk(session.events.some(({ type, purpose }) => type === 'compaction' || purpose === 'checkpoint'));
+});
+
+t.test('an openai session is checkpointed by hand, and by itself once the reported context is full', async (t) => {
+  const prompts: string[] = [];
+  let promptTokens = 10;
+  const endpoint = createServer((request, response) => {
+    void text(request).then((body) => {
+      prompts.push(body);
+      const content = body.includes('Summarise') ? 'SUMMARY' : 'ok';
+      const usage = { prompt_tokens: promptTokens, completion_tokens: 1 };
+      const chunk = JSON.stringify({ choices: [{ delta: { content }, finish_reason: 'stop' }], usage });
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).end(`data: ${chunk}\n\ndata: [DONE]\n\n`);
+    });
+  });
+  await once(endpoint.listen(0, '127.0.0.1'), 'listening');
+  t.teardown(() => endpoint.close().closeAllConnections());
+  const baseUrl = `http://127.0.0.1:${(endpoint.address() as AddressInfo).port}/v1`;
+  sandbox.configure({ engines: { local: { protocol: 'openai', baseUrl, model: 'm', contextWindow: 10_000 } } });
+
+  const session = await talk('local', LONG.slice(0, 3));
+  t.match(await session.request('session.compact', { focus: 'the alphabet' }), { state: 'done', method: 'checkpoint' });
+  t.match(prompts.at(-1), /the alphabet.*alpha x/);
+
+  promptTokens = 9000;
+  await session.say(LONG[3]!);
+  t.match(
+    prompts.find((prompt) => prompt.includes('delta x')),
+    /SUMMARY.*bravo x/,
+  );
+  t.notMatch(
+    prompts.find((prompt) => prompt.includes('delta x')),
+    /alpha x/,
+  );
+  t.match(await session.event({ type: 'compaction', state: 'done', trigger: 'auto' }), { summary: 'SUMMARY' });
 });

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
 import { WatchedSession } from '../support/chat.js';
+import { needs } from '../support/needs.js';
 import { binDirectory, parseLines, projectRoot, Sandbox } from '../support/sandbox.js';
 import { StandIn, type StandInTurn } from '../support/stand-in.js';
 import { isAlive, until } from '../support/wait.js';
@@ -60,6 +61,16 @@ t.test('one session', async (t) => {
     agent.onTurn = (turn) => turn.fail('Error: Not enough messages to compact.');
     t.match(await sandbox.run('oct-compact', ['-s', 'twice']), { code: 0, stdout: /nothing to compact/ });
     t.match((await session.request('history')).entries.at(-1), { type: 'compaction', state: 'done' });
+  });
+
+  t.test('a terminal shows its progress, and then the sizes', needs('script'), async (t) => {
+    await talk('watched');
+    agent.onTurn = undefined;
+    const terminal = sandbox.start('script', ['-qec', 'oct-compact -s watched', '/dev/null']);
+    const turn = await agent.nextTurn();
+    await until(() => terminal.stdout.includes('Compacting watched…'));
+    turn.compact('Summary.').finish();
+    t.match(await terminal.done, { code: 0, stdout: /Context compacted from 150k to 9k tokens/ });
   });
 
   t.test('it waits for a turn, and a message waits for it', async (t) => {

@@ -302,3 +302,13 @@ t.test('the context warns once at 75% and once at 90%, and again after a compact
   t.equal((await session.record()).contextPercent, 78);
   t.match(await session.event({ type: 'compaction', state: 'done' }), { trigger: 'auto', summary: 'So far.' });
 });
+
+t.test("an adapter on Claude's protocol gets its own endpoint, model and home, and is searched", async (t) => {
+  const env = { ANTHROPIC_BASE_URL: 'https://glm.example', CLAUDE_CONFIG_DIR: sandbox.mkdir('glm') };
+  sandbox.configure({ engines: { glm: { protocol: 'claude', model: 'glm-5', env } } });
+  const session = await open({ engine: 'glm' });
+  const { process } = await exchange(session, 'Which bird?', 'A kestrel.');
+  t.match(process.env, env);
+  t.match(process.args.join(' '), '--model glm-5');
+  t.match((await session.request('recall.search', { q: 'kestrel' })).results, [{ kind: 'reply', text: 'A kestrel.' }]);
+});
