@@ -1,4 +1,4 @@
-import { asObject, asString, isObject } from './json.js';
+import { asObject, asString, isObject } from '../protocol/json.js';
 import { withoutSearches } from './own-searches.js';
 import { type Call, displayed } from './passage.js';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { Json } from '../protocol/json.js';
 import type { TranscriptFile } from './file.js';
 import { type Compacted, type Format, timeOf } from './format.js';
-import type { Json } from './json.js';
 import { displayed } from './passage.js';
 import { entriesAfter, entriesBefore, type Entry, readBatches } from './records.js';
 

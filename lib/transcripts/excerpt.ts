@@ -1,10 +1,10 @@
 import path from 'node:path';
+import type { Json } from '../protocol/json.js';
 import type { Vendor } from '../protocol/sessions.js';
 import type { TranscriptFile } from './file.js';
 import { type Format, timeOf } from './format.js';
 import { FORMATS } from './formats.js';
 import { readHead } from './head.js';
-import type { Json } from './json.js';
 import { type Call, displayed, type Passage, type Saying, type Surroundings } from './passage.js';
 import { type Batch, entriesAfter, entriesBefore, type Entry, readBatches } from './records.js';
 import { readSideFile, sideFilePath, sideFileStamp } from './side-files.js';

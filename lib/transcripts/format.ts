@@ -1,4 +1,4 @@
-import type { Json } from './json.js';
+import type { Json } from '../protocol/json.js';
 import type { Call, Saying, Surroundings } from './passage.js';
 
 /** What a transcript's first records say of it. */

@@ -1,5 +1,5 @@
+import type { Json } from '../protocol/json.js';
 import type { PassageKind } from '../protocol/recall.js';
-import type { Json } from './json.js';
 import { withoutHits } from './own-searches.js';
 
 export interface Call {

@@ -1,5 +1,5 @@
+import { asObject, isObject, type Json, parseJson } from '../protocol/json.js';
 import type { TranscriptFile } from './file.js';
-import { asObject, isObject, type Json, parseJson } from './json.js';
 import { salvage } from './salvage.js';
 
 const NEWLINE = 0x0a;

@@ -1,4 +1,4 @@
-import { isObject, type Json, parseJson } from './json.js';
+import { isObject, type Json, parseJson } from '../protocol/json.js';
 
 /** A torn record leaves a few objects open. Past this many the line is no transcript's. */
 const MAX_FALSE_STARTS = 64;

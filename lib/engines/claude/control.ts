@@ -1,5 +1,5 @@
+import { asObject, asString, type Json } from '../../protocol/json.js';
 import type { Launch } from '../engine.js';
-import { fields, string, type Fields } from '../json.js';
 import type { Wire } from '../vendor/dialogue.js';
 import { elicit } from '../vendor/elicitation.js';
 import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
@@ -11,7 +11,7 @@ const NOTE_CALLBACK = 'note';
 export class Control {
   readonly #launch: Launch;
   readonly #wire: Wire;
-  readonly #pending = new Map<string, (response: Fields, error?: string) => void>();
+  readonly #pending = new Map<string, (response: Json, error?: string) => void>();
   #requests = 0;
 
   constructor(launch: Launch, wire: Wire) {
@@ -26,7 +26,7 @@ export class Control {
     });
   }
 
-  request(request: Fields, settle?: (response: Fields, error?: string) => void): void {
+  request(request: Json, settle?: (response: Json, error?: string) => void): void {
     const id = `oct-${++this.#requests}`;
     if (settle) this.#pending.set(id, settle);
     this.#wire.write({ type: 'control_request', request_id: id, request });
@@ -36,30 +36,30 @@ export class Control {
   addOwnTools(): void {
     const oct = { type: 'stdio', ...this.#launch.tools, alwaysLoad: true, timeout: OWN_TOOL_SECONDS * 1000 };
     this.request({ subtype: 'mcp_set_servers', servers: { oct } }, ({ errors }, refusal) => {
-      const cause = refusal ?? string(fields(errors).oct);
+      const cause = refusal ?? asString(asObject(errors).oct);
       const text = `Claude Code could not start oct-mcp (${cause}), so the agent has no recall, status or approval tool; see if it runs in a terminal.`;
       if (cause) this.#wire.emit({ type: 'notice', text });
     });
   }
 
-  receive(record: Fields): void {
-    const id = string(record.request_id);
-    if (record.type === 'control_request') this.#serve(id, fields(record.request));
+  receive(record: Json): void {
+    const id = asString(record.request_id);
+    if (record.type === 'control_request') this.#serve(id, asObject(record.request));
     else if (record.type === 'control_cancel_request') this.#wire.prompts.withdraw((key) => key === id);
-    else this.#settle(fields(record.response));
+    else this.#settle(asObject(record.response));
   }
 
-  #settle({ request_id: id, subtype, response, error }: Fields): void {
-    const settle = this.#pending.get(string(id));
-    this.#pending.delete(string(id));
-    settle?.(fields(response), subtype === 'success' ? undefined : string(error) || 'refused');
+  #settle({ request_id: id, subtype, response, error }: Json): void {
+    const settle = this.#pending.get(asString(id));
+    this.#pending.delete(asString(id));
+    settle?.(asObject(response), subtype === 'success' ? undefined : asString(error) || 'refused');
   }
 
-  #serve(id: string, request: Fields): void {
+  #serve(id: string, request: Json): void {
     const prompts = this.#wire.prompts.of(request.agent_id);
-    const respond = (body: Fields): void =>
+    const respond = (body: Json): void =>
       this.#wire.write({ type: 'control_response', response: { request_id: id, ...body } });
-    const reply = (response: Fields): void => respond({ subtype: 'success', response });
+    const reply = (response: Json): void => respond({ subtype: 'success', response });
     switch (request.subtype) {
       case 'can_use_tool':
         return canUseTool(prompts, id, request, reply);
@@ -67,11 +67,16 @@ export class Control {
         return reply({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.#launch.note() } });
       case 'elicitation': {
         const { mcp_server_name: server, message, url, requested_schema: schema } = request;
-        const form = { server: string(server), message: string(message), url: string(url), schema: fields(schema) };
+        const form = {
+          server: asString(server),
+          message: asString(message),
+          url: asString(url),
+          schema: asObject(schema),
+        };
         return elicit(prompts, id, form, reply);
       }
       default:
-        return respond({ subtype: 'error', error: `oct does not handle ${string(request.subtype)}.` });
+        return respond({ subtype: 'error', error: `oct does not handle ${asString(request.subtype)}.` });
     }
   }
 }

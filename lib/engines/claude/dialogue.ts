@@ -1,5 +1,5 @@
+import { asCount, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Input, Launch, Outcome } from '../engine.js';
-import { count, fields, objects, string, type Fields } from '../json.js';
 import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../vendor/dialogue.js';
 import { Control } from './control.js';
 import { Gauge } from './gauge.js';
@@ -57,13 +57,13 @@ export class ClaudeDialogue implements Dialogue {
     else this.#control.request({ subtype: 'interrupt', cancel_queued: true });
   }
 
-  receive(record: Fields): void {
+  receive(record: Json): void {
     this.#dispatch(record);
     if (this.#held) expectStart(this.#wire, this.#launch);
   }
 
-  #dispatch(record: Fields): void {
-    if (string(record.type).startsWith('control_')) return this.#control.receive(record);
+  #dispatch(record: Json): void {
+    if (asString(record.type).startsWith('control_')) return this.#control.receive(record);
     if (record.parent_tool_use_id) return;
     if (record.type === 'system') return this.#system(record);
     if (record.type === 'result') return this.#result(record);
@@ -87,26 +87,26 @@ export class ClaudeDialogue implements Dialogue {
     });
   }
 
-  #system(record: Fields): void {
+  #system(record: Json): void {
     const { emit } = this.#wire;
-    if (record.subtype === 'background_tasks_changed') this.#background(objects(record.tasks));
+    if (record.subtype === 'background_tasks_changed') this.#background(asObjects(record.tasks));
     else if (record.subtype === 'init') this.#init(record);
     else if (!this.#turn) return;
     else if (record.subtype === 'status' && record.status === 'compacting') emit({ type: 'compacting' });
     else if (record.subtype === 'compact_boundary') this.#boundary(this.#turn, record);
     else if (record.subtype === 'api_retry') this.#retry(record);
     else if (record.subtype === 'task_progress')
-      emit({ type: 'activity', activity: `Helper: ${string(record.description)}` });
-    else if (record.subtype === 'model_fallback') emit({ type: 'activity', activity: string(record.content) });
+      emit({ type: 'activity', activity: `Helper: ${asString(record.description)}` });
+    else if (record.subtype === 'model_fallback') emit({ type: 'activity', activity: asString(record.content) });
   }
 
-  #background(tasks: Fields[]): void {
+  #background(tasks: Json[]): void {
     this.#backgroundTasks = tasks.map((task) => task.task_id);
     this.#wire.emit({ type: 'background', active: tasks.length > 0 });
   }
 
   /** Each of the CLI's turns begins with `init`, also one that it starts because background work has ended. */
-  #init(record: Fields): void {
+  #init(record: Json): void {
     if (!this.#turn) {
       this.#turn = new ClaudeTurn(this.#wire);
       this.#wire.emit({ type: 'turn_started' });
@@ -116,51 +116,51 @@ export class ClaudeDialogue implements Dialogue {
     if (!this.#reportsInputs) this.#turn.assumeSeen();
   }
 
-  #lifecycle(turn: ClaudeTurn, record: Fields): void {
+  #lifecycle(turn: ClaudeTurn, record: Json): void {
     const awaited = turn.awaitsInput;
     this.#reportsInputs = true;
     if (record.state === 'started') this.#identify(turn, record);
-    turn.lifecycle(string(record.command_uuid), record.state);
+    turn.lifecycle(asString(record.command_uuid), record.state);
     // A message that was dropped unread has no result.
     if (awaited && !turn.awaitsInput && !turn.underWay) this.#endTurn(turn);
   }
 
-  #identify(turn: ClaudeTurn, record: Fields): void {
-    const id = string(record.session_id);
+  #identify(turn: ClaudeTurn, record: Json): void {
+    const id = asString(record.session_id);
     if (!id || turn.compaction || (this.#announced && id === this.#conversation)) return;
     this.#announced = true;
     this.#conversation = id;
     this.#wire.emit({ type: 'conversation', id });
   }
 
-  #message(turn: ClaudeTurn, record: Fields): void {
+  #message(turn: ClaudeTurn, record: Json): void {
     if (record.type === 'assistant') turn.narrator.assistant(record);
     else if (record.type === 'user') turn.narrator.user(record);
     else if (record.type === 'stream_event') {
-      const event = fields(record.event);
-      if (event.type === 'message_start') this.#gauge.startRequest(fields(event.message).usage);
+      const event = asObject(record.event);
+      if (event.type === 'message_start') this.#gauge.startRequest(asObject(event.message).usage);
       else this.#gauge.measure(event.usage);
       turn.narrator.streamEvent(event);
     }
     turn.offerSteers();
   }
 
-  #boundary(turn: ClaudeTurn, record: Fields): void {
+  #boundary(turn: ClaudeTurn, record: Json): void {
     if (record.session_id !== this.#conversation) return;
     if (turn.compaction) turn.compaction.done = true;
-    this.#gauge.boundary(fields(record.compact_metadata));
+    this.#gauge.boundary(asObject(record.compact_metadata));
   }
 
-  #retry(record: Fields): void {
-    const delayMs = count(record.retry_delay_ms) ?? 0;
-    const cause = [count(record.error_status), string(record.error).replaceAll('_', ' ')].filter(Boolean).join(' ');
+  #retry(record: Json): void {
+    const delayMs = asCount(record.retry_delay_ms) ?? 0;
+    const cause = [asCount(record.error_status), asString(record.error).replaceAll('_', ' ')].filter(Boolean).join(' ');
     const wait = `${Math.ceil(delayMs / 1000)} s`;
     if (delayMs > longestPauseSeconds(this.#launch) * 1000)
       this.interrupt(failure(`The provider answered ${cause}; try again in ${wait}.`));
     else this.#wire.emit({ type: 'activity', activity: `Retrying in ${wait}: ${cause}` });
   }
 
-  #result(result: Fields): void {
+  #result(result: Json): void {
     const outcome = readOutcome(result);
     if (outcome.cause || result.startup_failure_reason) return this.#wire.abandon(outcome);
     const turn = this.#turn;

@@ -1,12 +1,12 @@
+import { asCount, asObject, type Json } from '../../protocol/json.js';
 import type { Emit, EngineEvent } from '../engine.js';
-import { count, fields, type Fields } from '../json.js';
 import { contextTokens, readSummary } from './results.js';
 
 /** Follows how full the context is, through requests and compactions. Asking the CLI at each turn would cost 10 ms. */
 export class Gauge {
   readonly #emit: Emit;
   #window: number | undefined;
-  #usage: Fields = {};
+  #usage: Json = {};
   #tokens = 0;
   /** A compaction is reported once its summary has come, in the record after its boundary. */
   #compaction: Extract<EngineEvent, { type: 'compacted' }> | undefined;
@@ -16,13 +16,13 @@ export class Gauge {
   }
 
   /** Takes the answer to `get_context_usage`. The `contextWindow` of a result can be larger than what the CLI uses. */
-  calibrate({ maxTokens }: Fields): void {
-    this.#window = count(maxTokens);
+  calibrate({ maxTokens }: Json): void {
+    this.#window = asCount(maxTokens);
   }
 
   /** Adapters report a request's input only at the end of its reply. */
   measure(usage: unknown): void {
-    const reported = Object.entries(fields(usage)).filter(([, tokens]) => count(tokens));
+    const reported = Object.entries(asObject(usage)).filter(([, tokens]) => asCount(tokens));
     if (reported.length === 0) return;
     this.#usage = { ...this.#usage, ...Object.fromEntries(reported) };
     this.#tokens = contextTokens(this.#usage);
@@ -33,13 +33,13 @@ export class Gauge {
     this.measure(usage);
   }
 
-  boundary({ pre_tokens: before, post_tokens: after }: Fields): void {
-    this.#compaction = { type: 'compacted', tokensBefore: count(before), tokensAfter: count(after) };
-    this.#tokens = count(after) ?? 0;
+  boundary({ pre_tokens: before, post_tokens: after }: Json): void {
+    this.#compaction = { type: 'compacted', tokensBefore: asCount(before), tokensAfter: asCount(after) };
+    this.#tokens = asCount(after) ?? 0;
   }
 
   /** Takes any message or result of the root agent. */
-  settleCompaction(record: Fields): void {
+  settleCompaction(record: Json): void {
     if (!this.#compaction) return;
     const summary = record.type === 'user' && record.isSynthetic ? readSummary(record) : '';
     this.#emit({ ...this.#compaction, ...(summary && { summary }) });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { asList, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Emit } from '../engine.js';
-import { fields, list, objects, string, type Fields } from '../json.js';
 import { describeActivity } from './tools.js';
 
 /** How the CLI tells the model to go on after a broken stream or the output limit. */
@@ -25,34 +25,34 @@ export class Narrator {
     return this.#openCalls.size > 0;
   }
 
-  streamEvent({ type, delta, content_block: block }: Fields): void {
-    const started = fields(block);
+  streamEvent({ type, delta, content_block: block }: Json): void {
+    const started = asObject(block);
     if (type === 'message_start') this.dropPartial();
     if (started.type === 'thinking') this.#emit({ type: 'activity', activity: 'Thinking' });
     if (started.type === 'tool_use') this.#openCalls.add(started.id);
-    const text = fields(delta).type === 'text_delta' && string(fields(delta).text);
+    const text = asObject(delta).type === 'text_delta' && asString(asObject(delta).text);
     if (!text) return;
     this.#streaming = true;
     this.#emit({ type: 'delta', text });
   }
 
-  assistant(record: Fields): void {
-    const message = fields(record.message);
+  assistant(record: Json): void {
+    const message = asObject(record.message);
     this.#replied = true;
     // The CLI dresses its own errors and notices as replies.
     if (message.model === '<synthetic>' || record.is_api_error_message || record.aborted) return this.dropPartial();
-    for (const [index, block] of objects(message.content).entries()) {
-      const id = `${string(record.uuid) || randomUUID()}:${index}`;
-      if (block.type === 'text') this.#say(id, string(block.text), string(message.id));
-      else if (list(record.narration_block_indexes).includes(index)) this.#narrate(id, string(block.thinking));
-      else if (string(block.type).endsWith('tool_use')) this.#call(block);
+    for (const [index, block] of asObjects(message.content).entries()) {
+      const id = `${asString(record.uuid) || randomUUID()}:${index}`;
+      if (block.type === 'text') this.#say(id, asString(block.text), asString(message.id));
+      else if (asList(record.narration_block_indexes).includes(index)) this.#narrate(id, asString(block.thinking));
+      else if (asString(block.type).endsWith('tool_use')) this.#call(block);
     }
   }
 
-  user(record: Fields): void {
-    for (const block of objects(fields(record.message).content)) {
+  user(record: Json): void {
+    for (const block of asObjects(asObject(record.message).content)) {
       this.#openCalls.delete(block.tool_use_id);
-      if (record.isSynthetic && CARRY_ON.test(string(block.text))) this.#carriesOn = this.#textMessage !== undefined;
+      if (record.isSynthetic && CARRY_ON.test(asString(block.text))) this.#carriesOn = this.#textMessage !== undefined;
     }
   }
 
@@ -79,10 +79,10 @@ export class Narrator {
     if (text.trim()) this.#emit({ type: 'text', id, text, interim: true });
   }
 
-  #call({ type, id, name, input }: Fields): void {
+  #call({ type, id, name, input }: Json): void {
     this.#endText();
     if (type === 'tool_use') this.#openCalls.add(id);
-    this.#emit({ type: 'work', activity: describeActivity(string(name), fields(input)) });
+    this.#emit({ type: 'work', activity: describeActivity(asString(name), asObject(input)) });
   }
 
   #endText(): void {

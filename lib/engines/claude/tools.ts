@@ -1,4 +1,4 @@
-import { string, type Fields } from '../json.js';
+import { asString, type Json } from '../../protocol/json.js';
 import { fileDiff, hunk } from '../vendor/diff.js';
 import type { ToolUse } from '../vendor/prompts.js';
 
@@ -19,32 +19,32 @@ const ACTIVITIES = new Map<string, [verb: string, argument: string]>([
 
 const READING_TOOLS = new Set(['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch']);
 
-export function describeActivity(tool: string, input: Fields): string {
+export function describeActivity(tool: string, input: Json): string {
   const [verb, argument] = ACTIVITIES.get(tool) ?? [];
-  return argument ? `${verb} ${string(input[argument])}` : `Using ${toolName(tool)}`;
+  return argument ? `${verb} ${asString(input[argument])}` : `Using ${toolName(tool)}`;
 }
 
 /** What a person must see before they allow a call. */
-export function describeToolUse(tool: string, input: Fields): ToolUse {
-  const file = string(input.file_path);
+export function describeToolUse(tool: string, input: Json): ToolUse {
+  const file = asString(input.file_path);
   switch (tool) {
     case 'Bash':
       return {
         summary: 'Run a command',
-        question: string(input.description) || undefined,
-        command: string(input.command),
+        question: asString(input.description) || undefined,
+        command: asString(input.command),
       };
     case 'Edit':
       return {
         summary: `Edit ${file}${input.replace_all ? ', at every match' : ''}`,
-        diff: fileDiff(hunk(string(input.old_string), string(input.new_string)), file),
+        diff: fileDiff(hunk(asString(input.old_string), asString(input.new_string)), file),
       };
     case 'Write':
-      return { summary: `Write all of ${file}`, diff: fileDiff(hunk('', string(input.content)), file) };
+      return { summary: `Write all of ${file}`, diff: fileDiff(hunk('', asString(input.content)), file) };
     case 'Read':
       return { summary: `Read ${file}`, reads: true };
     case 'ExitPlanMode':
-      return { summary: 'Carry out this plan', question: string(input.plan) };
+      return { summary: 'Carry out this plan', question: asString(input.plan) };
     default:
       return { summary: `Use ${toolName(tool)}`, command: JSON.stringify(input), reads: READING_TOOLS.has(tool) };
   }

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { claudeStateFile, userHome } from '../../config/paths.js';
+import { asList, asObject, asString, type Json, parseJson } from '../../protocol/json.js';
 import type { Launch } from '../engine.js';
-import { fields, list, parseJson, string, type Fields } from '../json.js';
 
 /** The files in which a repository can name programs to run, by the source of settings that loads them. */
 const SOURCES = { project: ['.claude/settings.json', '.mcp.json'], local: ['.claude/settings.local.json'] };
@@ -24,12 +24,12 @@ export function distrustArguments({ cwd, env, config }: Launch): string[] {
   const files = sources.flatMap((source) => source.files);
   if (files.length === 0) return [];
 
-  const projects = fields(readJson(claudeStateFile(env)).projects);
+  const projects = asObject(readJson(claudeStateFile(env)).projects);
   const places = [...folders, ...repository.map(mainCheckout)];
-  if (places.some((folder) => fields(projects[folder]).hasTrustDialogAccepted === true)) return [];
+  if (places.some((folder) => asObject(projects[folder]).hasTrustDialogAccepted === true)) return [];
 
   const harmless = sources.filter((source) => source.files.length === 0).map(({ source }) => source);
-  const denied = files.flatMap((file) => list(fields(readJson(file).permissions).deny).map(string));
+  const denied = files.flatMap((file) => asList(asObject(readJson(file).permissions).deny).map(asString));
   return [
     `--setting-sources=${['user', ...harmless].join(',')}`,
     // With the variable below, this brings back the CLAUDE.md that goes with the project's settings.
@@ -50,8 +50,8 @@ function mainCheckout(folder: string): string {
   return /^gitdir: (.*)\/\.git\/worktrees\//.exec(readText(path.join(folder, '.git')))?.[1] ?? folder;
 }
 
-function readJson(file: string): Fields {
-  return fields(parseJson(readText(file)));
+function readJson(file: string): Json {
+  return asObject(parseJson(readText(file)));
 }
 
 function readText(file: string): string {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { asString, type Json } from '../../protocol/json.js';
 import type { Input, Outcome } from '../engine.js';
-import { string, type Fields } from '../json.js';
 import { failure, type Wire } from '../vendor/dialogue.js';
 import { Narrator } from './narrator.js';
 import { readOutcome, readUsage } from './results.js';
@@ -16,7 +16,7 @@ export class ClaudeTurn {
   underWay = false;
 
   readonly #wire: Wire;
-  readonly #results: Fields[] = [];
+  readonly #results: Json[] = [];
   readonly #steers: Input[] = [];
   /** Ids of the inputs that are written and not yet taken up, by the uuid that they went under. */
   readonly #written = new Map<string, string>();
@@ -61,10 +61,10 @@ export class ClaudeTurn {
     for (const uuid of this.#written.keys()) this.lifecycle(uuid, 'started');
   }
 
-  addResult(result: Fields): void {
+  addResult(result: Json): void {
     this.#results.push(result);
     this.underWay = false;
-    if (!this.compaction && readOutcome(result).state === 'done') this.narrator.result(string(result.result));
+    if (!this.compaction && readOutcome(result).state === 'done') this.narrator.result(asString(result.result));
   }
 
   end(): void {
@@ -80,7 +80,7 @@ export class ClaudeTurn {
     if (outcome.state !== 'done') return this.verdict ?? outcome;
     if (!this.compaction) return outcome;
     // A failed compaction reports success, with the reason as its result.
-    const reason = result.local_command ? string(result.result) : '';
+    const reason = result.local_command ? asString(result.result) : '';
     return this.verdict ?? failure(reason || 'Claude Code did not compact this conversation.');
   }
 }

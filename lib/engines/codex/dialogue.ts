@@ -1,5 +1,5 @@
+import { asObject, asString, type Json } from '../../protocol/json.js';
 import type { Input, Launch, Outcome } from '../engine.js';
-import { fields, string, type Fields } from '../json.js';
 import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../vendor/dialogue.js';
 import { describeWork } from './items.js';
 import { Meter } from './meter.js';
@@ -50,14 +50,14 @@ export class CodexDialogue implements Dialogue {
     else this.#end(this.#turn, { state: 'stopped' });
   }
 
-  receive(record: Fields): void {
+  receive(record: Json): void {
     this.#dispatch(record);
     if (!this.#opened) expectStart(this.#wire, this.#launch);
   }
 
-  #dispatch(record: Fields): void {
+  #dispatch(record: Json): void {
     const { id, method } = record;
-    const params = fields(record.params);
+    const params = asObject(record.params);
     if (method === undefined) return this.#rpc.settle(record);
     if (id !== undefined) {
       const prompts = this.#wire.prompts.of(params.threadId !== this.#thread?.id && params.threadId);
@@ -72,7 +72,7 @@ export class CodexDialogue implements Dialogue {
       const live = params.turnId === this.#running.turnOf(params.threadId);
       this.#meter.update(params, { root: thread !== undefined || !this.#thread, live });
     } else if (thread) this.#followRoot(thread, method, params);
-    else if (method === 'item/started' && this.#turn) this.#followHelper(fields(params.item));
+    else if (method === 'item/started' && this.#turn) this.#followHelper(asObject(params.item));
     if (!this.#turn) this.#reportBackground();
   }
 
@@ -100,35 +100,35 @@ export class CodexDialogue implements Dialogue {
     if (this.#thread) turn?.request(this.#thread.id, (outcome) => this.#end(turn, outcome));
   }
 
-  #followRoot(thread: Thread, method: unknown, params: Fields): void {
+  #followRoot(thread: Thread, method: unknown, params: Json): void {
     if (method === 'turn/started' && !this.#turn) {
       this.#begin(undefined);
       this.#wire.emit({ type: 'turn_started' });
     }
     const turn = this.#turn;
     if (!turn) return;
-    const { type } = fields(params.item);
-    if (turn.purpose !== 'compact' && (type === 'userMessage' || fields(params.turn).status === 'completed'))
+    const { type } = asObject(params.item);
+    if (turn.purpose !== 'compact' && (type === 'userMessage' || asObject(params.turn).status === 'completed'))
       this.#announce(thread);
     // Injected at any other time in a turn, the note would draw a reply of its own, and that would be the answer.
     const isCall = method === 'item/started' && (type === 'commandExecution' || type === 'mcpToolCall');
     if (isCall && this.#owesNote) this.#giveNote(thread);
-    if (method === 'error' && params.willRetry) this.#limitPause(fields(params.error));
-    if (method === 'turn/started') turn.started(thread.id, fields(params.turn).id);
-    else if (method === 'turn/completed') this.#complete(thread, turn, fields(params.turn));
+    if (method === 'error' && params.willRetry) this.#limitPause(asObject(params.error));
+    if (method === 'turn/started') turn.started(thread.id, asObject(params.turn).id);
+    else if (method === 'turn/completed') this.#complete(thread, turn, asObject(params.turn));
     else if (type === 'contextCompaction') this.#followCompaction(thread, turn, method);
     else turn.follow(method, params);
   }
 
   /** Codex sleeps through any `Retry-After`, and does not say how long. A compaction is silent even when it works. */
-  #limitPause({ codexErrorInfo, additionalDetails }: Fields): void {
-    const { httpStatusCode } = fields(fields(codexErrorInfo).responseStreamDisconnected);
+  #limitPause({ codexErrorInfo, additionalDetails }: Json): void {
+    const { httpStatusCode } = asObject(asObject(codexErrorInfo).responseStreamDisconnected);
     if (httpStatusCode !== 429 || this.#compaction) return;
-    const cause = `The provider's rate limit has not lifted (${string(additionalDetails)}); try again later.`;
+    const cause = `The provider's rate limit has not lifted (${asString(additionalDetails)}); try again later.`;
     this.#wire.expectRecord(longestPauseSeconds(this.#launch), failure(cause));
   }
 
-  #followHelper(item: Fields): void {
+  #followHelper(item: Json): void {
     const work = describeWork(item);
     if (work) this.#wire.emit({ type: 'activity', activity: `Helper: ${work}` });
   }
@@ -154,7 +154,7 @@ export class CodexDialogue implements Dialogue {
     }
   }
 
-  #complete(thread: Thread, turn: CodexTurn, completed: Fields): void {
+  #complete(thread: Thread, turn: CodexTurn, completed: Json): void {
     if (!turn.accepted) return;
     const outcome = turn.complete(completed);
     if (!this.#owesNote) return this.#end(turn, outcome);

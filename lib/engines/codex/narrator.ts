@@ -1,5 +1,5 @@
+import { asObject, asString, type Json } from '../../protocol/json.js';
 import type { Emit } from '../engine.js';
-import { fields, string, type Fields } from '../json.js';
 import { describeWork } from './items.js';
 
 /** Picks out of one turn's notifications what the root agent says and does in public. */
@@ -12,12 +12,12 @@ export class Narrator {
     this.#emit = emit;
   }
 
-  follow(method: unknown, params: Fields): void {
-    const item = fields(params.item);
-    if (method === 'item/agentMessage/delta') this.#stream(string(params.delta));
+  follow(method: unknown, params: Json): void {
+    const item = asObject(params.item);
+    if (method === 'item/agentMessage/delta') this.#stream(asString(params.delta));
     else if (method === 'item/started') this.#start(item);
-    else if (method === 'item/completed' && item.type === 'agentMessage') this.#say(string(params.turnId), item);
-    else if (method === 'error' && params.willRetry) this.#retry(fields(params.error));
+    else if (method === 'item/completed' && item.type === 'agentMessage') this.#say(asString(params.turnId), item);
+    else if (method === 'error' && params.willRetry) this.#retry(asObject(params.error));
   }
 
   /** A steer or a broken stream cuts a message, which then never completes. */
@@ -31,7 +31,7 @@ export class Narrator {
     this.#emit({ type: 'delta', text });
   }
 
-  #start(item: Fields): void {
+  #start(item: Json): void {
     const activity = describeWork(item);
     if (item.type === 'agentMessage' || item.type === 'userMessage') this.dropPartial();
     if (item.type === 'reasoning') this.#emit({ type: 'activity', activity: 'Thinking' });
@@ -40,8 +40,8 @@ export class Narrator {
   }
 
   /** A phase does not tell the answer: `final_answer` need not be last, and a turn can end on commentary. */
-  #say(turn: string, item: Fields): void {
-    const [id, text] = [`${turn}:${string(item.id)}`, string(item.text)];
+  #say(turn: string, item: Json): void {
+    const [id, text] = [`${turn}:${asString(item.id)}`, asString(item.text)];
     if (!text.trim()) return;
     if (item.delivery === 'async') this.#emit({ type: 'text', id, text, interim: true });
     else if (this.#partialAnswer) this.#emit({ type: 'text', id, text: `\n\n${text}`, continues: true });
@@ -50,8 +50,8 @@ export class Narrator {
     this.#streaming = false;
   }
 
-  #retry({ message, additionalDetails }: Fields): void {
+  #retry({ message, additionalDetails }: Json): void {
     this.dropPartial();
-    this.#emit({ type: 'activity', activity: [message, additionalDetails].map(string).filter(Boolean).join(': ') });
+    this.#emit({ type: 'activity', activity: [message, additionalDetails].map(asString).filter(Boolean).join(': ') });
   }
 }

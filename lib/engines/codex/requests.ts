@@ -1,4 +1,4 @@
-import { fields, objects, string, type Fields } from '../json.js';
+import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Wire } from '../vendor/dialogue.js';
 import { elicit } from '../vendor/elicitation.js';
 import { readQuestion, type ToolUse, type Verdict } from '../vendor/prompts.js';
@@ -8,18 +8,16 @@ import { changedFiles, changeDiff, typedCommand } from './items.js';
 const DECISIONS = { allow: 'accept', always: 'acceptForSession', deny: 'decline' };
 
 /** Answers one request of the server's. `item` is the running item that it is about, which alone holds a diff. */
-export function serveRequest(wire: Wire, { id, method, params: body }: Fields, item: Fields): void {
-  const params = fields(body);
-  const question = string(params.reason) || undefined;
-  const reply = (result: Fields): void => wire.write({ id, result });
-  const permit = (
-    use: ToolUse,
-    answer = ({ decision }: Verdict): Fields => ({ decision: DECISIONS[decision] }),
-  ): void => wire.prompts.permit(id, { question, ...use }, (verdict) => reply(answer(verdict)));
+export function serveRequest(wire: Wire, { id, method, params: body }: Json, item: Json): void {
+  const params = asObject(body);
+  const question = asString(params.reason) || undefined;
+  const reply = (result: Json): void => wire.write({ id, result });
+  const permit = (use: ToolUse, answer = ({ decision }: Verdict): Json => ({ decision: DECISIONS[decision] })): void =>
+    wire.prompts.permit(id, { question, ...use }, (verdict) => reply(answer(verdict)));
 
   switch (method) {
     case 'item/commandExecution/requestApproval': {
-      const host = string(fields(params.networkApprovalContext).host);
+      const host = asString(asObject(params.networkApprovalContext).host);
       const summary = host ? `Let a command reach ${host}` : 'Run a command';
       return permit({ summary, command: typedCommand(params.command ?? item.command) });
     }
@@ -31,32 +29,32 @@ export function serveRequest(wire: Wire, { id, method, params: body }: Fields, i
         scope: decision === 'always' ? 'session' : 'turn',
       }));
     case 'item/tool/requestUserInput': {
-      const questions = objects(params.questions);
+      const questions = asObjects(params.questions);
       return wire.prompts.ask(id, questions.map(readQuestion), (given) => {
-        const answers = given.map((answer, index) => [string(questions[index]!.id), { answers: [answer] }]);
+        const answers = given.map((answer, index) => [asString(questions[index]!.id), { answers: [answer] }]);
         reply({ answers: Object.fromEntries(answers) });
       });
     }
     case 'mcpServer/elicitation/request': {
-      const { codex_approval_kind: kind, tool_name: tool, tool_params: input } = fields(params._meta);
-      const [server, message] = [string(params.serverName), string(params.message)];
+      const { codex_approval_kind: kind, tool_name: tool, tool_params: input } = asObject(params._meta);
+      const [server, message] = [asString(params.serverName), asString(params.message)];
       if (kind === 'mcp_tool_call') {
-        const summary = tool ? `Use ${server}: ${string(tool)}` : message;
+        const summary = tool ? `Use ${server}: ${asString(tool)}` : message;
         return permit({ summary, command: JSON.stringify(input) }, answerToolCall);
       }
       return elicit(
         wire.prompts,
         id,
-        { server, message, url: string(params.url), schema: fields(params.requestedSchema) },
+        { server, message, url: asString(params.url), schema: asObject(params.requestedSchema) },
         reply,
       );
     }
     default:
-      return wire.write({ id, error: { code: -32601, message: `oct does not handle ${string(method)}.` } });
+      return wire.write({ id, error: { code: -32601, message: `oct does not handle ${asString(method)}.` } });
   }
 }
 
-function answerToolCall({ decision }: Verdict): Fields {
+function answerToolCall({ decision }: Verdict): Json {
   if (decision === 'deny') return { action: 'decline' };
   return { action: 'accept', content: {}, ...(decision === 'always' && { _meta: { persist: 'session' } }) };
 }

@@ -1,5 +1,5 @@
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
-import { fields, parseJson, string } from '../json.js';
+import { asObject, asString, parseJson } from '../../protocol/json.js';
 
 /** What only a thread's file on disk can tell. */
 export interface Rollouts {
@@ -15,8 +15,8 @@ export const rolloutFiles: Rollouts = {
   watchSummary(file) {
     const start = sizeOf(file);
     return () => {
-      const records = readFrom(file, start).split('\n').map(parseJson).map(fields);
-      const message = string(fields(records.findLast(({ type }) => type === 'compacted')?.payload).message);
+      const records = readFrom(file, start).split('\n').map(parseJson).map(asObject);
+      const message = asString(asObject(records.findLast(({ type }) => type === 'compacted')?.payload).message);
       return message.replace(/^Another language model started.*\n/, '').trim() || undefined;
     };
   },

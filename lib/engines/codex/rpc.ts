@@ -1,7 +1,7 @@
-import { fields, string, type Fields } from '../json.js';
+import { asObject, asString, type Json } from '../../protocol/json.js';
 import type { Wire } from '../vendor/dialogue.js';
 
-type Settle = (result: Fields, error?: string) => void;
+type Settle = (result: Json, error?: string) => void;
 
 /** The app-server's JSON-RPC. Callbacks, not promises, keep a reply in its place among the notifications. */
 export class Rpc {
@@ -13,7 +13,7 @@ export class Rpc {
     this.#wire = wire;
   }
 
-  call(method: string, params: Fields, settle: Settle = () => {}): void {
+  call(method: string, params: Json, settle: Settle = () => {}): void {
     const id = ++this.#calls;
     this.#pending.set(id, settle);
     this.#wire.write({ id, method, params });
@@ -24,9 +24,9 @@ export class Rpc {
   }
 
   /** Takes a record with no method. The server's own requests have one, and ids that overlap these. */
-  settle({ id, result, error }: Fields): void {
+  settle({ id, result, error }: Json): void {
     const settle = this.#pending.get(id);
     this.#pending.delete(id);
-    settle?.(fields(result), error ? string(fields(error).message) || 'Codex refused the request.' : undefined);
+    settle?.(asObject(result), error ? asString(asObject(error).message) || 'Codex refused the request.' : undefined);
   }
 }

@@ -1,14 +1,14 @@
-import { fields, type Fields } from '../json.js';
+import { asObject, type Json } from '../../protocol/json.js';
 
 /** The turns and tool calls that have started and not completed, in the root thread and in its helpers'. */
 export class Running {
   readonly #turns = new Map<unknown, unknown>();
-  readonly #items = new Map<unknown, Fields>();
+  readonly #items = new Map<unknown, Json>();
 
   /** Takes every notification. */
-  follow(method: unknown, params: Fields): void {
-    const { id, type } = fields(params.item);
-    if (method === 'turn/started') this.#turns.set(params.threadId, fields(params.turn).id);
+  follow(method: unknown, params: Json): void {
+    const { id, type } = asObject(params.item);
+    if (method === 'turn/started') this.#turns.set(params.threadId, asObject(params.turn).id);
     else if (method === 'turn/completed') this.#endTurn(params.threadId);
     else if (method === 'item/completed') this.#items.delete(id);
     else if (method === 'item/started' && (type === 'commandExecution' || type === 'fileChange'))
@@ -19,8 +19,8 @@ export class Running {
     return this.#turns.get(thread);
   }
 
-  item(id: unknown): Fields {
-    return fields(this.#items.get(id)?.item);
+  item(id: unknown): Json {
+    return asObject(this.#items.get(id)?.item);
   }
 
   get threads(): unknown[] {
@@ -35,7 +35,7 @@ export class Running {
   #endTurn(thread: unknown): void {
     this.#turns.delete(thread);
     for (const [id, { threadId, item }] of this.#items) {
-      if (threadId === thread && !fields(item).processId) this.#items.delete(id);
+      if (threadId === thread && !asObject(item).processId) this.#items.delete(id);
     }
   }
 }

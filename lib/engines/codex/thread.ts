@@ -1,8 +1,8 @@
 import { CODEX_DIRECT_TOOLS, CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../../config/codex.js';
 import { shellLine } from '../../config/shell-line.js';
+import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Permissions } from '../../protocol/sessions.js';
 import type { Launch, Outcome } from '../engine.js';
-import { fields, objects, string, type Fields } from '../json.js';
 import { failure, untrustedNotice, type Wire } from '../vendor/dialogue.js';
 import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
 import type { Rpc } from './rpc.js';
@@ -46,31 +46,31 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
     rpc.notify('initialized');
     // If the settings cannot be read, the thread will not open either, and Codex says why then.
     rpc.call('config/read', { cwd, includeLayers: true }, ({ config, layers }) => {
-      const user = fields(config);
-      if (objects(layers).some(({ disabledReason }) => disabledReason)) wire.emit(untrustedNotice('Codex'));
+      const user = asObject(config);
+      if (asObjects(layers).some(({ disabledReason }) => disabledReason)) wire.emit(untrustedNotice('Codex'));
       if (purpose === 'maintenance') open(user, []);
-      else rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => open(user, ownHooks(launch, objects(data))));
+      else rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => open(user, ownHooks(launch, asObjects(data))));
     });
   });
 
-  function open(user: Fields, hooks: Fields[]): void {
+  function open(user: Json, hooks: Json[]): void {
     const config = purpose === 'maintenance' ? maintenanceConfig(user) : chatConfig(launch, hooks);
     const settings = {
       model,
       sandbox: SANDBOXES[permissions],
       approvalPolicy: 'on-request',
       approvalsReviewer: 'user',
-      developerInstructions: [string(user.developer_instructions), launch.instructions].filter(Boolean).join('\n\n'),
+      developerInstructions: [asString(user.developer_instructions), launch.instructions].filter(Boolean).join('\n\n'),
       config: { ...config, ...FEATURES },
     };
     // A start that names its directory marks the repository as trusted, and runs the MCP servers that it defines.
     const params = conversation ? { ...settings, threadId: conversation, cwd, excludeTurns: true } : settings;
     rpc.call(conversation ? 'thread/resume' : 'thread/start', params, ({ thread }, error) => {
-      const id = string(fields(thread).id);
+      const id = asString(asObject(thread).id);
       if (error) fail(refusal(error));
       else if (!id || id !== (conversation ?? id))
         fail(failure('Codex did not open the thread that it was asked for.'));
-      else opened({ id, rollout: string(fields(thread).path), hooked: hooks.length > 0 });
+      else opened({ id, rollout: asString(asObject(thread).path), hooked: hooks.length > 0 });
     });
   }
 }
@@ -81,17 +81,17 @@ export function injectMessage(rpc: Rpc, thread: Thread, text: string, settle: (e
   rpc.call('thread/inject_items', { threadId: thread.id, items: [message] }, (_, error) => settle(error));
 }
 
-function ownHooks({ hook }: Launch, directories: Fields[]): Fields[] {
-  return objects(directories[0]?.hooks).filter(
+function ownHooks({ hook }: Launch, directories: Json[]): Json[] {
+  return asObjects(directories[0]?.hooks).filter(
     ({ source, command }) => source === 'sessionFlags' && command === shellLine({}, hook),
   );
 }
 
-function chatConfig({ tools }: Launch, hooks: Fields[]): Fields {
+function chatConfig({ tools }: Launch, hooks: Json[]): Json {
   return {
     // A hook that is not trusted is passed over in silence.
     'hooks.state': Object.fromEntries(
-      hooks.map(({ key, currentHash }) => [string(key), { trusted_hash: currentHash }]),
+      hooks.map(({ key, currentHash }) => [asString(key), { trusted_hash: currentHash }]),
     ),
     'features.default_mode_request_user_input': true,
     'mcp_servers.oct': {
@@ -107,8 +107,8 @@ function chatConfig({ tools }: Launch, hooks: Fields[]): Fields {
   };
 }
 
-function maintenanceConfig(user: Fields): Fields {
-  const servers = Object.keys(fields(user.mcp_servers)).map((name) => [name, { enabled: false }]);
+function maintenanceConfig(user: Json): Json {
+  const servers = Object.keys(asObject(user.mcp_servers)).map((name) => [name, { enabled: false }]);
   return {
     mcp_servers: Object.fromEntries(servers),
     'features.plugins': false,

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { asList, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
+import { apiErrorMessage } from '../api-error.js';
 import type { Input, Outcome } from '../engine.js';
-import { apiErrorMessage, fields, list, objects, string, type Fields } from '../json.js';
 import { failure, type Wire } from '../vendor/dialogue.js';
 import { Narrator } from './narrator.js';
 import type { Rpc } from './rpc.js';
@@ -34,7 +35,7 @@ export class CodexTurn {
   }
 
   request(threadId: string, refused: (outcome: Outcome) => void): void {
-    const settle = (_: Fields, error?: string): void => {
+    const settle = (_: Json, error?: string): void => {
       if (error) refused(failure(error));
       else this.accepted = true;
     };
@@ -61,22 +62,22 @@ export class CodexTurn {
   }
 
   /** Takes the root thread's notifications. */
-  follow(method: unknown, params: Fields): void {
-    const item = fields(params.item);
+  follow(method: unknown, params: Json): void {
+    const item = asObject(params.item);
     if (this.purpose !== 'compact') this.#narrator.follow(method, params);
-    if (method === 'hook/completed') this.#blocked ??= blockOf(fields(params.run));
+    if (method === 'hook/completed') this.#blocked ??= blockOf(asObject(params.run));
     if (method !== 'item/completed') return;
-    if (item.type === 'userMessage') this.#seen(string(item.clientId));
-    if (item.type === 'agentMessage') this.#askAside(objects(item.questions));
+    if (item.type === 'userMessage') this.#seen(asString(item.clientId));
+    if (item.type === 'agentMessage') this.#askAside(asObjects(item.questions));
   }
 
   /** The outcome of the `turn` in `turn/completed`. */
-  complete({ status, error }: Fields): Outcome {
+  complete({ status, error }: Json): Outcome {
     this.#narrator.dropPartial();
     this.#wire.prompts.withdraw((key) => key === this);
     if (status === 'interrupted') return { state: 'stopped' };
     if (status !== 'completed')
-      return failure(apiErrorMessage(string(fields(error).message)) || 'Codex gave no reason.');
+      return failure(apiErrorMessage(asString(asObject(error).message)) || 'Codex gave no reason.');
     if (this.purpose === 'compact' && !this.compacted) return failure('Codex did not compact this conversation.');
     if (typeof this.purpose !== 'object' || !this.#unseen.has(this.purpose.id)) return { state: 'done' };
     // Codex is done with it all the same. Offered again, a blocked message would take the next one down with it.
@@ -84,7 +85,7 @@ export class CodexTurn {
     return this.#blocked ? failure(this.#blocked) : { state: 'done' };
   }
 
-  #offer({ id, text }: Input): Fields {
+  #offer({ id, text }: Input): Json {
     this.#unseen.add(id);
     return { clientUserMessageId: id, input: [{ type: 'text', text }] };
   }
@@ -97,11 +98,11 @@ export class CodexTurn {
   }
 
   /** The agent goes on working while these questions wait, and reads an answer as a steer. */
-  #askAside(asked: Fields[]): void {
+  #askAside(asked: Json[]): void {
     const questions = asked.map(({ title, options }) => ({
       summary: 'A question',
-      question: string(title),
-      options: list(options).map(string),
+      question: asString(title),
+      options: asList(options).map(asString),
     }));
     this.#wire.prompts.ask(this, questions, (answers) => {
       const text = answers.map((answer, index) => `${questions[index]!.question}\n${answer}`).join('\n\n');
@@ -110,8 +111,8 @@ export class CodexTurn {
   }
 }
 
-function blockOf({ eventName, status, entries }: Fields): string | undefined {
+function blockOf({ eventName, status, entries }: Json): string | undefined {
   if (eventName !== 'userPromptSubmit' || (status !== 'blocked' && status !== 'stopped')) return undefined;
-  const reasons = objects(entries).map(({ text }) => string(text));
+  const reasons = asObjects(entries).map(({ text }) => asString(text));
   return `A UserPromptSubmit hook blocked the message: ${reasons.join(' ') || 'it gave no reason.'}`;
 }

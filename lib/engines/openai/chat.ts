@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import split2 from 'split2';
 import type { Endpoint } from '../../config/config.js';
 import { messageOf, OctError } from '../../protocol/errors.js';
+import { parseJson } from '../../protocol/json.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { REDACTED } from '../../protocol/terms.js';
-import { apiErrorMessage, parseJson } from '../json.js';
+import { apiErrorMessage } from '../api-error.js';
 import { Completion } from './completion.js';
 
 export type ContentPart = { type: 'text'; text: string } | { type: 'image_url'; image_url: { url: string } };

@@ -1,5 +1,5 @@
 import { UNREPORTED_USAGE, type TokenUsage } from '../../protocol/events.js';
-import { count, fields, objects, string, type Fields } from '../json.js';
+import { asCount, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 
 const THINKING_OPENS = '<think>';
 const THINKING_CLOSES = '</think>';
@@ -16,15 +16,15 @@ export class Completion {
 
   /** Returns the public text that `chunk` adds. */
   add(chunk: unknown): string {
-    const { choices, usage, error } = fields(chunk);
-    const { delta, message, finish_reason: finishReason } = objects(choices)[0] ?? {};
-    const { content, refusal } = fields(delta ?? message);
-    if (error) this.error = string(fields(error).message) || string(error) || 'The endpoint reported an error.';
-    this.usage = readUsage(fields(usage)) ?? this.usage;
-    this.finishReason ||= string(finishReason);
+    const { choices, usage, error } = asObject(chunk);
+    const { delta, message, finish_reason: finishReason } = asObjects(choices)[0] ?? {};
+    const { content, refusal } = asObject(delta ?? message);
+    if (error) this.error = asString(asObject(error).message) || asString(error) || 'The endpoint reported an error.';
+    this.usage = readUsage(asObject(usage)) ?? this.usage;
+    this.finishReason ||= asString(finishReason);
 
-    const parts = objects(content).map((part) => (part.type === 'text' ? string(part.text) : ''));
-    const written = this.#dropThinking(string(content) + parts.join('') + string(refusal));
+    const parts = asObjects(content).map((part) => (part.type === 'text' ? asString(part.text) : ''));
+    const written = this.#dropThinking(asString(content) + parts.join('') + asString(refusal));
     const added = this.text ? written : written.trimStart();
     this.text += added;
     return added;
@@ -47,14 +47,14 @@ export class Completion {
   }
 }
 
-function readUsage(usage: Fields): TokenUsage | undefined {
-  const inputTokens = count(usage.prompt_tokens);
+function readUsage(usage: Json): TokenUsage | undefined {
+  const inputTokens = asCount(usage.prompt_tokens);
   if (!inputTokens) return undefined;
   return {
     available: true,
     inputTokens,
-    cachedInputTokens: count(fields(usage.prompt_tokens_details).cached_tokens) ?? null,
-    outputTokens: count(usage.completion_tokens) ?? null,
-    costUsd: count(usage.cost) ?? null,
+    cachedInputTokens: asCount(asObject(usage.prompt_tokens_details).cached_tokens) ?? null,
+    outputTokens: asCount(usage.completion_tokens) ?? null,
+    costUsd: asCount(usage.cost) ?? null,
   };
 }

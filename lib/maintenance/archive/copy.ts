@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { parseJson } from '../../protocol/json.js';
 import { isCompressed, withFile, type TranscriptFile } from '../../transcripts/file.js';
-import { parseJson } from '../../transcripts/json.js';
 
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;

@@ -1,5 +1,5 @@
+import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import { describeCall } from '../calls.js';
-import { asObject, asObjects, asString, type Json } from '../json.js';
 import { outputOf, type Saying, type Surroundings } from '../passage.js';
 import { promptSayings } from './prompts.js';
 

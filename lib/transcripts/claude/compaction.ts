@@ -1,5 +1,6 @@
+import { asNumber, asObject, asString, type Json } from '../../protocol/json.js';
+import { textOf } from '../content.js';
 import type { Compacted } from '../format.js';
-import { asNumber, asObject, asString, type Json, textOf } from '../json.js';
 import { summaryOf } from './prompts.js';
 
 export function isCompaction(record: Json): boolean {

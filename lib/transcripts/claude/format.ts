@@ -1,6 +1,7 @@
+import { asNumber, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import { describeCall } from '../calls.js';
+import { textOf } from '../content.js';
 import { type ContextSize, type Format, type Head, timeOf } from '../format.js';
-import { asNumber, asObject, asObjects, asString, type Json, textOf } from '../json.js';
 import type { Call, Saying, Surroundings } from '../passage.js';
 import { attachmentSayings } from './attachments.js';
 import { compaction, isCompaction } from './compaction.js';

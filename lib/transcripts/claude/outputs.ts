@@ -1,4 +1,5 @@
-import { asObject, asObjects, asString, isObject, type Json, parseJson, tagged, textOf, textsOf } from '../json.js';
+import { asObject, asObjects, asString, isObject, type Json, parseJson } from '../../protocol/json.js';
+import { tagged, textOf, textsOf } from '../content.js';
 import { outputOf, type Saying, type Surroundings } from '../passage.js';
 
 const [REMINDER, REMINDER_END] = ['<system-reminder>', '</system-reminder>'];

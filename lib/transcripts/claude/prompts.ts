@@ -1,6 +1,7 @@
 // Claude Code files much under the user's name that no person typed.
+import { asObject } from '../../protocol/json.js';
 import { describeCall } from '../calls.js';
-import { asObject, tagged, textOf, textsOf } from '../json.js';
+import { tagged, textOf, textsOf } from '../content.js';
 import { outputOf, type Saying, type Surroundings } from '../passage.js';
 import { withoutReminders } from './outputs.js';
 

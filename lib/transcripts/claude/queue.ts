@@ -1,5 +1,6 @@
+import { asObject, type Json } from '../../protocol/json.js';
+import { textsOf } from '../content.js';
 import { timeOf } from '../format.js';
-import { asObject, type Json, textsOf } from '../json.js';
 import type { Saying, Surroundings } from '../passage.js';
 import { promptSayings } from './prompts.js';
 

@@ -1,5 +1,5 @@
+import { asNumber, asObject, asString, type Json } from '../../protocol/json.js';
 import type { Compacted, ContextSize } from '../format.js';
-import { asNumber, asObject, asString, type Json } from '../json.js';
 import { eventOf, itemOf } from './items.js';
 import { summaryOf } from './prompts.js';
 

@@ -1,7 +1,8 @@
+import { asNumber, asString, type Json } from '../../protocol/json.js';
 import { headOf, type Transcript } from '../catalog.js';
+import { textOf } from '../content.js';
 import { type TranscriptFile, withFile } from '../file.js';
 import { type Head, timeOf } from '../format.js';
-import { asNumber, asString, type Json, textOf } from '../json.js';
 import { selectTranscripts } from '../lineage.js';
 import { entriesAfter } from '../records.js';
 import { eventOf, itemOf } from './items.js';

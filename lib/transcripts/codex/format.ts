@@ -1,5 +1,6 @@
+import { asNumber, asObject, asString, isObject, type Json, parseJson } from '../../protocol/json.js';
+import { tagged, textOf, textsOf } from '../content.js';
 import { type Format, type Head, timeOf } from '../format.js';
-import { asNumber, asObject, asString, isObject, type Json, parseJson, tagged, textOf, textsOf } from '../json.js';
 import type { Call, Saying, Surroundings } from '../passage.js';
 import { compaction, contextSize } from './compaction.js';
 import { agentMessageSayings, answerSayings } from './helpers.js';

@@ -1,4 +1,5 @@
-import { asObject, asString, type Json, parseJson, tagged, textOf } from '../json.js';
+import { asObject, asString, type Json, parseJson } from '../../protocol/json.js';
+import { tagged, textOf } from '../content.js';
 import type { Saying, Surroundings } from '../passage.js';
 import { isOutput, itemOf } from './items.js';
 

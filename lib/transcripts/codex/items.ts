@@ -1,5 +1,5 @@
+import { asObject, asString, type Json, parseJson } from '../../protocol/json.js';
 import { describeCall } from '../calls.js';
-import { asObject, asString, type Json, parseJson } from '../json.js';
 import type { Call } from '../passage.js';
 
 const NOTHING: Json = {};

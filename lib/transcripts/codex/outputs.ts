@@ -1,6 +1,6 @@
 // Codex writes most outputs twice, as the model's response and as an event, and cuts each in its own way.
 // The fuller one counts. Of a command that was polled, only the event has all of the output in one piece.
-import type { Json } from '../json.js';
+import type { Json } from '../../protocol/json.js';
 import { type Call, outputOf, type Saying, type Surroundings } from '../passage.js';
 import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
 import { envelopeOf, isTruncated, type Response, responseOf } from './responses.js';

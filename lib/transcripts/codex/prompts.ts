@@ -1,6 +1,7 @@
 // Codex files its own context under the user's name.
+import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import { describeCall } from '../calls.js';
-import { asObject, asObjects, asString, type Json, tagged } from '../json.js';
+import { tagged } from '../content.js';
 import { outputOf, type Saying } from '../passage.js';
 
 const INJECTED =

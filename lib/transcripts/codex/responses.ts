@@ -1,4 +1,5 @@
-import { asNumber, asObject, asObjects, asString, isObject, type Json, parseJson, textOf, textsOf } from '../json.js';
+import { asNumber, asObject, asObjects, asString, isObject, type Json, parseJson } from '../../protocol/json.js';
+import { textOf, textsOf } from '../content.js';
 
 const HEADER_LINE =
   /(?:Chunk ID:|Wall time|Exit code:|Process (?:exited|running) with|Original token count:|Total output lines:|Script \w+)[^\n]*\n/;

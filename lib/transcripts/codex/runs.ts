@@ -1,5 +1,6 @@
+import { asNumber, asObject, asString, type Json } from '../../protocol/json.js';
 import { describeCall, scriptOf } from '../calls.js';
-import { asNumber, asObject, asString, type Json, textOf } from '../json.js';
+import { textOf } from '../content.js';
 import type { Call } from '../passage.js';
 import { eventOf, webSearch } from './items.js';
 

@@ -1,0 +1,20 @@
+import { asObject, asObjects, asString } from '../protocol/json.js';
+
+/** Both vendors write content as a string or as a list of blocks, of which only some are text. */
+export function textsOf(content: unknown): string[] {
+  if (typeof content === 'string') return [content];
+  return asObjects(content)
+    .map((block) => asString(block.text) || asString(asObject(block.resource).text))
+    .filter(Boolean);
+}
+
+export function textOf(content: unknown): string {
+  return typeof content === 'string' ? content : textsOf(content).join('\n');
+}
+
+/** What lies between the first `<tag>` and the last `</tag>`. */
+export function tagged(text: string, tag: string): string {
+  const start = text.indexOf(`<${tag}>`);
+  const end = text.lastIndexOf(`</${tag}>`);
+  return start >= 0 && end > start ? text.slice(start + tag.length + 2, end) : '';
+}
