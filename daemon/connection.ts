@@ -31,6 +31,7 @@ export class Connection {
   readonly peer: Peer;
   readonly #daemon: Daemon;
   readonly #door: 'socket' | 'websocket';
+  readonly #wire: Wire;
   readonly #requests = new Map<RequestId, { cancel: AbortController; answered: Promise<unknown> }>();
   readonly #helloDeadline: NodeJS.Timeout;
   #identity: { access: Access; caller: Caller } | undefined;
@@ -39,6 +40,7 @@ export class Connection {
   constructor(daemon: Daemon, door: 'socket' | 'websocket', wire: Wire, key?: string) {
     this.#daemon = daemon;
     this.#door = door;
+    this.#wire = wire;
     this.peer = new Peer(wire);
     this.#helloDeadline = setTimeout(() => this.peer.close(), HELLO_MS);
     this.peer.closed.addEventListener('abort', () => {
@@ -46,6 +48,10 @@ export class Connection {
       for (const { cancel } of this.#requests.values()) cancel.abort();
     });
     if (key !== undefined) this.#greet({ key });
+  }
+
+  get hasKey(): boolean {
+    return this.#identity !== undefined;
   }
 
   receive(line: string): void {
@@ -91,6 +97,7 @@ export class Connection {
     }
     this.#identity = { access, caller: granted.role === 'owner' ? caller : {} };
     clearTimeout(this.#helloDeadline);
+    if (access.role === 'owner') this.#wire.keepOpen();
     return { ...thisBuild(), session: sessions.ownedBy(access) };
   }
 

@@ -5,18 +5,21 @@ import { isNotable, notify } from '../lib/conversation/notify.js';
 import type { Services } from '../lib/conversation/services.js';
 import { WarmPool } from '../lib/conversation/warm-pool.js';
 import { messageOf } from '../lib/protocol/errors.js';
+import type { Saved } from '../lib/protocol/events.js';
 import { Searcher } from '../lib/recall/searcher.js';
 import { Vault } from '../lib/secrets/vault.js';
 import { openStore } from '../lib/store/store.js';
 import { Hub } from './hub.js';
 import { Keys } from './keys.js';
 import { openLog } from './log.js';
+import { Rates } from './rates.js';
 import { Sessions } from './sessions.js';
 import { postponeSettling } from './settle.js';
 
 /** All that a method can reach. */
 export interface Daemon extends Services {
   keys: Keys;
+  rates: Rates;
   hub: Hub;
   sessions: Sessions;
   searcher: Searcher;
@@ -32,7 +35,8 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
   config();
   const store = await openStore(paths.database);
   const vault = await Vault.load(store.secrets);
-  const keys = await Keys.load(store.keys, paths.token);
+  const rates = new Rates();
+  const keys = await Keys.load(store.keys, paths.token, rates);
   const hub = new Hub(store, vault);
   const services: Services = {
     paths,
@@ -46,15 +50,32 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
   };
   const sessions = new Sessions(services);
   const searcher = new Searcher(path.join(paths.cache, 'recall'), () => vault.values);
-  const daemon: Daemon = { ...services, keys, hub, sessions, searcher, url: '', stopping: new AbortController() };
+  const daemon: Daemon = {
+    ...services,
+    keys,
+    rates,
+    hub,
+    sessions,
+    searcher,
+    url: '',
+    stopping: new AbortController(),
+  };
 
   store.journal.onCommit = (events, changed) => {
     postponeSettling();
     for (const event of events) hub.publish(event);
     for (const { record } of changed) sessions.announce(record.id);
-    for (const event of events.filter(isNotable)) {
-      notify(services, event, daemon.url).catch((error: unknown) => services.log(`notify: ${messageOf(error)}`));
-    }
+    for (const event of events.filter(isNotable)) void tellOwner(daemon, event);
   };
   return daemon;
+}
+
+async function tellOwner(daemon: Daemon, event: Saved): Promise<void> {
+  try {
+    if (!daemon.config().notify) return;
+    daemon.rates.spend('notifications', event.session);
+    await notify(daemon, event, daemon.url);
+  } catch (error) {
+    daemon.log(`notify: ${messageOf(error)}`);
+  }
 }

@@ -2,11 +2,20 @@ import { createHash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { OctError } from '../lib/protocol/errors.js';
+import { LIMITS } from '../lib/protocol/limits.js';
 import type { KeyTable } from '../lib/store/keys.js';
+import type { Rates } from './rates.js';
 
 /** Whose request this is. A `conversation` is an agent in a plain terminal. */
 export type Access =
   { role: 'owner' } | { role: 'session'; session: string } | { role: 'conversation'; conversation: string };
+
+/** The name of a key's holder, in the audit log and for rates. With no `access`, there was no valid key. */
+export function actorOf(access?: Access): string {
+  if (!access) return 'unknown';
+  if (access.role === 'owner') return 'owner';
+  return access.role === 'session' ? `session:${access.session}` : `conversation:${access.conversation}`;
+}
 
 export interface Grant {
   access: Access;
@@ -19,15 +28,17 @@ const CODE_LIFE_MS = 10 * 60_000;
 /** Only hashes are kept, so neither the database nor the timing of a lookup gives a key away. */
 export class Keys {
   readonly #table: KeyTable;
+  readonly #rates: Rates;
   readonly #grants = new Map<string, { access: Access; revocation: AbortController }>();
   readonly #codeExpiries = new Map<string, number>();
 
-  private constructor(table: KeyTable) {
+  private constructor(table: KeyTable, rates: Rates) {
     this.#table = table;
+    this.#rates = rates;
   }
 
-  static async load(table: KeyTable, tokenFile: string): Promise<Keys> {
-    const keys = new Keys(table);
+  static async load(table: KeyTable, tokenFile: string, rates: Rates): Promise<Keys> {
+    const keys = new Keys(table, rates);
     keys.#grant(hashOf(ownerKey(tokenFile)), null);
     for (const { hash, session } of await table.all()) keys.#grant(hash, session);
     return keys;
@@ -37,11 +48,15 @@ export class Keys {
     const grant = key && this.#grants.get(hashOf(key));
     if (grant) return { access: grant.access, revoked: grant.revocation.signal };
     const fault = key ? 'This key is not known, or has been revoked' : 'A key is needed';
-    throw new OctError('unauthorized', `${fault}; use the daemon's token, or one from "oct-session key".`);
+    return this.#refuse(`${fault}; use the daemon's token, or one from "oct-session key".`);
   }
 
   /** A key that lasts until it is revoked. With no session it is a browser's, and has the owner's rights. */
   async issue(session: string | null): Promise<string> {
+    if ((await this.#issued(session)).length >= LIMITS.keys) {
+      const command = session === null ? 'oct web' : 'oct-session key';
+      throw new OctError('too_large', `${LIMITS.keys} such keys are in use; end them with "${command} --revoke".`);
+    }
     const key = mint(session === null ? 'web' : 'session');
     await this.#table.add({ hash: hashOf(key), session });
     this.#grant(hashOf(key), session);
@@ -57,8 +72,7 @@ export class Keys {
 
   /** Revokes the keys issued for a session, or with `null` those of all browsers. */
   async revokeAll(session: string | null): Promise<void> {
-    const rows = await this.#table.all();
-    await this.#revoke(rows.filter((row) => row.session === session).map(({ hash }) => hash));
+    await this.#revoke(await this.#issued(session));
   }
 
   async signOut(key: string): Promise<void> {
@@ -78,7 +92,17 @@ export class Keys {
     const expiry = this.#codeExpiries.get(hashOf(code)) ?? 0;
     this.#codeExpiries.delete(hashOf(code));
     if (expiry > Date.now()) return this.issue(null);
-    throw new OctError('unauthorized', 'This sign-in link is used or has expired; "oct web" prints a new one.');
+    return this.#refuse('This sign-in link is used or has expired; "oct web" prints a new one.');
+  }
+
+  async #issued(session: string | null): Promise<string[]> {
+    return (await this.#table.all()).filter((row) => row.session === session).map(({ hash }) => hash);
+  }
+
+  /** Only a refusal is counted, so no number of wrong keys keeps a right one out. */
+  #refuse(reason: string): never {
+    this.#rates.spend('wrongKeys', actorOf());
+    throw new OctError('unauthorized', reason);
   }
 
   #grant(hash: string, session: string | null): void {

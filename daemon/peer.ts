@@ -5,6 +5,8 @@ export interface Wire {
   /** Calls `written` once the system has taken the text, or the connection has ended. */
   write(text: string, written: () => void): void;
   destroy(): void;
+  /** It is the owner's, and gives way to no other. */
+  keepOpen(): void;
 }
 
 /** Twice the largest page, so that only a client that has stopped reading gets here. */

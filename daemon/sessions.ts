@@ -5,6 +5,7 @@ import { recover } from '../lib/conversation/recovery.js';
 import type { Services } from '../lib/conversation/services.js';
 import { viewSession } from '../lib/conversation/view.js';
 import { OctError } from '../lib/protocol/errors.js';
+import { LIMITS } from '../lib/protocol/limits.js';
 import type { Session } from '../lib/protocol/sessions.js';
 import type { Change } from '../lib/store/journal.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
@@ -18,6 +19,8 @@ export class Sessions {
   readonly #announced = new Map<string, string>();
   /** Names and vendor conversations belong to one session, so changes to who has which go one at a time. */
   readonly #claims = new Lock();
+  /** Those that are being given work, and do not hold their lock yet. */
+  readonly #starting = new Set<Chat>();
 
   constructor(services: Services) {
     this.#services = services;
@@ -36,6 +39,16 @@ export class Sessions {
     const chat = this.#chats.get(id) ?? new Chat(this.#services, record.id, checkpointIfFull);
     this.#chats.set(id, chat);
     return chat;
+  }
+
+  /** `start` gives the chat a turn, unless too many others have one. */
+  async putToWork<Result>(chat: Chat, start: () => Promise<Result>): Promise<Result> {
+    const isWorking = (other: Chat): boolean => !other.lock.free || this.#starting.has(other);
+    if (!isWorking(chat) && [...this.#chats.values()].filter(isWorking).length >= LIMITS.workingSessions) {
+      throw new OctError('busy', `At most ${LIMITS.workingSessions} sessions work at once; try again, or stop some.`);
+    }
+    this.#starting.add(chat);
+    return start().finally(() => this.#starting.delete(chat));
   }
 
   view(id: string): Session {
@@ -70,6 +83,9 @@ export class Sessions {
       const namesake = this.#named(record.name);
       if (namesake && reuse) return namesake.id;
       if (namesake) throw nameTaken(namesake);
+      if (this.#services.store.journal.sessions.size >= LIMITS.sessions) {
+        throw new OctError('too_large', `There may be ${LIMITS.sessions} sessions; remove some with "oct-session rm".`);
+      }
       for (const { id } of record.used) {
         const holder = this.holderOf(id);
         if (holder) throw new OctError('conflict', `${id} already belongs to the session ${holder.id}; use that.`);

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hasCode, OctError } from '../../lib/protocol/errors.js';
-import { LIMITS } from '../../lib/protocol/limits.js';
 import type { Daemon } from '../daemon.js';
+import { limitConnections } from './crowd.js';
 import { errorResponse } from './http-errors.js';
 
 const USUAL_PORT = 6280;
@@ -31,7 +31,7 @@ export async function openListener(daemon: Daemon): Promise<http.Server> {
     const refusal = isForeign(daemon, request) ? FOREIGN : undefined;
     void import('./websocket.js').then(({ upgrade }) => upgrade(daemon, { request, socket, head }, refusal));
   });
-  server.maxConnections = LIMITS.connections;
+  limitConnections(server);
   await listen(server, daemon.config().port);
   daemon.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return server;

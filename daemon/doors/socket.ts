@@ -7,6 +7,7 @@ import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { Connection } from '../connection.js';
 import type { Daemon } from '../daemon.js';
+import { keepOpen, limitConnections } from './crowd.js';
 
 const PROBE_MS = 1000;
 const TOO_LONG = new OctError('too_large', `A request may be at most ${LIMITS.frameBytes} bytes; send less at once.`);
@@ -17,6 +18,7 @@ export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
     const connection = new Connection(daemon, 'socket', {
       write: (text, written) => socket.write(text, written),
       destroy: () => socket.destroy(),
+      keepOpen: () => keepOpen(socket),
     });
     socket.on('error', () => {}).on('close', () => connection.peer.close());
     socket
@@ -25,7 +27,7 @@ export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
       .on('end', () => finish(socket, connection))
       .on('error', () => connection.refuse(TOO_LONG));
   });
-  server.maxConnections = LIMITS.connections;
+  limitConnections(server);
   // The daemon runs in its home: a relative address fits however long that path is.
   const address = path.basename(daemon.paths.socket);
   rmSync(address, { force: true });

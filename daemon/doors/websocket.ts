@@ -1,4 +1,5 @@
 import { STATUS_CODES, type IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { OctError } from '../../lib/protocol/errors.js';
@@ -7,6 +8,7 @@ import { LIMITS } from '../../lib/protocol/limits.js';
 import { Connection } from '../connection.js';
 import type { Daemon } from '../daemon.js';
 import { bearerKey } from './bearer.js';
+import { keepOpen } from './crowd.js';
 import { errorResponse } from './http-errors.js';
 
 const PING_MS = 20_000;
@@ -24,7 +26,7 @@ export function upgrade(
     if (request.url !== '/ws') throw new OctError('not_found', 'The WebSocket is at /ws.');
     const key = bearerKey(request);
     if (key !== undefined) daemon.keys.check(key);
-    server.handleUpgrade(request, socket, head, (webSocket) => serve(daemon, webSocket, key));
+    server.handleUpgrade(request, socket, head, (webSocket) => serve(daemon, webSocket, request.socket, key));
   } catch (error) {
     const { status, body } = errorResponse(error);
     const length = Buffer.byteLength(body);
@@ -34,10 +36,11 @@ export function upgrade(
   }
 }
 
-function serve(daemon: Daemon, socket: WebSocket, key: string | undefined): void {
+function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | undefined): void {
   const wire = {
     write: (text: string, written: () => void) => socket.send(text, written),
     destroy: () => socket.terminate(),
+    keepOpen: () => keepOpen(raw),
   };
   const connection = new Connection(daemon, 'websocket', wire, key);
   let heard = true;
@@ -47,6 +50,8 @@ function serve(daemon: Daemon, socket: WebSocket, key: string | undefined): void
     socket.ping();
   }, PING_MS);
 
+  // ws would hold a whole frame for each stranger.
+  raw.on('data', () => !connection.hasKey && raw.bytesRead > LIMITS.helloBytes && socket.terminate());
   socket.on('pong', () => (heard = true));
   socket.on('message', (data: Buffer) => {
     heard = true;

@@ -24,10 +24,13 @@ export const attachmentMethods = [
 
 /** Where an upload ends, whichever door it came through. */
 export async function saveUpload(
-  { daemon: { store } }: Call,
+  { daemon: { store, rates } }: Call,
   id: string,
   received: NamedFile[],
 ): Promise<Result<'attachment.commit'>> {
+  const size = received.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  rates.spend('files', id, received.length);
+  rates.spend('bytes', id, size);
   const { cwd } = store.journal.get(id).record;
   return { uploaded: await storeAttachments(cwd, received, (stored) => store.attachments.add(id, stored)) };
 }

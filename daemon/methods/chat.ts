@@ -26,8 +26,11 @@ export const chatMethods = [
       env,
     }),
     async (params, call) => {
-      const { message, turn } = await (await findChat(call, params.session)).send(params);
-      return { message: scrubEvent(call.daemon.vault.scrubber, message), turn };
+      const { sessions, rates, vault } = call.daemon;
+      const chat = await findChat(call, params.session);
+      rates.spend('bytes', chat.id, Buffer.byteLength(params.text));
+      const { message, turn } = await sessions.putToWork(chat, () => chat.send(params));
+      return { message: scrubEvent(vault.scrubber, message), turn };
     },
   ),
 

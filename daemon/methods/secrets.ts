@@ -1,11 +1,20 @@
 import * as Type from 'typebox';
+import { OctError } from '../../lib/protocol/errors.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
 import { identifier, shape } from './fields.js';
 import { method } from './method.js';
 
 export const secretMethods = [
-  method('secret.set', 'owner', shape({ name: identifier, value: Type.String() }), ({ name, value }, { daemon }) =>
-    daemon.vault.set(name, value),
-  ),
+  method('secret.set', 'owner', shape({ name: identifier, value: Type.String() }), ({ name, value }, { daemon }) => {
+    checkRoom(new Set([...daemon.vault.values, value]));
+    return daemon.vault.set(name, value);
+  }),
   method('secret.list', 'owner', shape({}), (_params, { daemon }) => ({ secrets: daemon.vault.list() })),
   method('secret.remove', 'owner', shape({ name: identifier }), ({ name }, { daemon }) => daemon.vault.remove(name)),
 ];
+
+function checkRoom(values: Set<string>): void {
+  if (values.size <= LIMITS.secrets && Buffer.byteLength([...values].join('')) <= LIMITS.allSecretBytes) return;
+  const limit = `${LIMITS.secrets} secrets of ${LIMITS.allSecretBytes} bytes in all, past ones included`;
+  throw new OctError('too_large', `oct masks at most ${limit}; give this one in the sender's environment.`);
+}

@@ -1,4 +1,8 @@
 import { OctError } from '../../lib/protocol/errors.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import type { MethodName } from '../../lib/protocol/methods.js';
+import { actorOf } from '../keys.js';
+import type { RateName } from '../rates.js';
 import { postponeSettling } from '../settle.js';
 import { agentMethods } from './agent.js';
 import { attachmentMethods } from './attachments.js';
@@ -22,13 +26,28 @@ export const METHODS = [
   ...secretMethods,
 ];
 
-const byName = new Map<string, Method>(METHODS.map((method) => [method.name, method]));
+const byName = new Map<string, Method<MethodName>>(METHODS.map((method) => [method.name, method]));
+
+/** Methods that leave something behind or start a process, and so have a lower rate than that of all requests. */
+const RATE_OF: Partial<Record<MethodName, RateName>> = {
+  'message.send': 'messages',
+  'agent.status': 'statuses',
+  'agent.ask': 'questions',
+  'session.compact': 'compactions',
+  'session.create': 'sessions',
+  'session.adopt': 'sessions',
+  'session.handoff': 'sessions',
+  'session.key': 'credentials',
+  'web.link': 'credentials',
+  'secret.set': 'credentials',
+};
 
 /** Every door ends here. */
 export async function dispatch(name: string, params: unknown, call: Call): Promise<unknown> {
   const method = byName.get(name);
   if (!method) throw new OctError('invalid', `There is no method "${name}"; the daemon may be older than the client.`);
   if (call.daemon.stopping.signal.aborted) throw new OctError('no_daemon', 'The daemon is stopping; try again.');
+  spendRates(method.name, params, call);
   try {
     return await method.invoke(params, call);
   } catch (error) {
@@ -38,4 +57,18 @@ export async function dispatch(name: string, params: unknown, call: Call): Promi
   } finally {
     postponeSettling();
   }
+}
+
+/**
+ * An agent's loop uses up only its own allowance. The owner has one for each session named, so that a script's loop
+ * leaves the others alone, and can always stop it.
+ */
+function spendRates(name: MethodName, params: unknown, { access, daemon: { rates } }: Call): void {
+  const owner = access.role === 'owner';
+  if (owner && (name === 'session.stop' || name === 'daemon.stop')) return;
+  const named = owner && params instanceof Object && 'session' in params ? params.session : '';
+  const spender = `${actorOf(access)} ${typeof named === 'string' ? named.slice(0, LIMITS.idCharacters) : ''}`;
+  rates.spend('requests', spender);
+  const rate = RATE_OF[name];
+  if (rate) rates.spend(rate, spender);
 }

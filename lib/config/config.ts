@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import * as Type from 'typebox';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
+import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
 import type { Environment, EngineProtocol } from '../protocol/sessions.js';
 import { dictionary, validate } from './validate.js';
@@ -98,6 +99,7 @@ export function linkBase({ publicUrl }: Config, url: string): string {
 
 function readJson(file: string): unknown {
   try {
+    if (statSync(file).size > LIMITS.configBytes) throw new Error(`it has over ${LIMITS.configBytes} bytes`);
     return JSON.parse(new TextDecoder().decode(readFileSync(file)).trim() || '{}');
   } catch (error) {
     if (hasCode(error, 'ENOENT')) return {};

@@ -116,7 +116,10 @@ t.test('input past a limit is refused at each door, and a message at the limit p
   socket.write('x'.repeat(LIMITS.frameBytes + 200_000));
   t.match(await until(() => frames[0]), { id: null, error: { code: 'too_large' } });
 
-  const webSocket = new WebSocket(`${url}/ws`).on('error', () => {});
+  const webSocket = new WebSocket(`${url}/ws`, { headers: { authorization: `Bearer ${sandbox.ownerKey}` } }).on(
+    'error',
+    () => {},
+  );
   await once(webSocket, 'open');
   webSocket.send('x'.repeat(LIMITS.frameBytes + 1));
   t.equal((await once(webSocket, 'close'))[0], 1009);

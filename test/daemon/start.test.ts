@@ -80,6 +80,7 @@ t.test('config.json as people save it, and with faults', async (t) => {
     ],
     ['{"engines": {"x": {"protocol": "openai", "model": "m"}}}', '"engines.x.baseUrl" is missing'],
     ['{"defaultEngine": "x"}', '"defaultEngine" must be one of claude, codex'],
+    [' '.repeat(2 ** 20 + 1), 'it has over 1048576 bytes'],
     ['{"port": 0,}', 'cannot be read as UTF-8 JSON'],
     [Buffer.from('\ufeff{}', 'utf16le'), 'cannot be read as UTF-8 JSON'],
   ] as const) {

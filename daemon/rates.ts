@@ -1,0 +1,41 @@
+import { OctError } from '../lib/protocol/errors.js';
+import { RATES } from '../lib/protocol/limits.js';
+
+export type RateName = keyof typeof RATES;
+
+const PERIOD_MS = { minute: 60_000, hour: 3_600_000 };
+const FIRST_SWEEP = 1000;
+
+export class TooOften extends OctError {
+  readonly seconds: number;
+
+  constructor(rate: RateName, seconds: number) {
+    const { most, per, what } = RATES[rate];
+    const limit = `${most} ${what} ${per === 'hour' ? 'an hour' : 'a minute'}`;
+    super('busy', `The limit is ${limit}; look for a program in a loop, and try again in ${seconds} s.`);
+    this.seconds = seconds;
+  }
+}
+
+/** Each spender has its own allowance of each rate. It may be used all at once, and comes back evenly. */
+export class Rates {
+  /** When each allowance will be whole again. */
+  readonly #wholeAt = new Map<string, number>();
+  #sweepAt = FIRST_SWEEP;
+
+  /** A refusal spends nothing. */
+  spend(rate: RateName, spender: string, amount = 1): void {
+    const now = performance.now();
+    const period = PERIOD_MS[RATES[rate].per];
+    const key = `${rate} ${spender}`;
+    const owed = Math.max(0, (this.#wholeAt.get(key) ?? 0) - now) + (amount * period) / RATES[rate].most;
+    if (owed > period) throw new TooOften(rate, Math.ceil((owed - period) / 1000));
+    this.#wholeAt.set(key, now + owed);
+    if (this.#wholeAt.size >= this.#sweepAt) this.#sweep(now);
+  }
+
+  #sweep(now: number): void {
+    for (const [key, time] of this.#wholeAt) if (time <= now) this.#wholeAt.delete(key);
+    this.#sweepAt = FIRST_SWEEP + 2 * this.#wholeAt.size;
+  }
+}
