@@ -1,4 +1,4 @@
-/** How the daemon's process is started, so that it gives memory back after large work. */
+/** How the daemon's process is started, so that it gives memory back after large work. bin/octd repeats both. */
 export const DAEMON_FLAGS = ['--max-semi-space-size=2', '--expose-gc'];
 
 /** Left alone, glibc keeps what any thread has once used. No engine inherits these. */

@@ -3,6 +3,7 @@ import net from 'node:net';
 import path from 'node:path';
 import t from 'tap';
 import { connect } from '../../lib/client/connect.js';
+import { DAEMON_FLAGS, DAEMON_VARIABLES } from '../../lib/config/daemon-process.js';
 import { WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
 import { StandIn } from '../support/stand-in.js';
@@ -47,6 +48,28 @@ t.test('a daemon in the foreground ends on SIGTERM, and stops its turn', async (
   t.match([await daemon.done, await send], [{ code: 0 }, { code: 1, stderr: /daemon was stopped/ }]);
   t.notOk(isAlive(vendor.pid));
 });
+
+t.test(
+  'a daemon in the foreground is one process, with the memory settings, and leaves nothing if killed',
+  async (t) => {
+    const sandbox = new Sandbox(t);
+    const agent = new StandIn(sandbox);
+    sandbox.script('node', `{ echo "$@"; env; } >> ../started; exec '${process.execPath}' "$@"`);
+    const daemon = sandbox.start('octd', ['run']);
+    await until(() => daemon.stderr.includes('listening'));
+    const [args, ...variables] = fs.readFileSync(path.join(sandbox.root, 'started'), 'utf8').trim().split('\n');
+    t.same(args!.match(/--\S+/g), DAEMON_FLAGS);
+    const pairs = variables.filter((line) => line.startsWith('MALLOC')).map((line) => line.split('='));
+    t.same(Object.fromEntries(pairs), DAEMON_VARIABLES);
+    t.equal((await sandbox.status()).pid, daemon.child.pid);
+
+    await sandbox.output('oct-send', ['--engine', 'claude', '--no-wait', 'Go.']);
+    const { process: vendor } = await agent.nextTurn();
+    t.equal(vendor.env.MALLOC_ARENA_MAX, undefined);
+    daemon.child.kill('SIGKILL');
+    await until(() => !isAlive(vendor.pid));
+  },
+);
 
 t.test('an older daemon is replaced, but not while it has work', async (t) => {
   const sandbox = new Sandbox(t);
