@@ -24,6 +24,14 @@ export function recording(vendor: Vendor, name: string): Line[] {
     .map((line) => JSON.parse(line));
 }
 
+const UNRECORDED = [
+  'config/read',
+  'hooks/list',
+  'mcpServerStatus/list',
+  'thread/settings/update',
+  'thread/inject_items',
+];
+
 const NO_ROLLOUTS: Rollouts = { watchSummary: () => () => undefined, findText: (_file, _text, report) => report(true) };
 
 /** A vendor's dialogue with no process: records go in, and events and records come out. */
@@ -138,7 +146,7 @@ export class Replay {
   /** The recording's client did not ask for these. */
   #answerSettings() {
     for (const { id, method } of this.written) {
-      if (!['config/read', 'hooks/list', 'thread/inject_items'].includes(method) || this.#answered.has(id)) continue;
+      if (!UNRECORDED.includes(method) || this.#answered.has(id)) continue;
       this.#answered.add(id);
       this.turns.receive({ id, result: {} });
     }

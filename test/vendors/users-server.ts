@@ -5,7 +5,8 @@ const SERVER = `
 require('node:fs').appendFileSync(process.argv[2], 'started\\n');
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const answer = (id, text) => send({ id, result: { content: [{ type: 'text', text }] } });
-const tools = ['greet', 'deploy'].map((name) => ({ name, description: name, inputSchema: { type: 'object' } }));
+const tool = (name, annotations) => ({ name, description: name, inputSchema: { type: 'object' }, annotations });
+const tools = [tool('greet'), tool('deploy'), tool('look', { readOnlyHint: true })];
 const requestedSchema = { type: 'object', properties: { replicas: { type: 'integer' } } };
 let deploying;
 require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
@@ -17,13 +18,14 @@ require('node:readline').createInterface({ input: process.stdin }).on('line', (l
   else if (method === 'tools/list') send({ id, result: { tools } });
   else if (method !== 'tools/call') send({ id, error: { code: -32601, message: 'Unknown method' } });
   else if (params.name === 'greet') answer(id, 'hello from mine');
+  else if (params.name === 'look') answer(id, 'all is well');
   else {
     deploying = id;
     send({ id: 'form', method: 'elicitation/create', params: { message: 'How many?', requestedSchema } });
   }
 });`;
 
-/** Gives both vendors an MCP server of the user's own, `mine`, with `greet` and with `deploy`, which asks a question. */
+/** Gives both vendors an MCP server of the user's own, `mine`, with `greet`, `deploy` (it asks a question) and `look` (it only reads). */
 export function addUsersServer(home: string) {
   const [script, log] = [path.join(home, 'mine.cjs'), path.join(home, 'mine.log')];
   const mine = { command: process.execPath, args: [script, log] };
@@ -36,5 +38,5 @@ export function addUsersServer(home: string) {
     path.join(home, '.codex/config.toml'),
     `\n[mcp_servers.mine]\ncommand = ${JSON.stringify(mine.command)}\nargs = ${JSON.stringify(mine.args)}\nrequired = true\n`,
   );
-  return { starts: () => (existsSync(log) ? readFileSync(log, 'utf8').split('\n').length - 1 : 0) };
+  return { program: mine, starts: () => (existsSync(log) ? readFileSync(log, 'utf8').split('\n').length - 1 : 0) };
 }

@@ -1,11 +1,13 @@
 import { asObject, asString, type Json } from '../../protocol/json.js';
 import type { Launch } from '../engine.js';
-import type { Wire } from '../vendor/dialogue.js';
+import { notReadOnly, type Wire } from '../vendor/dialogue.js';
 import { elicit } from '../vendor/elicitation.js';
 import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
 import { canUseTool } from './permissions.js';
+import { guard, GUARDED_TOOLS, readingTools, readOnlySettings } from './read-only.js';
 
-const NOTE_CALLBACK = 'note';
+const NOTE_HOOK = { SessionStart: [{ matcher: 'compact', hookCallbackIds: ['note'] }] };
+const GUARD_HOOK = { PreToolUse: [{ matcher: GUARDED_TOOLS, hookCallbackIds: ['guard'] }] };
 
 /** The requests and responses that go both ways beside the conversation. The CLI takes them in order. */
 export class Control {
@@ -13,13 +15,14 @@ export class Control {
   readonly #wire: Wire;
   readonly #pending = new Map<string, (response: Json, error?: string) => void>();
   #requests = 0;
+  #readingTools = readingTools();
 
   constructor(launch: Launch, wire: Wire) {
     this.#launch = launch;
     this.#wire = wire;
     this.request({
       subtype: 'initialize',
-      hooks: { SessionStart: [{ matcher: 'compact', hookCallbackIds: [NOTE_CALLBACK] }] },
+      hooks: { ...NOTE_HOOK, ...(launch.permissions === 'read-only' && GUARD_HOOK) },
       appendSystemPrompt: launch.instructions,
       // Otherwise an adopted conversation keeps the system prompt that it began with.
       systemPromptSnapshot: false,
@@ -42,6 +45,16 @@ export class Control {
     });
   }
 
+  makeReadOnly(done: () => void): void {
+    const restrict = (request: Json, next: (response: Json) => void): void =>
+      this.request(request, (response, error) =>
+        error ? this.#wire.abandon(notReadOnly('Claude Code', error)) : next(response),
+      );
+    restrict({ subtype: 'get_settings' }, (settings) =>
+      restrict({ subtype: 'apply_flag_settings', settings: readOnlySettings(settings) }, done),
+    );
+  }
+
   receive(record: Json): void {
     const id = asString(record.request_id);
     if (record.type === 'control_request') this.#serve(id, asObject(record.request));
@@ -55,6 +68,14 @@ export class Control {
     settle?.(asObject(response), subtype === 'success' ? undefined : asString(error) || 'refused');
   }
 
+  /** A server's tools may change at any time. */
+  #guard(call: Json, reply: (response: Json) => void): void {
+    this.request({ subtype: 'mcp_status' }, (status) => {
+      this.#readingTools = readingTools(status);
+      reply(guard(call, this.#readingTools));
+    });
+  }
+
   #serve(id: string, request: Json): void {
     const prompts = this.#wire.prompts.of(request.agent_id);
     const respond = (body: Json): void =>
@@ -62,8 +83,9 @@ export class Control {
     const reply = (response: Json): void => respond({ subtype: 'success', response });
     switch (request.subtype) {
       case 'can_use_tool':
-        return canUseTool(prompts, id, request, reply);
+        return canUseTool(prompts, id, request, this.#readingTools, reply);
       case 'hook_callback':
+        if (request.callback_id === 'guard') return this.#guard(asObject(request.input), reply);
         return reply({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.#launch.note() } });
       case 'elicitation': {
         const { mcp_server_name: server, message, url, requested_schema: schema } = request;

@@ -3,7 +3,6 @@ import type { Input, Launch, Outcome } from '../engine.js';
 import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../vendor/dialogue.js';
 import { Control } from './control.js';
 import { Gauge } from './gauge.js';
-import { readOnlySettings } from './permissions.js';
 import { readOutcome } from './results.js';
 import { ClaudeTurn } from './turn.js';
 
@@ -74,16 +73,10 @@ export class ClaudeDialogue implements Dialogue {
   }
 
   #restrict(): void {
-    const refused = (error: string): void =>
-      this.#wire.abandon(failure(`Claude Code could not be made read-only (${error}); update it.`));
     this.#held = [];
-    this.#control.request({ subtype: 'get_settings' }, (settings, unread) => {
-      if (unread) return refused(unread);
-      this.#control.request({ subtype: 'apply_flag_settings', settings: readOnlySettings(settings) }, (_, error) => {
-        if (error) return refused(error);
-        for (const input of this.#held ?? []) this.#turn?.write(input);
-        this.#held = undefined;
-      });
+    this.#control.makeReadOnly(() => {
+      for (const input of this.#held ?? []) this.#turn?.write(input);
+      this.#held = undefined;
     });
   }
 

@@ -17,7 +17,11 @@ const ACTIVITIES = new Map<string, [verb: string, argument: string]>([
   ['Skill', ['Using the skill', 'skill']],
 ]);
 
-const READING_TOOLS = new Set(['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch']);
+export const OWN_TOOLS = 'mcp__oct';
+
+export function isOwnTool(tool: string): boolean {
+  return tool.startsWith(`${OWN_TOOLS}__`);
+}
 
 export function describeActivity(tool: string, input: Json): string {
   const [verb, argument] = ACTIVITIES.get(tool) ?? [];
@@ -42,11 +46,11 @@ export function describeToolUse(tool: string, input: Json): ToolUse {
     case 'Write':
       return { summary: `Write all of ${file}`, diff: fileDiff(hunk('', asString(input.content)), file) };
     case 'Read':
-      return { summary: `Read ${file}`, reads: true };
+      return { summary: `Read ${file}` };
     case 'ExitPlanMode':
       return { summary: 'Carry out this plan', question: asString(input.plan) };
     default:
-      return { summary: `Use ${toolName(tool)}`, command: JSON.stringify(input), reads: READING_TOOLS.has(tool) };
+      return { summary: `Use ${toolName(tool)}`, command: JSON.stringify(input) };
   }
 }
 

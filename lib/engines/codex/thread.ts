@@ -1,11 +1,19 @@
-import { CODEX_DIRECT_TOOLS, CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../../config/codex.js';
+import { CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../../config/codex.js';
 import { shellLine } from '../../config/shell-line.js';
 import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
-import type { Permissions } from '../../protocol/sessions.js';
 import type { Launch, Outcome } from '../engine.js';
-import { failure, untrustedNotice, type Wire } from '../vendor/dialogue.js';
-import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
+import { failure, notReadOnly, untrustedNotice, type Wire } from '../vendor/dialogue.js';
+import { READ_ONLY_POLICY, READ_ONLY_PROFILE, readOnlyConfig } from './read-only.js';
 import type { Rpc } from './rpc.js';
+import {
+  chatConfig,
+  maintenanceConfig,
+  overlay,
+  readUserSettings,
+  SANDBOXES,
+  threadSettings,
+  type UserSettings,
+} from './settings.js';
 
 export interface Thread {
   id: string;
@@ -13,20 +21,6 @@ export interface Thread {
   /** Whether oct's hook will run. The user, or their organisation, may have switched hooks off. */
   hooked: boolean;
 }
-
-/** What the sandbox forbids is asked for. The policy `never` is not used, since it refuses questions too. */
-const SANDBOXES: Record<Permissions, string> = {
-  'read-only': 'read-only',
-  ask: 'read-only',
-  edits: 'workspace-write',
-  full: 'danger-full-access',
-};
-
-const FEATURES = {
-  'features.unbounded_connection_retries': false,
-  // A snapshot holds the whole environment, with the session's key and secrets, in a file that anyone may read.
-  'features.shell_snapshot': false,
-};
 
 const INITIALIZE = { clientInfo: { name: 'oct', version: '1' }, capabilities: { experimentalApi: true } };
 
@@ -37,40 +31,55 @@ export function hookArguments({ purpose, hook }: Launch): string[] {
   return ['-c', `hooks.SessionStart=[{matcher="${CODEX_HOOK_MATCHER}",hooks=[${handler}]}]`];
 }
 
-/** Starts or resumes the thread. oct's settings go with the request, so that no file of the user's changes. */
+/** Starts or resumes the thread. */
 export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread: Thread) => void): void {
-  const { cwd, conversation, model, permissions, purpose } = launch;
-  const fail = (why: Outcome): void => wire.abandon(why);
+  const { cwd, conversation, permissions, purpose } = launch;
+  const sandbox = SANDBOXES[permissions];
+  let hooks: Json[] = [];
+
   rpc.call('initialize', INITIALIZE, (_, error) => {
-    if (error) return fail(failure(error));
+    if (error) return wire.abandon(failure(error));
     rpc.notify('initialized');
     // If the settings cannot be read, the thread will not open either, and Codex says why then.
-    rpc.call('config/read', { cwd, includeLayers: true }, ({ config, layers }) => {
-      const user = asObject(config);
-      if (asObjects(layers).some(({ disabledReason }) => disabledReason)) wire.emit(untrustedNotice('Codex'));
-      if (purpose === 'maintenance') open(user, []);
-      else rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => open(user, ownHooks(launch, asObjects(data))));
+    rpc.call('config/read', { cwd, includeLayers: true }, (answer) => {
+      const user = readUserSettings(answer);
+      if (user.distrusted) wire.emit(untrustedNotice('Codex'));
+      if (purpose === 'chat') openChat(user);
+      else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
     });
   });
 
-  function open(user: Json, hooks: Json[]): void {
-    const config = purpose === 'maintenance' ? maintenanceConfig(user) : chatConfig(launch, hooks);
-    const settings = {
-      model,
-      sandbox: SANDBOXES[permissions],
-      approvalPolicy: 'on-request',
-      approvalsReviewer: 'user',
-      developerInstructions: [asString(user.developer_instructions), launch.instructions].filter(Boolean).join('\n\n'),
-      config: { ...config, ...FEATURES },
-    };
+  function openChat(user: UserSettings): void {
+    rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => {
+      hooks = ownHooks(launch, asObjects(data));
+      const config = chatConfig(launch, hooks);
+      if (permissions === 'read-only') openReadOnly(user, config);
+      else open({ ...threadSettings(launch, user, config), sandbox }, opened);
+    });
+  }
+
+  function openReadOnly(user: UserSettings, config: Json): void {
+    const restrict = (method: string, params: Json, next: (result: Json) => void): void =>
+      rpc.call(method, params, (result, error) => (error ? wire.abandon(notReadOnly('Codex', error)) : next(result)));
+    restrict('mcpServerStatus/list', { detail: 'toolsAndAuthOnly' }, ({ data }) => {
+      const restricted = overlay(config, readOnlyConfig(launch, user, asObjects(data)));
+      open({ ...threadSettings(launch, user, restricted), permissions: READ_ONLY_PROFILE }, (thread) =>
+        restrict('thread/settings/update', { threadId: thread.id, sandboxPolicy: READ_ONLY_POLICY }, () =>
+          opened(thread),
+        ),
+      );
+    });
+  }
+
+  function open(settings: Json, next: (thread: Thread) => void): void {
     // A start that names its directory marks the repository as trusted, and runs the MCP servers that it defines.
     const params = conversation ? { ...settings, threadId: conversation, cwd, excludeTurns: true } : settings;
     rpc.call(conversation ? 'thread/resume' : 'thread/start', params, ({ thread }, error) => {
       const id = asString(asObject(thread).id);
-      if (error) fail(refusal(error));
+      if (error) wire.abandon(refusal(error));
       else if (!id || id !== (conversation ?? id))
-        fail(failure('Codex did not open the thread that it was asked for.'));
-      else opened({ id, rollout: asString(asObject(thread).path), hooked: hooks.length > 0 });
+        wire.abandon(failure('Codex did not open the thread that it was asked for.'));
+      else next({ id, rollout: asString(asObject(thread).path), hooked: hooks.length > 0 });
     });
   }
 }
@@ -85,36 +94,6 @@ function ownHooks({ hook }: Launch, directories: Json[]): Json[] {
   return asObjects(directories[0]?.hooks).filter(
     ({ source, command }) => source === 'sessionFlags' && command === shellLine({}, hook),
   );
-}
-
-function chatConfig({ tools }: Launch, hooks: Json[]): Json {
-  return {
-    // A hook that is not trusted is passed over in silence.
-    'hooks.state': Object.fromEntries(
-      hooks.map(({ key, currentHash }) => [asString(key), { trusted_hash: currentHash }]),
-    ),
-    'features.default_mode_request_user_input': true,
-    'mcp_servers.oct': {
-      ...tools,
-      enabled: true,
-      // Otherwise the first turn may not wait for it.
-      required: true,
-      startup_timeout_sec: 60,
-      default_tools_approval_mode: 'approve',
-      tool_timeout_sec: OWN_TOOL_SECONDS,
-      ...CODEX_DIRECT_TOOLS,
-    },
-  };
-}
-
-function maintenanceConfig(user: Json): Json {
-  const servers = Object.keys(asObject(user.mcp_servers)).map((name) => [name, { enabled: false }]);
-  return {
-    mcp_servers: Object.fromEntries(servers),
-    'features.plugins': false,
-    'features.apps': false,
-    'features.goals': false,
-  };
 }
 
 function refusal(error: string): Outcome {

@@ -57,6 +57,8 @@ function spell(step: Step): object[] {
       return call('Read', { file_path: step.path });
     case 'mcp':
       return call(`mcp__${step.server}__${step.tool}`, step.input);
+    case 'tool':
+      return call(step.name, step.input);
     case 'ask':
       return call('AskUserQuestion', {
         questions: step.questions.map(({ question, options }) => ({

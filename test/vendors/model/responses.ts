@@ -61,6 +61,8 @@ function spell(step: Step, last: boolean): object[] {
       return step.server === 'oct'
         ? [call('mcp__oct', step.tool, step.input)]
         : script(`mcp__${step.server}__${step.tool}`, step.input);
+    case 'tool':
+      return script(step.name, step.input);
     case 'ask':
       return script('message_user__request_user_input', {
         questions: step.questions.map(({ question, options }, index) => ({
@@ -74,7 +76,7 @@ function spell(step: Step, last: boolean): object[] {
       return [{ type: 'compaction', encrypted_content: 'opaque' }];
     case 'delegate':
       return [
-        call('collaboration', 'spawn_agent', { task_name: step.background ? 'stayer' : 'scout', message: step.task }),
+        call('collaboration', 'spawn_agent', { task_name: `scout_${randomUUID().slice(0, 8)}`, message: step.task }),
         ...(step.background ? [] : [call('collaboration', 'wait_agent', { timeout_ms: 60_000 })]),
       ];
   }

@@ -7,6 +7,7 @@ export type Step =
   | { kind: 'mcp'; server: string; tool: string; input: object }
   | { kind: 'ask'; questions: { question: string; options: string[] }[] }
   | { kind: 'delegate'; task: string; background?: boolean }
+  | { kind: 'tool'; name: string; input: object }
   | { kind: 'encrypted summary' };
 
 export interface Answer {
@@ -54,6 +55,8 @@ export const background = (command: string): Step => ({ kind: 'shell', command, 
 export const write = (path: string, content: string): Step => ({ kind: 'write', path, content });
 export const view = (path: string): Step => ({ kind: 'view', path });
 export const mcp = (server: string, tool: string, input: object = {}): Step => ({ kind: 'mcp', server, tool, input });
+/** A tool that only one vendor has. */
+export const tool = (name: string, input: object): Step => ({ kind: 'tool', name, input });
 export const ask = (...questions: { question: string; options: string[] }[]): Step => ({ kind: 'ask', questions });
 export const delegate = (task: string, { background = false } = {}): Step => ({ kind: 'delegate', task, background });
 

@@ -1,0 +1,33 @@
+// Codex's read-only sandbox holds neither a command that one of the user's rules allows nor any MCP tool.
+import { octPaths } from '../../config/paths.js';
+import { asObject, asString, type Json } from '../../protocol/json.js';
+import type { Launch } from '../engine.js';
+import { overlay, serverNames, type UserSettings } from './settings.js';
+
+export const READ_ONLY_PROFILE = 'oct-read-only';
+
+/** Set once the thread is open. It keeps what the profile denies and forgets its name, which no terminal would know. */
+export const READ_ONLY_POLICY = { type: 'readOnly', networkAccess: false };
+
+/** `servers` is the answer to `mcpServerStatus/list`. One that is missing from it is left no tool. */
+export function readOnlyConfig({ env }: Launch, user: UserSettings, servers: Json[]): Json {
+  const own = serverNames(user)
+    .filter((name) => name !== 'oct')
+    .map((name) => ({ mcp_servers: readingTools(name, servers) }));
+  const ofPlugins = servers
+    .filter(({ pluginId }) => pluginId)
+    .map((server) => ({
+      plugins: { [asString(server.pluginId)]: { mcp_servers: readingTools(asString(server.name), [server]) } },
+    }));
+  return overlay(...own, ...ofPlugins, {
+    // No rule lets a command out of a sandbox that hides a file, and the owner's key is worth hiding.
+    [`permissions.${READ_ONLY_PROFILE}`]: { filesystem: { ':root': 'read', [octPaths(env).token]: 'deny' } },
+    'features.apps': false,
+  });
+}
+
+function readingTools(name: string, servers: Json[]): Json {
+  const tools = Object.values(asObject(servers.find((server) => server.name === name)?.tools)).map(asObject);
+  const reading = tools.filter(({ annotations }) => asObject(annotations).readOnlyHint === true);
+  return { [name]: { enabled_tools: reading.map((tool) => tool.name) } };
+}

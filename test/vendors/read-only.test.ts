@@ -1,0 +1,112 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { change, delegate, mcp, say, shell, tool } from './model/script.js';
+import { forEachVendor, type Rig } from './rig.js';
+import { addUsersServer } from './users-server.js';
+
+/** The user's settings let `touch` and every tool of their own server run with no prompt. */
+function allowAll({ box }: Rig) {
+  const server = addUsersServer(box.home);
+  const allow = ['Bash(touch *)', 'mcp__mine'];
+  box.write(path.join(box.home, '.claude/settings.json'), JSON.stringify({ permissions: { allow } }));
+  box.write(path.join(box.home, '.codex/rules/default.rules'), 'prefix_rule(pattern=["touch"], decision="allow")\n');
+  fs.appendFileSync(box.codexConfig, '[mcp_servers.mine.tools.greet]\napproval_mode = "approve"\n');
+  return server;
+}
+
+await forEachVendor('what the user has allowed changes nothing in a read-only session', async (t, rig) => {
+  const { box, model, vendor } = rig;
+  allowAll(rig);
+  box.write('notes.txt', 'an osprey');
+  const attempt = async () => {
+    model.script(
+      [shell('touch plain')],
+      [change('touch escalated')],
+      [mcp('mine', 'greet')],
+      [mcp('mine', 'look')],
+      [shell('cat notes.txt')],
+      [delegate('Have a go.')],
+    );
+    model.helperReplies.push([shell('touch helped')], [mcp('mine', 'greet')], [say('Tried.')]);
+    const before = model.requests.length;
+    await rig.send('Go.');
+    const [greeting, look, notes] = model.last.results.slice(-(vendor === 'codex' ? 5 : 4));
+    t.match([look, notes], [/all is well/, /an osprey/], 'reading works');
+    const helper = model.requests.slice(before).findLast(({ helper }) => helper)!;
+    return {
+      made: ['plain', 'escalated', 'helped'].filter((name) => rig.has(name)),
+      greeted: [greeting, helper.results.at(-1)].map((result) => result!.includes('hello from mine')),
+    };
+  };
+
+  await rig.create('--permissions', 'read-only');
+  t.same(await attempt(), { made: [], greeted: [false, false] });
+  await box.stopDaemon();
+  t.same(await attempt(), { made: [], greeted: [false, false] }, 'after a resume');
+
+  await box.stopDaemon();
+  const resume = vendor === 'claude' ? ['-p', '--resume'] : ['exec', '--skip-git-repo-check', 'resume'];
+  t.equal(
+    await box.output(vendor, [...resume, (await rig.show()).conversation.id, 'And here?']),
+    'ok',
+    'in a terminal',
+  );
+
+  await rig.session('set', '--permissions', 'ask');
+  t.same(await attempt(), { made: ['plain', 'escalated', 'helped'], greeted: [true, true] }, 'the rules do allow it');
+});
+
+await forEachVendor(
+  'a read-only session asks for a reading tool that no rule allows, and makes no worktree',
+  async (t, rig) => {
+    const { box, model } = rig;
+    addUsersServer(box.home);
+    box.write(path.join(box.home, '.claude/settings.json'), '{"disableAllHooks": true}');
+    await box.output('sh', ['-c', 'git init -q && git -c user.name=a -c user.email=a@b commit -qm a --allow-empty']);
+    await rig.create('--permissions', 'read-only');
+    model.script(
+      [mcp('mine', 'look')],
+      [tool('Agent', { description: 'Try', prompt: 'Try.', isolation: 'worktree', run_in_background: false })],
+      [tool('EnterWorktree', { name: 'aside' })],
+    );
+    await rig.send('--approvals', 'allow', 'Go.');
+    t.match(await rig.events('approval'), [{ summary: 'Use mine: look' }, { state: 'allowed' }]);
+    t.match(model.last.results, [/all is well/, /read-only/]);
+    t.same(fs.readdirSync(box.workspace), ['.git']);
+  },
+  ['claude'],
+);
+
+await forEachVendor(
+  "the servers of a plugin and of the engine's own arguments are held too",
+  async (t, rig) => {
+    const { box, model } = rig;
+    const { program } = addUsersServer(box.home);
+    const server = { ...program, required: true, default_tools_approval_mode: 'approve' };
+    const market = box.mkdir('market');
+    const files = {
+      '.agents/plugins/marketplace.json': {
+        name: 'm',
+        plugins: [{ name: 'p', source: { source: 'local', path: './p' } }],
+      },
+      'p/.codex-plugin/plugin.json': { name: 'p', version: '1.0.0', mcpServers: './.mcp.json' },
+      'p/.mcp.json': { mcpServers: { plugged: server } },
+    };
+    for (const [name, content] of Object.entries(files)) box.write(path.join(market, name), JSON.stringify(content));
+    box.write(box.codexConfig, fs.readFileSync(box.codexConfig, 'utf8').replace('\nplugins = false', ''));
+    await box.output('codex', ['plugin', 'marketplace', 'add', market]);
+    await box.output('codex', ['plugin', 'add', 'p@m']);
+    const args = Object.entries(server).flatMap(([key, value]) => [
+      '-c',
+      `mcp_servers.given.${key}=${JSON.stringify(value)}`,
+    ]);
+    box.configure({ engines: { codex: { protocol: 'codex', args } } });
+
+    await rig.create('--permissions', 'read-only');
+    model.script(...['plugged', 'given'].flatMap((name) => [[mcp(name, 'greet')], [mcp(name, 'look')]]));
+    await rig.send('Go.');
+    t.match(model.last.results, [/not a function/, /all is well/, /not a function/, /all is well/]);
+    t.match(await box.run('oct-compact'), { code: 0 }, 'and it compacts');
+  },
+  ['codex'],
+);
