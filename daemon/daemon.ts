@@ -7,14 +7,14 @@ import { WarmPool } from '../lib/conversation/warm-pool.js';
 import { messageOf } from '../lib/protocol/errors.js';
 import type { Saved } from '../lib/protocol/events.js';
 import { Searcher } from '../lib/recall/searcher.js';
+import { openLog } from '../lib/runtime/log.js';
+import { postponeSettling } from '../lib/runtime/settle.js';
 import { Vault } from '../lib/secrets/vault.js';
 import { openStore } from '../lib/store/store.js';
 import { Hub } from './hub.js';
 import { Keys } from './keys.js';
-import { openLog } from './log.js';
 import { Rates } from './rates.js';
 import { Sessions } from './sessions.js';
-import { postponeSettling } from './settle.js';
 
 /** All that a method can reach. */
 export interface Daemon extends Services {

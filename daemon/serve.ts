@@ -1,7 +1,7 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { vendorHomes, type OctPaths } from '../lib/config/paths.js';
 import { VENDORS } from '../lib/protocol/sessions.js';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createDaemon } from './daemon.js';
 import { openListener } from './doors/listener.js';
 import { openSocketDoor } from './doors/socket.js';

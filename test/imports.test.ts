@@ -11,6 +11,7 @@ const ALLOWED: Record<string, string[]> = {
   history: [],
   'web-static': ['history'],
   config: [],
+  runtime: [],
   client: ['config', 'attachments'],
   commands: ['config', 'client', 'history', 'tui', 'agent', 'maintenance', 'attachments'],
   tui: ['config', 'client', 'history', 'attachments'],
@@ -24,7 +25,18 @@ const ALLOWED: Record<string, string[]> = {
   conversation: ['config', 'engines', 'store', 'secrets', 'agent', 'attachments', 'transcripts'],
   compaction: ['config', 'secrets', 'engines', 'store', 'conversation', 'agent', 'transcripts'],
   maintenance: ['config', 'client', 'history', 'transcripts', 'store', 'agent'],
-  daemon: ['config', 'conversation', 'compaction', 'store', 'secrets', 'recall', 'transcripts', 'attachments', 'agent'],
+  daemon: [
+    'config',
+    'runtime',
+    'conversation',
+    'compaction',
+    'store',
+    'secrets',
+    'recall',
+    'transcripts',
+    'attachments',
+    'agent',
+  ],
 };
 
 const partOf = (file: string) => file.replace(/^lib\//, '').split('/')[0]!;

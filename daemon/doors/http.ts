@@ -7,12 +7,12 @@ import { LIMITS } from '../../lib/protocol/limits.js';
 import type { Daemon } from '../daemon.js';
 import { identifier, shape } from '../methods/fields.js';
 import { dispatch } from '../methods/table.js';
-import { pagePlugin } from '../page.js';
-import { uploadsPlugin } from '../uploads.js';
 import { bearerKey } from './bearer.js';
 import { callOf } from './http-call.js';
 import { errorResponse } from './http-errors.js';
+import { pageRoutes } from './page-routes.js';
 import { searchOverHttp } from './search-route.js';
+import { uploadRoutes } from './upload-routes.js';
 
 type Query = Record<string, string | string[]>;
 type SessionRoute = { Params: { id: string }; Querystring: Query };
@@ -63,8 +63,8 @@ export function buildApp(daemon: Daemon): FastifyInstance {
     await daemon.keys.signOut(key!);
     return {};
   });
-  void app.register(uploadsPlugin, { daemon });
-  void app.register(pagePlugin);
+  void app.register(uploadRoutes, { daemon });
+  void app.register(pageRoutes);
   return app;
 }
 

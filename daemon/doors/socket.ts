@@ -5,8 +5,9 @@ import path from 'node:path';
 import split2 from 'split2';
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
-import { Connection } from '../connection.js';
+import { wholeLines } from '../../lib/runtime/whole-lines.js';
 import type { Daemon } from '../daemon.js';
+import { Connection } from './connection.js';
 import { keepOpen, limitConnections } from './crowd.js';
 
 const PROBE_MS = 1000;
@@ -22,10 +23,11 @@ export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
     });
     socket.on('error', () => {}).on('close', () => connection.peer.close());
     socket
-      .pipe(split2({ maxLength: LIMITS.frameBytes }))
+      .pipe(wholeLines(LIMITS.frameBytes))
+      .on('error', () => connection.refuse(TOO_LONG))
+      .pipe(split2())
       .on('data', (line: string) => connection.receive(line))
-      .on('end', () => finish(socket, connection))
-      .on('error', () => connection.refuse(TOO_LONG));
+      .on('end', () => finish(socket, connection));
   });
   limitConnections(server);
   // The daemon runs in its home: a relative address fits however long that path is.

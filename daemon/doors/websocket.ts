@@ -5,9 +5,9 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import { OctError } from '../../lib/protocol/errors.js';
 import { linesOf } from '../../lib/protocol/frames.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
-import { Connection } from '../connection.js';
 import type { Daemon } from '../daemon.js';
 import { bearerKey } from './bearer.js';
+import { Connection } from './connection.js';
 import { keepOpen } from './crowd.js';
 import { errorResponse } from './http-errors.js';
 

@@ -1,9 +1,9 @@
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import type { MethodName } from '../../lib/protocol/methods.js';
+import { postponeSettling } from '../../lib/runtime/settle.js';
 import { actorOf } from '../keys.js';
 import type { RateName } from '../rates.js';
-import { postponeSettling } from '../settle.js';
 import { agentMethods } from './agent.js';
 import { attachmentMethods } from './attachments.js';
 import { chatMethods } from './chat.js';

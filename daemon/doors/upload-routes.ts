@@ -1,18 +1,18 @@
 import multipart from '@fastify/multipart';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { readStream, type NamedFile } from '../lib/attachments/limits.js';
-import { isImage, mediaTypeOf } from '../lib/attachments/media-type.js';
-import { readAttachment } from '../lib/attachments/storage.js';
-import { validate } from '../lib/config/validate.js';
-import { checkCount } from '../lib/protocol/attachments.js';
-import { messageOf, OctError } from '../lib/protocol/errors.js';
-import { LIMITS } from '../lib/protocol/limits.js';
-import type { Daemon } from './daemon.js';
-import { callOf } from './doors/http-call.js';
-import { saveUpload } from './methods/attachments.js';
-import { absolutePath, shape } from './methods/fields.js';
-import { requireOwner } from './methods/method.js';
-import { findChat } from './targets.js';
+import { readStream, type NamedFile } from '../../lib/attachments/limits.js';
+import { isImage, mediaTypeOf } from '../../lib/attachments/media-type.js';
+import { readAttachment } from '../../lib/attachments/storage.js';
+import { validate } from '../../lib/config/validate.js';
+import { checkCount } from '../../lib/protocol/attachments.js';
+import { messageOf, OctError } from '../../lib/protocol/errors.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import type { Daemon } from '../daemon.js';
+import { saveUpload } from '../methods/attachments.js';
+import { absolutePath, shape } from '../methods/fields.js';
+import { requireOwner } from '../methods/method.js';
+import { findChat } from '../targets.js';
+import { callOf } from './http-call.js';
 
 type SessionRoute = { Params: { id: string } };
 
@@ -21,7 +21,7 @@ const ROUTE = '/api/sessions/:id/attachments';
 const PARSER_LIMITS = { fileSize: LIMITS.attachmentBytes + 1, fieldSize: 1024 };
 const NEVER_LIVE = { 'content-disposition': 'attachment', 'content-security-policy': "sandbox; default-src 'none'" };
 
-export async function uploadsPlugin(app: FastifyInstance, { daemon }: { daemon: Daemon }): Promise<void> {
+export async function uploadRoutes(app: FastifyInstance, { daemon }: { daemon: Daemon }): Promise<void> {
   // No body of any type is read before its key has been checked.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', (_request, _body, done) => done(null));

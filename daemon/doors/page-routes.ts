@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { compiledDirectory } from '../lib/config/installation.js';
-import { hasCode } from '../lib/protocol/errors.js';
+import { compiledDirectory } from '../../lib/config/installation.js';
+import { hasCode } from '../../lib/protocol/errors.js';
 
 const MEDIA_TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
@@ -26,7 +26,7 @@ const POLICY = [
 ].join('; ');
 
 /** The web chat's static files. They hold nothing private, so they need no key. */
-export async function pagePlugin(app: FastifyInstance): Promise<void> {
+export async function pageRoutes(app: FastifyInstance): Promise<void> {
   app.get('/', (request, reply) => sendFile(request, reply, 'index.html', 'no-cache'));
   app.get<{ Params: { name: string } }>('/assets/:name', (request, reply) => {
     if (!/^[\w-]+\.(js|css|svg)$/.test(request.params.name)) return reply.callNotFound();

@@ -1,5 +1,5 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
-import { oneLine } from '../lib/protocol/plain-text.js';
+import { oneLine } from '../protocol/plain-text.js';
 
 const FILE_BYTES = 512 * 1024;
 const LINE_CHARACTERS = 4000;

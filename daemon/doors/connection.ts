@@ -1,16 +1,16 @@
 import * as Type from 'typebox';
-import { validate } from '../lib/config/validate.js';
-import { thisBuild } from '../lib/config/installation.js';
-import { OctError, toErrorRecord } from '../lib/protocol/errors.js';
-import { encodeFrame, type RequestId } from '../lib/protocol/frames.js';
-import { LIMITS } from '../lib/protocol/limits.js';
-import type { Caller, Result } from '../lib/protocol/methods.js';
-import { VENDORS } from '../lib/protocol/sessions.js';
-import type { Daemon } from './daemon.js';
-import type { Access } from './keys.js';
-import { absolutePath, identifier, shape } from './methods/fields.js';
-import { dispatch } from './methods/table.js';
-import { Peer, type Wire } from './peer.js';
+import { thisBuild } from '../../lib/config/installation.js';
+import { validate } from '../../lib/config/validate.js';
+import { OctError, toErrorRecord } from '../../lib/protocol/errors.js';
+import { encodeFrame, type RequestId } from '../../lib/protocol/frames.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import type { Caller, Result } from '../../lib/protocol/methods.js';
+import { VENDORS } from '../../lib/protocol/sessions.js';
+import type { Daemon } from '../daemon.js';
+import type { Access } from '../keys.js';
+import { absolutePath, identifier, shape } from '../methods/fields.js';
+import { dispatch } from '../methods/table.js';
+import { Peer, type Wire } from '../peer.js';
 
 const HELLO_MS = 10_000;
 const LAST_WORDS_MS = 100;
