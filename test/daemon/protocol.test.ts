@@ -6,15 +6,17 @@ import fc from 'fast-check';
 import split2 from 'split2';
 import t from 'tap';
 import WebSocket from 'ws';
-import { openLog } from '../../daemon/log.js';
 import { METHODS } from '../../daemon/methods/table.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
+import { openLog } from '../../lib/runtime/log.js';
+import { DEEP_JSON, longRuns } from '../fuzz/oversized.js';
+import { cappedEnvironment } from '../support/cap.cjs';
 import { lineOf, WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
 
-// The cap makes a daemon that hoards what it is sent die, and fail the test.
-const sandbox = new Sandbox(t, { approvalSeconds: 0.001 }, { NODE_OPTIONS: '--max-old-space-size=200' });
+// A daemon that hoards what it is sent, or spins on it, dies at the cap and fails the test.
+const sandbox = new Sandbox(t, { approvalSeconds: 0.001 }, cappedEnvironment(400, 60));
 const { pid, socket: address, url } = await sandbox.status();
 
 async function rawClient() {
@@ -34,7 +36,7 @@ async function rawClient() {
 t.test('any line gets an answer, and the connection goes on', async (t) => {
   const { socket, frames, write } = await rawClient();
   const lines = fc.sample(fc.oneof(fc.json(), fc.string({ unit: 'binary' })), { seed: 1, numRuns: 500 });
-  const sent = [...lines, '['.repeat(100_000), '{"id":1,"method":"__proto__"}']
+  const sent = [...lines, ...longRuns(200_000), ...DEEP_JSON, '{"id":1,"method":"__proto__"}']
     .map((line) => line.replace(/[\r\n]/g, ''))
     .filter((line) => line.trim());
   socket.write(`${sent.join('\r\n\n')}\n`);
@@ -102,6 +104,40 @@ t.test('any parameters get a result or a clear refusal', async (t) => {
   t.same(faults, []);
 });
 
+t.test('so do long runs and deep nesting, in each kind of field', async (t) => {
+  const session = await sandbox.newSession();
+  const { socket, frames } = await rawClient();
+  const places = [
+    ['message.send', 'text'],
+    ['message.send', 'env'],
+    ['message.send', 'fileRefs'],
+    ['agent.status', 'message'],
+    ['session.set', 'name'],
+    ['recall.search', 'q'],
+    ['attachment.commit', 'files'],
+  ];
+  const wide = JSON.stringify(Array(200_000).fill(0));
+  const values = [...longRuns(100_000).map((run) => JSON.stringify(run)), ...DEEP_JSON, wide];
+  const faults = [];
+  for (const [method, field] of places) {
+    for (const [id, value] of values.entries()) {
+      const text = method === 'message.send' && field !== 'text' ? '"text":"x",' : '';
+      socket.write(`{"id":${id},"method":"${method}","params":{"session":"${session}",${text}"${field}":${value}}}\n`);
+    }
+    await until(() => frames.length === values.length || socket.closed);
+    const isClear = ({ error }: any) => !error || (error.code === 'invalid' && error.message.length < 300);
+    faults.push(
+      ...frames
+        .splice(0)
+        .filter((frame) => !isClear(frame))
+        .map(({ id, error }) => [field, id, error.code]),
+    );
+  }
+  t.same(faults, []);
+  await (await sandbox.connect()).request('session.clear', { session });
+  t.equal((await sandbox.status()).pid, pid);
+});
+
 t.test('input past a limit is refused at each door, and a message at the limit passes', async (t) => {
   const session = await WatchedSession.create(sandbox, { engine: 'echo' });
   const post = (json: unknown) => sandbox.fetch(`/api/sessions/${session.id}/messages`, { json });
@@ -113,7 +149,9 @@ t.test('input past a limit is refused at each door, and a message at the limit p
   t.equal((await session.say('é'.repeat(LIMITS.messageBytes / 2))).state, 'done');
 
   const { socket, frames } = await rawClient();
-  socket.write('x'.repeat(LIMITS.frameBytes + 200_000));
+  socket.write(`${'{"id":1,"method":"daemon.status"}'.padEnd(LIMITS.frameBytes)}\n`);
+  t.match(await until(() => frames.shift()), { result: { pid } });
+  socket.write('x'.repeat(LIMITS.frameBytes + 1));
   t.match(await until(() => frames[0]), { id: null, error: { code: 'too_large' } });
 
   const webSocket = new WebSocket(`${url}/ws`, { headers: { authorization: `Bearer ${sandbox.ownerKey}` } }).on(

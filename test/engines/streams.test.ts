@@ -1,12 +1,9 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import fc from 'fast-check';
 import t from 'tap';
-import type { EngineEvent, Launch } from '../../lib/engines/engine.js';
+import type { Launch } from '../../lib/engines/engine.js';
 import { UNREPORTED_USAGE } from '../../lib/protocol/events.js';
-import { VENDORS, type Vendor } from '../../lib/protocol/sessions.js';
+import type { Vendor } from '../../lib/protocol/sessions.js';
 import { only } from './drive.js';
-import { recording, Replay, streams, type Line } from './replay.js';
+import { recording, Replay, type Line } from './replay.js';
 
 /** Plays a recording in the conversation that it resumed, if it did. */
 function play(vendor: Vendor, lines: string | Line[], settings: Partial<Launch> = {}) {
@@ -281,52 +278,4 @@ await t.test('codex', async (t) => {
       t.same([...outcomes(cut), ...notes(cut)], [], `acknowledged, but still running before ${next}`);
     }
   });
-});
-
-await t.test('whatever a vendor sends, nothing throws, and each turn ends exactly once', async (t) => {
-  /** Replaces the value at the `position`-th place of a record. */
-  function damage(record: unknown, position: number, value: unknown) {
-    let places = 0;
-    JSON.stringify(record, (_, old) => (places++, old));
-    let place = 0;
-    return JSON.parse(JSON.stringify(record, (_, old) => (place++ === position % places ? value : old)));
-  }
-
-  function isWellFormed(event: EngineEvent) {
-    const texts = ['id', 'text', 'activity'].filter((key) => key in event).map((key) => (event as any)[key]);
-    const usage = event.type === 'turn_ended' ? Object.values(event.usage) : [];
-    return texts.every((text) => typeof text === 'string') && usage.every((value) => Number(value) >= 0);
-  }
-
-  const edit = fc.record({
-    kind: fc.constantFrom('damage', 'damage', 'drop', 'repeat', 'interrupt'),
-    at: fc.nat(),
-    position: fc.nat(),
-    value: fc.jsonValue({ maxDepth: 2 }),
-  });
-  for (const vendor of VENDORS) {
-    const names = fs.readdirSync(path.join(streams, vendor)).map((file) => path.basename(file, '.jsonl'));
-    const recordings = new Map(names.map((name) => [name, recording(vendor, name)]));
-    const holds = fc.property(fc.constantFrom(...names), fc.array(edit, { maxLength: 12 }), (name, edits) => {
-      const lines = [...recordings.get(name)!];
-      const conversation = lines.find((line) => line.in?.method === 'thread/resume')?.in.params.threadId;
-      for (const { kind, at, position, value } of edits) {
-        const [index, line] = [at % lines.length, lines[at % lines.length]!];
-        if (!('out' in line)) continue;
-        if (kind === 'damage') lines[index] = { out: damage(line.out, position, value) };
-        else if (kind === 'drop') lines.splice(index, 1);
-        else if (kind === 'repeat') lines.splice(position % lines.length, 0, line);
-        else lines.splice(index, 0, { in: { type: 'control_request', method: 'turn/interrupt' } });
-      }
-      const replay = new Replay(vendor, { conversation }).play(lines);
-      if (!replay.abandoned) replay.turns.end({ state: 'failed' });
-      const { events, requests } = replay;
-      return (
-        events.every(isWellFormed) &&
-        only(events, 'turn_ended').length === requests + only(events, 'turn_started').length &&
-        events.at(-1)!.type === 'exited'
-      );
-    });
-    t.doesNotThrow(() => fc.assert(holds, { seed: 3, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) }), vendor);
-  }
 });

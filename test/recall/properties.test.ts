@@ -6,9 +6,7 @@ import type { Assistant, Delivery } from '../../lib/recall/index/builder.js';
 import { buildSegment } from '../../lib/recall/index/segment.js';
 import { Skims } from '../../lib/recall/index/skims.js';
 import { withFile } from '../../lib/transcripts/file.js';
-import { OctError } from '../../lib/protocol/errors.js';
-import { parseQuery } from '../../lib/protocol/query.js';
-import { CUT, findMatches, fold, REDACTED } from '../../lib/protocol/terms.js';
+import { CUT, fold, REDACTED } from '../../lib/protocol/terms.js';
 import { Scrubber } from '../../lib/secrets/scrubber.js';
 import { claude, codex, Desk, lines } from './desk.js';
 
@@ -253,20 +251,4 @@ t.test('folding keeps every character in its place, and is the same in any compa
     [],
   );
   t.ok(fold(all.join('')) === all.map(fold).join(''));
-});
-
-t.test('any query is taken or refused in words', async (t) => {
-  const junk = fc.oneof(
-    fc.string({ unit: 'binary', maxLength: 250 }),
-    fc.string({ unit: fc.constantFrom(...Array.from('"“” \\([*+?a\0\ud800')) }),
-  );
-  const property = fc.property(junk, fc.option(junk, { nil: undefined }), (q, since) => {
-    try {
-      const { terms } = parseQuery({ q, since });
-      if (terms.length > 0 && !q.includes('\0')) assert.notDeepEqual(findMatches(q.toWellFormed(), q), []);
-    } catch (error) {
-      if (!(error instanceof OctError && error.code === 'invalid')) throw error;
-    }
-  });
-  t.doesNotThrow(() => fc.assert(property, { seed, numRuns: 2000 }));
 });

@@ -2,7 +2,10 @@ import fc from 'fast-check';
 import t from 'tap';
 import { InputDecoder } from '../../lib/tui/input/decoder.js';
 import type { Input } from '../../lib/tui/input/keys.js';
+import { capThisProcess } from '../support/cap.cjs';
+import { DEEP_JSON, longRuns } from './oversized.js';
 
+capThisProcess(300, 30);
 const SEEDED = { seed: 6, numRuns: 2000 };
 const key = (name: string): Input => ({ type: 'key', key: name });
 const text = (typed: string): Input => ({ type: 'text', text: typed });
@@ -89,6 +92,14 @@ t.test('no noise throws, or puts a control character in the text', async (t) => 
 });
 
 t.test('an endless paste is held only up to a bound', async (t) => {
-  const [input] = decode('\x1b[200~', ...Array<string>(5000).fill('x'.repeat(4096)), '\x1b[201~');
+  const [input] = decode('\x1b[200~', ...Array<string>(6000).fill('x'.repeat(65_536)), '\x1b[201~');
   t.ok(input?.type === 'paste' && input.text.length > 2 ** 21 && input.text.length < 2 ** 23);
+});
+
+t.test('a long run, typed or pasted, in one read or many, leaves the next key whole', async (t) => {
+  for (const run of [...longRuns(100_000), ...DEEP_JSON]) {
+    const forms = [run, `\x1b[${run}`, marked(run)].flatMap((bytes) => [[bytes], bytes.match(/[^]{1,4096}/g)!]);
+    const lastKeys = forms.map((reads) => decode(...reads, 'z', '\x01').at(-1));
+    t.same(lastKeys, Array(6).fill(key('ctrl+a')), JSON.stringify(run.slice(0, 20)));
+  }
 });
