@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EngineEvent, EngineProcess, Input, Launch } from '../engines/engine.js';
+import type { EventOf, EngineProcess, Input, Launch } from '../engines/engine.js';
 import { UNREPORTED_USAGE } from '../protocol/events.js';
 import { EngineRun, type Listener, type RunOwner } from './engine-run.js';
 import type { Plan } from './plan.js';
 import type { Services } from './services.js';
 
-export type TurnEnd = Extract<EngineEvent, { type: 'turn_ended' }>;
+export type TurnEnd = EventOf<'turn_ended'>;
 
 export interface Task {
   plan: Plan;

@@ -49,6 +49,8 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent }
       listener: (event) => {
         retrying = event.type === 'turn_ended' && mayRetry(event.outcome);
         if (!retrying) turn.hear(event);
+        if (event.type === 'input_blocked' && event.id === turn.id && !event.kept && input.text !== text)
+          explainBlock(turn);
       },
     });
     if (!retrying) return;
@@ -82,6 +84,12 @@ async function describeImages(
 function recordInstallation(turn: Turn, { session: { engine, installations }, installation }: Plan): void {
   if (installation === installations[engine]) return;
   void turn.scribe.write([], (record) => ({ installations: { ...record.installations, [engine]: installation } }));
+}
+
+/** A hook judges the catch-up along with the message, and oct cannot tell which of them it refused. */
+function explainBlock({ scribe, session: { engine } }: Turn): void {
+  const text = `The earlier messages that ${engine} has not seen went with this one, and will go with the next. If the hook refuses one of those, clear the session or change the engine.`;
+  void scribe.write([systemMessage(text)]);
 }
 
 async function awaitOtherProcess({ scribe: { services }, session }: Turn): Promise<void> {

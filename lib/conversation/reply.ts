@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { EngineEvent } from '../engines/engine.js';
+import type { EventOf } from '../engines/engine.js';
 import type { Message, PassingEvent } from '../protocol/events.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { ScrubStream } from '../secrets/stream.js';
@@ -23,7 +23,7 @@ export class Reply {
     this.#signal = signal;
   }
 
-  addDelta({ text, reset }: Extract<EngineEvent, { type: 'delta' }>): void {
+  addDelta({ text, reset }: EventOf<'delta'>): void {
     if (reset) this.#showHeld();
     const gap = !this.#stream && this.#held !== undefined && text !== '' ? '\n\n' : '';
     if (text !== '') this.#stream ??= new ScrubStream(this.#scribe.services.vault.scrubber);
@@ -31,7 +31,7 @@ export class Reply {
     if (safe !== '') this.#pass({ type: 'delta', session: this.#scribe.session, turn: this.#turn, text: safe });
   }
 
-  addText({ text, continues, interim }: Extract<EngineEvent, { type: 'text' }>): void {
+  addText({ text, continues, interim }: EventOf<'text'>): void {
     if (text.trim() === '') return;
     if (!continues) this.release();
     this.#held = (this.#held ?? '') + text;

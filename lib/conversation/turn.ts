@@ -1,4 +1,4 @@
-import type { EngineEvent, Outcome } from '../engines/engine.js';
+import type { EngineEvent, EventOf, Outcome } from '../engines/engine.js';
 import type { Compaction, Message, TokenUsage, Turn as TurnEvent } from '../protocol/events.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SessionRecord } from '../store/session-record.js';
@@ -34,10 +34,13 @@ export class Turn {
   readonly #identity: TurnIdentity;
   readonly #owner: TurnOwner;
   readonly #stopping = new AbortController();
-  readonly #steers: TurnIdentity[] = [];
+  readonly #steers = new Map<string, TurnIdentity>();
   readonly #texts = new Set<string>();
   #compaction: Compaction | undefined;
   #seen: boolean;
+  #blocked = false;
+  /** Where the cursor stood before the vendor took the message. */
+  #cursorBefore: number | undefined;
   #markEnded: ((written: Promise<Ending>) => void) | undefined;
 
   constructor(services: Services, session: SessionRecord, identity: TurnIdentity, owner: TurnOwner) {
@@ -61,7 +64,7 @@ export class Turn {
   }
 
   includes(id: string): boolean {
-    return id === this.id || this.#steers.some((steer) => steer.id === id);
+    return id === this.id || this.#steers.has(id);
   }
 
   /** `reason` is for a stop that no user asked for. */
@@ -73,6 +76,8 @@ export class Turn {
     switch (event.type) {
       case 'input_seen':
         return this.#acknowledge(event.id);
+      case 'input_blocked':
+        return event.id === this.id ? this.#block(event) : this.#blockSteer(event);
       case 'delta':
         return this.reply.addDelta(event);
       case 'text':
@@ -112,8 +117,8 @@ export class Turn {
       answer ?? (last && { ...last, progress: true }),
       this.#compaction && { ...this.#compaction, state: 'failed', error: error ?? 'The turn ended first.' },
       usage && { type: 'usage', purpose: 'turn', engine, turn: this.id, ...usage },
-      { ...ending, ...this.#identity },
-      ...this.#steers.map((steer) => ({ ...ending, ...steer, into: this.id })),
+      { ...ending, ...this.#identity, ...(this.#blocked && { blocked: true }) },
+      ...[...this.#steers.values()].map((steer) => ({ ...ending, ...steer, into: this.id })),
     ];
     // While another process has the conversation, what the transcript gains is that one's.
     const hadConversation = usage !== undefined && outcome.cause !== 'in_use';
@@ -135,7 +140,7 @@ export class Turn {
   }
 
   /** A vendor may send a block again, as after a compaction. */
-  #addText(event: Extract<EngineEvent, { type: 'text' }>): void {
+  #addText(event: EventOf<'text'>): void {
     const key = `${event.id} ${event.text}`;
     if (!this.#texts.has(key)) this.reply.addText(event);
     this.#texts.add(key);
@@ -143,19 +148,40 @@ export class Turn {
 
   #acknowledge(id: string): void {
     this.#seen = true;
+    const { engine } = this.session;
     const steer = this.#owner.claimSteer(id);
     if (steer) {
       this.reply.release();
-      this.#steers.push(steer);
+      this.#steers.set(id, steer);
     }
     void this.scribe.write(
       steer ? [{ type: 'turn', ...steer, state: 'running', into: this.id }] : [],
-      (record, cursor) => withConversation(record, this.session.engine, { cursor }),
+      (record, cursor) => {
+        this.#cursorBefore ??= record.conversations[engine]?.cursor;
+        return withConversation(record, engine, { cursor });
+      },
     );
   }
 
+  /** What the message was to catch the vendor up on went with it, and is due again. */
+  #block({ kept }: EventOf<'input_blocked'>): void {
+    this.#blocked = true;
+    if (kept || !this.#seen) return;
+    this.#seen = false;
+    void this.scribe.write([], (record) =>
+      withConversation(record, this.session.engine, { cursor: this.#cursorBefore ?? 0 }),
+    );
+  }
+
+  /** It fails by itself, and the turn that it was to steer goes on. */
+  #blockSteer({ id, reason: error }: EventOf<'input_blocked'>): void {
+    const steer = this.#steers.get(id) ?? this.#owner.claimSteer(id);
+    this.#steers.delete(id);
+    if (steer) void this.scribe.write([{ type: 'turn', ...steer, state: 'failed', error, blocked: true }]);
+  }
+
   /** A message whose id is already saved is dropped. */
-  #tell({ text, topic }: Extract<EngineEvent, { type: 'notice' }>): void {
+  #tell({ text, topic }: EventOf<'notice'>): void {
     void this.scribe.write([{ ...systemMessage(text), ...(topic && { id: `${topic} ${this.session.generation}` }) }]);
   }
 
@@ -166,7 +192,7 @@ export class Turn {
     return this.#compaction;
   }
 
-  #closeCompaction({ tokensBefore, tokensAfter, summary }: Extract<EngineEvent, { type: 'compacted' }>): void {
+  #closeCompaction({ tokensBefore, tokensAfter, summary }: EventOf<'compacted'>): void {
     const done: Compaction = { ...this.#openCompaction(), state: 'done', tokensBefore, tokensAfter, summary };
     this.#compaction = undefined;
     void this.scribe.write([done], (record) => afterCompaction(record, this.session.engine));

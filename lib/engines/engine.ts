@@ -56,6 +56,8 @@ export type EngineEvent =
   | { type: 'turn_started' }
   /** The input, sent or steered, is now part of the vendor's conversation. */
   | { type: 'input_seen'; id: string }
+  /** One of the user's hooks turned the input away, before or after `input_seen`. The vendor may have `kept` it even so. */
+  | { type: 'input_blocked'; id: string; reason: string; kept?: true }
   /** Part of the text being written. `reset` drops the parts so far, which will never be completed. */
   | { type: 'delta'; text: string; reset?: true }
   /** A whole block of public text. It `continues` the one before, or is `interim` and known not to be the answer. */
@@ -79,13 +81,15 @@ export type EngineEvent =
   /** The process is gone. This is its last event. */
   | { type: 'exited' };
 
+export type EventOf<Type extends EngineEvent['type']> = Extract<EngineEvent, { type: Type }>;
+
 export type Emit = (event: EngineEvent) => void;
 
 /** No method throws, waits or emits before it returns: what comes of a call arrives later, as events. */
 export interface EngineProcess {
   /** Starts a turn. An input that came too late as a steer is sent again this way, and reaches the model once. */
   send(input: Input): void;
-  /** Offers text to the running turn. Unless `input_seen` comes before `turn_ended`, it came too late. */
+  /** Offers text to the running turn. Unless `input_seen` or `input_blocked` comes before `turn_ended`, it came too late. */
   steer(input: Input): void;
   /** Compacts the vendor conversation. The outcome is `done` only if the vendor really did. */
   compact(focus: string | undefined): void;

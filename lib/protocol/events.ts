@@ -30,6 +30,8 @@ export interface Turn {
   answer?: string;
   /** It was stopped while it was still queued. */
   cancelled?: true;
+  /** One of the user's hooks turned its message away. The chat keeps that, and no engine is ever told of it. */
+  blocked?: true;
   error?: string;
 }
 

@@ -30,6 +30,8 @@ export class Draft implements StoredSession {
   readonly rows: EventRow[] = [];
   /** The `seq` of each event that is no longer open. */
   readonly closed: number[] = [];
+  /** The `seq` of each event whose message leaves the dialogue again. */
+  readonly unspoken: number[] = [];
 
   constructor({ record, open }: StoredSession) {
     this.record = record;
@@ -62,6 +64,7 @@ export class Draft implements StoredSession {
     if (isOpen(event)) open.set(event.id, event);
     else open.delete(event.id);
     if (previous) this.closed.push(previous.seq);
+    if (previous && event.type === 'turn' && event.blocked) this.unspoken.push(previous.seq);
     this.open = open;
     return true;
   }

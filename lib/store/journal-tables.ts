@@ -68,4 +68,8 @@ export async function writeDrafts(query: Query, records: SessionRecord[], drafts
     drafts.flatMap(({ closed }) => closed),
     'UPDATE events SET open = 0 WHERE seq IN (SELECT value FROM json_each(?))',
   );
+  await write(
+    drafts.flatMap(({ unspoken }) => unspoken),
+    'UPDATE events SET spoken = NULL WHERE seq IN (SELECT value FROM json_each(?))',
+  );
 }

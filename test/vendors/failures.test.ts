@@ -4,7 +4,6 @@ import type { Test } from 'tap';
 import { pidsIn, survivors } from '../engines/processes.js';
 import { occurrences, say, shell } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
-import { addUsersHook } from './users-hook.js';
 
 /** Keeps Claude Code's pauses between attempts short. */
 const ONE_RETRY = { CLAUDE_CODE_MAX_RETRIES: '1' };
@@ -84,16 +83,6 @@ await forEachVendor('a conversation that the vendor has lost starts again from t
   t.match((await rig.chat()).join('\n'), /^system: .*lost/m);
   t.equal(occurrences(model.last, 'osprey'), 1);
   t.not((await rig.show()).conversation.id, id);
-});
-
-await forEachVendor("a message that the user's hook blocks fails, and is not sent again", async (t, rig) => {
-  const { box, model } = rig;
-  await addUsersHook(rig, 'UserPromptSubmit', 'if grep -q Hello; then echo no greetings >&2; exit 2; fi');
-  await rig.create();
-  await failsWith(t, rig, /hook[^]*no greetings/);
-  await box.stopDaemon();
-  t.equal(await rig.send('Go on.'), 'ok');
-  t.equal(occurrences(model.last, 'Hello.'), 0);
 });
 
 await forEachVendor("the user hears of it when oct's tools cannot start", async (t, rig) => {

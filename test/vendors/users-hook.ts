@@ -4,10 +4,11 @@ import { parseLines } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
 import type { Rig } from './rig.js';
 
-/** Gives the user a hook of their own, and in Codex trusts it as its terminal UI would. */
-export async function addUsersHook({ box, vendor }: Rig, event: string, command: string) {
+/** Gives the user hooks of their own, and in Codex trusts them as its terminal UI would. */
+export async function addUsersHook({ box, vendor }: Rig, event: string, ...commands: string[]) {
   const file = path.join(box.home, vendor === 'claude' ? '.claude/settings.json' : '.codex/hooks.json');
-  box.write(file, JSON.stringify({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } }));
+  const hooks = commands.map((command) => ({ type: 'command', command }));
+  box.write(file, JSON.stringify({ hooks: { [event]: [{ hooks }] } }));
   if (vendor === 'claude') return;
 
   const codex = box.start('codex', ['app-server']);
@@ -20,6 +21,6 @@ export async function addUsersHook({ box, vendor }: Rig, event: string, command:
   const { result } = await until(() => replies().find(({ id }) => id === 2), "Codex's hooks");
   codex.child.stdin.end();
   await codex.done;
-  const [{ key, currentHash }] = result.data[0].hooks;
-  fs.appendFileSync(box.codexConfig, `\n[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`);
+  for (const { key, currentHash } of result.data[0].hooks)
+    fs.appendFileSync(box.codexConfig, `\n[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`);
 }

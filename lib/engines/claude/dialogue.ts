@@ -87,6 +87,7 @@ export class ClaudeDialogue implements Dialogue {
     else if (!this.#turn) return;
     else if (record.subtype === 'status' && record.status === 'compacting') emit({ type: 'compacting' });
     else if (record.subtype === 'compact_boundary') this.#boundary(this.#turn, record);
+    else if (record.subtype === 'informational') this.#turn.addNotice(record);
     else if (record.subtype === 'api_retry') this.#retry(record);
     else if (record.subtype === 'task_progress')
       emit({ type: 'activity', activity: `Helper: ${asString(record.description)}` });

@@ -1,5 +1,5 @@
 import { asCount, asObject, type Json } from '../../protocol/json.js';
-import type { Emit, EngineEvent } from '../engine.js';
+import type { Emit, EventOf } from '../engine.js';
 import { contextTokens, readSummary } from './results.js';
 
 /** Follows how full the context is, through requests and compactions. Asking the CLI at each turn would cost 10 ms. */
@@ -9,7 +9,7 @@ export class Gauge {
   #usage: Json = {};
   #tokens = 0;
   /** A compaction is reported once its summary has come, in the record after its boundary. */
-  #compaction: Extract<EngineEvent, { type: 'compacted' }> | undefined;
+  #compaction: EventOf<'compacted'> | undefined;
 
   constructor(emit: Emit) {
     this.#emit = emit;

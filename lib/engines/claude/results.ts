@@ -11,8 +11,7 @@ const SUMMARY_POSTSCRIPT = '\n\nIf you need specific details from before compact
 export function readOutcome(result: Json): Outcome {
   if (asString(result.terminal_reason).startsWith('aborted')) return { state: 'stopped' };
   // So has a message that one of the user's hooks turned away before the model saw it.
-  if (asString(asObject(result.prompt_ending).kind).endsWith('_by_hook'))
-    return failure(asString(result.result).split('\n\nOriginal prompt:')[0]!.trim() || 'A hook stopped the message.');
+  if (isByHook(result.prompt_ending)) return failure(hookReason(result.result));
   if (result.subtype === 'success' && !result.is_error) return { state: 'done' };
   const error = asString(result.result) || asList(result.errors).map(asString).join(' ');
   const lost = result.startup_failure_reason === 'resume_target_not_found' || error.startsWith('No conversation found');
@@ -21,6 +20,15 @@ export function readOutcome(result: Json): Outcome {
     error ? error + remedy : `Claude Code gave up (${asString(result.subtype)}).`,
     lost ? 'lost' : undefined,
   );
+}
+
+/** Takes the `prompt_ending` of a result, or the `prompt_submit_outcome` of a notice. */
+export function isByHook(ending: unknown): boolean {
+  return asString(asObject(ending).kind).endsWith('_by_hook');
+}
+
+export function hookReason(notice: unknown): string {
+  return asString(notice).split('\n\nOriginal prompt:')[0]!.trim() || 'A hook stopped the message.';
 }
 
 /** `usage` leaves out helpers and compactions, and `modelUsage` never starts again. */

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { asString, type Json } from '../../protocol/json.js';
+import { asList, asObject, asString, type Json } from '../../protocol/json.js';
 import type { Input, Outcome } from '../engine.js';
 import { failure, type Wire } from '../vendor/dialogue.js';
 import { Narrator } from './narrator.js';
-import { readOutcome, readUsage } from './results.js';
+import { hookReason, isByHook, readOutcome, readUsage } from './results.js';
 
 /** One turn of oct's. It spans several of the CLI's when a message reaches it just too late for the running one. */
 export class ClaudeTurn {
@@ -20,6 +20,8 @@ export class ClaudeTurn {
   readonly #steers: Input[] = [];
   /** Ids of the inputs that are written and not yet taken up, by the uuid that they went under. */
   readonly #written = new Map<string, string>();
+  /** The same for those that are taken up, which a hook may yet turn away. */
+  readonly #taken = new Map<unknown, string>();
 
   constructor(wire: Wire) {
     this.#wire = wire;
@@ -53,6 +55,7 @@ export class ClaudeTurn {
     this.#written.delete(uuid);
     if (state !== 'started') return;
     this.underWay = true;
+    this.#taken.set(uuid, id);
     this.#wire.emit({ type: 'input_seen', id });
   }
 
@@ -61,7 +64,16 @@ export class ClaudeTurn {
     for (const uuid of this.#written.keys()) this.lifecycle(uuid, 'started');
   }
 
+  /** A notice names no message: it follows the one that it is about. */
+  addNotice({ prompt_submit_outcome: outcome, content }: Json): void {
+    if (isByHook(outcome)) this.#block([...this.#taken.keys()].at(-1), content, asObject(outcome).prompt_kept);
+  }
+
   addResult(result: Json): void {
+    // Messages that waited together are judged as one.
+    if (isByHook(result.prompt_ending) && !result.num_turns) {
+      for (const uuid of asList(result.user_message_uuids)) this.#block(uuid, result.result, false);
+    }
     this.#results.push(result);
     this.underWay = false;
     if (!this.compaction && readOutcome(result).state === 'done') this.narrator.result(asString(result.result));
@@ -72,9 +84,17 @@ export class ClaudeTurn {
     this.#wire.emit({ type: 'turn_ended', outcome: this.#outcome(), usage: readUsage(this.#results) });
   }
 
+  #block(uuid: unknown, notice: unknown, kept: unknown): void {
+    const id = this.#taken.get(uuid);
+    if (id === undefined) return;
+    this.#taken.delete(uuid);
+    this.#wire.emit({ type: 'input_blocked', id, reason: hookReason(notice), ...(kept === true && { kept }) });
+  }
+
   #outcome(): Outcome {
     if (this.compaction?.done) return { state: 'done' };
-    const result = this.#results.at(-1);
+    // A late steer that a hook turned away takes nothing from the answer before it.
+    const result = this.#results.findLast(({ prompt_ending: ending }) => !isByHook(ending)) ?? this.#results.at(-1);
     if (!result) return this.verdict ?? failure('Claude Code dropped the message unread; send it again.');
     const outcome = readOutcome(result);
     if (outcome.state !== 'done') return this.verdict ?? outcome;

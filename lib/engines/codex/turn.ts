@@ -22,8 +22,10 @@ export class CodexTurn {
   readonly #steers: Input[] = [];
   readonly #unseen = new Set<string>();
   #stopping = false;
-  /** Why one of the user's hooks turned a message away. */
+  /** Why one of the user's hooks turned away the message that began the turn. */
   #blocked: string | undefined;
+  /** Whether the message that the hooks last started on is still to be judged. Several may refuse the same one. */
+  #judging = false;
   #address: { threadId: unknown; turnId: unknown } | undefined;
 
   constructor(wire: Wire, rpc: Rpc, purpose: Purpose) {
@@ -65,7 +67,8 @@ export class CodexTurn {
   follow(method: unknown, params: Json): void {
     const item = asObject(params.item);
     if (this.purpose !== 'compact') this.#narrator.follow(method, params);
-    if (method === 'hook/completed') this.#blocked ??= blockOf(asObject(params.run));
+    if (method === 'hook/started') this.#judging = true;
+    if (method === 'hook/completed') this.#block(blockOf(asObject(params.run)));
     if (method !== 'item/completed') return;
     if (item.type === 'userMessage') this.#seen(asString(item.clientId));
     if (item.type === 'agentMessage') this.#askAside(asObjects(item.questions));
@@ -79,10 +82,10 @@ export class CodexTurn {
     if (status !== 'completed')
       return failure(apiErrorMessage(asString(asObject(error).message)) || 'Codex gave no reason.');
     if (this.purpose === 'compact' && !this.compacted) return failure('Codex did not compact this conversation.');
-    if (typeof this.purpose !== 'object' || !this.#unseen.has(this.purpose.id)) return { state: 'done' };
-    // Codex is done with it all the same. Offered again, a blocked message would take the next one down with it.
-    this.#seen(this.purpose.id);
-    return this.#blocked ? failure(this.#blocked) : { state: 'done' };
+    if (this.#blocked) return failure(this.#blocked);
+    // Codex is done with the message, whether or not it has said that it took it.
+    if (typeof this.purpose === 'object') this.#seen(this.purpose.id);
+    return { state: 'done' };
   }
 
   #offer({ id, text }: Input): Json {
@@ -95,6 +98,16 @@ export class CodexTurn {
     if (id === undefined || !this.#unseen.delete(id)) return;
     this.accepted = true;
     this.#wire.emit({ type: 'input_seen', id });
+  }
+
+  /** A hook's run names no message, but Codex takes them in order. */
+  #block(reason: string | undefined): void {
+    const [id] = this.#unseen;
+    if (reason === undefined || id === undefined || !this.#judging) return;
+    this.#judging = false;
+    this.#unseen.delete(id);
+    if (typeof this.purpose === 'object' && id === this.purpose.id) this.#blocked = reason;
+    this.#wire.emit({ type: 'input_blocked', id, reason });
   }
 
   /** The agent goes on working while these questions wait, and reads an answer as a steer. */

@@ -1,0 +1,59 @@
+import { until } from '../support/wait.js';
+import { occurrences, say, shell } from './model/script.js';
+import { forEachVendor, type Rig } from './rig.js';
+import { addUsersHook } from './users-hook.js';
+
+const refusing = (reason: string) => `if grep -q passw; then echo ${reason} >&2; exit 2; fi`;
+
+/** What the chat passes on: to another engine, and in a handoff. The engine `echo` answers with its prompt. */
+async function passedOn(rig: Rig) {
+  const successor = await rig.session('handoff', '--engine', 'echo');
+  await rig.session('set', '--engine', 'echo');
+  return [await rig.send('Well?'), await rig.send('-s', successor, 'Well?')];
+}
+
+await forEachVendor("a message that the user's hook blocks fails, and reaches no model", async (t, rig) => {
+  const { box, model, vendor } = rig;
+  await addUsersHook(rig, 'UserPromptSubmit', refusing('no secrets'));
+  await rig.session('new', '--name', 'chat', '--engine', 'echo');
+  await rig.send('The word is osprey.');
+  await rig.session('set', '--engine', vendor);
+
+  const { code, stdout, stderr } = await box.run('oct-send', ['My password is hunter2.']);
+  t.same({ code, stdout }, { code: 1, stdout: '' });
+  t.match(stderr, /has not seen went with this one[^]*hook.*no secrets/);
+  t.match((await rig.events('turn')).at(-1), { state: 'failed', blocked: true });
+  t.match((await rig.chat()).join('\n'), 'user: My password', 'the user still sees it');
+
+  await box.stopDaemon();
+  t.equal(await rig.send('Go on.'), 'ok');
+  t.equal(occurrences(model.last, 'hunter2'), 0);
+  t.equal(occurrences(model.last, '<user>\nThe word is osprey.'), 1, 'the catch-up that went with it is not lost');
+  for (const prompt of await passedOn(rig)) {
+    t.match(prompt, /osprey[^]*Go on/);
+    t.notMatch(prompt, 'hunter2');
+  }
+});
+
+await forEachVendor('a steer that hooks block fails alone', async (t, rig) => {
+  const { box, model } = rig;
+  await addUsersHook(rig, 'UserPromptSubmit', refusing('no secrets'), refusing('no secrets at all'));
+  await rig.create('--permissions', 'full');
+  model.script([shell('touch begun; until [ -e go ]; do sleep 0.05; done')], [say('Steered.')]);
+  await rig.send('--no-wait', 'Start.');
+  await until(() => rig.has('begun'));
+  const blocked = await rig.send('--steer', '--no-wait', 'My password is hunter2.');
+  await rig.send('--steer', '--no-wait', 'Use pnpm.');
+  box.write('go', '');
+
+  t.equal((await rig.endings(3)).filter((state) => state === 'done').length, 2);
+  t.match(
+    (await rig.events('turn')).findLast(({ id }) => id === blocked),
+    { state: 'failed', blocked: true, error: /no secrets/ },
+  );
+  t.same([occurrences(model.last, 'hunter2'), occurrences(model.last, 'Use pnpm.')], [0, 1]);
+  for (const prompt of await passedOn(rig)) {
+    t.match(prompt, /Start[^]*Use pnpm/);
+    t.notMatch(prompt, 'hunter2');
+  }
+});
