@@ -1,7 +1,10 @@
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import t from 'tap';
+import { json } from '../../lib/maintenance/setup/json.js';
 import { Sandbox } from '../support/sandbox.js';
 
 const SETTINGS = '.claude/settings.json';
@@ -71,6 +74,51 @@ for (const [how, save] of Object.entries(asSaved)) {
     t.same(box.files(), original);
   });
 }
+
+await t.test('in JSON laid out by hand it only inserts, and undoes that to the byte', async (t) => {
+  const original = {
+    [SETTINGS]: `{
+   "permissions" : { "allow": [ "Read",  "Bash(ls)" ], "deny": ["WebFetch"] },
+
+   "env": {"PRICE": "\\u20ac"},   "big": 9007199254740993, "ratio": 1.50,
+   "hooks": {
+      "Stop": [{ "hooks": [] }]
+   }
+}`,
+    [STATE]: ' {"2":"b","1":"a","mcpServers":{"mine":{"command":"mine"}},"1":"again"}\n\n',
+    [HOOKS]: `{ "hooks": { "SessionStart": [\n\t${JSON.stringify(usersHook)}\n] } }\n`,
+  };
+  const box = new Home(t).put(original);
+  await box.setup();
+  t.match(box.text(SETTINGS), '{ "allow": [ "Read",  "Bash(ls)",  "mcp__oct__recall" ], "deny": ["WebFetch"] },\n\n');
+  t.match(box.text(SETTINGS), '"Stop": [{ "hooks": [] }],\n      "SessionStart": [\n         {\n            "matcher"');
+  t.match(
+    box.text(STATE),
+    /^ {"2":"b","1":"a","mcpServers":{"mine":{"command":"mine"}, "oct": {.*}},"1":"again"}\n\n$/,
+  );
+  t.match(box.data(HOOKS).hooks.SessionStart, [usersHook, { hooks: [{ command: /oct-hook/ }] }]);
+
+  const installed = box.text(SETTINGS);
+  const elsewhere = path.join(box.root, 'elsewhere');
+  await box.run('oct', ['setup'], { env: { OCT_HOME: elsewhere } });
+  t.equal(box.text(SETTINGS), installed.replace(box.octHome, elsewhere), 'a move changes one value');
+  await box.setup('--undo');
+  t.same(box.files(), original);
+});
+
+await t.test('any change to any JSON gives the JSON that was asked for', async (t) => {
+  const leaf = fc.constantFrom(1, 'a', null, [], {}, [1, 'a'], { a: 1 });
+  const table = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.oneof(leaf, fc.array(leaf)), {
+    noNullPrototype: true,
+  });
+  const nested = fc.dictionary(fc.constantFrom('a', 'b'), fc.oneof(leaf, table, fc.array(table)), {
+    noNullPrototype: true,
+  });
+  const rewrites = fc.property(nested, nested, fc.constantFrom('', '  ', '\t'), (before, after, indent) => {
+    assert.deepEqual(JSON.parse(json.render(JSON.stringify(before, null, indent), after, [])), after);
+  });
+  t.doesNotThrow(() => fc.assert(rewrites, { seed: 1, numRuns: 1000 }));
+});
 
 await t.test('in an empty home with an odd name, its hook and cron line run, and undo leaves nothing', async (t) => {
   const box = new Home(t, {}, {});

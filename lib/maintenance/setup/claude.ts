@@ -2,7 +2,7 @@ import path from 'node:path';
 import { claudeStateFile, octPaths, vendorHomes } from '../../config/paths.js';
 import { ConfigFile } from './config-file.js';
 import { hookGroup, setHook, setServer } from './entries.js';
-import { json } from './formats.js';
+import { json } from './json.js';
 
 const ALLOWED = ['permissions', 'allow'];
 /** Claude Code asks before it runs any MCP tool, even one that only reads. */

@@ -3,9 +3,11 @@ import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { CODEX_DIRECT_TOOLS, CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../../config/codex.js';
 import { octPaths, vendorHomes } from '../../config/paths.js';
-import { ConfigFile, isTable } from './config-file.js';
+import { isObject } from '../../protocol/json.js';
+import { ConfigFile } from './config-file.js';
 import { findHooks, hookGroup, setHook, setServer, type HookGroup } from './entries.js';
-import { json, toml } from './formats.js';
+import { json } from './json.js';
+import { toml } from './toml.js';
 
 const TRUST = ['hooks', 'state'];
 
@@ -50,6 +52,6 @@ function realPath(file: string): string {
 function trustHash({ matcher, hooks: [hook] }: HookGroup): string {
   const definition = { event_name: 'session_start', matcher, hooks: [{ async: false, ...hook }] };
   const sorted = (_key: string, value: unknown): unknown =>
-    isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return `sha256:${createHash('sha256').update(JSON.stringify(definition, sorted)).digest('hex')}`;
 }

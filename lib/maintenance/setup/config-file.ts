@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { hasCode, messageOf, OctError } from '../../protocol/errors.js';
+import { isObject } from '../../protocol/json.js';
 
 export type Table = Record<string, unknown>;
 
@@ -16,10 +17,6 @@ export interface Change {
   action: 'add' | 'remove';
   key: string;
   value: unknown;
-}
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** A vendor's configuration file, edited in memory so that the changes can be shown before any is saved. */
@@ -37,7 +34,7 @@ export class ConfigFile {
     try {
       this.#text = readText(file);
       const data = structuredClone(format.parse(this.#plainText()));
-      if (!isTable(data)) throw new Error('it holds no object');
+      if (!isObject(data)) throw new Error('it holds no object');
       this.#data = data;
     } catch (error) {
       throw this.refuse(`cannot be read as UTF-8 ${format.name} (${messageOf(error).split('\n')[0]}); correct it`);
@@ -50,7 +47,7 @@ export class ConfigFile {
 
   table(keys: string[]): Table | undefined {
     const value = this.#get(keys);
-    if (value === undefined || isTable(value)) return value;
+    if (value === undefined || isObject(value)) return value;
     throw this.refuse(`has no table of settings at "${keys.join('.')}"; correct it`);
   }
 

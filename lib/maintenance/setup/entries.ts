@@ -1,7 +1,8 @@
 import { ownProgram } from '../../config/installation.js';
-import type { Environment } from '../../protocol/sessions.js';
 import { shellLine } from '../../config/shell-line.js';
-import { isTable, type ConfigFile, type Table } from './config-file.js';
+import { asList, asObject, asString } from '../../protocol/json.js';
+import type { Environment } from '../../protocol/sessions.js';
+import type { ConfigFile, Table } from './config-file.js';
 
 export interface HookGroup {
   matcher: string;
@@ -18,7 +19,7 @@ export function hookGroup(matcher: string, env: Environment, more: Table = {}): 
 }
 
 function isOwnHook(hook: unknown): boolean {
-  return isTable(hook) && typeof hook.command === 'string' && /\/bin\/oct-hook\b.* \|\| true$/.test(hook.command);
+  return /\/bin\/oct-hook\b.* \|\| true$/.test(asString(asObject(hook).command));
 }
 
 /** Where oct's hooks are now: the position of each among the groups, and inside its group. */
@@ -47,7 +48,7 @@ export function setHook(file: ConfigFile, wanted: HookGroup | undefined, { keepP
 }
 
 function hooksOf(group: unknown): unknown[] {
-  return isTable(group) && Array.isArray(group.hooks) ? group.hooks : [];
+  return asList(asObject(group).hooks);
 }
 
 /** Sets oct's MCP server, keeping what the user added to it; without `env`, takes it out. */

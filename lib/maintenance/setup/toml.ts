@@ -1,15 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
-import { isTable, type Format, type Table } from './config-file.js';
-
-export const json: Format = {
-  name: 'JSON',
-  parse: (text) => JSON.parse(text.trim() || '{}') as unknown,
-  render(text, data) {
-    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2;
-    return JSON.stringify(data, null, indent) + (text.endsWith('}') ? '' : '\n');
-  },
-};
+import { isObject } from '../../protocol/json.js';
+import type { Format, Table } from './config-file.js';
 
 /** Comments and layout stay, since only whole tables are cut out of the text or added to its end. */
 export const toml: Format = {
@@ -44,7 +36,7 @@ function parseOrNothing(text: string): Table | undefined {
 }
 
 function at(data: unknown, keys: string[]): unknown {
-  return keys.reduce((table, key) => (isTable(table) ? table[key] : undefined), data);
+  return keys.reduce((table, key) => (isObject(table) ? table[key] : undefined), data);
 }
 
 /** Cuts out a table, the tables inside it and the blank line above each. Comments stay. */

@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from 'node:util';
+// Its main module cannot be bundled, and its own edits lay out the lines round them anew.
+import { parseTree, type Node } from 'jsonc-parser/lib/esm/main.js';
+import { isObject, type Json } from '../../protocol/json.js';
+import type { Format } from './config-file.js';
+
+/** Every byte stays but those of the members that come or go. A new one is laid out like its neighbours. */
+export const json: Format = {
+  name: 'JSON',
+  parse: (text) => JSON.parse(text.trim() || '{}') as unknown,
+  render(given, data) {
+    const text = given.trim() ? given : '{}\n';
+    const root = parseTree(text)!;
+    return text.slice(0, root.offset) + new Source(text).rewrite(root, data) + text.slice(endOf(root));
+  },
+};
+
+/** A member of an object or a list as it will be written, and the place that it had, if any. */
+interface Member {
+  place?: number;
+  write: (layOut: (value: unknown) => string) => string;
+}
+
+class Source {
+  readonly #text: string;
+  readonly #step: string;
+
+  constructor(text: string) {
+    this.#text = text;
+    this.#step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  }
+
+  rewrite(node: Node, value: unknown): string {
+    if (this.#holds(node, value)) return this.#textOf(node);
+    if (node.type === 'object' && isObject(value)) return this.#join(node, this.#properties(node.children!, value));
+    if (node.type === 'array' && Array.isArray(value)) return this.#join(node, this.#items(node.children!, value));
+    return JSON.stringify(value);
+  }
+
+  #properties(old: Node[], value: Json): Member[] {
+    const keys = old.map(({ children }) => children![0]!.value as string);
+    const kept = old.flatMap((property, place): Member[] => {
+      const [key, inner] = [keys[place]!, property.children![1]!];
+      if (!Object.hasOwn(value, key)) return [];
+      // Of a key that is written twice, the last counts.
+      const text = keys.lastIndexOf(key) === place ? this.rewrite(inner, value[key]) : this.#textOf(inner);
+      return [{ place, write: () => this.#text.slice(property.offset, inner.offset) + text }];
+    });
+    const added = Object.keys(value).filter((key) => !keys.includes(key));
+    return [
+      ...kept,
+      ...added.map((key): Member => ({ write: (layOut) => `${JSON.stringify(key)}: ${layOut(value[key])}` })),
+    ];
+  }
+
+  /** An item that was not there takes the place of one that has gone, as it is most likely that one changed. */
+  #items(old: Node[], values: unknown[]): Member[] {
+    let next = 0;
+    return values.map((value) => {
+      const same = old.findIndex((item, place) => place >= next && this.#holds(item, value));
+      const place = same < 0 ? next : same;
+      const item = old[place];
+      if (!item || (same < 0 && values.some((other) => this.#holds(item, other))))
+        return { write: (layOut) => layOut(value) };
+      next = place + 1;
+      return { place, write: () => this.rewrite(item, value) };
+    });
+  }
+
+  #join(node: Node, members: Member[]): string {
+    const [open, close] = node.type === 'object' ? '{}' : '[]';
+    if (members.length === 0) return `${open}${close}`;
+    const { lead, commas, trail } = this.#spacing(node);
+    const comma = commas.at(-1) ?? `,${lead.includes('\n') ? lead : ' '}`;
+    const margin = /\n[ \t]*(?![^]*\n)/.exec(comma)?.[0];
+    const layOut = (value: unknown): string =>
+      margin ? JSON.stringify(value, null, this.#step).replaceAll('\n', margin) : JSON.stringify(value);
+    const parts = members.map(
+      ({ place = 0, write }, index) => (index === 0 ? lead : (commas[place - 1] ?? comma)) + write(layOut),
+    );
+    return `${open}${parts.join('')}${trail}${close}`;
+  }
+
+  /** What stands before the first member, between each two and after the last. */
+  #spacing(node: Node): { lead: string; commas: string[]; trail: string } {
+    const members = node.children!;
+    if (members.length === 0) {
+      const margin = /^[ \t]*/.exec(this.#text.slice(this.#text.lastIndexOf('\n', node.offset) + 1))![0];
+      const inline = node.parent !== undefined && !this.#text.trim().includes('\n');
+      return { lead: inline ? '' : `\n${margin}${this.#step}`, commas: [], trail: inline ? '' : `\n${margin}` };
+    }
+    return {
+      lead: this.#text.slice(node.offset + 1, members[0]!.offset),
+      commas: members.slice(1).map((member, index) => this.#text.slice(endOf(members[index]!), member.offset)),
+      trail: this.#text.slice(endOf(members.at(-1)!), endOf(node) - 1),
+    };
+  }
+
+  #holds(node: Node, value: unknown): boolean {
+    return isDeepStrictEqual(JSON.parse(this.#textOf(node)), value);
+  }
+
+  #textOf(node: Node): string {
+    return this.#text.slice(node.offset, endOf(node));
+  }
+}
+
+function endOf({ offset, length }: Node): number {
+  return offset + length;
+}
