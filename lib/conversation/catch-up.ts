@@ -18,9 +18,15 @@ export interface Unseen {
   cut: boolean;
 }
 
-export async function readUnseen(events: EventLog, session: SessionRecord, cursor: number): Promise<Unseen> {
+/** `except` is the id of a message to leave out. */
+export async function readUnseen(
+  events: EventLog,
+  session: SessionRecord,
+  cursor: number,
+  except?: string,
+): Promise<Unseen> {
   const checkpoint = session.checkpoint && session.checkpoint.through > cursor ? session.checkpoint : undefined;
-  const { events: messages, more } = await events.dialogue(session.id, checkpoint?.through ?? cursor, MESSAGES);
+  const { events: messages, more } = await events.dialogue(session.id, checkpoint?.through ?? cursor, MESSAGES, except);
   return { summary: checkpoint?.summary, messages, cut: more };
 }
 

@@ -66,6 +66,7 @@ export class Chat {
     const { fileRefs = [], env, steer = false } = params;
     const files = fileRefs.length > 0 ? await resolveReferences(attachments, this.id, fileRefs) : [];
     const message = composeMessage(params, files);
+    const fresh = this.lock.free;
     await this.refresh();
     const refusal = this.#refusal();
 
@@ -78,7 +79,7 @@ export class Chat {
           update: ({ title }) => ({ title: title ?? titleOf(message.text), updated: new Date().toISOString() }),
         });
     if (saved) {
-      if (!this.closed) this.turns.add({ message, env, steer: steer && files.length === 0 });
+      if (!this.closed) this.turns.add({ message, env, fresh, steer: steer && files.length === 0 });
       return { message: saved as Saved<Message>, turn: message.turn };
     }
 

@@ -20,13 +20,15 @@ export interface Delivery {
   env: Environment | undefined;
   /** Called once the engine has the message, and can be steered. */
   onSent: () => void;
+  /** Whether time has passed since the message was accepted, in which a terminal may have taken the conversation. */
+  waited: boolean;
 }
 
 /** Gives a user's message to the engine, after all that the engine has missed, and sees the turn to its end. */
-export async function deliver(agent: Agent, turn: Turn, { message, env, onSent }: Delivery): Promise<void> {
+export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, waited }: Delivery): Promise<void> {
   const { services } = turn.scribe;
   const plan = planLaunch(services, turn.session, env);
-  if (isOpenInTerminal(turn.session)) throw terminalBusy();
+  if (waited && isOpenInTerminal(turn.session)) throw terminalBusy();
   recordInstallation(turn, plan);
   if (agent.hasBackgroundWork && !agent.serves(plan, 'chat')) {
     void turn.scribe.write([systemMessage('New settings restarted the agent, which ended its background work.')]);
@@ -63,8 +65,7 @@ async function composeInput(turn: Turn, plan: Plan, messageId: string, text: str
   const { journal, events } = turn.scribe.services.store;
   const { record } = journal.get(turn.session.id);
   const cursor = (plan.vendor && record.conversations[plan.session.engine]?.cursor) || 0;
-  const all = await readUnseen(events, record, cursor);
-  const unseen = { ...all, messages: all.messages.filter(({ id }) => id !== messageId) };
+  const unseen = await readUnseen(events, record, cursor, messageId);
   return plan.vendor
     ? { id: turn.id, text: asPreface(unseen) + text }
     : { id: turn.id, text, earlier: asEarlier(unseen, record.pins) };

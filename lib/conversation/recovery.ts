@@ -26,6 +26,6 @@ export async function recover(chat: Chat): Promise<void> {
   for (const turn of open) {
     if (turn.type !== 'turn' || !isQueued(turn)) continue;
     const message = (await events.message(chat.id, turn.message!))!;
-    chat.turns.add({ message: { ...message, turn: turn.id }, env: undefined, steer: false });
+    chat.turns.add({ message: { ...message, turn: turn.id }, env: undefined, steer: false, fresh: false });
   }
 }

@@ -15,6 +15,8 @@ export interface TurnRequest {
   message: Message & { turn: string };
   env: Environment | undefined;
   steer: boolean;
+  /** The chat has just looked at what a terminal did, and need not again if the turn starts at once. */
+  fresh: boolean;
 }
 
 interface QueueOwner {
@@ -55,7 +57,8 @@ export class TurnQueue {
     this.#waiting.set(turn, request);
     this.#offerSteers();
     const rank = request.steer && this.#running.size > 0 ? RANK.steer : RANK.queued;
-    this.#owner.lock.hold(() => this.#run(turn), rank).catch(this.#log);
+    const waited = !request.fresh || !this.#owner.lock.free;
+    this.#owner.lock.hold(() => this.#run(turn, waited), rank).catch(this.#log);
   }
 
   /** Takes a turn out of the queue, if it is still there. */
@@ -83,20 +86,20 @@ export class TurnQueue {
     return (event) => turn.hear(event);
   }
 
-  async #run(id: string): Promise<void> {
+  async #run(id: string, waited: boolean): Promise<void> {
     const { services, agent, id: sessionId } = this.#owner;
     const { journal } = services.store;
     const request = this.#waiting.get(id);
     if (!request) return;
     // A vendor that was offered this steer may be at work on it already, which is not a terminal's doing.
-    if (!request.offered && this.#running.size === 0) await this.#owner.beforeTurn();
+    if (waited && !request.offered && this.#running.size === 0) await this.#owner.beforeTurn();
 
     const identity = this.withdraw(id);
     const stored = journal.sessions.get(sessionId);
     if (!identity || !stored?.open.has(id)) return;
     const turn = this.#open(stored.record, identity);
     try {
-      if (await turn.begin()) await deliver(agent, turn, { ...request, onSent: () => this.#offerSteers() });
+      if (await turn.begin()) await deliver(agent, turn, { ...request, waited, onSent: () => this.#offerSteers() });
       else turn.end({ state: 'stopped' });
     } catch (error) {
       turn.end({ state: 'failed', error: messageOf(error) });

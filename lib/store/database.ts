@@ -41,7 +41,18 @@ export class Database {
   }
 
   transaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    return this.exclusive((query) => atomically(query, () => work(query)));
+    return this.exclusive(async (query) => {
+      await query('BEGIN IMMEDIATE');
+      try {
+        const result = await work(query);
+        await query('COMMIT');
+        return result;
+      } catch (error) {
+        // SQLite has rolled back by itself after some errors, such as a full disk.
+        await query('ROLLBACK').catch(() => {});
+        throw error;
+      }
+    });
   }
 
   close(): Promise<void> {
@@ -83,19 +94,6 @@ export class Database {
       () => {},
     );
     this.#statements.delete(sql);
-  }
-}
-
-export async function atomically<Result>(query: Query, work: () => Promise<Result>): Promise<Result> {
-  await query('BEGIN IMMEDIATE');
-  try {
-    const result = await work();
-    await query('COMMIT');
-    return result;
-  } catch (error) {
-    // SQLite has rolled back by itself after some errors, such as a full disk.
-    await query('ROLLBACK').catch(() => {});
-    throw error;
   }
 }
 

@@ -48,12 +48,12 @@ export class EventLog {
   }
 
   /** The newest of what user and agent said after `after`, in the order and with the `seq` of its joining the dialogue. */
-  async dialogue(session: string, after: number, limit: number): Promise<Page<Saved<Message>>> {
+  async dialogue(session: string, after: number, limit: number, except = ''): Promise<Page<Saved<Message>>> {
     const { events, more } = await this.#page<Message>(
       `SELECT at.seq, said.seq AS source, octet_length(said.body) AS bytes FROM events AS at CROSS JOIN events AS said
        ON said.session = at.session AND said.id = at.spoken AND said.type = 'message'
-       WHERE at.session = ?1 AND at.seq > max(?2, ${CLEARED}) ORDER BY at.seq DESC`,
-      [session, after],
+       WHERE at.session = ?1 AND at.seq > max(?2, ${CLEARED}) AND at.spoken != ?3 ORDER BY at.seq DESC`,
+      [session, after, except],
       limit,
     );
     return { events: events.reverse(), more };
@@ -104,6 +104,7 @@ export class EventLog {
         ...values,
         limit + 1,
       );
+      if (sizes.length === 0) return { events: [], more: false };
       let bytes = 0;
       const fitting = sizes.slice(0, limit).filter((row, index) => (bytes += row.bytes) <= PAGE_BYTES || index === 0);
       const rows = await query<EventColumns>(

@@ -49,27 +49,30 @@ export async function findMessageIds(
   };
 }
 
-/** Each table takes all its rows as one JSON array, since a statement costs far more than a row. */
-export async function writeDrafts(query: Query, records: SessionRecord[], drafts: Draft[]): Promise<void> {
-  const write = async (rows: unknown[], sql: string): Promise<void> => {
-    if (rows.length > 0) await query(sql, JSON.stringify(rows));
-  };
-  await write(
+/**
+ * A statement costs a trip to another thread, which is far more than a row does. So a whole commit is one statement:
+ * an insert into this view, of a JSON array for each kind of change.
+ */
+export async function prepareCommits(query: Query): Promise<void> {
+  await query('CREATE TEMP VIEW commits (records, events, closed, unspoken) AS SELECT 0, 0, 0, 0');
+  await query(
+    `CREATE TEMP TRIGGER on_commit INSTEAD OF INSERT ON commits BEGIN
+       INSERT INTO sessions SELECT value->>'id', value FROM json_each(new.records) WHERE true
+         ON CONFLICT DO UPDATE SET record = excluded.record;
+       INSERT INTO events SELECT value->>'seq', value->>'session', value->>'time', value->>'type',
+         value->>'id', value->>'inChat', value->>'open', value->>'spoken', value->>'body' FROM json_each(new.events);
+       UPDATE events SET open = 0 WHERE seq IN (SELECT value FROM json_each(new.closed));
+       UPDATE events SET spoken = NULL WHERE seq IN (SELECT value FROM json_each(new.unspoken));
+     END`,
+  );
+}
+
+export async function commitDrafts(query: Query, records: SessionRecord[], drafts: Draft[]): Promise<void> {
+  const changes = [
     records,
-    `INSERT INTO sessions SELECT value->>'id', value FROM json_each(?) WHERE true
-     ON CONFLICT DO UPDATE SET record = excluded.record`,
-  );
-  await write(
     drafts.flatMap(({ rows }) => rows),
-    `INSERT INTO events SELECT value->>'seq', value->>'session', value->>'time', value->>'type',
-       value->>'id', value->>'inChat', value->>'open', value->>'spoken', value->>'body' FROM json_each(?)`,
-  );
-  await write(
     drafts.flatMap(({ closed }) => closed),
-    'UPDATE events SET open = 0 WHERE seq IN (SELECT value FROM json_each(?))',
-  );
-  await write(
     drafts.flatMap(({ unspoken }) => unspoken),
-    'UPDATE events SET spoken = NULL WHERE seq IN (SELECT value FROM json_each(?))',
-  );
+  ];
+  await query('INSERT INTO commits VALUES (?, ?, ?, ?)', ...changes.map((rows) => JSON.stringify(rows)));
 }

@@ -1,8 +1,8 @@
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { EventBody, Saved } from '../protocol/events.js';
-import { atomically, type Database, type Query } from './database.js';
+import type { Database, Query } from './database.js';
 import { Draft, type StoredSession } from './draft.js';
-import { findMessageIds, loadSessions, writeDrafts } from './journal-tables.js';
+import { commitDrafts, findMessageIds, loadSessions, prepareCommits } from './journal-tables.js';
 import type { SessionRecord } from './session-record.js';
 
 export type NewEvent = EventBody & { time?: string };
@@ -56,6 +56,7 @@ export class Journal {
   }
 
   static async load(database: Database): Promise<Journal> {
+    await database.exclusive(prepareCommits);
     const { sessions, seq } = await database.exclusive(loadSessions);
     return new Journal(database, sessions, seq);
   }
@@ -146,7 +147,7 @@ export class Journal {
     const records = all
       .map(({ record }) => record)
       .filter((record) => record !== this.#sessions.get(record.id)?.record);
-    if (all.length > 0) await atomically(query, () => writeDrafts(query, records, all));
+    if (all.length > 0) await commitDrafts(query, records, all);
     return { drafts: all, saved };
   }
 

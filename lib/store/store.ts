@@ -27,6 +27,7 @@ const SETTINGS = [
   'PRAGMA journal_size_limit = 8388608',
   'PRAGMA foreign_keys = ON',
   'PRAGMA secure_delete = ON',
+  'PRAGMA temp_store = MEMORY',
 ];
 
 export async function openStore(file: string): Promise<Store> {

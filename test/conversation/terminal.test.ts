@@ -125,6 +125,19 @@ t.test('while a terminal has the conversation open, oct keeps out, and then read
   );
 });
 
+t.test('a turn that waited looks again whether a terminal has the conversation', async (t) => {
+  const agent = new StandIn(sandbox);
+  const session = await WatchedSession.create(sandbox, { engine: 'claude', cwd: sandbox.mkdir('waiting') });
+  await session.send('One.');
+  const running = await agent.nextTurn();
+  const waiting = await session.send('Two.');
+  const entry = { sessionId: running.process.conversation, entrypoint: 'cli' };
+  const listed = sandbox.write(path.join(sandbox.home, `.claude/sessions/${process.pid}.json`), JSON.stringify(entry));
+  running.finish('1');
+  t.match(await session.ending(waiting), { state: 'failed', error: /open in a terminal/ });
+  fs.rmSync(listed);
+});
+
 t.test("a terminal's compactions show once, and leave nothing new to compact", async (t) => {
   const terminal = new TerminalConversation(sandbox, { cwd: sandbox.mkdir('compacted') });
   terminal.exchange('One.', '1').compact('First.').exchange('Two.', '2').compact('Second.');
