@@ -80,6 +80,8 @@ function readBatch(file: TranscriptFile, start: number, stop: number, end: numbe
 }
 
 function takeLine(batch: Batch, line: string, start: number, end: number): void {
+  // A parse that fails costs ten times one that succeeds.
+  if (line.length <= 2 && line.trim() === '') return;
   const value = parseJson(line);
   if (isObject(value)) batch.entries.push({ record: value, start, end });
   if (value !== undefined) return;

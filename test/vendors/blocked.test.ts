@@ -29,6 +29,7 @@ await forEachVendor("a message that the user's hook blocks fails, and reaches no
   t.equal(await rig.send('Go on.'), 'ok');
   t.equal(occurrences(model.last, 'hunter2'), 0);
   t.equal(occurrences(model.last, '<user>\nThe word is osprey.'), 1, 'the catch-up that went with it is not lost');
+  t.equal((await box.run('oct-recall', ['hunter2'])).code, 1, 'nor can the agent search for it');
   for (const prompt of await passedOn(rig)) {
     t.match(prompt, /osprey[^]*Go on/);
     t.notMatch(prompt, 'hunter2');
@@ -52,6 +53,7 @@ await forEachVendor('a steer that hooks block fails alone', async (t, rig) => {
     { state: 'failed', blocked: true, error: /no secrets/ },
   );
   t.same([occurrences(model.last, 'hunter2'), occurrences(model.last, 'Use pnpm.')], [0, 1]);
+  t.equal((await box.run('oct-recall', ['hunter2'])).code, 1, 'nor can the agent search for it');
   for (const prompt of await passedOn(rig)) {
     t.match(prompt, /Start[^]*Use pnpm/);
     t.notMatch(prompt, 'hunter2');

@@ -10,7 +10,7 @@ const VENDOR_TEXT =
 const SUMMARY_OPENING =
   /^This session is being continued from a previous conversation[^\n]*?(?:conversation\.\s*$|below:|context\.(?! The (?:summary below|conversation is)))/m;
 const SUMMARY_CLOSING =
-  /\n+(?:If you need specific details from before compaction|(?:Please c|C)ontinue the conversation from where)/;
+  /\n(?:If you need specific details from before compaction|(?:Please c|C)ontinue the conversation from where)/;
 const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&' };
 
 /** The blocks that were typed make one passage. */
@@ -48,7 +48,7 @@ function unwrap(text: string, around: Surroundings): Saying | undefined {
     case 'ide_selection':
       return outputOf(
         describeCall('selection', ''),
-        tagged(text, tag).replace(/\s+This may or may not be related[^\n]*$/, ''),
+        tagged(text, tag).replace(/(?<!\s)\s+This may or may not be related[^\n]*$/, ''),
         false,
       );
     case 'task-notification':

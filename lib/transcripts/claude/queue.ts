@@ -1,4 +1,4 @@
-import { asObject, type Json } from '../../protocol/json.js';
+import { asObject, asString, type Json } from '../../protocol/json.js';
 import { textsOf } from '../content.js';
 import { timeOf } from '../format.js';
 import type { Saying, Surroundings } from '../passage.js';
@@ -6,17 +6,18 @@ import { promptSayings } from './prompts.js';
 
 /**
  * A prompt typed mid-turn is written when it is queued, and mostly again when it is delivered. The queue's row counts
- * only where no delivery follows.
+ * only where no delivery follows, and no hook of the user's blocked it.
  */
 export function queuedSayings(record: Json, around: Surroundings): Saying[] {
   if (record.operation !== 'enqueue') return [];
   const typed = promptSayings(record.content, around).find(({ kind }) => kind === 'typed');
-  return typed && !isDelivered(typed.text.trim(), around) ? [{ ...typed, aside: typed.text.startsWith('/') }] : [];
+  return typed && !isSettled(typed.text.trim(), around) ? [{ ...typed, aside: typed.text.startsWith('/') }] : [];
 }
 
-function isDelivered(prompt: string, around: Surroundings): boolean {
+function isSettled(prompt: string, around: Surroundings): boolean {
   let leftQueue = Infinity;
   for (const record of around.later()) {
+    if (isBlocking(record, prompt)) return true;
     if (record.type === 'queue-operation' && record.operation !== 'enqueue') leftQueue = timeOf(record) ?? 0;
     // The agent went on, and no record took what left the queue. What it said before may be written after.
     if (record.type === 'assistant' && (timeOf(record) ?? 0) >= leftQueue) return false;
@@ -28,6 +29,11 @@ function isDelivered(prompt: string, around: Surroundings): boolean {
     leftQueue = Infinity;
   }
   return false;
+}
+
+function isBlocking({ promptSubmitEnding, content }: Json, prompt: string): boolean {
+  const [, original = ''] = /\nOriginal prompt: ([^]*)/.exec(asString(content)) ?? [];
+  return asObject(promptSubmitEnding).promptKept === false && original.includes(prompt);
 }
 
 function deliveredBy(record: Json): unknown {
