@@ -1,8 +1,6 @@
-import fs from 'node:fs/promises';
-import path from 'node:path';
 import type { VendorConversation } from '../protocol/sessions.js';
 import { headOf, type Home, isHelper, listHome, statOf, type Transcript } from './catalog.js';
-import { ancestorsOf, currentOf, distinct, folderOf, looseHelpers } from './lineage.js';
+import { ancestorsOf, currentOf, distinct, filesOf, looseHelpers } from './lineage.js';
 import { pacer } from './pace.js';
 import { readTitle, type Scrub, shortTitle } from './title.js';
 
@@ -51,8 +49,7 @@ export async function conversationFiles({ id, engine, home }: VendorConversation
   const own = await transcriptsWhere(homes, (transcript) => transcript.id === id);
   const bases = engine === 'codex' ? own.flatMap((transcript) => ancestorsOf(transcript, homes)) : [];
   const transcripts = [...own, ...bases.map(({ transcript }) => transcript), ...(looseHelpers(homes).get(id) ?? [])];
-  const inner = engine === 'claude' ? await Promise.all(own.map((transcript) => filesUnder(folderOf(transcript)))) : [];
-  return [...new Set([...transcripts.map((transcript) => transcript.path), ...inner.flat()])];
+  return [...new Set([...transcripts.map((transcript) => transcript.path), ...own.flatMap(filesOf)])];
 }
 
 async function transcriptsWhere(homes: Home[], test: (transcript: Transcript) => boolean): Promise<Transcript[]> {
@@ -110,10 +107,4 @@ async function newestFirst(
     });
   }
   return conversations;
-}
-
-async function filesUnder(folder: string): Promise<string[]> {
-  if (!statOf(folder)?.isDirectory()) return [];
-  const entries = await fs.readdir(folder, { recursive: true, withFileTypes: true });
-  return entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
 }

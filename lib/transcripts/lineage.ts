@@ -1,4 +1,5 @@
 // How transcripts belong together: a conversation's own files, what they go on from, and its helpers' files.
+import fs from 'node:fs';
 import path from 'node:path';
 import { headOf, type Home, isHelper, listHome, listTree, statOf, type Transcript } from './catalog.js';
 
@@ -72,6 +73,14 @@ export function looseHelpers(homes: Home[]): Map<string, Transcript[]> {
 /** Where Claude keeps a conversation's large outputs and its helpers' transcripts. */
 export function folderOf(transcript: Transcript): string {
   return transcript.path.replace(/\.jsonl$/, '');
+}
+
+/** A transcript, and then whatever Claude keeps beside it. */
+export function filesOf(transcript: Transcript): string[] {
+  const folder = folderOf(transcript);
+  if (transcript.vendor !== 'claude' || !statOf(folder)?.isDirectory()) return [transcript.path];
+  const files = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return [transcript.path, ...files.map((entry) => path.join(entry.parentPath, entry.name))];
 }
 
 export function nestedHelpers(transcript: Transcript): Transcript[] {

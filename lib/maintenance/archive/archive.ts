@@ -7,9 +7,9 @@ import { lockFile } from '../../store/file-lock.js';
 import { headOf, isHelper, statOf, transcriptAt } from '../../transcripts/catalog.js';
 import { conversationFiles } from '../../transcripts/conversations.js';
 import { isCompressed } from '../../transcripts/file.js';
-import { ancestorsOf, currentOf, selectTranscripts } from '../../transcripts/lineage.js';
+import { ancestorsOf, currentOf, filesOf, selectTranscripts } from '../../transcripts/lineage.js';
 import { extend } from './copy.js';
-import { archiveHome, filesOf, liveHomes, transcriptsByConversation } from './holdings.js';
+import { archiveHome, liveHomes, transcriptsByConversation } from './holdings.js';
 
 export interface Archived {
   id: string;

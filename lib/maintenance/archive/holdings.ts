@@ -1,11 +1,10 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { readConfig, type Config } from '../../config/config.js';
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
 import { readHomes } from '../../store/homes.js';
-import { listHome, statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
-import { folderOf, looseHelpers } from '../../transcripts/lineage.js';
+import { listHome, type Home, type Transcript } from '../../transcripts/catalog.js';
+import { looseHelpers } from '../../transcripts/lineage.js';
 
 /** The archive holds a home for each vendor, laid out as the vendor's own, so whatever reads one reads the other. */
 export function archiveHome(vendor: Vendor, env: NodeJS.ProcessEnv): Home {
@@ -47,11 +46,6 @@ export function transcriptsByConversation(home: Home): Map<string, Transcript[]>
   return conversations;
 }
 
-/** A transcript, and then whatever Claude keeps beside it: large outputs and helpers' transcripts. */
-export function filesOf(transcript: Transcript): string[] {
-  return [transcript.path, ...(transcript.vendor === 'claude' ? filesUnder(folderOf(transcript)) : [])];
-}
-
 /** Where the archive keeps a file. Codex moves and compresses a rollout, which is still the same one. */
 export function placeInArchive(file: string, from: Home, env: NodeJS.ProcessEnv): string {
   const { path: archive } = archiveHome(from.vendor, env);
@@ -59,10 +53,4 @@ export function placeInArchive(file: string, from: Home, env: NodeJS.ProcessEnv)
   if (from.vendor === 'claude') return path.join(archive, name);
   const day = /^rollout-(\d{4})-(\d\d)-(\d\d)/.exec(path.basename(name))?.slice(1) ?? [];
   return path.join(archive, 'sessions', ...day, path.basename(name, '.zst'));
-}
-
-function filesUnder(folder: string): string[] {
-  if (!statOf(folder)?.isDirectory()) return [];
-  const entries = fs.readdirSync(folder, { recursive: true, withFileTypes: true });
-  return entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
 }

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { messageOf } from '../../protocol/errors.js';
 import { statOf, type Home } from '../../transcripts/catalog.js';
-import { folderOf } from '../../transcripts/lineage.js';
+import { filesOf, folderOf } from '../../transcripts/lineage.js';
 import { extend, mergeRecords, supersede } from './copy.js';
-import { filesOf, liveHomes, placeInArchive, transcriptsByConversation } from './holdings.js';
+import { liveHomes, placeInArchive, transcriptsByConversation } from './holdings.js';
 
 export interface KeepReport {
   /** How many the vendors have now, and how many of those had something new. */
