@@ -2,14 +2,15 @@ import { messageOf, OctError } from '../lib/protocol/errors.js';
 import { LIMITS } from '../lib/protocol/limits.js';
 import type { AuditRecord } from '../lib/protocol/sessions.js';
 import type { Daemon } from './daemon.js';
-import type { Access } from './keys.js';
+import { type Access, actorOf } from './keys.js';
 
 /** Writes down a search. With no `access`, it came with no valid key. */
 export async function audit(
-  { store, vault, sessions }: Daemon,
+  { store, vault, sessions, rates }: Daemon,
   access: Access | undefined,
   { action, target, query, allowed }: Omit<AuditRecord, 'time' | 'actor'>,
 ): Promise<void> {
+  if (!allowed) rates.spend('refusedSearches', actorOf(access));
   // A refusal is filed under the session that was meant, by whatever name.
   const meant = allowed
     ? undefined
@@ -26,10 +27,4 @@ export async function audit(
   } catch (error) {
     throw new OctError('failed', `The search could not be audited (${messageOf(error)}); see "oct doctor".`);
   }
-}
-
-function actorOf(access: Access | undefined): string {
-  if (!access) return 'unknown';
-  if (access.role === 'owner') return 'owner';
-  return access.role === 'session' ? `session:${access.session}` : `conversation:${access.conversation}`;
 }

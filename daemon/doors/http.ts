@@ -17,6 +17,9 @@ import { uploadRoutes } from './upload-routes.js';
 type Query = Record<string, string | string[]>;
 type SessionRoute = { Params: { id: string }; Querystring: Query };
 
+const anyObject = Type.Object({});
+const signIn = shape({ code: identifier });
+
 export async function createRoutes(daemon: Daemon): Promise<RequestListener> {
   const app = buildApp(daemon);
   await app.ready();
@@ -49,13 +52,13 @@ export function buildApp(daemon: Daemon): FastifyInstance {
     // No body is read for a stranger.
     { onRequest: async (request) => void daemon.keys.check(bearerKey(request)) },
     (request, reply) => {
-      const params = { ...validate(Type.Object({}), request.body, 'The body'), session: request.params.id };
+      const params = { ...validate(anyObject, request.body, 'The body'), session: request.params.id };
       return dispatch('message.send', params, callOf(daemon, request, reply));
     },
   );
 
   app.post('/api/sign-in', { bodyLimit: 1024 }, async ({ body }) => ({
-    key: await daemon.keys.redeem(validate(shape({ code: identifier }), body, 'The body').code),
+    key: await daemon.keys.redeem(validate(signIn, body, 'The body').code),
   }));
   app.post('/api/sign-out', { bodyLimit: 1024 }, async (request) => {
     const key = bearerKey(request);

@@ -14,6 +14,8 @@ import { requireOwner } from '../methods/method.js';
 import { findChat } from '../targets.js';
 import { callOf } from './http-call.js';
 
+const fileQuery = shape({ path: absolutePath });
+
 type SessionRoute = { Params: { id: string } };
 
 const ROUTE = '/api/sessions/:id/attachments';
@@ -36,7 +38,7 @@ export async function uploadRoutes(app: FastifyInstance, { daemon }: { daemon: D
 
   app.get<SessionRoute>(ROUTE, async (request, reply) => {
     const { id } = await findChat(callOf(daemon, request, reply), request.params.id);
-    const { path } = validate(shape({ path: absolutePath }), request.query, 'The query');
+    const { path } = validate(fileQuery, request.query, 'The query');
     const attachment = await daemon.store.attachments.find(id, path);
     if (!attachment) throw new OctError('not_found', "That path is not one of this session's uploads.");
     const bytes = await readAttachment(attachment);

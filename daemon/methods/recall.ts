@@ -44,8 +44,10 @@ export const recallMethods = [
   method('recall.search', 'agent', searchFields, (request, call) =>
     guarded(request, { action: 'search', query: request.q ?? '' }, call, async (scope) => {
       // A bad request need not wait its turn to hear so.
-      parseQuery(request);
-      pageSize(request);
+      if (call.daemon.searcher.isBusy) {
+        parseQuery(request);
+        pageSize(request);
+      }
       return call.daemon.searcher.run({ action: 'search', request, scope }, call);
     }),
   ),

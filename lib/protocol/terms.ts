@@ -7,8 +7,8 @@ export const CUT = '…[cut]';
 export interface Term {
   /** Folded, with one space for each run of white space. An accent may be part of its letter or follow it. */
   spellings: string[];
-  /** Finds it in folded text. */
-  pattern: RegExp;
+  /** Finds it in folded text. Most terms can be only one string, which needs no compiling. */
+  pattern: string | RegExp;
 }
 
 const QUOTES = /["“”„]/;
@@ -38,6 +38,10 @@ export function parseTerms(query: string): Term[] {
 }
 
 export function findTerm({ pattern }: Term, folded: string, from = 0): Span | undefined {
+  if (typeof pattern === 'string') {
+    const start = folded.indexOf(pattern, from);
+    return start < 0 ? undefined : { start, end: start + pattern.length };
+  }
   pattern.lastIndex = from;
   const found = pattern.exec(folded);
   return found ? { start: found.index, end: pattern.lastIndex } : undefined;
@@ -46,15 +50,17 @@ export function findTerm({ pattern }: Term, folded: string, from = 0): Span | un
 /** Where to highlight a hit's `text` or `call`: sorted, and never overlapping. */
 export function findMatches(text: string, query: string): Span[] {
   const folded = matchable(text.replaceAll(CUT, '\0'.repeat(CUT.length)));
-  const found = parseTerms(query).flatMap(({ pattern }) =>
-    Array.from(folded.matchAll(pattern), ({ index, 0: match }) => ({ start: index, end: index + match.length })),
-  );
+  const found: Span[] = [];
+  for (const term of parseTerms(query)) {
+    for (let span = findTerm(term, folded); span; span = findTerm(term, folded, span.end)) found.push(span);
+  }
   return mergeSpans(found);
 }
 
 function termOf(typed: string): Term {
   const forms = /[^\0-\x7f]/.test(typed) ? [typed, typed.normalize('NFC'), typed.normalize('NFD')] : [typed];
   const spellings = [...new Set(forms.map(fold))];
+  if (spellings.length === 1 && !typed.includes(' ')) return { spellings, pattern: spellings[0]! };
   const sources = spellings.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' ', '\\s+'));
   return { spellings, pattern: new RegExp(sources.join('|'), 'g') };
 }

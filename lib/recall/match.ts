@@ -20,8 +20,9 @@ export function callStart({ kind, call }: Passage): string {
   return kind === 'tool_output' && call ? call.text.slice(0, CALL_START_CHARACTERS) : '';
 }
 
-/** A passage is folded once to be matched and again once scrubbed, when its text is mostly the same. */
+/** Of the passages that have matched. Their text is mostly the same once scrubbed, and later searches may meet them. */
 const foldedTexts = new WeakMap<Passage, string>();
+const scrubbings = new WeakMap<Passage, Scrubbed & { scrubber: Scrubber }>();
 
 /** Whether it would match if it held no secrets. Scrubbing costs more, and can only take matches away. */
 export function mayMatch(passage: Passage, { terms, kinds, tool, failed, since, until }: Query): boolean {
@@ -29,7 +30,7 @@ export function mayMatch(passage: Passage, { terms, kinds, tool, failed, since, 
   if ((kinds && !kinds.includes(passage.kind)) || (failed && !passage.failed)) return false;
   if (tool && !(passage.call && toolNames(passage.call.tool).includes(tool))) return false;
   if (terms.length === 0) return true;
-  const folded = fold(passage.text);
+  const folded = foldedTexts.get(passage) ?? fold(passage.text);
   if (!holdsTerms(terms, folded, () => fold(callStart(passage)))) return false;
   foldedTexts.set(passage, folded);
   return true;
@@ -40,9 +41,13 @@ export function matches({ folded, call = '' }: Scrubbed, terms: Term[]): boolean
 }
 
 export function scrubPassage(passage: Passage, scrubber: Scrubber): Scrubbed {
+  const known = scrubbings.get(passage);
+  if (known?.scrubber === scrubber) return known;
   const text = scrubber.scrub(passage.text);
-  const known = text.includes(REDACTED) ? undefined : foldedTexts.get(passage);
-  return { text, folded: known ?? matchable(text), call: scrubbedCallStart(passage, scrubber) };
+  const folded = (!text.includes(REDACTED) && foldedTexts.get(passage)) || matchable(text);
+  const scrubbed = { text, folded, call: scrubbedCallStart(passage, scrubber), scrubber };
+  scrubbings.set(passage, scrubbed);
+  return scrubbed;
 }
 
 function holdsTerms(terms: Term[], text: string, call: () => string): boolean {

@@ -1,16 +1,17 @@
 // The daemon's handle on the worker thread. The worker starts with the first search, and leaves, with all its memory,
 // a little after the last.
-import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { launcherPath } from '../config/installation.js';
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
 import { type Actions, type FromWorker, type Job, NURSERY_MB, type ToWorker, type WorkerSetup } from './job.js';
 
+/** For each role, so that an agent's loop cannot turn the owner away. */
 const MAX_WAITING = 24;
 const IDLE_MS = 15_000;
 
 export interface Asker {
+  access: { role: string };
   signal: AbortSignal;
   progress(progress: Progress): void;
 }
@@ -39,9 +40,13 @@ export class Searcher {
     this.#idleMs = idleMs;
   }
 
+  get isBusy(): boolean {
+    return this.#running !== undefined;
+  }
+
   async run<Name extends keyof Actions>(job: Job & { action: Name }, asker: Asker): Promise<Actions[Name]['result']> {
     if (asker.signal.aborted) throw cancellation();
-    if (this.#waiting.length >= MAX_WAITING)
+    if (this.#waiting.filter((other) => other.asker.access.role === asker.access.role).length >= MAX_WAITING)
       throw new OctError('busy', 'Recall is busy with other searches; try again.');
     let ticket: Ticket;
     const cancel = (): void => this.#cancel(ticket);
@@ -81,8 +86,6 @@ export class Searcher {
   }
 
   #start(): Worker {
-    // The daemon's own small nursery is a flag of the process, which would overrule the worker's limit.
-    setFlagsFromString('--max-semi-space-size=0');
     const resourceLimits = { maxYoungGenerationSizeMb: NURSERY_MB };
     const worker = new Worker(launcherPath, { argv: ['recall-worker'], workerData: this.#setup, resourceLimits });
     this.#secretsSent = undefined;

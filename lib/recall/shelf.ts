@@ -3,6 +3,7 @@ import { copiedBytes } from '../transcripts/codex/forks.js';
 import type { Passage } from '../transcripts/passage.js';
 import type { Library } from './index/library.js';
 import type { TranscriptIndex } from './index/transcript-index.js';
+import type { Lookout } from './lookout.js';
 import { type Scope, type Source, sourcesOf } from './scope.js';
 
 /** What Claude writes after a compaction may be dated from its start. Anything older there is a copy. */
@@ -27,13 +28,13 @@ export class Shelf {
   readonly #sources: Source[];
   readonly #sessions = new Map<string, Volume[]>();
 
-  constructor(library: Library, scope: Scope) {
+  constructor(library: Library, scope: Scope, lookout?: Lookout) {
     this.library = library;
     this.scope = scope;
     this.#sources = sourcesOf(scope);
     for (const source of this.#sources) {
       const { transcript } = source;
-      const stats = statOf(transcript.path);
+      const stats = lookout ? lookout.statOf(transcript) : statOf(transcript.path);
       if (!stats) continue;
       const index = library.indexOf(transcript);
       this.attempt(source, () => {

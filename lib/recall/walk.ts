@@ -87,7 +87,7 @@ export class Walk {
 
   #plan(volume: Volume): void {
     const { segments, gaps } = volume.index;
-    for (const segment of segments) this.#addSegment(volume, segment);
+    for (const segment of segments.toReversed()) this.#addSegment(volume, segment);
     for (const gap of gaps) {
       this.#progress.total += gap.end - gap.start;
       this.#addGap(volume, gap);
@@ -119,7 +119,8 @@ export class Walk {
       const blocks = this.#blocksOf(segment);
       if (!blocks) return this.#rebuild(volume);
       const table = this.#shelf.library.skims.tableOf(segment);
-      for (const block of blocks)
+      // A heap takes its items fastest in the order that it hands them out.
+      for (const block of blocks.reverse())
         this.#addLead(volume, block.newest, block.end, () => this.#open(volume, block, table));
     });
   }
@@ -150,20 +151,27 @@ export class Walk {
     if (block.end <= from || block.start >= end) return;
     if (this.#query.compacted && !this.#shelf.isCompacted(volume, { time: block.oldest, start: block.start })) return;
 
-    const { skims } = this.#shelf.library;
-    const read = (lines: Range): Passage[] => {
-      const reach = lines.start - block.start + block.reach;
-      return [...new Excerpt(volume.index.file, transcript.vendor, lines.start, lines.end, reach).batches()].flat();
-    };
-    const skim = this.#sieve.hasTerms ? table.get(block.start) : undefined;
-    const passages = (skim ? skims.linesWith(this.#needles, skim, block.start) : [block]).flatMap(read);
-    if (!table.has(block.start) && skims.hasRoom) skims.write(table, block.start, passages);
-
+    const { skims, readings } = this.#shelf.library;
     const withSteps = helper || this.#shelf.scope.helpers;
-    for (const passage of passages) {
-      const { time, start, index } = passage;
-      const inScope = start >= from && start < end && time <= until && (withSteps || passage.helper !== 'step');
-      if (inScope && mayMatch(passage, this.#query)) this.#heap.push({ volume, time, start, index, passage });
+    const isWanted = (passage: Passage): boolean =>
+      passage.start >= from &&
+      passage.start < end &&
+      passage.time <= until &&
+      (withSteps || passage.helper !== 'step') &&
+      mayMatch(passage, this.#query);
+
+    const skim = this.#sieve.hasTerms ? table.get(block.start) : undefined;
+    for (const lines of skim ? skims.linesWith(this.#needles, skim, block.start) : [block]) {
+      const { file } = volume.index;
+      const known = readings.get(file, lines);
+      const reach = lines.start - block.start + block.reach;
+      const passages =
+        known ?? [...new Excerpt(file, transcript.vendor, lines.start, lines.end, reach).batches()].flat();
+      if (!table.has(block.start) && skims.hasRoom) skims.write(table, block.start, passages);
+      const wanted = passages.filter(isWanted);
+      if (wanted.length > 0 && !known) readings.keep(file, lines, passages);
+      for (const passage of wanted)
+        this.#heap.push({ volume, time: passage.time, start: passage.start, index: passage.index, passage });
     }
   }
 

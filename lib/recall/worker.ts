@@ -7,6 +7,7 @@ import { departures } from '../transcripts/catalog.js';
 import { hireAssistant } from './assistant.js';
 import { Library } from './index/library.js';
 import type { FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
+import { Lookout } from './lookout.js';
 import { search } from './search.js';
 import { Shelf } from './shelf.js';
 import { show } from './show.js';
@@ -19,14 +20,16 @@ const { directory, cancelled } = workerData as WorkerSetup;
 const { version, compiled } = thisBuild();
 const assistant = hireAssistant();
 const library = new Library({ directory, edition: `${version}+${compiled}`, assistant });
+const lookout = new Lookout();
 let scrubber = new Scrubber([]);
 let swept = 0;
 
 port.on('message', (message: ToWorker) => {
   if ('secrets' in message) scrubber = new Scrubber(message.secrets);
-  else if ('job' in message) run(message.job);
+  else if ('job' in message) void lookout.catchUp().then(() => run(message.job));
   else {
     library.sweep();
+    library.verify();
     library.close();
     port.close();
   }
@@ -34,7 +37,7 @@ port.on('message', (message: ToWorker) => {
 
 function run(job: Job): void {
   try {
-    const shelf = new Shelf(library, job.scope);
+    const shelf = new Shelf(library, job.scope, lookout);
     const watcher = watch();
     post({
       result:

@@ -20,12 +20,15 @@ export interface Transcript {
   readonly id: string;
   /** The same for every copy of it, and its own for each file of a conversation. */
   readonly name: string;
+  /** The latest listing that found it, unless it is a link to a file elsewhere. */
+  folder?: Folder;
   head?: Head;
   /** See `copiedBytes`. */
   copied?: number;
 }
 
-interface Folder {
+export interface Folder {
+  path: string;
   changed: number;
   folders: string[];
   transcripts: Transcript[];
@@ -63,7 +66,16 @@ export function* listTree(home: Home, directory: string, depth: number): Generat
 
 export function transcriptAt(home: Home, file: string): Transcript | undefined {
   const [, id, revert] = FILE_NAME[home.vendor].exec(path.basename(file)) ?? [];
-  return id ? { vendor: home.vendor, home: home.path, path: file, id, name: revert ?? id, head: undefined } : undefined;
+  if (!id) return undefined;
+  return {
+    vendor: home.vendor,
+    home: home.path,
+    path: file,
+    id,
+    name: revert ?? id,
+    folder: undefined,
+    head: undefined,
+  };
 }
 
 /** Undefined for a file that cannot be read, or that holds no conversation yet. */
@@ -99,6 +111,7 @@ function listFolder(home: Home, directory: string): Folder | undefined {
   folders.delete(directory);
   if (!stats?.isDirectory()) return undefined;
   const folder: Folder = {
+    path: directory,
     changed: Date.now() - stats.ctimeMs > CLOCK_TICK_MS ? stats.ctimeMs : NaN,
     folders: [],
     transcripts: [],
@@ -109,7 +122,9 @@ function listFolder(home: Home, directory: string): Folder | undefined {
     const kind = entry.isSymbolicLink() ? statOf(file) : entry;
     if (kind?.isDirectory()) folder.folders.push(file);
     const transcript = kind?.isFile() ? (before.get(file) ?? transcriptAt(home, file)) : undefined;
-    if (transcript) folder.transcripts.push(transcript);
+    if (!transcript) continue;
+    transcript.folder = entry.isSymbolicLink() ? undefined : folder;
+    folder.transcripts.push(transcript);
   }
   const left = new Set([...folder.folders, ...folder.transcripts]);
   if (known && ![...known.folders, ...known.transcripts].every((each) => left.has(each))) departed++;

@@ -65,6 +65,18 @@ t.test('a file rewritten, shortened, replaced, moved or deleted', async (t) => {
   t.same(fs.readdirSync(desk.cache), []);
 });
 
+t.test('an edit far back that an append hid is found out when the worker leaves', async (t) => {
+  const desk = new Desk(t);
+  const filler = Array.from({ length: 200 }, () => claude.reply('filler '.repeat(10_000)));
+  const original = lines(claude.reply('apple'), ...filler);
+  const file = desk.claude(original);
+  t.same(desk.texts('apple'), ['apple']);
+  fs.writeFileSync(file, original.replace('apple', 'mango') + lines(claude.reply('more')), { flag: 'r+' });
+  t.same(desk.texts('apple'), []);
+  desk.restart();
+  t.same(desk.texts('mango'), ['mango']);
+});
+
 t.test('U+2028, a lone surrogate and an escaped <', async (t) => {
   const desk = new Desk(t);
   desk.claude(lines(claude.reply('a\u2028<tag> \ud83d!')).replace('<', '\\u003c'));

@@ -123,6 +123,7 @@ export class Desk {
   }
 
   restart() {
+    this.library.verify();
     this.library.close();
     this.library = new Library(this.#options);
   }

@@ -135,15 +135,17 @@ t.test('the queue is bounded, and a search whose caller has gone gives up its pl
   const secrets: string[] = [];
   const searcher = new Searcher(sandbox.mkdir('index'), () => secrets, 0);
   const job = { action: 'search', request: { q: 'fail' }, scope: { homes: [], file, sessions: {} } } as const;
-  const ask = (signal = new AbortController().signal) =>
-    searcher.run(job as any, { signal, progress() {} }).then(
+  const ask = (signal = new AbortController().signal, role = 'session') =>
+    searcher.run(job as any, { access: { role }, signal, progress() {} }).then(
       (result: any) => result.results.length,
       (error) => error.code,
     );
   const gone = new AbortController();
   const asked = [ask(gone.signal), ask(gone.signal), ...Array.from({ length: 24 }, () => ask())];
+  const owner = ask(undefined, 'owner');
   gone.abort();
   t.same(await Promise.all([...asked, ask()]), ['cancelled', 'cancelled', ...Array(23).fill(2), 'busy', 2]);
+  t.equal(await owner, 2, "a queue full of agents' searches has room for the owner's");
 });
 
 t.test('a long transcript, which two threads index, loses no passage', async (t) => {

@@ -7,6 +7,7 @@ import { buildSegment } from '../../lib/recall/index/segment.js';
 import { Skims } from '../../lib/recall/index/skims.js';
 import { withFile } from '../../lib/transcripts/file.js';
 import { CUT, fold, REDACTED } from '../../lib/protocol/terms.js';
+import { Needle, OVERREAD_BYTES } from '../../lib/recall/index/needle.js';
 import { Scrubber } from '../../lib/secrets/scrubber.js';
 import { claude, codex, Desk, lines } from './desk.js';
 
@@ -242,6 +243,18 @@ t.test('a window is a piece of its passage, within its size, and holds all terms
     assert.equal(shown.endsWith(CUT) || whole.endsWith(inner), true);
   });
   t.doesNotThrow(() => fc.assert(property, { seed, numRuns: 150 }));
+});
+
+t.test('a needle is found wherever its bytes are, and nowhere else', async (t) => {
+  const bytes = (maxLength: number, minLength = 0) => fc.uint8Array({ min: 97, max: 98, minLength, maxLength });
+  const cases = fc.tuple(bytes(40), fc.oneof(bytes(6, 1), bytes(80, 30)), bytes(40), fc.nat(60), fc.nat(60));
+  const agrees = fc.property(cases, ([before, needle, after, start, short]) => {
+    const text = Buffer.concat([before, needle, after]);
+    const end = Math.max(0, text.length - short);
+    const view = new DataView(Uint8Array.of(...text, ...new Uint8Array(OVERREAD_BYTES)).buffer);
+    return new Needle(needle).isIn(view, start, end) === text.subarray(start, end).includes(Buffer.from(needle));
+  });
+  t.doesNotThrow(() => fc.assert(agrees, { seed: 1, numRuns: 5000 }));
 });
 
 t.test('folding keeps every character in its place, and is the same in any company', async (t) => {

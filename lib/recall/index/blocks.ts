@@ -1,6 +1,7 @@
 // A block is a few kilobytes of text in whole lines: the least that a search reads from a transcript. A segment's
 // blocks are packed into one page of words, each as a header and a bitmap.
 import type { Passage } from '../../transcripts/passage.js';
+import { callStart } from '../match.js';
 import { bitmapWriter, blockMayHold, wordsFor } from './bitmaps.js';
 import type { Grams } from './grams.js';
 import { type Outline, type Sieve, traitsOf } from './sieve.js';
@@ -9,8 +10,8 @@ import type { Skims, SkimTable } from './skims.js';
 const BLOCK_CHARACTERS = 4096;
 /** Reading a block costs by its bytes, text or not. */
 const BLOCK_BYTES = 32 * 1024;
-/** The size of a block's bitmap, as a share of its text. */
-const BITMAP_SHARE = 0.16;
+/** The size of a block's bitmap, as a share of its text, and of its lines: a false answer costs reading them. */
+const BITMAP_SHARE = { text: 0.145, lines: 0.002 };
 
 const [WORDS, START, LENGTH, REACH, TRAITS, OLDEST_S, NEWEST_S, NEWEST_MS, HEADER_WORDS] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 
@@ -71,16 +72,17 @@ export class BlockWriter implements Outline {
     const passages = this.#waiting;
     if (passages.length === 0) return;
     const { start } = passages[0]!;
-    let [oldest, newest, traits, needs] = [Infinity, -Infinity, 0, start];
+    let [oldest, newest, traits, needs, bytes] = [Infinity, -Infinity, 0, start, 0];
     for (const passage of passages) {
       oldest = Math.min(oldest, passage.time);
       newest = Math.max(newest, passage.time);
       traits |= traitsOf(passage);
       needs = Math.min(needs, passage.needs);
+      bytes += Buffer.byteLength(passage.text) + callStart(passage).length;
     }
-    const words = wordsFor(this.#waitingCharacters * BITMAP_SHARE);
-    const block = this.#reserve(HEADER_WORDS + words);
     const { end } = passages.at(-1)!;
+    const words = wordsFor(bytes * BITMAP_SHARE.text + (end - start) * BITMAP_SHARE.lines);
+    const block = this.#reserve(HEADER_WORDS + words);
     block.set([
       words,
       start - this.#origin,

@@ -5,12 +5,14 @@ import { statOf, type Transcript } from '../../transcripts/catalog.js';
 import { type Assistant, Builder } from './builder.js';
 import { readIndexFile, removeIndexFile } from './index-file.js';
 import { PageCache } from './pages.js';
+import { Readings } from './readings.js';
 import { SEGMENT_BYTES } from './segment.js';
 import { Skims } from './skims.js';
 import { TranscriptIndex } from './transcript-index.js';
 
 const MiB = 1024 * 1024;
 const MAX_OPEN_FILES = 32;
+const READING_CHARACTERS = 4 * MiB;
 
 export interface LibraryOptions {
   directory: string;
@@ -27,6 +29,7 @@ export class Library {
   readonly summaries: PageCache;
   readonly blocks: PageCache;
   readonly skims: Skims;
+  readonly readings = new Readings(READING_CHARACTERS);
   readonly builder: Builder;
   readonly segmentBytes: number;
 
@@ -78,6 +81,16 @@ export class Library {
       const file = path.join(this.#directory, name);
       const { subject } = readIndexFile(file);
       if (subject?.edition !== this.#edition || !statOf(subject.path)) removeIndexFile(file);
+    }
+  }
+
+  verify(): void {
+    for (const index of this.#indexes.values()) {
+      try {
+        index.verify();
+      } catch {
+        // The next search names a file that cannot be read.
+      }
     }
   }
 

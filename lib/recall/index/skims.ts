@@ -4,14 +4,15 @@ import type { Term } from '../../protocol/terms.js';
 import type { Passage } from '../../transcripts/passage.js';
 import { callStart } from '../match.js';
 import { eachChunk, type Take } from './grams.js';
+import { Needle, OVERREAD_BYTES } from './needle.js';
 
 export interface Range {
   start: number;
   end: number;
 }
 
-/** Each term, as the bytes of its spellings. */
-export type Needles = Buffer[][];
+/** Each term, as its spellings. */
+export type Needles = Needle[][];
 
 /** Where each block of a segment has its skim, by the block's start. */
 export type SkimTable = Map<number, Range>;
@@ -22,7 +23,8 @@ const [OFFSET, LENGTH, TEXT_LENGTH, HEADER_BYTES] = [0, 4, 8, 12];
 export class Skims {
   readonly #budget: number;
   /** One allocation, which costs only what is used of it. */
-  #arena = Buffer.alloc(0);
+  #arena: Uint8Array = new Uint8Array(0);
+  #view: DataView = new DataView(new ArrayBuffer(0));
   #used = 0;
   #tables = new WeakMap<object, SkimTable>();
   /** What the arena was begun for. */
@@ -42,7 +44,10 @@ export class Skims {
   }
 
   clear(size = this.#budget): void {
-    if (size !== this.#arena.length) this.#arena = Buffer.allocUnsafeSlow(size);
+    if (size !== this.#arena.length) {
+      const { buffer } = Buffer.allocUnsafeSlow(size + OVERREAD_BYTES);
+      [this.#arena, this.#view] = [new Uint8Array(buffer, 0, size), new DataView(buffer)];
+    }
     this.#used = 0;
     this.#tables = new WeakMap();
   }
@@ -89,9 +94,9 @@ export class Skims {
       eachChunk(passage.text, keep);
       eachChunk(callStart(passage), keep);
       if (used > arena.length) continue;
-      arena.writeUInt32LE(line - origin, header + OFFSET);
-      arena.writeUInt32LE(passage.end - line, header + LENGTH);
-      arena.writeUInt32LE(used - header - HEADER_BYTES, header + TEXT_LENGTH);
+      this.#view.setUint32(header + OFFSET, line - origin);
+      this.#view.setUint32(header + LENGTH, passage.end - line);
+      this.#view.setUint32(header + TEXT_LENGTH, used - header - HEADER_BYTES);
     }
     if (used <= arena.length) table.set(origin, { start, end: used });
     this.#used = Math.min(used, arena.length);
@@ -99,28 +104,27 @@ export class Skims {
 
   /** The lines of the block at `origin` that hold every term. */
   linesWith(needles: Needles, skim: Range, origin: number): Range[] {
-    const arena = this.#arena;
+    const view = this.#view;
     const lines: Range[] = [];
-    if (!holds(arena.subarray(skim.start, skim.end), needles)) return lines;
     for (let header = skim.start, next = 0; header < skim.end; header = next) {
-      next = header + HEADER_BYTES + arena.readUInt32LE(header + TEXT_LENGTH);
-      if (!holds(arena.subarray(header + HEADER_BYTES, next), needles)) continue;
-      const start = origin + arena.readUInt32LE(header + OFFSET);
-      lines.push({ start, end: start + arena.readUInt32LE(header + LENGTH) });
+      next = header + HEADER_BYTES + view.getUint32(header + TEXT_LENGTH);
+      if (!holds(view, header + HEADER_BYTES, next, needles)) continue;
+      const start = origin + view.getUint32(header + OFFSET);
+      lines.push({ start, end: start + view.getUint32(header + LENGTH) });
     }
     return lines;
   }
 }
 
 export function needlesOf(terms: Term[]): Needles {
-  const bytesOf = (spelling: string): Buffer => {
-    const chunks: Buffer[] = [];
-    eachChunk(spelling, (bytes, length) => chunks.push(Buffer.from(bytes.subarray(0, length))));
-    return Buffer.concat(chunks);
+  const needleOf = (spelling: string): Needle => {
+    const bytes: number[] = [];
+    eachChunk(spelling, (chunk, length) => bytes.push(...chunk.subarray(0, length)));
+    return new Needle(Uint8Array.from(bytes));
   };
-  return terms.map(({ spellings }) => spellings.map(bytesOf));
+  return terms.map(({ spellings }) => spellings.map(needleOf));
 }
 
-function holds(text: Buffer, needles: Needles): boolean {
-  return needles.every((spellings) => spellings.some((needle) => text.includes(needle)));
+function holds(text: DataView, start: number, end: number, needles: Needles): boolean {
+  return needles.every((spellings) => spellings.some((needle) => needle.isIn(text, start, end)));
 }

@@ -7,7 +7,7 @@ import { appendSegment, appendSubject, readIndexFile, removeIndexFile, type Subj
 import { checksumOf, type Segment } from './segment.js';
 import type { Range, Skims } from './skims.js';
 
-/** A file that has grown was appended to if this much of what was its end is still the same. */
+/** A file that has grown is taken as appended to if this much of what was its end is the same, until `verify`. */
 const APPEND_CHECK_BYTES = 8 * 1024 * 1024;
 
 /** What is known of one transcript. It is filled in from the end, as far as searches need it. */
@@ -19,7 +19,11 @@ export class TranscriptIndex {
   readonly #indexFile: string;
   readonly #onUse: (index: TranscriptIndex) => void;
   #subject: Subject;
+  /** What the subject's stamp was made from. */
+  #stats?: Stats;
   #file?: TranscriptFile;
+  /** The bytes before this were not compared when the file last grew. */
+  #trusted = 0;
 
   /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
   constructor(transcript: Transcript, indexFile: string, edition: string, onUse: (index: TranscriptIndex) => void) {
@@ -62,14 +66,21 @@ export class TranscriptIndex {
   /** Keeps only what is still true of the file. Returns whether it was rewritten. */
   refresh(stats: Stats): boolean {
     const before = this.#subject;
-    const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
+    const stamp = stats === this.#stats ? before.stamp : `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
     const unchanged = stamp === before.stamp && before.settled;
     const sound =
       (unchanged || this.#recheck(stamp, Date.now() - stats.ctimeMs > CLOCK_TICK_MS)) && this.#sideFilesHold();
     if (!sound) this.reset();
     else if (!unchanged && this.segments.length > 0 && this.gaps.length === 0)
       appendSubject(this.#indexFile, this.#subject);
+    this.#stats = stats;
     return !sound;
+  }
+
+  /** Compares what `refresh` took on trust. That means reading the whole file, so it is for when nobody waits. */
+  verify(): void {
+    if (!this.segments.every((segment) => segment.end > this.#trusted || this.#holds(segment))) this.reset();
+    this.#trusted = 0;
   }
 
   /** Indexes the last segment of a gap. */
@@ -83,6 +94,7 @@ export class TranscriptIndex {
 
   reset(): void {
     this.segments = [];
+    this.close();
     removeIndexFile(this.#indexFile);
   }
 
@@ -99,13 +111,18 @@ export class TranscriptIndex {
     const sameFile = stamp.split(':')[0] === before.stamp.split(':')[0];
     const appended = stamp === before.stamp || (sameFile && file.size > before.size);
     const from = appended ? (this.segments.at(-1)?.end ?? 0) - APPEND_CHECK_BYTES : 0;
-    const holds = ({ start, end, checksum }: Segment): boolean =>
-      end <= from || (end <= file.size && checksumOf(file, start, end) === checksum);
-    if (!this.segments.every(holds) || file.size < before.size) return false;
+    if (!this.segments.every((segment) => segment.end <= from || this.#holds(segment)) || file.size < before.size)
+      return false;
+    if (stamp !== before.stamp) this.#trusted = from;
     // What lies in a gap may have changed too, and with it the calls that later segments took in.
     if (!appended && this.gaps.length > 0) return false;
     this.#dropOutgrown();
     return true;
+  }
+
+  #holds({ start, end, checksum }: Segment): boolean {
+    const { file } = this;
+    return end <= file.size && checksumOf(file, start, end) === checksum;
   }
 
   #sideFilesHold(): boolean {
