@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import type { Readable } from 'node:stream';
-import split2 from 'split2';
+import { lineReader } from '../client/lines.js';
 import { messageOf } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 
@@ -49,9 +50,9 @@ export class McpServer {
 
   /** Resolves when the input has ended and the last call is over. */
   async serve(input: Readable): Promise<void> {
-    for await (const line of input.pipe(split2({ maxLength: LIMITS.frameBytes })) as AsyncIterable<string>) {
-      if (line.trim() !== '') this.#receive(line.trim());
-    }
+    const read = lineReader((line) => this.#receive(line.trim()), LIMITS.frameBytes);
+    await once(input.on('data', read), 'end');
+    read(Buffer.from('\n'));
     const calls = [...this.#calls.values()];
     for (const { tool, controller } of calls) if (tool.blocks) controller.abort();
     await Promise.all(calls.map(({ done }) => done));

@@ -1,6 +1,6 @@
 import { hasCode, OctError } from '../protocol/errors.js';
 import type { Approval } from '../protocol/events.js';
-import { renderHits, renderShown } from '../protocol/hit-text.js';
+import { rehearse, renderHits, renderShown } from '../protocol/hit-text.js';
 import type { Params } from '../protocol/methods.js';
 import type { SearchRequest, ShowRequest } from '../protocol/recall.js';
 import { CUT } from '../protocol/terms.js';
@@ -26,7 +26,9 @@ export function recallTool(reach: Reach): Tool {
 async function search({ channel, session }: Link, given: Fields, signal: AbortSignal): Promise<string> {
   const { query: q, kind, context: _context, offset: _offset, ...rest } = given;
   const request = { session, ...rest, q, kind: kind === undefined ? kind : [kind].flat() } as SearchRequest;
-  const { results, transcriptFound, notice, next } = await channel.request('recall.search', request, { signal });
+  const searching = channel.request('recall.search', request, { signal });
+  rehearse();
+  const { results, transcriptFound, notice, next } = await searching;
   return paragraphs(
     renderHits(results) || (transcriptFound && 'Nothing matches. Try fewer or shorter words, or fewer filters.'),
     notice,

@@ -1,15 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { connect, type OnReadOpts, type Socket } from 'node:net';
-import path from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { OctPaths } from '../config/paths.js';
 import { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
-import { linesOf } from '../protocol/frames.js';
+import { lineReader } from './lines.js';
 
 /** The least that any system allows for a socket's address. */
 const ADDRESS_BYTES = 100;
 const READ_BYTES = 256 * 1024;
-const NEWLINE = 0x0a;
 
 /** Undefined if no daemon listens. */
 export function openSocket({ socket: address }: OctPaths): Promise<Channel | undefined> {
@@ -20,10 +19,9 @@ export function openSocket({ socket: address }: OctPaths): Promise<Channel | und
     };
     try {
       const channel: Channel = new Channel({ write: (line) => socket.write(line), close: () => socket.destroy() });
-      const socket = connectTo(
-        address,
-        lineReader((line) => channel.receive(line)),
-      );
+      const read = lineReader((line) => channel.receive(line));
+      const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
+      const socket = connectTo(address, { buffer, callback: (length) => (read(buffer.subarray(0, length)), true) });
       socket
         .on('error', failed)
         .on('close', () => channel.end())
@@ -46,26 +44,10 @@ function connectTo(address: string, onread: OnReadOpts): Socket {
   if (Buffer.byteLength(address) <= ADDRESS_BYTES) return connect({ path: address, onread });
   // A relative address is short however long the path is, and the system resolves it before `connect` returns.
   const cwd = process.cwd();
-  process.chdir(path.dirname(address));
+  process.chdir(dirname(address));
   try {
-    return connect({ path: path.basename(address), onread });
+    return connect({ path: basename(address), onread });
   } finally {
     process.chdir(cwd);
   }
-}
-
-/** A stream and split2 would add two milliseconds to every command, and be quadratic in the length of a page. */
-function lineReader(onLine: (line: string) => void): OnReadOpts {
-  const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
-  const partial: Buffer[] = [];
-  return {
-    buffer,
-    callback(length) {
-      const end = buffer.lastIndexOf(NEWLINE, length - 1) + 1;
-      const whole = end > 0 ? Buffer.concat([...partial.splice(0), buffer.subarray(0, end)]).toString() : '';
-      if (end < length) partial.push(Buffer.from(buffer.subarray(end, length)));
-      for (const line of linesOf(whole)) onLine(line);
-      return true;
-    },
-  };
 }

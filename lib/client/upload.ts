@@ -1,5 +1,5 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { basename } from 'node:path';
 import { checkLimits, readStream, type NamedFile } from '../attachments/limits.js';
 import { checkCount, checkSize } from '../protocol/attachments.js';
 import type { Channel } from '../protocol/channel.js';
@@ -44,7 +44,7 @@ export async function uploadFiles(
 
 export async function readLocalFile(file: string): Promise<NamedFile> {
   try {
-    const [name, stats] = [path.basename(file), statSync(file)];
+    const [name, stats] = [basename(file), statSync(file)];
     // A pipe, as from `<(command)`, has no size to go by.
     if (!stats.isFile()) return await readStream(name, createReadStream(file));
     checkSize(name, stats.size);

@@ -1,8 +1,8 @@
-import fs from 'node:fs';
-import path from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Client } from '../client/connect.js';
 import { EXIT, type ExitCode, OctError } from '../protocol/errors.js';
-import { renderHits } from '../protocol/hit-text.js';
+import { rehearse, renderHits } from '../protocol/hit-text.js';
 import { LIMITS } from '../protocol/limits.js';
 import { parseQuery } from '../protocol/query.js';
 import type { RecallScope } from '../protocol/recall.js';
@@ -40,14 +40,14 @@ async function queryOf(words: string[]): Promise<string> {
 }
 
 async function scopeOf(client: Client, { session, cwd, all, file, helpers }: RecallOptions): Promise<RecallScope> {
-  if (file !== undefined) return { file: path.resolve(file), helpers };
+  if (file !== undefined) return { file: resolve(file), helpers };
   if (cwd !== undefined) return { cwd: realFolder(cwd), helpers };
   return all ? { all, helpers } : { session: await pickSession(client, session), helpers };
 }
 
 /** Vendors write down real paths. A folder that is gone may still have conversations. */
 function realFolder(folder: string): string {
-  return fs.existsSync(folder) ? fs.realpathSync(folder) : path.resolve(folder);
+  return existsSync(folder) ? realpathSync(folder) : resolve(folder);
 }
 
 async function search(client: Client, q: string, options: RecallOptions): Promise<ExitCode> {
@@ -58,14 +58,15 @@ async function search(client: Client, q: string, options: RecallOptions): Promis
   const scope = await scopeOf(client, options);
   const page = { limit: options.limit ?? (list ? LIMITS.hits : undefined), maxChars: options['max-chars'], before };
   const request = { ...scope, ...filters, ...page, q, brief, perConversation: list };
-  const { results, transcriptFound, notice, next } = await withProgress((progress) =>
-    client.channel.request('recall.search', request, progress),
-  );
+  const searching = withProgress((progress) => client.channel.request('recall.search', request, progress));
+  const style = hitStyle(color, q, scope.session === undefined);
+  rehearse(style);
+  const { results, transcriptFound, notice, next } = await searching;
 
   if (results.length > 0) {
     if (json) print(results.map((hit) => JSON.stringify(hit)).join('\n'));
     else if (list) print(conversationRows(results));
-    else print(renderHits(results, hitStyle(color, q, scope.session === undefined)));
+    else print(renderHits(results, style));
   } else if (transcriptFound) {
     tell(
       scope.session && !client.ownSession

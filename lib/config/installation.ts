@@ -1,17 +1,17 @@
-import path from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Build } from '../protocol/methods.js';
 
 declare const OCT_BUILD: Build;
 
 /** In a bundle `import.meta.dirname` is the launcher's folder, which lies as deep as this one. */
-export const packageRoot = path.resolve(import.meta.dirname, '../..');
+export const packageRoot = resolve(import.meta.dirname, '../..');
 
 /** Run as a script or a worker, it starts the compiled program that its first argument names. */
-export const launcherPath = path.join(packageRoot, 'lib/launch/launch.cjs');
+export const launcherPath = join(packageRoot, 'lib/launch/launch.cjs');
 
 /** An executable of this installation, in a form that needs no PATH. */
 export function ownProgram(name: string, ...args: string[]): { command: string; args: string[] } {
-  return { command: process.execPath, args: [path.join(packageRoot, 'bin', name), ...args] };
+  return { command: process.execPath, args: [join(packageRoot, 'bin', name), ...args] };
 }
 
 /** Known only to compiled code. */
@@ -21,5 +21,5 @@ export function thisBuild(): Build {
 
 /** The folder of the compiled programs and the page. Known only to compiled code. */
 export function compiledDirectory(): string {
-  return path.dirname(import.meta.filename);
+  return dirname(import.meta.filename);
 }

@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { join, resolve } from 'node:path';
 import type { VendorHomes } from '../protocol/sessions.js';
 
 export interface OctPaths {
@@ -22,18 +22,18 @@ export function userHome(env: Variables = process.env): string {
 }
 
 export function octPaths(env: Variables = process.env): OctPaths {
-  const home = path.resolve(env.OCT_HOME || path.join(userHome(env), '.oct'));
+  const home = resolve(env.OCT_HOME || join(userHome(env), '.oct'));
   return {
     home,
-    database: path.join(home, 'oct.db'),
-    socket: path.join(home, 'oct.sock'),
-    lock: path.join(home, 'oct.lock'),
-    token: path.join(home, 'token'),
-    config: path.join(home, 'config.json'),
-    log: path.join(home, 'log'),
-    cache: path.join(home, 'cache'),
-    archive: path.join(home, 'archive'),
-    sample: path.join(home, 'sample'),
+    database: `${home}/oct.db`,
+    socket: `${home}/oct.sock`,
+    lock: `${home}/oct.lock`,
+    token: `${home}/token`,
+    config: `${home}/config.json`,
+    log: `${home}/log`,
+    cache: `${home}/cache`,
+    archive: `${home}/archive`,
+    sample: `${home}/sample`,
   };
 }
 
@@ -41,12 +41,12 @@ export const VENDOR_HOME_VARIABLES = { claude: 'CLAUDE_CONFIG_DIR', codex: 'CODE
 
 export function vendorHomes(env: Variables = process.env): VendorHomes {
   return {
-    claude: path.resolve(env.CLAUDE_CONFIG_DIR || path.join(userHome(env), '.claude')),
-    codex: path.resolve(env.CODEX_HOME || path.join(userHome(env), '.codex')),
+    claude: resolve(env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude')),
+    codex: resolve(env.CODEX_HOME || join(userHome(env), '.codex')),
   };
 }
 
 /** Where Claude Code keeps the user's MCP servers and trusted folders. It lies beside a home that is not named. */
 export function claudeStateFile(env: Variables): string {
-  return path.resolve(env.CLAUDE_CONFIG_DIR || userHome(env), '.claude.json');
+  return resolve(env.CLAUDE_CONFIG_DIR || userHome(env), '.claude.json');
 }

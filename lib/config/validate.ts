@@ -1,8 +1,10 @@
 import { Unsafe, type Static, type TSchema, type TUnsafe } from 'typebox';
-import { Check, Errors } from 'typebox/schema';
+import { Compile, Errors, type Validator } from 'typebox/schema';
 import { OctError } from '../protocol/errors.js';
 
 type Fault = ReturnType<typeof Errors>[1][number];
+
+const validators = new WeakMap<TSchema, Validator>();
 
 /** As `Type.Record`, which would bring most of the library into the bundle. */
 export function dictionary<Value extends TSchema>(value: Value): TUnsafe<Record<string, Static<Value>>> {
@@ -11,7 +13,8 @@ export function dictionary<Value extends TSchema>(value: Value): TUnsafe<Record<
 
 /** Returns `value` if it fits `schema`. Otherwise the error names the key at fault, after `subject`. */
 export function validate<Schema extends TSchema>(schema: Schema, value: unknown, subject: string): Static<Schema> {
-  if (Check(schema, value)) return value as Static<Schema>;
+  if (!validators.has(schema)) validators.set(schema, Compile(schema));
+  if (validators.get(schema)!.Check(value)) return value as Static<Schema>;
   const faults = Errors(schema, value)[1];
   const fault = faults.find(({ keyword }) => keyword !== 'boolean') ?? faults[0]!;
   throw new OctError('invalid', `${subject}: ${describe(fault)}.`);

@@ -27,6 +27,9 @@ const UNUSED_BY_FASTIFY = [
 /** Only --help, --url and export need these, and every other run would pay for reading them. */
 const RARELY_NEEDED = ['yargs', 'ws', 'ndjson'];
 
+/** Completion holds every command for its declaration alone, and each Tab pays for what else it holds. */
+const NEVER_RUN_BY_COMPLETION = ['*/tui/app.js', '*/doctor/examine.js', '*/setup/plan.js'];
+
 /** @type {esbuild.BuildOptions} */
 const NODE_PROGRAM = {
   absWorkingDir: root,
@@ -74,8 +77,9 @@ function compile(output, { replace }) {
 
 /** @param {string} outdir */
 function compilePrograms(outdir) {
+  const compiled = Date.now();
   const define = {
-    OCT_BUILD: JSON.stringify({ version: manifest.version, compiled: Date.now() }),
+    OCT_BUILD: JSON.stringify({ version: manifest.version, compiled }),
     'import.meta.dirname': '__dirname',
     'import.meta.filename': '__filename',
     'import.meta.url': '__filename',
@@ -84,19 +88,22 @@ function compilePrograms(outdir) {
   const bundle = (options) => {
     for (const { path: file, text } of esbuild.buildSync({ ...NODE_PROGRAM, ...options, define, write: false })
       .outputFiles) {
-      fs.writeFileSync(file, toAscii(text));
+      fs.writeFileSync(file, `(function (require, __dirname, __filename) {${toAscii(text)}})//${compiled}`);
     }
   };
   fs.mkdirSync(outdir, { recursive: true });
   bundle({ entryPoints: SERVICES, outdir });
-  for (const name of Object.keys(manifest.bin)) {
-    const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
+  /** @param {string} name @param {string} command @param {string[]} without */
+  const bundleCommand = (name, command = name, without = []) => {
+    const contents = `import { command } from './${command}.js'; import { run } from './shell/run.js'; run(command);`;
     bundle({
-      external: [...(NODE_PROGRAM.external ?? []), ...RARELY_NEEDED],
+      external: [...(NODE_PROGRAM.external ?? []), ...RARELY_NEEDED, ...without],
       stdin: { contents, resolveDir: path.join(root, 'lib/commands') },
       outfile: path.join(outdir, `${name}.js`),
     });
-  }
+  };
+  for (const name of Object.keys(manifest.bin)) bundleCommand(name);
+  bundleCommand('completion', 'oct', NEVER_RUN_BY_COMPLETION);
 }
 
 /**

@@ -7,17 +7,20 @@ const root = path.resolve(__dirname, '../..');
 
 /** @param {string} name */
 function launch(name) {
-  const { file, modified } = findProgram(name);
-  // V8 checks only the length of the source, so the name must tell builds apart.
-  const cacheName = `${name}.${process.version}.${Math.round(modified)}.cache`;
-  const cachedData = readIfPresent(path.join(path.dirname(file), cacheName)) ?? readIfPresent(userCache(cacheName));
-  const source = `(function (require, __dirname, __filename) {${fs.readFileSync(file, 'utf8')}\n})`;
+  if (process.execArgv.includes('--expose-gc')) restoreFlags();
+  const shipped = `${root}/dist/${name}.js`;
+  const file = fs.existsSync(shipped) ? shipped : compileOnce(name, shipped);
+  const source = fs.readFileSync(file, 'utf8');
+  // V8 checks only the length of the source, so the name must tell builds apart. A program ends in its build's time.
+  const cacheName = `${name}.${process.version}.${source.slice(source.lastIndexOf('/') + 1)}.cache`;
+  const beside = `${path.dirname(file)}/${cacheName}`;
+  const cachedData = readIfPresent(beside) ?? readIfPresent(userCache(cacheName));
   const script = new Script(source, { filename: file, cachedData });
   if ((!cachedData || script.cachedDataRejected) && !process.argv.includes('--help')) {
     // Saved late, so that it holds the functions that an ordinary run compiles on demand.
     const save = () => {
       process.off('exit', save);
-      writeFirst([path.join(path.dirname(file), cacheName), userCache(cacheName)], script.createCachedData());
+      writeFirst([beside, userCache(cacheName)], script.createCachedData());
     };
     process.once('exit', save);
     setTimeout(save, 1000).unref();
@@ -25,11 +28,20 @@ function launch(name) {
   script.runInThisContext()(require, __dirname, file);
 }
 
-/** An installation from git has no compiled programs, and its folder may not be the user's to write. @param {string} name */
-function findProgram(name) {
-  const shipped = path.join(root, 'dist', `${name}.js`);
-  const stats = fs.statSync(shipped, { throwIfNoEntry: false });
-  if (stats) return { file: shipped, modified: stats.mtimeMs };
+/**
+ * The daemon's flags have done their work by now. Left set, they would overrule a worker's own limits, and make V8
+ * refuse the code cache of every built-in module, which costs each thread 30 ms.
+ */
+function restoreFlags() {
+  require('node:v8').setFlagsFromString('--max-semi-space-size=0 --no-expose-gc');
+}
+
+/**
+ * An installation from git has no compiled programs, and its folder may not be the user's to write.
+ * @param {string} name
+ * @param {string} shipped
+ */
+function compileOnce(name, shipped) {
   const file = isWritable(root) ? shipped : userCache('dist', `${name}.js`);
   try {
     if (!fs.existsSync(file)) require('./compile.cjs').compile(path.dirname(file), { replace: false });
@@ -38,7 +50,7 @@ function findProgram(name) {
     console.error(`${name}: oct cannot compile itself (${cause}); run "npm start" in ${root}, or install it again.`);
     process.exit(1);
   }
-  return { file, modified: fs.statSync(file).mtimeMs };
+  return file;
 }
 
 /** A folder of the user's that belongs to this installation, as it is now. @param {string[]} names */

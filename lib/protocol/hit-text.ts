@@ -38,18 +38,25 @@ export function renderHit(hit: Hit, style: HitStyle = {}): string {
     paint('detail', `[${hit.id}]`),
   ];
   const place = [oneLine(hit.cwd), hit.title && `"${oneLine(hit.title)}"`, `(${hit.engine} ${oneLine(hit.session)})`];
-  const call = oneLine(hit.call?.slice(hit.tool?.length).trim().replace(/\n+/g, ' · ') ?? '');
-  const text = stripControls(hit.text)
-    .replace(/^\s*\n/, '')
-    .trimEnd();
+  const call = oneLine(hit.call?.slice(hit.tool?.length).trim().split('\n').filter(Boolean).join(' · ') ?? '');
+  const text = withoutBlankEnds(stripControls(hit.text));
   return [
     heading.filter(Boolean).join('  '),
     placed && `  ${paint('detail', `in ${place.filter(Boolean).join(' ')}`)}`,
     call && `  ${paint('detail', '>')} ${highlight(call, style)}`,
-    text && highlight(text, style).replace(/(^|\n)(?=[^\n])/g, `$1${INDENT}`),
+    text && indented(highlight(text, style)),
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** Loads the time zone and compiles the patterns, which a new process can do while it waits for its hits. */
+export function rehearse(style: HitStyle = {}): void {
+  const hit = { id: '', session: '', cwd: '', engine: 'claude', helper: false, compacted: false } as const;
+  renderHit(
+    { ...hit, time: '2000-01-01T00:00:00Z', kind: 'tool_output', call: 'a b', text: style.query ?? '…' },
+    style,
+  );
 }
 
 export function renderHits(hits: Hit[], style: HitStyle = {}): string {
@@ -60,6 +67,17 @@ export function renderHits(hits: Hit[], style: HitStyle = {}): string {
 export function renderShown({ before, hit, after }: ShowResult, style: HitStyle = {}): string {
   const neighbour = (other: Hit): string => renderHit(other, { ...style, placed: false });
   return [...before.map(neighbour), renderHit(hit, style), ...after.map(neighbour)].join('\n\n');
+}
+
+function withoutBlankEnds(text: string): string {
+  return text.slice(text.lastIndexOf('\n', text.length - text.trimStart().length) + 1).trimEnd();
+}
+
+function indented(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => line && INDENT + line)
+    .join('\n');
 }
 
 function highlight(text: string, { query, paint }: HitStyle): string {

@@ -2,9 +2,10 @@ import type { Progress } from '../../protocol/frames.js';
 import { type HitPart, type HitStyle, localTime } from '../../protocol/hit-text.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { Hit } from '../../protocol/recall.js';
-import { painter, showProgress, tabulate } from '../shell/output.js';
+import { painter, showProgress, tabulate, takesColor } from '../shell/output.js';
 
 export function hitStyle(color: string | undefined, query: string, placed: boolean): HitStyle {
+  if (!takesColor(color)) return { placed };
   const paint = painter(color);
   const parts: Record<HitPart, (text: string) => string> = {
     heading: (text) => paint('cyan', text),

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import path from 'node:path';
+import { resolve } from 'node:path';
 import { PERMISSIONS, type SessionSettings } from '../../protocol/sessions.js';
 import type { Options, OptionTable } from './command.js';
 
@@ -35,5 +35,5 @@ export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): Session
 
 /** As a session records it. One that is not here may be on the daemon's machine. */
 export function workspacePath(directory: string): string {
-  return existsSync(directory) ? realpathSync.native(directory) : path.resolve(directory);
+  return existsSync(directory) ? realpathSync.native(directory) : resolve(directory);
 }

@@ -1,7 +1,7 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { EXIT, hasCode } from '../../protocol/errors.js';
 
-/** stdout or stderr. Node's stream over it takes a millisecond to set up, so a pipe or file does without one. */
+/** stdout or stderr. Node's stream over it takes a millisecond to set up, so it is opened only for a terminal that is asked about. */
 export class Outlet {
   readonly #descriptor: 1 | 2;
   #stream: NodeJS.WriteStream | null | undefined;
@@ -17,7 +17,7 @@ export class Outlet {
   }
 
   write(text: string): void {
-    if (this.terminal || this.#stream) return void this.#stream!.write(text);
+    if (this.#stream) return void this.#stream.write(text);
     let rest = Buffer.from(text);
     try {
       while (rest.length > 0) rest = rest.subarray(writeSync(this.#descriptor, rest));

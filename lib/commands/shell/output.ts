@@ -19,15 +19,19 @@ export type Style = keyof typeof STYLES;
 /** Styles text if stdout takes colour. Outside text must have been through `stripControls`. */
 export type Paint = (style: Style, text: string) => string;
 
+export function takesColor(when: string | undefined): boolean {
+  if (when === 'always' || when === 'never') return when === 'always';
+  return stdout.terminal !== undefined && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+}
+
 export function painter(when: string | undefined): Paint {
-  const wanted = when === 'always' || (when !== 'never' && stdout.terminal && !process.env.NO_COLOR);
-  if (!wanted || (process.env.TERM === 'dumb' && when !== 'always')) return (_style, text) => text;
+  if (!takesColor(when)) return (_style, text) => text;
   return (style, text) => `\x1b[${STYLES[style][0]}m${text}\x1b[${STYLES[style][1]}m`;
 }
 
 /** A result, as it is: outside text in it must have been through `stripControls`. */
 export function print(line: string): void {
-  if (unwritten === '') queueMicrotask(flush);
+  if (unwritten === '') void Promise.resolve().then(flush);
   unwritten += `${line}\n`;
 }
 

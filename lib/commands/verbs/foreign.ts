@@ -1,6 +1,4 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
 import { hasCode, OctError, type ExitCode } from '../../protocol/errors.js';
 
 /** Runs `oct-VERB` from PATH. */
@@ -17,6 +15,7 @@ export async function runForeignVerb(verb: string, args: string[]): Promise<Exit
 
 /** Lends this process's terminal and streams to a program, and gives its status as a shell would. */
 export async function runAttached(program: string, args: string[]): Promise<ExitCode> {
+  const [{ spawn }, { constants }] = await Promise.all([import('node:child_process'), import('node:os')]);
   const child = spawn(program, args, { stdio: 'inherit' });
   // The terminal sends these to the child as well, and it decides what they mean.
   for (const signal of ['SIGINT', 'SIGQUIT'] as const) process.on(signal, () => {});

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { octPaths } from '../../config/paths.js';
@@ -47,7 +46,8 @@ function desktopOpener(env: NodeJS.ProcessEnv): string | undefined {
 }
 
 /** Anyone on the machine can read a browser's arguments, so it is given a private file that leads on to the link. */
-function open(opener: string, link: string): Promise<void> {
+async function open(opener: string, link: string): Promise<void> {
+  const { spawn } = await import('node:child_process');
   const { cache } = octPaths();
   const page = path.join(cache, 'sign-in.html');
   const target = link.replace(/[&"<]/g, (character) => `&#${character.charCodeAt(0)};`);
