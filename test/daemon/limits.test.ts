@@ -168,15 +168,19 @@ t.test('at the real limits, strangers and agents are refused and the owner is no
   const sandbox = new Sandbox(t, { approvalSeconds: 0.001 });
   const session = await sandbox.newSession();
   const { url, socket: address } = await sandbox.status();
+  const { key } = await (await sandbox.connect()).request('session.key', { session });
   const untilBusy = async (route: string, init?: RequestInit) => {
-    for (let sent = 0; ; sent++) {
+    for (let sent = 0; sent < 20_000; sent++) {
       const response = await fetch(url + route, init);
       const { error } = (await response.json()) as any;
       if (response.status === 503) return { sent, wait: Number(response.headers.get('retry-after')), ...error };
     }
   };
 
-  const search = `/session/${session}/search?q=x`;
+  const search = `/session/${await sandbox.newSession()}/search?q=x`;
+  const searches = await untilBusy(search, { headers: { authorization: `Bearer ${key}` } });
+  t.match(searches, { code: 'busy', message: `refused searches an hour` });
+  t.ok(searches.sent >= RATES.refusedSearches.most && searches.message.endsWith(` ${searches.wait} s.`));
   const signIn = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"code":"x"}' };
   t.match(await untilBusy('/api/sign-in', signIn), { code: 'busy', message: 'wrong keys', wait: 1 });
   t.equal((await sandbox.fetch(search)).status, 200);
