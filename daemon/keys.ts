@@ -17,7 +17,7 @@ export function actorOf(access?: Access): string {
   return access.role === 'session' ? `session:${access.session}` : `conversation:${access.conversation}`;
 }
 
-export interface Grant {
+interface Grant {
   access: Access;
   /** Aborts when the key is revoked. */
   revoked: AbortSignal;

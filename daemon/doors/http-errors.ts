@@ -1,7 +1,7 @@
 import { ERRORS, OctError, toErrorRecord, type ErrorRecord } from '../../lib/protocol/errors.js';
 import { TooOften } from '../rates.js';
 
-export interface ErrorResponse {
+interface ErrorResponse {
   status: number;
   headers: Record<string, string>;
   body: string;

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
-import { lineReader } from '../client/lines.js';
 import { messageOf } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
+import { lineReader } from '../runtime/lines.js';
 
 export type Fields = Record<string, unknown>;
 

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import type { OctPaths } from '../config/paths.js';
 import { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
-import { lineReader } from './lines.js';
+import { lineReader } from '../runtime/lines.js';
 
 /** The least that any system allows for a socket's address. */
 const ADDRESS_BYTES = 100;

@@ -1,24 +1,20 @@
 import { Transform } from 'node:stream';
+import { gatherLines } from './lines.js';
 
-const NEWLINE = 0x0a;
-
-/** Goes before split2, which is quadratic in a line that comes in many chunks. Fails at a line of over `maxBytes`. */
+/** Goes before split2, which then never has to hold part of a line. Fails at a line of over `maxBytes`. */
 export function wholeLines(maxBytes: number): Transform {
-  const held: Buffer[] = [];
-  let lineBytes = 0;
-  const release = (last: Buffer): Buffer => (held.length > 0 ? Buffer.concat([...held.splice(0), last]) : last);
+  const gathered: Buffer[] = [];
+  const feed = gatherLines((whole) => gathered.push(whole), maxBytes);
+  const pass = (chunk: Buffer, done: (error: Error | null, whole?: Buffer) => void): void => {
+    try {
+      feed(chunk);
+    } catch {
+      return done(new Error(`a line is longer than ${maxBytes / 2 ** 20} MiB`));
+    }
+    done(null, gathered.pop());
+  };
   return new Transform({
-    transform(chunk: Buffer, _encoding, done) {
-      const end = chunk.indexOf(NEWLINE);
-      lineBytes += end < 0 ? chunk.length : end;
-      if (lineBytes > maxBytes) return done(new Error(`a line is longer than ${maxBytes / 2 ** 20} MiB`));
-      if (end < 0) {
-        held.push(chunk);
-        return done();
-      }
-      lineBytes = chunk.length - chunk.lastIndexOf(NEWLINE) - 1;
-      done(null, release(chunk));
-    },
-    flush: (done) => done(null, Buffer.concat(held)),
+    transform: (chunk: Buffer, _encoding, done) => pass(chunk, done),
+    flush: (done) => pass(Buffer.from('\n'), done),
   });
 }
