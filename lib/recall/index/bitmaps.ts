@@ -8,6 +8,8 @@ const [THREE, FOUR] = [0x85ebca6b | 0, 0x9e3779b1 | 0];
 /** A term of three bytes has no other gram to go by, so those get more bits of a summary. */
 const SUMMARY_PROBES = { three: 4, four: 2 };
 const SUMMARY_BITS_PER_GRAM = 5;
+/** A summary of twice this size or more begins with a bit for each three letters from a to z, which is never wrong. */
+const LETTER_WORDS = Math.ceil(26 ** 3 / 32);
 
 interface BitmapWriter {
   beginSegment(): void;
@@ -57,7 +59,7 @@ function createBitmapWriter(): BitmapWriter {
   }
 
   function markSummary(gram: number, multiplier: number, probes: number, words: number, salt: number): void {
-    for (let probe = 0; probe < probes; probe++) flags[placeOf(summaryHash(gram, multiplier, salt, probe), words)] = 1;
+    for (let probe = 0; probe < probes; probe++) flags[summaryPlace(gram, multiplier, salt, probe, words)] = 1;
   }
 
   return {
@@ -87,15 +89,15 @@ function createBitmapWriter(): BitmapWriter {
 export function blockMayHold(page: Int32Array, from: number, words: number, salt: number, grams: Grams): boolean {
   const three = salted(THREE, salt);
   const four = salted(FOUR, salt);
-  for (const gram of grams.fours) if (!isSet(page, from, words, Math.imul(gram, four))) return false;
-  for (const gram of grams.threes) if (!isSet(page, from, words, Math.imul(gram, three))) return false;
+  for (const gram of grams.fours) if (!isSet(page, from, placeOf(Math.imul(gram, four), words))) return false;
+  for (const gram of grams.threes) if (!isSet(page, from, placeOf(Math.imul(gram, three), words))) return false;
   return true;
 }
 
 export function summaryMayHold(bitmap: Int32Array, salt: number, { threes, fours }: Grams): boolean {
   const holds = (gram: number, multiplier: number, probes: number): boolean => {
     for (let probe = 0; probe < probes; probe++) {
-      if (!isSet(bitmap, 0, bitmap.length, summaryHash(gram, multiplier, salt, probe))) return false;
+      if (!isSet(bitmap, 0, summaryPlace(gram, multiplier, salt, probe, bitmap.length))) return false;
     }
     return true;
   };
@@ -114,9 +116,20 @@ function salted(multiplier: number, salt: number): number {
   return (multiplier ^ Math.imul(salt, 0x27d4eb2f)) | 1;
 }
 
-function summaryHash(gram: number, multiplier: number, salt: number, probe: number): number {
+function summaryPlace(gram: number, multiplier: number, salt: number, probe: number, words: number): number {
+  const reserved = words >= 2 * LETTER_WORDS ? LETTER_WORDS : 0;
+  if (reserved > 0 && multiplier === THREE) {
+    const place = 26 * (26 * letterAt(gram, 24) + letterAt(gram, 16)) + letterAt(gram, 8);
+    if (place < 26 ** 3) return place;
+  }
   const mixed = Math.imul(gram, multiplier) + salt + Math.imul(probe, 0x632be5ab);
-  return Math.imul(mixed ^ (mixed >>> 15), 0x2c1b3c6d);
+  return 32 * reserved + placeOf(Math.imul(mixed ^ (mixed >>> 15), 0x2c1b3c6d), words - reserved);
+}
+
+/** From 0 for `a`. Any other byte is out of the table's range. */
+function letterAt(gram: number, shift: number): number {
+  const letter = (((gram >>> shift) & 0xff) - 0x61) >>> 0;
+  return letter < 26 ? letter : 26 ** 3;
 }
 
 /** The top 16 bits of a hash choose the word, and the next five the bit. */
@@ -124,7 +137,6 @@ function placeOf(hash: number, words: number): number {
   return ((Math.imul(hash >>> 16, words) >>> 16) << 5) | ((hash >>> 11) & 31);
 }
 
-function isSet(page: Int32Array, from: number, words: number, hash: number): boolean {
-  const place = placeOf(hash, words);
+function isSet(page: Int32Array, from: number, place: number): boolean {
   return (page[from + (place >>> 5)]! & (1 << place)) !== 0;
 }

@@ -56,7 +56,7 @@ export function appendSegment(file: string, subject: Subject, { facts, summary, 
   const position = append(file, { subject, segment }, [summary, blocks]);
   if (position !== undefined) return segmentAt(file, position, segment);
   const inMemory = (words: Int32Array): Page => ({ position: 0, bytes: words.byteLength, checksum: 0, words });
-  return { ...facts, summary: inMemory(summary), blocks: inMemory(blocks) };
+  return segmentOf(facts, inMemory(summary), inMemory(blocks));
 }
 
 export function appendSubject(file: string, subject: Subject): void {
@@ -87,7 +87,13 @@ function segmentAt(
     checksum,
     words: undefined,
   });
-  return { ...facts, summary: page(position, summary), blocks: page(position + summary[0], blocks) };
+  return segmentOf(facts, page(position, summary), page(position + summary[0], blocks));
+}
+
+/** Field by field: a spread gives each its own shape, and a search of thousands then reads them several times slower. */
+function segmentOf(facts: SegmentFacts, summary: Page, blocks: Page): Segment {
+  const { start, end, oldest, newest, traits, checksum, unfinished, damaged, compaction, sideFiles } = facts;
+  return { start, end, oldest, newest, traits, checksum, unfinished, damaged, compaction, sideFiles, summary, blocks };
 }
 
 /** Returns where the pages lie. */
