@@ -6,7 +6,10 @@ interface HomeRow {
   path: string;
 }
 
-/** Every vendor home that a command or an engine has used. */
+/** A job that makes a new home for each run must not add to every search for ever. */
+const MOST_HOMES = 1000;
+
+/** The newest of the vendor homes that a command or an engine has used. */
 export class HomeTable {
   readonly #database: Database;
   readonly #homes: HomeRow[];
@@ -29,6 +32,11 @@ export class HomeTable {
     if (this.#homes.some((home) => home.vendor === vendor && home.path === path)) return;
     this.#homes.push({ vendor, path });
     this.#database.query('INSERT OR IGNORE INTO homes VALUES (?, ?)', vendor, path).catch(() => {});
+    for (const oldest of this.#homes.splice(0, this.#homes.length - MOST_HOMES)) {
+      this.#database
+        .query('DELETE FROM homes WHERE vendor = ? AND path = ?', oldest.vendor, oldest.path)
+        .catch(() => {});
+    }
   }
 }
 
