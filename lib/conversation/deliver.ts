@@ -98,9 +98,11 @@ async function awaitOtherProcess({ scribe: { services }, session }: Turn): Promi
   await importFromTerminal(services, services.store.journal.get(session.id).record);
 }
 
-function forgetConversation({ scribe, session: { engine } }: Turn): Promise<unknown> {
+function forgetConversation({ scribe, session: { engine, conversations, used } }: Turn): Promise<unknown> {
+  // No vendor has ever had the sample.
+  const expected = used.find(({ id }) => id === conversations[engine]?.id)?.home === scribe.services.paths.sample;
   const notice = systemMessage(`${engine} has lost this conversation, so a new one starts from the chat's history.`);
-  return scribe.write([notice], (record) => ({
+  return scribe.write(expected ? [] : [notice], (record) => ({
     conversations: without(record.conversations, engine),
     contextPercent: without(record.contextPercent, engine),
   }));

@@ -28,6 +28,12 @@ await t.test('with no conversations it shows the sample, however often it runs',
   box.script('claude', 'echo "home=${CLAUDE_CONFIG_DIR-default} npm=${npm_config_local_prefix-none}" >&2; exit 1');
   const { stderr } = await box.run('oct-send', ['-s', 'sample', 'Go on']);
   t.match(stderr, 'home=default npm=none', "it is carried on with the user's own login, and none of npm's variables");
+
+  const lost = JSON.stringify({ type: 'result', startup_failure_reason: 'resume_target_not_found' });
+  box.script('claude', `case "$*" in *--resume*) read -r first; echo '${lost}';; *) echo afresh >&2; exit 1;; esac`);
+  const again = await box.run('oct-send', ['-s', 'sample', 'Go on']);
+  t.match(again.stderr, 'afresh');
+  t.notMatch(again.stderr, 'lost', 'that no vendor has the sample is no news');
 });
 
 await t.test("with conversations of the user's own it adds none", async (t) => {

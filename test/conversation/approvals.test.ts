@@ -24,7 +24,11 @@ async function sendAsking(args: string[], input: object, tool?: string) {
 t.test('with no terminal oct-send denies, finishes, says what it denied and exits 5', async (t) => {
   const { send, verdict } = await sendAsking([], { command: 'rm -rf build' });
   t.match(await verdict, { behavior: 'deny' });
-  t.match(await send.done, { code: 5, stdout: 'Finished.\n', stderr: /Denied: Run a command\n +rm -rf build/ });
+  t.match(await send.done, {
+    code: 5,
+    stdout: 'Finished.\n',
+    stderr: /--approvals allow.*\nDenied: Run a command\n +rm -rf build/,
+  });
 });
 
 t.test('--approvals allow grants a tool and never answers a question', async (t) => {

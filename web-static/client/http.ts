@@ -7,7 +7,11 @@ export function unreachable(): OctError {
 /** A proxy in front of the daemon may answer with a page of its own. */
 export function refusal(status: number, body: unknown): OctError {
   const error = (body as { error?: Partial<ErrorRecord> } | null)?.error;
-  return new OctError(error?.code ?? 'failed', error?.message ?? `The request failed with status ${status}.`);
+  const fallback =
+    status === 413
+      ? 'A proxy in front of oct refused a file this large; raise its limit.'
+      : `The request failed with status ${status}.`;
+  return new OctError(error?.code ?? 'failed', error?.message ?? fallback);
 }
 
 export function get(path: string, key: string, signal?: AbortSignal): Promise<Response> {

@@ -7,12 +7,15 @@ import { tell } from '../shell/output.js';
 export const APPROVAL_MODES = ['ask', 'wait', 'deny', 'allow'] as const;
 export type ApprovalMode = (typeof APPROVAL_MODES)[number];
 
+const NO_TERMINAL = 'There is no terminal to ask; use --approvals allow or wait, or "oct-session set --permissions".';
+
 /** Answers the approvals of one turn. Another client may answer first. */
 export class Approver {
   readonly #mode: ApprovalMode;
   readonly #prompts = new Map<string, AbortController>();
   /** A terminal asks one thing at a time. */
   #lastPrompt: Promise<unknown> = Promise.resolve();
+  #advised = false;
 
   constructor(mode: ApprovalMode) {
     this.#mode = mode;
@@ -37,7 +40,12 @@ export class Approver {
       );
       return undefined;
     }
-    if (this.#mode === 'deny' || !process.stderr.isTTY) return 'deny';
+    if (this.#mode === 'deny') return 'deny';
+    if (!process.stderr.isTTY) {
+      if (this.#mode === 'ask' && !this.#advised) tell(NO_TERMINAL);
+      this.#advised = true;
+      return 'deny';
+    }
     const { signal } = this.#prompts.set(approval.id, new AbortController()).get(approval.id)!;
     const answer = this.#lastPrompt.then(() => askTerminal(approval, signal)).catch(() => 'deny');
     this.#lastPrompt = answer;
