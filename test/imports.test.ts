@@ -1,9 +1,6 @@
-import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
-import path from 'node:path';
 import t from 'tap';
-import ts from 'typescript';
-import { projectRoot } from './support/sandbox.js';
+import { readModules, SOURCE_FOLDERS } from './support/modules.js';
 
 /** What each part may import, beside itself. Every part may import `protocol`. */
 const ALLOWED: Record<string, string[]> = {
@@ -18,7 +15,7 @@ const ALLOWED: Record<string, string[]> = {
   transcripts: ['config'],
   recall: ['config', 'transcripts', 'secrets'],
   secrets: ['store'],
-  engines: ['config'],
+  engines: ['config', 'runtime'],
   store: [],
   agent: ['config', 'runtime', 'client', 'transcripts'],
   attachments: ['config', 'engines'],
@@ -41,22 +38,7 @@ const ALLOWED: Record<string, string[]> = {
 
 const partOf = (file: string) => file.replace(/^lib\//, '').split('/')[0]!;
 
-const imports = new Map(
-  ['lib', 'daemon', 'web-static']
-    .flatMap((top) =>
-      fs
-        .readdirSync(path.join(projectRoot, top), { recursive: true, encoding: 'utf8' })
-        .map((name) => `${top}/${name}`),
-    )
-    .filter((file) => /\.tsx?$/.test(file))
-    .map((file) => {
-      const { importedFiles } = ts.preProcessFile(fs.readFileSync(path.join(projectRoot, file), 'utf8'));
-      const targets = importedFiles.map(({ fileName }) =>
-        fileName.startsWith('.') ? path.join(path.dirname(file), fileName) : fileName,
-      );
-      return [file, targets] as const;
-    }),
-);
+const imports = new Map(readModules(SOURCE_FOLDERS).map(({ file, imports }) => [file, imports]));
 const edges = [...imports].flatMap(([file, targets]) => targets.map((target) => ({ file, target })));
 const isOurs = (target: string) => /^(lib|daemon|web-static)\//.test(target);
 const list = (found: typeof edges) => found.map(({ file, target }) => `${file} -> ${target}`);
@@ -65,6 +47,18 @@ t.test('each part imports only what lies below it', async (t) => {
   const mayImport = (from: string, to: string) => to === from || to === 'protocol' || ALLOWED[from]?.includes(to);
   t.ok(edges.length > 500);
   t.same(list(edges.filter(({ file, target }) => isOurs(target) && !mayImport(partOf(file), partOf(target)))), []);
+});
+
+t.test('no module leads back to itself, even by its types', async (t) => {
+  const cycles: string[] = [];
+  const done = new Set<string>();
+  const visit = (file: string, trail: string[]) => {
+    if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file].join(' -> '));
+    else if (!done.has(file)) for (const target of imports.get(file) ?? []) visit(target, [...trail, file]);
+    done.add(file);
+  };
+  for (const file of imports.keys()) visit(file, []);
+  t.same(cycles, []);
 });
 
 t.test('what the page shares uses nothing of Node', async (t) => {

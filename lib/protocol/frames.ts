@@ -17,6 +17,8 @@ export type DaemonFrame =
   | { id: RequestId; progress: Progress }
   | { event: SessionEvent };
 
+export const NEWLINE = 0x0a;
+
 /** One NDJSON line. A WebSocket message holds one or more whole lines. */
 export function encodeFrame(frame: ClientFrame | DaemonFrame): string {
   return `${JSON.stringify(frame)}\n`;

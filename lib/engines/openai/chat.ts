@@ -1,4 +1,5 @@
 import http, { type IncomingMessage } from 'node:http';
+import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import split2 from 'split2';
 import type { Endpoint } from '../../config/config.js';
@@ -6,6 +7,7 @@ import { messageOf, OctError } from '../../protocol/errors.js';
 import { parseJson } from '../../protocol/json.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { REDACTED } from '../../protocol/terms.js';
+import { wholeLines } from '../../runtime/whole-lines.js';
 import { apiErrorMessage } from '../api-error.js';
 import { Completion } from './completion.js';
 
@@ -87,9 +89,9 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
     if (completion.text || completion.finishReason) return completion;
     throw new OctError('failed', `${origin} sent no chat completion; check "baseUrl" in config.json.`);
   }
-  const lines = split2({ maxLength: LIMITS.frameBytes });
+  const lines = pipeline(response, wholeLines(LIMITS.frameBytes), split2(), () => {});
   try {
-    for await (const line of response.on('error', (error) => lines.destroy(error)).pipe(lines)) {
+    for await (const line of lines) {
       const data = /^data: ?(.*)/s.exec(line as string)?.[1];
       if (data?.trim() === '[DONE]') return completion;
       if (data) add(data);

@@ -2,11 +2,11 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { NEWLINE } from '../../protocol/frames.js';
 import { parseJson } from '../../protocol/json.js';
 import { isCompressed, withFile, type TranscriptFile } from '../../transcripts/file.js';
 
 const CHUNK_BYTES = 256 * 1024;
-const NEWLINE = 0x0a;
 
 /** Shares its blocks with the source where the file system can. A hard link would be truncated along with it. */
 function copyWhole(source: string, target: string): void {

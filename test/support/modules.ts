@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import ts from 'typescript';
+import { projectRoot } from './sandbox.js';
+
+export const SOURCE_FOLDERS = ['lib', 'daemon', 'web-static'];
+
+/** The TypeScript files under these folders, by their paths in the project. An import of ours is such a path too. */
+export function readModules(folders: string[]) {
+  const files = folders
+    .flatMap((top) =>
+      fs
+        .readdirSync(path.join(projectRoot, top), { recursive: true, encoding: 'utf8' })
+        .map((name) => `${top}/${name}`),
+    )
+    .filter((file) => /(?<!\.d)\.tsx?$/.test(file));
+  return files.map((file) => {
+    const text = fs.readFileSync(path.join(projectRoot, file), 'utf8');
+    const imports = ts.preProcessFile(text).importedFiles.map(({ fileName }) => {
+      if (!fileName.startsWith('.')) return fileName;
+      const target = path.join(path.dirname(file), fileName).replace(/\.js$/, '.ts');
+      return files.includes(`${target}x`) ? `${target}x` : target;
+    });
+    return { file, text, imports };
+  });
+}
