@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import type { BenchOptions } from './measure.js';
 
 /** Each is a file here that exports `run(options)`. */
-const BENCHMARKS = ['recall', 'commands', 'events', 'follow-up', 'agent', 'attachments', 'page', 'tui'];
+const BENCHMARKS = ['recall', 'commands', 'events', 'follow-up', 'agent', 'attachments', 'page', 'tui', 'interfaces'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

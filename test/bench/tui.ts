@@ -6,6 +6,7 @@ import { seedMessages } from '../support/seed.js';
 import { StandIn } from '../support/stand-in.js';
 import { Pane } from '../tui/tmux.js';
 import { median, percentile, report, round, usageOf, type BenchOptions } from './measure.js';
+import { watchPane } from './pane-clock.js';
 
 const FRAME_MS = 16;
 /** The end of a frame, as tmux's control mode writes it. */
@@ -29,7 +30,7 @@ export async function run({ quick }: BenchOptions) {
     await seedMessages(sandbox, session, count, (n) => (n % 2 ? `Question ${n}: ${PROSE}` : replyOf(n)));
     await sandbox.status();
     const pane = await Pane.open(sandbox, { width: 160, height: 50 });
-    const { time, keys } = watch(sandbox, pane);
+    const { time, keys } = watchPane(sandbox, pane);
 
     const bare = sandbox.write('../bare.cjs', 'require("fs").writeSync(1, "ready")');
     const [nodeTimes, tuiTimes]: number[][] = [[], []];
@@ -92,25 +93,4 @@ export async function run({ quick }: BenchOptions) {
   } finally {
     await sandbox.close();
   }
-}
-
-/** A control client hears of the pane's output as it comes, with no polling. */
-function watch(sandbox: Sandbox, pane: Pane) {
-  const { child } = sandbox.start('tmux', ['-u', '-S', pane.socket, '-C', 'attach']);
-  const keys = (names: string) => () => void child.stdin.write(`send-keys ${names}\n`);
-  const time = (act: () => void, sign: string) =>
-    new Promise<number>((resolve, reject) => {
-      const start = performance.now();
-      const deadline = setTimeout(() => reject(new Error(`The screen never showed ${sign}`)), 30_000);
-      let heard = '';
-      child.stdout.on('data', function listen(text: string) {
-        heard += text;
-        if (!heard.replace(/\n%output %\d+ /g, '').includes(sign)) return;
-        resolve(performance.now() - start);
-        clearTimeout(deadline);
-        child.stdout.off('data', listen);
-      });
-      act();
-    });
-  return { time, keys };
 }

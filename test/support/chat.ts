@@ -17,10 +17,10 @@ export class WatchedSession {
     return WatchedSession.open(sandbox, await sandbox.newSession(settings));
   }
 
-  /** Its `events` begin with a replay of all that is saved. */
-  static async open(sandbox: Sandbox, id: string) {
+  /** With `replay`, its `events` begin with all that is saved. */
+  static async open(sandbox: Sandbox, id: string, { replay = true } = {}) {
     const session = new WatchedSession(await sandbox.connect(), id);
-    await session.request('subscribe', { after: 0 });
+    await session.request('subscribe', replay ? { after: 0 } : {});
     return session;
   }
 
