@@ -4,7 +4,8 @@ import type { Chat } from '../lib/conversation/chat.js';
 import { OctError } from '../lib/protocol/errors.js';
 import { VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import { findConversations, listConversations, type Home } from '../lib/transcripts/conversations.js';
+import type { Home } from '../lib/transcripts/catalog.js';
+import { findConversations, listConversations } from '../lib/transcripts/conversations.js';
 import type { Call } from './methods/method.js';
 
 /** What a request is about: a session, or a conversation from a plain terminal. */

@@ -2,7 +2,7 @@ import type { Channel } from '../protocol/channel.js';
 import { hasCode } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 
-export interface Following {
+interface Following {
   channel: Channel;
   reconnect(): Promise<Channel>;
   /** Without one, every session. */

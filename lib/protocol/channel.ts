@@ -3,7 +3,7 @@ import type { SessionEvent } from './events.js';
 import { encodeFrame, type DaemonFrame, type Progress, type RequestId } from './frames.js';
 import type { MethodName, Params, Result } from './methods.js';
 
-export interface Transport {
+interface Transport {
   write(line: string): void;
   close(): void;
 }

@@ -10,7 +10,7 @@ import { type Actions, type FromWorker, type Job, NURSERY_MB, type ToWorker, typ
 const MAX_WAITING = 24;
 const IDLE_MS = 15_000;
 
-export interface Asker {
+interface Asker {
   access: { role: string };
   signal: AbortSignal;
   progress(progress: Progress): void;

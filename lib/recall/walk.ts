@@ -18,7 +18,7 @@ import type { Shelf, Volume } from './shelf.js';
 /** No record is taken to be newer than its file, unless that changed so lately that clocks may disagree. */
 const CLOCK_SLACK_MS = 86_400_000;
 
-export interface Place {
+interface Place {
   volume: Volume;
   time: number;
   start: number;
@@ -42,7 +42,7 @@ export interface Watcher {
   progress(progress: Progress): void;
 }
 
-export interface WalkOptions {
+interface WalkOptions {
   /** Also give what a fork copied from a parent that is searched too. */
   copies?: boolean;
   /** Nothing more is wanted from a volume for which this holds. */

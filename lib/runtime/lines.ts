@@ -1,8 +1,6 @@
 // split2 is quadratic in a line that comes in many chunks, and any stream adds two milliseconds to a command's start.
 import { OctError } from '../protocol/errors.js';
-import { linesOf } from '../protocol/frames.js';
-
-const NEWLINE = 0x0a;
+import { linesOf, NEWLINE } from '../protocol/frames.js';
 
 type Feed = (bytes: Buffer) => void;
 

@@ -8,8 +8,6 @@ import { StoredValues } from './detectors/stored.js';
 import { tokens } from './detectors/tokens.js';
 import { spellingsOf } from './spellings.js';
 
-export { REDACTED };
-
 const WELL_KNOWN = [tokens, privateKeys, ...LABELS.map(labelled)];
 /** Text in which each redaction lays bare another, this many times over, is hidden whole. */
 const MAX_ROUNDS = 8;

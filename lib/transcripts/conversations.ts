@@ -4,12 +4,10 @@ import { ancestorsOf, currentOf, distinct, filesOf, looseHelpers } from './linea
 import { pacer } from './pace.js';
 import { readTitle, type Scrub, shortTitle } from './title.js';
 
-export type { Home } from './catalog.js';
-
 /** A prefix that fits more than this is plainly too short. */
 const MAX_FOUND = 20;
 
-export interface Listing {
+interface Listing {
   cwd?: string;
   limit?: number;
   /** Applied to a title before it is cut short. Without it, titles are not read. */

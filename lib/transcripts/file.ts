@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Decompress } from 'fzstd';
+import { NEWLINE } from '../protocol/frames.js';
 
-const NEWLINE = 0x0a;
 const FIRST_SCAN_BYTES = 2 * 1024;
 const SCAN_BYTES = 16 * 1024;
 

@@ -14,7 +14,7 @@ import { entriesBefore } from './records.js';
 /** How far from the end the last report of usage is looked for. */
 const USAGE_REACH = 32 * 1024 * 1024;
 
-export type TranscriptEntry = (Message | Compaction) & { time: string };
+type TranscriptEntry = (Message | Compaction) & { time: string };
 
 /**
  * What a person typed, the root agent's public replies and the compactions, oldest first, from the line that holds

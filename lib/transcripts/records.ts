@@ -1,8 +1,8 @@
+import { NEWLINE } from '../protocol/frames.js';
 import { asObject, isObject, type Json, parseJson } from '../protocol/json.js';
 import type { TranscriptFile } from './file.js';
 import { salvage } from './salvage.js';
 
-const NEWLINE = 0x0a;
 /** Reading starts small, as a neighbour is mostly the next line, and stays small enough for records to die young. */
 const FIRST_BATCH_BYTES = 4 * 1024;
 const BATCH_BYTES = 256 * 1024;

@@ -4,7 +4,7 @@ import { isObject, type Json, parseJson } from '../protocol/json.js';
 const MAX_FALSE_STARTS = 64;
 const FILLER = /^[\s\0]*$/;
 
-export interface Salvaged {
+interface Salvaged {
   records: Json[];
   /** Some of the line was no whole record. */
   torn: boolean;

@@ -75,7 +75,7 @@ async function timeAll(sandbox: Sandbox, size: typeof SMALL, prose: Prose, round
       duringTurn((turn) => timed(() => driver.update(() => turn.say(mark).runTool('make'), mark))),
     approve: (driver, mark) =>
       duringTurn((turn) => timed(() => driver.approve(() => turn.askPermission({ command: mark }), mark))),
-    attach: (driver) => timed(() => driver.attach(attachment)),
+    attach: (driver, mark) => (answerWith(mark), timed(() => driver.attach(attachment, mark))),
     async compact(driver, mark) {
       answerWith('Noted.');
       await watched.say('Note this.');

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { REDACTED, Scrubber } from '../../lib/secrets/scrubber.js';
+import { REDACTED } from '../../lib/protocol/terms.js';
+import { Scrubber } from '../../lib/secrets/scrubber.js';
 import { ScrubStream } from '../../lib/secrets/stream.js';
 import { ENCODERS, growth, HOSTILE, noise, ORDINARY, scene, SEEDED, storedValue, WELL_KNOWN } from './samples.js';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
 import type { Progress } from '../../lib/protocol/frames.js';
 import type { Hit, SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
@@ -18,10 +18,13 @@ interface ResultsProps {
 
 export function Results({ chat, search, onOpen }: ResultsProps): VNode {
   const [progress, setProgress] = useState<Progress | undefined>(undefined);
+  const lastQuery = useRef(search.q);
   const { value, error, pending } = useRequest(
     async (signal) => {
       setProgress(undefined);
-      await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+      const typing = search.q !== lastQuery.current;
+      lastQuery.current = search.q;
+      if (typing) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
       signal.throwIfAborted();
       const first = await chat.request('recall.search', { ...search, ...PAGE }, { signal, onProgress: setProgress });
       return { search, first };

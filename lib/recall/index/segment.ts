@@ -1,5 +1,6 @@
 // A segment is a few megabytes of a transcript, indexed in one go and never changed.
 import { crc32 } from 'node:zlib';
+import { NEWLINE } from '../../protocol/frames.js';
 import type { Vendor } from '../../protocol/sessions.js';
 import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
@@ -12,7 +13,6 @@ import type { Range, Skims, SkimTable } from './skims.js';
 export const SEGMENT_BYTES = 4 * 1024 * 1024;
 /** The most that a summary may take, as a share of the text. */
 const SUMMARY_SHARE = 0.07;
-const NEWLINE = 0x0a;
 const CHECKSUM_CHUNK_BYTES = 512 * 1024;
 
 export interface SegmentFacts extends Outline {

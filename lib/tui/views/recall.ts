@@ -71,7 +71,7 @@ export class RecallView implements View {
     const hits = this.#found?.results ?? [];
     if (this.#selection.move(input, hits.length)) {
       if (this.#found?.next && !this.#search && this.#selection.index >= hits.length - PAGE.limit / 2)
-        void this.#find(this.#found);
+        void this.#find({ earlier: this.#found });
       return;
     }
     const key = keyOf(input);
@@ -84,7 +84,7 @@ export class RecallView implements View {
       applyReadline(this.#query, input);
       if (this.#query.text === text) return;
     }
-    void this.#find();
+    void this.#find({ typing: this.#query.text !== text });
   }
 
   #remark(): string {
@@ -103,7 +103,7 @@ export class RecallView implements View {
   }
 
   /** Starts afresh, or fetches the page after `earlier`. A newer search cancels this one. */
-  async #find(earlier?: SearchResult): Promise<void> {
+  async #find({ earlier, typing }: { earlier?: SearchResult; typing?: boolean } = {}): Promise<void> {
     this.#search?.abort();
     const query = this.#query.text.trim();
     [this.#search, this.#problem] = [undefined, ''];
@@ -114,7 +114,7 @@ export class RecallView implements View {
     const scope = this.#everywhere ? { all: true } : { session: chat.state.open };
     const request = { ...scope, ...FILTERS[this.#filter]?.[1], ...PAGE, q: query || undefined, before: earlier?.next };
     try {
-      await sleep(TYPING_PAUSE_MS, undefined, { signal });
+      if (typing) await sleep(TYPING_PAUSE_MS, undefined, { signal });
       const page = await chat.request('recall.search', request, { signal });
       this.#found = { ...page, query, scope, results: [...(earlier?.results ?? []), ...page.results] };
       if (!earlier) this.#selection.index = 0;

@@ -50,8 +50,7 @@ export async function terminal({ sandbox, session, lastWords }: Subject): Promis
   return {
     history: () => time(keys('C-d'), '[?1049l').then(start),
     search: (query, mark) => time(enter(`/recall ${query}`), mark),
-    send: (text, mark) =>
-      time(text.length < 100 ? enter(text) : () => void pane.paste(text).then(keys('Enter')), mark),
+    send: (text, mark) => time(text.length < 100 ? enter(text) : () => void pane.paste(text).then(keys('Enter')), mark),
     update: time,
     async approve(ask, mark) {
       let answered;
@@ -59,11 +58,12 @@ export async function terminal({ sandbox, session, lastWords }: Subject): Promis
       enter('y')();
       await answered;
     },
-    attach: (file) => time(enter(`/attach ${path.basename(file)}`), '[file'),
+    // Files go up with their message.
+    attach: (file, mark) =>
+      time(enter(`/attach ${path.basename(file)}`), '[file').then(() => time(keys('Enter'), mark)),
     compact: () => time(enter('/compact'), 'compacted'),
     async tidy(feature) {
       if (feature === 'search') await pane.press('Escape').then(() => pane.shows('● connected'));
-      if (feature === 'attach') await pane.press('C-u').then(() => pane.shows('Message the agent'));
     },
   };
 }

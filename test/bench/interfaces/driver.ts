@@ -16,7 +16,7 @@ export interface Driver {
   update?(tell: () => void, mark: string): Promise<unknown>;
   /** `ask` has the agent ask, and resolves when it has its answer. */
   approve?(ask: () => Promise<unknown>, mark: string): Promise<unknown>;
-  attach?(file: string): Promise<unknown>;
+  attach?(file: string, mark: string): Promise<unknown>;
   compact?(mark: string): Promise<unknown>;
   /** Untimed, after each of those: back to an empty chat. */
   tidy?(feature: string): Promise<unknown>;
