@@ -5,11 +5,12 @@ import { checkCount, checkSize } from '../protocol/attachments.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
-import { LIMITS } from '../protocol/limits.js';
 import type { Attachment } from '../protocol/sessions.js';
 
 /** Enough to hide a round trip, and few enough that another request does not wait behind a whole file. */
-const CHUNKS_IN_FLIGHT = 4;
+const CHUNKS_IN_FLIGHT = 16;
+/** Small, as the daemon maps and clears fresh memory for each copy that it makes of anything much larger. */
+const CHUNK_BYTES = 48 * 1024;
 
 let uploadsBegun = 0;
 
@@ -60,7 +61,6 @@ export async function readLocalFile(file: string): Promise<NamedFile> {
 /** An empty file is one empty chunk. */
 function chunksOf(bytes: Uint8Array): Buffer[] {
   const whole = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const size = LIMITS.uploadChunkBytes;
-  const length = Math.max(1, Math.ceil(whole.length / size));
-  return Array.from({ length }, (_, index) => whole.subarray(index * size, (index + 1) * size));
+  const length = Math.max(1, Math.ceil(whole.length / CHUNK_BYTES));
+  return Array.from({ length }, (_, index) => whole.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES));
 }

@@ -25,7 +25,6 @@ export const LIMITS = {
   historyPage: 1000,
   attachments: 10,
   attachmentBytes: 10 * MiB,
-  uploadChunkBytes: 256 * KiB,
   secretBytes: 64 * KiB,
   /** Of all values ever stored, since each stays masked. */
   secrets: 10_000,

@@ -1,11 +1,9 @@
-import { once } from 'node:events';
 import fs from 'node:fs';
-import http from 'node:http';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import { type Vendor, VENDORS } from '../../lib/protocol/sessions.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
+import { warmClient } from './http-client.js';
 import {
   bareNode,
   type BenchOptions,
@@ -53,18 +51,9 @@ async function oneSession(vendor: Vendor, sandbox: Sandbox, { transcripts, quick
   const { key } = await (await sandbox.connect()).request('session.key', { session: session.id });
   const row = (work: string, ...rest: [string, string?, boolean?]) =>
     report(`${vendor}, ${round(size / MB)} MB: ${work}`, ...rest);
-  const agent = new http.Agent({ keepAlive: true });
-  sandbox.onClose(() => agent.destroy());
+  const get = await warmClient(sandbox);
   let { url } = await sandbox.status();
-  const search = async (q: string) => {
-    const address = `${url}/session/${session.id}/search?q=${encodeURIComponent(q)}`;
-    const [response] = await once(
-      http.get(address, { agent, headers: { authorization: `Bearer ${key}` } }),
-      'response',
-    );
-    const body = await text(response);
-    if (response.statusCode !== 200) throw new Error(`${q}: ${body}`);
-  };
+  const search = (q: string) => get(`${url}/session/${session.id}/search?q=${encodeURIComponent(q)}`, key);
   const cache = path.join(sandbox.octHome, 'cache');
   const indexBytes = () => filesUnder(cache).reduce((sum, name) => sum + fs.statSync(name).size, 0);
   const restart = async ({ keepIndex = false } = {}) => {
@@ -111,19 +100,24 @@ async function oneSession(vendor: Vendor, sandbox: Sandbox, { transcripts, quick
     small,
   );
 
+  const firstAsked = [];
+  for (const { q } of queries) firstAsked.push(await timed(() => search(q)));
   const timings = [];
   for (const { sort, q, patterns } of queries) {
     // Each has its runs in a row: the other would push it out of the processor's cache.
-    const { oct } = await race(5, { oct: () => search(q) });
+    const { oct } = await race(9, { oct: () => search(q) });
     const { rg } = await race(quick ? 1 : 3, { rg: ripgrep(sandbox, '-icF', patterns, file) });
     timings.push({ sort, q, oct, rg });
   }
-  reportAgainstRipgrep((work, ...rest) => row(`HTTP search${work}`, ...rest), timings, 20);
+  const httpRow: typeof report = (work, ...rest) => row(`HTTP search${work}`, ...rest);
+  reportAgainstRipgrep(httpRow, timings, { median: 20, worst: 1 });
+  const unseen = timings.map((timing, index) => ({ ...timing, oct: firstAsked[index]! }));
+  httpRow(', the first time that each is asked', `${describe(unseen)}; the worst, ${describe([worstOf(unseen)])}`);
 
   const command = eachInTurn(queries, ({ q }) =>
     wholeProcess(sandbox, 'oct-recall', ['-s', session.id, '-q', q], [0, 1]),
   );
-  const { oct, bare } = await race(queries.length, { oct: command, bare: bareNode(sandbox) });
+  const { oct, bare } = await race(2 * queries.length, { oct: command, bare: bareNode(sandbox) });
   row(
     '`oct-recall`, whole process',
     `${round(oct)} ms, ${round(oct / bare)}x a bare Node`,
@@ -175,10 +169,12 @@ async function everything(sandbox: Sandbox, { transcripts, quick, seed }: BenchO
   const { pid } = await sandbox.status();
   row('first search, absent word', `${round((await timed(search(ABSENT))) / 1000)} s`);
   const timings = [];
-  for (const { sort, q, patterns } of drawQueries(prose, samples, quick ? 1 : 2)) {
+  for (const { sort, q, patterns } of drawQueries(prose, samples, quick ? 1 : 4)) {
     timings.push({ sort, q, ...(await race(3, { oct: search(q), rg: ripgrep(sandbox, '-ilF', patterns, ...homes) })) });
   }
-  reportAgainstRipgrep((work, ...rest) => row(`\`oct-recall --all\`${work}`, ...rest), timings, 5);
+  reportAgainstRipgrep((work, ...rest) => row(`\`oct-recall --all\`${work}`, ...rest), timings, { median: 5 });
+  const { bare } = await race(15, { bare: bareNode(sandbox) });
+  row('a bare Node start in its place', describe(timings.map((timing) => ({ ...timing, oct: bare }))));
   const { peak } = usageOf(pid);
   row("the daemon's memory at its peak", `${round(peak)} MB`, '250 MB', peak <= 250);
   await until(() => usageOf(pid).rss <= 80, 'the worker to leave', 25_000).catch(() => {});
@@ -195,18 +191,27 @@ function eachInTurn(queries: DrawnQuery[], work: (query: DrawnQuery) => () => vo
   return () => work(queries[turn++ % queries.length]!)();
 }
 
-function reportAgainstRipgrep(
-  row: typeof report,
-  timings: { sort: string; q: string; oct: number; rg: number }[],
-  target: number,
-) {
-  const speedUp = (some: typeof timings) => median(some.map(({ oct, rg }) => rg / oct));
-  const describe = (some: typeof timings) =>
-    `${round(median(some.map(({ oct }) => oct)))} ms, ${round(speedUp(some))}x faster than ripgrep`;
-  row(`, median of ${timings.length} queries`, describe(timings), `${target}x`, speedUp(timings) >= target);
+interface Timing {
+  sort: string;
+  q: string;
+  oct: number;
+  rg: number;
+}
+
+const speedUp = (timings: Timing[]) => median(timings.map(({ oct, rg }) => rg / oct));
+const worstOf = (timings: Timing[]) => timings.reduce((a, b) => (a.rg / a.oct < b.rg / b.oct ? a : b));
+const describe = (timings: Timing[]) =>
+  `${round(median(timings.map(({ oct }) => oct)))} ms, ${round(speedUp(timings))}x faster than ripgrep`;
+
+function reportAgainstRipgrep(row: typeof report, timings: Timing[], targets: { median: number; worst?: number }) {
+  const judged = (work: string, some: Timing[], target?: number) =>
+    target ? row(work, describe(some), `${target}x`, speedUp(some) >= target) : row(work, describe(some));
+  judged(`, median of ${timings.length} queries`, timings, targets.median);
   for (const sort of new Set(timings.map((timing) => timing.sort))) {
-    row(`, ${sort}`, describe(timings.filter((timing) => timing.sort === sort)));
+    judged(
+      `, ${sort}`,
+      timings.filter((timing) => timing.sort === sort),
+    );
   }
-  const worst = timings.reduce((a, b) => (a.rg / a.oct < b.rg / b.oct ? a : b));
-  if (target === 20) row(`, the worst (\`${worst.q}\`)`, describe([worst]), '1x', speedUp([worst]) >= 1);
+  judged(`, the worst (\`${worstOf(timings).q}\`)`, [worstOf(timings)], targets.worst);
 }

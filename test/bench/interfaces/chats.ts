@@ -52,12 +52,7 @@ export async function terminal({ sandbox, session, lastWords }: Subject): Promis
     search: (query, mark) => time(enter(`/recall ${query}`), mark),
     send: (text, mark) => time(text.length < 100 ? enter(text) : () => void pane.paste(text).then(keys('Enter')), mark),
     update: time,
-    async approve(ask, mark) {
-      let answered;
-      await time(() => (answered = ask()), mark);
-      enter('y')();
-      await answered;
-    },
+    approve: (ask, mark) => Promise.all([time(() => {}, mark).then(enter('y')), ask()]),
     // Files go up with their message.
     attach: (file, mark) =>
       time(enter(`/attach ${path.basename(file)}`), '[file').then(() => time(keys('Enter'), mark)),

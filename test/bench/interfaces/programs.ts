@@ -6,10 +6,12 @@ import type { Channel } from '../../../lib/protocol/channel.js';
 import { linesOf } from '../../../lib/protocol/frames.js';
 import { type Driver, expectIn, type Subject } from './driver.js';
 
-/** Returns a function that waits for the next line to hold some text. */
+/** Returns a function that waits for the next line to hold some text, having called `act`. */
 function listener(source: NodeJS.EventEmitter) {
-  return async (text: string) => {
-    for await (const [chunk] of on(source, 'data')) {
+  return async (text: string, act?: () => void) => {
+    const chunks = on(source, 'data');
+    act?.();
+    for await (const [chunk] of chunks) {
       const line = linesOf(chunk).find((each) => each.includes(text));
       if (line) return line;
     }
@@ -36,7 +38,7 @@ export async function commands({ sandbox, session, lastWords }: Subject): Promis
     history: async () => expectIn(await run('oct-tail', []), lastWords),
     search: async (query, mark) => expectIn(await run('oct-recall', [query]), mark),
     send: async (text, mark) => expectIn(await run('oct-send', [], text), mark),
-    update: (tell, mark) => Promise.all([hear(mark), tell()]),
+    update: (tell, mark) => hear(mark, tell),
     approve: (ask) => Promise.all([hear(PENDING).then(() => run('oct-session', ['answer', 'allow'])), ask()]),
     attach: (file) => run('oct-attach', [file]),
     compact: async () => expectIn(await run('oct-compact', ['--json']), '"state":"done"'),
@@ -51,7 +53,7 @@ async function protocol(channel: Channel, { session, lastWords }: Subject): Prom
     history: async () => expectIn(await channel.request('history', { session }), lastWords),
     search: async (q, mark) => expectIn(await channel.request('recall.search', { session, q }), mark),
     send: (text, mark) => Promise.all([hear(mark), channel.request('message.send', { session, text })]),
-    update: (tell, mark) => Promise.all([hear(mark), tell()]),
+    update: (tell, mark) => hear(mark, tell),
     approve: (ask) => Promise.all([hear(PENDING).then(allow), ask()]),
     attach: async (file) => uploadFiles(channel, session, await readLocalFiles([file])),
     compact: async () => expectIn(await channel.request('session.compact', { session }), '"state":"done"'),
