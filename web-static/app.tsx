@@ -12,7 +12,8 @@ import { SignedOut } from './signed-out.js';
 import { announcements } from './state/attention.js';
 import { chatState } from './state/chat.js';
 import { useStore } from './state/store.js';
-import { closeRecall, dialog, drawerOpen, openRecall, recall, useMedia } from './state/view.js';
+import { useMedia } from './state/use-media.js';
+import { closeRecall, dialog, drawerOpen, openRecall, recall } from './state/view.js';
 import { Toast } from './widgets/toast.js';
 
 export function App({ chat }: { chat: Chat }): VNode {

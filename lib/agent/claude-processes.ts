@@ -1,8 +1,9 @@
 // Each Claude Code process says in `sessions/PID.json`, under its home, which conversation it has now.
 import { readdirSync, readFileSync } from 'node:fs';
+import { asObject, parseJson } from '../protocol/json.js';
 import path from 'node:path';
 
-export interface ClaudeProcess {
+interface ClaudeProcess {
   pid: number;
   conversation: string;
   /** It shows Claude's own terminal UI, and is not driven by a program. */
@@ -22,7 +23,7 @@ export function listClaudeProcesses(home: string): ClaudeProcess[] {
 export function readClaudeProcess(home: string, pid: number): ClaudeProcess | undefined {
   try {
     const record = readFileSync(path.join(home, 'sessions', `${pid}.json`), 'utf8');
-    const { sessionId, entrypoint } = JSON.parse(record) as Record<string, unknown>;
+    const { sessionId, entrypoint } = asObject(parseJson(record));
     // Signal 0 only asks whether the process is there: a killed one leaves its record behind.
     process.kill(pid, 0);
     if (typeof sessionId !== 'string') return undefined;

@@ -1,9 +1,9 @@
 import { vendorHomes } from '../config/paths.js';
+import type { Json } from '../protocol/json.js';
 import { listClaudeProcesses, readClaudeProcess } from './claude-processes.js';
-import type { Fields } from './mcp-server.js';
 
 /** Returns a function that says which vendor conversation a tool call comes from, if any does. */
-export function followConversation(env: NodeJS.ProcessEnv): (meta: Fields) => string | undefined {
+export function followConversation(env: NodeJS.ProcessEnv): (meta: Json) => string | undefined {
   const first = env.CLAUDE_CODE_SESSION_ID;
   const inClaude = first ? followClaude(vendorHomes(env).claude, first) : undefined;
   return (meta) => {

@@ -1,16 +1,15 @@
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../protocol/errors.js';
+import type { Json } from '../protocol/json.js';
 import { LIMITS } from '../protocol/limits.js';
 import { lineReader } from '../runtime/lines.js';
-
-export type Fields = Record<string, unknown>;
 
 export interface ToolDefinition {
   name: string;
   description: string;
-  inputSchema: { type: 'object'; properties: Fields; required?: string[] };
-  annotations: Fields;
+  inputSchema: { type: 'object'; properties: Json; required?: string[] };
+  annotations: Json;
 }
 
 export interface Tool {
@@ -18,13 +17,13 @@ export interface Tool {
   /** It may wait for a person, so it is given up when the client leaves. */
   blocks?: true;
   /** What it throws goes to the agent as a failed call. `meta` is the vendor's, never the model's. */
-  call(input: Fields, context: { meta: Fields; signal: AbortSignal }): Promise<string>;
+  call(input: Json, context: { meta: Json; signal: AbortSignal }): Promise<string>;
 }
 
 interface Message {
   id?: string | number;
   method?: string;
-  params?: { protocolVersion?: string; requestId?: string | number; name?: string; arguments?: Fields; _meta?: Fields };
+  params?: { protocolVersion?: string; requestId?: string | number; name?: string; arguments?: Json; _meta?: Json };
 }
 
 type Reply = { result: object } | { error: { code: number; message: string } };

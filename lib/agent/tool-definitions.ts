@@ -1,10 +1,11 @@
+import type { Json } from '../protocol/json.js';
 import { LIMITS } from '../protocol/limits.js';
 import { PASSAGE_KINDS } from '../protocol/recall.js';
-import type { Fields, ToolDefinition } from './mcp-server.js';
+import type { ToolDefinition } from './mcp-server.js';
 
-const text = (description: string): Fields => ({ type: 'string', description });
-const flag = (description: string): Fields => ({ type: 'boolean', description });
-const integer = (description: string): Fields => ({ type: 'integer', description });
+const text = (description: string): Json => ({ type: 'string', description });
+const flag = (description: string): Json => ({ type: 'boolean', description });
+const integer = (description: string): Json => ({ type: 'integer', description });
 const kind = { type: 'string', enum: PASSAGE_KINDS };
 
 /** None of the tools changes the workspace, and saying so spares them Codex's prompt. */

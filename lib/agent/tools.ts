@@ -1,15 +1,16 @@
 import { hasCode, OctError } from '../protocol/errors.js';
 import type { Approval } from '../protocol/events.js';
 import { rehearse, renderHits, renderShown } from '../protocol/hit-text.js';
+import type { Json } from '../protocol/json.js';
 import type { Params } from '../protocol/methods.js';
 import type { SearchRequest, ShowRequest } from '../protocol/recall.js';
 import { CUT } from '../protocol/terms.js';
 import type { Link } from './link.js';
-import type { Fields, Tool, ToolDefinition } from './mcp-server.js';
+import type { Tool, ToolDefinition } from './mcp-server.js';
 import { RECALL, REQUEST_USER_APPROVAL, SEND_STATUS_UPDATE } from './tool-definitions.js';
 
 /** The link for the conversation that a call comes from. */
-export type Reach = (meta: Fields) => Promise<Link>;
+export type Reach = (meta: Json) => Promise<Link>;
 
 export function recallTool(reach: Reach): Tool {
   return {
@@ -23,7 +24,7 @@ export function recallTool(reach: Reach): Tool {
   };
 }
 
-async function search({ channel, session }: Link, given: Fields, signal: AbortSignal): Promise<string> {
+async function search({ channel, session }: Link, given: Json, signal: AbortSignal): Promise<string> {
   const { query: q, kind, context: _context, offset: _offset, ...rest } = given;
   const request = { session, ...rest, q, kind: kind === undefined ? kind : [kind].flat() } as SearchRequest;
   const searching = channel.request('recall.search', request, { signal });
@@ -37,7 +38,7 @@ async function search({ channel, session }: Link, given: Fields, signal: AbortSi
   );
 }
 
-async function show({ channel, session: own }: Link, given: Fields, signal: AbortSignal): Promise<string> {
+async function show({ channel, session: own }: Link, given: Json, signal: AbortSignal): Promise<string> {
   const { show: id, session = own, context, offset, maxChars, helpers } = given;
   const request = { id, session, context, offset, maxChars, helpers } as ShowRequest;
   const shown = await channel.request('recall.show', request, { signal });
@@ -86,7 +87,7 @@ function verdictOf({ state, answer }: Approval): string {
 }
 
 /** Only what the tool declares, less what a model writes for "not given". The daemon checks the values. */
-function argumentsFor({ name, inputSchema: { properties } }: ToolDefinition, input: Fields): Fields {
+function argumentsFor({ name, inputSchema: { properties } }: ToolDefinition, input: Json): Json {
   const unknown = Object.keys(input).find((key) => !Object.hasOwn(properties, key));
   if (unknown !== undefined) {
     throw new OctError(

@@ -2,6 +2,7 @@ import type { Endpoint } from '../config/config.js';
 import { completeChat, type ContentPart } from '../engines/openai/chat.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Attachment, Environment } from '../protocol/sessions.js';
+import { CUT } from '../protocol/terms.js';
 import { isImage, mediaTypeOf } from './media-type.js';
 import { readAttachment } from './storage.js';
 
@@ -48,7 +49,7 @@ async function analyse(image: Attachment, endpoint: Endpoint, options: ImageCont
   ];
   const { text } = await completeChat({ endpoint, env, signal, messages: [{ role: 'user', content }] });
   if (!text) throw new Error('The model sent an empty reply.');
-  const analysis = text.length > ANALYSIS_CHARACTERS ? `${text.slice(0, ANALYSIS_CHARACTERS)}…[cut]` : text;
+  const analysis = text.length > ANALYSIS_CHARACTERS ? text.slice(0, ANALYSIS_CHARACTERS) + CUT : text;
   await analyses.set(image.path, analysis);
   return analysis;
 }

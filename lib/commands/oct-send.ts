@@ -5,12 +5,12 @@ import { hasCode, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Params, Result } from '../protocol/methods.js';
 import { APPROVAL_MODES } from './send/approvals.js';
-import { findOrCreateSession } from './send/session.js';
 import { watchTurn } from './send/watch.js';
+import { CREATION_OPTIONS, findOrCreateSession } from './session/find-or-create.js';
 import { defineCommand } from './shell/command.js';
 import { reachDaemon, RECONNECT_MS } from './shell/daemon.js';
 import { readStdinText, readText, valuesOf } from './shell/input.js';
-import { COMMON_OPTIONS, SETTINGS_OPTIONS, settingsFrom } from './shell/options.js';
+import { COMMON_OPTIONS } from './shell/options.js';
 import { print, printRecord, tell } from './shell/output.js';
 
 export const command = defineCommand({
@@ -26,9 +26,7 @@ export const command = defineCommand({
     'no-wait': { type: 'boolean', describe: "Print the turn's id once the message is saved" },
     timeout: { type: 'duration', describe: 'Stop the turn after this long' },
     approvals: { type: 'string', choices: APPROVAL_MODES, describe: 'What to do when the agent asks' },
-    new: { type: 'boolean', describe: 'Make a new session' },
-    create: { type: 'boolean', describe: 'Make the session named by -s if there is none' },
-    ...SETTINGS_OPTIONS,
+    ...CREATION_OPTIONS,
   },
 
   async run(options, words) {
@@ -52,7 +50,7 @@ export const command = defineCommand({
       throw new OctError('invalid', 'The message is empty; give some text or a file.');
 
     const client = await reachDaemon({ url });
-    const session = await findOrCreateSession(client, { ...options, settings: settingsFrom(options) });
+    const session = await findOrCreateSession(client, options);
     const uploads = (await uploader?.uploadFiles(client.channel, session, files)) ?? [];
     const fileRefs = [...references, ...uploads.map(({ path }) => path)].map((path) => ({ path }));
     const id = options.id ?? newId();

@@ -3,10 +3,10 @@ import { octPaths } from '../config/paths.js';
 import type { Channel } from '../protocol/channel.js';
 import { OctError, type ExitCode } from '../protocol/errors.js';
 import type { Ending } from '../tui/app.js';
-import { findOrCreateSession } from './send/session.js';
+import { CREATION_OPTIONS, findOrCreateSession } from './session/find-or-create.js';
 import { defineCommand } from './shell/command.js';
 import { reachDaemon } from './shell/daemon.js';
-import { OUTPUT_OPTIONS, SESSION_OPTION, SETTINGS_OPTIONS, settingsFrom, URL_OPTION } from './shell/options.js';
+import { OUTPUT_OPTIONS, SESSION_OPTION, URL_OPTION } from './shell/options.js';
 import { tell } from './shell/output.js';
 
 export const command = defineCommand({
@@ -14,9 +14,7 @@ export const command = defineCommand({
   summary: 'Chat with the agent in the terminal',
   options: {
     ...SESSION_OPTION,
-    new: { type: 'boolean', describe: 'Make a new session' },
-    create: { type: 'boolean', describe: 'Make the session named by -s if there is none' },
-    ...SETTINGS_OPTIONS,
+    ...CREATION_OPTIONS,
     'no-mouse': { type: 'boolean', describe: 'Leave the mouse to the terminal' },
     color: OUTPUT_OPTIONS.color,
     ...URL_OPTION,
@@ -28,7 +26,7 @@ export const command = defineCommand({
     }
     const { url, color } = options;
     const [client, { App }] = await Promise.all([reachDaemon({ url }), import('../tui/app.js')]);
-    const chosen = await findOrCreateSession(client, { ...options, settings: settingsFrom(options) });
+    const chosen = await findOrCreateSession(client, options);
     const { id: session } = await client.channel.request('session.get', { session: chosen });
 
     const unused = [client.channel];

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { quoteDialogue, readUnseen, type Unseen } from '../conversation/catch-up.js';
 import type { Chat } from '../conversation/chat.js';
-import { afterCompaction, newCompaction } from '../conversation/context-gauge.js';
+import { newCompaction } from '../conversation/new-events.js';
 import { planLaunch, type Plan } from '../conversation/plan.js';
+import { afterCompaction } from '../conversation/record-updates.js';
 import { Scribe } from '../conversation/scribe.js';
 import type { Compaction, Usage } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
@@ -39,8 +40,9 @@ export async function checkpointByHand(chat: Chat, plan: Plan, focus: string | u
 export async function checkpointIfFull(chat: Chat, env: Environment | undefined): Promise<void> {
   const { services, record } = chat;
   const { protocol, contextWindow = DEFAULT_WINDOW } = services.config().engines[record.engine] ?? {};
-  const keepsContext = protocol === 'command' || protocol === 'openai';
-  if (!keepsContext || Object.keys(record.conversations).length > 0) return;
+  const stateless = protocol === 'command' || protocol === 'openai';
+  // A vendor that the session goes back to is caught up word for word, which a summary would prevent.
+  if (!stateless || Object.keys(record.conversations).length > 0) return;
 
   const context = await readUnseen(services.store.events, record, 0);
   const tokens = tokensIn(context);

@@ -1,7 +1,7 @@
 import { describePins } from '../agent/note.js';
 import { quoteDialogue, readUnseen, shorten } from '../conversation/catch-up.js';
 import type { Chat } from '../conversation/chat.js';
-import { systemMessage } from '../conversation/scribe.js';
+import { systemMessage } from '../conversation/new-events.js';
 import type { Services } from '../conversation/services.js';
 import { newSession } from '../conversation/settings.js';
 import type { Params } from '../protocol/methods.js';

@@ -1,8 +1,9 @@
 import type { Chat } from '../conversation/chat.js';
-import { afterCompaction, newCompaction } from '../conversation/context-gauge.js';
+import { newCompaction } from '../conversation/new-events.js';
 import type { Plan } from '../conversation/plan.js';
+import { afterCompaction, ownUntilNow } from '../conversation/record-updates.js';
 import { Scribe } from '../conversation/scribe.js';
-import { markTranscriptRead, ownUntilNow } from '../conversation/terminal-import.js';
+import { markTranscriptRead } from '../conversation/terminal-import.js';
 import type { Compaction } from '../protocol/events.js';
 import type { CompactRequest } from '../protocol/methods.js';
 import { runMaintenance } from './job.js';

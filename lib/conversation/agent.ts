@@ -7,7 +7,7 @@ import type { Services } from './services.js';
 
 export type TurnEnd = EventOf<'turn_ended'>;
 
-export interface Task {
+interface Task {
   plan: Plan;
   purpose: Launch['purpose'];
   signal: AbortSignal;

@@ -1,8 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import type { Compaction, Message } from '../protocol/events.js';
+import type { Message } from '../protocol/events.js';
 import { CONTEXT_LEVELS } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
-import { systemMessage, withConversation, without, type Scribe } from './scribe.js';
+import { systemMessage } from './new-events.js';
+import { withConversation } from './record-updates.js';
+import type { Scribe } from './scribe.js';
 
 const WARNINGS = [CONTEXT_LEVELS.full, CONTEXT_LEVELS.high];
 
@@ -25,17 +26,4 @@ export async function recordContext(scribe: Scribe, engine: string, tokens: numb
 function warningAt(level: number, { generation, updated }: SessionRecord): Message {
   const text = `The context is over ${level}% full. Compacting frees it, and recall still finds what is dropped.`;
   return { ...systemMessage(text), id: `context-${level}-${generation}-${updated}` };
-}
-
-/** After a compaction the old reading is wrong, and the engine's next one replaces it. */
-export function afterCompaction(record: SessionRecord, engine: string): Partial<SessionRecord> {
-  return {
-    ...withConversation(record, engine, { compactedAt: record.conversations[engine]?.cursor }),
-    contextPercent: without(record.contextPercent, engine),
-    warnedAt: undefined,
-  };
-}
-
-export function newCompaction(trigger: Compaction['trigger'], method: Compaction['method']): Compaction {
-  return { type: 'compaction', id: randomUUID(), state: 'running', trigger, method };
 }

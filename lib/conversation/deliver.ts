@@ -5,8 +5,9 @@ import type { Message } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { Agent } from './agent.js';
 import { asEarlier, asPreface, readUnseen } from './catch-up.js';
+import { systemMessage } from './new-events.js';
 import { planLaunch, type Plan } from './plan.js';
-import { systemMessage, without } from './scribe.js';
+import { without } from './record-updates.js';
 import { importFromTerminal } from './terminal-import.js';
 import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
 import type { Turn } from './turn.js';
@@ -15,7 +16,7 @@ import type { Turn } from './turn.js';
 const IN_USE_RETRIES = 3;
 const IN_USE_PAUSE_MS = 1000;
 
-export interface Delivery {
+interface Delivery {
   message: Message;
   env: Environment | undefined;
   /** Called once the engine has the message, and can be steered. */

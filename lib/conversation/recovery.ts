@@ -1,7 +1,7 @@
 import type { Lasting } from '../store/draft.js';
 import type { Chat } from './chat.js';
 import { endOpenWork } from './endings.js';
-import { ownUntilNow } from './terminal-import.js';
+import { ownUntilNow } from './record-updates.js';
 
 const isQueued = (event: Lasting): boolean => event.type === 'turn' && event.state === 'queued';
 

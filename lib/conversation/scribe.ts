@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import type { Message, Saved } from '../protocol/events.js';
+import type { Saved } from '../protocol/events.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
 import type { Change, NewEvent } from '../store/journal.js';
-import type { SavedConversation, SessionRecord } from '../store/session-record.js';
+import type { SessionRecord } from '../store/session-record.js';
 import type { Services } from './services.js';
 
 /**
@@ -32,22 +31,4 @@ export class Scribe {
       onStall: (text) => services.publish({ type: 'activity', session, turn: this.#turn, text, stalled: true }),
     });
   }
-}
-
-export function systemMessage(text: string): Message {
-  return { type: 'message', id: randomUUID(), role: 'system', text };
-}
-
-/** An update to an engine's saved conversation, if it has one. */
-export function withConversation(
-  record: SessionRecord,
-  engine: string,
-  fields: Partial<SavedConversation>,
-): Partial<SessionRecord> {
-  const saved = record.conversations[engine];
-  return saved ? { conversations: { ...record.conversations, [engine]: { ...saved, ...fields } } } : {};
-}
-
-export function without<Value>(table: Record<string, Value>, key: string): Record<string, Value> {
-  return Object.fromEntries(Object.entries(table).filter(([name]) => name !== key));
 }

@@ -6,9 +6,10 @@ import type { SavedConversation, SessionRecord } from '../store/session-record.j
 import { statOf } from '../transcripts/catalog.js';
 import { findConversations } from '../transcripts/conversations.js';
 import { readContext, readMessages } from '../transcripts/messages.js';
-import { afterCompaction, recordContext } from './context-gauge.js';
+import { recordContext } from './context-gauge.js';
 import { titleOf } from './message.js';
-import { Scribe, withConversation } from './scribe.js';
+import { afterCompaction, withConversation } from './record-updates.js';
+import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
 
 const BATCH_MESSAGES = 500;
@@ -16,7 +17,7 @@ const BATCH_MESSAGES = 500;
 type Reading = NonNullable<SavedConversation['read']>;
 
 /** How many of each the chat has gained. */
-export interface Imported {
+interface Imported {
   messages: number;
   compactions: number;
 }
@@ -92,15 +93,7 @@ function isCompacted(event: Saved): boolean {
   return event.type === 'compaction' && event.state === 'done';
 }
 
-/** Part of the commit that ends any work of oct's: what the transcript holds up to now was not said in a terminal. */
-export function ownUntilNow(record: SessionRecord, engine: string, cursor?: number): Partial<SessionRecord> {
-  return withConversation(record, engine, {
-    synced: new Date().toISOString(),
-    ...(cursor !== undefined && { cursor }),
-  });
-}
-
-/** After that commit: those bytes need no second look. `session` is the record that the work began with. */
+/** After the commit that ends any work of oct's: the bytes so far need no second look. `session` is the record that the work began with. */
 export async function markTranscriptRead(services: Services, session: SessionRecord): Promise<void> {
   const saved = services.store.journal.sessions.get(session.id)?.record.conversations[session.engine];
   if (!saved) return;

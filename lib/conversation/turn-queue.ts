@@ -11,7 +11,7 @@ import type { Services } from './services.js';
 import { markTranscriptRead } from './terminal-import.js';
 import { Turn, type TurnIdentity } from './turn.js';
 
-export interface TurnRequest {
+interface TurnRequest {
   message: Message & { turn: string };
   env: Environment | undefined;
   steer: boolean;

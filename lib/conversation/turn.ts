@@ -2,20 +2,20 @@ import type { EngineEvent, EventOf, Outcome } from '../engines/engine.js';
 import type { Compaction, Message, TokenUsage, Turn as TurnEvent } from '../protocol/events.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SessionRecord } from '../store/session-record.js';
-import { afterCompaction, newCompaction } from './context-gauge.js';
+import { newCompaction, systemMessage } from './new-events.js';
+import { afterCompaction, ownUntilNow, withConversation } from './record-updates.js';
 import { Reply } from './reply.js';
-import { Scribe, systemMessage, withConversation } from './scribe.js';
+import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
-import { ownUntilNow } from './terminal-import.js';
 
 export type TurnIdentity = Pick<TurnEvent, 'id' | 'message'>;
 
-export interface Ending {
+interface Ending {
   state: Outcome['state'];
   hadConversation: boolean;
 }
 
-export interface TurnOwner {
+interface TurnOwner {
   /** The queued turn with this id, which is now part of a running one and so no longer queued. */
   claimSteer(id: string): TurnIdentity | undefined;
   /** Called just before the turn's final state is written. */

@@ -2,7 +2,7 @@ import type { EngineConfig } from '../config/config.js';
 import type { ApprovalRequest, FinalTurnState, Role, TokenUsage } from '../protocol/events.js';
 import type { Environment, Permissions } from '../protocol/sessions.js';
 
-export interface Program {
+interface Program {
   command: string;
   args: string[];
 }

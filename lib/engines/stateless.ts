@@ -2,7 +2,7 @@ import { messageOf } from '../protocol/errors.js';
 import { UNREPORTED_USAGE, type TokenUsage } from '../protocol/events.js';
 import type { Emit, Engine, Input, Launch, Outcome } from './engine.js';
 
-export interface Reply {
+interface Reply {
   text: string;
   usage: TokenUsage;
   /** Why the text is not a whole answer. */
@@ -10,7 +10,7 @@ export interface Reply {
 }
 
 /** Gets one reply, or throws why not. It settles soon after `signal` aborts. */
-export type Ask = (launch: Launch, input: Input, emit: Emit, signal: AbortSignal) => Promise<Reply>;
+type Ask = (launch: Launch, input: Input, emit: Emit, signal: AbortSignal) => Promise<Reply>;
 
 /** An engine that keeps no conversation: a turn is one request, which nothing can steer. */
 export function statelessEngine(ask: Ask): Engine {

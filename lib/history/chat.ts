@@ -1,17 +1,17 @@
 import type { Channel, RequestOptions } from '../protocol/channel.js';
 import { hasCode, messageOf } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
-import { LIMITS } from '../protocol/limits.js';
 import type { MethodName, Params, Result } from '../protocol/methods.js';
 import type { Attachment, Environment } from '../protocol/sessions.js';
 import { byActivity, changesOf, withRecord, type ChatState } from './chat-state.js';
+import { Courier } from './courier.js';
 import { UNLOADED, withBrowsing, withOlder, withSnapshot } from './history.js';
 import { Link } from './link.js';
-import { isUnsent, newOutgoing, settled, withOutcome, type Outbox, type Outgoing } from './outbox.js';
+import { isUnsent, newOutgoing, settled, withOutcome, type Outbox } from './outbox.js';
 
 const PAGE_ENTRIES = 100;
 
-export interface ChatOptions {
+interface ChatOptions {
   /** Gives a channel that is past `hello`. */
   connect: () => Promise<Channel>;
   /** Called for every change, so a view should draw at its own pace. */
@@ -24,15 +24,15 @@ export interface ChatOptions {
   outbox?: Outbox;
 }
 
-/** Keeps one session followed and the list of sessions current, across lost connections, and delivers what is sent. */
+/** Keeps one session followed and the list of sessions current, across lost connections. */
 export class Chat {
   readonly env: Environment | undefined;
   readonly #options: ChatOptions;
   readonly #link: Link;
+  readonly #courier: Courier;
   #state: ChatState;
   /** Rises with each change of session, so that answers about the last one are dropped. */
   #visit = 0;
-  #delivering = false;
   #paging: Promise<void> | undefined;
   #eventsWhileListing: SessionEvent[] | undefined;
 
@@ -51,6 +51,10 @@ export class Chat {
       connect: options.connect,
       onChannel: (channel) => this.#resume(channel),
       onChange: (connection) => this.#update({ connection }),
+    });
+    this.#courier = new Courier(this.#link, options.env, {
+      next: () => this.#state.outbox.find(isUnsent),
+      report: (id, outcome) => this.#update({ outbox: withOutcome(this.#state.outbox, id, outcome) }),
     });
     this.#link.wake();
   }
@@ -74,12 +78,12 @@ export class Chat {
   send(text: string, attachments: Attachment[] = [], session = this.#state.open): void {
     if (session === undefined) throw new Error('No session is open.');
     this.#update({ outbox: [...this.#state.outbox, newOutgoing(session, text, attachments)] });
-    void this.#deliver();
+    void this.#courier.deliver();
   }
 
   retry(id: string): void {
     this.#update({ outbox: withOutcome(this.#state.outbox, id, { error: undefined }) });
-    void this.#deliver();
+    void this.#courier.deliver();
   }
 
   discard(id: string): void {
@@ -122,7 +126,7 @@ export class Chat {
     };
     void this.#follow();
     void this.#listSessions();
-    void this.#deliver();
+    void this.#courier.deliver();
   }
 
   async #follow(): Promise<void> {
@@ -166,36 +170,6 @@ export class Chat {
     this.browse(true);
     const page = await this.request('history', { session, before, limit });
     if (visit === this.#visit) this.#update({ history: withOlder(this.#state.history, before, page) });
-  }
-
-  /** One at a time, so that messages are saved in the order in which they were typed. */
-  async #deliver(): Promise<void> {
-    if (this.#delivering) return;
-    this.#delivering = true;
-    for (let row; this.#link.online && (row = this.#state.outbox.find(isUnsent));) {
-      const outcome = await this.#post(row);
-      this.#update({ outbox: withOutcome(this.#state.outbox, row.id, outcome) });
-    }
-    this.#delivering = false;
-  }
-
-  async #post({ id, session, text, attachments }: Outgoing): Promise<Pick<Outgoing, 'saved' | 'error'>> {
-    // The daemon would drop the connection for a frame far past its limit, and the retries would never end.
-    if (text.length > LIMITS.messageBytes) return { error: 'The message is too long; attach the text as a file.' };
-    const fileRefs = attachments.map(({ path }) => ({ path }));
-    try {
-      const { message } = await this.request('message.send', {
-        session,
-        id,
-        text,
-        fileRefs,
-        steer: true,
-        env: this.env,
-      });
-      return { saved: message.seq };
-    } catch (error) {
-      return hasCode(error, 'no_daemon') ? {} : { error: messageOf(error) };
-    }
   }
 
   #update(changes: Partial<ChatState>): void {

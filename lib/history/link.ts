@@ -10,7 +10,7 @@ const PATIENCE_MS = 10_000;
 /** `connecting` is only the first try. `refused` means that the key is no good, so nothing is retried. */
 export type Connection = { state: 'connecting' | 'online' } | { state: 'offline' | 'refused'; reason: string };
 
-export interface LinkOptions {
+interface LinkOptions {
   /** Gives a channel that is past `hello`. */
   connect: () => Promise<Channel>;
   onChannel: (channel: Channel) => void;

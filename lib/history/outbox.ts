@@ -15,6 +15,7 @@ export interface Outgoing {
 }
 
 export type Outbox = readonly Outgoing[];
+export type Outcome = Pick<Outgoing, 'saved' | 'error'>;
 
 export function newOutgoing(session: string, text: string, attachments: Attachment[]): Outgoing {
   const id = Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join('');
@@ -25,7 +26,7 @@ export function isUnsent({ saved, error }: Outgoing): boolean {
   return saved === undefined && error === undefined;
 }
 
-export function withOutcome(outbox: Outbox, id: string, outcome: Pick<Outgoing, 'saved' | 'error'>): Outbox {
+export function withOutcome(outbox: Outbox, id: string, outcome: Outcome): Outbox {
   return outbox.map((row) => (row.id === id ? { ...row, ...outcome } : row));
 }
 

@@ -16,6 +16,10 @@ export function describeEntry(entry: Turn | Approval | Compaction): string {
   return describe(entry).replace(/\s+/g, ' ').trim();
 }
 
+export function isGranted({ state }: Approval): boolean {
+  return state === 'allowed' || state === 'answered';
+}
+
 export function titleOf({ name, title }: Pick<Session, 'name' | 'title'>): string {
   return name ?? title ?? 'New session';
 }

@@ -27,7 +27,7 @@ export const ERRORS = {
   failed: { status: 500, exit: EXIT.failed },
 } as const;
 
-export type ErrorCode = keyof typeof ERRORS;
+type ErrorCode = keyof typeof ERRORS;
 
 export interface ErrorRecord {
   code: ErrorCode;

@@ -16,7 +16,7 @@ export interface Message {
 }
 
 export type FinalTurnState = 'done' | 'failed' | 'stopped';
-export type TurnState = 'queued' | 'running' | FinalTurnState;
+type TurnState = 'queued' | 'running' | FinalTurnState;
 
 export interface Turn {
   type: 'turn';
@@ -46,7 +46,7 @@ export interface ApprovalRequest {
   diff?: string;
 }
 
-export type ApprovalState = 'pending' | 'allowed' | 'denied' | 'answered' | 'expired' | 'withdrawn';
+type ApprovalState = 'pending' | 'allowed' | 'denied' | 'answered' | 'expired' | 'withdrawn';
 
 export interface Approval extends ApprovalRequest {
   type: 'approval';
@@ -95,7 +95,7 @@ export interface Usage extends TokenUsage {
   turn?: string;
 }
 
-export interface Cleared {
+interface Cleared {
   type: 'cleared';
   generation: number;
 }

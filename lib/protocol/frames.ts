@@ -9,7 +9,7 @@ export interface Progress {
   total: number;
 }
 
-export type ClientFrame = { id: RequestId; method: string; params?: unknown } | { cancel: RequestId };
+type ClientFrame = { id: RequestId; method: string; params?: unknown } | { cancel: RequestId };
 
 export type DaemonFrame =
   | { id: RequestId; result: unknown }

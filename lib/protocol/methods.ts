@@ -23,7 +23,7 @@ export interface Caller {
   homes?: VendorHomes;
 }
 
-export interface DaemonStatus extends Build {
+interface DaemonStatus extends Build {
   pid: number;
   socket: string;
   url: string;

@@ -11,7 +11,7 @@ export interface StoredSession {
   open: ReadonlyMap<string, Saved<Lasting>>;
 }
 
-export interface EventRow {
+interface EventRow {
   seq: number;
   session: string;
   time: string;

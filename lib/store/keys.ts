@@ -1,7 +1,7 @@
 import type { Database } from './database.js';
 
 /** A key with no session is a browser's, and has the owner's rights. */
-export interface KeyRow {
+interface KeyRow {
   hash: string;
   session: string | null;
 }

@@ -1,6 +1,6 @@
 import type { Session, Vendor } from '../protocol/sessions.js';
 
-export interface ConversationRef {
+interface ConversationRef {
   id: string;
   vendor: Vendor;
   home: string;
@@ -32,7 +32,7 @@ export interface Installation {
 }
 
 /** A summary that stands for the dialogue up to and including `through`. */
-export interface Checkpoint {
+interface Checkpoint {
   summary: string;
   through: number;
 }

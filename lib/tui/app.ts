@@ -5,16 +5,15 @@ import { isUnsent } from '../history/outbox.js';
 import type { Channel } from '../protocol/channel.js';
 import { isFinal, type SessionEvent } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
-import type { Note } from './chat/chat-blocks.js';
 import { ChatView } from './chat/chat-view.js';
 import type { Conversation } from './chat/conversation.js';
 import { keyOf, type Input } from './input/keys.js';
 import { hasCodeColors, loadCodeColors } from './markdown/code.js';
 import { Terminal } from './terminal.js';
 import { spaces } from './text/line.js';
-import type { Host, View } from './view.js';
+import type { Host, Note, View } from './view.js';
 
-export interface AppOptions {
+interface AppOptions {
   /** `needed` says that the person has asked for something since the connection was lost. */
   connect(needed: boolean): Promise<Channel>;
   env: Environment | undefined;

@@ -2,7 +2,7 @@ import { mediaTypeOf } from '../attachments/media-type.js';
 import { hasCode, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 
-export interface ClipboardImage {
+interface ClipboardImage {
   name: string;
   bytes: Buffer;
 }

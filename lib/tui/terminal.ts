@@ -10,7 +10,7 @@ export interface Size {
   height: number;
 }
 
-export interface TerminalOptions {
+interface TerminalOptions {
   color: boolean;
   mouse: boolean;
   onInput(input: Input): void;

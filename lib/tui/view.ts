@@ -1,8 +1,13 @@
 import type { Chat } from '../history/chat.js';
-import type { Note } from './chat/chat-blocks.js';
 import type { Input } from './input/keys.js';
 import type { Size, Terminal } from './terminal.js';
 import type { Picture } from './text/line.js';
+
+/** Said by this program to this reader, and never saved. */
+export interface Note {
+  text: string;
+  tone: 'info' | 'error';
+}
 
 /** Something that has the screen and the keys to itself. */
 export interface View {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { Scrollback } from '../../lib/tui/chat/scrollback.js';
 import { loadCodeColors } from '../../lib/tui/markdown/code.js';
 import { GrowingMarkdown, renderMarkdown } from '../../lib/tui/markdown/markdown.js';
+import { Scrollback } from '../../lib/tui/scrollback.js';
 import { clip, lineWidth, plainText, span, type Line } from '../../lib/tui/text/line.js';
 import { graphemes, textWidth } from '../../lib/tui/text/width.js';
 import { wrapText } from '../../lib/tui/text/wrap.js';

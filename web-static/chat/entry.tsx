@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
-import { describeEntry } from '../../lib/history/wording.js';
+import { describeEntry, isGranted } from '../../lib/history/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';
@@ -79,7 +79,7 @@ function Progress({ message: { text, stage, percent } }: { message: Message }): 
 }
 
 function EndedApproval({ approval }: { approval: Approval }): VNode {
-  const granted = approval.state === 'allowed' || approval.state === 'answered';
+  const granted = isGranted(approval);
   const line = (
     <>
       <Icon name={granted ? 'check' : 'close'} />

@@ -3,7 +3,7 @@ import type { Chat } from '../../lib/history/chat.js';
 import { isBusy, type History } from '../../lib/history/history.js';
 import { elapsed } from '../../lib/history/units.js';
 import { describeEntry } from '../../lib/history/wording.js';
-import { useNow } from '../state/view.js';
+import { useNow } from '../state/use-now.js';
 import { ApprovalCard } from './approval-card.js';
 import { ReplyText } from './entry.js';
 

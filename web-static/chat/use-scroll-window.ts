@@ -10,7 +10,7 @@ const STEP_ROWS = 50;
 const NEAR_EDGE_PX = 600;
 const AT_END_PX = 40;
 
-export interface ScrollWindow {
+interface ScrollWindow {
   viewport: RefObject<HTMLDivElement | null>;
   /** The entries to draw are those from `start` up to `end`. */
   start: number;

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../lib/protocol/errors.js';
 
-export interface Requested<Value> {
+interface Requested<Value> {
   /** While `pending`, this is still the answer to the request before. */
   value?: Value;
   error?: string;

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../lib/protocol/errors.js';
 import { Store } from './store.js';
 
@@ -31,24 +30,4 @@ export function closeRecall(): void {
 /** For what a click starts: nobody waits for it, and its failure is shown. */
 export function attempt(work: Promise<unknown>): void {
   work.catch((error: unknown) => toast.set({ text: messageOf(error), failure: true }));
-}
-
-export function useMedia(query: string): boolean {
-  const [matches, setMatches] = useState(matchMedia(query).matches);
-  useEffect(() => {
-    const media = matchMedia(query);
-    media.onchange = () => setMatches(media.matches);
-    return () => (media.onchange = null);
-  }, [query]);
-  return matches;
-}
-
-/** The time, for a component that must be drawn again as it passes. */
-export function useNow(everyMs: number): number {
-  const [, redraw] = useState({});
-  useEffect(() => {
-    const timer = setInterval(() => redraw({}), everyMs);
-    return () => clearInterval(timer);
-  }, [everyMs]);
-  return Date.now();
 }

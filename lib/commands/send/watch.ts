@@ -8,7 +8,7 @@ import { reachDaemon, RECONNECT_MS } from '../shell/daemon.js';
 import { print, printRecord, showProgress, tell } from '../shell/output.js';
 import { Approver, type ApprovalMode } from './approvals.js';
 
-export interface Watch {
+interface Watch {
   channel: Channel;
   message: Saved<Message>;
   turn: string;

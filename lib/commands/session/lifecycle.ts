@@ -1,6 +1,6 @@
 import { EXIT, OctError } from '../../protocol/errors.js';
-import type { Result } from '../../protocol/methods.js';
 import type { Session } from '../../protocol/sessions.js';
+import { runAttached } from '../attached.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
 import { COMMON_OPTIONS, SETTINGS_OPTIONS, settingsFrom } from '../shell/options.js';
@@ -78,12 +78,13 @@ export const resume = defineCommand({
   options: COMMON_OPTIONS,
   async run(options, words) {
     const { channel, env, session } = await reachSession(options, words);
-    const succeeded = await runInForeground(await channel.request('session.resume', { session, env }));
+    const vendor = await channel.request('session.resume', { session, env });
+    const status = await runAttached(vendor.command, vendor.args, { cwd: vendor.cwd, env: vendor.env });
     // The daemon may have been restarted in the hours since.
     const result = await (await reachDaemon({ url: options.url })).channel.request('session.reclaim', { session });
     if (options.json) printRecord(result);
     else if (result.imported > 0) tell(`${result.imported} messages from the terminal are now in the chat.`);
-    return succeeded ? EXIT.done : EXIT.failed;
+    return status === EXIT.done ? EXIT.done : EXIT.failed;
   },
 });
 
@@ -124,14 +125,3 @@ export const key = defineCommand({
     else print(result.key);
   },
 });
-
-async function runInForeground({ command, args, cwd, env }: Result<'session.resume'>): Promise<boolean> {
-  const { spawn } = await import('node:child_process');
-  // Ctrl+C belongs to the vendor's UI.
-  process.on('SIGINT', () => {});
-  return new Promise((resolve, reject) => {
-    const vendor = spawn(command, args, { cwd, env, stdio: 'inherit' });
-    process.on('SIGTERM', () => vendor.kill());
-    vendor.on('error', reject).on('exit', (code) => resolve(code === 0));
-  });
-}

@@ -2,11 +2,12 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '../../config/installation.js';
 import { EXIT, OctError, type ExitCode } from '../../protocol/errors.js';
+import { runAttached } from '../attached.js';
 import { declarationOf, executableVerbs } from '../executables.js';
 import { defineCommand, type Command } from '../shell/command.js';
 import { print, tabulate } from '../shell/output.js';
 import { execute } from '../shell/run.js';
-import { runAttached, runForeignVerb } from './foreign.js';
+import { runForeignVerb } from './foreign.js';
 
 const MANUAL = path.join(packageRoot, 'man');
 

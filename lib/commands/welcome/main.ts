@@ -2,10 +2,10 @@
 import { ownProgram, packageRoot } from '../../config/installation.js';
 import type { Channel } from '../../protocol/channel.js';
 import type { Environment, Session } from '../../protocol/sessions.js';
+import { runAttached } from '../attached.js';
 import { reachDaemon } from '../shell/daemon.js';
 import { painter, print, tabulate } from '../shell/output.js';
 import { run } from '../shell/run.js';
-import { runAttached } from '../verbs/foreign.js';
 import { adoptSample, SAMPLE_CONVERSATION } from './sample.js';
 
 /** Agents inherit the daemon's environment, where npm's variables would point their own npm at this checkout. */

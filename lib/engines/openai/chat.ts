@@ -13,7 +13,7 @@ import { Completion } from './completion.js';
 
 export type ContentPart = { type: 'text'; text: string } | { type: 'image_url'; image_url: { url: string } };
 
-export interface ChatRequest {
+interface ChatRequest {
   endpoint: Endpoint;
   /** Where the endpoint's `apiKeyEnv` is looked up. */
   env: Record<string, string | undefined>;

@@ -6,7 +6,7 @@ import { launcherPath } from '../../config/installation.js';
 import type { Launch } from '../engine.js';
 import { endFamily, familyOf, type Family } from './family.js';
 
-export interface Child {
+interface Child {
   stdin: Writable;
   stdout: Readable;
   /** Resolves once it and its descendants are gone and its output is read: with what went wrong, if anything did. */

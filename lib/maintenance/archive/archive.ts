@@ -8,8 +8,9 @@ import { headOf, isHelper, statOf, transcriptAt } from '../../transcripts/catalo
 import { conversationFiles } from '../../transcripts/conversations.js';
 import { isCompressed } from '../../transcripts/file.js';
 import { ancestorsOf, currentOf, filesOf, selectTranscripts } from '../../transcripts/lineage.js';
+import { liveHomes } from '../homes.js';
 import { extend } from './copy.js';
-import { archiveHome, liveHomes, transcriptsByConversation } from './holdings.js';
+import { archiveHome, transcriptsByConversation } from './holdings.js';
 
 export interface Archived {
   id: string;

@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import { messageOf } from '../../protocol/errors.js';
 import { statOf, type Home } from '../../transcripts/catalog.js';
 import { filesOf, folderOf } from '../../transcripts/lineage.js';
+import { liveHomes } from '../homes.js';
 import { extend, mergeRecords, supersede } from './copy.js';
-import { liveHomes, placeInArchive, transcriptsByConversation } from './holdings.js';
+import { placeInArchive, transcriptsByConversation } from './holdings.js';
 
-export interface KeepReport {
+interface KeepReport {
   /** How many the vendors have now, and how many of those had something new. */
   conversations: number;
   updated: number;

@@ -7,7 +7,7 @@ import { octPaths, vendorHomes } from '../../config/paths.js';
 import { hasCode, messageOf } from '../../protocol/errors.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
 import { checkDatabase } from '../../store/check.js';
-import { usableConfig } from '../archive/holdings.js';
+import { usableConfig } from '../homes.js';
 import { readClaudeSettings } from '../setup/claude.js';
 import { readCodexConfig } from '../setup/codex.js';
 import { planSetup, presentVendors } from '../setup/plan.js';

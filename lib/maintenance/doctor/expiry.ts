@@ -1,6 +1,7 @@
 import { listConversations } from '../../transcripts/conversations.js';
-import { liveHomes, placeInArchive } from '../archive/holdings.js';
+import { placeInArchive } from '../archive/holdings.js';
 import { isKept } from '../archive/keep.js';
+import { liveHomes } from '../homes.js';
 import { readClaudeSettings } from '../setup/claude.js';
 import { ok, warning, type Verdict } from './finding.js';
 

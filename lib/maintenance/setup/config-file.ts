@@ -13,7 +13,7 @@ export interface Format {
   render(text: string, data: Table, changed: string[][]): string;
 }
 
-export interface Change {
+interface Change {
   action: 'add' | 'remove';
   key: string;
   value: unknown;

@@ -5,8 +5,10 @@ import type { ChatEntry } from '../../protocol/events.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { hasCodeColors } from '../markdown/code.js';
 import { GrowingMarkdown } from '../markdown/markdown.js';
+import type { Blocks } from '../scrollback.js';
 import { hang, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';
+import type { Note } from '../view.js';
 import {
   GUTTER,
   PROGRESS_BULLET,
@@ -16,14 +18,7 @@ import {
   renderTag,
   type Layout,
 } from './entries.js';
-import type { Blocks } from './scrollback.js';
 import { renderWelcome } from './welcome.js';
-
-/** Said by this program to this reader, and never saved. */
-export interface Note {
-  text: string;
-  tone: 'info' | 'error';
-}
 
 /** Laid-out entries that are kept. Paging through a long history must not keep all of it laid out. */
 const KEPT_LAYOUTS = 1000;

@@ -1,13 +1,14 @@
 import { isBusy, runningTurn } from '../../history/history.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { keyOf, type Input } from '../input/keys.js';
+import { scrollByKey } from '../scrollback.js';
 import type { Size } from '../terminal.js';
 import { hints } from '../text/frame.js';
 import { fill, spaces, span, spread, stack, type Line, type Picture } from '../text/line.js';
 import { THEME } from '../theme.js';
 import type { Host, View } from '../view.js';
 import { helpView } from '../views/help.js';
-import { Pager, scrollByKey } from '../views/pager.js';
+import { Pager } from '../views/pager.js';
 import { RecallView } from '../views/recall.js';
 import { Switcher } from '../views/switcher.js';
 import { commandsFor } from './commands.js';

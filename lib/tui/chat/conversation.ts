@@ -10,12 +10,12 @@ import { findAttachCommand, readNamedFiles } from '../composer/attach-path.js';
 import { Composer } from '../composer/composer.js';
 import type { Draft } from '../composer/draft.js';
 import { cleanPaste } from '../input/decoder.js';
-import type { Host } from '../view.js';
+import { Scrollback } from '../scrollback.js';
+import type { Host, Note } from '../view.js';
 import { RecallView } from '../views/recall.js';
 import { ApprovalCard } from './approval-card.js';
-import { ChatBlocks, type Note } from './chat-blocks.js';
+import { ChatBlocks } from './chat-blocks.js';
 import { commandsFor } from './commands.js';
-import { Scrollback } from './scrollback.js';
 
 /** What this program holds of one session, and what the person can do in it. It outlasts a switch to another. */
 export class Conversation {

@@ -1,6 +1,6 @@
 import type { Outgoing } from '../../history/outbox.js';
 import { shortSize } from '../../history/units.js';
-import { describeEntry, typedText } from '../../history/wording.js';
+import { describeEntry, isGranted, typedText } from '../../history/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../protocol/events.js';
 import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { FILE_MARKER } from '../composer/markers.js';
@@ -85,7 +85,7 @@ function renderReply({ text, progress, stage, percent }: Message, width: number)
 }
 
 function renderVerdict(approval: Approval, width: number): Line[] {
-  const granted = approval.state === 'allowed' || approval.state === 'answered';
+  const granted = isGranted(approval);
   const text = describeEntry(approval) + (approval.command ? ` · ${oneLine(approval.command, 200)}` : '');
   return renderRemark(granted ? '✓' : '✗', text, granted ? THEME.good : THEME.warning, width, THEME.muted);
 }

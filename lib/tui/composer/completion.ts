@@ -4,7 +4,7 @@ import { fit, span, spread, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';
 import { completePath, findAttachCommand } from './attach-path.js';
 
-export interface Suggestion {
+interface Suggestion {
   /** The whole draft, once this is taken. */
   text: string;
   label: string;

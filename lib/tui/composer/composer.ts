@@ -8,7 +8,7 @@ import { Draft } from './draft.js';
 import { PromptHistory } from './prompt-history.js';
 import { applyReadline } from './readline-keys.js';
 
-export interface ComposerOptions {
+interface ComposerOptions {
   commands(): readonly CommandHelp[];
   /** What was sent to this session before this run, oldest first. */
   sent(): readonly string[];

@@ -6,7 +6,7 @@ export const BOX_COLUMNS = 4;
 
 export const DOT = span(' · ', THEME.muted);
 
-export interface BoxOptions {
+interface BoxOptions {
   width: number;
   style?: Style;
   title?: Line;

@@ -17,7 +17,7 @@ export interface Span {
 
 export type Line = readonly Span[];
 
-export interface Position {
+interface Position {
   row: number;
   column: number;
 }

@@ -1,12 +1,10 @@
 import type { Input } from '../input/keys.js';
-import { Scrollback } from '../chat/scrollback.js';
+import { Scrollback, scrollByKey } from '../scrollback.js';
 import type { Size } from '../terminal.js';
 import { hints } from '../text/frame.js';
 import type { Line, Picture } from '../text/line.js';
 import type { View } from '../view.js';
 import { innerSize, renderPage } from './page.js';
-
-const WHEEL_LINES = 3;
 
 /** Here nothing is typed, so plain keys scroll too. */
 const PLAIN_KEYS = new Map([
@@ -19,24 +17,6 @@ const PLAIN_KEYS = new Map([
   ['home', 'ctrl+home'],
   ['end', 'ctrl+end'],
 ]);
-
-/** Says whether `key` is one that scrolls. */
-export function scrollByKey(scrollback: Scrollback, key: string, height: number): boolean {
-  const page = Math.max(1, height - 2);
-  const moves: Record<string, number> = {
-    pageup: -page,
-    pagedown: page,
-    wheelup: -WHEEL_LINES,
-    wheeldown: WHEEL_LINES,
-    'shift+up': -1,
-    'shift+down': 1,
-  };
-  if (key === 'ctrl+home') scrollback.toStart();
-  else if (key === 'ctrl+end') scrollback.toEnd();
-  else if (Object.hasOwn(moves, key)) scrollback.scroll(moves[key] ?? 0);
-  else return false;
-  return true;
-}
 
 /** A text to read. */
 export class Pager implements View {

@@ -1,4 +1,4 @@
-import type { Line } from '../text/line.js';
+import type { Line } from './text/line.js';
 
 /** A long column of blocks, of which only those on the screen are ever laid out. */
 export interface Blocks {
@@ -12,6 +12,8 @@ interface Place {
   index: number;
   line: number;
 }
+
+const WHEEL_LINES = 3;
 
 /** Which part of the blocks shows: their end, or a place that stays put while they change. */
 export class Scrollback {
@@ -56,6 +58,24 @@ export class Scrollback {
     }
     return { lines, first: top.index };
   }
+}
+
+/** Says whether `key` is one that scrolls. */
+export function scrollByKey(scrollback: Scrollback, key: string, height: number): boolean {
+  const page = Math.max(1, height - 2);
+  const moves: Record<string, number> = {
+    pageup: -page,
+    pagedown: page,
+    wheelup: -WHEEL_LINES,
+    wheeldown: WHEEL_LINES,
+    'shift+up': -1,
+    'shift+down': 1,
+  };
+  if (key === 'ctrl+home') scrollback.toStart();
+  else if (key === 'ctrl+end') scrollback.toEnd();
+  else if (Object.hasOwn(moves, key)) scrollback.scroll(moves[key] ?? 0);
+  else return false;
+  return true;
 }
 
 /** The anchor's block or, if that has gone, the next. */

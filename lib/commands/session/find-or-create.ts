@@ -1,18 +1,22 @@
 import type { Client } from '../../client/connect.js';
 import { hasCode, OctError } from '../../protocol/errors.js';
 import { differingSetting, type Session, type SessionSettings } from '../../protocol/sessions.js';
+import type { Options } from '../shell/command.js';
 import { namedSession, pickSession } from '../shell/daemon.js';
+import { SETTINGS_OPTIONS, settingsFrom } from '../shell/options.js';
 import { tell } from '../shell/output.js';
 
-interface Choice {
-  session?: string;
-  new?: boolean;
-  create?: boolean;
-  settings: SessionSettings;
-}
+export const CREATION_OPTIONS = {
+  new: { type: 'boolean', describe: 'Make a new session' },
+  create: { type: 'boolean', describe: 'Make the session named by -s if there is none' },
+  ...SETTINGS_OPTIONS,
+} as const;
+
+type Choice = Options<typeof CREATION_OPTIONS> & { session?: string };
 
 export async function findOrCreateSession(client: Client, choice: Choice): Promise<string> {
-  const { session: ref, settings } = choice;
+  const { session: ref } = choice;
+  const settings = settingsFrom(choice);
   const get = (session: string): Promise<Session> => client.channel.request('session.get', { session });
   const create = async (more: SessionSettings & { reuse?: boolean }): Promise<string> => {
     const { id, engine } = await client.channel.request('session.create', { ...settings, ...more, env: client.env });
