@@ -54,7 +54,7 @@ async function connectLocal(env: NodeJS.ProcessEnv, { start = true, only, build 
       const key = env.OCT_KEY?.trim() || readOwnerKey(paths);
       const daemon = await greet(channel, { key, only, cwd: workingDirectory(), homes: vendorHomes(env) });
       if (mayRetry && build && isOlder(daemon, build) && (await retire(channel))) continue;
-      return { channel, ownSession: daemon.session, env: { ...env } as Environment };
+      return { channel, ownSession: daemon.session, env: env as Environment };
     } catch (error) {
       channel.close();
       // A daemon that was on its way out has let go by now.
