@@ -161,7 +161,7 @@ t.test("the guide's cron line, under env -i", async (t) => {
   await sandbox.stopDaemon();
 
   const guide = fs.readFileSync(path.join(projectRoot, 'docs/guide.md'), 'utf8');
-  const [, line] = /^0 \* \* \* \* (oct-compact .*)$/m.exec(guide)!;
+  const [, line] = /^0 \* \* \* \* (oct-compact [^>\n]*)/m.exec(guide)!;
   // Cron's PATH has node and oct, as the guide says, and no vendor.
   const nodeOnly = sandbox.mkdir('node-only');
   fs.symlinkSync(process.execPath, path.join(nodeOnly, 'node'));
