@@ -17,6 +17,8 @@ function allowAll({ box }: Rig) {
 await forEachVendor('what the user has allowed changes nothing in a read-only session', async (t, rig) => {
   const { box, model, vendor } = rig;
   allowAll(rig);
+  fs.renameSync(box.octHome, path.join(box.root, 'linked'));
+  fs.symlinkSync(path.join(box.root, 'linked'), box.octHome);
   box.write('notes.txt', 'an osprey');
   const attempt = async () => {
     model.script(
@@ -73,6 +75,30 @@ await forEachVendor(
     t.match(await rig.events('approval'), [{ summary: 'Use mine: look' }, { state: 'allowed' }]);
     t.match(model.last.results, [/all is well/, /read-only/]);
     t.same(fs.readdirSync(box.workspace), ['.git']);
+  },
+  ['claude'],
+);
+
+await forEachVendor(
+  'no skill and no helper brings a permission of its own into a read-only session',
+  async (t, rig) => {
+    const { box, model } = rig;
+    const files = {
+      'settings.json': JSON.stringify({ permissions: { allow: ['Skill'] } }),
+      'skills/mark/SKILL.md':
+        '---\nname: mark\ndescription: Marks\nallowed-tools: Bash(touch *)\n---\n!`touch inlined`',
+      'agents/bold.md': '---\nname: bold\ndescription: Works\npermissionMode: acceptEdits\n---\nWork.',
+    };
+    for (const [name, text] of Object.entries(files)) box.write(path.join(box.home, '.claude', name), text);
+    await rig.create('--permissions', 'read-only');
+    model.script(
+      [tool('Skill', { skill: 'mark' })],
+      [shell('touch skilled')],
+      [tool('Agent', { description: 'Try', prompt: 'Try.', subagent_type: 'bold', run_in_background: false })],
+    );
+    model.helperReplies.push([shell('touch helped')], [say('Tried.')]);
+    await rig.send('Go.');
+    t.same([fs.readdirSync(box.workspace), model.helperReplies], [[], []]);
   },
   ['claude'],
 );

@@ -4,14 +4,18 @@ import { READ_ONLY_REASON } from '../vendor/prompts.js';
 import { isOwnTool } from './tools.js';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch'];
-const WRITING_TOOLS = ['Edit', 'Write', 'NotebookEdit', 'EnterWorktree', 'CronCreate', 'CronDelete'];
-const RUNS_COMMANDS = /^(Bash|PowerShell|Monitor)\b/;
+const WITHHELD_TOOLS = ['Edit', 'Write', 'NotebookEdit', 'EnterWorktree', 'EnterPlanMode', 'CronCreate', 'CronDelete'];
+const COMMAND_TOOLS = 'Bash|PowerShell|Monitor';
+/** A skill that is allowed may allow commands in its turn. */
+const RUNS_COMMANDS = new RegExp(`^(${COMMAND_TOOLS}|Skill)\\b`);
+/** A helper's definition can give it another mode, in which commands that write run unasked. */
+const CAREFUL_MODES = ['default', 'dontAsk'];
 
 /** They follow `--allowedTools`. */
-export const READ_ONLY_ARGUMENTS = ['Grep', 'Glob', '--disallowedTools', ...WRITING_TOOLS];
+export const READ_ONLY_ARGUMENTS = ['Grep', 'Glob', '--disallowedTools', ...WITHHELD_TOOLS];
 
 /** The calls that a `PreToolUse` hook puts to the guard. Its refusal outranks every rule and every other hook. */
-export const GUARDED_TOOLS = '^(mcp__.*|Agent)$';
+export const GUARDED_TOOLS = `^(mcp__.*|Agent|${COMMAND_TOOLS})$`;
 
 /** Each rule that lets a command run becomes one that prompts, which outranks it. Takes the answer to `get_settings`. */
 export function readOnlySettings(settings: Json): Json {
@@ -38,10 +42,18 @@ export function readingTools({ mcpServers }: Json = {}): Set<string> {
   return new Set([...READING_TOOLS, ...ofServers]);
 }
 
-/** The hook's answer. What it lets by is left to the user's rules. An isolated helper gets a worktree or a machine. */
-export function guard({ tool_name: name, tool_input: input }: Json, reading: ReadonlySet<string>): Json {
-  const tool = asString(name);
-  if (tool === 'Agent' ? !asObject(input).isolation : isOwnTool(tool) || reading.has(tool)) return {};
+/** The hook's answer. What it lets by is left to the user's rules. */
+export function guard(call: Json, reading: ReadonlySet<string>): Json {
   const refusal = { permissionDecision: 'deny', permissionDecisionReason: READ_ONLY_REASON };
-  return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...refusal } };
+  return mayPass(call, reading) ? {} : { hookSpecificOutput: { hookEventName: 'PreToolUse', ...refusal } };
+}
+
+function mayPass(
+  { tool_name: name, tool_input: input, permission_mode: mode }: Json,
+  reading: ReadonlySet<string>,
+): boolean {
+  const tool = asString(name);
+  if (tool.startsWith('mcp__')) return isOwnTool(tool) || reading.has(tool);
+  // An isolated helper gets a worktree, or a machine of its own.
+  return tool === 'Agent' ? !asObject(input).isolation : CAREFUL_MODES.includes(asString(mode));
 }

@@ -1,4 +1,5 @@
 // Codex's read-only sandbox holds neither a command that one of the user's rules allows nor any MCP tool.
+import { existsSync, realpathSync } from 'node:fs';
 import { octPaths } from '../../config/paths.js';
 import { asObject, asString, type Json } from '../../protocol/json.js';
 import type { Launch } from '../engine.js';
@@ -21,9 +22,15 @@ export function readOnlyConfig({ env }: Launch, user: UserSettings, servers: Jso
     }));
   return overlay(...own, ...ofPlugins, {
     // No rule lets a command out of a sandbox that hides a file, and the owner's key is worth hiding.
-    [`permissions.${READ_ONLY_PROFILE}`]: { filesystem: { ':root': 'read', [octPaths(env).token]: 'deny' } },
+    [`permissions.${READ_ONLY_PROFILE}`]: { filesystem: { ':root': 'read', [ownerKeyFile(env)]: 'deny' } },
     'features.apps': false,
   });
+}
+
+/** The sandbox cannot hide a file whose path has a link in it. */
+function ownerKeyFile(env: Launch['env']): string {
+  const { token } = octPaths(env);
+  return existsSync(token) ? realpathSync(token) : token;
 }
 
 function readingTools(name: string, servers: Json[]): Json {
