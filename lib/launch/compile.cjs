@@ -50,6 +50,8 @@ const NODE_PROGRAM = {
     'utf-8-validate',
     ...UNUSED_BY_FASTIFY,
   ],
+  // Its main module cannot be bundled, and Node cannot load this one.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // A script run by the launcher has `require` but no `import()`.
   supported: { 'dynamic-import': false },
   logLevel: 'error',

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-// Its main module cannot be bundled, and its own edits lay out the lines round them anew.
-import { parseTree, type Node } from 'jsonc-parser/lib/esm/main.js';
+// Its own edits lay out the lines round them anew.
+import { parseTree, type Node } from 'jsonc-parser';
 import { isObject, type Json } from '../../protocol/json.js';
 import type { Format } from './config-file.js';
 
