@@ -146,6 +146,18 @@ t.test('oct-tail pages, ends quietly on a closed pipe, and follows across a rest
   all.child.kill();
 });
 
+t.test('output that cannot be written is a failure', async (t) => {
+  await sandbox.output('oct-send', ['--new', '--name', 'unsaved', 'Keep this.']);
+  // A limit on file size fails a write as a full disk does.
+  const limited = (command: string) => sandbox.run('sh', ['-c', `ulimit -f 0; exec ${command}`]);
+  for (const command of ['oct --version', 'oct-session export -s unsaved', 'oct-send -s unsaved Again.']) {
+    t.match(await limited(`${command} > out`), { code: 1, stderr: /^oct[\w-]*: EFBIG[^\n]*\n$/ }, command);
+    t.match(await limited(`${command} > out 2>&1`), { code: 1 }, 'also where that cannot be said');
+  }
+  t.match(await limited('oct-tail -s unsaved -f > out'), { code: 1 }, 'and one that follows gives up');
+  if (fs.existsSync('/dev/full')) t.match(await limited('oct-tail -s unsaved > /dev/full'), { code: 1 });
+});
+
 t.test('--url reaches the daemon from a machine with no home of its own', async (t) => {
   const { url } = await sandbox.status();
   const session = await sandbox.newSession();

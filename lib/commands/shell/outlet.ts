@@ -12,7 +12,7 @@ export class Outlet {
 
   get terminal(): NodeJS.WriteStream | undefined {
     if (this.#stream === undefined)
-      this.#stream = fstatSync(this.#descriptor).isCharacterDevice() ? this.#open() : null;
+      this.#stream = fstatSync(this.#descriptor).isCharacterDevice() && this.#open().isTTY ? this.#open() : null;
     return this.#stream?.isTTY ? this.#stream : undefined;
   }
 

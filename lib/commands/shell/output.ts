@@ -31,7 +31,7 @@ export function painter(when: string | undefined): Paint {
 
 /** A result, as it is: outside text in it must have been through `stripControls`. */
 export function print(line: string): void {
-  if (unwritten === '') void Promise.resolve().then(flush);
+  if (unwritten === '') void Promise.resolve().then(flushOrFail);
   unwritten += `${line}\n`;
 }
 
@@ -40,6 +40,17 @@ function flush(): void {
   const text = unwritten;
   unwritten = '';
   if (text !== '') stdout.write(text);
+}
+
+/** Node would report a rejection only after the command had exited with success. `queueMicrotask` is slow to load. */
+function flushOrFail(): void {
+  try {
+    flush();
+  } catch (error) {
+    queueMicrotask(() => {
+      throw error;
+    });
+  }
 }
 
 /** Resolves once all that was printed has left the process. */

@@ -12,13 +12,19 @@ const BUILT_IN: OptionTable = {
 /** Runs a command as the whole process. */
 export function run(command: Command | CommandGroup): void {
   let failure: ExitCode | undefined;
+  // Open connections must not keep a finished command alive, but what it printed must get out first.
+  const exit = (code: ExitCode): void => void finishOutput().then(() => process.exit(failure ?? code), fail);
   const fail = (error: unknown): void => {
-    // Reporting can fail too, as on a terminal that has hung up, and would then go on for ever.
+    // Reporting can fail too, as on a full disk or a terminal that has hung up, and would then go on for ever.
     if (failure !== undefined) process.exit(failure);
     if (hasCode(error, 'EPIPE')) process.exit(EXIT.done);
     const { code, message } = toErrorRecord(error);
     failure = ERRORS[code].exit;
-    tell(`${command.name}: ${message}`);
+    try {
+      tell(`${command.name}: ${message}`);
+    } catch {
+      process.exit(failure);
+    }
     exit(failure);
   };
   process.on('uncaughtException', fail);
@@ -58,9 +64,4 @@ async function executeVerb(group: CommandGroup, name: string, argv: string[]): P
 
 async function printHelp(command: Command | CommandGroup, name: string): Promise<void> {
   print(await (await import('./help.js')).helpText(command, name));
-}
-
-/** Open connections must not keep a finished command alive, but what it printed must get out first. */
-function exit(code: ExitCode): void {
-  void finishOutput().then(() => process.exit(code));
 }
