@@ -65,7 +65,7 @@ t.test('a file rewritten, shortened, replaced, moved or deleted', async (t) => {
   t.same(fs.readdirSync(desk.cache), []);
 });
 
-t.test('an edit far back that an append hid is found out when the worker leaves', async (t) => {
+t.test('an edit far back that an append hid is found out when a worker leaves', async (t) => {
   const desk = new Desk(t);
   const filler = Array.from({ length: 200 }, () => claude.reply('filler '.repeat(10_000)));
   const original = lines(claude.reply('apple'), ...filler);
@@ -75,6 +75,15 @@ t.test('an edit far back that an append hid is found out when the worker leaves'
   t.same(desk.texts('apple'), []);
   desk.restart();
   t.same(desk.texts('mango'), ['mango']);
+
+  fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace('mango', 'lemon') + lines(claude.reply('yet more')), {
+    flag: 'r+',
+  });
+  t.same(desk.texts('mango'), []);
+  desk.kill();
+  t.same(desk.texts('yet'), ['yet more']);
+  desk.restart();
+  t.same(desk.texts('lemon'), ['lemon'], 'also if the one that saw the append was ended with its daemon');
 });
 
 t.test('U+2028, a lone surrogate and an escaped <', async (t) => {

@@ -124,6 +124,11 @@ export class Desk {
 
   restart() {
     this.library.verify();
+    this.kill();
+  }
+
+  /** The next worker follows one that had no time to tidy up. */
+  kill() {
     this.library.close();
     this.library = new Library(this.#options);
   }

@@ -19,6 +19,8 @@ export interface Subject {
   settled: boolean;
   /** Unpacked, if it is compressed. */
   size: number;
+  /** The bytes before this were not compared when it last grew. */
+  trusted: number;
 }
 
 type PageSize = [bytes: number, checksum: number];

@@ -22,8 +22,6 @@ export class TranscriptIndex {
   /** What the subject's stamp was made from. */
   #stats?: Stats;
   #file?: TranscriptFile;
-  /** The bytes before this were not compared when the file last grew. */
-  #trusted = 0;
 
   /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
   constructor(transcript: Transcript, indexFile: string, edition: string, onUse: (index: TranscriptIndex) => void) {
@@ -31,7 +29,7 @@ export class TranscriptIndex {
     this.#transcript = transcript;
     this.#indexFile = indexFile;
     this.#onUse = onUse;
-    this.#subject = { path: transcript.path, edition, stamp: '', settled: false, size: 0 };
+    this.#subject = { path: transcript.path, edition, stamp: '', settled: false, size: 0, trusted: 0 };
     if (subject?.path === transcript.path && subject.edition === edition) {
       this.#subject = subject;
       this.segments = segments.sort((a, b) => a.start - b.start);
@@ -79,8 +77,11 @@ export class TranscriptIndex {
 
   /** Compares what `refresh` took on trust. That means reading the whole file, so it is for when nobody waits. */
   verify(): void {
-    if (!this.segments.every((segment) => segment.end > this.#trusted || this.#holds(segment))) this.reset();
-    this.#trusted = 0;
+    const { trusted } = this.#subject;
+    if (trusted === 0) return;
+    if (!this.segments.every((segment) => segment.end > trusted || this.#holds(segment))) return this.reset();
+    this.#subject.trusted = 0;
+    appendSubject(this.#indexFile, this.#subject);
   }
 
   /** Indexes the last segment of a gap. */
@@ -94,6 +95,7 @@ export class TranscriptIndex {
 
   reset(): void {
     this.segments = [];
+    this.#subject.trusted = 0;
     this.close();
     removeIndexFile(this.#indexFile);
   }
@@ -113,7 +115,7 @@ export class TranscriptIndex {
     const from = appended ? (this.segments.at(-1)?.end ?? 0) - APPEND_CHECK_BYTES : 0;
     if (!this.segments.every((segment) => segment.end <= from || this.#holds(segment)) || file.size < before.size)
       return false;
-    if (stamp !== before.stamp) this.#trusted = from;
+    if (stamp !== before.stamp) this.#subject.trusted = Math.max(0, from);
     // What lies in a gap may have changed too, and with it the calls that later segments took in.
     if (!appended && this.gaps.length > 0) return false;
     this.#dropOutgrown();
