@@ -37,7 +37,8 @@ port.on('message', (message: ToWorker) => {
 
 function run(job: Job): void {
   try {
-    const shelf = new Shelf(library, job.scope, lookout);
+    // A session has few files, and asking after them also sees a write that the kernel reports to another folder.
+    const shelf = new Shelf(library, job.scope, job.scope.conversations ? undefined : lookout);
     const watcher = watch();
     post({
       result:

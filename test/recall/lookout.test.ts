@@ -53,6 +53,17 @@ for (const [kind, link] of Object.entries({ symbolic: fs.symlinkSync, hard: fs.l
   });
 }
 
+t.test("a write by a hard link that was made after a search, in that conversation's search", async (t) => {
+  const file = sandbox.write(place('linked-later'), said('first'));
+  const search = async (q: string) => (await channel.request('recall.search', { session: 'linked-later', q })).results;
+  await remembered(file);
+  await search('first');
+  const other = path.join(sandbox.workspace, 'other-name');
+  fs.linkSync(file, other);
+  fs.appendFileSync(other, said('unreported'));
+  t.match(await search('unreported'), [{ text: 'unreported' }]);
+});
+
 t.test('a home put in the place of another', async (t) => {
   await remembered(sandbox.write(place('swapped'), said('before')));
   fs.renameSync(home, `${home}-old`);
