@@ -5,9 +5,11 @@ import type { NamedFile } from './limits.js';
 
 /** Enough for one message to be sent while another's files are still on their way. */
 const UPLOADS = 2 * LIMITS.attachments;
+const GROWTH = 8;
 
 interface Upload {
-  chunks: Buffer[];
+  /** One allocation, with room to spare: the system would not get back the memory of many small ones. */
+  bytes: Buffer;
   size: number;
   /** Once a chunk is refused, the later ones must not add up to a file with a hole in it. */
   refusal?: unknown;
@@ -23,10 +25,16 @@ export class PendingUploads {
     if (upload.refusal) throw upload.refusal;
     try {
       const chunk = decode(base64);
-      checkSize(id, (upload.size += chunk.length));
-      if (chunk.length > 0) upload.chunks.push(chunk);
+      const size = upload.size + chunk.length;
+      checkSize(id, size);
+      if (size > upload.bytes.length) {
+        const larger = Buffer.allocUnsafeSlow(Math.min(GROWTH * size, LIMITS.attachmentBytes));
+        upload.bytes.copy(larger, 0, 0, upload.size);
+        upload.bytes = larger;
+      }
+      upload.size += chunk.copy(upload.bytes, upload.size);
     } catch (error) {
-      this.#uploads.set(id, { chunks: [], size: 0, refusal: error });
+      this.#uploads.set(id, { bytes: Buffer.alloc(0), size: 0, refusal: error });
       throw error;
     }
   }
@@ -39,7 +47,7 @@ export class PendingUploads {
     return taken.map(({ id, name, upload }) => {
       if (!upload) throw new OctError('invalid', `This connection holds no upload "${id}"; send the file again.`);
       if (upload.refusal) throw upload.refusal;
-      return { name, bytes: Buffer.concat(upload.chunks) };
+      return { name, bytes: upload.bytes.subarray(0, upload.size) };
     });
   }
 
@@ -48,7 +56,7 @@ export class PendingUploads {
     if (this.#overflowed) {
       throw new OctError('too_large', `A connection may hold ${UPLOADS} uncommitted uploads; connect again.`);
     }
-    const upload: Upload = { chunks: [], size: 0 };
+    const upload: Upload = { bytes: Buffer.alloc(0), size: 0 };
     this.#uploads.set(id, upload);
     return upload;
   }
