@@ -11,10 +11,13 @@ export const secretMethods = [
   }),
   method('secret.list', 'owner', shape({}), (_params, { daemon }) => ({ secrets: daemon.vault.list() })),
   method('secret.remove', 'owner', shape({ name: identifier }), ({ name }, { daemon }) => daemon.vault.remove(name)),
+  method('secret.forget', 'owner', shape({ olderThanMs: Type.Number({ minimum: 0 }) }), async (params, { daemon }) => ({
+    forgotten: await daemon.vault.forget(params.olderThanMs),
+  })),
 ];
 
 function checkRoom(values: Set<string>): void {
   if (values.size <= LIMITS.secrets && Buffer.byteLength([...values].join('')) <= LIMITS.allSecretBytes) return;
   const limit = `${LIMITS.secrets} secrets of ${LIMITS.allSecretBytes} bytes in all, past ones included`;
-  throw new OctError('too_large', `oct masks at most ${limit}; give this one in the sender's environment.`);
+  throw new OctError('too_large', `oct masks at most ${limit}; make room with "oct-secret forget".`);
 }

@@ -4,7 +4,7 @@ import { defineCommand, type CommandGroup } from './shell/command.js';
 import { reachDaemon } from './shell/daemon.js';
 import { readStdinText } from './shell/input.js';
 import { OUTPUT_OPTIONS, URL_OPTION } from './shell/options.js';
-import { print, printRecord } from './shell/output.js';
+import { print, printRecord, tell } from './shell/output.js';
 
 function onlyName(words: string[]): string {
   if (words.length === 1) return words[0]!;
@@ -53,6 +53,24 @@ export const command: CommandGroup = {
       options: URL_OPTION,
       async run({ url }, words) {
         await (await reachDaemon({ url })).channel.request('secret.remove', { name: onlyName(words) });
+      },
+    }),
+    defineCommand({
+      name: 'forget',
+      summary: 'Stop scrubbing values that were replaced or removed',
+      options: {
+        'older-than': { type: 'duration', describe: 'Only those that went at least this long ago; 0 for all' },
+        ...URL_OPTION,
+      },
+      async run({ url, 'older-than': olderThanMs }) {
+        if (olderThanMs === undefined) {
+          throw new OctError(
+            'invalid',
+            'A search will show what is forgotten, so say which: --older-than 90d, or 0 for all.',
+          );
+        }
+        const { forgotten } = await (await reachDaemon({ url })).channel.request('secret.forget', { olderThanMs });
+        tell(`Forgot ${forgotten} past ${forgotten === 1 ? 'value' : 'values'}.`);
       },
     }),
   ],

@@ -26,7 +26,7 @@ export const LIMITS = {
   attachments: 10,
   attachmentBytes: 10 * MiB,
   secretBytes: 64 * KiB,
-  /** Of all values ever stored, since each stays masked. */
+  /** Of all values, past ones too, since each stays masked. */
   secrets: 10_000,
   allSecretBytes: 16 * MiB,
   queryTerms: 8,

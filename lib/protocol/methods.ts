@@ -150,6 +150,8 @@ export interface Methods {
   'secret.set': Method<{ name: string; value: string }>;
   'secret.list': Method<Nothing, { secrets: { name: string; updated: string }[] }>;
   'secret.remove': Method<{ name: string }>;
+  /** Stops masking the values that were replaced or removed at least so long ago. */
+  'secret.forget': Method<{ olderThanMs: number }, { forgotten: number }>;
 
   /** Adds a base64 chunk to the file that this connection calls `upload`. Nothing is stored until the commit. */
   'attachment.write': Method<{ upload: string; data: string }>;

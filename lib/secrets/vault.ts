@@ -6,12 +6,12 @@ import { Scrubber } from './scrubber.js';
 
 const VARIABLE_NAME = /^[A-Za-z_]\w{0,99}$/;
 
-/** A shorter value would be scrubbed out of ordinary words, for good. */
+/** A shorter value would be scrubbed out of ordinary words. */
 const SHORTEST_VALUE = 4;
 
 /** The stored secrets, and the scrubber that knows them. */
 export class Vault {
-  /** Every value ever stored. The array is replaced whenever they change. */
+  /** Every value, past ones too. The array is replaced whenever they change. */
   values: string[] = [];
   scrubber = new Scrubber([]);
 
@@ -54,6 +54,13 @@ export class Vault {
     this.#get(name);
     await this.#table.replace(name, undefined);
     await this.#reload();
+  }
+
+  /** Stops masking the values that were replaced or removed at least so long ago. Returns how many. */
+  async forget(ageMs: number): Promise<number> {
+    const count = await this.#table.forget(new Date(Math.max(0, Date.now() - ageMs)));
+    await this.#reload();
+    return count;
   }
 
   #get(name: string): SecretRow {

@@ -69,6 +69,7 @@ const TABLE: Record<string, [who: 'owner' | 'own session', params: object]> = {
   'recall.show': ['own session', { session, id: hit }],
   'secret.set': ['owner', { name: 'X', value: 'xxxxxxxx' }],
   'secret.list': ['owner', {}],
+  'secret.forget': ['owner', { olderThanMs: 0 }],
   'secret.remove': ['owner', { name: 'TOKEN' }],
   'attachment.write': ['owner', { upload: 'x', data: '' }],
   'attachment.commit': ['owner', { session, files: [] }],

@@ -162,6 +162,8 @@ t.test('counts of sessions, working sessions, keys and secrets', async (t) => {
   for (const value of ['first', 'x'.repeat(16), 'second', 'third', 'first'])
     stored.push(await outcome(call('secret.set', { name: 'A', value })));
   t.match(stored, ['ok', 'too_large', 'ok', 'too_large: oct masks at most 2 secrets of 20 bytes', 'ok']);
+  await call('secret.forget', { olderThanMs: 0 });
+  t.equal(await outcome(call('secret.set', { name: 'A', value: 'third' })), 'ok', 'forgetting makes room');
 });
 
 t.test('at the real limits, strangers and agents are refused and the owner is not', async (t) => {

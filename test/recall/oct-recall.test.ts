@@ -66,6 +66,20 @@ t.test('scopes, filters, pages and a hit in full', async (t) => {
   t.match(await recall('--show', id, '--max-chars', '5'), { stdout: /start\n$/, stderr: /--offset 5\n/ });
 });
 
+t.test('a value that was removed stays hidden until it is forgotten', async (t) => {
+  const secret = (...args: string[]) => sandbox.run('oct-secret', args, { input: 'TestCart' });
+  const isFound = async () => (await recall('TestCart')).code === 0;
+  await secret('set', 'OOPS');
+  await secret('rm', 'OOPS');
+  t.match(await secret('forget'), { code: 2, stderr: '--older-than' });
+  t.match(
+    [await secret('forget', '--older-than', '1h'), await isFound()],
+    [{ stderr: 'Forgot 0 past values.' }, false],
+  );
+  t.match([await secret('forget', '--older-than', '0'), await isFound()], [{ stderr: 'Forgot 1 past value.' }, true]);
+  t.equal((await recall('hunter2')).code, 1, 'one that is still stored is not forgotten');
+});
+
 t.test('exit codes and refusals', async (t) => {
   t.match(await recall('absent'), { code: 1, stdout: /^$/ });
   t.match(await recall('-s', 'nobody', 'word'), { code: 4 });
