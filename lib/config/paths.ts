@@ -11,6 +11,7 @@ export interface OctPaths {
   log: string;
   cache: string;
   archive: string;
+  setup: string;
   /** A vendor home that holds only the sample conversation. */
   sample: string;
 }
@@ -33,6 +34,7 @@ export function octPaths(env: Variables = process.env): OctPaths {
     log: `${home}/log`,
     cache: `${home}/cache`,
     archive: `${home}/archive`,
+    setup: `${home}/setup.json`,
     sample: `${home}/sample`,
   };
 }

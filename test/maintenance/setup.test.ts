@@ -47,6 +47,7 @@ class Home extends Sandbox {
 const asSaved = {
   plain: (text: string) => text,
   'with a BOM and CRLF': (text: string) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
+  'with mixed line ends': (text: string) => text.replace(/\n(.*\n)?/g, '\r\n$1'),
 };
 
 for (const [how, save] of Object.entries(asSaved)) {
@@ -106,6 +107,35 @@ await t.test('in JSON laid out by hand it only inserts, and undoes that to the b
   t.same(box.files(), original);
 });
 
+await t.test('new lines end as the first one of their file does', async (t) => {
+  const box = new Home(t).put({
+    [SETTINGS]: '{\r\n  "model": "o"\r\n}\r\n',
+    [STATE]: '{}\r\n',
+    [CONFIG]: '# Mine\r\n',
+  });
+  await box.setup();
+  for (const name of [SETTINGS, STATE, CONFIG]) t.notMatch(box.text(name), /[^\r]\n|\r\r/, name);
+});
+
+await t.test('undo leaves the empty lists, tables and files that the user had', async (t) => {
+  const original = {
+    [SETTINGS]: '{\n  "permissions": {\n    "allow": [],\n    "deny": []\n  },\n  "hooks": {}\n}\n',
+    [STATE]: '{"mcpServers": {"shadowed": {}}, "mcpServers": {}}',
+    [HOOKS]: '{}\n',
+    [CONFIG]: '',
+  };
+  const box = new Home(t).put(original);
+  await box.setup();
+  await box.setup('--undo', '--vendor', 'claude');
+  await box.setup('--undo');
+  t.same(box.files(), original);
+
+  for (const name of Object.keys(original)) fs.rmSync(path.join(box.home, name));
+  await box.setup();
+  await box.setup('--undo');
+  t.same(box.files(), {}, 'and then forgets them');
+});
+
 await t.test('any change to any JSON gives the JSON that was asked for', async (t) => {
   const leaf = fc.constantFrom(1, 'a', null, [], {}, [1, 'a'], { a: 1 });
   const table = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.oneof(leaf, fc.array(leaf)), {
@@ -115,7 +145,7 @@ await t.test('any change to any JSON gives the JSON that was asked for', async (
     noNullPrototype: true,
   });
   const rewrites = fc.property(nested, nested, fc.constantFrom('', '  ', '\t'), (before, after, indent) => {
-    assert.deepEqual(JSON.parse(json.render(JSON.stringify(before, null, indent), after, [])), after);
+    assert.deepEqual(JSON.parse(json.render(JSON.stringify(before, null, indent), after, [], '\n')), after);
   });
   t.doesNotThrow(() => fc.assert(rewrites, { seed: 1, numRuns: 1000 }));
 });

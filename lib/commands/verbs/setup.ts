@@ -34,7 +34,7 @@ export const setup = defineCommand({
     else if (dryRun) tell('Nothing was changed.');
     else if (yes || (await confirm())) {
       // A vendor may have written to its files while the question was open.
-      saveAll(plan());
+      saveAll(plan(), process.env, { undo });
       tell(undo ? 'Undone.' : 'Set up, for conversations started from now on. "oct setup --undo" takes it back.');
     } else {
       tell('Nothing was changed.');

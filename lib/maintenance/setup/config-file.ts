@@ -9,8 +9,14 @@ export type Table = Record<string, unknown>;
 export interface Format {
   name: string;
   parse(text: string): unknown;
-  /** `text` with what `data` holds at the `changed` keys, and all else as it was. Lines end in `\n`. */
-  render(text: string, data: Table, changed: string[][]): string;
+  /** `text` with what `data` holds at the `changed` keys, and all else as it was. New lines end in `lineEnd`. */
+  render(text: string, data: Table, changed: string[][], lineEnd: string): string;
+}
+
+/** A list or a table with nothing in it. With no keys it is the whole file. */
+export interface Blank {
+  keys: string[];
+  value: Table | unknown[];
 }
 
 interface Change {
@@ -23,10 +29,13 @@ interface Change {
 export class ConfigFile {
   readonly path: string;
   readonly changes: Change[] = [];
+  /** Those that the changes fill. */
+  readonly blanks: Blank[] = [];
   readonly #format: Format;
   readonly #text: string;
   readonly #data: Table;
   readonly #changed: string[][] = [];
+  #staysIfEmpty = false;
 
   constructor(file: string, format: Format) {
     this.path = file;
@@ -69,20 +78,29 @@ export class ConfigFile {
     };
     note('remove', removed, added);
     note('add', added, removed);
+    if (added.length > 0) this.#noteBlanks(keys);
     this.#changed.push(keys);
     assign(this.#data, keys, added.length > 0 ? value : undefined);
   }
 
+  /** Puts back each of these that the changes have removed. */
+  restore(blanks: Blank[]): void {
+    for (const { keys, value } of blanks) {
+      const touched = this.#changed.some((changed) => isDeepStrictEqual(changed.slice(0, keys.length), keys));
+      if (keys.length === 0) this.#staysIfEmpty = true;
+      else if (touched && this.#get(keys) === undefined) assign(this.#data, keys, value);
+    }
+  }
+
   /** The file's new text, with its own byte-order mark and line ends. Empty if nothing is left in it. */
   render(): string {
-    let text: string;
+    const mark = this.#text.startsWith('\ufeff') ? '\ufeff' : '';
+    const lineEnd = /\r?\n/.exec(this.#text)?.[0] ?? '\n';
     try {
-      text = this.#format.render(this.#plainText(), this.#data, this.#changed);
+      return mark + this.#format.render(this.#plainText(), this.#data, this.#changed, lineEnd);
     } catch (error) {
       throw this.refuse(messageOf(error));
     }
-    const mark = this.#text.startsWith('\ufeff') ? '\ufeff' : '';
-    return mark + (this.#text.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
   }
 
   /** A file that its owner or a package manager has made read-only is not replaced. */
@@ -102,7 +120,8 @@ export class ConfigFile {
   save(): void {
     const text = this.render();
     const stats = fs.lstatSync(this.path, { throwIfNoEntry: false });
-    if (/^(?:\{\})?$/.test(text.trim()) && !stats?.isSymbolicLink()) return fs.rmSync(this.path, { force: true });
+    const stays = this.#staysIfEmpty || stats?.isSymbolicLink();
+    if (!stays && /^(?:\{\})?$/.test(text.trim())) return fs.rmSync(this.path, { force: true });
     const target = stats ? fs.realpathSync(this.path) : this.path;
     const staging = `${target}.oct-${process.pid}`;
     fs.mkdirSync(path.dirname(target), { recursive: true });
@@ -115,12 +134,21 @@ export class ConfigFile {
     }
   }
 
+  #noteBlanks(keys: string[]): void {
+    if (!fs.existsSync(this.path)) return;
+    for (let depth = 0; depth <= keys.length; depth++) {
+      const value = this.#get(keys.slice(0, depth)) as Blank['value'] | undefined;
+      if (value && Object.keys(value).length === 0)
+        this.blanks.push({ keys: keys.slice(0, depth), value: structuredClone(value) });
+    }
+  }
+
   #get(keys: string[]): unknown {
     return keys.length === 0 ? this.#data : this.table(keys.slice(0, -1))?.[keys.at(-1)!];
   }
 
   #plainText(): string {
-    return this.#text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+    return this.#text.replace(/^\ufeff/, '');
   }
 }
 

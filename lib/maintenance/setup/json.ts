@@ -8,10 +8,10 @@ import type { Format } from './config-file.js';
 export const json: Format = {
   name: 'JSON',
   parse: (text) => JSON.parse(text.trim() || '{}') as unknown,
-  render(given, data) {
-    const text = given.trim() ? given : '{}\n';
+  render(given, data, _changed, lineEnd) {
+    const text = given.trim() ? given : `{}${lineEnd}`;
     const root = parseTree(text)!;
-    return text.slice(0, root.offset) + new Source(text).rewrite(root, data) + text.slice(endOf(root));
+    return text.slice(0, root.offset) + new Source(text, lineEnd).rewrite(root, data) + text.slice(endOf(root));
   },
 };
 
@@ -23,10 +23,12 @@ interface Member {
 
 class Source {
   readonly #text: string;
+  readonly #lineEnd: string;
   readonly #step: string;
 
-  constructor(text: string) {
+  constructor(text: string, lineEnd: string) {
     this.#text = text;
+    this.#lineEnd = lineEnd;
     this.#step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   }
 
@@ -72,7 +74,7 @@ class Source {
     if (members.length === 0) return `${open}${close}`;
     const { lead, commas, trail } = this.#spacing(node);
     const comma = commas.at(-1) ?? `,${lead.includes('\n') ? lead : ' '}`;
-    const margin = /\n[ \t]*(?![^]*\n)/.exec(comma)?.[0];
+    const margin = /\r?\n[ \t]*(?![^]*\n)/.exec(comma)?.[0];
     const layOut = (value: unknown): string =>
       margin ? JSON.stringify(value, null, this.#step).replaceAll('\n', margin) : JSON.stringify(value);
     const parts = members.map(
@@ -87,7 +89,8 @@ class Source {
     if (members.length === 0) {
       const margin = /^[ \t]*/.exec(this.#text.slice(this.#text.lastIndexOf('\n', node.offset) + 1))![0];
       const inline = node.parent !== undefined && !this.#text.trim().includes('\n');
-      return { lead: inline ? '' : `\n${margin}${this.#step}`, commas: [], trail: inline ? '' : `\n${margin}` };
+      const trail = inline ? '' : this.#lineEnd + margin;
+      return { lead: trail && trail + this.#step, commas: [], trail };
     }
     return {
       lead: this.#text.slice(node.offset + 1, members[0]!.offset),

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findExecutable } from '../../config/executables.js';
 import { ownProgram } from '../../config/installation.js';
-import { VENDOR_HOME_VARIABLES, vendorHomes } from '../../config/paths.js';
+import { octPaths, VENDOR_HOME_VARIABLES, vendorHomes } from '../../config/paths.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
 import { shellLine } from '../../config/shell-line.js';
+import { readBlanks, recordBlanks } from './blanks.js';
 import { editClaude } from './claude.js';
 import { editCodex } from './codex.js';
 import type { ConfigFile } from './config-file.js';
@@ -20,13 +21,17 @@ export function presentVendors(env: NodeJS.ProcessEnv): Vendor[] {
 /** The files that would change. Each is known to take its changes, so none is saved before another is refused. */
 export function planSetup(vendors: readonly Vendor[], env: NodeJS.ProcessEnv, { undo = false } = {}): ConfigFile[] {
   const files = vendors.flatMap((vendor) => EDITORS[vendor](env, !undo)).filter(({ changes }) => changes.length > 0);
-  for (const file of files) file.render();
+  for (const file of files) {
+    if (undo) file.restore(readBlanks(octPaths(env).setup, file));
+    file.render();
+  }
   return files;
 }
 
 /** All are known to be writable before any is changed. */
-export function saveAll(files: ConfigFile[]): void {
+export function saveAll(files: ConfigFile[], env: NodeJS.ProcessEnv, { undo = false } = {}): void {
   for (const file of files) file.checkWritable();
+  recordBlanks(octPaths(env).setup, files, undo);
   for (const file of files) file.save();
 }
 

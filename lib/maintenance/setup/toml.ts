@@ -7,13 +7,14 @@ import type { Format, Table } from './config-file.js';
 export const toml: Format = {
   name: 'TOML',
   parse: parseToml,
-  render(text, data, changed) {
+  render(text, data, changed, lineEnd) {
     for (const keys of changed) {
       text = withoutTable(text, keys);
       const table = at(data, keys);
       if (table === undefined) continue;
       const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
-      text += `${gap}${stringify(keys.reduceRight((inner, key) => ({ [key]: inner }), table)).trim()}\n`;
+      const lines = stringify(keys.reduceRight((inner, key) => ({ [key]: inner }), table)).trim();
+      text += `${gap}${lines}\n`.replaceAll('\n', lineEnd);
     }
     if (!isDeepStrictEqual(settingsOf(parseOrNothing(text)), settingsOf(data))) {
       const keys = [...new Set(changed.map(([key]) => key))].join(' or ');
@@ -55,7 +56,7 @@ function withoutTable(text: string, keys: string[]): string {
     kept.push(...pending, cutting ? '' : line);
     pending = [];
   }
-  return [...kept, ...pending].join('').replace(/^\n(?=\S)/, (blank) => (text.startsWith(blank) ? blank : ''));
+  return [...kept, ...pending].join('').replace(/^\r?\n(?=\S)/, (blank) => (text.startsWith(blank) ? blank : ''));
 }
 
 /** Every setting by its path. A table with nothing in it sets nothing. */
