@@ -36,6 +36,26 @@ await forEachVendor("a message that the user's hook blocks fails, and reaches no
   }
 });
 
+await forEachVendor('a steer of a message that is then blocked gets a turn of its own', async (t, rig) => {
+  const { box, model, vendor } = rig;
+  const wait = `touch ${rig.file('begun')}; until [ -e ${rig.file('go')} ]; do sleep 0.05; done`;
+  await addUsersHook(rig, 'UserPromptSubmit', `if grep -q passw; then ${wait}; echo no >&2; exit 2; fi`);
+  await rig.session('new', '--name', 'chat', '--engine', 'echo');
+  await rig.send('The word is osprey.');
+  await rig.session('set', '--engine', vendor);
+  await rig.send('--no-wait', 'My password is hunter2.');
+  await until(() => rig.has('begun'));
+  await rig.send('--steer', '--no-wait', 'Use pnpm.');
+  box.write('go', '');
+
+  t.same(await rig.endings(3), ['done', 'failed', 'done']);
+  t.equal((await rig.chat()).at(-1), 'assistant: ok');
+  t.same(
+    ['hunter2', 'Use pnpm.', '<user>\nThe word is osprey.'].map((text) => occurrences(model.last, text)),
+    [0, 1, 1],
+  );
+});
+
 await forEachVendor('a steer that hooks block fails alone', async (t, rig) => {
   const { box, model } = rig;
   await addUsersHook(rig, 'UserPromptSubmit', refusing('no secrets'), refusing('no secrets at all'));

@@ -21,6 +21,8 @@ export class CodexTurn {
   readonly #narrator: Narrator;
   readonly #steers: Input[] = [];
   readonly #unseen = new Set<string>();
+  /** Steers also wait for the turn's own message: if a hook blocks that, they need a turn of their own. */
+  #awaitsMessage: boolean;
   #stopping = false;
   /** Why one of the user's hooks turned away the message that began the turn. */
   #blocked: string | undefined;
@@ -31,6 +33,7 @@ export class CodexTurn {
   constructor(wire: Wire, rpc: Rpc, purpose: Purpose) {
     this.purpose = purpose;
     this.accepted = purpose === undefined;
+    this.#awaitsMessage = typeof purpose === 'object';
     this.#wire = wire;
     this.#rpc = rpc;
     this.#narrator = new Narrator(wire.emit);
@@ -48,12 +51,12 @@ export class CodexTurn {
   started(threadId: unknown, turnId: unknown): void {
     this.#address = { threadId, turnId };
     if (this.#stopping) this.interrupt();
-    else for (const input of this.#steers.splice(0)) this.steer(input);
+    else this.#offerSteers();
   }
 
   steer(input: Input): void {
     if (this.#stopping || this.purpose === 'compact') return;
-    if (!this.#address) return void this.#steers.push(input);
+    if (!this.#address || this.#awaitsMessage) return void this.#steers.push(input);
     const { threadId, turnId } = this.#address;
     this.#rpc.call('turn/steer', { threadId, expectedTurnId: turnId, ...this.#offer(input) });
   }
@@ -70,7 +73,11 @@ export class CodexTurn {
     if (method === 'hook/started') this.#judging = true;
     if (method === 'hook/completed') this.#block(blockOf(asObject(params.run)));
     if (method !== 'item/completed') return;
-    if (item.type === 'userMessage') this.#seen(asString(item.clientId));
+    if (item.type === 'userMessage') {
+      this.#seen(asString(item.clientId));
+      this.#awaitsMessage = false;
+      this.#offerSteers();
+    }
     if (item.type === 'agentMessage') this.#askAside(asObjects(item.questions));
   }
 
@@ -86,6 +93,10 @@ export class CodexTurn {
     // Codex is done with the message, whether or not it has said that it took it.
     if (typeof this.purpose === 'object') this.#seen(this.purpose.id);
     return { state: 'done' };
+  }
+
+  #offerSteers(): void {
+    for (const input of this.#steers.splice(0)) this.steer(input);
   }
 
   #offer({ id, text }: Input): Json {
