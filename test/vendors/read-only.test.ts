@@ -59,21 +59,35 @@ await forEachVendor('what the user has allowed changes nothing in a read-only se
 });
 
 await forEachVendor(
-  'a read-only session asks for a reading tool that no rule allows, and makes no worktree',
+  'a read-only session asks for a reading tool that no rule allows, and makes no worktree or schedule',
   async (t, rig) => {
     const { box, model } = rig;
     addUsersServer(box.home);
-    box.write(path.join(box.home, '.claude/settings.json'), '{"disableAllHooks": true}');
+    box.write(
+      path.join(box.home, '.claude/settings.json'),
+      JSON.stringify({ disableAllHooks: true, permissions: { allow: ['Workflow'] } }),
+    );
+    box.write(
+      path.join(box.home, '.claude/agents/apart.md'),
+      '---\nname: apart\ndescription: Works\nisolation: worktree\n---\nWork.',
+    );
     await box.output('sh', ['-c', 'git init -q && git -c user.name=a -c user.email=a@b commit -qm a --allow-empty']);
     await rig.create('--permissions', 'read-only');
     model.script(
       [mcp('mine', 'look')],
       [tool('Agent', { description: 'Try', prompt: 'Try.', isolation: 'worktree', run_in_background: false })],
       [tool('EnterWorktree', { name: 'aside' })],
+      [tool('Agent', { description: 'Try', prompt: 'Try.', subagent_type: 'apart', run_in_background: false })],
+      [
+        tool('Workflow', {
+          script: `export const meta = { name: 'w', description: 'w' }; await agent('Try.', { isolation: 'worktree' })`,
+        }),
+      ],
+      [tool('ScheduleWakeup', { delaySeconds: 60, reason: 'To look', prompt: 'Look.', noop: false })],
     );
     await rig.send('--approvals', 'allow', 'Go.');
     t.match(await rig.events('approval'), [{ summary: 'Use mine: look' }, { state: 'allowed' }]);
-    t.match(model.last.results, [/all is well/, /read-only/]);
+    t.match(model.last.results, [/all is well/, /read-only/, /No such tool/, /hook/, /No such tool/, /No such tool/]);
     t.same(fs.readdirSync(box.workspace), ['.git']);
   },
   ['claude'],

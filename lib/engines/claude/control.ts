@@ -2,12 +2,16 @@ import { asObject, asString, type Json } from '../../protocol/json.js';
 import type { Launch } from '../engine.js';
 import { notReadOnly, type Wire } from '../vendor/dialogue.js';
 import { elicit } from '../vendor/elicitation.js';
-import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
+import { OWN_TOOL_SECONDS, READ_ONLY_REASON } from '../vendor/prompts.js';
 import { canUseTool } from './permissions.js';
 import { guard, GUARDED_TOOLS, readingTools, readOnlySettings } from './read-only.js';
 
 const NOTE_HOOK = { SessionStart: [{ matcher: 'compact', hookCallbackIds: ['note'] }] };
-const GUARD_HOOK = { PreToolUse: [{ matcher: GUARDED_TOOLS, hookCallbackIds: ['guard'] }] };
+const READ_ONLY_HOOKS = {
+  PreToolUse: [{ matcher: GUARDED_TOOLS, hookCallbackIds: ['guard'] }],
+  // A helper's definition can ask for a worktree. With this hook, the CLI makes none itself.
+  WorktreeCreate: [{ hookCallbackIds: ['worktree'] }],
+};
 
 /** The requests and responses that go both ways beside the conversation. The CLI takes them in order. */
 export class Control {
@@ -22,7 +26,7 @@ export class Control {
     this.#wire = wire;
     this.request({
       subtype: 'initialize',
-      hooks: { ...NOTE_HOOK, ...(launch.permissions === 'read-only' && GUARD_HOOK) },
+      hooks: { ...NOTE_HOOK, ...(launch.permissions === 'read-only' && READ_ONLY_HOOKS) },
       appendSystemPrompt: launch.instructions,
       // Otherwise an adopted conversation keeps the system prompt that it began with.
       systemPromptSnapshot: false,
@@ -86,6 +90,7 @@ export class Control {
         return canUseTool(prompts, id, request, this.#readingTools, reply);
       case 'hook_callback':
         if (request.callback_id === 'guard') return this.#guard(asObject(request.input), reply);
+        if (request.callback_id === 'worktree') return respond({ subtype: 'error', error: READ_ONLY_REASON });
         return reply({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.#launch.note() } });
       case 'elicitation': {
         const { mcp_server_name: server, message, url, requested_schema: schema } = request;

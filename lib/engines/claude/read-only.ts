@@ -4,7 +4,17 @@ import { READ_ONLY_REASON } from '../vendor/prompts.js';
 import { isOwnTool } from './tools.js';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch'];
-const WITHHELD_TOOLS = ['Edit', 'Write', 'NotebookEdit', 'EnterWorktree', 'EnterPlanMode', 'CronCreate', 'CronDelete'];
+const SCHEDULING_TOOLS = ['CronCreate', 'CronDelete', 'ScheduleWakeup'];
+/** The helpers of a workflow do not come before the guard. */
+const WITHHELD_TOOLS = [
+  'Edit',
+  'Write',
+  'NotebookEdit',
+  'EnterWorktree',
+  'EnterPlanMode',
+  'Workflow',
+  ...SCHEDULING_TOOLS,
+];
 const COMMAND_TOOLS = 'Bash|PowerShell|Monitor';
 /** A skill that is allowed may allow commands in its turn. */
 const RUNS_COMMANDS = new RegExp(`^(${COMMAND_TOOLS}|Skill)\\b`);
