@@ -46,7 +46,7 @@ export class ConfigFile {
       if (!isObject(data)) throw new Error('it holds no object');
       this.#data = data;
     } catch (error) {
-      throw this.refuse(`cannot be read as UTF-8 ${format.name} (${messageOf(error).split('\n')[0]}); correct it`);
+      throw this.refuse(`cannot be read as UTF-8 ${format.name} (${messageOf(error).split(/\r?\n/)[0]}); correct it`);
     }
   }
 
