@@ -1,9 +1,10 @@
+import type { Stats } from 'node:fs';
 import { headOf, statOf } from '../transcripts/catalog.js';
 import { copiedBytes } from '../transcripts/codex/forks.js';
+import type { Head } from '../transcripts/format.js';
 import type { Passage } from '../transcripts/passage.js';
 import type { Library } from './index/library.js';
 import type { TranscriptIndex } from './index/transcript-index.js';
-import type { Lookout } from './lookout.js';
 import { type Scope, type Source, sourcesOf } from './scope.js';
 
 /** What Claude writes after a compaction may be dated from its start. Anything older there is a copy. */
@@ -17,6 +18,10 @@ export interface Volume {
   rank: number;
   /** When the file last changed. */
   changed: number;
+  /** Its head, if that had been read when the search's scope was settled. */
+  head: Head | undefined;
+  /** It has another name, by which it can be written unreported. */
+  linked: boolean;
 }
 
 /** The transcripts of one search, as they are on disk now. */
@@ -28,21 +33,41 @@ export class Shelf {
   readonly #sources: Source[];
   readonly #sessions = new Map<string, Volume[]>();
 
-  constructor(library: Library, scope: Scope, lookout?: Lookout) {
+  constructor(library: Library, scope: Scope) {
     this.library = library;
     this.scope = scope;
     this.#sources = sourcesOf(scope);
     for (const source of this.#sources) {
       const { transcript } = source;
-      const stats = lookout ? lookout.statOf(transcript) : statOf(transcript.path);
+      const stats = statOf(transcript.path);
       if (!stats) continue;
       const index = library.indexOf(transcript);
       this.attempt(source, () => {
-        if (index.refresh(stats)) transcript.head = transcript.copied = undefined;
-        this.volumes.push({ source, index, rank: this.volumes.length, changed: stats.ctimeMs });
+        const volume = { source, index, rank: this.volumes.length, changed: 0, head: transcript.head, linked: false };
+        refresh(volume, stats);
+        this.volumes.push(volume);
       });
     }
     library.beginSearch(this.volumes.map(({ index }) => index));
+  }
+
+  /** Readies it for another search, given the files that may have changed. False if a new one is needed. */
+  update(changed: Set<string>): boolean {
+    let met = 0;
+    for (const volume of this.volumes) {
+      const { transcript } = volume.source;
+      const isChanged = changed.size > 0 && changed.has(transcript.path);
+      if (!isChanged && !volume.linked && volume.index.isAtRest) continue;
+      const stats = statOf(transcript.path);
+      if (!stats) return false;
+      this.attempt(volume.source, () => refresh(volume, stats));
+      // Its head says whether it belongs here, and whose it is.
+      if ((isChanged || volume.linked) && (headOf(transcript) ?? null) !== volume.head) return false;
+      met += Number(isChanged);
+    }
+    if (met < changed.size || this.unreadable.size > 0) return false;
+    this.library.beginSearch(this.volumes.map(({ index }) => index));
+    return true;
   }
 
   /** A file that cannot be read is noted, and the search goes on without it. */
@@ -96,4 +121,11 @@ export class Shelf {
     }
     return helper ? [volume, ...roots] : roots;
   }
+}
+
+function refresh(volume: Volume, stats: Stats): void {
+  const { transcript } = volume.source;
+  if (volume.index.refresh(stats)) transcript.head = transcript.copied = undefined;
+  volume.changed = stats.ctimeMs;
+  volume.linked = stats.nlink > 1;
 }

@@ -7,9 +7,8 @@ import { departures } from '../transcripts/catalog.js';
 import { hireAssistant } from './assistant.js';
 import { Library } from './index/library.js';
 import type { FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
-import { Lookout } from './lookout.js';
 import { search } from './search.js';
-import { Shelf } from './shelf.js';
+import { Shelves } from './shelves.js';
 import { show } from './show.js';
 import type { Watcher } from './walk.js';
 
@@ -20,13 +19,13 @@ const { directory, cancelled } = workerData as WorkerSetup;
 const { version, compiled } = thisBuild();
 const assistant = hireAssistant();
 const library = new Library({ directory, edition: `${version}+${compiled}`, assistant });
-const lookout = new Lookout();
+const shelves = new Shelves(library);
 let scrubber = new Scrubber([]);
 let swept = 0;
 
 port.on('message', (message: ToWorker) => {
   if ('secrets' in message) scrubber = new Scrubber(message.secrets);
-  else if ('job' in message) void lookout.catchUp().then(() => run(message.job));
+  else if ('job' in message) void run(message.job);
   else {
     library.sweep();
     library.verify();
@@ -35,10 +34,9 @@ port.on('message', (message: ToWorker) => {
   }
 });
 
-function run(job: Job): void {
+async function run(job: Job): Promise<void> {
   try {
-    // A session has few files, and asking after them also sees a write that the kernel reports to another folder.
-    const shelf = new Shelf(library, job.scope, job.scope.conversations ? undefined : lookout);
+    const shelf = await shelves.for(job.scope);
     const watcher = watch();
     post({
       result:

@@ -20,8 +20,6 @@ export interface Transcript {
   readonly id: string;
   /** The same for every copy of it, and its own for each file of a conversation. */
   readonly name: string;
-  /** The latest listing that found it, unless it is a link to a file elsewhere. */
-  folder?: Folder;
   head?: Head;
   /** See `copiedBytes`. */
   copied?: number;
@@ -32,6 +30,8 @@ export interface Folder {
   changed: number;
   folders: string[];
   transcripts: Transcript[];
+  /** The paths of those that are symbolic links. */
+  links: string[];
 }
 
 /** A file system's clock ticks slowly: what changed this recently may change again under the same time. */
@@ -51,16 +51,21 @@ export function departures(): number {
   return departed;
 }
 
-/** A folder's worth at a time. Claude's helpers that have a folder of their own are not among them. */
-export function* listHome(home: Home): Generator<Transcript[]> {
+/** Claude's helpers that have a folder of their own are not among them. */
+export function* foldersOf(home: Home): Generator<Folder> {
   for (const [root, depth] of Object.entries(ROOTS[home.vendor]))
     yield* listTree(home, path.join(home.path, root), depth);
 }
 
-export function* listTree(home: Home, directory: string, depth: number): Generator<Transcript[]> {
+/** A folder's worth at a time. */
+export function* listHome(home: Home): Generator<Transcript[]> {
+  for (const { transcripts } of foldersOf(home)) yield transcripts;
+}
+
+export function* listTree(home: Home, directory: string, depth: number): Generator<Folder> {
   const folder = listFolder(home, directory);
   if (!folder) return;
-  yield folder.transcripts;
+  yield folder;
   if (depth > 0) for (const inner of folder.folders) yield* listTree(home, inner, depth - 1);
 }
 
@@ -73,7 +78,6 @@ export function transcriptAt(home: Home, file: string): Transcript | undefined {
     path: file,
     id,
     name: revert ?? id,
-    folder: undefined,
     head: undefined,
   };
 }
@@ -115,6 +119,7 @@ function listFolder(home: Home, directory: string): Folder | undefined {
     changed: Date.now() - stats.ctimeMs > CLOCK_TICK_MS ? stats.ctimeMs : NaN,
     folders: [],
     transcripts: [],
+    links: [],
   };
   const before = new Map(known?.transcripts.map((transcript) => [transcript.path, transcript]));
   for (const entry of entriesOf(directory)) {
@@ -123,7 +128,7 @@ function listFolder(home: Home, directory: string): Folder | undefined {
     if (kind?.isDirectory()) folder.folders.push(file);
     const transcript = kind?.isFile() ? (before.get(file) ?? transcriptAt(home, file)) : undefined;
     if (!transcript) continue;
-    transcript.folder = entry.isSymbolicLink() ? undefined : folder;
+    if (entry.isSymbolicLink()) folder.links.push(file);
     folder.transcripts.push(transcript);
   }
   const left = new Set([...folder.folders, ...folder.transcripts]);

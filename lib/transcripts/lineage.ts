@@ -88,6 +88,6 @@ export function nestedHelpers(transcript: Transcript): Transcript[] {
   const home = { vendor: transcript.vendor, path: transcript.home };
   // Older versions ran a compaction as a helper, over a copy of the conversation.
   return [...listTree(home, `${folderOf(transcript)}/subagents`, 2)]
-    .flat()
+    .flatMap(({ transcripts }) => transcripts)
     .filter(({ id }) => !id.startsWith('agent-acompact-'));
 }

@@ -3,18 +3,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
 import { Lookout } from '../../lib/recall/lookout.js';
-import { CLOCK_TICK_MS, listHome } from '../../lib/transcripts/catalog.js';
+import { CLOCK_TICK_MS } from '../../lib/transcripts/catalog.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
-import { claude, Desk, lines } from './desk.js';
+import { claude, codex, Desk, lines } from './desk.js';
 
 const sandbox = new Sandbox(t);
 const channel = await sandbox.connect();
 const home = path.join(sandbox.home, '.claude');
 const place = (name: string) => path.join(home, 'projects', name, `${name}.jsonl`);
 const said = (text: string) => lines(claude.reply(text));
-const found = async (q: string) =>
-  (await channel.request('recall.search', { all: true, q, limit: 1 })).results.map(({ text }) => text);
+const found = async (q: string, scope: object = { all: true }) =>
+  (await channel.request('recall.search', { ...scope, q, limit: 1 })).results.map(({ text }) => text);
 
 /** Nothing is remembered of a file or a folder that has only just changed. */
 async function remembered(file: string) {
@@ -40,6 +40,28 @@ t.test('an edit in place', async (t) => {
   t.same(await found('apple'), ['apple']);
   fs.writeFileSync(file, text.replace('apple', 'mango'), { flag: 'r+' });
   t.same([await found('apple'), await found('mango')], [[], ['mango']]);
+});
+
+t.test('a file whose first record, written later, takes it into or out of the search', async (t) => {
+  const rollout = sandbox.write(path.join(sandbox.home, '.codex/sessions/rollout-2026-05-01T00-00-00-late.jsonl'), '');
+  await remembered(rollout);
+  fs.appendFileSync(rollout, lines(codex.meta('late', { source: { subagent: 'review' } }), codex.reply('inner step')));
+  t.same(await found('inner step'), [], "it is a helper's");
+
+  const [file, shop] = [sandbox.write(place('late'), ''), { cwd: '/srv/shop' }];
+  await remembered(file);
+  await found('nothing', shop);
+  fs.appendFileSync(file, said('latecomer'));
+  t.same(await found('latecomer', shop), ['latecomer']);
+});
+
+t.test('a side file that comes later', async (t) => {
+  const side = path.join(home, 'projects/side/side/tool-results/big.txt');
+  fs.mkdirSync(path.dirname(side), { recursive: true });
+  const output = claude.output('a', 'cut', { toolUseResult: { persistedOutputPath: side } });
+  await remembered(sandbox.write(place('side'), lines(claude.call('a', { command: 'make' }), output)));
+  fs.writeFileSync(side, 'whole output');
+  t.same(await found('whole output'), ['whole output']);
 });
 
 for (const [kind, link] of Object.entries({ symbolic: fs.symlinkSync, hard: fs.linkSync })) {
@@ -76,12 +98,13 @@ t.test('a change whose report was lost among too many', { skip: process.platform
   const desk = new Desk(t);
   const [one, other] = [desk.claude(said('a'), 'one'), desk.claude(said('b'), 'other')];
   const quiet = desk.write('claude/projects/-srv-quiet/quiet.jsonl', said('c'));
+  await until(() => Date.now() - fs.statSync(quiet).ctimeMs > 2 * CLOCK_TICK_MS);
   const lookout = new Lookout();
-  const transcripts = [...listHome(desk.homes[0]!)].flat();
-  for (const transcript of transcripts) lookout.statOf(transcript);
+  await lookout.changes(desk.homes);
+  fs.appendFileSync(one, '\n');
+  t.same(await lookout.changes(desk.homes), new Set([one]));
   const queue = Number(fs.readFileSync('/proc/sys/fs/inotify/max_queued_events', 'utf8'));
   for (let n = 0; n <= queue; n++) fs.appendFileSync(n % 2 ? one : other, '\n');
   fs.appendFileSync(quiet, said('d'));
-  await lookout.catchUp();
-  t.equal(lookout.statOf(transcripts.find(({ id }) => id === 'quiet')!)!.size, fs.statSync(quiet).size);
+  t.equal(await lookout.changes(desk.homes), undefined);
 });

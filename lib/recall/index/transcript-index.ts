@@ -19,8 +19,6 @@ export class TranscriptIndex {
   readonly #indexFile: string;
   readonly #onUse: (index: TranscriptIndex) => void;
   #subject: Subject;
-  /** What the subject's stamp was made from. */
-  #stats?: Stats;
   #file?: TranscriptFile;
 
   /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
@@ -46,6 +44,11 @@ export class TranscriptIndex {
     return this.#subject.size;
   }
 
+  /** Whether `refresh` has nothing to do for as long as the transcript itself is left alone. */
+  get isAtRest(): boolean {
+    return this.#subject.settled && this.segments.every(({ sideFiles }) => sideFiles.length === 0);
+  }
+
   get file(): TranscriptFile {
     this.#onUse(this);
     return (this.#file ??= TranscriptFile.open(this.#transcript.path));
@@ -64,14 +67,13 @@ export class TranscriptIndex {
   /** Keeps only what is still true of the file. Returns whether it was rewritten. */
   refresh(stats: Stats): boolean {
     const before = this.#subject;
-    const stamp = stats === this.#stats ? before.stamp : `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
+    const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
     const unchanged = stamp === before.stamp && before.settled;
     const sound =
       (unchanged || this.#recheck(stamp, Date.now() - stats.ctimeMs > CLOCK_TICK_MS)) && this.#sideFilesHold();
     if (!sound) this.reset();
     else if (!unchanged && this.segments.length > 0 && this.gaps.length === 0)
       appendSubject(this.#indexFile, this.#subject);
-    this.#stats = stats;
     return !sound;
   }
 
