@@ -119,8 +119,7 @@ export class Walk {
       const blocks = this.#blocksOf(segment);
       if (!blocks) return this.#rebuild(volume);
       const table = this.#shelf.library.skims.tableOf(segment);
-      // A heap takes its items fastest in the order that it hands them out.
-      for (const block of blocks.reverse())
+      for (const block of blocks)
         this.#addLead(volume, block.newest, block.end, () => this.#open(volume, block, table));
     });
   }
@@ -128,10 +127,12 @@ export class Walk {
   /** Undefined if the index file was deleted or damaged. */
   #blocksOf(segment: Segment): Block[] | undefined {
     const { library } = this.#shelf;
-    if (this.#sieve.hasTerms) {
+    const { terms } = this.#sieve;
+    if (terms.length > 0) {
       const summary = library.summaries.read(segment.summary);
       if (!summary) return undefined;
-      if (!this.#sieve.admitsText((grams) => summaryMayHold(summary, segment.start, grams))) return [];
+      if (!terms.every((spellings) => spellings.some((grams) => summaryMayHold(summary, segment.start, grams))))
+        return [];
     }
     const page = library.blocks.read(segment.blocks);
     return page && siftBlocks(page, segment.start, this.#sieve);
@@ -160,7 +161,7 @@ export class Walk {
       (withSteps || passage.helper !== 'step') &&
       mayMatch(passage, this.#query);
 
-    const skim = this.#sieve.hasTerms ? table.get(block.start) : undefined;
+    const skim = this.#needles.length > 0 ? table.get(block.start) : undefined;
     for (const lines of skim ? skims.linesWith(this.#needles, skim, block.start) : [block]) {
       const { file } = volume.index;
       const known = readings.get(file, lines);

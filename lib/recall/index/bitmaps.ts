@@ -85,19 +85,22 @@ function createBitmapWriter(): BitmapWriter {
   };
 }
 
-/** The block's bitmap is the `words` from `from` on. */
-export function blockMayHold(page: Int32Array, from: number, words: number, salt: number, grams: Grams): boolean {
-  const three = salted(THREE, salt);
-  const four = salted(FOUR, salt);
-  for (const gram of grams.fours) if (!isSet(page, from, placeOf(Math.imul(gram, four), words))) return false;
-  for (const gram of grams.threes) if (!isSet(page, from, placeOf(Math.imul(gram, three), words))) return false;
-  return true;
+/** 1 if a block may hold the gram, and else 0. Its bitmap is the `words` from `from` on. */
+export function blockBit(
+  page: Int32Array,
+  from: number,
+  words: number,
+  salt: number,
+  gram: number,
+  isFour: boolean,
+): number {
+  return bitAt(page, from, placeOf(Math.imul(gram, salted(isFour ? FOUR : THREE, salt)), words));
 }
 
 export function summaryMayHold(bitmap: Int32Array, salt: number, { threes, fours }: Grams): boolean {
   const holds = (gram: number, multiplier: number, probes: number): boolean => {
     for (let probe = 0; probe < probes; probe++) {
-      if (!isSet(bitmap, 0, summaryPlace(gram, multiplier, salt, probe, bitmap.length))) return false;
+      if (bitAt(bitmap, 0, summaryPlace(gram, multiplier, salt, probe, bitmap.length)) === 0) return false;
     }
     return true;
   };
@@ -137,6 +140,6 @@ function placeOf(hash: number, words: number): number {
   return ((Math.imul(hash >>> 16, words) >>> 16) << 5) | ((hash >>> 11) & 31);
 }
 
-function isSet(page: Int32Array, from: number, place: number): boolean {
-  return (page[from + (place >>> 5)]! & (1 << place)) !== 0;
+function bitAt(page: Int32Array, from: number, place: number): number {
+  return (page[from + (place >>> 5)]! >>> place) & 1;
 }

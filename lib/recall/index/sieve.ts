@@ -16,9 +16,8 @@ export interface Outline {
 
 export interface Sieve {
   admits(outline: Outline): boolean;
-  /** Given a test for one spelling's grams, whether every term may be there. */
-  admitsText(mayHold: (grams: Grams) => boolean): boolean;
-  hasTerms: boolean;
+  /** A hit has the grams of one spelling of each. */
+  terms: Grams[][];
 }
 
 const FAILED = 1 << PASSAGE_KINDS.length;
@@ -33,12 +32,10 @@ export function traitsOf({ kind, failed, call }: Passage): number {
 export function sieveFor({ terms, kinds, tool, failed, since, until }: Query): Sieve {
   const anyOf = (kinds ?? PASSAGE_KINDS).map(kindBit).reduce((bits, bit) => bits | bit);
   const allOf = (failed ? FAILED : 0) | (tool ? toolBits(tool) : 0);
-  const termGrams = terms.map(gramsOf);
   return {
     admits: ({ oldest, newest, traits }) =>
       newest >= since && oldest <= until && (traits & anyOf) !== 0 && (traits & allOf) === allOf,
-    admitsText: (mayHold) => termGrams.every((spellings) => spellings.some(mayHold)),
-    hasTerms: terms.length > 0,
+    terms: terms.map(gramsOf),
   };
 }
 
