@@ -26,7 +26,10 @@ export class Lookout {
       [...folders].every((folder) => this.#watchers.get(folder));
     const changed = this.#reported;
     [this.#reported, this.#reports] = [new Set(), 0];
-    if (!isKnown) return void this.#watchOnly(folders);
+    if (!isKnown) {
+      this.#watchOnly(folders);
+      return undefined;
+    }
     // A write is reported to the folder of the name that it went by.
     for (const { links } of folders) for (const link of links) changed.add(link);
     return changed;
