@@ -31,7 +31,10 @@ export class Lookout {
       return undefined;
     }
     // A write is reported to the folder of the name that it went by.
-    for (const { links } of folders) for (const link of links) changed.add(link);
+    for (const { links, transcripts } of folders) {
+      for (const link of links) changed.add(link);
+      for (const { linked, path } of transcripts) if (linked) changed.add(path);
+    }
     return changed;
   }
 

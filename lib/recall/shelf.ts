@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
-import { headOf, statOf } from '../transcripts/catalog.js';
+import { isDeepStrictEqual } from 'node:util';
+import { doubtHeads, examine, headOf } from '../transcripts/catalog.js';
 import { copiedBytes } from '../transcripts/codex/forks.js';
 import type { Head } from '../transcripts/format.js';
 import type { Passage } from '../transcripts/passage.js';
@@ -20,8 +21,8 @@ export interface Volume {
   changed: number;
   /** Its head, if that had been read when the search's scope was settled. */
   head: Head | undefined;
-  /** It has another name, by which it can be written unreported. */
-  linked: boolean;
+  /** When it says that it was last written, which decides between it and a copy. */
+  modified: number;
 }
 
 /** The transcripts of one search, as they are on disk now. */
@@ -36,14 +37,16 @@ export class Shelf {
   constructor(library: Library, scope: Scope) {
     this.library = library;
     this.scope = scope;
+    doubtHeads();
     this.#sources = sourcesOf(scope);
     for (const source of this.#sources) {
       const { transcript } = source;
-      const stats = statOf(transcript.path);
+      const { head } = transcript;
+      const stats = examine(transcript);
       if (!stats) continue;
       const index = library.indexOf(transcript);
       this.attempt(source, () => {
-        const volume = { source, index, rank: this.volumes.length, changed: 0, head: transcript.head, linked: false };
+        const volume = { source, index, rank: this.volumes.length, changed: 0, head, modified: 0 };
         refresh(volume, stats);
         this.volumes.push(volume);
       });
@@ -57,12 +60,12 @@ export class Shelf {
     for (const volume of this.volumes) {
       const { transcript } = volume.source;
       const isChanged = changed.size > 0 && changed.has(transcript.path);
-      if (!isChanged && !volume.linked && volume.index.isAtRest) continue;
-      const stats = statOf(transcript.path);
-      if (!stats) return false;
+      if (!isChanged && volume.index.isAtRest) continue;
+      const stats = examine(transcript);
+      if (!stats || stats.mtimeMs < volume.modified) return false;
       this.attempt(volume.source, () => refresh(volume, stats));
       // Its head says whether it belongs here, and whose it is.
-      if ((isChanged || volume.linked) && (headOf(transcript) ?? null) !== volume.head) return false;
+      if (isChanged && !isDeepStrictEqual(headOf(transcript) ?? null, volume.head)) return false;
       met += Number(isChanged);
     }
     if (met < changed.size || this.unreadable.size > 0) return false;
@@ -125,7 +128,7 @@ export class Shelf {
 
 function refresh(volume: Volume, stats: Stats): void {
   const { transcript } = volume.source;
-  if (volume.index.refresh(stats)) transcript.head = transcript.copied = undefined;
+  if (volume.index.refresh(stats)) transcript.copied = undefined;
   volume.changed = stats.ctimeMs;
-  volume.linked = stats.nlink > 1;
+  volume.modified = stats.mtimeMs;
 }

@@ -21,6 +21,11 @@ export interface Transcript {
   /** The same for every copy of it, and its own for each file of a conversation. */
   readonly name: string;
   head?: Head;
+  /** Its change time when it was last examined, and the round in which that was. */
+  changed?: number;
+  round?: number;
+  /** It had a hard link then. */
+  linked?: boolean;
   /** See `copiedBytes`. */
   copied?: number;
 }
@@ -45,6 +50,7 @@ const ROOTS = { claude: { projects: 1 }, codex: { sessions: 3, archived_sessions
 
 const folders = new Map<string, Folder>();
 let departed = 0;
+let round: number | undefined;
 
 /** Grows whenever a listing finds that a transcript or a folder has gone. */
 export function departures(): number {
@@ -79,11 +85,30 @@ export function transcriptAt(home: Home, file: string): Transcript | undefined {
     id,
     name: revert ?? id,
     head: undefined,
+    changed: undefined,
+    round: undefined,
+    linked: false,
   };
+}
+
+/** From now on, no head is given again before its file has been examined. */
+export function doubtHeads(): void {
+  round = (round ?? 0) + 1;
+}
+
+/** Asks after its file, and forgets the head of one that has changed. */
+export function examine(transcript: Transcript): fs.Stats | undefined {
+  const stats = statOf(transcript.path);
+  if (stats?.ctimeMs !== transcript.changed) transcript.head = undefined;
+  transcript.changed = stats ? settledTime(stats) : NaN;
+  transcript.round = round;
+  transcript.linked = stats !== undefined && stats.nlink > 1;
+  return stats;
 }
 
 /** Undefined for a file that cannot be read, or that holds no conversation yet. */
 export function headOf(transcript: Transcript): Head | undefined {
+  if (transcript.round !== round) examine(transcript);
   try {
     return (transcript.head ??= withFile(transcript.path, 256 * 1024, (file) =>
       readHead(file, FORMATS[transcript.vendor]),
@@ -108,6 +133,11 @@ export function statOf(file: string): fs.Stats | undefined {
   }
 }
 
+/** Its change time, or one that equals no other if it may change again under that time. */
+function settledTime({ ctimeMs }: fs.Stats): number {
+  return Date.now() - ctimeMs > CLOCK_TICK_MS ? ctimeMs : NaN;
+}
+
 function listFolder(home: Home, directory: string): Folder | undefined {
   const known = folders.get(directory);
   const stats = statOf(directory);
@@ -116,7 +146,7 @@ function listFolder(home: Home, directory: string): Folder | undefined {
   if (!stats?.isDirectory()) return undefined;
   const folder: Folder = {
     path: directory,
-    changed: Date.now() - stats.ctimeMs > CLOCK_TICK_MS ? stats.ctimeMs : NaN,
+    changed: settledTime(stats),
     folders: [],
     transcripts: [],
     links: [],
@@ -125,6 +155,8 @@ function listFolder(home: Home, directory: string): Folder | undefined {
   for (const entry of entriesOf(directory)) {
     const file = `${directory}/${entry.name}`;
     const kind = entry.isSymbolicLink() ? statOf(file) : entry;
+    // A link's target can come with no change to the folder.
+    if (!kind) folder.changed = NaN;
     if (kind?.isDirectory()) folder.folders.push(file);
     const transcript = kind?.isFile() ? (before.get(file) ?? transcriptAt(home, file)) : undefined;
     if (!transcript) continue;

@@ -1,7 +1,7 @@
 // How transcripts belong together: a conversation's own files, what they go on from, and its helpers' files.
 import fs from 'node:fs';
 import path from 'node:path';
-import { headOf, type Home, isHelper, listHome, listTree, statOf, type Transcript } from './catalog.js';
+import { examine, headOf, type Home, isHelper, listHome, listTree, statOf, type Transcript } from './catalog.js';
 
 /** Some of a transcript: the bytes before `end`, and in them the records no later than `until`. */
 export interface Stretch {
@@ -31,7 +31,7 @@ export function distinct(transcripts: Transcript[]): Transcript[] {
 
 /** A conversation whose workspace moved can lie in two of Claude's project folders. */
 function supersedes(one: Transcript, other: Transcript): boolean {
-  return one.vendor === 'claude' && (statOf(one.path)?.mtimeMs ?? 0) > (statOf(other.path)?.mtimeMs ?? 0);
+  return one.vendor === 'claude' && (examine(one)?.mtimeMs ?? 0) > (examine(other)?.mtimeMs ?? 0);
 }
 
 /** The file that a conversation is writing now: each revert starts another, with a later name. */

@@ -55,6 +55,50 @@ t.test('a file whose first record, written later, takes it into or out of the se
   t.same(await found('latecomer', shop), ['latecomer']);
 });
 
+t.test('a file that is rewritten with another workspace moves there', async (t) => {
+  const [from, to] = [{ cwd: '/srv/from' }, { cwd: '/srv/elsewhere' }];
+  const [file, moved] = [place('moved'), lines(claude.reply('nomad', to))];
+  for (const first of [from, to]) {
+    await remembered(sandbox.write(file, lines(claude.reply('nomad', from))));
+    t.same(await found('nomad', from), ['nomad']);
+    await found('nothing');
+    fs.writeFileSync(file, moved);
+    const expected = first === to ? ['nomad'] : [];
+    t.same([await found('nomad', first), await found('nomad', first)], [expected, expected], first.cwd);
+    await found('nothing');
+  }
+});
+
+t.test('a hard link that comes into the search by a write at its other end', async (t) => {
+  const [original, shop] = [sandbox.write('elsewhere/empty', ''), { cwd: '/srv/shop' }];
+  fs.mkdirSync(path.dirname(place('empty')));
+  fs.linkSync(original, place('empty'));
+  await remembered(place('empty'));
+  await found('nothing', shop);
+  fs.appendFileSync(original, said('outsider'));
+  t.same(await found('outsider', shop), ['outsider']);
+});
+
+t.test('of two copies, the one that becomes the older gives way', async (t) => {
+  const other = sandbox.write(path.join(home, 'projects/twin-too/twin.jsonl'), said('twin one'));
+  await remembered(other);
+  const file = sandbox.write(place('twin'), said('twin two'));
+  await remembered(file);
+  t.same(await found('twin'), ['twin two']);
+  fs.appendFileSync(file, '\n');
+  await remembered(file);
+  fs.utimesSync(file, 1, 1);
+  t.same(await found('twin'), ['twin one']);
+});
+
+t.test('a symbolic link whose target comes later', async (t) => {
+  const folder = sandbox.mkdir(path.dirname(place('dangling')));
+  fs.symlinkSync(path.join(sandbox.workspace, 'target'), place('dangling'));
+  await remembered(folder);
+  sandbox.write('target', said('mounted'));
+  t.same(await found('mounted'), ['mounted']);
+});
+
 t.test('a side file that comes later', async (t) => {
   const side = path.join(home, 'projects/side/side/tool-results/big.txt');
   fs.mkdirSync(path.dirname(side), { recursive: true });
