@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { doubtHeads, examine, headOf } from '../transcripts/catalog.js';
-import { copiedBytes } from '../transcripts/codex/forks.js';
+import { copiedBytes, forgetCopies } from '../transcripts/codex/forks.js';
 import type { Head } from '../transcripts/format.js';
 import type { Passage } from '../transcripts/passage.js';
 import type { Library } from './index/library.js';
@@ -128,7 +128,7 @@ export class Shelf {
 
 function refresh(volume: Volume, stats: Stats): void {
   const { transcript } = volume.source;
-  if (volume.index.refresh(stats)) transcript.copied = undefined;
+  if (volume.index.refresh(stats)) forgetCopies(transcript);
   volume.changed = stats.ctimeMs;
   volume.modified = stats.mtimeMs;
 }

@@ -26,8 +26,6 @@ export interface Transcript {
   round?: number;
   /** It had a hard link then. */
   linked?: boolean;
-  /** See `copiedBytes`. */
-  copied?: number;
 }
 
 export interface Folder {

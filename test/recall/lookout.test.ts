@@ -69,6 +69,17 @@ t.test('a file that is rewritten with another workspace moves there', async (t) 
   }
 });
 
+t.test("a fork's copy counts once its parent has lost the original", async (t) => {
+  const rollout = (id: string) => path.join(sandbox.home, `.codex/sessions/rollout-2026-05-01T00-00-00-${id}.jsonl`);
+  const [meta, original] = [codex.meta('stem'), codex.reply('heirloom')];
+  sandbox.write(rollout('stem'), lines(meta, original));
+  const fork = lines(codex.meta('twig', { forked_from_id: 'stem' }), codex.reply('heirloom'), codex.reply('its own'));
+  await remembered(sandbox.write(rollout('twig'), fork));
+  t.same(await found('heirloom'), ['heirloom']);
+  fs.writeFileSync(rollout('stem'), lines(meta));
+  t.same(await found('heirloom'), ['heirloom']);
+});
+
 t.test('a hard link that comes into the search by a write at its other end', async (t) => {
   const [original, shop] = [sandbox.write('elsewhere/empty', ''), { cwd: '/srv/shop' }];
   fs.mkdirSync(path.dirname(place('empty')));

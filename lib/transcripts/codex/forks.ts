@@ -12,10 +12,14 @@ const TIME_ORDERED_ID = /^[\da-f]{8}-[\da-f]{4}-7/;
 /** A copy is written in one burst. */
 const PAUSE_MS = 1000;
 
+/** By path, the copies whose ends have been found. */
+const copies = new Map<string, { bytes: number; parent: string | undefined }>();
+
 /** How much of a fork's or a helper's rollout is a copy of its parent's. The copy has new times, and often no ids. */
 export function copiedBytes(transcript: Transcript): number {
   const head = headOf(transcript);
-  if (!head || transcript.copied !== undefined) return transcript.copied ?? 0;
+  const known = copies.get(transcript.path);
+  if (!head || known) return known?.bytes ?? 0;
   return withFile(transcript.path, Infinity, (file) => {
     let previous = Infinity;
     let told = false;
@@ -26,11 +30,22 @@ export function copiedBytes(transcript: Transcript): number {
       const parent = told ? undefined : parentOf(transcript, head);
       if (parent) return withFile(parent.path, Infinity, (original) => sharedBytes(transcript, file, original));
       const time = timeOf(record) ?? previous;
-      if (own ?? time - previous > PAUSE_MS) return (transcript.copied = start);
+      if (own ?? time - previous > PAUSE_MS) return endsAt(transcript, start);
       previous = time;
     }
     return file.size;
   });
+}
+
+/** For a file that was rewritten. What its forks share with it may have changed too. */
+export function forgetCopies({ path, name }: Transcript): void {
+  copies.delete(path);
+  for (const [fork, { parent }] of copies) if (parent === name) copies.delete(fork);
+}
+
+function endsAt(transcript: Transcript, bytes: number): number {
+  copies.set(transcript.path, { bytes, parent: headOf(transcript)?.forkOf });
+  return bytes;
 }
 
 function parentOf({ vendor, home }: Transcript, { forkOf }: Head): Transcript | undefined {
@@ -41,7 +56,7 @@ function parentOf({ vendor, home }: Transcript, { forkOf }: Head): Transcript | 
 function sharedBytes(transcript: Transcript, file: TranscriptFile, parent: TranscriptFile): number {
   const originals = itemsOf(parent);
   for (const { item, start } of itemsOf(file)) {
-    if (item !== originals.next().value?.item) return (transcript.copied = start);
+    if (item !== originals.next().value?.item) return endsAt(transcript, start);
   }
   return file.size;
 }
