@@ -105,7 +105,8 @@ export class Walk {
     // That guess only orders the walk. Old records can be appended again, so it must not end it.
     if (changed < this.#query.since) return;
     this.#addLead(volume, time, gap.end, () => {
-      const segment = volume.index.fill(gap, this.#shelf.library.builder, this.#shelf.library.skims);
+      const { builder, skims } = this.#shelf.library;
+      const segment = volume.index.fill(gap, volume.source.transcript.vendor, builder, skims);
       this.#progress.done += segment.end - segment.start;
       this.#watcher.progress(this.#progress);
       this.#addSegment(volume, segment);

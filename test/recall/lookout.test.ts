@@ -80,6 +80,13 @@ t.test("a fork's copy counts once its parent has lost the original", async (t) =
   t.same(await found('heirloom'), ['heirloom']);
 });
 
+t.test('a rollout that was searched as a file while it was too empty to tell its vendor', async (t) => {
+  const file = sandbox.write(path.join(sandbox.home, '.codex/sessions/rollout-2026-05-01T00-00-00-blank.jsonl'), '');
+  await found('nothing', { file });
+  fs.appendFileSync(file, lines(codex.meta('blank'), codex.reply('filled in')));
+  t.same(await found('filled in'), ['filled in']);
+});
+
 t.test('a hard link that comes into the search by a write at its other end', async (t) => {
   const [original, shop] = [sandbox.write('elsewhere/empty', ''), { cwd: '/srv/shop' }];
   fs.mkdirSync(path.dirname(place('empty')));

@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import type { Vendor } from '../../protocol/sessions.js';
 import { CLOCK_TICK_MS, type Transcript } from '../../transcripts/catalog.js';
 import { TranscriptFile } from '../../transcripts/file.js';
 import { sideFileStamp } from '../../transcripts/side-files.js';
@@ -15,7 +16,6 @@ export class TranscriptIndex {
   /** In the order of the file. There may be gaps between them. */
   segments: Segment[] = [];
 
-  readonly #transcript: Transcript;
   readonly #indexFile: string;
   readonly #onUse: (index: TranscriptIndex) => void;
   #subject: Subject;
@@ -24,7 +24,6 @@ export class TranscriptIndex {
   /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
   constructor(transcript: Transcript, indexFile: string, edition: string, onUse: (index: TranscriptIndex) => void) {
     const { subject, segments } = readIndexFile(indexFile);
-    this.#transcript = transcript;
     this.#indexFile = indexFile;
     this.#onUse = onUse;
     this.#subject = { path: transcript.path, edition, stamp: '', settled: false, size: 0, trusted: 0 };
@@ -51,7 +50,7 @@ export class TranscriptIndex {
 
   get file(): TranscriptFile {
     this.#onUse(this);
-    return (this.#file ??= TranscriptFile.open(this.#transcript.path));
+    return (this.#file ??= TranscriptFile.open(this.#subject.path));
   }
 
   get gaps(): Range[] {
@@ -87,8 +86,8 @@ export class TranscriptIndex {
   }
 
   /** Indexes the last segment of a gap. */
-  fill(gap: Range, builder: Builder, skims: Skims): Segment {
-    const built = builder.build(this.file, this.#transcript.vendor, gap);
+  fill(gap: Range, vendor: Vendor, builder: Builder, skims: Skims): Segment {
+    const built = builder.build(this.file, vendor, gap);
     const segment = appendSegment(this.#indexFile, this.#subject, built);
     skims.adopt(segment, built.skimTable);
     this.segments.splice(this.segments.findLastIndex(({ start }) => start < segment.start) + 1, 0, segment);
