@@ -8,7 +8,7 @@ import { capThisProcess } from '../support/cap.cjs';
 import { claudeRecords, codexRecords } from '../transcripts/records.js';
 import { DEEP_JSON, lengthen, longRuns, placesIn, replacePlace } from './oversized.js';
 
-capThisProcess(600, 45);
+capThisProcess(1400, 60);
 const selection = claude.typed('<ide_selection>The user selected this line of code</ide_selection>');
 
 for (const [vendor, write, records] of [

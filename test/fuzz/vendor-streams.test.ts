@@ -10,7 +10,7 @@ import { recording, Replay, streams, type Line } from '../engines/replay.js';
 import { capThisProcess } from '../support/cap.cjs';
 import { DEEP_JSON, lengthen, longRuns, replacePlace } from './oversized.js';
 
-capThisProcess(500, 30);
+capThisProcess(800, 30);
 const SEEDED = { seed: 3, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) };
 
 const anyJson = fc.oneof(

@@ -10,7 +10,7 @@ function used() {
   return { megabytes: process.memoryUsage.rss() / 2 ** 20, seconds: (user + system) / 1e6 };
 }
 
-/** Kills this process once it has used that much more than it has now. */
+/** Kills this process once it has used that much more than it has now. Garbage counts, so allow twice the usual. */
 function capThisProcess(megabytes, seconds) {
   const cap = { megabytes, seconds };
   new Worker(__filename, { workerData: { cap, before: used() }, execArgv: [], env: {} }).unref();

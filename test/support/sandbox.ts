@@ -3,8 +3,12 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import processOnSpawn from 'process-on-spawn';
 import { connect } from '../../lib/client/connect.js';
 import { isAlive, until } from './wait.js';
+
+// tap would add its own loader to every environment, so that no program ran as it does for a user, or as fast.
+processOnSpawn.removeAllListeners();
 
 export const projectRoot = path.resolve(import.meta.dirname, '../..');
 export const binDirectory = path.join(projectRoot, 'bin');
