@@ -14,19 +14,21 @@ interface Label {
 
 const labels = new WeakMap<Transcript, { stamp: string; scrubber: Scrubber; label: Label }>();
 
-export function hitOf(shelf: Shelf, found: Found, { call }: Scrubbed, text: string, scrubber: Scrubber): Hit {
+export function hitOf(shelf: Shelf, found: Found, { call, tool }: Scrubbed, text: string, scrubber: Scrubber): Hit {
   const { volume, passage } = found;
   const { session, transcript, helper } = volume.source;
+  const { cwd, title } = labelOf(shelf, volume, scrubber);
   return {
     id: idOf(passage),
     session,
-    ...labelOf(shelf, volume, scrubber),
+    cwd,
+    title,
     engine: transcript.vendor,
     time: new Date(passage.time).toISOString(),
     kind: passage.kind,
     helper: helper || passage.helper !== undefined,
     compacted: shelf.isCompacted(volume, passage),
-    tool: passage.call && scrubber.scrub(passage.call.tool).toWellFormed(),
+    tool: tool?.toWellFormed(),
     call: call?.toWellFormed(),
     failed: passage.failed,
     text: text.toWellFormed(),

@@ -13,6 +13,7 @@ export interface Scrubbed {
   folded: string;
   /** The start of the call that an output answers. */
   call?: string;
+  tool?: string;
 }
 
 /** The part of its call in which an output's other terms may lie. */
@@ -45,7 +46,8 @@ export function scrubPassage(passage: Passage, scrubber: Scrubber): Scrubbed {
   if (known?.scrubber === scrubber) return known;
   const text = scrubber.scrub(passage.text);
   const folded = (!text.includes(REDACTED) && foldedTexts.get(passage)) || matchable(text);
-  const scrubbed = { text, folded, call: scrubbedCallStart(passage, scrubber), scrubber };
+  const tool = passage.call && scrubber.scrub(passage.call.tool);
+  const scrubbed = { text, folded, call: scrubbedCallStart(passage, scrubber), tool, scrubber };
   scrubbings.set(passage, scrubbed);
   return scrubbed;
 }
