@@ -105,7 +105,8 @@ function compilePrograms(outdir) {
     });
   };
   for (const name of Object.keys(manifest.bin)) bundleCommand(name);
-  bundleCommand('completion', 'oct', NEVER_RUN_BY_COMPLETION);
+  bundleCommand('oct-web');
+  bundleCommand('oct-completion', 'oct', NEVER_RUN_BY_COMPLETION);
 }
 
 /**

@@ -6,7 +6,7 @@ import { ScrubStream } from '../../lib/secrets/stream.js';
 import { claudeConversation, typedInClaude } from '../agent/transcripts.js';
 import { noise } from '../secrets/samples.js';
 import { projectRoot, Sandbox } from '../support/sandbox.js';
-import { bareNode, race, report, round, timed, wholeProcess, type BenchOptions } from './measure.js';
+import { race, report, reportStart, round, timed, wholeProcess, type BenchOptions } from './measure.js';
 
 export async function run(options: BenchOptions) {
   const texts = options.transcripts ? stringsOf(options.transcripts) : ownSource();
@@ -78,16 +78,12 @@ async function starts(box: Sandbox, { quick }: BenchOptions) {
   };
   const hello = { id: 1, method: 'initialize', params: {} };
   const search = { id: 2, method: 'tools/call', params: { name: 'recall', arguments: { query: 'heron' } } };
-  const { node, ...ms } = await race(quick ? 3 : 25, {
-    node: bareNode(box),
+  const starting = {
     '`oct-mcp`, listing its tools': fed('oct-mcp', 'recall', hello, { id: 2, method: 'tools/list' }),
     '`oct-mcp`, with one search': fed('oct-mcp', 'is grey', hello, search),
     '`oct-hook`': fed('oct-hook', '[oct recall]', { source: 'compact', session_id: id }),
-  });
-  for (const [work, time] of Object.entries(ms)) {
-    const measured = `${round(time / node)}x a bare Node start (${round(time)} ms)`;
-    report(`${work}, whole process`, measured, 'at most 1.5x', time / node <= 1.5);
-  }
+  };
+  for (const [name, work] of Object.entries(starting)) await reportStart(box, name, work, quick ? 3 : 30, 1.5);
 }
 
 async function archiving(box: Sandbox, texts: string[], { quick }: BenchOptions) {

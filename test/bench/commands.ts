@@ -4,7 +4,18 @@ import { WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
 import { seedMessages } from '../support/seed.js';
 import { TerminalConversation } from '../support/transcript.js';
-import { bareNode, median, race, report, round, timed, usageOf, wholeProcess, type BenchOptions } from './measure.js';
+import {
+  bareNode,
+  median,
+  race,
+  report,
+  reportStart,
+  round,
+  timed,
+  usageOf,
+  wholeProcess,
+  type BenchOptions,
+} from './measure.js';
 
 const prose = (n: number) => `Message ${n}: ${'the quick brown fox jumps over the lazy dog. '.repeat(1 + (n % 12))}`;
 
@@ -44,12 +55,9 @@ async function smallRequests(sandbox: Sandbox, rounds: number) {
     'oct-compact -s small --dry-run',
     'oct-attach -s small note.txt',
   ];
-  const contenders = lines.map((line) => [line, wholeProcess(sandbox, line.split(' ')[0]!, line.split(' ').slice(1))]);
-  const times = await race<string>(rounds, { bare: bareNode(sandbox), ...Object.fromEntries(contenders) });
-  report('A bare Node start', `${round(times.bare!)} ms`);
   for (const line of lines) {
-    const ratio = times[line]! / times.bare!;
-    report(`\`${line}\``, `${round(times[line]!)} ms, ${round(ratio)}x`, 'at most 1.5x', ratio <= 1.5);
+    const [command, ...args] = line.split(' ');
+    await reportStart(sandbox, `\`${line}\``, wholeProcess(sandbox, command!, args), rounds, 1.5);
   }
 }
 

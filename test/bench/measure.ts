@@ -50,6 +50,24 @@ export function wholeProcess(sandbox: Sandbox, command: string, args: string[], 
 /** Node running an empty script. */
 export const bareNode = (sandbox: Sandbox) => wholeProcess(sandbox, 'node', [sandbox.write('../empty.cjs', '')]);
 
+/** Reports a whole process against a bare Node. Each run has its own beside it, as a machine's speed drifts. */
+export async function reportStart(
+  sandbox: Sandbox,
+  name: string,
+  work: () => unknown,
+  rounds: number,
+  target?: number,
+) {
+  const node = bareNode(sandbox);
+  const pairs = [];
+  await work();
+  for (let count = 0; count < rounds; count++) pairs.push({ bare: await timed(node), ms: await timed(work) });
+  const ratio = median(pairs.map(({ bare, ms }) => ms / bare));
+  const measured = `${round(median(pairs.map(({ ms }) => ms)))} ms, ${round(ratio)}x a bare Node`;
+  if (target) report(name, measured, `at most ${target}x`, ratio <= target);
+  else report(name, measured);
+}
+
 /** Linux only: resident megabytes now and at their peak, and CPU milliseconds so far. */
 export function usageOf(pid: number) {
   const status = fs.readFileSync(`/proc/${pid}/status`, 'utf8');

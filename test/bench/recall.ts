@@ -11,6 +11,7 @@ import {
   percentile,
   race,
   report,
+  reportStart,
   round,
   timed,
   usageOf,
@@ -117,13 +118,7 @@ async function oneSession(vendor: Vendor, sandbox: Sandbox, { transcripts, quick
   const command = eachInTurn(queries, ({ q }) =>
     wholeProcess(sandbox, 'oct-recall', ['-s', session.id, '-q', q], [0, 1]),
   );
-  const { oct, bare } = await race(2 * queries.length, { oct: command, bare: bareNode(sandbox) });
-  row(
-    '`oct-recall`, whole process',
-    `${round(oct)} ms, ${round(oct / bare)}x a bare Node`,
-    'at most 1.5x',
-    oct / bare <= 1.5,
-  );
+  await reportStart(sandbox, `${vendor}: \`oct-recall\`, whole process`, command, 2 * queries.length, 1.5);
 
   const before = indexBytes();
   await restart({ keepIndex: true });
