@@ -9,10 +9,11 @@ export async function runAttached(
   where: Pick<SpawnOptions, 'cwd' | 'env'> = {},
 ): Promise<ExitCode> {
   const [{ spawn }, { constants }] = await Promise.all([import('node:child_process'), import('node:os')]);
-  const child = spawn(program, args, { ...where, stdio: 'inherit' });
   // The terminal sends these to the child as well, and it decides what they mean.
   for (const signal of ['SIGINT', 'SIGQUIT'] as const) process.on(signal, () => {});
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  // Only now: a signal that came once it ran, but before those were set, would leave it behind.
+  const child = spawn(program, args, { ...where, stdio: 'inherit' });
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
   return (code ?? 128 + constants.signals[signal]) as ExitCode;
 }
