@@ -1,4 +1,3 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Client } from '../client/connect.js';
 import { EXIT, type ExitCode, OctError } from '../protocol/errors.js';
@@ -10,6 +9,7 @@ import { RECALL_OPTIONS, type RecallOptions } from './recall/options.js';
 import { conversationRows, hitStyle, withProgress } from './recall/printing.js';
 import { defineCommand } from './shell/command.js';
 import { namedSession, pickSession, reachDaemon } from './shell/daemon.js';
+import { workspacePath } from './shell/options.js';
 import { print, tell } from './shell/output.js';
 
 export const command = defineCommand({
@@ -41,13 +41,8 @@ async function queryOf(words: string[]): Promise<string> {
 
 async function scopeOf(client: Client, { session, cwd, all, file, helpers }: RecallOptions): Promise<RecallScope> {
   if (file !== undefined) return { file: resolve(file), helpers };
-  if (cwd !== undefined) return { cwd: realFolder(cwd), helpers };
+  if (cwd !== undefined) return { cwd: workspacePath(cwd), helpers };
   return all ? { all, helpers } : { session: await pickSession(client, session), helpers };
-}
-
-/** Vendors write down real paths. A folder that is gone may still have conversations. */
-function realFolder(folder: string): string {
-  return existsSync(folder) ? realpathSync(folder) : resolve(folder);
 }
 
 async function search(client: Client, q: string, options: RecallOptions): Promise<ExitCode> {
