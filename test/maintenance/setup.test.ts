@@ -136,6 +136,31 @@ await t.test('undo leaves the empty lists, tables and files that the user had', 
   t.same(box.files(), {}, 'and then forgets them');
 });
 
+await t.test('undo restores a blank, and a last line with no end, to the byte', async (t) => {
+  for (const original of [
+    { [SETTINGS]: '', [STATE]: '\ufeff \r\n', [HOOKS]: '{\n}', [CONFIG]: 'model = "o"' },
+    {
+      [SETTINGS]: '{"permissions": {"allow": [\n]}, "hooks": { }}',
+      [CONFIG]: '[mcp_servers.mine]\r\ncommand = "mine"\r\n\r\n# The end',
+    },
+  ]) {
+    const box = new Home(t).put(original);
+    await box.setup();
+    t.match(box.data(CONFIG).mcp_servers, { oct: { env: { OCT_HOME: box.octHome } } });
+    await box.setup('--undo');
+    t.same(box.files(), original);
+  }
+});
+
+await t.test('undo leaves an allow rule that the user wrote', async (t) => {
+  const original = { [SETTINGS]: '{"permissions": {"allow": ["mcp__oct__recall"]}}' };
+  const box = new Home(t).put(original);
+  t.match(await box.setup('--undo'), { stderr: 'nothing to undo' });
+  await box.setup();
+  await box.setup('--undo');
+  t.same(box.files(), original);
+});
+
 await t.test('any change to any JSON gives the JSON that was asked for', async (t) => {
   const leaf = fc.constantFrom(1, 'a', null, [], {}, [1, 'a'], { a: 1 });
   const table = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.oneof(leaf, fc.array(leaf)), {
@@ -163,6 +188,7 @@ await t.test('in an empty home with an odd name, its hook and cron line run, and
   t.match(await bare(cron.replaceAll('\\%', '%')), { code: 0, stdout: /^$/, stderr: /^$/ });
   t.ok(fs.existsSync(path.join(env.OCT_HOME, 'archive')));
 
+  fs.cpSync(env.OCT_HOME, box.octHome, { recursive: true });
   await box.setup();
   t.equal(box.data(HOOKS).hooks.SessionStart.length, 1, 'a move updates the entry');
   t.equal(box.data(CONFIG).mcp_servers.oct.env.OCT_HOME, box.octHome);

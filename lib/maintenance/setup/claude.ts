@@ -3,6 +3,7 @@ import { claudeStateFile, octPaths, vendorHomes } from '../../config/paths.js';
 import { ConfigFile } from './config-file.js';
 import { hookGroup, setHook, setServer } from './entries.js';
 import { json } from './json.js';
+import { readRecord } from './record.js';
 
 const ALLOWED = ['permissions', 'allow'];
 /** Claude Code asks before it runs any MCP tool, even one that only reads. */
@@ -19,8 +20,10 @@ export function editClaude(env: NodeJS.ProcessEnv, install: boolean): ConfigFile
   const settings = readClaudeSettings(home);
   setHook(settings, own && hookGroup('compact', own));
   const rules = settings.list(ALLOWED);
-  if (rules.includes(RECALL_RULE) !== install) {
-    settings.set(ALLOWED, install ? [...rules, RECALL_RULE] : rules.filter((rule) => rule !== RECALL_RULE));
+  if (install && !rules.includes(RECALL_RULE)) settings.set(ALLOWED, [...rules, RECALL_RULE]);
+  if (!install && readRecord(octPaths(env).setup, settings).rules.includes(RECALL_RULE)) {
+    const others = rules.filter((rule) => rule !== RECALL_RULE);
+    settings.set(ALLOWED, others);
   }
 
   const state = new ConfigFile(claudeStateFile(env), json);

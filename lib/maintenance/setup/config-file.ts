@@ -11,12 +11,16 @@ export interface Format {
   parse(text: string): unknown;
   /** `text` with what `data` holds at the `changed` keys, and all else as it was. New lines end in `lineEnd`. */
   render(text: string, data: Table, changed: string[][], lineEnd: string): string;
+  /** Where the value at `keys` is written, in a format whose blanks lose their spacing when they are filled. */
+  locate?(text: string, keys: string[]): [start: number, end: number];
 }
 
 /** A list or a table with nothing in it. With no keys it is the whole file. */
 export interface Blank {
   keys: string[];
   value: Table | unknown[];
+  /** How it was written. */
+  text: string | undefined;
 }
 
 interface Change {
@@ -35,7 +39,7 @@ export class ConfigFile {
   readonly #text: string;
   readonly #data: Table;
   readonly #changed: string[][] = [];
-  #staysIfEmpty = false;
+  #restored: Blank[] = [];
 
   constructor(file: string, format: Format) {
     this.path = file;
@@ -87,9 +91,9 @@ export class ConfigFile {
   restore(blanks: Blank[]): void {
     for (const { keys, value } of blanks) {
       const touched = this.#changed.some((changed) => isDeepStrictEqual(changed.slice(0, keys.length), keys));
-      if (keys.length === 0) this.#staysIfEmpty = true;
-      else if (touched && this.#get(keys) === undefined) assign(this.#data, keys, value);
+      if (touched && this.#get(keys) === undefined) assign(this.#data, keys, value);
     }
+    this.#restored = blanks.filter(({ keys, value }) => isDeepStrictEqual(this.#get(keys), value));
   }
 
   /** The file's new text, with its own byte-order mark and line ends. Empty if nothing is left in it. */
@@ -97,7 +101,8 @@ export class ConfigFile {
     const mark = this.#text.startsWith('\ufeff') ? '\ufeff' : '';
     const lineEnd = /\r?\n/.exec(this.#text)?.[0] ?? '\n';
     try {
-      return mark + this.#format.render(this.#plainText(), this.#data, this.#changed, lineEnd);
+      const text = this.#format.render(this.#plainText(), this.#data, this.#changed, lineEnd);
+      return mark + this.#restored.reduce((whole, blank) => this.#respell(whole, blank), text);
     } catch (error) {
       throw this.refuse(messageOf(error));
     }
@@ -120,7 +125,7 @@ export class ConfigFile {
   save(): void {
     const text = this.render();
     const stats = fs.lstatSync(this.path, { throwIfNoEntry: false });
-    const stays = this.#staysIfEmpty || stats?.isSymbolicLink();
+    const stays = this.#restored.some(({ keys }) => keys.length === 0) || stats?.isSymbolicLink();
     if (!stays && /^(?:\{\})?$/.test(text.trim())) return fs.rmSync(this.path, { force: true });
     const target = stats ? fs.realpathSync(this.path) : this.path;
     const staging = `${target}.oct-${process.pid}`;
@@ -137,10 +142,21 @@ export class ConfigFile {
   #noteBlanks(keys: string[]): void {
     if (!fs.existsSync(this.path)) return;
     for (let depth = 0; depth <= keys.length; depth++) {
-      const value = this.#get(keys.slice(0, depth)) as Blank['value'] | undefined;
-      if (value && Object.keys(value).length === 0)
-        this.blanks.push({ keys: keys.slice(0, depth), value: structuredClone(value) });
+      const outer = keys.slice(0, depth);
+      const value = this.#get(outer) as Blank['value'] | undefined;
+      if (!value || Object.keys(value).length > 0) continue;
+      const place = this.#format.locate?.(this.#plainText(), outer);
+      this.blanks.push({
+        keys: outer,
+        value: structuredClone(value),
+        text: place && this.#plainText().slice(...place),
+      });
     }
+  }
+
+  #respell(whole: string, { keys, text }: Blank): string {
+    const place = this.#format.locate?.(whole, keys);
+    return place && text !== undefined ? whole.slice(0, place[0]) + text + whole.slice(place[1]) : whole;
   }
 
   #get(keys: string[]): unknown {

@@ -13,6 +13,14 @@ export const json: Format = {
     const root = parseTree(text)!;
     return text.slice(0, root.offset) + new Source(text, lineEnd).rewrite(root, data) + text.slice(endOf(root));
   },
+  locate(text, keys) {
+    if (keys.length === 0) return [0, text.length];
+    const node = keys.reduce(
+      (table, key) => table.children!.findLast(({ children }) => children![0]!.value === key)!.children![1]!,
+      parseTree(text)!,
+    );
+    return [node.offset, endOf(node)];
+  },
 };
 
 /** A member of an object or a list as it will be written, and the place that it had, if any. */

@@ -5,10 +5,10 @@ import { ownProgram } from '../../config/installation.js';
 import { octPaths, VENDOR_HOME_VARIABLES, vendorHomes } from '../../config/paths.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
 import { shellLine } from '../../config/shell-line.js';
-import { readBlanks, recordBlanks } from './blanks.js';
 import { editClaude } from './claude.js';
 import { editCodex } from './codex.js';
 import type { ConfigFile } from './config-file.js';
+import { readRecord, updateRecord } from './record.js';
 
 const EDITORS = { claude: editClaude, codex: editCodex };
 
@@ -22,7 +22,7 @@ export function presentVendors(env: NodeJS.ProcessEnv): Vendor[] {
 export function planSetup(vendors: readonly Vendor[], env: NodeJS.ProcessEnv, { undo = false } = {}): ConfigFile[] {
   const files = vendors.flatMap((vendor) => EDITORS[vendor](env, !undo)).filter(({ changes }) => changes.length > 0);
   for (const file of files) {
-    if (undo) file.restore(readBlanks(octPaths(env).setup, file));
+    if (undo) file.restore(readRecord(octPaths(env).setup, file).blanks);
     file.render();
   }
   return files;
@@ -31,7 +31,7 @@ export function planSetup(vendors: readonly Vendor[], env: NodeJS.ProcessEnv, { 
 /** All are known to be writable before any is changed. */
 export function saveAll(files: ConfigFile[], env: NodeJS.ProcessEnv, { undo = false } = {}): void {
   for (const file of files) file.checkWritable();
-  recordBlanks(octPaths(env).setup, files, undo);
+  updateRecord(octPaths(env).setup, files, undo);
   for (const file of files) file.save();
 }
 

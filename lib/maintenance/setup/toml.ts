@@ -3,16 +3,21 @@ import { parse, stringify } from 'smol-toml';
 import { isObject } from '../../protocol/json.js';
 import type { Format, Table } from './config-file.js';
 
-/** Comments and layout stay, since only whole tables are cut out of the text or added to its end. */
+/**
+ * Comments and layout stay, since only whole tables are cut out of the text or added to its end. A file whose last
+ * line has no line end keeps that habit.
+ */
 export const toml: Format = {
   name: 'TOML',
   parse: parseToml,
-  render(text, data, changed, lineEnd) {
+  render(given, data, changed, lineEnd) {
+    const ended = given === '' || given.endsWith('\n');
+    let text = ended ? given : given + lineEnd;
     for (const keys of changed) {
       text = withoutTable(text, keys);
       const table = at(data, keys);
       if (table === undefined) continue;
-      const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
+      const gap = text === '' ? '' : '\n';
       const lines = stringify(keys.reduceRight((inner, key) => ({ [key]: inner }), table)).trim();
       text += `${gap}${lines}\n`.replaceAll('\n', lineEnd);
     }
@@ -20,7 +25,7 @@ export const toml: Format = {
       const keys = [...new Set(changed.map(([key]) => key))].join(' or ');
       throw new Error(`writes ${keys} inline, where oct cannot edit it safely; give each a [table] heading`);
     }
-    return text;
+    return ended ? text : text.replace(/\r?\n$/, '');
   },
 };
 
