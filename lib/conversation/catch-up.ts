@@ -9,6 +9,10 @@ const MESSAGES = 2000;
 /** About 50,000 tokens, which leaves any vendor's model room to work. */
 const VENDOR_CHARACTERS = 200_000;
 
+/** Stands in for a preface that a hook refused, lest the agent take the message for an answer to its own last words. */
+export const WITHHELD_PREFACE =
+  '<oct-catch-up>\nMore was said in this conversation, without you, and could not be passed on. Ask if the message that follows depends on it.\n</oct-catch-up>\n\n';
+
 /** The part of a conversation that an engine has not seen. */
 export interface Unseen {
   /** Stands for what came before `messages`. */

@@ -4,7 +4,7 @@ import type { Input, Outcome } from '../engines/engine.js';
 import type { Message } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { Agent } from './agent.js';
-import { asEarlier, asPreface, readUnseen } from './catch-up.js';
+import { asEarlier, asPreface, readUnseen, WITHHELD_PREFACE } from './catch-up.js';
 import { systemMessage } from './new-events.js';
 import { planLaunch, type Plan } from './plan.js';
 import { without } from './record-updates.js';
@@ -25,6 +25,9 @@ interface Delivery {
   waited: boolean;
 }
 
+/** `refused`: a hook of the user's turned away a message that had a preface. */
+type Setback = { cause: NonNullable<Outcome['cause']> } | { cause: 'refused'; reason: string };
+
 /** Gives a user's message to the engine, after all that the engine has missed, and sees the turn to its end. */
 export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, waited }: Delivery): Promise<void> {
   const { services } = turn.scribe;
@@ -36,12 +39,11 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, 
   }
   const text = message.text + (await describeImages(turn, plan, message));
 
-  for (let attempt = 0; ; attempt++) {
-    const mayRetry = ({ cause }: Outcome): boolean =>
-      !turn.signal.aborted && cause !== undefined && attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES);
-    const input = await composeInput(turn, plan, message.id, text);
-    let retrying = false;
-    const { outcome } = await agent.perform({
+  /** Returns the ending that calls for another try, if any. The turn hears all else. */
+  const send = async (input: Input, attempt: number): Promise<Setback | undefined> => {
+    let refusal: string | undefined;
+    let setback: Setback | undefined;
+    await agent.perform({
       plan,
       purpose: 'chat',
       signal: turn.signal,
@@ -50,16 +52,31 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, 
         onSent();
       },
       listener: (event) => {
-        retrying = event.type === 'turn_ended' && mayRetry(event.outcome);
-        if (!retrying) turn.hear(event);
         if (event.type === 'input_blocked' && event.id === turn.id && !event.kept && input.text !== text)
-          explainBlock(turn);
+          refusal = event.reason;
+        if (event.type === 'turn_ended' && !turn.signal.aborted) setback = setbackOf(event.outcome, refusal, attempt);
+        if (!setback) turn.hear(event);
       },
     });
-    if (!retrying) return;
+    return setback;
+  };
+
+  for (let attempt = 0; ; attempt++) {
+    let setback = await send(await composeInput(turn, plan, message.id, text), attempt);
+    // A hook judges the catch-up along with the message. Only sending less shows which of them it refused.
+    if (setback?.cause === 'refused') explainRefusal(turn, setback.reason);
+    for (const preface of [WITHHELD_PREFACE, '']) {
+      if (setback?.cause === 'refused') setback = await send({ id: turn.id, text: preface + text }, attempt);
+    }
+    if (!setback) return;
     await agent.close();
-    await (outcome.cause === 'lost' ? forgetConversation(turn) : awaitOtherProcess(turn));
+    await (setback.cause === 'lost' ? forgetConversation(turn) : awaitOtherProcess(turn));
   }
+}
+
+function setbackOf({ state, cause }: Outcome, refusal: string | undefined, attempt: number): Setback | undefined {
+  if (cause) return attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES) ? { cause } : undefined;
+  return state === 'failed' && refusal !== undefined ? { cause: 'refused', reason: refusal } : undefined;
 }
 
 async function composeInput(turn: Turn, plan: Plan, messageId: string, text: string): Promise<Input> {
@@ -88,9 +105,8 @@ function recordInstallation(turn: Turn, { session: { engine, installations }, in
   void turn.scribe.write([], (record) => ({ installations: { ...record.installations, [engine]: installation } }));
 }
 
-/** A hook judges the catch-up along with the message, and oct cannot tell which of them it refused. */
-function explainBlock({ scribe, session: { engine } }: Turn): void {
-  const text = `The earlier messages that ${engine} has not seen went with this one, and will go with the next. If the hook refuses one of those, clear the session or change the engine.`;
+function explainRefusal({ scribe, session: { engine } }: Turn, reason: string): void {
+  const text = `This message was refused along with the earlier ones that ${engine} has not seen, so it goes again without them. ${reason}`;
   void scribe.write([systemMessage(text)]);
 }
 
