@@ -5,7 +5,7 @@ import t from 'tap';
 import { connect } from '../../lib/client/connect.js';
 import { DAEMON_FLAGS, DAEMON_VARIABLES } from '../../lib/config/daemon-process.js';
 import { WatchedSession } from '../support/chat.js';
-import { Sandbox } from '../support/sandbox.js';
+import { projectRoot, Sandbox } from '../support/sandbox.js';
 import { StandIn } from '../support/stand-in.js';
 import { isAlive, until } from '../support/wait.js';
 
@@ -70,6 +70,19 @@ t.test(
     await until(() => !isAlive(vendor.pid));
   },
 );
+
+t.test("the launcher unsets each of the daemon's flags", async (t) => {
+  const sandbox = new Sandbox(t);
+  // The tag is a digest of V8's version and flags.
+  const script = `process.on('exit', () => console.error(require('node:v8').cachedDataVersionTag()));
+    process.argv = ['node', 'octd', '--help'];
+    require(${JSON.stringify(path.join(projectRoot, 'lib/launch/launch.cjs'))})('octd');`;
+  const file = path.join(sandbox.root, 'tag.cjs');
+  fs.writeFileSync(file, script);
+  const plain = await sandbox.run(process.execPath, [file]);
+  t.match(plain, { code: 0, stderr: /^\d+\n$/ });
+  t.same(await sandbox.run(process.execPath, [...DAEMON_FLAGS, file]), plain);
+});
 
 t.test('an older daemon is replaced, but not while it has work', async (t) => {
   const sandbox = new Sandbox(t);
