@@ -54,6 +54,11 @@ export class Connection {
     return this.#identity !== undefined;
   }
 
+  /** How much of one request its door may gather. */
+  get frameBytes(): number {
+    return this.#identity?.access.role === 'owner' ? LIMITS.frameBytes : LIMITS.agentFrameBytes;
+  }
+
   receive(line: string): void {
     if (this.peer.closed.aborted || line.trim() === '') return;
     let id: RequestId | null = null;
@@ -77,8 +82,12 @@ export class Connection {
     await this.peer.drained();
   }
 
+  refuseLongFrame(): void {
+    this.#refuse(new OctError('too_large', `A request may be at most ${this.frameBytes} bytes; send less at once.`));
+  }
+
   /** Ends the connection, with the reason as its last line. */
-  refuse(error: OctError): void {
+  #refuse(error: OctError): void {
     this.peer.send(encodeFrame({ id: null, error: toErrorRecord(error) }));
     this.#identity = undefined;
     setTimeout(() => this.peer.close(), LAST_WORDS_MS);
@@ -89,7 +98,7 @@ export class Connection {
     const { keys, sessions, store } = this.#daemon;
     if (this.#identity) throw new OctError('invalid', 'This connection has its key; open another for another key.');
     const { access: granted, revoked } = keys.check(key);
-    revoked.addEventListener('abort', () => this.refuse(REVOKED), { signal: this.peer.closed });
+    revoked.addEventListener('abort', () => this.#refuse(REVOKED), { signal: this.peer.closed });
     const access: Access = only && granted.role === 'owner' ? { role: 'conversation', conversation: only } : granted;
 
     if (caller.homes && granted.role === 'owner') {

@@ -6,6 +6,7 @@ import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import type { Daemon } from '../daemon.js';
 import { identifier, shape } from '../methods/fields.js';
+import { requireOwner } from '../methods/method.js';
 import { dispatch } from '../methods/table.js';
 import { bearerKey } from './bearer.js';
 import { callOf } from './http-call.js';
@@ -49,8 +50,8 @@ export function buildApp(daemon: Daemon): FastifyInstance {
   });
   app.post<SessionRoute>(
     '/api/sessions/:id/messages',
-    // No body is read for a stranger.
-    { onRequest: async (request) => void daemon.keys.check(bearerKey(request)) },
+    // No body is read for a stranger or an agent.
+    { onRequest: async (request) => requireOwner(daemon.keys.check(bearerKey(request)), 'message.send') },
     (request, reply) => {
       const params = { ...validate(anyObject, request.body, 'The body'), session: request.params.id };
       return dispatch('message.send', params, callOf(daemon, request, reply));

@@ -3,15 +3,12 @@ import { chmodSync, existsSync, rmSync, watch } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import split2 from 'split2';
-import { OctError } from '../../lib/protocol/errors.js';
-import { LIMITS } from '../../lib/protocol/limits.js';
 import { wholeLines } from '../../lib/runtime/whole-lines.js';
 import type { Daemon } from '../daemon.js';
 import { Connection } from './connection.js';
 import { keepOpen, limitConnections } from './crowd.js';
 
 const PROBE_MS = 1000;
-const TOO_LONG = new OctError('too_large', `A request may be at most ${LIMITS.frameBytes} bytes; send less at once.`);
 
 /** The caller holds the daemon's lock, so a socket that is still there is stale. */
 export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
@@ -23,8 +20,8 @@ export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
     });
     socket.on('error', () => {}).on('close', () => connection.peer.close());
     socket
-      .pipe(wholeLines(LIMITS.frameBytes))
-      .on('error', () => connection.refuse(TOO_LONG))
+      .pipe(wholeLines(() => connection.frameBytes))
+      .on('error', () => connection.refuseLongFrame())
       .pipe(split2())
       .on('data', (line: string) => connection.receive(line))
       .on('end', () => finish(socket, connection));

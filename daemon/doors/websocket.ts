@@ -12,6 +12,8 @@ import { keepOpen } from './crowd.js';
 import { errorResponse } from './http-errors.js';
 
 const PING_MS = 20_000;
+/** A header and a mask. */
+const PONG_BYTES = 6;
 
 const server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.frameBytes, clientTracking: false });
 
@@ -50,11 +52,25 @@ function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | und
     socket.ping();
   }, PING_MS);
 
-  // ws would hold a whole frame for each stranger.
-  raw.on('data', () => !connection.hasKey && raw.bytesRead > LIMITS.helloBytes && socket.terminate());
-  socket.on('pong', () => (heard = true));
+  const refuseLongFrame = (): void => {
+    socket.pause();
+    connection.refuseLongFrame();
+  };
+  // ws has one limit for all, and would hold that much for each stranger and agent.
+  let bytesDone = raw.bytesRead;
+  raw.on('data', () => {
+    if (socket.isPaused) return;
+    if (!connection.hasKey && raw.bytesRead > LIMITS.helloBytes) socket.terminate();
+    else if (raw.bytesRead - bytesDone > connection.frameBytes) refuseLongFrame();
+  });
+  socket.on('pong', () => {
+    heard = true;
+    bytesDone += PONG_BYTES;
+  });
   socket.on('message', (data: Buffer) => {
     heard = true;
+    bytesDone = raw.bytesRead;
+    if (data.length > connection.frameBytes) return refuseLongFrame();
     for (const line of linesOf(data.toString())) connection.receive(line);
   });
   socket.on('error', () => {});

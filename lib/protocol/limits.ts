@@ -5,6 +5,8 @@ const GiB = 1024 * MiB;
 /** What a client may send. docs/reliability.md lists these for users. */
 export const LIMITS = {
   frameBytes: 16 * MiB,
+  /** The same for any key but the owner's. An agent's longest request is a question with all its options. */
+  agentFrameBytes: 256 * KiB,
   messageBytes: 2 * MiB,
   /** A status update, a question, an answer, a focus, or all of a session's pins together. */
   noteCharacters: 8000,

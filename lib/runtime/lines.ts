@@ -5,13 +5,14 @@ import { linesOf, NEWLINE } from '../protocol/frames.js';
 type Feed = (bytes: Buffer) => void;
 
 /** Returns a function to feed with bytes, which it does not keep. That throws at a line of over `maxBytes`. */
-export function gatherLines(onWholeLines: Feed, maxBytes: number): Feed {
+export function gatherLines(onWholeLines: Feed, maxBytes: () => number): Feed {
   const partial: Buffer[] = [];
   let lineBytes = 0;
   return (bytes) => {
     const end = bytes.lastIndexOf(NEWLINE) + 1;
     lineBytes += end > 0 ? bytes.indexOf(NEWLINE) : bytes.length;
-    if (lineBytes > maxBytes) throw new OctError('too_large', `A line may be at most ${maxBytes} bytes; send less.`);
+    if (lineBytes > maxBytes())
+      throw new OctError('too_large', `A line may be at most ${maxBytes()} bytes; send less.`);
     const whole = end > 0 && Buffer.concat([...partial.splice(0), bytes.subarray(0, end)]);
     if (end < bytes.length) partial.push(Buffer.from(bytes.subarray(end)));
     if (!whole) return;
@@ -22,5 +23,8 @@ export function gatherLines(onWholeLines: Feed, maxBytes: number): Feed {
 
 /** The same for each line that is not blank, as text. */
 export function lineReader(onLine: (line: string) => void, maxBytes = Infinity): Feed {
-  return gatherLines((whole) => linesOf(whole.toString()).forEach((line) => onLine(line)), maxBytes);
+  return gatherLines(
+    (whole) => linesOf(whole.toString()).forEach((line) => onLine(line)),
+    () => maxBytes,
+  );
 }

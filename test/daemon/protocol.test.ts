@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import net from 'node:net';
 import path from 'node:path';
 import fc from 'fast-check';
@@ -19,7 +20,7 @@ import { until } from '../support/wait.js';
 const sandbox = new Sandbox(t, { approvalSeconds: 0.001 }, cappedEnvironment(400, 60));
 const { pid, socket: address, url } = await sandbox.status();
 
-async function rawClient() {
+async function rawClient(key = sandbox.ownerKey) {
   const socket = net.connect(address).on('error', () => {});
   const frames: any[] = [];
   socket
@@ -27,7 +28,7 @@ async function rawClient() {
     .on('data', (frame) => frames.push(frame))
     .on('error', () => {});
   const write = (frame: object) => socket.write(`${JSON.stringify(frame)}\n`);
-  write({ id: 'hello', method: 'hello', params: { key: sandbox.ownerKey } });
+  write({ id: 'hello', method: 'hello', params: { key } });
   await until(() => frames.shift());
   sandbox.onClose(() => socket.destroy());
   return { socket, frames, write };
@@ -161,6 +162,46 @@ t.test('input past a limit is refused at each door, and a message at the limit p
   await once(webSocket, 'open');
   webSocket.send('x'.repeat(LIMITS.frameBytes + 1));
   t.equal((await once(webSocket, 'close'))[0], 1009);
+});
+
+t.test("an agent's request is refused at a smaller size, before it is whole", async (t) => {
+  const session = await sandbox.newSession();
+  const { key } = await (await sandbox.connect()).request('session.key', { session });
+  const headers = { authorization: `Bearer ${key}` };
+  const refusal = { code: 'too_large', message: String(LIMITS.agentFrameBytes) };
+  const tooLong = 'x'.repeat(LIMITS.agentFrameBytes + 1);
+
+  const note = 'x'.repeat(LIMITS.noteCharacters);
+  const longest = { session, summary: note, question: note, options: Array<string>(20).fill(note) };
+  for (const door of [{ key }, { key, url }]) {
+    const channel = await sandbox.connect(door);
+    for (const _ of [1, 2]) t.match(await channel.request('agent.ask', longest), { state: 'expired' });
+    await t.rejects(channel.request('agent.status', { session, message: tooLong }), refusal);
+  }
+
+  const { socket, frames } = await rawClient(key);
+  socket.write(tooLong);
+  t.match(await until(() => frames[0]), { id: null, error: refusal });
+
+  const webSocket = new WebSocket(`${url}/ws`, { headers }).on('error', () => {});
+  await once(webSocket, 'open');
+  webSocket.send(tooLong, { fin: false });
+  t.match(JSON.parse(String((await once(webSocket, 'message'))[0])), { id: null, error: refusal });
+
+  const post = http.request(`${url}/api/sessions/${session}/messages`, {
+    method: 'POST',
+    headers: { ...headers, 'content-type': 'application/json' },
+  });
+  post.on('error', () => {}).write('{');
+  t.equal((await once(post, 'response'))[0].statusCode, 403);
+  post.destroy();
+});
+
+t.test("the owner's long request may follow its hello at once", async (t) => {
+  const socket = net.connect(address);
+  const hello = JSON.stringify({ id: 1, method: 'hello', params: { key: sandbox.ownerKey } });
+  socket.end(`${hello}\n${'{"id":2,"method":"daemon.status"}'.padEnd(4 * LIMITS.agentFrameBytes)}\n`);
+  t.match(await socket.pipe(split2(JSON.parse)).toArray(), [{ id: 1 }, { id: 2, result: { pid } }]);
 });
 
 t.test('REST saves a message, pages the chat, and names what is wrong', async (t) => {

@@ -89,7 +89,12 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
     if (completion.text || completion.finishReason) return completion;
     throw new OctError('failed', `${origin} sent no chat completion; check "baseUrl" in config.json.`);
   }
-  const lines = pipeline(response, wholeLines(LIMITS.frameBytes), split2(), () => {});
+  const lines = pipeline(
+    response,
+    wholeLines(() => LIMITS.frameBytes),
+    split2(),
+    () => {},
+  );
   try {
     for await (const line of lines) {
       const data = /^data: ?(.*)/s.exec(line as string)?.[1];
