@@ -1,6 +1,7 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
+import { codeBlockOf } from '../../lib/history/code-block.js';
 import { finishedPart } from '../../lib/history/finished-part.js';
 import { CodeBlock } from './code-block.js';
 
@@ -85,7 +86,7 @@ function leafOf(token: Token): ComponentChild {
       return elementsOf(token.children ?? []);
     case 'fence':
     case 'code_block':
-      return <CodeBlock code={token.content.replace(/\n$/, '')} language={/^[\w+#-]*/.exec(token.info.trim())![0]} />;
+      return <CodeBlock {...codeBlockOf(token)} />;
     case 'code_inline':
       return <code>{token.content}</code>;
     case 'image':

@@ -1,4 +1,5 @@
 import MarkdownIt, { type Token } from 'markdown-it';
+import { codeBlockOf } from '../../history/code-block.js';
 import { finishedPart } from '../../history/finished-part.js';
 import { rule } from '../text/frame.js';
 import { hang, spaces, span, type Line } from '../text/line.js';
@@ -87,9 +88,9 @@ function renderBlock({ token, children, growing }: Block, width: number): Line[]
       return wrap(renderInline(inlineOf(children), token.tag <= 'h2' ? THEME.selected : THEME.strong), width);
     case 'fence':
     case 'code_block': {
-      const [language = ''] = token.info.trim().toLowerCase().split(' ');
+      const { code, language } = codeBlockOf(token);
       const render = growing ? renderGrowingCode : renderCode;
-      return hang(render(token.content.replace(/\n$/, ''), language, width - 2), spaces(2));
+      return hang(render(code, language, width - 2), spaces(2));
     }
     case 'blockquote_open': {
       const bar = span('▎ ', THEME.border);
