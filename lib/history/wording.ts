@@ -1,6 +1,7 @@
 import { referenceTo } from '../protocol/attachments.js';
 import type { Approval, Compaction, Message, Turn } from '../protocol/events.js';
 import type { Session, SessionState } from '../protocol/sessions.js';
+import { runningTurn, type History } from './history.js';
 import { shortCount } from './units.js';
 
 export const STATE_WORDS: Record<SessionState, string> = {
@@ -14,6 +15,18 @@ export const STATE_WORDS: Record<SessionState, string> = {
 /** One line for a compaction, an approval, or a turn that failed or was stopped. */
 export function describeEntry(entry: Turn | Approval | Compaction): string {
   return describe(entry).replace(/\s+/g, ' ').trim();
+}
+
+/** What a busy session is doing now. */
+export function describeActivity(history: History): string {
+  if (history.compaction) return describeEntry(history.compaction);
+  if (!runningTurn(history)) return 'Waiting for its turn';
+  return history.activity || STATE_WORDS.running;
+}
+
+/** The heading of a progress message. Most have none. */
+export function stageOf({ stage, percent }: Message): string {
+  return [stage, percent !== undefined && `${Math.round(percent)}%`].filter(Boolean).join(' · ');
 }
 
 export function isGranted({ state }: Approval): boolean {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
-import { describeEntry, isGranted } from '../../lib/history/wording.js';
+import { describeEntry, isGranted, stageOf } from '../../lib/history/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';
@@ -68,12 +68,12 @@ function Answer({ message }: { message: Saved<Message> }): VNode {
   );
 }
 
-function Progress({ message: { text, stage, percent } }: { message: Message }): VNode {
-  const label = [stage, percent !== undefined && `${Math.round(percent)}%`].filter(Boolean).join(' · ');
+function Progress({ message }: { message: Message }): VNode {
+  const label = stageOf(message);
   return (
     <article class="step progress" aria-label="Update">
       {label && <p class="stage">{label}</p>}
-      <ReplyText text={text} />
+      <ReplyText text={message.text} />
     </article>
   );
 }

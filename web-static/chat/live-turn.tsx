@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
 import { isBusy, type History } from '../../lib/history/history.js';
 import { elapsed } from '../../lib/history/units.js';
-import { describeEntry } from '../../lib/history/wording.js';
+import { describeActivity } from '../../lib/history/wording.js';
 import { useNow } from '../state/use-now.js';
 import { ApprovalCard } from './approval-card.js';
 import { ReplyText } from './entry.js';
@@ -24,16 +24,16 @@ export function LiveTurn({ chat, history, online }: { chat: Chat; history: Histo
   );
 }
 
-function Activity({ history: { compaction, activity, turns }, online }: { history: History; online: boolean }): VNode {
+function Activity({ history, online }: { history: History; online: boolean }): VNode {
   const now = useNow(1000);
-  const doing = compaction ? describeEntry(compaction) : activity || 'Working';
+  const doing = describeActivity(history);
   return (
     <p class="row minor activity" data-live={online}>
       <span class="pulse" />
       <span class="doing" title={doing}>
         {online ? doing : 'It was working when the connection was lost'}
       </span>
-      {online && <span class="elapsed">{elapsed((compaction ?? turns[0]!).time, now)}</span>}
+      {online && <span class="elapsed">{elapsed((history.compaction ?? history.turns[0]!).time, now)}</span>}
     </p>
   );
 }

@@ -1,12 +1,12 @@
 import type { Outgoing } from '../../history/outbox.js';
 import { shortSize } from '../../history/units.js';
-import { describeEntry, isGranted, typedText } from '../../history/wording.js';
+import { describeEntry, isGranted, stageOf, typedText } from '../../history/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../protocol/events.js';
 import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { FILE_MARKER } from '../composer/markers.js';
 import { renderMarkdown } from '../markdown/markdown.js';
 import { DOT, rule } from '../text/frame.js';
-import { clip, hang, joinSpans, markRanges, spaces, span, spread, type Line, type Style } from '../text/line.js';
+import { clip, hang, markRanges, spaces, span, spread, type Line, type Style } from '../text/line.js';
 import { wrap, wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 
@@ -74,14 +74,13 @@ function renderTyped(message: Pick<Message, 'text' | 'attachments'>, corner: str
   return hang([spread(first, [span(corner, THEME.muted)], width), ...rest, ...fold, ...files], bar, bar);
 }
 
-function renderReply({ text, progress, stage, percent }: Message, width: number): Line[] {
-  const labels = [stage, percent === undefined ? undefined : `${Math.round(percent)}%`];
-  const heading = joinSpans(
-    labels.map((label) => (label ? [span(stripControls(label), THEME.muted)] : [])),
-    DOT,
+function renderReply(message: Message, width: number): Line[] {
+  const stage = stripControls(stageOf(message));
+  const lines = renderMarkdown(stripControls(message.text), width - GUTTER);
+  return hang(
+    stage ? [[span(stage, THEME.muted)], ...lines] : lines,
+    message.progress ? PROGRESS_BULLET : ANSWER_BULLET,
   );
-  const lines = renderMarkdown(stripControls(text), width - GUTTER);
-  return hang(heading.length > 0 ? [heading, ...lines] : lines, progress ? PROGRESS_BULLET : ANSWER_BULLET);
 }
 
 function renderVerdict(approval: Approval, width: number): Line[] {

@@ -1,8 +1,8 @@
 import { openSession, type ChatState } from '../../history/chat-state.js';
-import { isBusy, runningTurn, type History } from '../../history/history.js';
+import { isBusy, runningTurn } from '../../history/history.js';
 import type { Connection } from '../../history/link.js';
 import { elapsed } from '../../history/units.js';
-import { describeEntry, STATE_WORDS, titleOf } from '../../history/wording.js';
+import { describeActivity, titleOf } from '../../history/wording.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { contextLevel } from '../../protocol/sessions.js';
 import { DOT, hints } from '../text/frame.js';
@@ -39,15 +39,9 @@ export function renderActivity(state: ChatState, width: number): Line {
   const spinner = span(`${SPINNER[Math.floor(Date.now() / SPINNER_MS) % SPINNER.length]} `, THEME.accent);
   const tail = [span('  '), ...joinSpans(details, DOT)];
   return [
-    ...clip([spinner, span(oneLine(activityOf(history), width), THEME.accent)], width - lineWidth(tail)),
+    ...clip([spinner, span(oneLine(describeActivity(history), width), THEME.accent)], width - lineWidth(tail)),
     ...tail,
   ];
-}
-
-function activityOf(history: History): string {
-  if (history.compaction) return describeEntry(history.compaction);
-  if (!runningTurn(history)) return 'Waiting for its turn';
-  return history.activity || STATE_WORDS.running;
 }
 
 /** The session on the left, and on the right its context and the connection. What matters least goes first. */
