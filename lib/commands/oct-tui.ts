@@ -7,7 +7,7 @@ import { CREATION_OPTIONS, findOrCreateSession } from './session/find-or-create.
 import { defineCommand } from './shell/command.js';
 import { reachDaemon } from './shell/daemon.js';
 import { OUTPUT_OPTIONS, SESSION_OPTION, URL_OPTION } from './shell/options.js';
-import { tell } from './shell/output.js';
+import { takesColor, tell } from './shell/output.js';
 
 export const command = defineCommand({
   name: 'oct-tui',
@@ -33,14 +33,13 @@ export const command = defineCommand({
     // A daemon that crashed has left its socket, and is started again. One that was stopped stays so until it is needed.
     const connect = async (needed: boolean): Promise<Channel> =>
       unused.pop() ?? (await reachDaemon({ url, start: needed || existsSync(octPaths().socket) })).channel;
-    const colored = color === 'always' || (color !== 'never' && !process.env.NO_COLOR);
     return new Promise<ExitCode | undefined>((resolve) => {
       const onEnd = (ending: Ending): void => {
         for (const text of ending.unsent) tell(`This was not sent:\n${text}`);
         if (ending.working) tell(`The agent is still working; "oct-tui -s ${ending.session}" goes back to it.`);
         resolve(ending.exitCode as ExitCode | undefined);
       };
-      new App({ connect, env: client.env, session, color: colored, mouse: !options['no-mouse'], onEnd });
+      new App({ connect, env: client.env, session, color: takesColor(color), mouse: !options['no-mouse'], onEnd });
     });
   },
 });

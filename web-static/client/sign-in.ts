@@ -1,4 +1,5 @@
 import { messageOf } from '../../lib/protocol/errors.js';
+import { addressedCode } from '../state/address.js';
 import { forgetAll, recalled, remember } from '../state/storage.js';
 import { post } from './http.js';
 
@@ -36,6 +37,6 @@ export function watchSignIn(): void {
     if (recalled('key') !== key) location.reload();
   });
   addEventListener('hashchange', () => {
-    if (new URLSearchParams(location.hash.slice(1)).has('code')) location.reload();
+    if (addressedCode() !== undefined) location.reload();
   });
 }

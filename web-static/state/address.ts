@@ -1,9 +1,13 @@
 /** Reads the link that opened the page, and takes its sign-in code out of the address bar and the tab's history. */
 export function takeLink(): { code: string | undefined; session: string | undefined } {
-  const code = fragment().get('code') ?? undefined;
+  const code = addressedCode();
   const session = addressedSession();
   showInAddress(session);
   return { code, session };
+}
+
+export function addressedCode(): string | undefined {
+  return fragment().get('code') ?? undefined;
 }
 
 export function addressedSession(): string | undefined {
