@@ -25,7 +25,7 @@ export function readRecord(record: string, file: ConfigFile): Recorded {
 
 /** After an undo, its files are forgotten. */
 export function updateRecord(record: string, files: ConfigFile[], undo: boolean): void {
-  const all = read(record);
+  const all = { ...read(record) };
   for (const file of files) {
     const { blanks, rules } = readRecord(record, file);
     blanks.push(...file.blanks);
@@ -39,5 +39,5 @@ export function updateRecord(record: string, files: ConfigFile[], undo: boolean)
 }
 
 function read(record: string): Json {
-  return { ...asObject(fs.existsSync(record) && parseJson(fs.readFileSync(record, 'utf8'))) };
+  return asObject(fs.existsSync(record) && parseJson(fs.readFileSync(record, 'utf8')));
 }
