@@ -4,6 +4,7 @@ import type { Chat } from '../conversation/chat.js';
 import { systemMessage } from '../conversation/new-events.js';
 import type { Services } from '../conversation/services.js';
 import { newSession } from '../conversation/settings.js';
+import type { Message, Saved } from '../protocol/events.js';
 import type { Params } from '../protocol/methods.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
 import type { Change } from '../store/journal.js';
@@ -48,17 +49,16 @@ async function composeBrief(
   session: SessionRecord,
   shareRecall: boolean,
 ): Promise<string> {
+  const { messages, cut, summary: checkpoint } = await readUnseen(events, session, 0);
   // Scrubbed before anything is shortened, or part of a secret would get through.
-  const { messages: raw, cut, summary: checkpoint } = await readUnseen(events, session, 0);
-  const messages = raw.map((message) => scrubEvent(vault.scrubber, message));
+  const scrubbed = (message: Saved<Message>): Saved<Message> => scrubEvent(vault.scrubber, message);
   const summary = vault.scrubber.scrub((await events.lastSummary(session.id)) ?? checkpoint ?? '');
   const older = messages.slice(0, -RECENT_MESSAGES);
-  const requests = older
-    .filter(({ role }) => role === 'user')
-    .map(({ text }) => `- ${shorten(text, REQUEST_CHARACTERS)}`);
-  const surplus = requests.length - FIRST_REQUESTS - LATEST_REQUESTS;
-  if (surplus > 0) requests.splice(FIRST_REQUESTS, surplus, `(${surplus} more)`);
-  const recent = { messages: messages.slice(-RECENT_MESSAGES), cut: cut || older.length > 0 };
+  const asked = older.filter(({ role }) => role === 'user');
+  const surplus = asked.splice(FIRST_REQUESTS, asked.length - FIRST_REQUESTS - LATEST_REQUESTS).length;
+  const requests = asked.map((message) => `- ${shorten(scrubbed(message).text, REQUEST_CHARACTERS)}`);
+  if (surplus > 0) requests.splice(FIRST_REQUESTS, 0, `(${surplus} more)`);
+  const recent = { messages: messages.slice(-RECENT_MESSAGES).map(scrubbed), cut: cut || older.length > 0 };
 
   return [
     `You take over from another session (${session.id}), which worked in ${session.cwd}.`,

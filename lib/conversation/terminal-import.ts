@@ -12,7 +12,8 @@ import { afterCompaction, withConversation } from './record-updates.js';
 import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
 
-const BATCH_MESSAGES = 500;
+/** A commit rewrites much of the index of ids, so they are few, yet short enough not to hold up other sessions. */
+const BATCH = { entries: 2000, characters: 2_000_000 };
 
 type Reading = NonNullable<SavedConversation['read']>;
 
@@ -51,6 +52,7 @@ export async function importFromTerminal(services: Services, session: SessionRec
   };
 
   const batch: NewEvent[] = [];
+  let [saving, characters] = [Promise.resolve(), 0];
   for await (const entry of readMessages(conversation, appended ? saved.read!.bytes : 0)) {
     if (entry.time <= saved.synced) continue;
     // The journal drops a message that it already has, but not a compaction, which must also begin before it ends.
@@ -58,8 +60,14 @@ export async function importFromTerminal(services: Services, session: SessionRec
     else if (entry.time > (saved.compactionRead ?? '')) {
       batch.push({ ...entry, state: 'running', tokensAfter: undefined, summary: undefined }, entry);
     }
-    if (batch.length >= BATCH_MESSAGES) await save(batch.splice(0));
+    characters += entry.type === 'message' ? entry.text.length : 0;
+    if (batch.length < BATCH.entries && characters < BATCH.characters) continue;
+    characters = 0;
+    // The next batch is read while SQLite's thread writes this one. A failure is heard at the next wait.
+    await saving;
+    (saving = save(batch.splice(0))).catch(() => {});
   }
+  await saving;
   if (batch.length === 0 && wasCaughtUp === undefined) {
     // Mostly it is only the end of oct's own turn, which the vendor wrote late. A message need not wait for this.
     saveReading(services, session, read).catch(() => {});

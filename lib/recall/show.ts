@@ -12,7 +12,8 @@ import type { Shelf } from './shelf.js';
 import type { Found, Watcher } from './walk.js';
 import { splitsPair, windowOf } from './window.js';
 
-const STEP_BYTES = 256 * 1024;
+/** Neighbours mostly lie within the first step. */
+const STEP_BYTES = { first: 16 * 1024, most: 256 * 1024 };
 
 /** One page of a hit's whole text, and the starts of its neighbours. */
 export function show(shelf: Shelf, request: ShowRequest, scrubber: Scrubber, watcher: Watcher): ShowResult {
@@ -48,14 +49,14 @@ function neighbours({ volume, passage }: Found, count: number, side: -1 | 1, wat
     other.time <= until &&
     (other.helper === 'step') === (passage.helper === 'step');
   const near: Passage[] = [];
+  let step = STEP_BYTES.first;
   for (let edge = side < 0 ? passage.end : passage.start; near.length < count && edge !== (side < 0 ? 0 : last);) {
     watcher.check();
-    const far =
-      side < 0 ? file.lineStart(Math.max(0, edge - STEP_BYTES)) : Math.min(last, file.lineEnd(edge + STEP_BYTES));
+    const far = side < 0 ? file.lineStart(Math.max(0, edge - step)) : Math.min(last, file.lineEnd(edge + step));
     const excerpt = new Excerpt(file, transcript.vendor, Math.min(edge, far), Math.max(edge, far));
     const passages = [...excerpt.batches()].flat().filter(isNeighbour);
     near.push(...(side < 0 ? passages.reverse() : passages).slice(0, count - near.length));
-    edge = far;
+    [edge, step] = [far, Math.min(STEP_BYTES.most, 4 * step)];
   }
   return near;
 }

@@ -20,7 +20,7 @@ interface EventRow {
   inChat: boolean;
   open: boolean;
   spoken: string | null;
-  body: string;
+  body: object;
 }
 
 /** A session as it will be if the transaction being prepared commits. */
@@ -52,7 +52,7 @@ export class Draft implements StoredSession {
       inChat: isChatEntry(event),
       open: isLasting(event) && isOpen(event),
       spoken: spokenAt(event) ?? null,
-      body: JSON.stringify(fields),
+      body: fields,
     });
     return event;
   }

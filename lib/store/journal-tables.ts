@@ -3,6 +3,8 @@ import type { Query } from './database.js';
 import type { Draft, Lasting, StoredSession } from './draft.js';
 import type { SessionRecord } from './session-record.js';
 
+const DELETED_AT_ONCE = 5000;
+
 export interface EventColumns {
   seq: number;
   session: string;
@@ -60,7 +62,7 @@ export async function prepareCommits(query: Query): Promise<void> {
        INSERT INTO sessions SELECT value->>'id', value FROM json_each(new.records) WHERE true
          ON CONFLICT DO UPDATE SET record = excluded.record;
        INSERT INTO events SELECT value->>'seq', value->>'session', value->>'time', value->>'type',
-         value->>'id', value->>'inChat', value->>'open', value->>'spoken', value->>'body' FROM json_each(new.events);
+         value->>'id', value->>'inChat', value->>'open', value->>'spoken', value->>'body' FROM jsonb_each(new.events);
        UPDATE events SET open = 0 WHERE seq IN (SELECT value FROM json_each(new.closed));
        UPDATE events SET spoken = NULL WHERE seq IN (SELECT value FROM json_each(new.unspoken));
      END`,
@@ -75,4 +77,10 @@ export async function commitDrafts(query: Query, records: SessionRecord[], draft
     drafts.flatMap(({ unspoken }) => unspoken),
   ];
   await query('INSERT INTO commits VALUES (?, ?, ?, ?)', ...changes.map((rows) => JSON.stringify(rows)));
+}
+
+/** Returns whether there may be more. */
+export async function deleteOldestEvents(query: Query, session: string): Promise<boolean> {
+  const sql = `DELETE FROM events WHERE seq IN (SELECT seq FROM events WHERE session = ? ORDER BY seq LIMIT ?) RETURNING 1`;
+  return (await query(sql, session, DELETED_AT_ONCE)).length === DELETED_AT_ONCE;
 }

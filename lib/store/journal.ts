@@ -2,7 +2,7 @@ import { messageOf, OctError } from '../protocol/errors.js';
 import type { EventBody, Saved } from '../protocol/events.js';
 import type { Database, Query } from './database.js';
 import { Draft, type StoredSession } from './draft.js';
-import { commitDrafts, findMessageIds, loadSessions, prepareCommits } from './journal-tables.js';
+import { commitDrafts, deleteOldestEvents, findMessageIds, loadSessions, prepareCommits } from './journal-tables.js';
 import type { SessionRecord } from './session-record.js';
 
 export type NewEvent = EventBody & { time?: string };
@@ -85,8 +85,10 @@ export class Journal {
     });
   }
 
-  remove(id: string): Promise<void> {
-    return this.#database.exclusive(async (query) => {
+  /** A long chat goes a piece at a time, so that other sessions' commits can come in between. */
+  async remove(id: string): Promise<void> {
+    while (await this.#database.exclusive((query) => deleteOldestEvents(query, id)));
+    await this.#database.exclusive(async (query) => {
       await query('DELETE FROM sessions WHERE id = ?', id);
       this.#sessions.delete(id);
     });

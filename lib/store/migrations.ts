@@ -18,6 +18,7 @@ const MIGRATIONS: string[][] = [
        body TEXT NOT NULL
      ) STRICT`,
     `CREATE INDEX events_of_session ON events (session, seq)`,
+    `CREATE INDEX events_rare ON events (session, type, seq) WHERE type = 'usage' OR type = 'compaction'`,
     `CREATE INDEX events_open ON events (seq) WHERE open`,
     `CREATE UNIQUE INDEX events_message ON events (session, id) WHERE type = 'message'`,
     `CREATE TABLE keys (hash TEXT PRIMARY KEY, session TEXT REFERENCES sessions ON DELETE CASCADE, created TEXT NOT NULL) STRICT`,

@@ -1,0 +1,77 @@
+import { composer, launchBrowser, newTab, signInLink } from '../../page/browser.js';
+import type { Driver } from './driver.js';
+import type { Stage } from './stage.js';
+
+export async function page({ sandbox, session, lastWords }: Stage): Promise<Driver> {
+  const browser = await launchBrowser(sandbox);
+  const { page: tab } = await newTab(browser);
+  const shows = (selector: string, text = '', isWanted = true) =>
+    tab.waitForFunction(
+      (sought) =>
+        [...document.querySelectorAll(sought.selector)].some((it) => it.textContent.includes(sought.text)) ===
+        sought.isWanted,
+      { selector, text, isWanted },
+    );
+  // Playwright's own click first waits some frames, to see that nothing moves.
+  const click = async (selector: string, text = '') => {
+    await shows(selector, text);
+    await tab.locator(selector, { hasText: text }).first().dispatchEvent('click');
+  };
+  const choose = (item: string) => click('#session-menu button', item);
+  const confirm = () => click('dialog footer button:last-child');
+  const closed = () => shows('dialog', '', false);
+  const enter = async (text: string) => {
+    await tab.keyboard.insertText(text);
+    await tab.keyboard.press('Enter');
+  };
+  const fillName = (name: string) => tab.fill('dialog [name=name]', name).then(confirm);
+  await tab.goto(await signInLink(sandbox, session));
+  await composer(tab).focus();
+  return {
+    history: () => tab.reload({ waitUntil: 'commit' }).then(() => shows('article', lastWords)),
+    search: (query, mark) => enter(`/recall ${query}`).then(() => shows('.hit', mark)),
+    show: (_id, mark) => click('.hit').then(() => shows('.neighbour', mark)),
+    send: (text, mark) => enter(text).then(() => shows('article', mark)),
+    steer: enter,
+    stop: () => tab.keyboard.press('Escape').then(() => shows('.composer .stop', '', false)),
+    update: (tell, mark) => (tell(), shows('article', mark)),
+    approve: (ask, mark) =>
+      Promise.all([ask(), shows('.approval pre', mark).then(() => click('.approval button', 'Allow'))]),
+    async attach(file) {
+      const stored = tab.waitForResponse(/attachments/);
+      await tab.setInputFiles('input[type=file]', file);
+      await stored;
+    },
+    compact: (mark) => enter('/compact').then(() => shows('details', mark)),
+    pin: (mark) => enter(`/pin ${mark}`).then(() => shows('.toast', mark)),
+    async rename(mark) {
+      await choose('Settings').then(() => fillName(mark));
+      await Promise.all([shows('h1', mark), closed()]);
+    },
+    usage: () => choose('Usage').then(() => shows('.figures')),
+    export: () => Promise.all([tab.waitForEvent('download').then((file) => file.path()), choose('Export')]),
+    async visit(id, mark) {
+      await tab.evaluate((hash) => (location.hash = hash), `session=${id}`);
+      await shows('h1, article', mark);
+    },
+    async create(mark) {
+      await click('.brand button').then(() => fillName(mark));
+      await Promise.all([shows('h1', mark), closed()]);
+    },
+    handOff: () => enter('/handoff').then(() => shows('main', 'takes over')),
+    async adopt(_conversation, title, mark) {
+      await tab.evaluate(() => dispatchEvent(new Event('focus')));
+      await click('button.item', title).then(confirm);
+      await shows('article', mark);
+    },
+    clear: () => enter('/clear').then(() => shows('article', '', false)),
+    remove: () => choose('Delete').then(confirm).then(closed),
+    async tidy(feature) {
+      if (feature === 'search' || feature === 'show') await tab.getByRole('button', { name: 'Close recall' }).click();
+      if (feature === 'attach') await tab.getByRole('button', { name: /^Remove/ }).click();
+      if (feature === 'usage') await tab.keyboard.press('Escape').then(closed);
+      await composer(tab).focus();
+    },
+    close: () => browser.close(),
+  };
+}
