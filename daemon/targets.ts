@@ -4,7 +4,7 @@ import type { Chat } from '../lib/conversation/chat.js';
 import { OctError } from '../lib/protocol/errors.js';
 import { VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import type { Home } from '../lib/transcripts/catalog.js';
+import { doubtHeads, type Home } from '../lib/transcripts/catalog.js';
 import { findConversations, listConversations } from '../lib/transcripts/conversations.js';
 import type { Call } from './methods/method.js';
 
@@ -58,6 +58,23 @@ export async function findChat(asker: Asker, ref: string): Promise<Chat> {
 
 /** The most recent one for a directory, or failing that for its git root. */
 export async function chooseTarget(asker: Asker, cwd: string | undefined, writable: boolean): Promise<Target> {
+  let target = await mostRecent(asker, cwd, writable);
+  if (!target && !writable) {
+    // Whoever moves a project may rewrite the workspace in its transcripts. Asking after them all is slow.
+    doubtHeads();
+    target = await mostRecent(asker, cwd, writable);
+  }
+  if (target) return target;
+  const where = cwd ?? 'this directory';
+  throw new OctError(
+    'not_found',
+    writable
+      ? `${where} has no session; name one with -s, or make one with "oct-session new" or "oct-session adopt".`
+      : `${where} has no conversation; change to a project, or name one with -s (see "oct-session ls").`,
+  );
+}
+
+async function mostRecent(asker: Asker, cwd: string | undefined, writable: boolean): Promise<Target | undefined> {
   const { sessions } = asker.daemon;
   for (const directory of cwd === undefined ? [] : new Set([cwd, gitRoot(cwd) ?? cwd])) {
     const here = sessions.records.filter((record) => record.cwd === directory).sort(newestFirst);
@@ -68,13 +85,7 @@ export async function chooseTarget(asker: Asker, cwd: string | undefined, writab
     }
     if (here[0]) return { session: here[0] };
   }
-  const where = cwd ?? 'this directory';
-  throw new OctError(
-    'not_found',
-    writable
-      ? `${where} has no session; name one with -s, or make one with "oct-session new" or "oct-session adopt".`
-      : `${where} has no conversation; change to a project, or name one with -s (see "oct-session ls").`,
-  );
+  return undefined;
 }
 
 export function newestFirst(a: { updated: string }, b: { updated: string }): number {

@@ -43,11 +43,9 @@ const showFields = shape({ ...scopeFields, id: identifier, context: number, offs
 export const recallMethods = [
   method('recall.search', 'agent', searchFields, (request, call) =>
     guarded(request, { action: 'search', query: request.q ?? '' }, call, async (scope) => {
-      // A bad request need not wait its turn to hear so.
-      if (call.daemon.searcher.isBusy) {
-        parseQuery(request);
-        pageSize(request);
-      }
+      // A bad request need not wait for the worker to hear so.
+      parseQuery(request);
+      pageSize(request);
       return call.daemon.searcher.run({ action: 'search', request, scope }, call);
     }),
   ),

@@ -4,6 +4,7 @@ import { viewConversation } from '../../lib/conversation/view.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { differingSetting, type Session, type VendorConversation } from '../../lib/protocol/sessions.js';
+import { doubtHeads } from '../../lib/transcripts/catalog.js';
 import { listConversations } from '../../lib/transcripts/conversations.js';
 import { chooseTarget, findChat, findTarget, homesFor, newestFirst, type Target } from '../targets.js';
 import { absolutePath, flag, note, pageLimit, session, settings, shape } from './fields.js';
@@ -27,8 +28,8 @@ export const sessionMethods = [
       const { cwd, limit = 50 } = params;
       const scrub = (title: string): string => call.daemon.vault.scrubber.scrub(title);
       const held = new Set(call.daemon.sessions.records.flatMap(({ used }) => used.map(({ id }) => id)));
-      const found = await listConversations(homesFor(call), { cwd, limit: limit + held.size, scrub });
-      const free = found.filter(({ id }) => !held.has(id)).slice(0, limit);
+      doubtHeads();
+      const free = await listConversations(homesFor(call), { cwd, limit, except: held, scrub });
       return { conversations: free.map((conversation) => viewConversation(conversation, call.daemon.vault.scrubber)) };
     },
   ),

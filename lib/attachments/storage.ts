@@ -1,4 +1,4 @@
-import { constants } from 'node:fs';
+import { constants, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { checkSize } from '../protocol/attachments.js';
@@ -8,6 +8,7 @@ import { nameOnDisk, safeName } from './file-name.js';
 import { checkLimits, type NamedFile } from './limits.js';
 import { mediaTypeOf } from './media-type.js';
 
+const GIT_RULES = '.gitignore';
 const IGNORE_ALL = '*\n';
 /** Nor does it wait on a named pipe. */
 const READ_NO_LINK = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
@@ -23,11 +24,12 @@ export async function storeAttachments(
   const folders: string[] = [];
   try {
     const root = await prepareRoot(workspace);
+    const isHidden = isHiddenFromGit(root);
     const attachments: Attachment[] = [];
     for (const file of files) {
       const folder = await fs.mkdtemp(path.join(root, `${new Date().toISOString().slice(0, 10)}-`));
       folders.push(folder);
-      if (folders.length === 1) await hideFromGit(root, folder);
+      if (folders.length === 1 && !(await isHidden)) await hideFromGit(root, folder);
       attachments.push(await writeAttachment(folder, file));
     }
     await record(attachments);
@@ -60,10 +62,7 @@ async function prepareRoot(workspace: string): Promise<string> {
   let folder = await fs.realpath(workspace);
   for (const name of ['.oct', 'attachments']) {
     folder = path.join(folder, name);
-    await fs.mkdir(folder).catch((error: unknown) => {
-      if (!hasCode(error, 'EEXIST')) throw error;
-    });
-    if (!(await fs.lstat(folder)).isDirectory()) {
+    if (!(await fs.lstat(folder).catch(() => makeFolder(folder))).isDirectory()) {
       throw new OctError(
         'conflict',
         `${folder} is a link or a file, and attachments need a real folder; move it away.`,
@@ -73,12 +72,23 @@ async function prepareRoot(workspace: string): Promise<string> {
   return folder;
 }
 
+/** Another upload may get there first. */
+async function makeFolder(folder: string): Promise<Stats> {
+  await fs.mkdir(folder).catch((error: unknown) => {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  });
+  return fs.lstat(folder);
+}
+
+async function isHiddenFromGit(root: string): Promise<boolean> {
+  const reading = fs.readFile(path.join(root, GIT_RULES), { encoding: 'utf8', flag: READ_NO_LINK });
+  return (await reading.catch(() => '')) === IGNORE_ALL;
+}
+
 /** By renaming, so that a link of that name is replaced and not written through. */
 async function hideFromGit(root: string, scratch: string): Promise<void> {
-  const [rules, draft] = [path.join(root, '.gitignore'), path.join(scratch, '.gitignore')];
-  if ((await fs.readFile(rules, { encoding: 'utf8', flag: READ_NO_LINK }).catch(() => '')) === IGNORE_ALL) return;
-  await fs.writeFile(draft, IGNORE_ALL);
-  await fs.rename(draft, rules);
+  await fs.writeFile(path.join(scratch, GIT_RULES), IGNORE_ALL);
+  await fs.rename(path.join(scratch, GIT_RULES), path.join(root, GIT_RULES));
 }
 
 async function writeAttachment(folder: string, file: NamedFile): Promise<Attachment> {

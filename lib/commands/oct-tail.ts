@@ -1,7 +1,8 @@
 import { follow, pause, persist } from '../client/follow.js';
+import { loadEntries } from '../history/load-entries.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, OctError } from '../protocol/errors.js';
-import { isChatEntry, type ChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';
+import { isChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
 import type { VendorConversation } from '../protocol/sessions.js';
@@ -119,7 +120,7 @@ async function tailTerminal(tail: Tail, conversation: VendorConversation, last: 
   for (; ; await pause(TERMINAL_POLL_MS)) {
     try {
       const { updated } = await channel.request('session.show', { session });
-      for (const entry of updated === printed ? [] : await entriesAfter(channel, session, since)) {
+      for (const entry of updated === printed ? [] : await loadEntries(channel, session, since)) {
         tail.show(entry);
         since = entry.seq;
       }
@@ -142,11 +143,4 @@ async function lastMessages(channel: Channel, session: string, count: number): P
     wanted = more ? wanted - messages.length : 0;
   }
   return pages.flat();
-}
-
-async function entriesAfter(channel: Channel, session: string, after: number, before?: number): Promise<ChatEntry[]> {
-  const { entries, more } = await channel.request('history', { session, limit: LIMITS.historyPage, before });
-  const first = entries[0]?.seq ?? 0;
-  const earlier = more && first > after + 1 ? await entriesAfter(channel, session, after, first) : [];
-  return [...earlier, ...entries.filter(({ seq }) => seq > after)];
 }

@@ -1,25 +1,8 @@
-import type { Channel } from '../protocol/channel.js';
-import { OctError } from '../protocol/errors.js';
 import type { ChatEntry, Message, Role, Saved } from '../protocol/events.js';
-import { LIMITS } from '../protocol/limits.js';
 import type { Session } from '../protocol/sessions.js';
 import { describeEntry, titleOf } from './wording.js';
 
 const SPEAKERS: Record<Role, string> = { user: 'You', assistant: 'Agent', system: 'oct' };
-
-/** The whole chat since the last clear, oldest first. */
-export async function loadAllEntries(channel: Pick<Channel, 'request'>, session: string): Promise<ChatEntry[]> {
-  const limit = LIMITS.historyPage;
-  let page = await channel.request('history', { session, limit });
-  const { generation } = page;
-  const pages = [page.entries];
-  while (page.more) {
-    page = await channel.request('history', { session, limit, before: page.entries[0]?.seq });
-    if (page.generation !== generation) throw new OctError('busy', 'The session was cleared meanwhile; try again.');
-    pages.push(page.entries);
-  }
-  return pages.reverse().flat();
-}
 
 export function exportMarkdown(
   session: Pick<Session, 'id' | 'name' | 'title' | 'engine' | 'model' | 'cwd'>,

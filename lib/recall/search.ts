@@ -5,7 +5,7 @@ import { idOf, timeInId } from './hit-id.js';
 import { hitOf } from './hits.js';
 import { matches, scrubPassage } from './match.js';
 import { pageSize, parseQuery } from '../protocol/query.js';
-import type { Shelf } from './shelf.js';
+import type { Shelf, Volume } from './shelf.js';
 import { type Found, newestFirst, Walk, type Watcher } from './walk.js';
 import { matchingLines, windowOf } from './window.js';
 
@@ -29,7 +29,8 @@ export function search(shelf: Shelf, request: SearchRequest, scrubber: Scrubber,
   const isNew = onceEach();
   const results: Hit[] = [];
   let next: string | undefined;
-  for (const found of new Walk(shelf, query, watcher, { isDone: ({ source }) => listed.has(source.session) })) {
+  const isDone = ({ source }: Volume): boolean => listed.size > 0 && listed.has(source.session);
+  for (const found of new Walk(shelf, query, watcher, { isDone })) {
     const scrubbed = scrubPassage(found.passage, scrubber);
     if (!matches(scrubbed, query.terms) || !isNew(found)) continue;
     if (perConversation) listed.add(found.volume.source.session);

@@ -40,10 +40,6 @@ export class Searcher {
     this.#idleMs = idleMs;
   }
 
-  get isBusy(): boolean {
-    return this.#running !== undefined;
-  }
-
   async run<Name extends keyof Actions>(job: Job & { action: Name }, asker: Asker): Promise<Actions[Name]['result']> {
     if (asker.signal.aborted) throw cancellation();
     if (this.#waiting.filter((other) => other.asker.access.role === asker.access.role).length >= MAX_WAITING)

@@ -23,6 +23,8 @@ export interface Volume {
   head: Head | undefined;
   /** When it says that it was last written, which decides between it and a copy. */
   modified: number;
+  /** No passage in it is newer, as of `oldestFirst`. */
+  newest: number;
 }
 
 /** The transcripts of one search, as they are on disk now. */
@@ -32,6 +34,8 @@ export class Shelf {
   readonly volumes: Volume[] = [];
   readonly unreadable = new Set<string>();
   readonly #sources: Source[];
+  /** Kept, since sorting what is nearly in order costs little. */
+  readonly #byAge: Volume[];
   readonly #sessions = new Map<string, Volume[]>();
 
   constructor(library: Library, scope: Scope) {
@@ -46,12 +50,18 @@ export class Shelf {
       if (!stats) continue;
       const index = library.indexOf(transcript);
       this.attempt(source, () => {
-        const volume = { source, index, rank: this.volumes.length, changed: 0, head, modified: 0 };
+        const volume = { source, index, rank: this.volumes.length, changed: 0, head, modified: 0, newest: Infinity };
         refresh(volume, stats);
         this.volumes.push(volume);
       });
     }
+    this.#byAge = [...this.volumes];
     library.beginSearch(this.volumes.map(({ index }) => index));
+  }
+
+  oldestFirst(): Volume[] {
+    for (const volume of this.volumes) volume.newest = volume.index.newest;
+    return this.#byAge.sort((a, b) => a.newest - b.newest || 0).slice();
   }
 
   /** Readies it for another search, given the files that may have changed. False if a new one is needed. */

@@ -1,6 +1,7 @@
 // The search itself. Everything that may hold a hit waits in one heap, under the newest place that a passage in it
 // could have: gaps that are not indexed yet, segments, blocks and passages. The top one is opened into the next kind,
-// so passages come out newest first and nothing older than the last one wanted is ever read.
+// so passages come out newest first and nothing older than the last one wanted is ever read. A transcript joins the
+// heap only once the walk has come back to its time.
 import { OctError } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
 import { Excerpt } from '../transcripts/excerpt.js';
@@ -10,7 +11,7 @@ import { summaryMayHold } from './index/bitmaps.js';
 import { type Block, siftBlocks } from './index/blocks.js';
 import type { Segment } from './index/segment.js';
 import { type Sieve, sieveFor } from './index/sieve.js';
-import { type Needles, needlesOf, type Range, type SkimTable } from './index/skims.js';
+import { type Needles, needlesOf, type Range } from './index/skims.js';
 import { mayMatch } from './match.js';
 import type { Query } from '../protocol/query.js';
 import type { Shelf, Volume } from './shelf.js';
@@ -56,6 +57,8 @@ export function newestFirst(a: Place, b: Place): number {
 export class Walk {
   readonly #heap = new Heap<Lead | Found>(newestFirst);
   readonly #shelf: Shelf;
+  /** Those that have yet to join the heap, the newest last. */
+  readonly #waiting: Volume[];
   readonly #query: Query;
   readonly #sieve: Sieve;
   readonly #needles: Needles;
@@ -71,18 +74,25 @@ export class Walk {
     this.#needles = needlesOf(query.terms);
     this.#watcher = watcher;
     this.#options = options;
-    for (const volume of shelf.volumes) this.#plan(volume);
+    this.#waiting = shelf.oldestFirst();
   }
 
   /** The passages that match, secrets aside. A record that was copied comes once for each copy. */
   *[Symbol.iterator](): Generator<Found> {
-    for (let next; (next = this.#heap.pop());) {
+    for (let next; (next = this.#takeNewest());) {
       this.#watcher.check();
       if (this.#options.isDone?.(next.volume)) continue;
       if ('open' in next && next.anew !== this.#rebuilt.has(next.volume)) continue;
       if ('open' in next) this.#shelf.attempt(next.volume.source, next.open);
       else if (!this.#query.compacted || this.#shelf.isCompacted(next.volume, next)) yield next;
     }
+  }
+
+  #takeNewest(): Lead | Found | undefined {
+    const waiting = this.#waiting;
+    while (waiting.length > 0 && waiting.at(-1)!.newest >= (this.#heap.first?.time ?? -Infinity))
+      this.#plan(waiting.pop()!);
+    return this.#heap.pop();
   }
 
   #plan(volume: Volume): void {
@@ -119,9 +129,8 @@ export class Walk {
     this.#addLead(volume, segment.newest, segment.end, () => {
       const blocks = this.#blocksOf(segment);
       if (!blocks) return this.#rebuild(volume);
-      const table = this.#shelf.library.skims.tableOf(segment);
       for (const block of blocks)
-        this.#addLead(volume, block.newest, block.end, () => this.#open(volume, block, table));
+        this.#addLead(volume, block.newest, block.end, () => this.#open(volume, segment, block));
     });
   }
 
@@ -147,7 +156,7 @@ export class Walk {
     this.#plan(volume);
   }
 
-  #open(volume: Volume, block: Block, table: SkimTable): void {
+  #open(volume: Volume, segment: Segment, block: Block): void {
     const { transcript, end, until, helper } = volume.source;
     const from = this.#options.copies ? 0 : this.#shelf.ownStart(volume);
     if (block.end <= from || block.start >= end) return;
@@ -162,6 +171,7 @@ export class Walk {
       (withSteps || passage.helper !== 'step') &&
       mayMatch(passage, this.#query);
 
+    const table = skims.tableOf(segment);
     const skim = this.#needles.length > 0 ? table.get(block.start) : undefined;
     for (const lines of skim ? skims.linesWith(this.#needles, skim, block.start) : [block]) {
       const { file } = volume.index;

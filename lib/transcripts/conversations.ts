@@ -1,5 +1,5 @@
 import type { VendorConversation } from '../protocol/sessions.js';
-import { headOf, type Home, isHelper, listHome, statOf, type Transcript } from './catalog.js';
+import { examine, headOf, type Home, isHelper, listHome, type Transcript } from './catalog.js';
 import { ancestorsOf, currentOf, distinct, filesOf, looseHelpers } from './lineage.js';
 import { pacer } from './pace.js';
 import { readTitle, type Scrub, shortTitle } from './title.js';
@@ -10,6 +10,8 @@ const MAX_FOUND = 20;
 interface Listing {
   cwd?: string;
   limit?: number;
+  /** Ids to leave out. */
+  except?: Set<string>;
   /** Applied to a title before it is cut short. Without it, titles are not read. */
   scrub?: Scrub;
 }
@@ -29,15 +31,19 @@ export async function findConversations(
   );
 }
 
-/** Newest first, and never a helper's. */
+/** Newest first, and never a helper's. One that was rewritten to have this `cwd` is met only after `doubtHeads`. */
 export async function listConversations(homes: Home[], listing: Listing = {}): Promise<VendorConversation[]> {
-  const { cwd } = listing;
-  const found = await conversationsWhere(homes, (transcript) => cwd === undefined || headOf(transcript)?.cwd === cwd);
+  const { cwd, except } = listing;
+  const isHere = (transcript: Transcript): boolean => cwd === undefined || headOf(transcript)?.cwd === cwd;
+  const found = await conversationsWhere(homes, (transcript) => !except?.has(transcript.id) && isHere(transcript));
   return newestFirst(
     found,
     listing,
     (transcript) =>
-      !isHelper(transcript) && headOf(transcript) !== undefined && transcript.head?.helperOf === undefined,
+      !isHelper(transcript) &&
+      headOf(transcript) !== undefined &&
+      transcript.head?.helperOf === undefined &&
+      isHere(transcript),
   );
 }
 
@@ -85,7 +91,7 @@ async function newestFirst(
   const pause = pacer();
   const dated: [Transcript, number][] = [];
   for (const transcript of transcripts) {
-    const stats = statOf(transcript.path);
+    const stats = examine(transcript);
     if (stats) dated.push([transcript, stats.mtimeMs]);
     await pause();
   }

@@ -1,5 +1,6 @@
 import t from 'tap';
-import { exportMarkdown, loadAllEntries } from '../../lib/history/export.js';
+import { exportMarkdown } from '../../lib/history/export.js';
+import { loadEntries } from '../../lib/history/load-entries.js';
 import { finishedPart } from '../../lib/history/finished-part.js';
 import { GRAMMARS, grammarsFor } from '../../lib/history/grammars.js';
 import { highlight, loadGrammars } from '../../lib/history/highlight.js';
@@ -126,6 +127,6 @@ t.test('an export takes all pages, and none from across a clear', async (t) => {
         ? { entries: [{ seq: 1 }, { seq: 2 }], more: false, generation }
         : { entries: [{ seq: 3 }], more: true, generation: 0 },
   });
-  t.same(await loadAllEntries(daemon(0), 's'), [{ seq: 1 }, { seq: 2 }, { seq: 3 }]);
-  await t.rejects(loadAllEntries(daemon(1), 's'), /cleared/);
+  t.same(await loadEntries(daemon(0), 's'), [{ seq: 1 }, { seq: 2 }, { seq: 3 }]);
+  await t.rejects(loadEntries(daemon(1), 's'), /cleared/);
 });

@@ -80,11 +80,53 @@ t.test("a fork's copy counts once its parent has lost the original", async (t) =
   t.same(await found('heirloom'), ['heirloom']);
 });
 
+t.test("a fork's copy counts once its parent, which no search has read, is rewritten larger", async (t) => {
+  const desk = new Desk(t);
+  // Days later, a file is known to be no newer than its last change, and a search can stop short of it.
+  const later = Date.now() + 3 * 86_400_000;
+  t.capture(Date, 'now', () => later);
+  const [meta, original] = [codex.meta('trunk'), codex.reply('keepsake')];
+  const own = (text: string) => ({ ...codex.reply(text), timestamp: new Date(later).toISOString() });
+  desk.codex(lines(meta, original), 'trunk');
+  desk.codex(lines(codex.meta('twig', { forked_from_id: 'trunk' }), original, own('own 1'), own('own 2')), 'twig');
+  desk.search({ q: 'own', limit: 1 });
+  desk.codex(lines(meta, codex.reply('something else, and longer')), 'trunk');
+  t.same(desk.texts('keepsake'), ['keepsake']);
+});
+
 t.test('a rollout that was searched as a file while it was too empty to tell its vendor', async (t) => {
   const file = sandbox.write(path.join(sandbox.home, '.codex/sessions/rollout-2026-05-01T00-00-00-blank.jsonl'), '');
   await found('nothing', { file });
   fs.appendFileSync(file, lines(codex.meta('blank'), codex.reply('filled in')));
   t.same(await found('filled in'), ['filled in']);
+});
+
+t.test('a rollout that was searched as a file and taken for the other vendor', async (t) => {
+  const records = lines({ uuid: 'stray' }, codex.meta('mistaken'), codex.reply('still there'));
+  const file = sandbox.write(
+    path.join(sandbox.home, '.codex/sessions/rollout-2026-05-01T00-00-00-mistaken.jsonl'),
+    records,
+  );
+  await found('nothing', { file });
+  t.same(await found('still there'), ['still there']);
+});
+
+t.test('a conversation whose workspace was rewritten is listed and chosen there, and only there', async (t) => {
+  const rewrite = (cwd: string) => remembered(sandbox.write(place('rehoused'), lines(claude.reply('Hello.', { cwd }))));
+  const chosen = (cwd: string) =>
+    channel.request('session.choose', { cwd }).then(
+      ({ id }) => id,
+      () => 'none',
+    );
+  const listed = async (cwd: string) => (await channel.request('conversation.list', { cwd })).conversations.length;
+  await rewrite('/srv/one');
+  t.equal(await chosen('/srv/one'), 'rehoused');
+  await rewrite('/srv/two');
+  t.equal(await chosen('/srv/two'), 'rehoused');
+  await rewrite('/srv/three');
+  t.equal(await chosen('/srv/two'), 'none');
+  await rewrite('/srv/four');
+  t.same([await listed('/srv/four'), await listed('/srv/three')], [1, 0]);
 });
 
 t.test('a hard link that comes into the search by a write at its other end', async (t) => {

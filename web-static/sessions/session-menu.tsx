@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
-import { exportMarkdown, loadAllEntries } from '../../lib/history/export.js';
+import { exportMarkdown } from '../../lib/history/export.js';
+import { loadEntries } from '../../lib/history/load-entries.js';
 import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
 import { titleOf } from '../../lib/history/wording.js';
 import type { Session } from '../../lib/protocol/sessions.js';
@@ -73,6 +74,6 @@ function Item({ icon, label, act }: { icon: IconName; label: string; act: () => 
 }
 
 async function exportSession(chat: Chat, session: Session): Promise<void> {
-  const markdown = exportMarkdown(session, await loadAllEntries(chat, session.id));
+  const markdown = exportMarkdown(session, await loadEntries(chat, session.id));
   saveFile(`${session.name ?? `oct-${session.id.slice(0, 8)}`}.md`, new Blob([markdown], { type: 'text/markdown' }));
 }

@@ -1,4 +1,5 @@
-import { exportMarkdown, loadAllEntries } from '../../history/export.js';
+import { exportMarkdown } from '../../history/export.js';
+import { loadEntries } from '../../history/load-entries.js';
 import { ago } from '../../history/units.js';
 import type { TokenUsage } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
@@ -94,7 +95,7 @@ export const exportChat = defineCommand({
   async run(options, words) {
     const { channel, session } = await reachSession(options, words, { writable: false });
     const record = await channel.request('session.show', { session });
-    const entries = await loadAllEntries(channel, record.id);
+    const entries = await loadEntries(channel, record.id);
     if (options.json || options.format === 'ndjson') await printRecords(entries);
     else print(stripControls(exportMarkdown({ name: null, model: null, ...record }, entries)).trimEnd());
   },

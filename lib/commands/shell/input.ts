@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { messageOf, OctError } from '../../protocol/errors.js';
+import { asObject, parseJson } from '../../protocol/json.js';
 
 /** All of stdin, refused as soon as it passes `limit` bytes. */
 export function readStdinText(limit: number, what: string): Promise<string> {
@@ -33,20 +34,12 @@ export function valuesOf(text: string, keys: string[], source: string): string[]
   return text.split(/\r\n?|\n/).flatMap((written, index) => {
     const line = written.trim();
     if (!line.startsWith('{')) return line === '' ? [] : [line];
-    const record = parseRecord(line);
-    const value = keys.map((key) => record?.[key]).find((found) => found !== undefined);
+    const record = asObject(parseJson(line));
+    const value = keys.map((key) => record[key]).find((found) => found !== undefined);
     if (typeof value === 'string') return [value];
     throw new OctError(
       'invalid',
       `Line ${index + 1} of ${source} is not a JSON record with "${keys.join('" or "')}"; give one a line.`,
     );
   });
-}
-
-function parseRecord(line: string): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(line) as Record<string, unknown>;
-  } catch {
-    return undefined;
-  }
 }

@@ -59,23 +59,25 @@ export class Library {
   }
 
   indexOf(transcript: Transcript): TranscriptIndex {
-    let index = this.#indexes.get(transcript.path);
+    // A file that is searched by its path may be taken for the other vendor's, and then reads differently.
+    const key = `${transcript.vendor} ${transcript.path}`;
+    let index = this.#indexes.get(key);
     if (!index) {
-      const name = createHash('sha256').update(transcript.path).digest('hex').slice(0, 32);
+      const name = createHash('sha256').update(key).digest('hex').slice(0, 32);
       index = new TranscriptIndex(transcript, path.join(this.#directory, name), this.#edition, (opened) =>
         this.#admit(opened),
       );
-      this.#indexes.set(transcript.path, index);
+      this.#indexes.set(key, index);
     }
     return index;
   }
 
   /** Removes the indexes of transcripts that are gone, and those of other editions. */
   sweep(): void {
-    for (const [file, index] of this.#indexes) {
-      if (statOf(file)) continue;
+    for (const [key, index] of this.#indexes) {
+      if (statOf(index.path)) continue;
       index.close();
-      this.#indexes.delete(file);
+      this.#indexes.delete(key);
     }
     for (const name of statOf(this.#directory)?.isDirectory() ? fs.readdirSync(this.#directory) : []) {
       const file = path.join(this.#directory, name);

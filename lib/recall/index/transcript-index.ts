@@ -34,6 +34,10 @@ export class TranscriptIndex {
     } else if (subject) this.reset();
   }
 
+  get path(): string {
+    return this.#subject.path;
+  }
+
   /** Changes whenever the transcript does. */
   get stamp(): string {
     return this.#subject.stamp;
@@ -53,6 +57,16 @@ export class TranscriptIndex {
     return (this.#file ??= TranscriptFile.open(this.#subject.path));
   }
 
+  /** The time of its newest passage, which is not known while there is a gap. */
+  get newest(): number {
+    let [newest, covered] = [0, 0];
+    for (const segment of this.segments) {
+      if (segment.start > covered) return Infinity;
+      [newest, covered] = [Math.max(newest, segment.newest), segment.end];
+    }
+    return covered < this.size ? Infinity : newest;
+  }
+
   get gaps(): Range[] {
     const gaps: Range[] = [];
     let start = 0;
@@ -63,17 +77,18 @@ export class TranscriptIndex {
     return start < this.size ? [...gaps, { start, end: this.size }] : gaps;
   }
 
-  /** Keeps only what is still true of the file. Returns whether it was rewritten. */
+  /** Keeps only what is still true of the file. Returns whether it may have been rewritten. */
   refresh(stats: Stats): boolean {
     const before = this.#subject;
     const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
     const unchanged = stamp === before.stamp && before.settled;
+    const isUnchecked = !unchanged && this.gaps.length > 0;
     const sound =
       (unchanged || this.#recheck(stamp, Date.now() - stats.ctimeMs > CLOCK_TICK_MS)) && this.#sideFilesHold();
     if (!sound) this.reset();
     else if (!unchanged && this.segments.length > 0 && this.gaps.length === 0)
       appendSubject(this.#indexFile, this.#subject);
-    return !sound;
+    return !sound || isUnchecked;
   }
 
   /** Compares what `refresh` took on trust. That means reading the whole file, so it is for when nobody waits. */
