@@ -74,7 +74,9 @@ function createBitmapWriter(): BitmapWriter {
     },
     summary(maxSize, salt) {
       if (metCount === MAX_MET) return new Int32Array(0);
-      const bitmap = new Int32Array(wordsFor(Math.min(maxSize, (metCount * SUMMARY_BITS_PER_GRAM) / 8)));
+      const words = wordsFor(Math.min(maxSize, (metCount * SUMMARY_BITS_PER_GRAM) / 8));
+      // A short text repeats little and would fill its share, so it gets room for the letters as soon as that pays.
+      const bitmap = new Int32Array(words < LETTER_WORDS / 2 ? words : Math.max(words, 2 * LETTER_WORDS));
       for (let at = 0; at < metCount; at++) {
         markSummary(met[at]!, FOUR, SUMMARY_PROBES.four, bitmap.length, salt);
         markSummary(met[at]! << 8, THREE, SUMMARY_PROBES.three, bitmap.length, salt);
