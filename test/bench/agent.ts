@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Scrubber } from '../../lib/secrets/scrubber.js';
 import { ScrubStream } from '../../lib/secrets/stream.js';
-import { claudeConversation, typedInClaude } from '../agent/transcripts.js';
+import { claudeConversation } from '../agent/transcripts.js';
 import { noise } from '../secrets/samples.js';
 import { projectRoot, Sandbox } from '../support/sandbox.js';
-import { race, report, reportStart, round, timed, wholeProcess, type BenchOptions } from './measure.js';
+import { race, report, reportStart, round, type BenchOptions } from './measure.js';
 
 export async function run(options: BenchOptions) {
   const texts = options.transcripts ? stringsOf(options.transcripts) : ownSource();
@@ -14,7 +14,6 @@ export async function run(options: BenchOptions) {
   const box = new Sandbox();
   try {
     await starts(box, options);
-    await archiving(box, texts, options);
   } finally {
     await box.close();
   }
@@ -84,26 +83,4 @@ async function starts(box: Sandbox, { quick }: BenchOptions) {
     '`oct-hook`': fed('oct-hook', '[oct recall]', { source: 'compact', session_id: id }),
   };
   for (const [name, work] of Object.entries(starting)) await reportStart(box, name, work, quick ? 3 : 30, 1.5);
-}
-
-async function archiving(box: Sandbox, texts: string[], { quick }: BenchOptions) {
-  const text = texts.join('\n').slice(0, 100_000);
-  const conversations = Array.from({ length: quick ? 100 : 3000 }, () => claudeConversation(box, 'Begin.', text));
-  const keep = wholeProcess(box, 'oct-archive', []);
-  const copy = await timed(wholeProcess(box, 'cp', ['-R', path.join(box.home, '.claude'), '../copy']));
-  const first = await timed(keep);
-  const { id, file } = conversations[0]!;
-  const ms = await race(5, {
-    again() {
-      fs.appendFileSync(file, typedInClaude(box, id, 'More.'));
-      keep();
-    },
-    list: wholeProcess(box, 'oct-archive', ['list']),
-  });
-  report(
-    `\`oct-archive\`, ${conversations.length} new transcripts`,
-    `${round(first)} ms, ${round(first / copy)}x \`cp -R\``,
-  );
-  report('Again, after one has grown', `${round(ms.again)} ms`);
-  report('`oct-archive list`', `${round(ms.list)} ms`);
 }

@@ -48,8 +48,13 @@ async function smallRequests(sandbox: Sandbox, rounds: number) {
     'oct-session audit',
     'oct-session stop -s small',
     'oct-session set -s sink --name sink',
+    'oct-session pin -s small --clear Tabs',
+    'oct-session new',
+    'oct-session handoff -s small',
+    'oct-session clear -s sink',
     'oct web --no-open',
     'oct-secret ls',
+    'oct-secret forget --older-than 1d',
     'oct-tail -s small',
     'oct-send -s sink --no-wait hi',
     'oct-compact -s small --dry-run',
@@ -59,6 +64,9 @@ async function smallRequests(sandbox: Sandbox, rounds: number) {
     const [command, ...args] = line.split(' ');
     await reportStart(sandbox, `\`${line}\``, wholeProcess(sandbox, command!, args), rounds, 1.5);
   }
+  const secret = (...args: string[]) => wholeProcess(sandbox, 'oct-secret', [...args, 'TOKEN'], [0], 'a-secret-value');
+  await reportStart(sandbox, '`oct-secret set`', secret('set'), rounds, 1.5);
+  await reportStart(sandbox, '`oct-secret rm`', secret('rm'), rounds, 1.5, secret('set'));
 }
 
 async function longChat(sandbox: Sandbox, rounds: number, messages: number) {

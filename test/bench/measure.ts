@@ -8,6 +8,8 @@ export interface BenchOptions {
   /** Smaller inputs and fewer runs, to check that the benchmark works. */
   quick: boolean;
   seed: number;
+  /** Of the features that `interfaces` times. */
+  only?: string[];
 }
 
 export function percentile(samples: number[], percent: number) {
@@ -36,11 +38,12 @@ export async function race<Name extends string>(rounds: number, contenders: Reco
 }
 
 /** A whole process in the sandbox, for `race`. It blocks, so nothing in this process can serve it meanwhile. */
-export function wholeProcess(sandbox: Sandbox, command: string, args: string[], allowed = [0]) {
+export function wholeProcess(sandbox: Sandbox, command: string, args: string[], allowed = [0], input?: string) {
   return () => {
     const { status, stderr } = spawnSync(command, args, {
       env: sandbox.env,
       cwd: sandbox.workspace,
+      input,
       maxBuffer: 2 ** 30,
     });
     if (!allowed.includes(status!)) throw new Error(`${command} ${args.join(' ')} exited ${status}: ${String(stderr)}`);
@@ -57,11 +60,15 @@ export async function reportStart(
   work: () => unknown,
   rounds: number,
   target?: number,
+  prepare?: () => unknown,
 ) {
   const node = bareNode(sandbox);
   const pairs = [];
   await work();
-  for (let count = 0; count < rounds; count++) pairs.push({ bare: await timed(node), ms: await timed(work) });
+  for (let count = 0; count < rounds; count++) {
+    await prepare?.();
+    pairs.push({ bare: await timed(node), ms: await timed(work) });
+  }
   const ratio = median(pairs.map(({ bare, ms }) => ms / bare));
   const measured = `${round(median(pairs.map(({ ms }) => ms)))} ms, ${round(ratio)}x a bare Node`;
   if (target) report(name, measured, `at most ${target}x`, ratio <= target);

@@ -8,7 +8,10 @@ export function watchPane(sandbox: Sandbox, pane: Pane) {
   const time = (act: () => void, sign: string) =>
     new Promise<number>((resolve, reject) => {
       const start = performance.now();
-      const deadline = setTimeout(() => reject(new Error(`The screen never showed ${sign}`)), 30_000);
+      const deadline = setTimeout(
+        async () => reject(new Error(`${sign} was never drawn on:\n${await pane.screen()}`)),
+        30_000,
+      );
       let heard = '';
       child.stdout.on('data', function listen(text: string) {
         heard += text;

@@ -170,6 +170,9 @@ async function everything(sandbox: Sandbox, { transcripts, quick, seed }: BenchO
   reportAgainstRipgrep((work, ...rest) => row(`\`oct-recall --all\`${work}`, ...rest), timings, { median: 5 });
   const { bare } = await race(15, { bare: bareNode(sandbox) });
   row('a bare Node start in its place', describe(timings.map((timing) => ({ ...timing, oct: bare }))));
+  generateTranscript(prose, 'claude', homes[0]!, sandbox.workspace, MB);
+  const here = wholeProcess(sandbox, 'oct-recall', ['error']);
+  await reportStart(sandbox, '`oct-recall` in a project, which first chooses among them all', here, 15);
   const { peak } = usageOf(pid);
   row("the daemon's memory at its peak", `${round(peak)} MB`, '250 MB', peak <= 250);
   await until(() => usageOf(pid).rss <= 80, 'the worker to leave', 25_000).catch(() => {});

@@ -109,7 +109,10 @@ export class StandInProcess {
       if (record.request.subtype === 'interrupt') this.turn?.interrupt();
       return;
     }
-    if (this.turn) return void this.turn.steers.push({ uuid: record.uuid, text: record.message.content });
+    if (this.turn) {
+      this.turn.steers.push({ uuid: record.uuid, text: record.message.content });
+      return this.turn.onSteer?.();
+    }
     if (record.uuid) {
       this.write({ type: 'command_lifecycle', command_uuid: record.uuid, state: 'started' });
       this.save({ type: 'user', uuid: record.uuid, message: record.message });
@@ -125,6 +128,7 @@ export class StandInTurn {
   readonly text: string;
   /** A steer reaches the agent only between `startTool` and `endTool`, which takes it up. */
   readonly steers: { uuid: string; text: string }[] = [];
+  onSteer: (() => void) | undefined;
   isCompaction = false;
   /** Set this to play an agent that does not react to an interrupt. */
   deaf = false;

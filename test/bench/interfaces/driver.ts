@@ -1,26 +1,49 @@
-import type { Sandbox } from '../../support/sandbox.js';
+type Outcome = Promise<unknown>;
 
-/** A session, and the last message in it. */
-export interface Subject {
-  sandbox: Sandbox;
-  session: string;
-  lastWords: string;
+/** What an interface may be able to do. Each resolves when its user can see the outcome, which holds `mark`. */
+interface Features {
+  history(): Outcome;
+  search(query: string, mark: string): Outcome;
+  searchAll(query: string, mark: string): Outcome;
+  /** The first hit of the search just made. `mark` is in its neighbour. */
+  show(id: string, mark: string): Outcome;
+  send(text: string, mark: string): Outcome;
+  /** Only hands the text over: the outcome is that the agent has it. */
+  steer(text: string): Outcome;
+  stop(): Outcome;
+  /** `tell` has the agent say it. */
+  update(tell: () => void, mark: string): Outcome;
+  /** `ask` has the agent ask, and resolves when it has its answer. */
+  approve(ask: () => Outcome, mark: string): Outcome;
+  attach(file: string, mark: string): Outcome;
+  compact(mark: string): Outcome;
+  pin(mark: string): Outcome;
+  /** What the agent is told after a compaction. */
+  note(): Outcome;
+  rename(mark: string): Outcome;
+  usage(): Outcome;
+  export(): Outcome;
+  /** Lends the conversation to a vendor that leaves at once, and takes it back. */
+  resume(): Outcome;
+  key(): Outcome;
+  audit(): Outcome;
+  list(mark: string): Outcome;
+  create(mark: string): Outcome;
+  handOff(): Outcome;
+  adopt(conversation: string, title: string, mark: string): Outcome;
+  clear(session: string): Outcome;
+  remove(session: string): Outcome;
+  secret(name: string, value: string): Outcome;
+  /** Goes to another session. */
+  visit(session: string, mark: string): Outcome;
 }
 
-/** What one interface can do. Each resolves when its user can see the outcome, which holds `mark`. */
-export interface Driver {
-  history?(): Promise<unknown>;
-  search?(query: string, mark: string): Promise<unknown>;
-  send?(text: string, mark: string): Promise<unknown>;
-  /** `tell` has the agent say it. */
-  update?(tell: () => void, mark: string): Promise<unknown>;
-  /** `ask` has the agent ask, and resolves when it has its answer. */
-  approve?(ask: () => Promise<unknown>, mark: string): Promise<unknown>;
-  attach?(file: string, mark: string): Promise<unknown>;
-  compact?(mark: string): Promise<unknown>;
-  /** Untimed, after each of those: back to an empty chat. */
-  tidy?(feature: string): Promise<unknown>;
-  close?(): Promise<unknown>;
+export type Feature = keyof Features;
+
+export interface Driver extends Partial<Features> {
+  /** Untimed, after each feature: back to an empty chat. */
+  tidy?(feature: Feature): Outcome;
+  close?(): Outcome;
 }
 
 export function expectIn(outcome: unknown, mark: string) {

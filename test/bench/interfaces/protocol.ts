@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import { readLocalFiles, uploadFiles } from '../../../lib/client/upload.js';
-import { loadAllEntries } from '../../../lib/history/export.js';
+import { loadEntries } from '../../../lib/history/load-entries.js';
 import type { Channel } from '../../../lib/protocol/channel.js';
 import type { MethodName } from '../../../lib/protocol/methods.js';
 import { type Driver, expectIn } from './driver.js';
@@ -38,7 +38,7 @@ async function protocol(channel: Channel, stage: Stage): Promise<Driver> {
     note: () => expect('[oct recall]', ask('agent.note')),
     rename: (name) => expect(name, ask('session.set', { name })),
     usage: () => expect('inputTokens', ask('session.usage')),
-    export: async () => expectIn((await loadAllEntries(channel, session)).slice(-100), 'Say something.'),
+    export: async () => expectIn((await loadEntries(channel, session)).slice(-100), 'Say something.'),
     resume: () => ask('session.resume').then(() => ask('session.reclaim')),
     key: () => ask('session.key'),
     audit: () => expect('search', ask('audit.list')),
