@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Chat } from '../lib/conversation/chat.js';
 import { OctError } from '../lib/protocol/errors.js';
-import { VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
+import { newestFirst, VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
 import { doubtHeads, type Home } from '../lib/transcripts/catalog.js';
 import { findConversations, listConversations } from '../lib/transcripts/conversations.js';
@@ -86,10 +86,6 @@ async function mostRecent(asker: Asker, cwd: string | undefined, writable: boole
     if (here[0]) return { session: here[0] };
   }
   return undefined;
-}
-
-export function newestFirst(a: { updated: string }, b: { updated: string }): number {
-  return Number(a.updated < b.updated) - Number(a.updated > b.updated);
 }
 
 /** A transcript that only oct's own work has touched, such as a compaction from cron, is no sign of recent use. */

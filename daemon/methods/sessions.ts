@@ -3,10 +3,10 @@ import { checkSettings } from '../../lib/conversation/settings.js';
 import { viewConversation } from '../../lib/conversation/view.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
-import { differingSetting, type Session, type VendorConversation } from '../../lib/protocol/sessions.js';
+import { differingSetting, newestFirst, type Session, type VendorConversation } from '../../lib/protocol/sessions.js';
 import { doubtHeads } from '../../lib/transcripts/catalog.js';
 import { listConversations } from '../../lib/transcripts/conversations.js';
-import { chooseTarget, findChat, findTarget, homesFor, newestFirst, type Target } from '../targets.js';
+import { chooseTarget, findChat, findTarget, homesFor, type Target } from '../targets.js';
 import { absolutePath, flag, note, pageLimit, session, settings, shape } from './fields.js';
 import { method, type Call } from './method.js';
 

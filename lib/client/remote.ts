@@ -2,6 +2,7 @@ import WebSocket from 'ws';
 import { Channel } from '../protocol/channel.js';
 import { OctError } from '../protocol/errors.js';
 import { linesOf } from '../protocol/frames.js';
+import { pageAddress } from './address.js';
 
 const HANDSHAKE_MS = 10_000;
 
@@ -31,8 +32,7 @@ function doorOf(url: string): URL {
   if (!/^(http|ws)s?:\/\//.test(url) || !URL.canParse(url)) {
     throw new OctError('invalid', `--url takes an address such as http://127.0.0.1:6280, not "${url}".`);
   }
-  const { origin, pathname } = new URL(url);
-  return new URL(`${pathname.replace(/(\/ws)?\/?$/, '')}/ws`, origin);
+  return new URL('ws', pageAddress(url));
 }
 
 function explain(url: string, cause: string): OctError {

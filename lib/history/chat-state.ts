@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../protocol/events.js';
-import type { Session } from '../protocol/sessions.js';
+import { newestFirst, type Session } from '../protocol/sessions.js';
 import { UNLOADED, withEvent, type History } from './history.js';
 import type { Connection } from './link.js';
 import type { Outbox } from './outbox.js';
@@ -44,5 +44,5 @@ export function withRecord(sessions: readonly Session[], event: SessionEvent): r
 }
 
 export function byActivity(sessions: readonly Session[]): readonly Session[] {
-  return sessions.toSorted((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
+  return sessions.toSorted(newestFirst);
 }

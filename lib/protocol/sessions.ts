@@ -96,3 +96,7 @@ export function differingSetting(session: Session, settings: SessionSettings): s
   });
   return key === 'secrets' ? 'secret' : key;
 }
+
+export function newestFirst(a: { updated: string }, b: { updated: string }): number {
+  return Number(a.updated < b.updated) - Number(a.updated > b.updated);
+}

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { pageAddress } from '../../client/address.js';
 import { octPaths } from '../../config/paths.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
@@ -31,10 +32,7 @@ export const web = defineCommand({
 
 /** Behind a tunnel, the daemon does not know the address by which it was reached. */
 function asReachedFromHere(link: string, address: string | undefined): string {
-  if (!address) return link;
-  const { origin, pathname } = new URL(address.replace(/^ws/, 'http'));
-  const { hash } = new URL(link);
-  return `${origin}${pathname.replace(/(\/ws)?\/?$/, '/')}${hash}`;
+  return address ? pageAddress(address) + new URL(link).hash : link;
 }
 
 function desktopOpener(env: NodeJS.ProcessEnv): string | undefined {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { OctError } from '../../protocol/errors.js';
-import { VENDORS, type Vendor } from '../../protocol/sessions.js';
+import { newestFirst, VENDORS, type Vendor } from '../../protocol/sessions.js';
 import { lockFile } from '../../store/file-lock.js';
 import { headOf, isHelper, statOf, transcriptAt } from '../../transcripts/catalog.js';
 import { conversationFiles } from '../../transcripts/conversations.js';
@@ -55,7 +55,7 @@ export async function listArchive(env: NodeJS.ProcessEnv): Promise<Archived[]> {
       };
     }),
   );
-  return held.sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
+  return held.sort(newestFirst);
 }
 
 export function findArchived(held: Archived[], idOrPrefix: string): Archived {
