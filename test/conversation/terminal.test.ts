@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import t from 'tap';
 import { lineOf, WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
@@ -158,4 +159,29 @@ t.test("a terminal's compactions show once, and leave nothing new to compact", a
   fs.renameSync(path.dirname(terminal.file), `${path.dirname(terminal.file)}-moved`);
   t.same(await story(), [...told, 'Three.', '3']);
   t.not((await verdict()).state, 'skipped');
+});
+
+t.test('a long conversation is adopted whole and in order, and removed whole', async (t) => {
+  const sandbox = new Sandbox(t);
+  const terminal = new TerminalConversation(sandbox);
+  const texts = Array.from(
+    { length: 6000 },
+    (_, n) => `Number ${n}.${n % 1000 === 999 ? ' Long.'.repeat(200_000) : ''}`,
+  );
+  for (let n = 0; n < texts.length; n += 2) terminal.exchange(texts[n]!, texts[n + 1]!);
+  const id = await sandbox.output('oct-session', ['adopt', terminal.id]);
+  const saved = await sandbox.records('oct-session', ['export', id]);
+  t.ok(
+    isDeepStrictEqual(
+      saved.map(({ text }) => text),
+      texts,
+    ),
+  );
+
+  const other = await WatchedSession.create(sandbox, {});
+  await other.say('Keep this.');
+  await sandbox.output('oct-session', ['rm', id]);
+  t.same(await other.lines(), ['user: Keep this.', 'assistant: Keep this.']);
+  await sandbox.stopDaemon();
+  t.notOk(fs.readFileSync(path.join(sandbox.octHome, 'oct.db')).includes('Number '));
 });

@@ -46,16 +46,16 @@ export async function setStage(sandbox: Sandbox, size: Size, prose: Prose) {
 
     /** One letter that no other text has, as a terminal is sent only the cells that change. */
     newMark: () => String.fromCodePoint(FIRST_HANGUL + marks++),
-    answerWith(mark: string) {
+    answerWith: (mark: string) => {
       agent.onTurn = (turn) => (turn.isCompaction ? turn.compact(mark).finish() : turn.finish(mark));
     },
     /** A whole turn, which ends in new `lastWords`. */
-    async say() {
+    say: async () => {
       stage.answerWith((stage.lastWords = stage.newMark()));
       await watched.say('Say something.');
       await sleep(REST_MS);
     },
-    async duringTurn(work: (turn: StandInTurn) => Promise<number>) {
+    duringTurn: async (work: (turn: StandInTurn) => Promise<number>) => {
       agent.onTurn = undefined;
       const started = await watched.send('Work on it.');
       const turn = await agent.nextTurn();
@@ -66,7 +66,7 @@ export async function setStage(sandbox: Sandbox, size: Size, prose: Prose) {
       return time;
     },
     /** Adds these replies to the transcript, and returns a word that only the last one has. */
-    write(...replies: string[]) {
+    write: (...replies: string[]) => {
       const word = `beacon${randomBytes(4).toString('hex')}`;
       const texts = replies.with(-1, `${word} ${replies.at(-1)}`);
       fs.appendFileSync(
@@ -76,7 +76,7 @@ export async function setStage(sandbox: Sandbox, size: Size, prose: Prose) {
       return word;
     },
     /** As long as the session, with a title of its own, and ending in `mark`. */
-    async withTerminalConversation(mark: string, work: (id: string, title: string) => Promise<number>) {
+    withTerminalConversation: async (mark: string, work: (id: string, title: string) => Promise<number>) => {
       const title = `Title${randomUUID().slice(0, 8)}`;
       const conversation = new TerminalConversation(sandbox).exchange(title, 'Yes.');
       fs.appendFileSync(conversation.file, fs.readFileSync(pattern.file));

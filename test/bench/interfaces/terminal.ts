@@ -29,7 +29,7 @@ export async function terminal({ sandbox, session, lastWords }: Stage): Promise<
     rename: (mark) => time(enter(`/rename ${mark}`), "session's"),
     list: (mark) => time(keys('C-s'), mark),
     async visit(id, mark) {
-      await time(keys('C-s'), 'choose');
+      await time(keys('C-s'), '↑');
       await time(enter(id), mark);
     },
     create: (mark) => time(enter(`/new ${mark}`), 'ctrl+s'),
