@@ -12,8 +12,8 @@ import { keepOpen } from './crowd.js';
 import { errorResponse } from './http-errors.js';
 
 const PING_MS = 20_000;
-/** A header and a mask. */
-const PONG_BYTES = 6;
+/** The header and the mask of a ping or a pong. */
+const CONTROL_BYTES = 6;
 
 const server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.frameBytes, clientTracking: false });
 
@@ -63,10 +63,9 @@ function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | und
     if (!connection.hasKey && raw.bytesRead > LIMITS.helloBytes) socket.terminate();
     else if (raw.bytesRead - bytesDone > connection.frameBytes) refuseLongFrame();
   });
-  socket.on('pong', () => {
-    heard = true;
-    bytesDone += PONG_BYTES;
-  });
+  const discount = ({ length }: Buffer): void => void (bytesDone += CONTROL_BYTES + length);
+  socket.on('ping', discount).on('pong', discount);
+  socket.on('pong', () => (heard = true));
   socket.on('message', (data: Buffer) => {
     heard = true;
     bytesDone = raw.bytesRead;

@@ -197,6 +197,23 @@ t.test("an agent's request is refused at a smaller size, before it is whole", as
   post.destroy();
 });
 
+t.test("a listener's own pings and pongs do not add up to a long request", async (t) => {
+  const session = await sandbox.newSession();
+  const { key } = await (await sandbox.connect()).request('session.key', { session });
+  const webSocket = new WebSocket(`${url}/ws`, { headers: { authorization: `Bearer ${key}` } });
+  t.teardown(() => webSocket.terminate());
+  await once(webSocket, 'open');
+  const answer = once(webSocket, 'message');
+  const payload = Buffer.alloc(125);
+  for (let bytes = 0; bytes < 2 * LIMITS.agentFrameBytes; bytes += payload.length) {
+    webSocket.pong(payload);
+    webSocket.ping(payload);
+    await Promise.race([once(webSocket, 'pong'), answer]);
+  }
+  webSocket.send(JSON.stringify({ id: 1, method: 'session.get', params: { session } }));
+  t.match(JSON.parse(String((await answer)[0])), { id: 1, result: { id: session } });
+});
+
 t.test("the owner's long request may follow its hello at once", async (t) => {
   const socket = net.connect(address);
   const hello = JSON.stringify({ id: 1, method: 'hello', params: { key: sandbox.ownerKey } });
