@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import t from 'tap';
 import { json } from '../../lib/maintenance/setup/json.js';
+import { needs } from '../support/needs.js';
 import { Sandbox } from '../support/sandbox.js';
 
 const SETTINGS = '.claude/settings.json';
@@ -157,6 +158,15 @@ await t.test('undo leaves an allow rule that the user wrote', async (t) => {
   const box = new Home(t).put(original);
   t.match(await box.setup('--undo'), { stderr: 'nothing to undo' });
   await box.setup();
+  await box.setup('--undo');
+  t.same(box.files(), original);
+});
+
+await t.test('an undo that a full disk cut short can be repeated', needs('prlimit'), async (t) => {
+  const original = { [SETTINGS]: '{"model": "o", "hooks": { }}', [STATE]: '{"mcpServers": { }}' };
+  const box = new Home(t).put(original);
+  await box.setup();
+  t.not((await box.run('prlimit', ['--fsize=1', 'oct', 'setup', '--undo'])).code, 0);
   await box.setup('--undo');
   t.same(box.files(), original);
 });

@@ -31,8 +31,12 @@ export function planSetup(vendors: readonly Vendor[], env: NodeJS.ProcessEnv, { 
 /** All are known to be writable before any is changed. */
 export function saveAll(files: ConfigFile[], env: NodeJS.ProcessEnv, { undo = false } = {}): void {
   for (const file of files) file.checkWritable();
-  updateRecord(octPaths(env).setup, files, undo);
-  for (const file of files) file.save();
+  // The record outlasts the changes at both ends, so that a run which was cut short can still be undone.
+  if (!undo) updateRecord(octPaths(env).setup, files, undo);
+  for (const file of files) {
+    file.save();
+    if (undo) updateRecord(octPaths(env).setup, [file], undo);
+  }
 }
 
 /** It needs neither PATH nor the variables of a login. It runs often, as a laptop sleeps through a nightly job. */
