@@ -21,6 +21,8 @@ export class Sessions {
   readonly #claims = new Lock();
   /** Those that are being given work, and do not hold their lock yet. */
   readonly #starting = new Set<Chat>();
+  /** A long chat takes a while to go. */
+  readonly #removals = new Map<string, Promise<void>>();
 
   constructor(services: Services) {
     this.#services = services;
@@ -35,6 +37,7 @@ export class Sessions {
   }
 
   chat(id: string): Chat {
+    if (this.#removals.has(id)) throw new OctError('not_found', `The session ${id} is being removed.`);
     const { record } = this.#services.store.journal.get(id);
     const chat = this.#chats.get(id) ?? new Chat(this.#services, record.id, checkpointIfFull);
     this.#chats.set(id, chat);
@@ -106,13 +109,10 @@ export class Sessions {
     });
   }
 
-  async remove(id: string): Promise<void> {
-    const chat = this.chat(id);
-    await chat.clear();
-    await chat.close();
-    await this.#services.store.journal.remove(id).finally(() => this.#chats.delete(id));
-    this.#announced.delete(id);
-    this.#services.publish({ type: 'removed', session: id });
+  remove(id: string): Promise<void> {
+    const removal = this.#remove(this.chat(id)).finally(() => this.#removals.delete(id));
+    this.#removals.set(id, removal);
+    return removal;
   }
 
   async recover(): Promise<void> {
@@ -122,6 +122,16 @@ export class Sessions {
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#chats.values()].map((chat) => chat.close()));
+    await Promise.allSettled(this.#removals.values());
+  }
+
+  async #remove(chat: Chat): Promise<void> {
+    const { id } = chat;
+    await chat.clear();
+    await chat.close();
+    await this.#services.store.journal.remove(id).finally(() => this.#chats.delete(id));
+    this.#announced.delete(id);
+    this.#services.publish({ type: 'removed', session: id });
   }
 
   #named(name: string | null | undefined): SessionRecord | undefined {

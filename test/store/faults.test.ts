@@ -55,6 +55,28 @@ t.test('a database from a newer oct, and a damaged one, are refused untouched', 
   }
 });
 
+t.test('a long removal takes no message, and a stop waits for it', async (t) => {
+  const sandbox = new Sandbox(t);
+  const session = await sandbox.newSession();
+  await sandbox.stopDaemon();
+  const database = await Database.open(databaseOf(sandbox));
+  await database.query(
+    `WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted LIMIT 100000)
+     INSERT INTO events SELECT NULL, ?, '', 'message', n, 1, 0, n, '{}' FROM counted`,
+    session,
+  );
+  await database.close();
+
+  const channel = await sandbox.connect();
+  const cleared = new Promise((resolve) => (channel.onEvent = ({ type }) => type === 'cleared' && resolve(type)));
+  await channel.request('subscribe', { session });
+  channel.request('session.remove', { session }).catch(() => {});
+  await cleared;
+  await t.rejects(channel.request('message.send', { session, text: 'Too late.' }), { code: 'not_found' });
+  await sandbox.stopDaemon();
+  t.same(await sandbox.records('oct-session', ['ls']), []);
+});
+
 t.test('a full disk refuses new work clearly, and loses nothing that the agent said', needs('prlimit'), async (t) => {
   const sandbox = new Sandbox(t);
   const agent = new StandIn(sandbox);
