@@ -16,6 +16,12 @@ import type { Turn } from './turn.js';
 const IN_USE_RETRIES = 3;
 const IN_USE_PAUSE_MS = 1000;
 
+/**
+ * A hook judges the catch-up along with the message, and only sending less shows which of them it refused. That is left
+ * to the user, who sends the same text again: some hooks take a repeat for consent.
+ */
+const lastRefused = new WeakMap<Agent, { engine: string; text: string; times: number }>();
+
 interface Delivery {
   message: Message;
   env: Environment | undefined;
@@ -24,9 +30,6 @@ interface Delivery {
   /** Whether time has passed since the message was accepted, in which a terminal may have taken the conversation. */
   waited: boolean;
 }
-
-/** `refused`: a hook of the user's turned away a message that had a preface. */
-type Setback = { cause: NonNullable<Outcome['cause']> } | { cause: 'refused'; reason: string };
 
 /** Gives a user's message to the engine, after all that the engine has missed, and sees the turn to its end. */
 export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, waited }: Delivery): Promise<void> {
@@ -38,12 +41,17 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, 
     void turn.scribe.write([systemMessage('New settings restarted the agent, which ended its background work.')]);
   }
   const text = message.text + (await describeImages(turn, plan, message));
+  const { engine } = turn.session;
+  const refused = lastRefused.get(agent);
+  const refusals = refused?.engine === engine && refused.text === message.text ? refused.times : 0;
+  lastRefused.delete(agent);
 
-  /** Returns the ending that calls for another try, if any. The turn hears all else. */
-  const send = async (input: Input, attempt: number): Promise<Setback | undefined> => {
-    let refusal: string | undefined;
-    let setback: Setback | undefined;
-    await agent.perform({
+  for (let attempt = 0; ; attempt++) {
+    const mayRetry = ({ cause }: Outcome): boolean =>
+      !turn.signal.aborted && cause !== undefined && attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES);
+    const input = await composeInput(turn, plan, message.id, text, refusals);
+    let retrying = false;
+    const { outcome } = await agent.perform({
       plan,
       purpose: 'chat',
       signal: turn.signal,
@@ -52,41 +60,28 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, 
         onSent();
       },
       listener: (event) => {
-        if (event.type === 'input_blocked' && event.id === turn.id && !event.kept && input.text !== text)
-          refusal = event.reason;
-        if (event.type === 'turn_ended' && !turn.signal.aborted) setback = setbackOf(event.outcome, refusal, attempt);
-        if (!setback) turn.hear(event);
+        retrying = event.type === 'turn_ended' && mayRetry(event.outcome);
+        if (!retrying) turn.hear(event);
+        if (event.type === 'input_blocked' && event.id === turn.id && !event.kept && input.text !== text) {
+          lastRefused.set(agent, { engine, text: message.text, times: refusals + 1 });
+          explainBlock(turn);
+        }
       },
     });
-    return setback;
-  };
-
-  for (let attempt = 0; ; attempt++) {
-    let setback = await send(await composeInput(turn, plan, message.id, text), attempt);
-    // A hook judges the catch-up along with the message. Only sending less shows which of them it refused.
-    if (setback?.cause === 'refused') explainRefusal(turn, setback.reason);
-    for (const preface of [WITHHELD_PREFACE, '']) {
-      if (setback?.cause === 'refused') setback = await send({ id: turn.id, text: preface + text }, attempt);
-    }
-    if (!setback) return;
+    if (!retrying) return;
     await agent.close();
-    await (setback.cause === 'lost' ? forgetConversation(turn) : awaitOtherProcess(turn));
+    await (outcome.cause === 'lost' ? forgetConversation(turn) : awaitOtherProcess(turn));
   }
 }
 
-function setbackOf({ state, cause }: Outcome, refusal: string | undefined, attempt: number): Setback | undefined {
-  if (cause) return attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES) ? { cause } : undefined;
-  return state === 'failed' && refusal !== undefined ? { cause: 'refused', reason: refusal } : undefined;
-}
-
-async function composeInput(turn: Turn, plan: Plan, messageId: string, text: string): Promise<Input> {
+async function composeInput(turn: Turn, plan: Plan, messageId: string, text: string, refusals: number): Promise<Input> {
   const { journal, events } = turn.scribe.services.store;
   const { record } = journal.get(turn.session.id);
   const cursor = (plan.vendor && record.conversations[plan.session.engine]?.cursor) || 0;
   const unseen = await readUnseen(events, record, cursor, messageId);
-  return plan.vendor
-    ? { id: turn.id, text: asPreface(unseen) + text }
-    : { id: turn.id, text, earlier: asEarlier(unseen, record.pins) };
+  if (!plan.vendor) return { id: turn.id, text, earlier: asEarlier(unseen, record.pins) };
+  const catchUp = asPreface(unseen);
+  return { id: turn.id, text: (catchUp && ([catchUp, WITHHELD_PREFACE][refusals] ?? '')) + text };
 }
 
 async function describeImages(
@@ -105,8 +100,8 @@ function recordInstallation(turn: Turn, { session: { engine, installations }, in
   void turn.scribe.write([], (record) => ({ installations: { ...record.installations, [engine]: installation } }));
 }
 
-function explainRefusal({ scribe, session: { engine } }: Turn, reason: string): void {
-  const text = `This message was refused along with the earlier ones that ${engine} has not seen, so it goes again without them. ${reason}`;
+function explainBlock({ scribe, session: { engine } }: Turn): void {
+  const text = `The hook also saw what oct put before this message, to catch ${engine} up. If that is what it refused, send the same message again, and it goes with less.`;
   void scribe.write([systemMessage(text)]);
 }
 

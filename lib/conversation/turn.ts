@@ -148,7 +148,6 @@ export class Turn {
 
   #acknowledge(id: string): void {
     this.#seen = true;
-    if (id === this.id) this.#blocked = false;
     const { engine } = this.session;
     const steer = this.#owner.claimSteer(id);
     if (steer) {

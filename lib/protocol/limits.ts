@@ -6,7 +6,7 @@ const GiB = 1024 * MiB;
 export const LIMITS = {
   frameBytes: 16 * MiB,
   /** The same for any key but the owner's. An agent's longest request is a question with all its options. */
-  agentFrameBytes: 256 * KiB,
+  agentFrameBytes: 1 * MiB,
   messageBytes: 2 * MiB,
   /** A status update, a question, an answer, a focus, or all of a session's pins together. */
   noteCharacters: 8000,

@@ -21,7 +21,7 @@ await forEachVendor("a message that the user's hook blocks fails, and reaches no
 
   const { code, stdout, stderr } = await box.run('oct-send', ['My password is hunter2.']);
   t.same({ code, stdout }, { code: 1, stdout: '' });
-  t.match(stderr, /goes again without them[^]*hook.*no secrets/);
+  t.match(stderr, /send the same message again[^]*hook.*no secrets/);
   t.match((await rig.events('turn')).at(-1), { state: 'failed', blocked: true });
   t.match((await rig.chat()).join('\n'), 'user: My password', 'the user still sees it');
 
@@ -36,32 +36,30 @@ await forEachVendor("a message that the user's hook blocks fails, and reaches no
   }
 });
 
-for (const [what, pattern, told] of [
+for (const [what, pattern, refusals] of [
   ['an earlier message', 'passw', 1],
-  ['any preface', 'oct-catch-up', 0],
+  ['any preface', 'oct-catch-up', 2],
 ] as const) {
-  await forEachVendor(`a hook that refuses ${what} costs only the catch-up`, async (t, rig) => {
-    const { box, model, vendor } = rig;
-    await addUsersHook(rig, 'UserPromptSubmit', `if grep -q ${pattern}; then echo not that >&2; exit 2; fi`);
-    await rig.session('new', '--name', 'chat', '--engine', 'echo');
-    await rig.send('My password is hunter2.');
-    await rig.session('set', '--engine', vendor);
+  await forEachVendor(
+    `a hook that refuses ${what} costs only the catch-up, once the user repeats the message`,
+    async (t, rig) => {
+      const { box, model, vendor } = rig;
+      await addUsersHook(rig, 'UserPromptSubmit', `if grep -q ${pattern}; then echo not that >&2; exit 2; fi`);
+      await rig.session('new', '--name', 'chat', '--engine', 'echo');
+      await rig.send('My password is hunter2.');
+      await rig.session('set', '--engine', vendor);
 
-    t.match(await box.run('oct-send', ['Go on.']), { code: 0, stdout: 'ok' });
-    t.equal(await rig.send('And on.'), 'ok');
-    t.same(
-      ['hunter2', 'could not be passed on', 'Go on.', 'And on.'].map((text) => occurrences(model.last, text)),
-      [0, told, 1, 1],
-    );
-    t.match((await rig.chat()).slice(2), [
-      'user: Go on.',
-      /^system: .*goes again without them.*hook.*not that/s,
-      'assistant: ok',
-      'user: And on.',
-      'assistant: ok',
-    ]);
-    for (const prompt of await passedOn(rig)) t.match(prompt, /hunter2[^]*Go on[^]*And on/);
-  });
+      for (const text of ['Other words.', ...Array(refusals).fill('Go on.')])
+        t.match(await box.run('oct-send', [text]), { code: 1, stderr: /send the same message again[^]*not that/ });
+      t.match(await box.run('oct-send', ['Go on.']), { code: 0, stdout: 'ok' });
+      t.equal(await rig.send('And on.'), 'ok');
+      t.same(
+        ['hunter2', 'could not be passed on', 'Go on.', 'And on.'].map((text) => occurrences(model.last, text)),
+        [0, 2 - refusals, 1, 1],
+      );
+      for (const prompt of await passedOn(rig)) t.match(prompt, /hunter2[^]*Go on[^]*And on/);
+    },
+  );
 }
 
 await forEachVendor('a steer of a message that is then blocked gets a turn of its own', async (t, rig) => {
