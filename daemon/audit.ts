@@ -25,6 +25,6 @@ export async function audit(
       allowed,
     });
   } catch (error) {
-    throw new OctError('failed', `The search could not be audited (${messageOf(error)}); see "oct doctor".`);
+    throw new OctError('failed', `The search could not be audited, as ${messageOf(error)}`);
   }
 }

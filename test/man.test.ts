@@ -6,6 +6,7 @@ import { OWN_VERBS } from '../lib/commands/oct.js';
 import { adoptSample } from '../lib/commands/welcome/sample.js';
 import { needs } from './support/needs.js';
 import { projectRoot, Sandbox } from './support/sandbox.js';
+import { Pane } from './tui/tmux.js';
 
 const manual = path.join(projectRoot, 'man');
 const read = (page: string) => fs.readFileSync(path.join(manual, page), 'utf8');
@@ -32,12 +33,13 @@ const spellOut = (flag: string) =>
 const flagsIn = (mdoc: string) =>
   [...mdoc.matchAll(/\bFl (-?[a-zA-Z][\w-]*)/g)].flatMap(([, flag]) => spellOut(`-${flag}`));
 
-/** A block or a `.Dl` line is run as a script, unless the comment `.\" not run: REASON` stands just above it. */
+/** A block or a `.Dl` line is run as a script, unless `.\" in a terminal` or `.\" not run: REASON` stands above it. */
 function examplesOf(page: string) {
   const [, section = ''] = /^\.Sh EXAMPLES$(.*?)^\.Sh /ms.exec(page) ?? [];
-  const blocks = section.matchAll(/^(\.\\" not run: .+\n)?(?:\.Dl (.+)|\.Bd .*\n([^]*?)\n\.Ed)$/gm);
+  const blocks = section.matchAll(/^(?:\.\\" (not run: .+|in a terminal)\n)?(?:\.Dl (.+)|\.Bd .*\n([^]*?)\n\.Ed)$/gm);
   return [...blocks].map(([, excuse, line, block]) => ({
     runs: !excuse,
+    inTerminal: excuse === 'in a terminal',
     script: (line ?? block!)
       .replaceAll('\\&', '')
       .replaceAll('\\-', '-')
@@ -126,3 +128,22 @@ for (const name of declarations.keys()) {
     }
   });
 }
+
+await t.test('the examples of oct-tui(1) open a chat', needs('tmux'), async (t) => {
+  const examples = examplesOf(read('oct-tui.1')).filter(({ inTerminal }) => inTerminal);
+  t.ok(examples.length > 0);
+  const box = new Sandbox(t);
+  for (const { script } of examples) {
+    const pane = await Pane.open(box);
+    await pane.enter(script);
+    await t.resolves(pane.shows('● connected'), script);
+  }
+  t.match(await box.records('oct-session', ['show', 'refactor']), [{ engine: 'codex', permissions: 'edits' }]);
+});
+
+await t.test('the example of oct-config(5) is a config', async (t) => {
+  const box = new Sandbox(t);
+  const [{ script }] = examplesOf(read('oct-config.5')) as [{ script: string }];
+  box.configure(JSON.parse(script));
+  t.match(await box.records('oct-session', ['new', '--engine', 'local']), [{ engine: 'local' }]);
+});

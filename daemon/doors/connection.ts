@@ -83,7 +83,8 @@ export class Connection {
   }
 
   refuseLongFrame(): void {
-    this.#refuse(new OctError('too_large', `A request may be at most ${this.frameBytes} bytes; send less at once.`));
+    const limit = `A request with this key may be at most ${this.frameBytes} bytes`;
+    this.#refuse(new OctError('too_large', `${limit}; send less at once.`));
   }
 
   /** Ends the connection, with the reason as its last line. */

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import { dictionary } from '../../lib/config/validate.js';
+import { dictionary, WHOLE_CHARACTERS } from '../../lib/config/validate.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { PERMISSIONS } from '../../lib/protocol/sessions.js';
 
@@ -8,7 +8,8 @@ export function shape<Fields extends Type.TProperties>(fields: Fields): Type.TOb
   return Type.Object(fields, { additionalProperties: false });
 }
 
-export const identifier = Type.String({ minLength: 1, maxLength: LIMITS.idCharacters });
+/** Half a character would not come back from SQLite as it went in. */
+export const identifier = Type.String({ minLength: 1, maxLength: LIMITS.idCharacters, pattern: WHOLE_CHARACTERS });
 export const absolutePath = Type.String({ minLength: 1, maxLength: 4096 });
 export const note = Type.String({ maxLength: LIMITS.noteCharacters, pattern: '\\S' });
 export const flag = Type.Optional(Type.Boolean());

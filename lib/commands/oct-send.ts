@@ -24,7 +24,7 @@ export const command = defineCommand({
     id: { type: 'string', describe: 'Send at most once: a repeat prints the first answer' },
     steer: { type: 'boolean', describe: 'Cut into the running turn instead of queueing' },
     'no-wait': { type: 'boolean', describe: "Print the turn's id once the message is saved" },
-    timeout: { type: 'duration', describe: 'Stop the turn after this long' },
+    timeout: { type: 'duration', unit: 's', describe: 'Stop the turn after this long' },
     approvals: { type: 'string', choices: APPROVAL_MODES, describe: 'What to do when the agent asks' },
     ...CREATION_OPTIONS,
   },

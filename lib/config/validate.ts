@@ -4,6 +4,8 @@ import { OctError } from '../protocol/errors.js';
 
 type Fault = ReturnType<typeof Errors>[1][number];
 
+export const WHOLE_CHARACTERS = '^\\P{Surrogate}*$';
+
 const validators = new WeakMap<TSchema, Validator>();
 
 /** As `Type.Record`, which would bring most of the library into the bundle. */
@@ -32,7 +34,9 @@ function describe(fault: Fault): string {
       return `${quote()} must be one of ${fault.params.allowedValues.join(', ')}`;
     case 'minLength':
       return `${quote()} ${fault.params.limit === 1 ? 'must not be empty' : fault.message}`;
-    default:
-      return `${keys.length > 0 ? quote() : 'it'} ${fault.message}`;
+    default: {
+      const isBroken = fault.keyword === 'pattern' && fault.params.pattern === WHOLE_CHARACTERS;
+      return `${keys.length > 0 ? quote() : 'it'} ${isBroken ? 'holds half a character' : fault.message}`;
+    }
   }
 }

@@ -38,10 +38,11 @@ export async function findMessageIds(
   const wanted = changes.flatMap(({ session, events = [] }) =>
     events.flatMap((event) => (event.type === 'message' ? [[session, event.id]] : [])),
   );
-  const sql = `SELECT session, events.id FROM json_each(?) CROSS JOIN events
+  // By place, since an id with half a character would come back as another.
+  const sql = `SELECT key FROM json_each(?) CROSS JOIN events
                ON session = value->>0 AND events.id = value->>1 AND events.type = 'message'`;
-  const rows = wanted.length > 0 ? await query<{ session: string; id: string }>(sql, JSON.stringify(wanted)) : [];
-  const taken = new Set(rows.map(({ session, id }) => `${session} ${id}`));
+  const rows = wanted.length > 0 ? await query<{ key: number }>(sql, JSON.stringify(wanted)) : [];
+  const taken = new Set(rows.map(({ key }) => wanted[key]!.join(' ')));
   return {
     claim(session, id) {
       const free = !taken.has(`${session} ${id}`);

@@ -14,6 +14,7 @@ import { DEEP_JSON, longRuns } from '../fuzz/oversized.js';
 import { cappedEnvironment } from '../support/cap.cjs';
 import { lineOf, WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
+import { TerminalConversation } from '../support/transcript.js';
 import { until } from '../support/wait.js';
 
 // A daemon that hoards what it is sent, or spins on it, dies at the cap and fails the test.
@@ -249,6 +250,20 @@ t.test('REST saves a message, pages the chat, and names what is wrong', async (t
   ] as const) {
     t.match(await answer(request), [expected, { error: { message: cause } }]);
   }
+});
+
+t.test('an id with half a character is refused from a client, and is known again in a transcript', async (t) => {
+  const session = await WatchedSession.create(sandbox, {});
+  await t.rejects(session.send('Hello.', { id: 'x\ud83dy' }), { code: 'invalid', message: /"id" holds half a char/ });
+  t.equal((await session.say('Hello.', { id: 'x😀y' })).state, 'done');
+
+  const terminal = new TerminalConversation(sandbox).exchange('Once.', 'Yes.');
+  const odd = fs.readFileSync(terminal.file, 'utf8').replaceAll('"uuid":"', '"uuid":"\\ud83d');
+  fs.writeFileSync(terminal.file, odd);
+  const adopted = await WatchedSession.open(sandbox, await sandbox.output('oct-session', ['adopt', terminal.id]));
+  fs.appendFileSync(terminal.file, odd);
+  terminal.exchange('Again.', 'No.');
+  t.same(await adopted.lines(), ['user: Once.', 'assistant: Yes.', 'user: Again.', 'assistant: No.']);
 });
 
 t.test('a subscriber that stops reading is dropped, delays nobody, and catches up by seq', async (t) => {

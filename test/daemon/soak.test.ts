@@ -62,29 +62,35 @@ async function viaChannel(
 ) {
   const channel = await open(door);
   if (dropAfterMs !== undefined) setTimeout(() => channel.close(), dropAfterMs);
-  await work(channel).finally(() => channel.close());
+  return work(channel).finally(() => channel.close());
 }
 
-async function viaHttp(session: string, body: object) {
-  const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
-  const status = await fetch(`${url}/api/sessions/${session}/messages`, {
-    method: 'POST',
-    headers,
-    body: JSON.stringify(body),
-  })
-    .then((response) => response.arrayBuffer().then(() => response.status))
-    .catch(() => 503);
-  if (status !== 200) throw new OctError(status === 503 ? 'no_daemon' : 'failed', `HTTP ${status}`);
+async function viaHttp(route: string, body: string | FormData) {
+  const headers = {
+    authorization: `Bearer ${key}`,
+    ...(typeof body === 'string' && { 'content-type': 'application/json' }),
+  };
+  const { status, text } = await fetch(`${url}/api/sessions/${route}`, { method: 'POST', headers, body })
+    .then(async (response) => ({ status: response.status, text: await response.text() }))
+    .catch(() => ({ status: 503, text: '' }));
+  if (status !== 200) throw new OctError(status === 503 ? 'no_daemon' : 'failed', `HTTP ${status} ${text}`);
+  return JSON.parse(text);
+}
+
+async function upload(door: string, session: string, text: string) {
+  const file = { name: 'a.txt', bytes: Buffer.from(text) };
+  if (door !== 'http') return viaChannel(door, (channel) => uploadFiles(channel, session, [file]));
+  const form = new FormData();
+  form.append('files', new Blob([file.bytes]), file.name);
+  return (await viaHttp(`${session}/attachments`, form)).uploaded;
 }
 
 async function client(door: string, actor: number) {
   const random = generator(actor);
   for (let count = 0; running; count++, await sleep(random.below(120))) {
     const session = random.pick(sessions);
-    const action =
-      door === 'http'
-        ? 'send'
-        : random.pick([...Array(12).fill('send'), 'attach', 'attach', 'compact', 'stop', 'clear']);
+    const beyondHttp = door === 'http' ? [] : ['compact', 'stop', 'clear'];
+    const action = random.pick([...Array(12).fill('send'), 'attach', 'attach', ...beyondHttp]);
     if (action !== 'send' && action !== 'attach') {
       const request = viaChannel(
         door,
@@ -97,12 +103,10 @@ async function client(door: string, actor: number) {
     const id = `${door}-${count}`;
     const body = { id, text: id, steer: random.below(3) === 0, fileRefs: [] as { path: string }[] };
     if (body.steer) steers.add(id);
-    const upload = async (channel: never) =>
-      (body.fileRefs = await uploadFiles(channel, session, [{ name: 'a.txt', bytes: Buffer.from(id) }]));
-    if (action === 'attach') await persist(() => viaChannel(door, upload as never), 60_000);
+    if (action === 'attach') body.fileRefs = await persist(() => upload(door, session, id), 60_000);
     const drop = () => (random.below(5) === 0 ? 0 : undefined);
     const send = () => viaChannel(door, (channel) => channel.request('message.send', { session, ...body }), drop());
-    await persist(door === 'http' ? () => viaHttp(session, body) : send, 60_000);
+    await persist(door === 'http' ? () => viaHttp(`${session}/messages`, JSON.stringify(body)) : send, 60_000);
     acknowledged.add(id);
   }
 }
@@ -179,6 +183,11 @@ t.test(`${KILLS} kills of the daemon, seed ${SEED}`, async (t) => {
 
   const saved = tally(events.filter(({ role }) => role === 'user').map(({ id }) => id));
   t.ok(acknowledged.size > KILLS);
+  t.same(
+    events.filter(({ id, attachments }) => attachments?.some((file: any) => fs.readFileSync(file.path, 'utf8') !== id)),
+    [],
+    'each attachment is whole',
+  );
   t.same(
     [...acknowledged].filter((id) => saved.get(id) !== 1),
     [],

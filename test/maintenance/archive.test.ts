@@ -47,6 +47,8 @@ await t.test('what the vendor deletes stays searchable, and can be restored or d
 
   t.match(await box.run('oct-archive', ['drop', codex.id, 'nothing']), { code: 4, stderr: '"nothing"' });
   t.match(await box.run('oct-archive', ['drop']), { code: 2 });
+  for (const unclear of ['30', '1M'])
+    t.match(await box.run('oct-archive', ['list', '--older-than', unclear]), { code: 2, stdout: /^$/, stderr: '30d' });
   const old = await box.output('oct-archive', ['list', '--older-than', '7d', '--json']);
   await box.output('oct-archive', ['drop', '-'], { input: old });
   t.same(fs.readdirSync(path.join(box.octHome, 'archive/claude')), []);

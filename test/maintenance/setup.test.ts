@@ -166,7 +166,8 @@ await t.test('an undo that a full disk cut short can be repeated', needs('prlimi
   const original = { [SETTINGS]: '{"model": "o", "hooks": { }}', [STATE]: '{"mcpServers": { }}' };
   const box = new Home(t).put(original);
   await box.setup();
-  t.not((await box.run('prlimit', ['--fsize=1', 'oct', 'setup', '--undo'])).code, 0);
+  const cutShort = await box.run('prlimit', ['--fsize=1', 'oct', 'setup', '--undo']);
+  t.match(cutShort, { code: 1, stderr: /\.json cannot be written .*run this again/ });
   await box.setup('--undo');
   t.same(box.files(), original);
 });

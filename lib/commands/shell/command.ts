@@ -9,6 +9,8 @@ export interface Option {
   /** The range of an `integer`; from 0 unless said. */
   min?: number;
   max?: number;
+  /** That of a `duration` given as a bare number, where there is only one that anybody could mean. */
+  unit?: string;
 }
 
 export type OptionTable = Record<string, Option>;

@@ -72,8 +72,8 @@ function convert(name: string, option: Option, values: string[]): string | strin
       return fits ? Number(last) : refuse(`a whole number from ${range}`, last);
     }
     case 'duration': {
-      const ms = parseDuration(/^[\d.]+$/.test(last) ? `${last}s` : last);
-      return ms === undefined ? refuse('a duration such as 90s, 15m or 2h', last) : ms;
+      const ms = last === '0' ? 0 : parseDuration(/^[\d.]+$/.test(last) ? last + (option.unit ?? '') : last);
+      return ms === undefined ? refuse('a duration such as 90s, 15m, 2h or 30d', last) : ms;
     }
   }
 }

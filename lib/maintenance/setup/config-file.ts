@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { hasCode, messageOf, OctError } from '../../protocol/errors.js';
 import { isObject } from '../../protocol/json.js';
+import { replaceFile } from './replace-file.js';
 
 export type Table = Record<string, unknown>;
 
@@ -127,16 +128,7 @@ export class ConfigFile {
     const stats = fs.lstatSync(this.path, { throwIfNoEntry: false });
     const stays = this.#restored.some(({ keys }) => keys.length === 0) || stats?.isSymbolicLink();
     if (!stays && /^(?:\{\})?$/.test(text.trim())) return fs.rmSync(this.path, { force: true });
-    const target = stats ? fs.realpathSync(this.path) : this.path;
-    const staging = `${target}.oct-${process.pid}`;
-    fs.mkdirSync(path.dirname(target), { recursive: true });
-    try {
-      fs.writeFileSync(staging, text, { mode: 0o600, flush: true });
-      if (stats) fs.chmodSync(staging, fs.statSync(target).mode);
-      fs.renameSync(staging, target);
-    } finally {
-      fs.rmSync(staging, { force: true });
-    }
+    replaceFile(this.path, text);
   }
 
   #noteBlanks(keys: string[]): void {

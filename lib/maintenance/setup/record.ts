@@ -1,8 +1,8 @@
 // What undo must know and no vendor's file shows, so setup writes it down.
 import fs from 'node:fs';
-import path from 'node:path';
 import { asList, asObject, asObjects, asString, parseJson, type Json } from '../../protocol/json.js';
 import type { Blank, ConfigFile } from './config-file.js';
+import { replaceFile } from './replace-file.js';
 
 interface Recorded {
   /** Undo removes what it leaves empty, but for these, which the user had before. */
@@ -34,8 +34,7 @@ export function updateRecord(record: string, files: ConfigFile[], undo: boolean)
     else all[file.path] = { blanks, rules };
   }
   if (Object.keys(all).length === 0) return fs.rmSync(record, { force: true });
-  fs.mkdirSync(path.dirname(record), { recursive: true, mode: 0o700 });
-  fs.writeFileSync(record, `${JSON.stringify(all)}\n`);
+  replaceFile(record, `${JSON.stringify(all)}\n`);
 }
 
 function read(record: string): Json {
