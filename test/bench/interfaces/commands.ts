@@ -13,6 +13,7 @@ export async function commands(stage: Stage): Promise<Driver> {
   await hear('"message"');
   return {
     history: async () => expectIn(await run('oct-tail', []), stage.lastWords),
+    replay: async (after) => expectIn(await run('oct-tail', ['--since', `${after}`]), stage.lastWords),
     search: async (query, mark) => expectIn(await run('oct-recall', [query]), mark),
     searchAll: async (query, mark) => expectIn(await sandbox.output('oct-recall', ['--all', query]), mark),
     show: async (id, mark) => expectIn(await run('oct-recall', ['--show', id, '-C', '3']), mark),
@@ -40,6 +41,7 @@ export async function commands(stage: Stage): Promise<Driver> {
     adopt: (conversation) => verb('adopt', conversation),
     clear: (spare) => verb('clear', spare),
     remove: (spare) => verb('rm', spare),
+    signIn: async () => expectIn(await sandbox.output('oct', ['web', '--no-open']), 'code='),
     secret: (name, input) => sandbox.output('oct-secret', ['set', name], { input }),
     close: () => (tail.child.kill(), tail.done),
   };

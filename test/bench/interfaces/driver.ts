@@ -3,6 +3,10 @@ type Outcome = Promise<unknown>;
 /** What an interface may be able to do. Each resolves when its user can see the outcome, which holds `mark`. */
 interface Features {
   history(): Outcome;
+  /** The page before an event in the middle of the chat. */
+  older(before: number): Outcome;
+  /** All that was saved after an event. */
+  replay(after: number): Outcome;
   search(query: string, mark: string): Outcome;
   searchAll(query: string, mark: string): Outcome;
   /** The first hit of the search just made. `mark` is in its neighbour. */
@@ -16,6 +20,8 @@ interface Features {
   /** `ask` has the agent ask, and resolves when it has its answer. */
   approve(ask: () => Outcome, mark: string): Outcome;
   attach(file: string, mark: string): Outcome;
+  /** The file of the last message. `mark` is its name. */
+  download(path: string, mark: string): Outcome;
   compact(mark: string): Outcome;
   pin(mark: string): Outcome;
   /** What the agent is told after a compaction. */
@@ -34,6 +40,8 @@ interface Features {
   clear(session: string): Outcome;
   remove(session: string): Outcome;
   secret(name: string, value: string): Outcome;
+  /** Gets a link for the page, or uses this one. */
+  signIn(link: string): Outcome;
   /** Goes to another session. */
   visit(session: string, mark: string): Outcome;
 }
@@ -47,6 +55,6 @@ export interface Driver extends Partial<Features> {
 }
 
 export function expectIn(outcome: unknown, mark: string) {
-  const text = typeof outcome === 'string' ? outcome : JSON.stringify(outcome);
+  const text = typeof outcome === 'string' || Buffer.isBuffer(outcome) ? outcome.toString() : JSON.stringify(outcome);
   if (!text.includes(mark)) throw new Error(`${mark} is not in ${text.slice(0, 300)}`);
 }

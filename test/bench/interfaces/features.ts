@@ -1,6 +1,8 @@
 // How each feature is set up, and which part of it is timed.
 import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { uploadFiles } from '../../../lib/client/upload.js';
 import { timed } from '../measure.js';
 import type { Driver, Feature } from './driver.js';
 import { REST_MS, type Stage } from './stage.js';
@@ -12,6 +14,11 @@ export const SLOW_FEATURES: Feature[] = ['export', 'adopt', 'clear', 'remove'];
 
 export const FEATURES: Record<Feature, Timing> = {
   history: (driver) => timed(() => driver.history()),
+  older: (driver, { size }) => timed(() => driver.older(size.messages / 2 + 50)),
+  async replay(driver, { watched, size }) {
+    const { entries } = await watched.request('history', { limit: Math.min(size.messages, 1000) });
+    return timed(() => driver.replay(entries[0].seq));
+  },
   search(driver, { write }, mark) {
     const query = write(mark);
     return timed(() => driver.search(query, mark));
@@ -47,6 +54,13 @@ export const FEATURES: Record<Feature, Timing> = {
     answerWith(mark),
     timed(() => driver.attach(attachment, mark))
   ),
+  async download(driver, { watched, session, attachment, answerWith }, mark) {
+    const fileRefs = await uploadFiles(watched.channel, session, [{ name: mark, bytes: fs.readFileSync(attachment) }]);
+    answerWith('Noted.');
+    await watched.say('A file.', { fileRefs });
+    await sleep(REST_MS);
+    return timed(() => driver.download(fileRefs[0]!.path, mark));
+  },
   async compact(driver, { say, answerWith }, mark) {
     await say();
     answerWith(mark);
@@ -80,6 +94,11 @@ export const FEATURES: Record<Feature, Timing> = {
   ),
   clear: onSpare((driver, session) => driver.clear(session)),
   remove: onSpare((driver, session) => driver.remove(session)),
+  async signIn(driver, { watched, say }) {
+    await say();
+    const { url } = await watched.request('web.link');
+    return timed(() => driver.signIn(url));
+  },
   secret(driver, { size }) {
     const value = randomBytes(size.secret / 2).toString('hex');
     return timed(() => driver.secret(`SECRET_${value.slice(0, 8)}`, value));

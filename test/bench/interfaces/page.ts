@@ -2,7 +2,8 @@ import { composer, launchBrowser, newTab, signInLink } from '../../page/browser.
 import type { Driver } from './driver.js';
 import type { Stage } from './stage.js';
 
-export async function page({ sandbox, session, lastWords }: Stage): Promise<Driver> {
+export async function page(stage: Stage): Promise<Driver> {
+  const { sandbox, session } = stage;
   const browser = await launchBrowser(sandbox);
   const { page: tab } = await newTab(browser);
   const shows = (selector: string, text = '', isWanted = true) =>
@@ -24,11 +25,12 @@ export async function page({ sandbox, session, lastWords }: Stage): Promise<Driv
     await tab.keyboard.insertText(text);
     await tab.keyboard.press('Enter');
   };
+  const saved = (act: Promise<unknown>) => Promise.all([tab.waitForEvent('download').then((file) => file.path()), act]);
   const fillName = (name: string) => tab.fill('dialog [name=name]', name).then(confirm);
   await tab.goto(await signInLink(sandbox, session));
   await composer(tab).focus();
   return {
-    history: () => tab.reload({ waitUntil: 'commit' }).then(() => shows('article', lastWords)),
+    history: () => tab.reload({ waitUntil: 'commit' }).then(() => shows('article', stage.lastWords)),
     search: (query, mark) => enter(`/recall ${query}`).then(() => shows('.hit', mark)),
     show: (_id, mark) => click('.hit').then(() => shows('.neighbour', mark)),
     send: (text, mark) => enter(text).then(() => shows('article', mark)),
@@ -42,6 +44,7 @@ export async function page({ sandbox, session, lastWords }: Stage): Promise<Driv
       await tab.setInputFiles('input[type=file]', file);
       await stored;
     },
+    download: (_path, mark) => saved(click('button.file', mark)),
     compact: (mark) => enter('/compact').then(() => shows('details', mark)),
     pin: (mark) => enter(`/pin ${mark}`).then(() => shows('.toast', mark)),
     async rename(mark) {
@@ -49,7 +52,7 @@ export async function page({ sandbox, session, lastWords }: Stage): Promise<Driv
       await Promise.all([shows('h1', mark), closed()]);
     },
     usage: () => choose('Usage').then(() => shows('.figures')),
-    export: () => Promise.all([tab.waitForEvent('download').then((file) => file.path()), choose('Export')]),
+    export: () => saved(choose('Export')),
     async visit(id, mark) {
       await tab.evaluate((hash) => (location.hash = hash), `session=${id}`);
       await shows('h1, article', mark);
@@ -66,6 +69,11 @@ export async function page({ sandbox, session, lastWords }: Stage): Promise<Driv
     },
     clear: () => enter('/clear').then(() => shows('article', '', false)),
     remove: () => choose('Delete').then(confirm).then(closed),
+    async signIn(link) {
+      await tab.goto('about:blank');
+      await tab.goto(link, { waitUntil: 'commit' });
+      await shows('article', stage.lastWords);
+    },
     async tidy(feature) {
       if (feature === 'search' || feature === 'show') await tab.getByRole('button', { name: 'Close recall' }).click();
       if (feature === 'attach') await tab.getByRole('button', { name: /^Remove/ }).click();

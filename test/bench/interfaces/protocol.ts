@@ -23,6 +23,8 @@ async function protocol(channel: Channel, stage: Stage): Promise<Driver> {
   const expect = async (mark: string, answer: Promise<unknown>) => expectIn(await answer, mark);
   return {
     history: () => expect(stage.lastWords, ask('history')),
+    older: (before) => expect('"message"', ask('history', { before })),
+    replay: (after) => Promise.all([hear(stage.lastWords), ask('subscribe', { after, follow: false })]),
     search: (q, mark) => expect(mark, ask('recall.search', { q })),
     searchAll: (q, mark) => expect(mark, channel.request('recall.search', { all: true, q })),
     show: (id, mark) => expect(mark, ask('recall.show', { id, context: 3 })),
@@ -48,6 +50,7 @@ async function protocol(channel: Channel, stage: Stage): Promise<Driver> {
     adopt: (conversation) => channel.request('session.adopt', { conversation }),
     clear: (spare) => ask('session.clear', { session: spare }),
     remove: (spare) => ask('session.remove', { session: spare }),
+    signIn: () => expect('code=', ask('web.link')),
     secret: (name, value) => channel.request('secret.set', { name, value }),
     close: async () => channel.close(),
   };
@@ -72,11 +75,14 @@ export async function http({ sandbox, session, lastWords }: Stage): Promise<Driv
     const headers = { authorization, ...(typeof body === 'string' && { 'content-type': 'application/json' }) };
     const response = await fetch(url + route, { method: body ? 'POST' : 'GET', headers, body });
     if (!response.ok) throw new Error(await response.text());
-    return response.text();
+    return Buffer.from(await response.arrayBuffer());
   };
   const api = `/api/sessions/${session}`;
   return {
     history: async () => expectIn(await ask(`${api}/messages`), lastWords),
+    older: async (before) => expectIn(await ask(`${api}/messages?before=${before}`), '"message"'),
+    download: (path) => ask(`${api}/attachments?${new URLSearchParams({ path })}`),
+    signIn: (link) => ask('/api/sign-in', JSON.stringify({ code: /code=([\w-]+)/.exec(link)![1] })),
     search: async (query, mark) => expectIn(await ask(`/session/${session}/search?q=${query}`), mark),
     send: (text, mark) => Promise.all([hear(mark), ask(`${api}/messages`, JSON.stringify({ text }))]),
     steer: (text) => ask(`${api}/messages`, JSON.stringify({ text, steer: true })),
