@@ -116,7 +116,7 @@ export class Walk {
     if (changed < this.#query.since) return;
     this.#addLead(volume, time, gap.end, () => {
       const { builder, skims } = this.#shelf.library;
-      const segment = volume.index.fill(gap, volume.source.transcript.vendor, builder, skims);
+      const segment = volume.index.fill(gap, builder, skims);
       this.#progress.done += segment.end - segment.start;
       this.#watcher.progress(this.#progress);
       this.#addSegment(volume, segment);

@@ -16,6 +16,7 @@ export class TranscriptIndex {
   /** In the order of the file. There may be gaps between them. */
   segments: Segment[] = [];
 
+  readonly #vendor: Vendor;
   readonly #indexFile: string;
   readonly #onUse: (index: TranscriptIndex) => void;
   #subject: Subject;
@@ -24,6 +25,7 @@ export class TranscriptIndex {
   /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
   constructor(transcript: Transcript, indexFile: string, edition: string, onUse: (index: TranscriptIndex) => void) {
     const { subject, segments } = readIndexFile(indexFile);
+    this.#vendor = transcript.vendor;
     this.#indexFile = indexFile;
     this.#onUse = onUse;
     this.#subject = { path: transcript.path, edition, stamp: '', settled: false, size: 0, trusted: 0 };
@@ -59,12 +61,7 @@ export class TranscriptIndex {
 
   /** The time of its newest passage, which is not known while there is a gap. */
   get newest(): number {
-    let [newest, covered] = [0, 0];
-    for (const segment of this.segments) {
-      if (segment.start > covered) return Infinity;
-      [newest, covered] = [Math.max(newest, segment.newest), segment.end];
-    }
-    return covered < this.size ? Infinity : newest;
+    return this.gaps.length > 0 ? Infinity : this.segments.reduce((time, { newest }) => Math.max(time, newest), 0);
   }
 
   get gaps(): Range[] {
@@ -101,8 +98,8 @@ export class TranscriptIndex {
   }
 
   /** Indexes the last segment of a gap. */
-  fill(gap: Range, vendor: Vendor, builder: Builder, skims: Skims): Segment {
-    const built = builder.build(this.file, vendor, gap);
+  fill(gap: Range, builder: Builder, skims: Skims): Segment {
+    const built = builder.build(this.file, this.#vendor, gap);
     const segment = appendSegment(this.#indexFile, this.#subject, built);
     skims.adopt(segment, built.skimTable);
     this.segments.splice(this.segments.findLastIndex(({ start }) => start < segment.start) + 1, 0, segment);
