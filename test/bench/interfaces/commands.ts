@@ -43,6 +43,10 @@ export async function commands(stage: Stage): Promise<Driver> {
     remove: (spare) => verb('rm', spare),
     signIn: async () => expectIn(await sandbox.output('oct', ['web', '--no-open']), 'code='),
     secret: (name, input) => sandbox.output('oct-secret', ['set', name], { input }),
+    listSecrets: async (name) => expectIn(await sandbox.output('oct-secret', ['ls']), name),
+    removeSecret: (name) => sandbox.output('oct-secret', ['rm', name]),
+    forgetSecrets: () => sandbox.output('oct-secret', ['forget', '--older-than', '0']),
+    status: async () => expectIn(await sandbox.output('octd', ['status']), 'pid'),
     close: () => (tail.child.kill(), tail.done),
   };
 }

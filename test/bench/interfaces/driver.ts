@@ -40,6 +40,13 @@ interface Features {
   clear(session: string): Outcome;
   remove(session: string): Outcome;
   secret(name: string, value: string): Outcome;
+  listSecrets(name: string): Outcome;
+  removeSecret(name: string): Outcome;
+  forgetSecrets(): Outcome;
+  engines(): Outcome;
+  status(): Outcome;
+  /** After `signIn`, with what that gave. */
+  signOut(signedIn: unknown): Outcome;
   /** Gets a link for the page, or uses this one. */
   signIn(link: string): Outcome;
   /** Goes to another session. */

@@ -99,10 +99,23 @@ export const FEATURES: Record<Feature, Timing> = {
     const { url } = await watched.request('web.link');
     return timed(() => driver.signIn(url));
   },
-  secret(driver, { size }) {
-    const value = randomBytes(size.secret / 2).toString('hex');
-    return timed(() => driver.secret(`SECRET_${value.slice(0, 8)}`, value));
+  async signOut(driver, stage) {
+    const signIn = async () => driver.signIn((await stage.watched.request('web.link')).url);
+    await stage.say();
+    const signedIn = await signIn();
+    const time = await timed(() => driver.signOut(signedIn));
+    await signIn();
+    return time;
   },
+  engines: (driver) => timed(() => driver.engines()),
+  status: (driver) => timed(() => driver.status()),
+  secret(driver, stage) {
+    const { name, value } = newSecret(stage);
+    return timed(() => driver.secret(name, value));
+  },
+  listSecrets: withSecret((driver, name) => driver.listSecrets(name)),
+  removeSecret: withSecret((driver, name) => driver.removeSecret(name)),
+  forgetSecrets: withSecret((driver) => driver.forgetSecrets(), { removed: true }),
 };
 
 /** It leaves a chat in another session, from which it is then brought back. */
@@ -125,4 +138,21 @@ function onSpare(destroy: (driver: Required<Driver>, session: string) => Promise
       return timed(() => destroy(driver, id));
     }),
   );
+}
+
+function newSecret({ size }: Stage) {
+  const value = randomBytes(size.secret / 2).toString('hex');
+  return { name: `SECRET_${randomBytes(4).toString('hex')}`, value };
+}
+
+function withSecret(
+  use: (driver: Required<Driver>, name: string) => Promise<unknown>,
+  { removed = false } = {},
+): Timing {
+  return async (driver, stage) => {
+    const { name, value } = newSecret(stage);
+    await stage.watched.channel.request('secret.set', { name, value });
+    if (removed) await stage.watched.channel.request('secret.remove', { name });
+    return timed(() => use(driver, name));
+  };
 }

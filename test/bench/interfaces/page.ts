@@ -74,10 +74,15 @@ export async function page(stage: Stage): Promise<Driver> {
       await tab.goto(link, { waitUntil: 'commit' });
       await shows('article', stage.lastWords);
     },
+    async signOut() {
+      await click('[aria-label="Sign out"]').then(confirm);
+      await shows('.app', '', false);
+    },
+    engines: () => choose('Settings').then(() => shows('dialog option', 'codex')),
     async tidy(feature) {
       if (feature === 'search' || feature === 'show') await tab.getByRole('button', { name: 'Close recall' }).click();
       if (feature === 'attach') await tab.getByRole('button', { name: /^Remove/ }).click();
-      if (feature === 'usage') await tab.keyboard.press('Escape').then(closed);
+      if (feature === 'usage' || feature === 'engines') await tab.keyboard.press('Escape').then(closed);
       await composer(tab).focus();
     },
     close: () => browser.close(),

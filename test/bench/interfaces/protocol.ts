@@ -52,6 +52,11 @@ async function protocol(channel: Channel, stage: Stage): Promise<Driver> {
     remove: (spare) => ask('session.remove', { session: spare }),
     signIn: () => expect('code=', ask('web.link')),
     secret: (name, value) => channel.request('secret.set', { name, value }),
+    listSecrets: (name) => expect(name, channel.request('secret.list', {})),
+    removeSecret: (name) => channel.request('secret.remove', { name }),
+    forgetSecrets: () => channel.request('secret.forget', { olderThanMs: 0 }),
+    engines: () => expect('claude', channel.request('engine.list', {})),
+    status: () => expect('pid', channel.request('daemon.status', {})),
     close: async () => channel.close(),
   };
 }
@@ -70,8 +75,8 @@ export async function http({ sandbox, session, lastWords }: Stage): Promise<Driv
   const { url } = await sandbox.status();
   const channel = await sandbox.connect();
   const hear = await subscribe(channel, session);
-  const authorization = `Bearer ${sandbox.ownerKey}`;
-  const ask = async (route: string, body?: string | FormData) => {
+  const ask = async (route: string, body?: string | FormData, key = sandbox.ownerKey) => {
+    const authorization = `Bearer ${key}`;
     const headers = { authorization, ...(typeof body === 'string' && { 'content-type': 'application/json' }) };
     const response = await fetch(url + route, { method: body ? 'POST' : 'GET', headers, body });
     if (!response.ok) throw new Error(await response.text());
@@ -83,6 +88,7 @@ export async function http({ sandbox, session, lastWords }: Stage): Promise<Driv
     older: async (before) => expectIn(await ask(`${api}/messages?before=${before}`), '"message"'),
     download: (path) => ask(`${api}/attachments?${new URLSearchParams({ path })}`),
     signIn: (link) => ask('/api/sign-in', JSON.stringify({ code: /code=([\w-]+)/.exec(link)![1] })),
+    signOut: (signedIn) => ask('/api/sign-out', '{}', JSON.parse(String(signedIn)).key),
     search: async (query, mark) => expectIn(await ask(`/session/${session}/search?q=${query}`), mark),
     send: (text, mark) => Promise.all([hear(mark), ask(`${api}/messages`, JSON.stringify({ text }))]),
     steer: (text) => ask(`${api}/messages`, JSON.stringify({ text, steer: true })),
