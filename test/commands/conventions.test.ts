@@ -122,13 +122,6 @@ t.test('oct-tail pages, ends quietly on a closed pipe, and follows across a rest
     stderr: /^$/,
   });
 
-  const nonBlocking = `perl -MFcntl -e 'fcntl(STDOUT, F_SETFL, O_NONBLOCK); exec @ARGV' oct-tail -s long -n 5000`;
-  t.equal(
-    await sandbox.output('sh', ['-c', `${nonBlocking} | (sleep 0.5; wc -l)`]),
-    '5000',
-    'a slow reader gets it all',
-  );
-
   const one = sandbox.start('oct-tail', ['-s', 'long', '-f', '-n', '1', '--json']);
   await until(() => one.stdout);
   const all = sandbox.start('oct-tail', ['--all', '-f', '--since', String(parseLines(one.stdout)[0].seq - 1)]);
@@ -146,11 +139,36 @@ t.test('oct-tail pages, ends quietly on a closed pipe, and follows across a rest
   all.child.kill();
 });
 
+t.test('a slow reader gets all of a long output', async (t) => {
+  const text = 'A long line.\n'.repeat(25_000);
+  await sandbox.output('oct-send', ['--new', '--name', 'wordy'], { input: text });
+  const { id } = new TerminalConversation(sandbox, { cwd: '/wordy' }).exchange(text, text);
+  const nonBlocking = `perl -MFcntl -e 'fcntl(STDOUT, F_SETFL, O_NONBLOCK); exec @ARGV'`;
+  for (const command of [
+    'oct-session export wordy',
+    'oct-session export wordy --json',
+    'oct-tail -s wordy',
+    'oct-tail -s wordy --json',
+    `oct-recall -s ${id} --max-chars 20000 --json line`,
+  ]) {
+    await sandbox.output('sh', ['-c', `${command} > whole`]);
+    for (const prefix of ['', nonBlocking]) {
+      const compared = await sandbox.run('sh', ['-c', `${prefix} ${command} | dd bs=16 | cmp - whole`]);
+      t.equal(compared.code, 0, `${command}, into a pipe that ${prefix ? 'does not block' : 'blocks'}`);
+    }
+  }
+});
+
 t.test('output that cannot be written is a failure', async (t) => {
   await sandbox.output('oct-send', ['--new', '--name', 'unsaved', 'Keep this.']);
   // A limit on file size fails a write as a full disk does.
   const limited = (command: string) => sandbox.run('sh', ['-c', `ulimit -f 0; exec ${command}`]);
-  for (const command of ['oct --version', 'oct-session export -s unsaved', 'oct-send -s unsaved Again.']) {
+  for (const command of [
+    'oct --version',
+    'oct-session export -s unsaved',
+    'oct-session export -s unsaved --json',
+    'oct-send -s unsaved Again.',
+  ]) {
     t.match(await limited(`${command} > out`), { code: 1, stderr: /^oct[\w-]*: EFBIG[^\n]*\n$/ }, command);
     t.match(await limited(`${command} > out 2>&1`), { code: 1 }, 'also where that cannot be said');
   }

@@ -96,7 +96,7 @@ export const exportChat = defineCommand({
     const { channel, session } = await reachSession(options, words, { writable: false });
     const record = await channel.request('session.show', { session });
     const entries = await loadEntries(channel, record.id);
-    if (options.json || options.format === 'ndjson') await printRecords(entries);
+    if (options.json || options.format === 'ndjson') entries.forEach(printRecord);
     else print(stripControls(exportMarkdown({ name: null, model: null, ...record }, entries)).trimEnd());
   },
 });
@@ -142,9 +142,3 @@ export const audit = defineCommand({
     });
   },
 });
-
-/** As a stream, so that a long chat waits for a slow reader. */
-async function printRecords(records: object[]): Promise<void> {
-  const [{ stringify }, { Readable, promises }] = await Promise.all([import('ndjson'), import('node:stream')]);
-  await promises.pipeline(Readable.from(records), stringify(), process.stdout, { end: false });
-}
