@@ -1,7 +1,7 @@
 import type { Client } from '../client/connect.js';
 import { elapsed } from '../history/units.js';
 import { describeCompaction } from '../history/wording.js';
-import { EXIT, hasCode, messageOf, OctError } from '../protocol/errors.js';
+import { ERRORS, EXIT, hasCode, OctError, toErrorRecord, type ExitCode } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { CompactRequest, CompactResult } from '../protocol/methods.js';
 import { oneLine } from '../protocol/plain-text.js';
@@ -53,24 +53,22 @@ export const command = defineCommand({
       ? (await client.channel.request('session.list', {})).sessions
       : piped?.map((id) => ({ id, name: null }));
 
-    let failed = false;
+    let status: ExitCode = EXIT.done;
     for (const { id, name } of listed ?? [{ id: await pickSession(client, ref, { writable: true }), name: null }]) {
       const result = await compactOne(client, id, request).catch((error: unknown): CompactResult => {
         if (!listed || hasCode(error, 'no_daemon', 'unauthorized', 'forbidden')) throw error;
+        const { code, message: reason } = toErrorRecord(error);
         // Cron's next run finds a busy session free.
-        return {
-          session: id,
-          name,
-          state: all && hasCode(error, 'busy') ? 'skipped' : 'failed',
-          reason: messageOf(error),
-        };
+        if (all && code === 'busy') return { session: id, name, state: 'skipped', reason };
+        status ||= ERRORS[code].exit;
+        return { session: id, name, state: 'failed', reason };
       });
-      failed ||= result.state === 'failed';
+      if (result.state === 'failed') status ||= EXIT.failed;
       if (json) printRecord(result);
       if (result.state === 'failed') tell(`oct-compact: ${describe(result)}`);
       else if (!json) print(describe(result));
     }
-    return failed ? EXIT.failed : EXIT.done;
+    return status;
   },
 });
 

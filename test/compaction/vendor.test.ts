@@ -189,7 +189,7 @@ t.test("the guide's cron line, under env -i", async (t) => {
 
   const input = `\ufeff${JSON.stringify({ id: full.id })}\r\n\r\nnobody\r\n roomy \r\n`;
   const piped = await sandbox.run('oct-compact', ['-', '--json'], { input });
-  t.same([piped.code, parseLines(piped.stdout).map(({ state }) => state)], [1, ['done', 'failed', 'done']]);
+  t.same([piped.code, parseLines(piped.stdout).map(({ state }) => state)], [4, ['done', 'failed', 'done']]);
   await until(() => agent.processes.every(({ pid }) => !isAlive(pid)));
 });
 
