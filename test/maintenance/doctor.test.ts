@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import t, { type Test } from 'tap';
 import { claudeConversation } from '../agent/transcripts.js';
+import { needsNamespaces } from '../support/needs.js';
 import { parseLines, Sandbox } from '../support/sandbox.js';
 
 function withVendors(t: Test, config = {}) {
@@ -46,6 +47,14 @@ await t.test('it names each fault, though the daemon could not start', async (t)
   const local = { protocol: 'openai', baseUrl: 'http://127.0.0.1:9/v1', model: 'm', apiKeyEnv: 'LOCAL_KEY' };
   box.configure({ engines: { llm: { protocol: 'command', command: 'no-such-llm' }, local } });
   t.match((await examine(box)).faults, /problem engine llm: no-such-llm was not found.*\n.*local: \$LOCAL_KEY is not/);
+});
+
+await t.test('it names a full disk', needsNamespaces(), async (t) => {
+  const box = withVendors(t);
+  const onDiskOf = (size: string) =>
+    box.run('unshare', ['-rm', 'sh', '-c', `mount -t tmpfs -o size=${size},mode=700 none ~/.oct && oct doctor`]);
+  t.match(await onDiskOf('1m'), { code: 1, stdout: /problem +home +the disk .* is full/ });
+  t.match(await onDiskOf('100m'), { code: 0, stdout: /ok +home/ });
 });
 
 await t.test('it names what is about to expire, until that is archived', async (t) => {

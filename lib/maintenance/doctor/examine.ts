@@ -16,6 +16,7 @@ import { checkExpiry } from './expiry.js';
 import { ok, problem, warning, type Finding, type Verdict } from './finding.js';
 
 const DAEMON_DEADLINE_MS = 5000;
+const LEAST_FREE_BYTES = 16 * 2 ** 20;
 
 type Check = () => Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
 
@@ -47,6 +48,10 @@ function checkHome(home: string): Verdict {
   if (!stats) return ok(`${home} will be made on first use`);
   if (!stats.isDirectory()) return problem(`${home} is not a folder; move it away, or set $OCT_HOME.`);
   fs.accessSync(home, fs.constants.R_OK | fs.constants.W_OK | fs.constants.X_OK);
+  const { blocks, bavail, bsize } = fs.statfsSync(home);
+  // Some network file systems give no sizes.
+  if (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES)
+    return problem(`the disk that holds ${home} is full, or nearly; free some space.`);
   return stats.mode & 0o077 ? warning(`${home} is open to other users; run chmod 700 on it.`) : ok(home);
 }
 
