@@ -5,7 +5,6 @@ import { hasCode, OctError } from '../protocol/errors.js';
 import { isChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
-import type { VendorConversation } from '../protocol/sessions.js';
 import { defineCommand } from './shell/command.js';
 import { pickSession, reachDaemon } from './shell/daemon.js';
 import { formatEntry } from './shell/entries.js';
@@ -63,14 +62,18 @@ export const command = defineCommand({
       client.channel.request('session.show', { session }),
       lastMessages(client.channel, session, since === undefined ? (options.lines ?? DEFAULT_MESSAGES) : 0),
     ]);
-    if (!('state' in shown)) return tailTerminal(tail, shown, messages);
-    return stream(tail, shown.id, since ?? (messages[0] && messages[0].seq - 1), (event) => {
-      if ('seq' in event) tail.show(event);
-      if (event.type === 'removed') tell('The session was removed.');
-      return event.type === 'removed';
-    });
+    const after = since ?? (messages[0] && messages[0].seq - 1);
+    return 'state' in shown ? tailSession(tail, shown.id, after) : tailTerminal(tail, shown.id, after);
   },
 });
+
+function tailSession(tail: Tail, session: string, after: number | undefined): Promise<void> {
+  return stream(tail, session, after, (event) => {
+    if ('seq' in event) tail.show(event);
+    if (event.type === 'removed') tell('The session was removed.');
+    return event.type === 'removed';
+  });
+}
 
 async function tailAll(tail: Tail, count: number): Promise<void> {
   const { sessions } = await tail.channel.request('session.list', {});
@@ -112,20 +115,23 @@ async function stream(
   if (tail.follow) await follow({ channel, reconnect, session, after: seq, patienceMs: Infinity, onEvent });
 }
 
-async function tailTerminal(tail: Tail, conversation: VendorConversation, last: Saved<Message>[]): Promise<void> {
-  const { id: session } = conversation;
+async function tailTerminal(tail: Tail, session: string, after: number | undefined): Promise<void> {
   let { channel } = tail;
-  let since = tail.since ?? (last[0] ? last[0].seq - 1 : (await channel.request('history', { session, limit: 1 })).seq);
+  let since = after ?? (await channel.request('history', { session, limit: 1 })).seq;
   let printed: string | undefined;
   for (; ; await pause(TERMINAL_POLL_MS)) {
     try {
-      const { updated } = await channel.request('session.show', { session });
-      for (const entry of updated === printed ? [] : await loadEntries(channel, session, since)) {
-        tail.show(entry);
-        since = entry.seq;
+      const shown = await channel.request('session.show', { session });
+      if ('state' in shown) {
+        // It has been adopted, and the same entries now have a session's numbers.
+        const adopted = await loadEntries(channel, shown.id);
+        return tailSession({ ...tail, channel }, shown.id, adopted.slice(0, since).at(-1)?.seq ?? 0);
       }
+      const entries = shown.updated === printed ? [] : await loadEntries(channel, session, since);
+      if (entries.some((entry) => entry.session !== session)) continue;
+      for (const entry of entries) tail.show(entry);
       if (!tail.follow) return;
-      printed = updated;
+      [since, printed] = [entries.at(-1)?.seq ?? since, shown.updated];
     } catch (error) {
       if (!tail.follow || !hasCode(error, 'no_daemon')) throw error;
       channel = await persist(tail.reconnect, Infinity);

@@ -31,7 +31,8 @@ export async function importFromTerminal(services: Services, session: SessionRec
   const found = await locateTranscript(saved);
   if (!found) return imported;
   const { conversation, read } = found;
-  const appended = read.path === saved.read?.path && read.bytes >= saved.read.bytes;
+  const offset = read.path === saved.read?.path && read.bytes >= saved.read.bytes ? saved.read.bytes : 0;
+  const from = offset > 0 ? { path: read.path, offset } : undefined;
 
   const { journal, events } = services.store;
   let wasCaughtUp: boolean | undefined;
@@ -53,7 +54,7 @@ export async function importFromTerminal(services: Services, session: SessionRec
 
   const batch: NewEvent[] = [];
   let [saving, characters] = [Promise.resolve(), 0];
-  for await (const entry of readMessages(conversation, appended ? saved.read!.bytes : 0)) {
+  for await (const { entry } of readMessages(conversation, from)) {
     if (entry.time <= saved.synced) continue;
     // The journal drops a message that it already has, but not a compaction, which must also begin before it ends.
     if (entry.type === 'message') batch.push(entry);

@@ -3,10 +3,13 @@ import { OctError } from '../protocol/errors.js';
 import type { ChatEntry } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 
+/** A follower is mostly only a few entries behind. */
+const LIKELY_NEW = 10;
+
 /** The whole chat since the last clear, or what follows the event `after`, oldest first. */
 export async function loadEntries(channel: Pick<Channel, 'request'>, session: string, after = 0): Promise<ChatEntry[]> {
   const limit = LIMITS.historyPage;
-  let page = await channel.request('history', { session, limit });
+  let page = await channel.request('history', { session, limit: after > 0 ? LIKELY_NEW : limit });
   const { generation } = page;
   const pages = [page.entries];
   while (page.more && page.entries[0]!.seq > after + 1) {

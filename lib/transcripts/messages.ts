@@ -16,17 +16,33 @@ const USAGE_REACH = 32 * 1024 * 1024;
 
 type TranscriptEntry = (Message | Compaction) & { time: string };
 
+/** The line that holds a byte, in a conversation's own file or in one that it goes on from. */
+export interface Place {
+  path: string;
+  offset: number;
+}
+
+/** Nothing waits behind what was typed, so a later reading can begin at its `place`. */
+interface PlacedEntry {
+  entry: TranscriptEntry;
+  place?: Place;
+}
+
 /**
- * What a person typed, the root agent's public replies and the compactions, oldest first, from the line that holds
- * the byte `offset`. From 0 it includes the history that the conversation inherited. The text is not scrubbed.
+ * What a person typed, the root agent's public replies and the compactions, oldest first. The text is not scrubbed.
+ * Vendors copy records, so a reading that begins `from` a place asks of each id whether it `cameEarlier`.
  */
-export async function* readMessages(conversation: VendorConversation, offset = 0): AsyncGenerator<TranscriptEntry> {
+export async function* readMessages(
+  conversation: VendorConversation,
+  from?: Place,
+  cameEarlier: (id: string) => boolean = () => false,
+): AsyncGenerator<PlacedEntry> {
   const met = new Set<string>();
   // Only what follows a reply tells whether it was its turn's last word. A compaction does not, and waits behind it.
   const held: TranscriptEntry[] = [];
-  for await (const batch of readHistory(conversation, offset)) {
+  for await (const { path, batch } of readHistory(conversation, from)) {
     for (const found of batch) {
-      if (met.has(found.key)) continue;
+      if (met.has(found.key) || cameEarlier(found.key)) continue;
       if (!('kind' in found)) {
         met.add(found.key);
         held.push(compactionOf(found));
@@ -36,14 +52,14 @@ export async function* readMessages(conversation: VendorConversation, offset = 0
       if (helper === 'step' || kind === 'reasoning' || kind === 'summary') continue;
       const goesOn = kind === 'tool_call' || (kind === 'reply' && !helper);
       for (const entry of held.splice(0))
-        yield goesOn && entry.type === 'message' ? { ...entry, progress: true } : entry;
+        yield { entry: goesOn && entry.type === 'message' ? { ...entry, progress: true } : entry };
       if (helper || aside || (kind !== 'typed' && kind !== 'reply')) continue;
       met.add(key);
-      if (kind === 'typed') yield messageOf(found, 'user');
+      if (kind === 'typed') yield { entry: messageOf(found, 'user'), place: { path, offset: found.start } };
       else held.push(messageOf(found, 'assistant'));
     }
   }
-  yield* held;
+  for (const entry of held) yield { entry };
 }
 
 /** How full the context was at the last request. Only Codex writes down the size of the window. */
@@ -73,16 +89,19 @@ function compactionOf({ key, time, trigger, tokensBefore, tokensAfter, summary }
 
 async function* readHistory(
   { engine, home, path }: VendorConversation,
-  offset: number,
-): AsyncGenerator<(Passage | FoundCompaction)[]> {
+  from: Place | undefined,
+): AsyncGenerator<{ path: string; batch: (Passage | FoundCompaction)[] }> {
   const homes = [{ vendor: engine, path: home }];
-  const transcript = offset === 0 ? transcriptAt(homes[0]!, path) : undefined;
+  const transcript = from?.path === path ? undefined : transcriptAt(homes[0]!, path);
   const inherited = transcript ? ancestorsOf(transcript, homes).reverse() : [];
+  const stretches = [...inherited, { transcript: { path }, end: Infinity, until: Infinity }];
+  const first = stretches.findIndex((stretch) => stretch.transcript.path === from?.path);
   const pause = pacer();
-  for (const stretch of [...inherited, { transcript: { path }, end: Infinity, until: Infinity }]) {
+  for (const stretch of stretches.slice(Math.max(0, first))) {
     const file = await openPaced(stretch.transcript.path);
     try {
       const end = Math.min(file.size, stretch.end);
+      const offset = file.path === from?.path ? from.offset : 0;
       const start = offset < end ? file.lineStart(offset) : end;
       const compactions: FoundCompaction[] = [];
       for (const found of findCompactions(file, FORMATS[engine], start, end)) {
@@ -94,10 +113,11 @@ async function* readHistory(
           0,
           compactions.findLastIndex((one) => one.start <= (passages.at(-1)?.start ?? -1)) + 1,
         );
-        yield [...due, ...passages.filter(({ time }) => time <= stretch.until)].sort((a, b) => a.start - b.start);
+        const batch = [...due, ...passages.filter(({ time }) => time <= stretch.until)];
+        yield { path: file.path, batch: batch.sort((a, b) => a.start - b.start) };
         await pause();
       }
-      yield compactions;
+      yield { path: file.path, batch: compactions };
     } finally {
       file.close();
     }

@@ -33,14 +33,24 @@ t.test("a terminal's conversation is read with no session, and written only once
   terminal.exchange('Add it.', 'Added.');
   await until(() => follower.stdout.includes('Added.'));
   t.equal(follower.stdout.trim().split('\n').length, 3);
-  follower.child.kill();
 
+  const other = await WatchedSession.create(sandbox, { cwd: sandbox.mkdir('other') });
+  await other.say('This takes the first numbers.');
+  await other.request('session.remove');
   const id = await sandbox.output('oct-session', ['adopt', terminal.id, '--name', 'slow']);
   t.equal(await sandbox.output('oct-session', ['adopt', terminal.id]), id, 'it belongs to one session');
   t.match(await sandbox.records('oct-session', ['show', '-s', terminal.id]), [{ id, name: 'slow', engine: 'claude' }]);
   t.equal((await sandbox.records('oct-tail', ['-s', 'slow'])).length, 4);
   t.same(await sandbox.records('oct-session', ['ls', '--terminal']), []);
+  terminal.exchange('Thanks.', 'Gladly.');
+  await sandbox.output('oct-tail', ['-s', 'slow']);
+  await until(() => follower.stdout.includes('Gladly.'));
   await sandbox.output('oct-session', ['rm', 'slow']);
+  t.same(
+    (await follower.done).stdout.match(/(?<=(you|agent) +)\S.*/g),
+    ['An index is missing.', 'Add it.', 'Added.', 'Thanks.', 'Gladly.'],
+    'a follower goes on across the adoption',
+  );
   t.match(
     await sandbox.records('oct-session', ['ls', '--terminal']),
     [{ id: terminal.id }],

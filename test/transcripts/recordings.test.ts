@@ -19,7 +19,8 @@ function recorded(t: Test, name: string) {
 
 async function dialogue({ homes }: Desk, prefix: string, offset = 0) {
   const said = [];
-  for await (const entry of readMessages((await findConversations(homes, prefix))[0]!, offset)) {
+  const conversation = (await findConversations(homes, prefix))[0]!;
+  for await (const { entry } of readMessages(conversation, offset ? { path: conversation.path, offset } : undefined)) {
     if (entry.type === 'message') said.push(`${entry.progress ? 'progress' : entry.role}: ${entry.text}`);
     else said.push(`${entry.trigger} compaction from ${entry.tokensBefore} to ${entry.tokensAfter}: ${entry.summary}`);
   }

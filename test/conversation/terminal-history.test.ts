@@ -1,0 +1,75 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import fc from 'fast-check';
+import t from 'tap';
+import { readTerminalPage } from '../../lib/conversation/terminal-history.js';
+import type { VendorConversation } from '../../lib/protocol/sessions.js';
+import { findConversations, listConversations } from '../../lib/transcripts/conversations.js';
+import { readMessages } from '../../lib/transcripts/messages.js';
+import { claude, Desk, lines } from '../recall/desk.js';
+
+type Kind = 'chat' | 'messages';
+
+/** Whether the pages, from the last to the first, are those that one reading of the whole gives. */
+async function pagesAgree(conversation: VendorConversation, limit: number, kind: Kind) {
+  const whole = [];
+  for await (const { entry } of readMessages(conversation))
+    whole.push({ seq: whole.length + 1, session: conversation.id, ...entry });
+  const wanted = whole.filter(({ type }) => kind === 'chat' || type === 'message');
+  let before: number | undefined;
+  do {
+    const events = wanted.splice(-limit);
+    const page = await readTerminalPage(conversation, { before, limit }, kind);
+    if (!isDeepStrictEqual(page, { events, more: wanted.length > 0 })) return false;
+    before = events[0]?.seq;
+  } while (wanted.length > 0);
+  return true;
+}
+
+t.test('pages are right while a transcript grows, repeats itself and is rewritten', async (t) => {
+  const desk = new Desk(t);
+  const record = fc.constantFrom('typed', 'typed', 'reply', 'reply', 'call', 'boundary', 'copy');
+  const step = fc.record({
+    keep: fc.option(fc.nat(20), { freq: 2 }),
+    added: fc.array(fc.tuple(record, fc.nat()), { maxLength: 25, size: 'max' }),
+    limit: fc.integer({ min: 1, max: 6 }),
+    kind: fc.constantFrom<Kind>('chat', 'messages'),
+  });
+  let made = 0;
+  const property = fc.asyncProperty(fc.array(step, { minLength: 2, maxLength: 5 }), async (steps) => {
+    const id = `talk-${made++}-`;
+    const records: object[] = [claude.typed('Begin.')];
+    for (const { keep, added, limit, kind } of steps) {
+      if (keep !== null) records.splice(1 + keep);
+      for (const [name, n] of added) {
+        if (name === 'copy') records.push(records[n % records.length]!);
+        else if (name === 'call') records.push(claude.call(`call${n}`, { command: 'ls' }));
+        else records.push(name === 'boundary' ? claude.boundary() : claude[name](`Number ${n}.`));
+      }
+      desk.claude(lines(...records), id);
+      if (!(await pagesAgree((await findConversations(desk.homes, id))[0]!, limit, kind))) return false;
+    }
+    return true;
+  });
+  await t.resolves(fc.assert(property, { seed: 7, numRuns: 150 }));
+});
+
+t.test('and in what a fork or a revert inherits', async (t) => {
+  const home = path.resolve(import.meta.dirname, '../../fixtures/transcripts/codex-forks');
+  const conversations = await listConversations([{ vendor: 'codex', path: home }]);
+  t.ok(conversations.length > 2);
+  for (const conversation of conversations) t.ok(await pagesAgree(conversation, 1, 'chat'), conversation.id);
+});
+
+t.test('the next page costs no reading of what lies well before it', async (t) => {
+  const desk = new Desk(t);
+  const early = lines(claude.typed('One.'), claude.reply('1'));
+  const file = desk.claude(early + lines(...['Two.', 'Three.', 'Four.'].map((text) => claude.typed(text))));
+  const [conversation] = await findConversations(desk.homes, 'one');
+  const last = async () => (await readTerminalPage(conversation!, { limit: 1 }, 'chat')).events;
+  t.match(await last(), [{ seq: 5, text: 'Four.' }]);
+  fs.writeFileSync(file, ' '.repeat(early.length - 1), { flag: 'r+' });
+  fs.appendFileSync(file, lines(claude.reply('4')));
+  t.match(await last(), [{ seq: 6, text: '4' }]);
+});
