@@ -1,5 +1,5 @@
 import type { Compaction, Message } from '../protocol/events.js';
-import type { VendorConversation } from '../protocol/sessions.js';
+import type { Vendor, VendorConversation } from '../protocol/sessions.js';
 import { transcriptAt } from './catalog.js';
 import { findCompactions, type FoundCompaction } from './compactions.js';
 import { Excerpt } from './excerpt.js';
@@ -14,6 +14,7 @@ import { entriesBefore } from './records.js';
 /** How far from the end the last report of usage is looked for. */
 const USAGE_REACH = 32 * 1024 * 1024;
 
+type Finding = Passage | FoundCompaction;
 type TranscriptEntry = (Message | Compaction) & { time: string };
 
 /** The line that holds a byte, in a conversation's own file or in one that it goes on from. */
@@ -90,7 +91,7 @@ function compactionOf({ key, time, trigger, tokensBefore, tokensAfter, summary }
 async function* readHistory(
   { engine, home, path }: VendorConversation,
   from: Place | undefined,
-): AsyncGenerator<{ path: string; batch: (Passage | FoundCompaction)[] }> {
+): AsyncGenerator<{ path: string; batch: Finding[] }> {
   const homes = [{ vendor: engine, path: home }];
   const transcript = from?.path === path ? undefined : transcriptAt(homes[0]!, path);
   const inherited = transcript ? ancestorsOf(transcript, homes).reverse() : [];
@@ -103,25 +104,26 @@ async function* readHistory(
       const end = Math.min(file.size, stretch.end);
       const offset = file.path === from?.path ? from.offset : 0;
       const start = offset < end ? file.lineStart(offset) : end;
-      const compactions: FoundCompaction[] = [];
-      for (const found of findCompactions(file, FORMATS[engine], start, end)) {
-        compactions.push(...found.filter(({ time }) => time <= stretch.until));
+      for (const found of findInOrder(file, engine, start, end)) {
+        yield { path: file.path, batch: found.filter(({ time }) => time <= stretch.until) };
         await pause();
       }
-      for (const passages of new Excerpt(file, engine, start, end).batches()) {
-        const due = compactions.splice(
-          0,
-          compactions.findLastIndex((one) => one.start <= (passages.at(-1)?.start ?? -1)) + 1,
-        );
-        const batch = [...due, ...passages.filter(({ time }) => time <= stretch.until)];
-        yield { path: file.path, batch: batch.sort((a, b) => a.start - b.start) };
-        await pause();
-      }
-      yield { path: file.path, batch: compactions };
     } finally {
       file.close();
     }
   }
+}
+
+/** It looks no further ahead than it has to, since a page is mostly a small part of the file. */
+function* findInOrder(file: TranscriptFile, vendor: Vendor, start: number, end: number): Generator<Finding[]> {
+  let searched = start;
+  for (const passages of new Excerpt(file, vendor, start, end).batches()) {
+    const reached = passages.at(-1)?.end ?? searched;
+    const compactions = [...findCompactions(file, FORMATS[vendor], searched, reached)].flat();
+    yield [...compactions, ...passages].sort((a, b) => a.start - b.start);
+    searched = reached;
+  }
+  yield* findCompactions(file, FORMATS[vendor], searched, end);
 }
 
 async function openPaced(path: string): Promise<TranscriptFile> {

@@ -1,6 +1,8 @@
 import { stripControls } from '../../protocol/plain-text.js';
 import { Outlet } from './outlet.js';
 
+const WRITE_CHARACTERS = 64 * 1024;
+
 const [stdout, stderr] = [new Outlet(1), new Outlet(2)];
 let unwritten = '';
 
@@ -33,6 +35,7 @@ export function painter(when: string | undefined): Paint {
 export function print(line: string): void {
   if (unwritten === '') void Promise.resolve().then(flushOrFail);
   unwritten += `${line}\n`;
+  if (unwritten.length > WRITE_CHARACTERS) flush();
 }
 
 /** Lines printed together go out in one write. */
