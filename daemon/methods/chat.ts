@@ -10,7 +10,7 @@ import { absolutePath, count, env, flag, identifier, note, pageLimit, session, s
 import { method, peerOf, requireOwner, type Call } from './method.js';
 
 const DEFAULT_PAGE = 50;
-const pageSchema = shape({ session, before: count, limit: pageLimit });
+const paging = { session, before: count, limit: pageLimit };
 
 export const chatMethods = [
   method(
@@ -34,12 +34,12 @@ export const chatMethods = [
     },
   ),
 
-  method('message.list', 'agent', pageSchema, async (params, call) => {
+  method('message.list', 'agent', shape(paging), async (params, call) => {
     const { events, more } = await readPage(call, params, 'messages');
     return { messages: events.filter((event) => event.type === 'message'), more };
   }),
 
-  method('history', 'agent', pageSchema, async (params, call): Promise<HistoryPage> => {
+  method('history', 'agent', shape({ ...paging, after: count }), async (params, call): Promise<HistoryPage> => {
     const { store, hub } = call.daemon;
     const { events: entries, more, id } = await readPage(call, params, 'chat');
     const stored = store.journal.sessions.get(id);
@@ -99,15 +99,15 @@ export const chatMethods = [
 
 async function readPage(
   call: Call,
-  { session: ref, before, limit = DEFAULT_PAGE }: Params<'history'>,
+  { session: ref, before, after, limit = DEFAULT_PAGE }: Params<'history'>,
   kind: 'chat' | 'messages',
 ): Promise<Page<ChatEntry> & { id: string }> {
   const { session: record, conversation } = await findTarget(call, ref);
   const { store, sessions } = call.daemon;
   if (record && before === undefined) await sessions.chat(record.id).refresh();
   const page = await (record
-    ? store.events[kind](record.id, { before, limit })
-    : readTerminalPage(conversation, { before, limit }, kind));
+    ? store.events[kind](record.id, { before, after, limit })
+    : readTerminalPage(conversation, { before, after, limit }, kind));
   return { events: scrubbed<ChatEntry>(call, page.events), more: page.more, id: (record ?? conversation).id };
 }
 

@@ -1,5 +1,5 @@
 import { follow, pause, persist } from '../client/follow.js';
-import { loadEntries } from '../history/load-entries.js';
+import { entryPages } from '../history/entry-pages.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, OctError } from '../protocol/errors.js';
 import { isChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';
@@ -115,28 +115,34 @@ async function stream(
   if (tail.follow) await follow({ channel, reconnect, session, after: seq, patienceMs: Infinity, onEvent });
 }
 
+/** If it is adopted meanwhile, this goes on in the session. */
 async function tailTerminal(tail: Tail, session: string, after: number | undefined): Promise<void> {
   let { channel } = tail;
   let since = after ?? (await channel.request('history', { session, limit: 1 })).seq;
   let printed: string | undefined;
-  for (; ; await pause(TERMINAL_POLL_MS)) {
+  polling: for (; ; await pause(TERMINAL_POLL_MS)) {
     try {
       const shown = await channel.request('session.show', { session });
-      if ('state' in shown) {
-        // It has been adopted, and the same entries now have a session's numbers.
-        const adopted = await loadEntries(channel, shown.id);
-        return tailSession({ ...tail, channel }, shown.id, adopted.slice(0, since).at(-1)?.seq ?? 0);
+      if ('state' in shown) return tailSession({ ...tail, channel }, shown.id, await seqAt(channel, shown.id, since));
+      for await (const entries of shown.updated === printed ? [] : entryPages(channel, session, since)) {
+        if (entries[0]!.session !== session) continue polling;
+        for (const entry of entries) tail.show(entry);
+        since = entries.at(-1)!.seq;
       }
-      const entries = shown.updated === printed ? [] : await loadEntries(channel, session, since);
-      if (entries.some((entry) => entry.session !== session)) continue;
-      for (const entry of entries) tail.show(entry);
       if (!tail.follow) return;
-      [since, printed] = [entries.at(-1)?.seq ?? since, shown.updated];
+      printed = shown.updated;
     } catch (error) {
       if (!tail.follow || !hasCode(error, 'no_daemon')) throw error;
       channel = await persist(tail.reconnect, Infinity);
     }
   }
+}
+
+/** The number that an adopted session has given to the entry at this place in its transcript. */
+async function seqAt(channel: Channel, session: string, place: number): Promise<number> {
+  const numbers = [0];
+  for await (const entries of entryPages(channel, session)) numbers.push(...entries.map(({ seq }) => seq));
+  return numbers[Math.min(place, numbers.length - 1)]!;
 }
 
 /** Oldest first. */

@@ -26,30 +26,51 @@ const outlines = new Map<string, Outline>();
 /** A page of a conversation that is no session, read from its transcript. An entry's `seq` is its place there. */
 export async function readTerminalPage(
   conversation: VendorConversation,
-  { before = Infinity, limit }: PageRequest,
+  request: PageRequest,
   kind: 'chat' | 'messages',
 ): Promise<Page<ChatEntry>> {
-  const { bookmarks, seqOf } = outlineOf(conversation.path);
-  const reach = (bookmarks.findLast(({ seq }) => seq <= before)?.messagesBefore ?? 0) - limit;
-  const start = bookmarks.findLast(({ messagesBefore }) => messagesBefore < reach);
-  const firstSeq = start?.seq ?? 1;
-  const cameEarlier = (id: string): boolean => (seqOf.get(id) ?? Infinity) < firstSeq;
-
+  const { before = Infinity, after, limit } = request;
+  const outline = outlineOf(conversation.path);
+  const start = bookmarkFor(outline, request);
   const events: ChatEntry[] = [];
-  let [seq, messagesBefore, more] = [firstSeq, start?.messagesBefore ?? 0, false];
+  let [reached, more] = [0, false];
+  for await (const entry of readOn(conversation, outline, start)) {
+    reached = entry.seq;
+    if (reached >= before) break;
+    if (reached <= (after ?? 0) || (kind === 'messages' && entry.type !== 'message')) continue;
+    more = events.length === limit;
+    if (more && after !== undefined) break;
+    if (more) events.shift();
+    events.push(entry);
+  }
+  // Otherwise the transcript has been rewritten, and no longer has what the bookmark promised.
+  if (!start || (after === undefined ? more : reached > 0)) return { events, more };
+  forget(conversation.path);
+  return readTerminalPage(conversation, request, kind);
+}
+
+/** The last one that lies ahead of all of the page. */
+function bookmarkFor({ bookmarks }: Outline, { before = Infinity, after, limit }: PageRequest): Bookmark | undefined {
+  if (after !== undefined) return bookmarks.findLast(({ seq }) => seq <= after);
+  const messages = bookmarks.findLast(({ seq }) => seq <= before)?.messagesBefore ?? 0;
+  return bookmarks.findLast(({ messagesBefore }) => messagesBefore < messages - limit);
+}
+
+/** Adds to the outline as it goes. It gives nothing if the message at `start` is gone. */
+async function* readOn(
+  conversation: VendorConversation,
+  { bookmarks, seqOf }: Outline,
+  start: Bookmark | undefined,
+): AsyncGenerator<ChatEntry> {
+  let { seq, messagesBefore } = start ?? { seq: 1, messagesBefore: 0 };
+  const cameEarlier = (id: string): boolean => (seqOf.get(id) ?? Infinity) < (start?.seq ?? 1);
   for await (const { entry, place } of readMessages(conversation, start?.place, cameEarlier)) {
-    if (seq >= before || (start && seq === firstSeq && entry.id !== start.id)) break;
+    if (seq === start?.seq && entry.id !== start.id) return;
     seqOf.set(entry.id, seq);
     if (place && seq > (bookmarks.at(-1)?.seq ?? 0)) bookmarks.push({ id: entry.id, place, seq, messagesBefore });
-    if (kind === 'chat' || entry.type === 'message') events.push({ seq, session: conversation.id, ...entry });
-    if (events.length > limit) more = events.shift() !== undefined;
     if (entry.type === 'message') messagesBefore++;
-    seq++;
+    yield { seq: seq++, session: conversation.id, ...entry };
   }
-  // More than a page followed the bookmark, unless the transcript has been rewritten.
-  if (more || !start) return { events, more };
-  forget(conversation.path);
-  return readTerminalPage(conversation, { before, limit }, kind);
 }
 
 function outlineOf(path: string): Outline {

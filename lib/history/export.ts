@@ -4,13 +4,15 @@ import { describeEntry, titleOf } from './wording.js';
 
 const SPEAKERS: Record<Role, string> = { user: 'You', assistant: 'Agent', system: 'oct' };
 
-export function exportMarkdown(
+/** In parts, each of which is to be followed by a newline. */
+export async function* exportMarkdown(
   session: Pick<Session, 'id' | 'name' | 'title' | 'engine' | 'model' | 'cwd'>,
-  entries: ChatEntry[],
-): string {
+  pages: AsyncIterable<ChatEntry[]>,
+): AsyncGenerator<string> {
   const engine = session.model === null ? session.engine : `${session.engine} (${session.model})`;
   const facts = [`- Session: ${session.id}`, `- Engine: ${engine}`, `- Directory: ${session.cwd}`];
-  return `${[`# ${titleOf(session)}`, facts.join('\n'), ...entries.map(sectionOf)].join('\n\n')}\n`;
+  yield `# ${titleOf(session)}\n\n${facts.join('\n')}`;
+  for await (const entries of pages) yield `\n${entries.map(sectionOf).join('\n\n')}`;
 }
 
 function sectionOf(entry: ChatEntry): string {

@@ -128,7 +128,8 @@ export interface Methods {
     { message: Saved<Message>; turn: string }
   >;
   'message.list': Method<Ref & { before?: number; limit?: number }, { messages: Saved<Message>[]; more: boolean }>;
-  history: Method<Ref & { before?: number; limit?: number }, HistoryPage>;
+  /** The newest page, or the one that ends just `before` a seq, or the one that begins just `after` one. */
+  history: Method<Ref & { before?: number; after?: number; limit?: number }, HistoryPage>;
   /**
    * Replays the saved events after `after`, answers, and goes on with live ones. With no `session` it follows all of
    * them; with `records`, only the `session` and `removed` events of all of them. A connection has at most one

@@ -3,13 +3,16 @@ import type { UsageReport } from '../protocol/methods.js';
 import type { Database, Value } from './database.js';
 import { toEvent, type EventColumns } from './journal-tables.js';
 
+/** Oldest first. `more` lies beyond it, in the direction of the paging. */
 export interface Page<Event> {
   events: Event[];
   more: boolean;
 }
 
+/** Paging goes back from the newest, or with `after` on from the oldest. */
 export interface PageRequest {
   before?: number;
+  after?: number;
   limit: number;
 }
 
@@ -28,18 +31,17 @@ export class EventLog {
     this.#database = database;
   }
 
-  /** The newest page of the chat, oldest first. */
   chat(session: string, page: PageRequest): Promise<Page<ChatEntry>> {
-    return this.#newest('in_chat', session, page);
+    return this.#matching('in_chat', session, page);
   }
 
   messages(session: string, page: PageRequest): Promise<Page<Saved<Message>>> {
-    return this.#newest(`type = 'message'`, session, page);
+    return this.#matching(`type = 'message'`, session, page);
   }
 
   async lastSummary(session: string): Promise<string | undefined> {
     const condition = `type = 'compaction' AND body->>'summary' IS NOT NULL`;
-    return (await this.#newest<Compaction>(condition, session, { limit: 1 })).events[0]?.summary;
+    return (await this.#matching<Compaction>(condition, session, { limit: 1 })).events[0]?.summary;
   }
 
   async message(session: string, id: string): Promise<Saved<Message> | undefined> {
@@ -77,23 +79,24 @@ export class EventLog {
        FROM events WHERE session = ? AND type = 'usage'`,
       session,
     );
-    const { events } = await this.#newest<Usage>(`type = 'usage'`, session, { limit }, '0');
+    const { events } = await this.#matching<Usage>(`type = 'usage'`, session, { limit }, '0');
     return { total: { available: sums!.inputTokens !== null, ...sums! }, records: events };
   }
 
-  async #newest<Body extends EventBody>(
+  async #matching<Body extends EventBody>(
     condition: string,
     session: string,
-    { before = Number.MAX_SAFE_INTEGER, limit }: PageRequest,
-    after = CLEARED,
+    { before = Number.MAX_SAFE_INTEGER, after, limit }: PageRequest,
+    since = CLEARED,
   ): Promise<Page<Saved<Body>>> {
     const { events, more } = await this.#page<Body>(
       `SELECT seq, seq AS source, octet_length(body) AS bytes FROM events
-       WHERE session = ?1 AND seq > ${after} AND seq < ?2 AND ${condition} ORDER BY seq DESC`,
-      [session, before],
+       WHERE session = ?1 AND seq > max(?2, ${since}) AND seq < ?3 AND ${condition}
+       ORDER BY seq ${after === undefined ? 'DESC' : 'ASC'}`,
+      [session, after ?? 0, before],
       limit,
     );
-    return { events: events.reverse(), more };
+    return { events: after === undefined ? events.reverse() : events, more };
   }
 
   /** Sizes are read first, so that a page of huge messages is never loaded whole. */

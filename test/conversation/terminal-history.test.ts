@@ -11,18 +11,18 @@ import { claude, Desk, lines } from '../recall/desk.js';
 
 type Kind = 'chat' | 'messages';
 
-/** Whether the pages, from the last to the first, are those that one reading of the whole gives. */
-async function pagesAgree(conversation: VendorConversation, limit: number, kind: Kind) {
+/** Whether the pages, taken in turn, are those that one reading of the whole gives. */
+async function pagesAgree(conversation: VendorConversation, limit: number, kind: Kind, forward: boolean) {
   const whole = [];
   for await (const { entry } of readMessages(conversation))
     whole.push({ seq: whole.length + 1, session: conversation.id, ...entry });
   const wanted = whole.filter(({ type }) => kind === 'chat' || type === 'message');
-  let before: number | undefined;
+  let from: { before?: number; after?: number } = forward ? { after: 0 } : {};
   do {
-    const events = wanted.splice(-limit);
-    const page = await readTerminalPage(conversation, { before, limit }, kind);
+    const events = forward ? wanted.splice(0, limit) : wanted.splice(-limit);
+    const page = await readTerminalPage(conversation, { ...from, limit }, kind);
     if (!isDeepStrictEqual(page, { events, more: wanted.length > 0 })) return false;
-    before = events[0]?.seq;
+    from = forward ? { after: events.at(-1)?.seq } : { before: events[0]?.seq };
   } while (wanted.length > 0);
   return true;
 }
@@ -35,12 +35,13 @@ t.test('pages are right while a transcript grows, repeats itself and is rewritte
     added: fc.array(fc.tuple(record, fc.nat()), { maxLength: 25, size: 'max' }),
     limit: fc.integer({ min: 1, max: 6 }),
     kind: fc.constantFrom<Kind>('chat', 'messages'),
+    forward: fc.boolean(),
   });
   let made = 0;
   const property = fc.asyncProperty(fc.array(step, { minLength: 2, maxLength: 5 }), async (steps) => {
     const id = `talk-${made++}-`;
     const records: object[] = [claude.typed('Begin.')];
-    for (const { keep, added, limit, kind } of steps) {
+    for (const { keep, added, limit, kind, forward } of steps) {
       if (keep !== null) records.splice(1 + keep);
       for (const [name, n] of added) {
         if (name === 'copy') records.push(records[n % records.length]!);
@@ -48,7 +49,7 @@ t.test('pages are right while a transcript grows, repeats itself and is rewritte
         else records.push(name === 'boundary' ? claude.boundary() : claude[name](`Number ${n}.`));
       }
       desk.claude(lines(...records), id);
-      if (!(await pagesAgree((await findConversations(desk.homes, id))[0]!, limit, kind))) return false;
+      if (!(await pagesAgree((await findConversations(desk.homes, id))[0]!, limit, kind, forward))) return false;
     }
     return true;
   });
@@ -59,7 +60,8 @@ t.test('and in what a fork or a revert inherits', async (t) => {
   const home = path.resolve(import.meta.dirname, '../../fixtures/transcripts/codex-forks');
   const conversations = await listConversations([{ vendor: 'codex', path: home }]);
   t.ok(conversations.length > 2);
-  for (const conversation of conversations) t.ok(await pagesAgree(conversation, 1, 'chat'), conversation.id);
+  for (const conversation of conversations)
+    for (const forward of [false, true]) t.ok(await pagesAgree(conversation, 1, 'chat', forward), conversation.id);
 });
 
 t.test('the next page costs no reading of what lies well before it', async (t) => {

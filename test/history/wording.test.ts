@@ -1,6 +1,7 @@
+import { Readable } from 'node:stream';
 import t from 'tap';
+import { entryPages } from '../../lib/history/entry-pages.js';
 import { exportMarkdown } from '../../lib/history/export.js';
-import { loadEntries } from '../../lib/history/load-entries.js';
 import { finishedPart } from '../../lib/history/finished-part.js';
 import { GRAMMARS, grammarsFor } from '../../lib/history/grammars.js';
 import { highlight, loadGrammars } from '../../lib/history/highlight.js';
@@ -117,16 +118,20 @@ t.test('an export has every kind of entry', async (t) => {
     '**Answered: Which? → B**',
     '**The turn failed: Rate limit**\n',
   ];
-  t.equal(exportMarkdown(session, entries), sections.join('\n\n'));
+  const parts = await Readable.from(
+    exportMarkdown(session, Readable.from([entries.slice(0, 2), entries.slice(2)])),
+  ).toArray();
+  t.equal(`${parts.join('\n')}\n`, sections.join('\n\n'));
 });
 
 t.test('an export takes all pages, and none from across a clear', async (t) => {
   const daemon = (generation: number): any => ({
-    request: async (_: string, { before }: any) =>
-      before === 3
-        ? { entries: [{ seq: 1 }, { seq: 2 }], more: false, generation }
-        : { entries: [{ seq: 3 }], more: true, generation: 0 },
+    request: async (_: string, { after }: any) =>
+      after === 2
+        ? { entries: [{ seq: 3 }], more: false, generation }
+        : { entries: [{ seq: 1 }, { seq: 2 }], more: true, generation: 1 },
   });
-  t.same(await loadEntries(daemon(0), 's'), [{ seq: 1 }, { seq: 2 }, { seq: 3 }]);
-  await t.rejects(loadEntries(daemon(1), 's'), /cleared/);
+  const pages = (generation: number) => Readable.from(entryPages(daemon(generation), 's')).toArray();
+  t.same(await pages(1), [[{ seq: 1 }, { seq: 2 }], [{ seq: 3 }]]);
+  await t.rejects(pages(2), /cleared/);
 });

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
+import { entryPages } from '../../lib/history/entry-pages.js';
 import { exportMarkdown } from '../../lib/history/export.js';
-import { loadEntries } from '../../lib/history/load-entries.js';
 import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
 import { titleOf } from '../../lib/history/wording.js';
 import type { Session } from '../../lib/protocol/sessions.js';
@@ -74,6 +74,7 @@ function Item({ icon, label, act }: { icon: IconName; label: string; act: () => 
 }
 
 async function exportSession(chat: Chat, session: Session): Promise<void> {
-  const markdown = exportMarkdown(session, await loadEntries(chat, session.id));
-  saveFile(`${session.name ?? `oct-${session.id.slice(0, 8)}`}.md`, new Blob([markdown], { type: 'text/markdown' }));
+  const parts: Blob[] = [];
+  for await (const part of exportMarkdown(session, entryPages(chat, session.id))) parts.push(new Blob([part, '\n']));
+  saveFile(`${session.name ?? `oct-${session.id.slice(0, 8)}`}.md`, new Blob(parts, { type: 'text/markdown' }));
 }

@@ -1,5 +1,5 @@
+import { entryPages } from '../../history/entry-pages.js';
 import { exportMarkdown } from '../../history/export.js';
-import { loadEntries } from '../../history/load-entries.js';
 import { ago } from '../../history/units.js';
 import type { TokenUsage } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
@@ -95,9 +95,11 @@ export const exportChat = defineCommand({
   async run(options, words) {
     const { channel, session } = await reachSession(options, words, { writable: false });
     const record = await channel.request('session.show', { session });
-    const entries = await loadEntries(channel, record.id);
-    if (options.json || options.format === 'ndjson') entries.forEach(printRecord);
-    else print(stripControls(exportMarkdown({ name: null, model: null, ...record }, entries)).trimEnd());
+    const pages = entryPages(channel, record.id);
+    if (options.json || options.format === 'ndjson') for await (const entries of pages) entries.forEach(printRecord);
+    else
+      for await (const part of exportMarkdown({ name: null, model: null, ...record }, pages))
+        print(stripControls(part));
   },
 });
 

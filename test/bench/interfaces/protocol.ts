@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import { readLocalFiles, uploadFiles } from '../../../lib/client/upload.js';
-import { loadEntries } from '../../../lib/history/load-entries.js';
+import { entryPages } from '../../../lib/history/entry-pages.js';
 import type { Channel } from '../../../lib/protocol/channel.js';
 import type { MethodName } from '../../../lib/protocol/methods.js';
 import { type Driver, expectIn } from './driver.js';
@@ -40,7 +40,11 @@ async function protocol(channel: Channel, stage: Stage): Promise<Driver> {
     note: () => expect('[oct recall]', ask('agent.note')),
     rename: (name) => expect(name, ask('session.set', { name })),
     usage: () => expect('inputTokens', ask('session.usage')),
-    export: async () => expectIn((await loadEntries(channel, session)).slice(-100), 'Say something.'),
+    export: async () => {
+      let last: unknown[] = [];
+      for await (const entries of entryPages(channel, session)) last = [...last, ...entries].slice(-100);
+      expectIn(last, 'Say something.');
+    },
     resume: () => ask('session.resume').then(() => ask('session.reclaim')),
     key: () => ask('session.key'),
     audit: () => expect('search', ask('audit.list')),

@@ -1,0 +1,25 @@
+import type { Channel } from '../protocol/channel.js';
+import { OctError } from '../protocol/errors.js';
+import type { ChatEntry } from '../protocol/events.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { HistoryPage } from '../protocol/methods.js';
+
+/** The whole chat since the last clear, or what follows the event `after`, oldest first. No page is empty. */
+export async function* entryPages(
+  channel: Pick<Channel, 'request'>,
+  session: string,
+  after = 0,
+): AsyncGenerator<ChatEntry[]> {
+  const ask = (seq: number): Promise<HistoryPage> =>
+    channel.request('history', { session, after: seq, limit: LIMITS.historyPage });
+  let generation: number | undefined;
+  for (let next: Promise<HistoryPage> | undefined = ask(after); next;) {
+    const page: HistoryPage = await next;
+    if (page.generation !== (generation ??= page.generation))
+      throw new OctError('busy', 'The session was cleared meanwhile; try again.');
+    // The daemon reads the next page while the caller deals with this one. A failure is heard at the next wait.
+    next = page.more ? ask(page.entries.at(-1)!.seq) : undefined;
+    next?.catch(() => {});
+    if (page.entries.length > 0) yield page.entries;
+  }
+}
