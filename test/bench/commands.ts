@@ -114,11 +114,14 @@ async function growth(sandbox: Sandbox, messages: number) {
     await sandbox.status();
     return wholeProcess(sandbox, 'oct-session', ['export', session]);
   });
-  await both('`oct-session adopt`, messages', sizes, async (size) => {
-    const terminal = new TerminalConversation(sandbox);
-    for (let n = 0; n < size; n += 2) terminal.exchange(prose(n), prose(n + 1));
-    return wholeProcess(sandbox, 'oct-session', ['adopt', terminal.id]);
-  });
+  const terminals = new Map(sizes.map((size) => [size, inTerminal(sandbox, size)]));
+  const ofTerminal =
+    (command: string, ...args: string[]) =>
+    async (size: number) =>
+      wholeProcess(sandbox, command, [...args, terminals.get(size)!]);
+  await both("`oct-session export` of a terminal's, messages", sizes, ofTerminal('oct-session', 'export'));
+  await both('`oct-tail` of it then, messages', sizes, ofTerminal('oct-tail', '-s'));
+  await both('`oct-session adopt`, messages', sizes, ofTerminal('oct-session', 'adopt'));
   await both(
     'A turn that echoes its message, bytes',
     [Math.floor(LIMITS.messageBytes / 10), LIMITS.messageBytes],
@@ -157,6 +160,12 @@ async function idle(sandbox: Sandbox, seconds: number) {
 async function seeded(sandbox: Sandbox, name: string, messages: number) {
   await seedMessages(sandbox, await sandbox.newSession({ name }), messages, prose);
   return name;
+}
+
+function inTerminal(sandbox: Sandbox, messages: number) {
+  const terminal = new TerminalConversation(sandbox);
+  for (let n = 0; n < messages; n += 2) terminal.exchange(prose(n), prose(n + 1));
+  return terminal.id;
 }
 
 export async function run({ quick }: BenchOptions) {
