@@ -124,6 +124,22 @@ t.test('an export has every kind of entry', async (t) => {
   t.equal(`${parts.join('\n')}\n`, sections.join('\n\n'));
 });
 
+t.test('an export puts a message that waited below the answer before it, and closes open code', async (t) => {
+  const said = (role: string, turn: string, text: string) => ({ type: 'message', role, turn, text, time: '' });
+  const pages = [
+    [said('user', 'a', 'Q1'), said('user', 'b', 'Q2\n~~~~\n```\n~~~')],
+    [said('assistant', 'a', 'A1\n```js\ncut'), said('assistant', 'b', '```a``` A2\n```\nwhole\n```')],
+  ];
+  const parts = await Readable.from(exportMarkdown({ model: null } as any, Readable.from(pages))).toArray();
+  t.same(
+    parts
+      .join('\n')
+      .split(/\n\n## .*\n\n/)
+      .slice(1),
+    ['Q1', 'A1\n```js\ncut\n```', 'Q2\n~~~~\n```\n~~~\n~~~~', '```a``` A2\n```\nwhole\n```'],
+  );
+});
+
 t.test('an export takes all pages, and none from across a clear', async (t) => {
   const daemon = (generation: number): any => ({
     request: async (_: string, { after }: any) =>
