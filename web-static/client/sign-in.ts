@@ -34,7 +34,10 @@ export async function signOut(): Promise<void> {
 /** Starts over when another tab signs in or out, or when a new link is opened in this one. */
 export function watchSignIn(): void {
   addEventListener('storage', () => {
-    if (recalled('key') !== key) location.reload();
+    if (recalled('key') === key) return;
+    // No other tab can clear the drafts that this one keeps.
+    sessionStorage.clear();
+    location.reload();
   });
   addEventListener('hashchange', () => {
     if (addressedCode() !== undefined) location.reload();

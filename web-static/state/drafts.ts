@@ -22,6 +22,11 @@ interface Content {
   files: DraftFile[];
 }
 
+interface Kept {
+  text: string;
+  attachments: Attachment[];
+}
+
 const drafts = new Map<string, Draft>();
 let lastFileId = 0;
 
@@ -35,7 +40,8 @@ export class Draft extends Store<Content> {
   readonly #session: string;
 
   constructor(session: string) {
-    const saved = recalled<{ text: string; attachments: Attachment[] }>(`draft.${session}`);
+    // This tab's own comes first, since another tab may have written or sent a draft since.
+    const saved = recalled<Kept>(`draft.${session}`, 'sessionStorage') ?? recalled<Kept>(`draft.${session}`);
     super({ text: saved?.text ?? '', files: saved?.attachments.map(uploadedFile) ?? [] });
     this.#session = session;
     this.subscribe(() => this.#save());
@@ -101,8 +107,12 @@ export class Draft extends Store<Content> {
   }
 
   #save(): void {
-    const saved = { text: this.value.text, attachments: this.attachments };
-    remember(`draft.${this.#session}`, saved.text || saved.attachments.length > 0 ? saved : undefined);
+    const {
+      attachments,
+      value: { text },
+    } = this;
+    const kept: Kept | undefined = text || attachments.length > 0 ? { text, attachments } : undefined;
+    for (const place of ['localStorage', 'sessionStorage'] as const) remember(`draft.${this.#session}`, kept, place);
   }
 }
 
