@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { quoteDialogue, readUnseen, type Unseen } from '../conversation/catch-up.js';
+import type { TurnEnd } from '../conversation/agent.js';
+import {
+  CHARACTERS_PER_TOKEN,
+  HISTORY_SHARE,
+  lengthOf,
+  quoteDialogue,
+  readUnseen,
+  roomIn,
+  type Unseen,
+} from '../conversation/catch-up.js';
 import type { Chat } from '../conversation/chat.js';
 import { newCompaction } from '../conversation/new-events.js';
 import { planLaunch, type Plan } from '../conversation/plan.js';
@@ -10,11 +19,11 @@ import type { Environment } from '../protocol/sessions.js';
 import { runMaintenance } from './job.js';
 
 const KEPT_MESSAGES = 4;
-const CHARACTERS_PER_TOKEN = 4;
+/** Of more than this many requests can take, only the newest part is summarised. */
+const MAX_PIECES = 8;
 
 /** For an engine whose config gives no `contextWindow`. Few models hold less. */
 const DEFAULT_WINDOW = 32_000;
-const AUTOMATIC_PERCENT = 80;
 
 /** An automatic pass must save this share, and after one that did not, the context must grow by it. */
 const WORTHWHILE = 0.1;
@@ -40,14 +49,12 @@ export async function checkpointByHand(chat: Chat, plan: Plan, focus: string | u
 export async function checkpointIfFull(chat: Chat, env: Environment | undefined): Promise<void> {
   const { services, record } = chat;
   const { protocol, contextWindow = DEFAULT_WINDOW } = services.config().engines[record.engine] ?? {};
-  const stateless = protocol === 'command' || protocol === 'openai';
-  // A vendor that the session goes back to is caught up word for word, which a summary would prevent.
-  if (!stateless || Object.keys(record.conversations).length > 0) return;
+  if (protocol !== 'command' && protocol !== 'openai') return;
 
   const context = await readUnseen(services.store.events, record, 0);
   const tokens = tokensIn(context);
-  const percent = Math.max((100 * tokens) / contextWindow, record.contextPercent[record.engine] ?? 0);
-  const full = percent >= AUTOMATIC_PERCENT || context.cut;
+  const share = Math.max(tokens / contextWindow, (record.contextPercent[record.engine] ?? 0) / 100);
+  const full = share >= HISTORY_SHARE || context.cut;
   const futile = futileAt.get(chat);
   if (!full || context.messages.length <= KEPT_MESSAGES) return;
   if (futile !== undefined && tokens >= futile && tokens < futile * (1 + WORTHWHILE)) return;
@@ -58,7 +65,7 @@ export async function checkpointIfFull(chat: Chat, env: Environment | undefined)
   const worthwhile = tokensAfter <= tokens * (1 - WORTHWHILE);
   if (!worthwhile) futileAt.set(chat, tokens);
   if (state === 'done' && !worthwhile) {
-    await scribe.write([pass.usage]);
+    await scribe.write(pass.usage);
     return;
   }
   const running = newCompaction('auto', 'checkpoint');
@@ -69,49 +76,63 @@ export async function checkpointIfFull(chat: Chat, env: Environment | undefined)
 interface Pass {
   result: Pick<Compaction, 'state' | 'tokensBefore' | 'tokensAfter' | 'summary' | 'error'>;
   through: number;
-  usage: Usage;
+  /** One for each request. */
+  usage: Usage[];
 }
 
+/** What is too much for one request goes in pieces, each with the summary of those before it. */
 async function summarise(chat: Chat, plan: Plan, context: Unseen, focus: string | undefined): Promise<Pass> {
   // Huge messages fill a page with fewer than would be kept.
   const older = context.messages.slice(0, Math.max(1, context.messages.length - KEPT_MESSAGES));
-  const text = [
+  const room = roomIn(plan.engine.contextWindow ?? DEFAULT_WINDOW);
+  const pass = { through: older.at(-1)!.seq, usage: [] as Usage[] };
+  let rest = quoteDialogue({ messages: older, cut: context.cut }, MAX_PIECES * room);
+  let summary = context.summary ?? '';
+  while (rest !== '') {
+    const piece = rest.slice(0, Math.max(room / 2, room - summary.length));
+    rest = rest.slice(piece.length);
+    const { outcome, usage, text } = await ask(chat, plan, promptFor(piece.toWellFormed(), summary, focus));
+    pass.usage.push({ type: 'usage', purpose: 'checkpoint', engine: plan.session.engine, ...usage });
+    if (outcome.state !== 'done' || text === '') {
+      const { error = 'The engine gave an empty summary, so nothing was changed.' } = outcome;
+      return { ...pass, result: { state: 'failed', error } };
+    }
+    summary = text;
+  }
+  const tokensAfter = tokensIn({ summary, messages: context.messages.slice(older.length) });
+  return { ...pass, result: { state: 'done', summary, tokensBefore: tokensIn(context), tokensAfter } };
+}
+
+function promptFor(dialogue: string, summary: string, focus: string | undefined): string {
+  return [
     'Summarise the conversation below for an assistant who will carry it on without seeing it.',
     'Keep the goals, decisions, open questions, and exact names, paths, numbers and errors. Reply with the summary alone.',
     ...(focus ? [`Give most room to this: ${focus}`] : []),
-    ...(context.summary ? [`<earlier-summary>\n${context.summary}\n</earlier-summary>`] : []),
-    quoteDialogue({ messages: older, cut: context.cut }, Infinity),
+    ...(summary ? [`<earlier-summary>\n${summary}\n</earlier-summary>`] : []),
+    dialogue,
   ].join('\n');
+}
 
+async function ask(chat: Chat, plan: Plan, text: string): Promise<TurnEnd & { text: string }> {
   const parts: string[] = [];
-  const { outcome, usage } = await runMaintenance(
+  const end = await runMaintenance(
     chat,
     plan,
     (process) => process.send({ id: randomUUID(), text, earlier: [] }),
     (event) => event.type === 'text' && parts.push(event.text),
   );
-  const summary = parts.join('\n\n').trim();
-  const tokensAfter = tokensIn({ summary, messages: context.messages.slice(older.length) });
-  return {
-    result:
-      outcome.state === 'done' && summary !== ''
-        ? { state: 'done', summary, tokensBefore: tokensIn(context), tokensAfter }
-        : { state: 'failed', error: outcome.error ?? 'The engine gave an empty summary, so nothing was changed.' },
-    through: older.at(-1)!.seq,
-    usage: { type: 'usage', purpose: 'checkpoint', engine: plan.session.engine, ...usage },
-  };
+  return { ...end, text: parts.join('\n\n').trim() };
 }
 
 async function save(scribe: Scribe, running: Compaction, { result, through, usage }: Pass): Promise<Compaction> {
   const ended = { ...running, ...result };
   const { summary } = result;
-  await scribe.write([usage, ended], (record) =>
-    summary === undefined ? {} : { ...afterCompaction(record, usage.engine), checkpoint: { summary, through } },
+  await scribe.write([...usage, ended], (record) =>
+    summary === undefined ? {} : { ...afterCompaction(record, usage[0]!.engine), checkpoint: { summary, through } },
   );
   return ended;
 }
 
-/** An estimate: a `command` engine reports no usage. */
-function tokensIn({ summary = '', messages }: Pick<Unseen, 'summary' | 'messages'>): number {
-  return Math.ceil(messages.reduce((sum, { text }) => sum + text.length, summary.length) / CHARACTERS_PER_TOKEN);
+function tokensIn(context: Pick<Unseen, 'summary' | 'messages'>): number {
+  return Math.ceil(lengthOf(context) / CHARACTERS_PER_TOKEN);
 }

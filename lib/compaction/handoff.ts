@@ -1,4 +1,3 @@
-import { describePins } from '../agent/note.js';
 import { quoteDialogue, readUnseen, shorten } from '../conversation/catch-up.js';
 import type { Chat } from '../conversation/chat.js';
 import { systemMessage } from '../conversation/new-events.js';
@@ -28,6 +27,8 @@ export async function handOff(
   const model = settings.model ?? (engine === old.engine ? (old.model ?? '') : '');
   const fresh = newSession(services, { name: settings.name, cwd, engine, model, permissions, secrets }, env);
   const summary = await composeBrief(services, old, shareRecall);
+  const from = old.name ?? old.id;
+  const overlap = chat.working ? ` ${from} is still at work, and goes on until it is done or stopped.` : '';
   return {
     record: {
       ...fresh,
@@ -37,7 +38,7 @@ export async function handOff(
       mayRecall: shareRecall ? [old.id] : undefined,
     },
     change: {
-      events: [systemMessage(`This session takes over from ${old.name ?? old.id}, and its agent gets a brief of it.`)],
+      events: [systemMessage(`This session takes over from ${from}, and its agent gets a brief of it.${overlap}`)],
       update: (_record, through) => ({ checkpoint: { summary, through } }),
     },
   };
@@ -63,7 +64,6 @@ async function composeBrief(
   return [
     `You take over from another session (${session.id}), which worked in ${session.cwd}.`,
     shareRecall && `You may search its whole record: call the recall tool with "session": "${session.id}".`,
-    describePins(session.pins).join('\n'),
     summary && `Its last summary:\n${shorten(summary, SUMMARY_CHARACTERS)}`,
     requests.length > 0 && `What the user asked earlier:\n${requests.join('\n')}`,
     messages.length > 0 && `Its last messages:\n${quoteDialogue(recent, RECENT_CHARACTERS)}`,

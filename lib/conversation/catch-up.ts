@@ -5,6 +5,12 @@ import type { EventLog } from '../store/events.js';
 import type { SessionRecord } from '../store/session-record.js';
 
 const MESSAGES = 2000;
+const LEFT_OUT = '(Older messages are left out.)';
+
+/** An estimate: a `command` engine reports no usage. */
+export const CHARACTERS_PER_TOKEN = 4;
+/** Of the window of an engine that keeps no conversation. */
+export const HISTORY_SHARE = 0.8;
 
 /** About 50,000 tokens, which leaves any vendor's model room to work. */
 const VENDOR_CHARACTERS = 200_000;
@@ -29,41 +35,68 @@ export async function readUnseen(
   cursor: number,
   except?: string,
 ): Promise<Unseen> {
-  const checkpoint = session.checkpoint && session.checkpoint.through > cursor ? session.checkpoint : undefined;
-  const { events: messages, more } = await events.dialogue(session.id, checkpoint?.through ?? cursor, MESSAGES, except);
-  return { summary: checkpoint?.summary, messages, cut: more };
+  const after = async (seq: number, summary?: string): Promise<Unseen> => {
+    const { events: messages, more } = await events.dialogue(session.id, seq, MESSAGES, except);
+    return { summary, messages, cut: more };
+  };
+  const { checkpoint } = session;
+  if (!checkpoint || checkpoint.through <= cursor) return after(cursor);
+  // The checkpoint was made for a smaller engine. A vendor that comes back may have room for every word.
+  const whole = cursor > 0 ? await after(cursor) : undefined;
+  if (whole && !whole.cut && lengthOf(whole) <= VENDOR_CHARACTERS) return whole;
+  return after(checkpoint.through, checkpoint.summary);
 }
 
-/** For an engine that keeps no conversation. */
-export function asEarlier({ summary, messages }: Unseen, pins: string[]): NonNullable<Input['earlier']> {
-  const preface = [...(summary ? [`A summary of the conversation so far:\n${summary}`] : []), ...describePins(pins)];
-  const said = messages.map(({ role, text }) => ({ role, text }));
+export function lengthOf({ summary = '', messages }: Pick<Unseen, 'summary' | 'messages'>): number {
+  return messages.reduce((sum, { text }) => sum + text.length, summary.length);
+}
+
+/** How many characters of history an engine that holds this many tokens can take, with room left to work. */
+export function roomIn(window: number): number {
+  return Math.floor(window * HISTORY_SHARE * CHARACTERS_PER_TOKEN);
+}
+
+/** For an engine that keeps no conversation. More than its `window` holds would fail this turn and every later one. */
+export function asEarlier(unseen: Unseen, pins: string[], window = Infinity): NonNullable<Input['earlier']> {
+  const room = roomIn(window);
+  const fits = lengthOf(unseen) <= room;
+  const summary = fits ? unseen.summary : shorten(unseen.summary ?? '', room / 2);
+  const said = newestWithin(unseen.messages, fits ? Infinity : room - summary!.length);
+  const preface = [
+    ...(summary ? [`A summary of the conversation so far:\n${summary}`] : []),
+    ...describePins(pins),
+    ...(unseen.cut || said.length < unseen.messages.length ? [LEFT_OUT] : []),
+  ];
   return preface.length > 0 ? [{ role: 'system', text: preface.join('\n') }, ...said] : said;
 }
 
 /** For a vendor: what to put before the user's text. */
-export function asPreface(unseen: Unseen): string {
+export function asPreface(unseen: Unseen, pins: string[]): string {
   if (unseen.messages.length === 0 && !unseen.summary) return '';
   return [
     '<oct-catch-up>',
     'This was said earlier in the conversation, without you. It is context only: answer the message that follows it.',
-    ...(unseen.summary ? [`<summary>\n${unseen.summary}\n</summary>`] : []),
+    ...(unseen.summary ? [`<summary>\n${unseen.summary}\n</summary>`, ...describePins(pins)] : []),
     quoteDialogue(unseen, VENDOR_CHARACTERS),
     '</oct-catch-up>\n\n',
   ].join('\n');
 }
 
-/** As many of the newest messages as fit. One that is too long by itself loses its middle. */
 export function quoteDialogue({ messages, cut }: Pick<Unseen, 'messages' | 'cut'>, characters: number): string {
-  const quoted: string[] = [];
+  const quoted = newestWithin(messages, characters).map(({ role, text }) => `<${role}>\n${text}\n</${role}>`);
+  return [...(cut || quoted.length < messages.length ? [LEFT_OUT] : []), ...quoted].join('\n');
+}
+
+/** As many of the newest messages as fit. One that is too long by itself loses its middle. */
+function newestWithin(messages: Message[], characters: number): Pick<Message, 'role' | 'text'>[] {
+  const kept = [];
   let room = characters;
   for (const { role, text } of messages.toReversed()) {
-    const kept = shorten(text, characters / 2);
-    if ((room -= kept.length) < 0) break;
-    quoted.push(`<${role}>\n${kept}\n</${role}>`);
+    const shortened = shorten(text, characters / 2);
+    if ((room -= shortened.length) < 0) break;
+    kept.push({ role, text: shortened });
   }
-  if (cut || quoted.length < messages.length) quoted.push('(Older messages are left out.)');
-  return quoted.reverse().join('\n');
+  return kept.reverse();
 }
 
 export function shorten(text: string, length: number): string {

@@ -79,8 +79,8 @@ async function composeInput(turn: Turn, plan: Plan, messageId: string, text: str
   const { record } = journal.get(turn.session.id);
   const cursor = (plan.vendor && record.conversations[plan.session.engine]?.cursor) || 0;
   const unseen = await readUnseen(events, record, cursor, messageId);
-  if (!plan.vendor) return { id: turn.id, text, earlier: asEarlier(unseen, record.pins) };
-  const catchUp = asPreface(unseen);
+  if (!plan.vendor) return { id: turn.id, text, earlier: asEarlier(unseen, record.pins, plan.engine.contextWindow) };
+  const catchUp = asPreface(unseen, record.pins);
   return { id: turn.id, text: (catchUp && ([catchUp, WITHHELD_PREFACE][refusals] ?? '')) + text };
 }
 

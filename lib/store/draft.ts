@@ -78,9 +78,14 @@ function isOpen(event: Lasting): boolean {
   return event.type === 'turn' ? !isFinal(event.state) : event.state === 'pending' || event.state === 'running';
 }
 
-/** A user's message joins the dialogue when its turn runs, which may be long after it was saved. */
+/** A user's message joins the dialogue when its turn runs, which may be long after it was saved. So does an answer. */
 function spokenAt(event: EventBody): string | undefined {
   if (event.type === 'turn') return event.state === 'running' ? event.message : undefined;
+  if (event.type === 'approval') return isAnswer(event) ? event.id : undefined;
   if (event.type !== 'message' || event.role === 'system') return undefined;
   return event.role === 'user' && event.turn !== undefined ? undefined : event.id;
+}
+
+function isAnswer({ kind, state, turn }: Approval): boolean {
+  return kind === 'question' && turn !== undefined && ['answered', 'allowed', 'denied'].includes(state);
 }

@@ -1,4 +1,4 @@
-import type { ChatEntry, Compaction, EventBody, Message, Saved, Usage } from '../protocol/events.js';
+import type { Approval, ChatEntry, Compaction, EventBody, Message, Saved, Usage } from '../protocol/events.js';
 import type { UsageReport } from '../protocol/methods.js';
 import type { Database, Value } from './database.js';
 import { toEvent, type EventColumns } from './journal-tables.js';
@@ -51,14 +51,15 @@ export class EventLog {
 
   /** The newest of what user and agent said after `after`, in the order and with the `seq` of its joining the dialogue. */
   async dialogue(session: string, after: number, limit: number, except = ''): Promise<Page<Saved<Message>>> {
-    const { events, more } = await this.#page<Message>(
-      `SELECT at.seq, said.seq AS source, octet_length(said.body) AS bytes FROM events AS at CROSS JOIN events AS said
+    const { events, more } = await this.#page<Message | Approval>(
+      `SELECT at.seq, coalesce(said.seq, at.seq) AS source, octet_length(coalesce(said.body, at.body)) AS bytes
+       FROM events AS at LEFT JOIN events AS said
        ON said.session = at.session AND said.id = at.spoken AND said.type = 'message'
        WHERE at.session = ?1 AND at.seq > max(?2, ${CLEARED}) AND at.spoken != ?3 ORDER BY at.seq DESC`,
       [session, after, except],
       limit,
     );
-    return { events: events.reverse(), more };
+    return { events: events.reverse().map((event) => (event.type === 'message' ? event : asSaid(event))), more };
   }
 
   /** Of a cleared generation only the bookkeeping is replayed: what was said stays out of the chat. */
@@ -118,4 +119,16 @@ export class EventLog {
       return { events: rows.map(toEvent<Body>), more: fitting.length < sizes.length };
     });
   }
+}
+
+function asSaid({
+  seq,
+  session,
+  time,
+  id,
+  summary,
+  question = summary,
+  answer = 'deny',
+}: Saved<Approval>): Saved<Message> {
+  return { seq, session, time, type: 'message', id, role: 'user', text: `(Asked: ${question})\n${answer}` };
 }

@@ -81,16 +81,69 @@ t.test('it runs by itself as the context fills, and discards a pass that saves n
   const wordy = await talk('small', LONG);
   t.same(compactions(wordy), []);
   t.ok(wordy.events.some(({ purpose }) => purpose === 'checkpoint'));
-  t.match(read('prompt'), /^User: alpha/);
+  t.match(read('prompt'), /^System: \(Older messages are left out\.\)[^]*User: delta/);
 });
 
-t.test('the automatic pass leaves alone a session that has a vendor conversation', async (t) => {
+t.test('a session that has used a vendor is checkpointed too, and the vendor still gets every word', async (t) => {
   summariseWith('echo SHORT');
-  new StandIn(sandbox).onTurn = (turn) => turn.finish('ok');
+  const sent: string[] = [];
+  new StandIn(sandbox).onTurn = (turn) => sent.push(turn.text) && turn.finish('ok');
   const session = await talk('claude', ['hello']);
   await session.request('session.set', { engine: 'small' });
   for (const text of LONG) await session.say(text);
-  t.notOk(session.events.some(({ type, purpose }) => type === 'compaction' || purpose === 'checkpoint'));
+  t.match(compactions(session), [{ trigger: 'auto', summary: 'SHORT' }]);
+  await session.request('session.set', { engine: 'claude' });
+  await session.say('Back again.');
+  t.match(sent[1], /alpha[^]*echo[^]*Back again/);
+  t.notMatch(sent[1], 'SHORT');
+});
+
+t.test('a message or a history too long for the model does not fail all that follows', async (t) => {
+  sandbox.script(
+    'llm',
+    `cd '${sandbox.root}'; cat > input; [ "$(wc -c < input)" -le 4000 ] || exit 1
+     if grep -q '^Summarise' input; then grep -o 'FACT-[a-z]*' input | sort -u; else cp input prompt; echo ok; fi`,
+  );
+  const session = await talk('small', []);
+  t.match(await session.say(`start ${'x'.repeat(42_000)} end`), { state: 'failed' });
+  t.match(await session.say('hi'), { state: 'done' });
+  t.match(read('prompt'), /start x+ \[…\] x+ end/);
+
+  new StandIn(sandbox).onTurn = (turn) => turn.finish('ok');
+  const long = await talk(
+    'claude',
+    [...LONG, ...LONG].map((text, n) => `FACT-${'abcdefghij'[n]} ${text}`),
+  );
+  await long.request('session.set', { engine: 'small' });
+  for (const text of ['one', 'two']) t.match(await long.say(text), { state: 'done' });
+  t.same(new Set(read('prompt').match(/FACT-./g)).size, 10, 'the summary was made in pieces, and misses none');
+});
+
+t.test("a successor is told the user's answers, and only the pins that still hold", async (t) => {
+  summariseWith('true');
+  const agent = new StandIn(sandbox);
+  const session = await talk('claude', []);
+  await session.request('session.pin', { text: 'Use tabs.' });
+  await session.send('Migrate.');
+  const turn = await agent.nextTurn();
+  const asked = turn.askPermission({ questions: [{ question: 'Drop it?', options: [] }] }, 'AskUserQuestion');
+  await session.event({ type: 'approval' });
+  await session.request('approval.answer', { answer: 'Never.' });
+  await asked;
+
+  const successor = await WatchedSession.open(
+    sandbox,
+    (await session.request('session.handoff', { engine: 'roomy' })).id,
+  );
+  t.match(await successor.lines(), [/is still at work/]);
+  await successor.request('session.pin', { clear: true });
+  await successor.say('Go on.');
+  t.match(read('prompt'), /Migrate\.[^]*\(Asked: Drop it\?\)\nNever\./);
+  t.notMatch(read('prompt'), 'tabs');
+
+  turn.finish('Kept.');
+  await session.send('Thanks.');
+  t.equal((await agent.nextTurn()).text, 'Thanks.', 'the one that asked is not told again');
 });
 
 t.test('an openai session is checkpointed by hand, and by itself once the reported context is full', async (t) => {

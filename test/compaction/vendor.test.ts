@@ -126,7 +126,7 @@ t.test('one session', async (t) => {
     const echo = await sandbox.output('oct-session', ['handoff', 'old', '--engine', 'echo']);
     t.match(
       await sandbox.output('oct-send', ['-s', echo, 'Carry on.']),
-      /Never touch main[^]*We fixed the cart[^]*Fix the cart[^]*Now the checkout[^]*Carry on/,
+      /We fixed the cart[^]*Fix the cart[^]*Now the checkout[^]*Never touch main[^]*Carry on/,
     );
 
     const next = await WatchedSession.open(sandbox, await sandbox.output('oct-session', ['handoff', 'old']));
@@ -134,7 +134,7 @@ t.test('one session', async (t) => {
     agent.onTurn = (turn) => sent.push(turn.text) && turn.finish('ok');
     await next.say('One.');
     await next.say('Two.');
-    t.match(sent, [/Now the checkout[^]*One\.$/, /^Two\.$/]);
+    t.match(sent, [/Now the checkout[^]*Never touch main[^]*One\.$/, /^Two\.$/]);
     t.notMatch(sent[0], 'correct-', 'no cut leaves part of a secret');
     t.notMatch(agent.processes.at(-1)!.args.join(' '), '--resume');
   });
