@@ -63,23 +63,25 @@ export class Chat {
 
   async send(params: Params<'message.send'>): Promise<Result<'message.send'>> {
     const { journal, events, attachments } = this.services.store;
-    const { fileRefs = [], env, steer = false } = params;
+    const { fileRefs = [], env } = params;
     const files = fileRefs.length > 0 ? await resolveReferences(attachments, this.id, fileRefs) : [];
     const message = composeMessage(params, files);
     const fresh = this.lock.free;
     await this.refresh();
     const refusal = this.#refusal();
+    const steer = params.steer === true && files.length === 0;
+    const offered = steer && this.#isSteerable() ? { steer } : undefined;
 
     const [saved] = refusal
       ? []
       : await journal.commit({
           session: this.id,
           once: true,
-          events: [message, { type: 'turn', id: message.turn, state: 'queued', message: message.id }],
+          events: [message, { type: 'turn', id: message.turn, state: 'queued', message: message.id, ...offered }],
           update: ({ title }) => ({ title: title ?? titleOf(message.text), updated: new Date().toISOString() }),
         });
     if (saved) {
-      if (!this.closed) this.turns.add({ message, env, fresh, steer: steer && files.length === 0 });
+      if (!this.closed) this.turns.add({ message, env, fresh, steer });
       return { message: saved as Saved<Message>, turn: message.turn };
     }
 
@@ -188,6 +190,12 @@ export class Chat {
   #ask(scribe: Scribe, request: ApprovalRequest, config: Config, leftOver = false): Question {
     const turn = leftOver ? undefined : this.turns.running.at(-1);
     return this.approvals.ask(scribe, request, turn?.id, config.approvalSeconds);
+  }
+
+  /** Only a vendor is, and only a vendor has a home. */
+  #isSteerable(): boolean {
+    const { engine } = this.turns.running[0]?.session ?? this.record;
+    return this.record.installations[engine]?.home !== undefined;
   }
 
   #refusal(): OctError | undefined {

@@ -23,7 +23,8 @@ export async function recordContext(scribe: Scribe, engine: string, tokens: numb
 }
 
 /** The id makes a warning that is given twice before the first is committed count once. */
-function warningAt(level: number, { generation, updated }: SessionRecord): Message {
-  const text = `The context is over ${level}% full. Compacting frees it, and recall still finds what is dropped.`;
+function warningAt(level: number, { generation, updated, engine, conversations }: SessionRecord): Message {
+  const kept = engine in conversations ? ', and recall still finds what is dropped' : '';
+  const text = `The context is over ${level}% full. Compacting frees it${kept}.`;
   return { ...systemMessage(text), id: `context-${level}-${generation}-${updated}` };
 }

@@ -1,5 +1,6 @@
-import { OctError } from '../protocol/errors.js';
 import type { Chat } from './chat.js';
+import { isBusy } from './history.js';
+import { AFTER_CLEAR } from './wording.js';
 
 /** What a client has left to do: show a line, open its recall view, or nothing. */
 export interface CommandOutcome {
@@ -27,9 +28,11 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
       const { state, reason } = await chat.request('session.compact', {
         session,
         focus: focus || undefined,
+        wait: !isBusy(chat.state.history),
         env: chat.env,
       });
-      if (state === 'failed') throw new OctError('failed', reason ?? 'The compaction failed.');
+      if (state === 'queued') return { notice: 'The compaction follows the work that is under way.' };
+      // The chat itself shows one that is done or has failed.
       return state === 'skipped' ? { notice: reason ?? 'There is nothing to compact.' } : {};
     },
   },
@@ -38,7 +41,7 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
     summary: 'Start this session afresh',
     async run(chat, session) {
       await chat.request('session.clear', { session });
-      return { notice: 'Cleared. Recall still finds what was said.' };
+      return { notice: `Cleared. ${AFTER_CLEAR}` };
     },
   },
   {

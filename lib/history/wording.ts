@@ -1,7 +1,7 @@
 import { referenceTo } from '../protocol/attachments.js';
 import type { Approval, Compaction, Message, Turn } from '../protocol/events.js';
 import type { Session, SessionState } from '../protocol/sessions.js';
-import { runningTurn, type History } from './history.js';
+import { isSteering, runningTurn, type History } from './history.js';
 import { shortCount } from './units.js';
 
 export const STATE_WORDS: Record<SessionState, string> = {
@@ -11,6 +11,9 @@ export const STATE_WORDS: Record<SessionState, string> = {
   compacting: 'Compacting',
   terminal: 'In a terminal',
 };
+
+/** Other engines write no transcript. */
+export const AFTER_CLEAR = 'Recall still finds what was said with Claude Code or Codex.';
 
 /** One line for a compaction, an approval, or a turn that failed or was stopped. */
 export function describeEntry(entry: Turn | Approval | Compaction): string {
@@ -22,6 +25,14 @@ export function describeActivity(history: History): string {
   if (history.compaction) return describeEntry(history.compaction);
   if (!runningTurn(history)) return 'Waiting for its turn';
   return history.activity || STATE_WORDS.running;
+}
+
+/** What a queued message waits for. */
+export function describeWait(history: History, message: Message): string {
+  if (!isSteering(history, message)) return 'Queued: it waits for its own turn';
+  return history.approvals.length > 0
+    ? 'The agent reads it once it has your answer'
+    : 'Waiting for the agent to read it';
 }
 
 /** The heading of a progress message. Most have none. */

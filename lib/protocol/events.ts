@@ -24,6 +24,8 @@ export interface Turn {
   state: TurnState;
   /** The user message that asked for it. A turn that the vendor started by itself has none. */
   message?: string;
+  /** While it is queued: it is also offered to the running turn, and only stopping that takes it back. */
+  steer?: true;
   /** The running turn that this one steered. Both end together, with the same answer. */
   into?: string;
   /** The id of the message that is its answer. */

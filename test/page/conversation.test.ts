@@ -57,7 +57,7 @@ t.test('talking in the page', needs('chromium'), async (t) => {
     await shows(page, 'Stopped');
   });
 
-  await t.test('a queued message can be cancelled', async (t) => {
+  await t.test('a queued message can be cancelled, and a steer only with its turn', async (t) => {
     const name = 'queueing';
     await sandbox.newSession({ engine: 'claude', name });
     const { page } = await open(t);
@@ -72,6 +72,23 @@ t.test('talking in the page', needs('chromium'), async (t) => {
     await shows(page, 'Done.');
     await send(page, 'Next');
     t.notMatch((await agent.nextTurn()).text, 'database');
+
+    await send(page, 'A steer');
+    await button(page, 'Stop the turn').click();
+    await shows(page, 'Stopped');
+  });
+
+  await t.test("what one tab sends leaves another tab's draft alone", async (t) => {
+    const { page } = await open(t);
+    const other = await page.context().newPage();
+    await composer(page).waitFor();
+    await other.goto(page.url());
+    await composer(other).waitFor();
+    await composer(page).fill('Half a thought');
+    await send(other, 'Hello');
+    (await agent.nextTurn()).finish('Hi.');
+    await page.reload();
+    t.equal(await composer(page).inputValue(), 'Half a thought');
   });
 
   await t.test('two tabs show one conversation, and the first answer settles an approval in both', async (t) => {

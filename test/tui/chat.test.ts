@@ -57,6 +57,24 @@ t.test('a conversation', needs('tmux'), async (t) => {
     await pane.shows('■ Stopped');
   });
 
+  await t.test('a draft that a question interrupts is no answer to it', async (t) => {
+    await pane.enter('Migrate');
+    const turn = await agent.nextTurn();
+    await pane.enter('/permissions ask');
+    await pane.shows('from the next turn on');
+    await pane.tmux('send-keys', '-l', 'yes, and the README');
+    await pane.shows('yes, and the README');
+    const answered = turn.askPermission({ questions: [{ question: 'Drop it?', options: [] }] }, 'AskUserQuestion');
+    await pane.shows('Drop it?', 'send your draft');
+    await pane.press('Enter');
+    await pane.shows('once it has your answer');
+    await pane.enter('Keep it');
+    t.match(await answered, { updatedInput: { answers: { 'Drop it?': 'Keep it' } } });
+    turn.finish('Kept.');
+    (await agent.nextTurn()).finish('The README too.');
+    await pane.shows('The README too.');
+  });
+
   await t.test('escape codes and tags in what the agent says are only text', async (t) => {
     const title = await pane.format('#{pane_title}');
     await pane.enter('Say it');

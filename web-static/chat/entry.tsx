@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
+import type { History } from '../../lib/history/history.js';
 import { describeEntry, isGranted, stageOf } from '../../lib/history/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
@@ -16,7 +17,7 @@ const REPLY_CHARACTERS = 30_000;
 interface EntryProps {
   chat: Chat;
   entry: ChatEntry;
-  queued: boolean;
+  history: History;
 }
 
 export function Entry(props: EntryProps): VNode {
@@ -37,10 +38,10 @@ export function ReplyText({ text, growing }: { text: string; growing?: boolean }
   );
 }
 
-function contentOf({ chat, entry, queued }: EntryProps): VNode {
+function contentOf({ chat, entry, history }: EntryProps): VNode {
   switch (entry.type) {
     case 'message':
-      if (entry.role === 'user') return <UserMessage chat={chat} message={entry} queued={queued} />;
+      if (entry.role === 'user') return <UserMessage chat={chat} message={entry} history={history} />;
       if (entry.role === 'system') return <Note icon="info" text={entry.text} />;
       return entry.progress ? <Progress message={entry} /> : <Answer message={entry} />;
     case 'turn':

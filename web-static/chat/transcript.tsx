@@ -33,12 +33,10 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
   // The same elements as before, so that a streamed token draws no row again.
   const [saved, queued] = useMemo(() => {
     const waits = (entry: ChatEntry): boolean => entry.type === 'message' && isQueued(history, entry);
-    const rowOf = (entry: ChatEntry): VNode => (
-      <Entry key={entry.seq} chat={chat} entry={entry} queued={waits(entry)} />
-    );
+    const rowOf = (entry: ChatEntry): VNode => <Entry key={entry.seq} chat={chat} entry={entry} history={history} />;
     const shown = inReadingOrder(history.entries.slice(start, end), runningTurn(history)?.id);
     return [shown.filter((entry) => !waits(entry)).map(rowOf), shown.filter(waits).map(rowOf)];
-  }, [history.entries, history.turns, history.compaction, start, end]);
+  }, [history.entries, history.turns, history.approvals, history.compaction, start, end]);
 
   const jump = (): void => {
     follow();

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
+import { isQueued, isSteering, type History } from '../../lib/history/history.js';
 import type { Outgoing } from '../../lib/history/outbox.js';
 import { shortSize } from '../../lib/history/units.js';
-import { typedText } from '../../lib/history/wording.js';
+import { describeWait, typedText } from '../../lib/history/wording.js';
 import type { Message, Saved } from '../../lib/protocol/events.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { download, isPicture, saveFile } from '../client/files.js';
@@ -19,21 +20,22 @@ const TYPED_CHARACTERS = 1200;
 export function UserMessage({
   chat,
   message,
-  queued,
+  history,
 }: {
   chat: Chat;
   message: Saved<Message>;
-  queued: boolean;
+  history: History;
 }): VNode {
+  const queued = isQueued(history, message);
   const cancel = (): void => attempt(chat.request('session.stop', { session: message.session, turn: message.turn }));
   return (
     <article class="typed" data-waiting={queued} aria-label="You">
       <Bubble session={message.session} text={typedText(message)} attachments={message.attachments ?? []} />
       {queued ? (
         <footer class="delivery">
-          <Icon name="clock" /> Queued
+          <Icon name="clock" /> {describeWait(history, message)}
           <button class="link" onClick={cancel}>
-            Cancel
+            {isSteering(history, message) ? 'Stop the turn' : 'Cancel'}
           </button>
         </footer>
       ) : (

@@ -3,7 +3,7 @@ import type { Chat } from '../../lib/history/chat.js';
 import { entryPages } from '../../lib/history/entry-pages.js';
 import { exportMarkdown } from '../../lib/history/export.js';
 import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
-import { titleOf } from '../../lib/history/wording.js';
+import { AFTER_CLEAR, titleOf } from '../../lib/history/wording.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { saveFile } from '../client/files.js';
 import { runCommand } from '../composer/submit.js';
@@ -29,7 +29,7 @@ export function SessionMenu({ chat, session }: { chat: Chat; session: Session })
   };
   const confirmClear = (
     <FormDialog title="Clear this session?" action="Clear" destructive onSubmit={() => slash('clear')}>
-      <p>The agent stops and starts afresh. The messages leave the chat, and recall still finds them.</p>
+      <p>The agent stops and starts afresh. The messages leave the chat. {AFTER_CLEAR}</p>
     </FormDialog>
   );
   const confirmRemove = (

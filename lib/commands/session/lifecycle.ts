@@ -1,3 +1,4 @@
+import { AFTER_CLEAR } from '../../history/wording.js';
 import { EXIT, OctError } from '../../protocol/errors.js';
 import type { Session } from '../../protocol/sessions.js';
 import { runAttached } from '../attached.js';
@@ -97,7 +98,7 @@ export const clear = defineCommand({
     const session = namedOutright(options, words);
     const record = await (await reachDaemon({ url: options.url })).channel.request('session.clear', { session });
     if (options.json) printRecord(record);
-    tell("Cleared. Recall still finds what is in the vendor's transcripts.");
+    tell(`Cleared. ${AFTER_CLEAR}`);
   },
 });
 

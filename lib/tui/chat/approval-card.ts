@@ -28,12 +28,15 @@ const TOOL_CARD_ROWS = 5 + TOOL_OPTIONS.length;
  */
 export class ApprovalCard {
   readonly approval: Approval;
+  /** The composer holds text from before it appeared, which is no answer to it. */
+  interrupts: boolean;
   readonly #options: Option[];
   #pointed: number | undefined;
   #details: { width: number; lines: Line[] } | undefined;
 
-  constructor(approval: Approval) {
+  constructor(approval: Approval, interrupts: boolean) {
     this.approval = approval;
+    this.interrupts = interrupts;
     const offered = (approval.options ?? []).map((label, index) => ({ keys: [`${index + 1}`], label, answer: label }));
     this.#options = approval.kind === 'tool' ? TOOL_OPTIONS : offered;
   }
@@ -50,7 +53,7 @@ export class ApprovalCard {
 
   /** What Enter would answer with this in the composer, if anything. */
   answerFor(typed: string): string | undefined {
-    const ownWords = this.approval.kind === 'question' ? typed.trim() : '';
+    const ownWords = this.approval.kind === 'question' && !this.interrupts ? typed.trim() : '';
     return this.#chosen(typed)?.answer ?? (ownWords || undefined);
   }
 
@@ -78,7 +81,11 @@ export class ApprovalCard {
     const heading = this.approval.kind === 'tool' ? 'Approval needed' : 'Question';
     const title = [span(waiting > 1 ? `${heading} (1 of ${waiting})` : heading, { ...THEME.warning, bold: true })];
     const choosing: [string, string][] = this.#options.length > 0 ? [['↑↓', 'choose']] : [];
-    const footer = hints(...choosing, ['enter', 'answer'], ['esc', 'stop the turn']);
+    const footer = hints(
+      ...choosing,
+      ['enter', this.interrupts && !chosen ? 'send your draft' : 'answer'],
+      ['esc', 'stop the turn'],
+    );
     return box({ lines: [...shown, ...tail] }, { width, style: THEME.warning, title, footer }).lines;
   }
 

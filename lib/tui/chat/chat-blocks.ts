@@ -1,6 +1,7 @@
 import { openSession, outgoingRows, type ChatState } from '../../history/chat-state.js';
-import { isQueued, runningTurn, type History } from '../../history/history.js';
+import { isQueued, isSteering, runningTurn, type History } from '../../history/history.js';
 import { inReadingOrder } from '../../history/reading-order.js';
+import { describeWait } from '../../history/wording.js';
 import type { ChatEntry } from '../../protocol/events.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { hasCodeColors } from '../markdown/code.js';
@@ -72,10 +73,7 @@ export class ChatBlocks {
     const lines = this.#laidOut.get(entry) ?? spaced(renderEntry(entry, layout));
     this.#laidOut.set(entry, lines);
     if (entry.type !== 'message' || !isQueued(history, entry)) return lines;
-    // Text alone may yet be taken into the running turn.
-    const tag = entry.attachments?.length
-      ? 'Queued: it waits for its own turn · /cancel'
-      : 'Waiting for the agent to read it';
+    const tag = describeWait(history, entry) + (isSteering(history, entry) ? '' : ' · /cancel');
     return lines.concat(renderTag(tag, THEME.warning, layout.width));
   }
 

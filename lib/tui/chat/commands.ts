@@ -1,5 +1,5 @@
 import { outgoingRows } from '../../history/chat-state.js';
-import { isQueued } from '../../history/history.js';
+import { isBusy, isQueued } from '../../history/history.js';
 import type { Outgoing } from '../../history/outbox.js';
 import {
   SLASH_COMMANDS,
@@ -70,7 +70,11 @@ function setting(field: 'engine' | 'model' | 'permissions' | 'name', help: Comma
       const record = await (argument
         ? chat.request('session.set', { session, [field]: value, env: chat.env })
         : chat.request('session.get', { session }));
-      return { notice: `The session's ${field}: ${record[field] ?? (field === 'model' ? 'default' : 'none')}` };
+      const shown = record[field] ?? (field === 'model' ? 'default' : 'none');
+      const isLate = argument !== '' && field !== 'name' && isBusy(chat.state.history);
+      return {
+        notice: `The session's ${field}: ${shown}${isLate ? ', from the next turn on. Esc stops this one.' : ''}`,
+      };
     },
   };
 }

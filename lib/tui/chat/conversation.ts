@@ -47,7 +47,9 @@ export class Conversation {
   /** The oldest approval that waits. */
   get card(): ApprovalCard | undefined {
     const [approval] = this.#host.chat.state.history.approvals;
-    if (approval?.id !== this.#card?.approval.id) this.#card = approval && new ApprovalCard(approval);
+    const isTyping = !this.composer.draft.isEmpty;
+    if (approval?.id !== this.#card?.approval.id) this.#card = approval && new ApprovalCard(approval, isTyping);
+    if (this.#card) this.#card.interrupts &&= isTyping;
     return this.#card;
   }
 
