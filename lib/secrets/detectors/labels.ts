@@ -28,6 +28,15 @@ const urlPassword: Label = {
   },
 };
 
+const BARE = /[^\s"'`\\]*/y;
+
+/** `curl -u admin:PASSWORD` */
+const curlPassword: Label = {
+  lead: /curl (?:[^\n|;&]{0,100}? )?(?:-u|--user) ?\\?["']?[\w.@+-]{1,64}:/g,
+  characters: () => BARE,
+  secretLength: (value) => (standsIn(value) ? 0 : value.length),
+};
+
 const CREDENTIALS = /[\w.~+/=-]*/y;
 
 /** `Authorization: Basic CREDENTIALS`, and `Bearer TOKEN` anywhere */
@@ -40,7 +49,6 @@ const authorization: Label = {
   },
 };
 
-const BARE = /[^\s"'`\\]*/y;
 const BARE_IN_LIST = /[^\s"'`\\&,;)}]*/y;
 const QUOTED: Record<string, RegExp> = {
   '"': /(?:[^\n"\\]|\\.)*/y,
@@ -48,7 +56,8 @@ const QUOTED: Record<string, RegExp> = {
   '\\"': /[^\n"\\]*/y,
 };
 
-const NAME = /(pass(?:word|wd|phrase)|[_-]pass|_pwd|secret)|token|(?:api|access|secret|private|account)[_-]?key/;
+const NAME =
+  /(pass(?:word|wd|phrase)|[_-]pass|_pwd|secret)|token|secret_key_base|(?:api|access|secret|private|account)[_-]?key/;
 const SIGN = /(?:\\?["']\]?)?(?:=|[ \t]{0,16}(?::=|=>|:|[ \t]=)[ \t]{0,16}| (?<=--[a-z-]{4,32} ))/;
 
 /** As in an environment: `DB_PASSWORD=value`, where whatever follows is data and not code. */
@@ -70,4 +79,4 @@ const assignment: Label = {
   },
 };
 
-export const LABELS = [urlPassword, authorization, assignment];
+export const LABELS = [urlPassword, curlPassword, authorization, assignment];
