@@ -23,7 +23,7 @@ export interface Saying {
   failed?: boolean;
   /** From a helper agent: its final `answer`, as handed to the root, or an inner `step`. */
   helper?: 'answer' | 'step';
-  /** Typed to the vendor's UI, such as `/model` or `!ls`, and no message to the agent. */
+  /** Typed to the vendor's UI, and no message to the agent: `/model`, `!ls`, or a prompt that is still queued. */
   aside?: boolean;
 }
 

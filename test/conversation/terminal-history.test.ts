@@ -56,7 +56,21 @@ t.test('pages are right while a transcript grows, repeats itself and is rewritte
   await t.resolves(fc.assert(property, { seed: 7, numRuns: 150 }));
 });
 
-t.test('and in what a fork or a revert inherits', async (t) => {
+t.test('a prompt that waits in the queue takes no place until it is delivered', async (t) => {
+  const desk = new Desk(t);
+  const { typed, reply, queue } = claude;
+  const file = desk.claude(lines(typed('One.'), queue('enqueue', 'Two.'), queue('enqueue', 'Three.')));
+  const [conversation] = await findConversations(desk.homes, 'one');
+  const followed: string[] = [];
+  for (const text of ['Two.', 'Three.', 'Four.']) {
+    const { events } = await readTerminalPage(conversation!, { after: followed.length, limit: 10 }, 'chat');
+    followed.push(...events.map((event: any) => event.text));
+    fs.appendFileSync(file, lines(reply(`Before ${text}`), queue('dequeue'), typed(text)));
+  }
+  t.same(followed, ['One.', 'Before Two.', 'Two.', 'Before Three.', 'Three.']);
+});
+
+t.test('pages are right in what a fork or a revert inherits', async (t) => {
   const home = path.resolve(import.meta.dirname, '../../fixtures/transcripts/codex-forks');
   const conversations = await listConversations([{ vendor: 'codex', path: home }]);
   t.ok(conversations.length > 2);

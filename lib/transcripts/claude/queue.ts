@@ -11,24 +11,25 @@ import { promptSayings } from './prompts.js';
 export function queuedSayings(record: Json, around: Surroundings): Saying[] {
   if (record.operation !== 'enqueue') return [];
   const typed = promptSayings(record.content, around).find(({ kind }) => kind === 'typed');
-  return typed && !isSettled(typed.text.trim(), around) ? [{ ...typed, aside: typed.text.startsWith('/') }] : [];
+  const fate = typed && fateOf(typed.text.trim(), around);
+  return typed && fate !== 'settled' ? [{ ...typed, aside: fate === 'waiting' || typed.text.startsWith('/') }] : [];
 }
 
-function isSettled(prompt: string, around: Surroundings): boolean {
+function fateOf(prompt: string, around: Surroundings): 'settled' | 'unrecorded' | 'waiting' {
   let leftQueue = Infinity;
   for (const record of around.later()) {
-    if (isBlocking(record, prompt)) return true;
+    if (isBlocking(record, prompt)) return 'settled';
     if (record.type === 'queue-operation' && record.operation !== 'enqueue') leftQueue = timeOf(record) ?? 0;
     // The agent went on, and no record took what left the queue. What it said before may be written after.
-    if (record.type === 'assistant' && (timeOf(record) ?? 0) >= leftQueue) return false;
+    if (record.type === 'assistant' && (timeOf(record) ?? 0) >= leftQueue) return 'unrecorded';
     const content = deliveredBy(record);
     if (textsOf(content).length === 0) continue;
     // Prompts that waited together are delivered as one, a line each.
     const isOurs = ({ text }: Saying): boolean => `\n${text.trim()}\n`.includes(`\n${prompt}\n`);
-    if (promptSayings(content, around).some(isOurs)) return true;
+    if (promptSayings(content, around).some(isOurs)) return 'settled';
     leftQueue = Infinity;
   }
-  return false;
+  return 'waiting';
 }
 
 function isBlocking({ promptSubmitEnding, content }: Json, prompt: string): boolean {
