@@ -45,6 +45,7 @@ export const chatMethods = [
     const stored = store.journal.sessions.get(id);
     const open = scrubbed(call, [...(stored?.open.values() ?? [])]);
     return {
+      session: id,
       entries,
       more,
       seq: stored ? store.journal.seq : (entries.at(-1)?.seq ?? 0),

@@ -10,6 +10,7 @@ import { print } from './shell/output.js';
 export const command = defineCommand({
   name: 'oct-mcp',
   summary: "Serve an agent's tools over MCP, on stdin and stdout",
+  endsWithReader: true,
   options: URL_OPTION,
   async run({ url }) {
     const conversationOf = followConversation(process.env);

@@ -17,6 +17,7 @@ export const command = defineCommand({
   name: 'oct-send',
   summary: 'Send a message and print the answer',
   words: '[TEXT] [-]',
+  endsWithReader: true,
   options: {
     ...COMMON_OPTIONS,
     attach: { type: 'list', alias: 'a', describe: 'Attach a file' },

@@ -31,6 +31,7 @@ interface Tail {
 export const command = defineCommand({
   name: 'oct-tail',
   summary: "Print a conversation's history, and follow it",
+  endsWithReader: true,
   options: {
     ...COMMON_OPTIONS,
     lines: { type: 'integer', alias: 'n', describe: `How many messages to start with (default ${DEFAULT_MESSAGES})` },
@@ -132,6 +133,7 @@ async function tailTerminal(tail: Tail, session: string, after: number | undefin
       if (!tail.follow) return;
       printed = shown.updated;
     } catch (error) {
+      if (hasCode(error, 'busy')) continue;
       if (!tail.follow || !hasCode(error, 'no_daemon')) throw error;
       channel = await persist(tail.reconnect, Infinity);
     }

@@ -12,11 +12,12 @@ export async function* entryPages(
 ): AsyncGenerator<ChatEntry[]> {
   const ask = (seq: number): Promise<HistoryPage> =>
     channel.request('history', { session, after: seq, limit: LIMITS.historyPage });
-  let generation: number | undefined;
+  let first: HistoryPage | undefined;
   for (let next: Promise<HistoryPage> | undefined = ask(after); next;) {
     const page: HistoryPage = await next;
-    if (page.generation !== (generation ??= page.generation))
-      throw new OctError('busy', 'The session was cleared meanwhile; try again.');
+    first ??= page;
+    if (page.generation !== first.generation || page.session !== first.session)
+      throw new OctError('busy', 'The conversation was cleared or adopted meanwhile; try again.');
     // The daemon reads the next page while the caller deals with this one. A failure is heard at the next wait.
     next = page.more ? ask(page.entries.at(-1)!.seq) : undefined;
     next?.catch(() => {});

@@ -30,6 +30,8 @@ interface DaemonStatus extends Build {
 }
 
 export interface HistoryPage {
+  /** The full id of the session, or of the terminal's conversation. */
+  session: string;
   /** Oldest first. Give the first one's `seq` as `before` for the page ahead of it. */
   entries: ChatEntry[];
   more: boolean;

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
@@ -142,21 +143,61 @@ t.test('oct-tail pages, ends quietly on a closed pipe, and follows across a rest
 t.test('a slow reader gets all of a long output', async (t) => {
   const text = 'A long line.\n'.repeat(25_000);
   await sandbox.output('oct-send', ['--new', '--name', 'wordy'], { input: text });
-  const { id } = new TerminalConversation(sandbox, { cwd: '/wordy' }).exchange(text, text);
+  const terminal = new TerminalConversation(sandbox, { cwd: '/wordy' });
+  for (let turn = 0; turn < 5; turn++) terminal.exchange(text, text);
   const nonBlocking = `perl -MFcntl -e 'fcntl(STDOUT, F_SETFL, O_NONBLOCK); exec @ARGV'`;
   for (const command of [
     'oct-session export wordy',
     'oct-session export wordy --json',
     'oct-tail -s wordy',
     'oct-tail -s wordy --json',
-    `oct-recall -s ${id} --max-chars 20000 --json line`,
+    `oct-recall -s ${terminal.id} --max-chars 20000 --json line`,
   ]) {
     await sandbox.output('sh', ['-c', `${command} > whole`]);
     for (const prefix of ['', nonBlocking]) {
-      const compared = await sandbox.run('sh', ['-c', `${prefix} ${command} | dd bs=16 | cmp - whole`]);
+      const compared = await sandbox.run('bash', [
+        '-o',
+        'pipefail',
+        '-c',
+        `${prefix} ${command} | dd bs=16 | cmp - whole`,
+      ]);
       t.equal(compared.code, 0, `${command}, into a pipe that ${prefix ? 'does not block' : 'blocks'}`);
     }
   }
+});
+
+t.test('a reader that stalls does not hold up an export, or a command at an address', async (t) => {
+  const { url } = await sandbox.status();
+  // Only a process whose event loop turns can answer the daemon's pings, or this signal.
+  const probe = sandbox.write('probe.cjs', `process.on('SIGUSR2', () => process.emitWarning('turning'));`);
+  for (const [command, args, env] of [
+    ['oct-session', ['export'], {}],
+    ['oct-tail', [], { OCT_URL: url, OCT_KEY: sandbox.ownerKey }],
+  ] as const) {
+    const stalled = sandbox.start(command, [...args, '-s', 'wordy', '--json'], {
+      env: { ...env, NODE_OPTIONS: `--require ${probe}` },
+    });
+    await once(stalled.child.stdout, 'data');
+    stalled.child.stdout.pause();
+    stalled.child.kill('SIGUSR2');
+    await until(() => stalled.stderr.includes('turning'));
+    stalled.child.stdout.resume();
+    t.match(await stalled.done, { code: 0 }, command);
+  }
+});
+
+t.test('a closed pipe neither cuts work short nor hides a failure', async (t) => {
+  const names = ['first', 'second', 'third'];
+  for (const name of names) for (const text of names) await sandbox.output('oct-send', ['-s', name, '--create', text]);
+  const unread = sandbox.start('oct-compact', ['-']);
+  unread.child.stdout.destroy();
+  unread.child.stdin.end([...names, 'nobody'].join('\n'));
+  t.match(await unread.done, { code: 4, stderr: /^oct-compact: nobody: [^\n]*\n$/ });
+  t.match((await sandbox.records('oct-session', ['export', 'third'])).at(-1), { type: 'compaction', state: 'done' });
+
+  const follower = sandbox.start('oct-tail', ['-s', 'first', '-f']);
+  follower.child.stdout.destroy();
+  t.match(await follower.done, { code: 0, stderr: /^$/ });
 });
 
 t.test('output that cannot be written is a failure', async (t) => {

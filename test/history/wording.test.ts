@@ -140,14 +140,15 @@ t.test('an export puts a message that waited below the answer before it, and clo
   );
 });
 
-t.test('an export takes all pages, and none from across a clear', async (t) => {
-  const daemon = (generation: number): any => ({
+t.test('an export takes all pages, and none from across a clear or an adoption', async (t) => {
+  const daemon = (since: object): any => ({
     request: async (_: string, { after }: any) =>
       after === 2
-        ? { entries: [{ seq: 3 }], more: false, generation }
+        ? { entries: [{ seq: 3 }], more: false, generation: 1, ...since }
         : { entries: [{ seq: 1 }, { seq: 2 }], more: true, generation: 1 },
   });
-  const pages = (generation: number) => Readable.from(entryPages(daemon(generation), 's')).toArray();
-  t.same(await pages(1), [[{ seq: 1 }, { seq: 2 }], [{ seq: 3 }]]);
-  await t.rejects(pages(2), /cleared/);
+  const pages = (since: object) => Readable.from(entryPages(daemon(since), 's')).toArray();
+  t.same(await pages({}), [[{ seq: 1 }, { seq: 2 }], [{ seq: 3 }]]);
+  await t.rejects(pages({ generation: 2 }), /cleared/);
+  await t.rejects(pages({ session: 'adopted' }), /adopted/);
 });

@@ -9,7 +9,7 @@ import type { Session, VendorConversation } from '../../protocol/sessions.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
 import { COMMON_OPTIONS, workspacePath } from '../shell/options.js';
-import { painter, print, printRecord, tabulate, tell } from '../shell/output.js';
+import { bufferOutput, painter, print, printRecord, tabulate, tell } from '../shell/output.js';
 import { givenSession, reachSession } from './target.js';
 
 const LIMIT_OPTION = {
@@ -87,6 +87,7 @@ export const show = defineCommand({
 export const exportChat = defineCommand({
   name: 'export',
   summary: 'Print the whole chat',
+  endsWithReader: true,
   words: '[SESSION]',
   options: {
     ...COMMON_OPTIONS,
@@ -95,6 +96,7 @@ export const exportChat = defineCommand({
   async run(options, words) {
     const { channel, session } = await reachSession(options, words, { writable: false });
     const record = await channel.request('session.show', { session });
+    bufferOutput();
     const pages = entryPages(channel, record.id);
     if (options.json || options.format === 'ndjson') for await (const entries of pages) entries.forEach(printRecord);
     else

@@ -36,6 +36,8 @@ export interface Command<Table extends OptionTable = OptionTable> {
   options: Table;
   /** Takes its arguments as words, options and all, to pass them on. */
   unparsed?: true;
+  /** A closed pipe ends it at once. Any other command finishes its work unread, and exits with its own status. */
+  endsWithReader?: true;
   /** Returning nothing is success; an error that it throws is printed and sets the exit code. */
   run(options: Options<Table>, words: string[]): Promise<ExitCode | void>;
 }

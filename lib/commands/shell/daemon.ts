@@ -2,12 +2,14 @@ import { connect, type Client, type ConnectOptions } from '../../client/connect.
 import { thisBuild } from '../../config/installation.js';
 import type { Params } from '../../protocol/methods.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import { tell } from './output.js';
+import { bufferOutput, tell } from './output.js';
 
 /** How long a command with work in hand goes on trying to reach a daemon that went away. */
 export const RECONNECT_MS = 30_000;
 
 export function reachDaemon({ url, start, only }: ConnectOptions): Promise<Client> {
+  // A WebSocket that answers no pings is dropped.
+  if (url ?? process.env.OCT_URL) bufferOutput();
   return connect({ url, start, only, build: thisBuild() });
 }
 

@@ -56,6 +56,15 @@ function flushOrFail(): void {
   }
 }
 
+export function whenReaderLeaves(listener: () => void): void {
+  stdout.onReaderGone = listener;
+}
+
+/** For a command that must go on talking to the daemon while a pager sits on its output. */
+export function bufferOutput(): void {
+  stdout.buffer();
+}
+
 /** Resolves once all that was printed has left the process. */
 export async function finishOutput(): Promise<void> {
   flush();

@@ -1,7 +1,7 @@
 import { thisBuild } from '../../config/installation.js';
-import { ERRORS, EXIT, hasCode, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
+import { ERRORS, EXIT, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
 import type { Command, CommandGroup, OptionTable } from './command.js';
-import { finishOutput, print, tell } from './output.js';
+import { finishOutput, print, tell, whenReaderLeaves } from './output.js';
 import { parseArguments, valuedOption } from './parse.js';
 
 const BUILT_IN: OptionTable = {
@@ -17,7 +17,6 @@ export function run(command: Command | CommandGroup): void {
   const fail = (error: unknown): void => {
     // Reporting can fail too, as on a full disk or a terminal that has hung up, and would then go on for ever.
     if (failure !== undefined) process.exit(failure);
-    if (hasCode(error, 'EPIPE')) process.exit(EXIT.done);
     const { code, message } = toErrorRecord(error);
     failure = ERRORS[code].exit;
     try {
@@ -41,6 +40,7 @@ export async function execute(command: Command | CommandGroup, name: string, arg
   if (command.words === undefined && words.length > 0) {
     throw new OctError('invalid', `"${words[0]}" is not expected here; see ${name} --help.`);
   }
+  if (command.endsWithReader) whenReaderLeaves(() => process.exit(EXIT.done));
   return command.run(options, words);
 }
 
