@@ -3,6 +3,7 @@ import type { Approval } from '../protocol/events.js';
 import { rehearse, renderHits, renderShown } from '../protocol/hit-text.js';
 import type { Json } from '../protocol/json.js';
 import type { Params } from '../protocol/methods.js';
+import { inOwnZone } from '../protocol/query.js';
 import type { SearchRequest, ShowRequest } from '../protocol/recall.js';
 import { CUT } from '../protocol/terms.js';
 import type { Link } from './link.js';
@@ -27,7 +28,7 @@ export function recallTool(reach: Reach): Tool {
 async function search({ channel, session }: Link, given: Json, signal: AbortSignal): Promise<string> {
   const { query: q, kind, context: _context, offset: _offset, ...rest } = given;
   const request = { session, ...rest, q, kind: kind === undefined ? kind : [kind].flat() } as SearchRequest;
-  const searching = channel.request('recall.search', request, { signal });
+  const searching = channel.request('recall.search', inOwnZone(request), { signal });
   rehearse();
   const { results, transcriptFound, notice, next } = await searching;
   return paragraphs(

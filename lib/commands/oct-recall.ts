@@ -3,7 +3,7 @@ import type { Client } from '../client/connect.js';
 import { EXIT, type ExitCode, OctError } from '../protocol/errors.js';
 import { rehearse, renderHits } from '../protocol/hit-text.js';
 import { LIMITS } from '../protocol/limits.js';
-import { parseQuery } from '../protocol/query.js';
+import { inOwnZone, parseQuery } from '../protocol/query.js';
 import type { RecallScope } from '../protocol/recall.js';
 import { RECALL_OPTIONS, type RecallOptions } from './recall/options.js';
 import { conversationRows, hitStyle, withProgress } from './recall/printing.js';
@@ -16,6 +16,7 @@ export const command = defineCommand({
   name: 'oct-recall',
   summary: 'Search all that an agent saw and said, compacted or not',
   words: '[WORDS]',
+  endsWithReader: true,
   options: RECALL_OPTIONS,
   async run(options, words) {
     const { session, cwd, all, file, show, context, offset } = options;
@@ -47,7 +48,7 @@ async function scopeOf(client: Client, { session, cwd, all, file, helpers }: Rec
 
 async function search(client: Client, q: string, options: RecallOptions): Promise<ExitCode> {
   const { kind, tool, failed, compacted, since, until, before, brief, list, json, color } = options;
-  const filters = { kind, tool, failed, compacted, since, until };
+  const filters = inOwnZone({ kind, tool, failed, compacted, since, until });
   // A bad query is the first thing to hear of, even where there is no conversation.
   parseQuery({ q, ...filters });
   const scope = await scopeOf(client, options);

@@ -32,6 +32,8 @@ export function parseQuery(request: SearchRequest, now = Date.now()): Query {
     const limit = `1 to ${LIMITS.queryTerms} terms of at most ${LIMITS.queryCharacters} characters in all`;
     throw new OctError('invalid', `The query is blank; give ${limit}, or a filter such as a kind.`);
   }
+  if (tool?.includes(','))
+    throw new OctError('invalid', `A search takes one tool, not "${tool}"; search for each in turn.`);
   return {
     terms,
     kinds: kind?.length ? kind : undefined,
@@ -41,6 +43,13 @@ export function parseQuery(request: SearchRequest, now = Date.now()): Query {
     since: since ? parseTime('since', since, now) : -Infinity,
     until: until ? parseTime('until', until, now) : Infinity,
   };
+}
+
+/** With its dates as instants: the daemon may be in another time zone than whoever wrote them. */
+export function inOwnZone<Request extends SearchRequest>(request: Request): Request {
+  const instant = (end: 'since' | 'until', text = request[end]): string | undefined =>
+    typeof text === 'string' && ISO_DATE.test(text.trim()) ? new Date(parseTime(end, text, 0)).toISOString() : text;
+  return { ...request, since: instant('since'), until: instant('until') };
 }
 
 export function pageSize({ limit, maxChars }: SearchRequest): { limit: number; maxChars: number } {
@@ -55,13 +64,16 @@ export function inRange(name: string, value: number, min: number, max: number): 
   throw new OctError('invalid', `${name} must be a whole number from ${min} to ${max}, not ${value}.`);
 }
 
-/** A time with no zone is local. A date stands for the whole of its day. */
+/** A time with no zone is local. A date stands for the whole of its day, and a minute for the whole of that. */
 function parseTime(end: 'since' | 'until', text: string, now: number): number {
   const age = parseDuration(text);
   if (age !== undefined) return now - age;
-  const [, year, month, day, clock, zone = ''] = ISO_DATE.exec(text.trim()) ?? [];
+  const [, year, month, day, clock = '', zone = ''] = ISO_DATE.exec(text.trim()) ?? [];
   const date = `${year}-${month}-${day}`;
-  const time = Date.parse(`${date}T${clock ?? (end === 'since' ? '00:00' : '23:59:59.999')}${zone.toUpperCase()}`);
+  const edge = end === 'since' ? '00:00:00' : '23:59:59.999';
+  const time = Date.parse(
+    `${date}T${clock.length > 'hh:mm'.length ? clock : clock + edge.slice(clock.length)}${zone.toUpperCase()}`,
+  );
   // Date.parse takes the 30th of February for a day in March.
   if (!Number.isNaN(time) && new Date(date).getUTCDate() === Number(day)) return time;
   throw new OctError('invalid', `${end} takes an age such as 30d or 2h, or a date such as 2026-05-04, not "${text}".`);
