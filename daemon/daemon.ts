@@ -49,7 +49,10 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     log: openLog(paths.log, (line) => vault.scrubber.scrub(line)),
   };
   const sessions = new Sessions(services);
-  const searcher = new Searcher(path.join(paths.cache, 'recall'), () => vault.values);
+  const searcher = new Searcher(
+    { directory: path.join(paths.cache, 'recall'), archive: paths.archive },
+    () => vault.values,
+  );
   const daemon: Daemon = {
     ...services,
     keys,

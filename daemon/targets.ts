@@ -22,7 +22,7 @@ export function homesFor({ daemon: { store, paths }, caller }: Asker): Home[] {
   const isCallers = (home: Home): number => Number(caller.homes?.[home.vendor] === home.path);
   return [
     ...store.homes.all.toSorted((a, b) => isCallers(b) - isCallers(a)),
-    ...VENDORS.map((vendor) => ({ vendor, path: path.join(paths.archive, vendor) })),
+    ...VENDORS.map((vendor) => ({ vendor, path: path.join(paths.archive, vendor), isArchive: true as const })),
   ];
 }
 

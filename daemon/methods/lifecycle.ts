@@ -1,5 +1,5 @@
 import { handOff } from '../../lib/compaction/handoff.js';
-import { adoptedSession } from '../../lib/conversation/adoption.js';
+import { adoptedSession, refuseLeftBehind } from '../../lib/conversation/adoption.js';
 import { newSession } from '../../lib/conversation/settings.js';
 import { lendToTerminal } from '../../lib/conversation/terminal-loan.js';
 import { OctError } from '../../lib/protocol/errors.js';
@@ -18,6 +18,7 @@ export const lifecycleMethods = [
   method('session.adopt', 'owner', shape({ conversation: identifier, ...settings }), async (params, call) => {
     const { sessions } = call.daemon;
     const { session: holder, conversation } = await findTarget(call, params.conversation);
+    if (holder) refuseLeftBehind(holder, params.conversation);
     const option = holder && differingSetting(sessions.view(holder.id), params);
     if (option) {
       throw new OctError(

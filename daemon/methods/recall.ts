@@ -5,6 +5,7 @@ import { PASSAGE_KINDS, type RecallScope } from '../../lib/protocol/recall.js';
 import type { AuditRecord } from '../../lib/protocol/sessions.js';
 import { pageSize, parseQuery } from '../../lib/protocol/query.js';
 import type { Scope } from '../../lib/recall/scope.js';
+import { liesWithin } from '../../lib/transcripts/workspace.js';
 import { audit } from '../audit.js';
 import { findTarget, homesFor } from '../targets.js';
 import { absolutePath, count, flag, identifier, session, shape } from './fields.js';
@@ -106,6 +107,9 @@ async function admitWide({ cwd, file }: RecallScope, target: string, call: Call)
     throw new OctError('forbidden', "A file is searched only over the local socket; run this on the daemon's machine.");
   }
   if (!path.isAbsolute(cwd ?? file ?? '/')) throw new OctError('invalid', `Give ${cwd ?? file} as an absolute path.`);
-  const held = call.daemon.sessions.records.flatMap(({ id, used }) => used.map((each) => [each.id, id] as const));
-  return { scope: { homes: homesFor(call), cwd, file, sessions: Object.fromEntries(held) }, target, own: false };
+  const { records } = call.daemon.sessions;
+  const sessions = Object.fromEntries(records.flatMap(({ id, used }) => used.map((each) => [each.id, id])));
+  const here = records.filter((record) => cwd !== undefined && liesWithin(record.cwd, cwd));
+  const residents = here.flatMap(({ used }) => used.map(({ id }) => id));
+  return { scope: { homes: homesFor(call), cwd, residents, file, sessions }, target, own: false };
 }

@@ -36,7 +36,10 @@ export function readOwnerKey({ token }: OctPaths): string {
   try {
     return readFileSync(token, 'utf8').trim();
   } catch (error) {
-    throw new OctError('unauthorized', `The owner key cannot be read (${messageOf(error)}); set $OCT_KEY instead.`);
+    throw new OctError(
+      'unauthorized',
+      `The owner key cannot be read (${messageOf(error)}); set $OCT_KEY, or end the process octd, and the next one makes a new key.`,
+    );
   }
 }
 

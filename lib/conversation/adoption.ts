@@ -1,6 +1,8 @@
 import { OctError } from '../protocol/errors.js';
 import type { Environment, SessionSettings, VendorConversation } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
+import { readTitle } from '../transcripts/title.js';
+import { realFolder } from '../transcripts/workspace.js';
 import { engineConfig } from './installation.js';
 import { titleOf } from './message.js';
 import type { Services } from './services.js';
@@ -33,10 +35,20 @@ export function adoptedSession(
   const ref = { id, vendor, home };
   return {
     ...record,
-    cwd: settings.cwd === undefined ? conversation.cwd : record.cwd,
-    title: conversation.title && titleOf(conversation.title),
+    cwd: settings.cwd === undefined ? realFolder(conversation.cwd) : record.cwd,
+    title: titleOf(services.vault.scrubber.scrub(readTitle({ path: conversation.path, vendor }))) || null,
     installations: { [engine]: { ...installation, home: carriedOnIn } },
     conversations: { [engine]: { ...ref, fingerprint: '', cursor: 0, synced: '' } },
     used: [ref],
   };
+}
+
+/** A session keeps a conversation that it has cleared or lost, for recall, and does not carry it on. */
+export function refuseLeftBehind({ id, used, conversations }: SessionRecord, reference: string): void {
+  const isNamed = (conversation: { id: string }): boolean => conversation.id.startsWith(reference);
+  if (!used.some(isNamed) || Object.values(conversations).some(isNamed)) return;
+  throw new OctError(
+    'conflict',
+    `The session ${id} has gone on without ${reference}, and keeps it for recall; "oct-session rm ${id}" frees it.`,
+  );
 }

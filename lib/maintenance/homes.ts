@@ -3,6 +3,7 @@ import { octPaths, vendorHomes } from '../config/paths.js';
 import { VENDORS } from '../protocol/sessions.js';
 import { readHomes } from '../store/homes.js';
 import type { Home } from '../transcripts/catalog.js';
+import { realFolder } from '../transcripts/workspace.js';
 
 /** A faulty config.json is no reason to let transcripts expire; "oct doctor" and every other command name the fault. */
 export function usableConfig(env: NodeJS.ProcessEnv): Config {
@@ -20,10 +21,11 @@ export async function liveHomes(env: NodeJS.ProcessEnv): Promise<Home[]> {
   const engines = Object.values(usableConfig(env).engines);
   return VENDORS.flatMap((vendor) => {
     const own = engines.filter(({ protocol }) => protocol === vendor).map((engine) => ({ ...env, ...engine.env }));
-    const folders = new Set([
+    const folders = [
       ...[env, ...own].map((variables) => vendorHomes(variables)[vendor]),
       ...used.filter((home) => home.vendor === vendor).map((home) => home.path),
-    ]);
-    return [...folders].map((folder) => ({ vendor, path: folder }));
+    ];
+    const real = folders.map(realFolder);
+    return folders.filter((_, at) => real.indexOf(real[at]!) === at).map((folder) => ({ vendor, path: folder }));
   });
 }

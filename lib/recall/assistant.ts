@@ -2,14 +2,15 @@
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { launcherPath } from '../config/installation.js';
 import type { Assistant, Delivery } from './index/builder.js';
-import { NURSERY_MB } from './job.js';
+import { type AssistantSetup, NURSERY_MB } from './job.js';
 
 /** The thread starts with the first order. `dismiss` ends it, and frees its memory. */
-export function hireAssistant(): Assistant & { dismiss(): void } {
+export function hireAssistant(archive: string): Assistant & { dismiss(): void } {
   let channel: MessageChannel | undefined;
   const start = (): MessageChannel => {
     const started = new MessageChannel();
-    const options = { argv: ['recall-assistant'], workerData: started.port2, transferList: [started.port2] };
+    const workerData: AssistantSetup = { port: started.port2, archive };
+    const options = { argv: ['recall-assistant'], workerData, transferList: [started.port2] };
     // If it fails, its orders are built by the search thread.
     new Worker(launcherPath, { ...options, resourceLimits: { maxYoungGenerationSizeMb: NURSERY_MB / 2 } }).on(
       'error',

@@ -1,4 +1,5 @@
 // What passes between the daemon's thread and the worker's.
+import type { MessagePort } from 'node:worker_threads';
 import type { ErrorRecord } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
 import type { SearchRequest, SearchResult, ShowRequest, ShowResult } from '../protocol/recall.js';
@@ -7,8 +8,14 @@ import type { Scope } from './scope.js';
 export interface WorkerSetup {
   /** Where the index is kept. */
   directory: string;
+  archive: string;
   /** Not 0 once the running job is cancelled. The worker is too busy to read a message. */
   cancelled: Int32Array;
+}
+
+export interface AssistantSetup {
+  port: MessagePort;
+  archive: string;
 }
 
 export interface Actions {

@@ -9,17 +9,20 @@ import {
   ancestorsOf,
   looseHelpers,
   nestedHelpers,
-  selectTranscripts,
+  selectWithDiverged,
   type Stretch,
   whole,
 } from '../transcripts/lineage.js';
 import { entriesAfter } from '../transcripts/records.js';
+import { liesWithin } from '../transcripts/workspace.js';
 
 export interface Scope {
   homes: Home[];
   /** Only these conversations, or those of a folder and below, or one file. With none of the three, all of them. */
   conversations?: string[];
   cwd?: string;
+  /** With `cwd`: the conversations of the sessions that are there now, wherever they began. */
+  residents?: string[];
   file?: string;
   helpers?: boolean;
   /** The session of each conversation that has one. */
@@ -48,7 +51,7 @@ export function sourcesOf(scope: Scope): Source[] {
     };
   };
   const roots =
-    file === undefined ? selectTranscripts(homes, (transcript) => isInScope(transcript, scope)) : [looseFile(file)];
+    file === undefined ? selectWithDiverged(homes, (transcript) => isInScope(transcript, scope)) : [looseFile(file)];
   const own = roots.map((root) => source(whole(root), root, isHelper(root)));
   const everything = !conversations && cwd === undefined && file === undefined;
   const ancestors =
@@ -72,15 +75,13 @@ export function sourcesOf(scope: Scope): Source[] {
   return widest([...nested, ...loose, ...ancestors, ...own]);
 }
 
-function isInScope(transcript: Transcript, { conversations, cwd }: Scope): boolean {
+function isInScope(transcript: Transcript, { conversations, cwd, residents }: Scope): boolean {
   if (conversations) return conversations.includes(transcript.id);
-  return !isHelper(transcript) && isWithin(transcript, cwd);
+  return !isHelper(transcript) && (residents?.includes(transcript.id) || isWithin(transcript, cwd));
 }
 
 function isWithin(transcript: Transcript, folder: string | undefined): boolean {
-  if (folder === undefined) return true;
-  const cwd = headOf(transcript)?.cwd;
-  return Boolean(cwd) && `${cwd}/`.normalize().startsWith(path.join(folder, '/').normalize());
+  return folder === undefined || liesWithin(headOf(transcript)?.cwd, folder);
 }
 
 /** A transcript is searched once, as far as any of its descendants reaches. */

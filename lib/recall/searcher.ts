@@ -34,8 +34,8 @@ export class Searcher {
   #idle?: NodeJS.Timeout;
 
   /** `secrets` gives the same array for as long as they stay the same. */
-  constructor(directory: string, secrets: () => string[], idleMs = IDLE_MS) {
-    this.#setup = { directory, cancelled: new Int32Array(new SharedArrayBuffer(4)) };
+  constructor(folders: Omit<WorkerSetup, 'cancelled'>, secrets: () => string[], idleMs = IDLE_MS) {
+    this.#setup = { ...folders, cancelled: new Int32Array(new SharedArrayBuffer(4)) };
     this.#secrets = secrets;
     this.#idleMs = idleMs;
   }

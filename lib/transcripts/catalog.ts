@@ -10,6 +10,7 @@ import { readHead } from './head.js';
 export interface Home {
   vendor: Vendor;
   path: string;
+  isArchive?: true;
 }
 
 export interface Transcript {

@@ -3,6 +3,7 @@ import { examine, headOf, type Home, isHelper, listHome, type Transcript } from 
 import { ancestorsOf, currentOf, distinct, filesOf, looseHelpers } from './lineage.js';
 import { pacer } from './pace.js';
 import { readTitle, type Scrub, shortTitle } from './title.js';
+import { readingsOf } from './workspace.js';
 
 /** A prefix that fits more than this is plainly too short. */
 const MAX_FOUND = 20;
@@ -34,7 +35,8 @@ export async function findConversations(
 /** Newest first, and never a helper's. One that was rewritten to have this `cwd` is met only after `doubtHeads`. */
 export async function listConversations(homes: Home[], listing: Listing = {}): Promise<VendorConversation[]> {
   const { cwd, except } = listing;
-  const isHere = (transcript: Transcript): boolean => cwd === undefined || headOf(transcript)?.cwd === cwd;
+  const isHere = (transcript: Transcript): boolean =>
+    cwd === undefined || readingsOf(headOf(transcript)?.cwd, cwd).includes(cwd);
   const found = await conversationsWhere(homes, (transcript) => !except?.has(transcript.id) && isHere(transcript));
   return newestFirst(
     found,

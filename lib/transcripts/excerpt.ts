@@ -7,7 +7,7 @@ import { FORMATS } from './formats.js';
 import { readHead } from './head.js';
 import { type Call, displayed, type Passage, type Saying, type Surroundings } from './passage.js';
 import { type Batch, entriesAfter, entriesBefore, type Entry, readBatches } from './records.js';
-import { readSideFile, sideFilePath, sideFileStamp } from './side-files.js';
+import { readSideFile, sideFilePaths, sideFileStamp } from './side-files.js';
 
 /** How far an output may lie from its call, and a copy from its original. */
 const CALL_REACH = 8 * 1024 * 1024;
@@ -88,11 +88,13 @@ export class Excerpt implements Surroundings {
   }
 
   sideFile(name: string): string | undefined {
-    const file = sideFilePath(this.#file.path, name);
-    this.sideFiles[file] = sideFileStamp(file);
-    const content = readSideFile(file);
-    this.damaged ||= content?.whole === false;
-    return content?.text;
+    for (const file of sideFilePaths(this.#file.path, name)) {
+      this.sideFiles[file] = sideFileStamp(file);
+      const content = readSideFile(file);
+      this.damaged ||= content?.whole === false;
+      if (content) return content.text;
+    }
+    return undefined;
   }
 
   /** Goes on from where the last look ended, so that many missing calls cost no more than one. */

@@ -16,7 +16,25 @@ export function whole(transcript: Transcript): Stretch {
 
 /** The transcripts that pass a test. Of several copies of one, the first counts. */
 export function selectTranscripts(homes: Home[], test: (transcript: Transcript) => boolean): Transcript[] {
-  return distinct(homes.flatMap((home) => [...listHome(home)].flatMap((transcripts) => transcripts.filter(test))));
+  return distinct(everyCopy(homes, test));
+}
+
+/** The same, and each copy that has gone its own way in another of the vendor's homes. */
+export function selectWithDiverged(homes: Home[], test: (transcript: Transcript) => boolean): Transcript[] {
+  const copies = everyCopy(homes, test);
+  const chosen = distinct(copies);
+  if (chosen.length === copies.length) return chosen;
+  const firsts = new Map(chosen.map((transcript) => [transcript.name, transcript]));
+  const archives = new Set(homes.filter(({ isArchive }) => isArchive).map((home) => home.path));
+  const diverged = copies.filter((copy) => {
+    const first = firsts.get(copy.name)!;
+    return copy.home !== first.home && !archives.has(copy.home) && statOf(copy.path)?.size !== statOf(first.path)?.size;
+  });
+  return [...diverged, ...chosen];
+}
+
+function everyCopy(homes: Home[], test: (transcript: Transcript) => boolean): Transcript[] {
+  return homes.flatMap((home) => [...listHome(home)].flatMap((transcripts) => transcripts.filter(test)));
 }
 
 export function distinct(transcripts: Transcript[]): Transcript[] {

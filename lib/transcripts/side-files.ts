@@ -2,13 +2,28 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { MAX_RECORD_BYTES } from './records.js';
 
-/** Only the last part of the `name` counts: a record cannot point outside its conversation's own folder. */
-export function sideFilePath(transcript: string, name: string): string {
-  return path.join(
-    transcript.replace(/(?:\/subagents\/(?:[^/]+\/){0,2}[^/]+)?\.jsonl$/, ''),
-    'tool-results',
-    path.win32.basename(name),
-  );
+let archivedHome: string | undefined;
+
+/** Claude deletes each side file by its own age, while the conversation lives on. This thread then looks here. */
+export function fallBackOn(archive: string): void {
+  archivedHome = path.join(archive, 'claude');
+}
+
+/** In order. Only the last part of the `name` counts: a record cannot point outside its conversation's own folder. */
+export function sideFilePaths(transcript: string, name: string): string[] {
+  const file = path.join(sideFolder(transcript), path.win32.basename(name));
+  const [inHome] = /\/projects\/[^/]+\/[^/]+\/[^/]+\/[^/]+$/.exec(file) ?? [];
+  return archivedHome && inHome ? [file, archivedHome + inHome] : [file];
+}
+
+export function sideFilesOf(transcript: string): string[] {
+  const folder = sideFolder(transcript);
+  return fs.existsSync(folder)
+    ? fs
+        .readdirSync(folder)
+        .map((name) => path.join(folder, name))
+        .filter(statRegular)
+    : [];
 }
 
 /** Changes whenever the file does. */
@@ -33,6 +48,10 @@ export function readSideFile(file: string): { text: string; whole: boolean } | u
   } catch {
     return undefined;
   }
+}
+
+function sideFolder(transcript: string): string {
+  return path.join(transcript.replace(/(?:\/subagents\/(?:[^/]+\/){0,2}[^/]+)?\.jsonl$/, ''), 'tool-results');
 }
 
 function statRegular(file: string): fs.Stats | undefined {

@@ -12,7 +12,7 @@ const TAIL_BYTES = 128 * 1024;
 export type Scrub = (text: string) => string;
 
 /** The vendor's title, or else the first thing typed. It is whole and not scrubbed: see `shortTitle`. */
-export function readTitle({ path, vendor }: Transcript): string {
+export function readTitle({ path, vendor }: Pick<Transcript, 'path' | 'vendor'>): string {
   try {
     return withFile(
       path,

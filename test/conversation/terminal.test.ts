@@ -195,3 +195,19 @@ t.test('a long conversation is adopted whole and in order, and removed whole', a
   await sandbox.stopDaemon();
   t.notOk(fs.readFileSync(path.join(sandbox.octHome, 'oct.db')).includes('Number '));
 });
+
+t.test('a secret that is stored later is not left half shown in an adopted title', async (t) => {
+  const secret = 'Zq8kLm3vXw7pRt5yBn2cHd9fJs4gAe6u';
+  const { id } = new TerminalConversation(sandbox).exchange(`${'Deploy it. '.repeat(6)}${secret} logs in.`, 'ok');
+  await sandbox.output('oct-session', ['adopt', id]);
+  await sandbox.output('oct-secret', ['set', 'LOGIN'], { input: secret });
+  t.match(await sandbox.records('oct-session', ['show', id]), [{ title: /it\. \[REDACTED/ }]);
+});
+
+t.test('a conversation that its session has cleared is not said to be adopted', async (t) => {
+  const { id } = new TerminalConversation(sandbox).exchange('One.', '1');
+  const session = await sandbox.output('oct-session', ['adopt', id]);
+  await sandbox.output('oct-session', ['clear', session]);
+  const refused = await sandbox.run('oct-session', ['adopt', id]);
+  t.match(refused, { code: 2, stderr: `"oct-session rm ${session}" frees it` });
+});

@@ -159,3 +159,17 @@ await t.test("it keeps a home that oct has used, though cron's environment does 
   await box.stopDaemon();
   t.match(await box.records('oct-archive', ['list']), [{ id, live: true }]);
 });
+
+await t.test('a home known by two names counts once, and a file that differs keeps its date', async (t) => {
+  const box = new Sandbox(t);
+  const { id, file } = claudeConversation(box, 'Begin.');
+  const link = path.join(box.root, 'link');
+  fs.symlinkSync(path.join(box.home, '.claude'), link);
+  await box.output('oct-session', ['ls'], { env: { CLAUDE_CONFIG_DIR: link } });
+  t.match(await keep(box), { conversations: 1 });
+
+  fs.writeFileSync(file, typedInClaude(box, id, 'Otherwise.'));
+  fs.utimesSync(file, 1, 1);
+  t.match(await box.run('oct-archive', ['restore', id]), { code: 1, stderr: 'differs' });
+  t.equal(fs.statSync(file).mtimeMs, 1000);
+});

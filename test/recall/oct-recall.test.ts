@@ -147,7 +147,11 @@ t.test('a search that cannot be audited gives no answer', async (t) => {
 
 t.test('the queue is bounded, and a search whose caller has gone gives up its place', async (t) => {
   const secrets: string[] = [];
-  const searcher = new Searcher(sandbox.mkdir('index'), () => secrets, 0);
+  const searcher = new Searcher(
+    { directory: sandbox.mkdir('index'), archive: sandbox.mkdir('archive') },
+    () => secrets,
+    0,
+  );
   const job = { action: 'search', request: { q: 'fail' }, scope: { homes: [], file, sessions: {} } } as const;
   const ask = (signal = new AbortController().signal, role = 'session') =>
     searcher.run(job as any, { access: { role }, signal, progress() {} }).then(

@@ -112,9 +112,10 @@ export async function restore(conversation: Archived, env: NodeJS.ProcessEnv): P
     const name = vendor === 'codex' && transcriptAt(home, copy)?.name;
     const [moved] = name ? selectTranscripts([home], (transcript) => transcript.name === name) : [];
     const target = moved?.path ?? path.join(home.path, path.relative(archive, copy));
-    if (!(moved && isCompressed(target)) && !extend(copy, target)) differing.push(target);
+    const isRestored = (moved && isCompressed(target)) || extend(copy, target);
     // Claude Code's clean-up goes by this time.
-    fs.utimesSync(target, new Date(), new Date());
+    if (isRestored) fs.utimesSync(target, new Date(), new Date());
+    else differing.push(target);
   }
   return differing;
 }

@@ -1,4 +1,6 @@
+import { statOf } from '../../transcripts/catalog.js';
 import { listConversations } from '../../transcripts/conversations.js';
+import { sideFilesOf } from '../../transcripts/side-files.js';
 import { placeInArchive } from '../archive/holdings.js';
 import { isKept } from '../archive/keep.js';
 import { liveHomes } from '../homes.js';
@@ -15,11 +17,14 @@ export async function checkExpiry(env: NodeJS.ProcessEnv): Promise<Verdict[]> {
   for (const home of (await liveHomes(env)).filter(({ vendor }) => vendor === 'claude')) {
     const { cleanupPeriodDays: period } = readClaudeSettings(home.path).table([])!;
     const lifetime = (typeof period === 'number' ? period : DEFAULT_PERIOD_DAYS) * DAY_MS;
-    for (const { id, cwd, updated, path } of await listConversations([home])) {
-      const days = Math.ceil((Date.parse(updated) + lifetime - Date.now()) / DAY_MS);
-      if (days <= NOTICE_DAYS && !isKept(path, placeInArchive(path, home, env))) {
-        expiring.push({ days, name: `${id} in ${cwd}` });
-      }
+    const daysLeft = (file: string): number => {
+      const days = Math.ceil(((statOf(file)?.mtimeMs ?? Infinity) + lifetime - Date.now()) / DAY_MS);
+      return days > NOTICE_DAYS || isKept(file, placeInArchive(file, home, env)) ? Infinity : days;
+    };
+    for (const { id, cwd, path } of await listConversations([home])) {
+      const [whole, outputs] = [daysLeft(path), Math.min(...sideFilesOf(path).map(daysLeft))];
+      if (whole < Infinity) expiring.push({ days: whole, name: `${id} in ${cwd}` });
+      else if (outputs < Infinity) expiring.push({ days: outputs, name: `large outputs of ${id} in ${cwd}` });
     }
   }
   if (expiring.length === 0) return [ok(`nothing that the archive lacks is due to be deleted within a week`)];

@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** One that is gone stays as it is written. */
+export function realFolder(folder: string): string {
+  try {
+    return fs.realpathSync.native(folder);
+  } catch {
+    return folder;
+  }
+}
+
+/**
+ * The ways to read a recorded workspace when looking for `folder`, a real path. Links are followed only where the name
+ * fits, since asking after every workspace could hang on a network disk that has gone.
+ */
+export function readingsOf(recorded: string | undefined, folder: string): string[] {
+  if (!recorded) return [];
+  const mayBeLinked = !recorded.startsWith(folder) && `${recorded}/`.includes(`/${path.basename(folder)}/`);
+  return mayBeLinked ? [recorded, realFolder(recorded)] : [recorded];
+}
+
+export function liesWithin(recorded: string | undefined, folder: string): boolean {
+  const prefix = path.join(folder, '/').normalize();
+  return readingsOf(recorded, folder).some((cwd) => `${cwd}/`.normalize().startsWith(prefix));
+}
