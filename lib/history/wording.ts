@@ -30,9 +30,7 @@ export function describeActivity(history: History): string {
 /** What a queued message waits for. */
 export function describeWait(history: History, message: Message): string {
   if (!isSteering(history, message)) return 'Queued: it waits for its own turn';
-  return history.approvals.length > 0
-    ? 'The agent reads it once it has your answer'
-    : 'Waiting for the agent to read it';
+  return history.approvals.length > 0 ? 'Read once you have answered' : 'Waiting for the agent to read it';
 }
 
 /** The heading of a progress message. Most have none. */

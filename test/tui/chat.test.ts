@@ -67,7 +67,7 @@ t.test('a conversation', needs('tmux'), async (t) => {
     const answered = turn.askPermission({ questions: [{ question: 'Drop it?', options: [] }] }, 'AskUserQuestion');
     await pane.shows('Drop it?', 'send your draft');
     await pane.press('Enter');
-    await pane.shows('once it has your answer');
+    await pane.shows('once you have answered');
     await pane.enter('Keep it');
     t.match(await answered, { updatedInput: { answers: { 'Drop it?': 'Keep it' } } });
     turn.finish('Kept.');
