@@ -5,7 +5,7 @@ import {
   HISTORY_SHARE,
   lengthOf,
   quoteDialogue,
-  readUnseen,
+  readSinceCheckpoint,
   roomIn,
   type Unseen,
 } from '../conversation/catch-up.js';
@@ -19,8 +19,8 @@ import type { Environment } from '../protocol/sessions.js';
 import { runMaintenance } from './job.js';
 
 const KEPT_MESSAGES = 4;
-/** Of more than this many requests can take, only the newest part is summarised. */
-const MAX_PIECES = 8;
+/** Of a history that fills the model more times than this, only the newest part is summarised. */
+const MOST_FILLS = 8;
 
 /** For an engine whose config gives no `contextWindow`. Few models hold less. */
 const DEFAULT_WINDOW = 32_000;
@@ -37,7 +37,7 @@ export async function canCheckpoint({ services, record }: Chat): Promise<boolean
 }
 
 export async function checkpointByHand(chat: Chat, plan: Plan, focus: string | undefined): Promise<Compaction> {
-  const context = await readUnseen(chat.services.store.events, plan.session, 0);
+  const context = await readSinceCheckpoint(chat.services.store.events, plan.session);
   const scribe = new Scribe(chat.services, plan.session);
   const running = newCompaction('manual', 'checkpoint');
   void scribe.write([running]);
@@ -51,7 +51,7 @@ export async function checkpointIfFull(chat: Chat, env: Environment | undefined)
   const { protocol, contextWindow = DEFAULT_WINDOW } = services.config().engines[record.engine] ?? {};
   if (protocol !== 'command' && protocol !== 'openai') return;
 
-  const context = await readUnseen(services.store.events, record, 0);
+  const context = await readSinceCheckpoint(services.store.events, record);
   const tokens = tokensIn(context);
   const share = Math.max(tokens / contextWindow, (record.contextPercent[record.engine] ?? 0) / 100);
   const full = share >= HISTORY_SHARE || context.cut;
@@ -86,8 +86,10 @@ async function summarise(chat: Chat, plan: Plan, context: Unseen, focus: string 
   const older = context.messages.slice(0, Math.max(1, context.messages.length - KEPT_MESSAGES));
   const room = roomIn(plan.engine.contextWindow ?? DEFAULT_WINDOW);
   const pass = { through: older.at(-1)!.seq, usage: [] as Usage[] };
-  let rest = quoteDialogue({ messages: older, cut: context.cut }, MAX_PIECES * room);
+  let rest = quoteDialogue({ messages: older, cut: context.cut }, MOST_FILLS * room);
   let summary = context.summary ?? '';
+  // A handoff's brief may itself be too long.
+  if (summary.length > room / 2) [summary, rest] = ['', `${summary}\n${rest}`];
   while (rest !== '') {
     const piece = rest.slice(0, Math.max(room / 2, room - summary.length));
     rest = rest.slice(piece.length);

@@ -11,6 +11,7 @@ const LEFT_OUT = '(Older messages are left out.)';
 export const CHARACTERS_PER_TOKEN = 4;
 /** Of the window of an engine that keeps no conversation. */
 export const HISTORY_SHARE = 0.8;
+const ANSWER_SHARE = 0.1;
 
 /** About 50,000 tokens, which leaves any vendor's model room to work. */
 const VENDOR_CHARACTERS = 200_000;
@@ -28,37 +29,43 @@ export interface Unseen {
   cut: boolean;
 }
 
-/** `except` is the id of a message to leave out. */
+/**
+ * Every word after the cursor, though a checkpoint may stand for some: that was made for a smaller engine. `except` is
+ * the id of a message to leave out.
+ */
 export async function readUnseen(
   events: EventLog,
-  session: SessionRecord,
+  { id, checkpoint }: SessionRecord,
   cursor: number,
   except?: string,
 ): Promise<Unseen> {
-  const after = async (seq: number, summary?: string): Promise<Unseen> => {
-    const { events: messages, more } = await events.dialogue(session.id, seq, MESSAGES, except);
-    return { summary, messages, cut: more };
-  };
-  const { checkpoint } = session;
-  if (!checkpoint || checkpoint.through <= cursor) return after(cursor);
-  // The checkpoint was made for a smaller engine. A vendor that comes back may have room for every word.
-  const whole = cursor > 0 ? await after(cursor) : undefined;
-  if (whole && !whole.cut && lengthOf(whole) <= VENDOR_CHARACTERS) return whole;
-  return after(checkpoint.through, checkpoint.summary);
+  const { events: messages, more } = await events.dialogue(id, cursor, MESSAGES, except);
+  return { summary: checkpoint && checkpoint.through > cursor ? checkpoint.summary : undefined, messages, cut: more };
+}
+
+/** For an engine that keeps no conversation: the checkpoint, and what follows it. */
+export async function readSinceCheckpoint(events: EventLog, session: SessionRecord, except?: string): Promise<Unseen> {
+  const { summary, through = 0 } = session.checkpoint ?? {};
+  return { ...(await readUnseen(events, session, through, except)), summary };
 }
 
 export function lengthOf({ summary = '', messages }: Pick<Unseen, 'summary' | 'messages'>): number {
   return messages.reduce((sum, { text }) => sum + text.length, summary.length);
 }
 
-/** How many characters of history an engine that holds this many tokens can take, with room left to work. */
-export function roomIn(window: number): number {
-  return Math.floor(window * HISTORY_SHARE * CHARACTERS_PER_TOKEN);
+/** How many characters of history fit into a window of this many tokens, beside a `message` and room to answer it. */
+export function roomIn(window: number, message = ''): number {
+  const characters = window * CHARACTERS_PER_TOKEN;
+  return Math.floor(
+    Math.min(
+      characters * HISTORY_SHARE,
+      Math.max(characters * (1 - ANSWER_SHARE) - message.length, characters * ANSWER_SHARE),
+    ),
+  );
 }
 
-/** For an engine that keeps no conversation. More than its `window` holds would fail this turn and every later one. */
-export function asEarlier(unseen: Unseen, pins: string[], window = Infinity): NonNullable<Input['earlier']> {
-  const room = roomIn(window);
+/** For an engine that keeps no conversation. More than it has `room` for would fail this turn and every later one. */
+export function asEarlier(unseen: Unseen, pins: string[], room: number): NonNullable<Input['earlier']> {
   const fits = lengthOf(unseen) <= room;
   const summary = fits ? unseen.summary : shorten(unseen.summary ?? '', room / 2);
   const said = newestWithin(unseen.messages, fits ? Infinity : room - summary!.length);

@@ -4,7 +4,7 @@ import type { Input, Outcome } from '../engines/engine.js';
 import type { Message } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { Agent } from './agent.js';
-import { asEarlier, asPreface, readUnseen, WITHHELD_PREFACE } from './catch-up.js';
+import { asEarlier, asPreface, readSinceCheckpoint, readUnseen, roomIn, WITHHELD_PREFACE } from './catch-up.js';
 import { systemMessage } from './new-events.js';
 import { planLaunch, type Plan } from './plan.js';
 import { without } from './record-updates.js';
@@ -77,10 +77,16 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, 
 async function composeInput(turn: Turn, plan: Plan, messageId: string, text: string, refusals: number): Promise<Input> {
   const { journal, events } = turn.scribe.services.store;
   const { record } = journal.get(turn.session.id);
-  const cursor = (plan.vendor && record.conversations[plan.session.engine]?.cursor) || 0;
-  const unseen = await readUnseen(events, record, cursor, messageId);
-  if (!plan.vendor) return { id: turn.id, text, earlier: asEarlier(unseen, record.pins, plan.engine.contextWindow) };
-  const catchUp = asPreface(unseen, record.pins);
+  if (!plan.vendor) {
+    const room = roomIn(plan.engine.contextWindow ?? Infinity, text);
+    return {
+      id: turn.id,
+      text,
+      earlier: asEarlier(await readSinceCheckpoint(events, record, messageId), record.pins, room),
+    };
+  }
+  const cursor = record.conversations[plan.session.engine]?.cursor ?? 0;
+  const catchUp = asPreface(await readUnseen(events, record, cursor, messageId), record.pins);
   return { id: turn.id, text: (catchUp && ([catchUp, WITHHELD_PREFACE][refusals] ?? '')) + text };
 }
 

@@ -40,11 +40,11 @@ function messageSection({ role, progress, time, text }: Saved<Message>): string 
   return `## ${SPEAKERS[role]} · ${time.slice(0, 16).replace('T', ' ')} UTC\n\n${fenceClosed(text.trimEnd())}`;
 }
 
-/** A block of code that is left open would take in all that follows. */
+/** A block of code that is left open would take in all that follows. An indented one ends with its list item. */
 function fenceClosed(text: string): string {
   let open: string | undefined;
-  for (const [, fence = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/gm)) {
-    if (open === undefined) open = fence;
+  for (const [, indent, fence = '', rest = ''] of text.matchAll(/^( {0,3})(`{3,}|~{3,})(.*)/gm)) {
+    if (open === undefined) open = indent || rest.includes('`') ? undefined : fence;
     else if (fence.startsWith(open) && rest.trim() === '') open = undefined;
   }
   return open === undefined ? text : `${text}\n${open}`;

@@ -18,6 +18,9 @@ export interface Query {
 
 const ISO_DATE = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 
+/** A later year would have five digits. */
+const LAST_INSTANT = Date.UTC(9999, 11, 31);
+
 export function parseQuery(request: SearchRequest, now = Date.now()): Query {
   const { q = '', kind, tool, failed, compacted, since, until } = request;
   if (q.length > 2 * LIMITS.queryCharacters || Array.from(q).length > LIMITS.queryCharacters) {
@@ -48,7 +51,9 @@ export function parseQuery(request: SearchRequest, now = Date.now()): Query {
 /** With its dates as instants: the daemon may be in another time zone than whoever wrote them. */
 export function inOwnZone<Request extends SearchRequest>(request: Request): Request {
   const instant = (end: 'since' | 'until', text = request[end]): string | undefined =>
-    typeof text === 'string' && ISO_DATE.test(text.trim()) ? new Date(parseTime(end, text, 0)).toISOString() : text;
+    typeof text === 'string' && ISO_DATE.test(text.trim())
+      ? new Date(Math.min(parseTime(end, text, 0), LAST_INSTANT)).toISOString()
+      : text;
   return { ...request, since: instant('since'), until: instant('until') };
 }
 

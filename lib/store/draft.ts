@@ -51,7 +51,7 @@ export class Draft implements StoredSession {
       id: 'id' in event ? event.id : null,
       inChat: isChatEntry(event),
       open: isLasting(event) && isOpen(event),
-      spoken: spokenAt(event) ?? null,
+      spoken: spokenAt(event, this.open) ?? null,
       body: fields,
     });
     return event;
@@ -78,14 +78,18 @@ function isOpen(event: Lasting): boolean {
   return event.type === 'turn' ? !isFinal(event.state) : event.state === 'pending' || event.state === 'running';
 }
 
-/** A user's message joins the dialogue when its turn runs, which may be long after it was saved. So does an answer. */
-function spokenAt(event: EventBody): string | undefined {
+/**
+ * A user's message joins the dialogue when its turn runs, which may be long after it was saved. So does an answer
+ * within a turn, whose end then takes the asker's cursor past it.
+ */
+function spokenAt(event: EventBody, open: StoredSession['open']): string | undefined {
   if (event.type === 'turn') return event.state === 'running' ? event.message : undefined;
-  if (event.type === 'approval') return isAnswer(event) ? event.id : undefined;
+  if (event.type === 'approval') return isAnswer(event) && open.has(event.turn ?? '') ? event.id : undefined;
   if (event.type !== 'message' || event.role === 'system') return undefined;
   return event.role === 'user' && event.turn !== undefined ? undefined : event.id;
 }
 
-function isAnswer({ kind, state, turn }: Approval): boolean {
-  return kind === 'question' && turn !== undefined && ['answered', 'allowed', 'denied'].includes(state);
+/** A refusal may only mean that nobody was there. */
+function isAnswer({ kind, state }: Approval): boolean {
+  return kind === 'question' && (state === 'answered' || state === 'allowed');
 }

@@ -121,14 +121,6 @@ export class EventLog {
   }
 }
 
-function asSaid({
-  seq,
-  session,
-  time,
-  id,
-  summary,
-  question = summary,
-  answer = 'deny',
-}: Saved<Approval>): Saved<Message> {
+function asSaid({ seq, session, time, id, summary, question = summary, answer }: Saved<Approval>): Saved<Message> {
   return { seq, session, time, type: 'message', id, role: 'user', text: `(Asked: ${question})\n${answer}` };
 }

@@ -84,7 +84,7 @@ t.test('it runs by itself as the context fills, and discards a pass that saves n
   t.match(read('prompt'), /^System: \(Older messages are left out\.\)[^]*User: delta/);
 });
 
-t.test('a session that has used a vendor is checkpointed too, and the vendor still gets every word', async (t) => {
+t.test('a session that has used a vendor is checkpointed too, and a vendor still gets every word', async (t) => {
   summariseWith('echo SHORT');
   const sent: string[] = [];
   new StandIn(sandbox).onTurn = (turn) => sent.push(turn.text) && turn.finish('ok');
@@ -95,7 +95,11 @@ t.test('a session that has used a vendor is checkpointed too, and the vendor sti
   await session.request('session.set', { engine: 'claude' });
   await session.say('Back again.');
   t.match(sent[1], /alpha[^]*echo[^]*Back again/);
-  t.notMatch(sent[1], 'SHORT');
+
+  const newcomer = await talk('small', LONG);
+  await newcomer.request('session.set', { engine: 'claude' });
+  await newcomer.say('Take over.');
+  t.match(sent[2], /SHORT[^]*alpha[^]*echo[^]*Take over/);
 });
 
 t.test('a message or a history too long for the model does not fail all that follows', async (t) => {
@@ -117,6 +121,10 @@ t.test('a message or a history too long for the model does not fail all that fol
   await long.request('session.set', { engine: 'small' });
   for (const text of ['one', 'two']) t.match(await long.say(text), { state: 'done' });
   t.same(new Set(read('prompt').match(/FACT-./g)).size, 10, 'the summary was made in pieces, and misses none');
+
+  const heir = await WatchedSession.open(sandbox, (await long.request('session.handoff')).id);
+  for (const text of ['one', 'two', LONG[0]!.repeat(3)]) t.match(await heir.say(text), { state: 'done' });
+  t.match(await heir.event({ type: 'compaction', state: 'done' }), { summary: /FACT-a/ }, 'a long brief too');
 });
 
 t.test("a successor is told the user's answers, and only the pins that still hold", async (t) => {

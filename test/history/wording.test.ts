@@ -128,7 +128,10 @@ t.test('an export puts a message that waited below the answer before it, and clo
   const said = (role: string, turn: string, text: string) => ({ type: 'message', role, turn, text, time: '' });
   const pages = [
     [said('user', 'a', 'Q1'), said('user', 'b', 'Q2\n~~~~\n```\n~~~')],
-    [said('assistant', 'a', 'A1\n```js\ncut'), said('assistant', 'b', '```a``` A2\n```\nwhole\n```')],
+    [
+      said('assistant', 'a', 'A1\n```js\ncut'),
+      said('assistant', 'b', '```a``` A2\n1. ```sh\n   ls\n   ```\n```\nwhole\n```'),
+    ],
   ];
   const parts = await Readable.from(exportMarkdown({ model: null } as any, Readable.from(pages))).toArray();
   t.same(
@@ -136,7 +139,7 @@ t.test('an export puts a message that waited below the answer before it, and clo
       .join('\n')
       .split(/\n\n## .*\n\n/)
       .slice(1),
-    ['Q1', 'A1\n```js\ncut\n```', 'Q2\n~~~~\n```\n~~~\n~~~~', '```a``` A2\n```\nwhole\n```'],
+    ['Q1', 'A1\n```js\ncut\n```', 'Q2\n~~~~\n```\n~~~\n~~~~', '```a``` A2\n1. ```sh\n   ls\n   ```\n```\nwhole\n```'],
   );
 });
 

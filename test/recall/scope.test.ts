@@ -64,5 +64,6 @@ t.test("a date is the asker's, whatever the daemon's time zone, and a minute is 
   t.equal(await inTokyo('--until', '2026-05-04'), 0);
   t.equal(await inTokyo('--until', '2026-05-05 05:00'), 1);
   t.equal(await inTokyo('--until', '2026-05-05 05:00:29'), 0);
+  t.same(await found(['-s', id, '--until', '9999-12-31'], { env: { TZ: 'America/New_York' } }), ['plover']);
   t.match(await sandbox.run('oct-recall', ['--all', '--tool', 'Edit,Write']), { code: 2, stderr: 'one tool' });
 });

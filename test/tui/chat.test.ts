@@ -62,9 +62,12 @@ t.test('a conversation', needs('tmux'), async (t) => {
     const turn = await agent.nextTurn();
     await pane.enter('/permissions ask');
     await pane.shows('from the next turn on');
-    await pane.tmux('send-keys', '-l', 'yes, and the README');
-    await pane.shows('yes, and the README');
-    const answered = turn.askPermission({ questions: [{ question: 'Drop it?', options: [] }] }, 'AskUserQuestion');
+    await pane.tmux('send-keys', '-l', 'deny');
+    await pane.shows(/│.* deny /);
+    const answered = turn.askPermission(
+      { questions: [{ question: 'Drop it?', options: [{ label: 'deny' }] }] },
+      'AskUserQuestion',
+    );
     await pane.shows('Drop it?', 'send your draft');
     await pane.press('Enter');
     await pane.shows('once you have answered');

@@ -28,15 +28,6 @@ const urlPassword: Label = {
   },
 };
 
-const BARE = /[^\s"'`\\]*/y;
-
-/** `curl -u admin:PASSWORD` */
-const curlPassword: Label = {
-  lead: /curl (?:[^\n|;&]{0,100}? )?(?:-u|--user) ?\\?["']?[\w.@+-]{1,64}:/g,
-  characters: () => BARE,
-  secretLength: (value) => (standsIn(value) ? 0 : value.length),
-};
-
 const CREDENTIALS = /[\w.~+/=-]*/y;
 
 /** `Authorization: Basic CREDENTIALS`, and `Bearer TOKEN` anywhere */
@@ -49,11 +40,23 @@ const authorization: Label = {
   },
 };
 
+const BARE = /[^\s"'`\\]*/y;
 const BARE_IN_LIST = /[^\s"'`\\&,;)}]*/y;
 const QUOTED: Record<string, RegExp> = {
   '"': /(?:[^\n"\\]|\\.)*/y,
   "'": /[^\n']*/y,
   '\\"': /[^\n"\\]*/y,
+};
+
+const USER_OPTION = / (?:-[a-zA-Z]{0,4}u ?|--user )(\\"|["'])?[\w.@+-]{1,64}:(\\"|["'])?/;
+/** No other command has begun since. Many give `-u user:group`. */
+const AFTER_CURL = /(?<=curl(?:[^\n|;&]|(?<!&)&|(?<=\\\r?)\n){1,190})/;
+
+/** `curl -u admin:PASSWORD` */
+const curlPassword: Label = {
+  lead: new RegExp(USER_OPTION.source + AFTER_CURL.source, 'g'),
+  characters: ([, opening, own]) => QUOTED[own ?? opening ?? ''] ?? BARE,
+  secretLength: (value, [, opening, own]) => (standsIn(value) || (opening && own) ? 0 : value.length),
 };
 
 const NAME =

@@ -83,13 +83,14 @@ export class ApprovalCard {
     const choosing: [string, string][] = this.#options.length > 0 ? [['↑↓', 'choose']] : [];
     const footer = hints(
       ...choosing,
-      ['enter', this.interrupts && !chosen ? 'send your draft' : 'answer'],
+      ['enter', this.interrupts ? 'send your draft' : 'answer'],
       ['esc', 'stop the turn'],
     );
     return box({ lines: [...shown, ...tail] }, { width, style: THEME.warning, title, footer }).lines;
   }
 
   #chosen(typed: string): Option | undefined {
+    if (this.interrupts) return undefined;
     const word = typed.trim().toLowerCase();
     if (word === '') return this.#pointed === undefined ? undefined : this.#options[this.#pointed];
     // Where the options are themselves numbers, "2" means the option 2 and not the second.
