@@ -12,6 +12,10 @@ const DEADLINE_MS = 30_000;
 const RIVAL_MS = 1500;
 const POLL_MS = 10;
 
+const INSIDE_AGENT = /^(OCT_ENGINE_PROCESS|CLAUDECODE|CLAUDE_CODE_SESSION_ID|CODEX_(SESSION|THREAD)_ID)$/;
+const OF_THE_MACHINE =
+  /^(HOME|PATH|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|(WAYLAND_)?DISPLAY|DBUS_\w+|SSH_AUTH_SOCK|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+)$/i;
+
 /**
  * Any number of commands may do this at once: the daemon that gets the lock serves, and the others leave. The
  * lock's holder may also be on its way out, which is why a command that lost tries again.
@@ -32,8 +36,7 @@ export async function startDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Prom
 function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
   const daemon = spawn(process.execPath, [...DAEMON_FLAGS, launcherPath, 'daemon', '--report'], {
     cwd: '/',
-    // What carries an engine's mark ends with that engine, which a daemon started by an agent must not.
-    env: { ...env, ...DAEMON_VARIABLES, OCT_HOME: paths.home, OCT_KEY: undefined, OCT_ENGINE_PROCESS: undefined },
+    env: { ...bequest(env), ...DAEMON_VARIABLES, OCT_HOME: paths.home, OCT_KEY: undefined },
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   });
@@ -50,4 +53,11 @@ function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
         reject(new OctError(code, message));
       });
   });
+}
+
+/** Every engine inherits from the daemon. An agent's provider, login and secrets are for that agent alone. */
+function bequest(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const variables = Object.entries(env);
+  if (!variables.some(([name, value]) => value && INSIDE_AGENT.test(name))) return env;
+  return Object.fromEntries(variables.filter(([name]) => OF_THE_MACHINE.test(name)));
 }
