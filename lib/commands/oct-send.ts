@@ -13,6 +13,8 @@ import { readStdinText, readText, valuesOf } from './shell/input.js';
 import { COMMON_OPTIONS } from './shell/options.js';
 import { print, printRecord, tell } from './shell/output.js';
 
+const CONNECT_MS = { least: 5000, most: 60_000 };
+
 export const command = defineCommand({
   name: 'oct-send',
   summary: 'Send a message and print the answer',
@@ -50,7 +52,7 @@ export const command = defineCommand({
     if (text.trim() === '' && !hasFiles)
       throw new OctError('invalid', 'The message is empty; give some text or a file.');
 
-    const client = await reachDaemon({ url });
+    const client = await reachInTime(url, options.timeout);
     const session = await findOrCreateSession(client, options);
     const uploads = (await uploader?.uploadFiles(client.channel, session, files)) ?? [];
     const fileRefs = [...references, ...uploads.map(({ path }) => path)].map((path) => ({ path }));
@@ -70,6 +72,16 @@ async function readMessage(words: string[], mayRead: boolean): Promise<string> {
   const piped = (await readStdinText(LIMITS.messageBytes, 'A message')).replace(/\r?\n$/, '');
   const parts = [words.slice(0, Math.max(dash, 0)).join(' '), piped, words.slice(dash + 1).join(' ')];
   return parts.filter(Boolean).join('\n\n');
+}
+
+/** A cron job with a time-out must not hang on a daemon that is frozen. */
+function reachInTime(url: string | undefined, timeout: number | undefined): Promise<Client> {
+  return new Promise((resolve, reject) => {
+    reachDaemon({ url }).then(resolve, reject);
+    if (timeout === undefined) return;
+    const late = new OctError('timeout', 'The daemon does not answer, and nothing was sent; see "oct doctor".');
+    setTimeout(() => reject(late), Math.min(Math.max(timeout, CONNECT_MS.least), CONNECT_MS.most));
+  });
 }
 
 /** The id makes it safe to send again when the daemon goes before it has answered. */

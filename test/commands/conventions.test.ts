@@ -32,6 +32,7 @@ t.test('bad usage is one sentence and exit 2, and makes no session', async (t) =
     ['oct-send', ['--new', '--engine', 'nope', 'hi'], 'no engine "nope"'],
     ['oct-send', ['--new', '--secret', 'NOPE', 'hi'], 'No secret is called NOPE'],
     ['oct-send', ['--permissions', 'read-only', 'hi'], 'has another --permissions'],
+    ['oct-send', ['-s', 'one', '--create', '--name', 'other', 'hi'], 'drop --name'],
     ['oct-tail', ['-n', '1.5'], '--lines takes a whole number'],
     ['oct-tail', ['-s'], 'Not enough arguments'],
     ['oct-session', ['new', '--cwd', 'missing'], 'no directory'],

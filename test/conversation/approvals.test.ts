@@ -52,14 +52,18 @@ t.test('--approvals wait leaves it to another client, whose first answer wins', 
   t.equal((await send.done).code, 0);
 });
 
-t.test("oct-send does not answer for another's turn", async (t) => {
+t.test("oct-send does not answer for another's turn, and says what it waits for", async (t) => {
   const session = await WatchedSession.create(sandbox);
   await session.send('Mine.');
   const mine = await agent.nextTurn();
   const cron = sandbox.start('oct-send', ['-s', session.id, '--approvals', 'allow', '--json', 'From cron.']);
   await until(() => cron.stdout.includes('"queued"'));
   const verdict = mine.askPermission({ command: 'make' });
-  await session.event({ type: 'approval' });
+  const { id } = await session.event({ type: 'approval' });
+  const later = sandbox.start('oct-send', ['-s', session.id, 'Later.']);
+  await until(() => [cron, later].every(({ stderr }) => stderr.includes(`oct-session answer -s ${session.id} ${id}`)));
+  later.child.kill('SIGINT');
+  await later.done;
   await session.request('approval.answer', { answer: 'use the script' });
   t.same(await verdict, { behavior: 'deny', message: 'use the script' });
   mine.finish('Mine is done.');

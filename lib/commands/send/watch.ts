@@ -2,7 +2,15 @@ import { follow } from '../../client/follow.js';
 import { describeEntry } from '../../history/wording.js';
 import type { Channel } from '../../protocol/channel.js';
 import { EXIT, OctError, type ExitCode } from '../../protocol/errors.js';
-import { isChatEntry, isFinal, type Message, type Saved, type SessionEvent, type Turn } from '../../protocol/events.js';
+import {
+  isChatEntry,
+  isFinal,
+  type Approval,
+  type Message,
+  type Saved,
+  type SessionEvent,
+  type Turn,
+} from '../../protocol/events.js';
 import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { reachDaemon, RECONNECT_MS } from '../shell/daemon.js';
 import { print, printRecord, showProgress, tell } from '../shell/output.js';
@@ -22,6 +30,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** How long a stopped turn gets to end before the command gives up on it. */
 const STOP_MS = 15_000;
+const LONG_WAIT_MS = 1000;
 
 /** Follows a turn to its end: progress to stderr, the answer to stdout. */
 export async function watchTurn(watch: Watch): Promise<ExitCode> {
@@ -29,30 +38,41 @@ export async function watchTurn(watch: Watch): Promise<ExitCode> {
   const { session } = message;
   const report = new TurnReport(watch);
   let { channel } = watch;
-  let stopCause: OctError | undefined;
+  let stopping: { code: 'cancelled' | 'timeout'; why: string } | undefined;
+  // If this is lost with the connection, it goes again on the next.
+  const askToStop = (): void => void (stopping && channel.request('session.stop', { session, turn }).catch(() => {}));
 
   await new Promise<void>((resolve, reject) => {
-    const stop = (cause: OctError): void => {
-      if (stopCause) return reject(stopCause);
-      stopCause = cause;
-      channel.request('session.stop', { session, turn }).catch(() => reject(cause));
-      setTimeout(() => reject(cause), STOP_MS);
+    const giveUp = (): void => {
+      const remedy = `the turn may still run, until "oct-session stop -s ${session}"`;
+      reject(new OctError(stopping!.code, `${stopping!.why}; ${remedy}.`));
     };
-    process.on('SIGINT', () => stop(new OctError('cancelled', 'Interrupted; the turn was stopped.')));
+    const stop = (cause: typeof stopping): void => {
+      if (stopping) return giveUp();
+      stopping = cause;
+      askToStop();
+      setTimeout(giveUp, STOP_MS);
+    };
+    process.on('SIGINT', () => stop({ code: 'cancelled', why: 'Interrupted' }));
     if (timeout !== undefined) {
-      const late = new OctError('timeout', `No answer within ${timeout / 1000} s; the turn was stopped.`);
-      setTimeout(() => stop(late), Math.min(timeout, LONGEST_TIMER_MS));
+      const why = `No answer within ${timeout / 1000} s`;
+      setTimeout(() => stop({ code: 'timeout', why }), Math.min(timeout, LONGEST_TIMER_MS));
     }
+    setTimeout(() => void report.explainWait(channel).catch(() => {}), LONG_WAIT_MS);
     follow({
       channel,
       session,
       after: message.seq - 1,
       patienceMs: RECONNECT_MS,
-      reconnect: async () => (channel = (await reachDaemon({ url })).channel),
+      async reconnect() {
+        ({ channel } = await reachDaemon({ url }));
+        askToStop();
+        return channel;
+      },
       onEvent: (event, current) => report.hear(event, current),
-    }).then(resolve, reject);
+    }).then(resolve, (error: unknown) => (stopping ? giveUp() : reject(error)));
   }).finally(() => showProgress(''));
-  return report.conclude(stopCause);
+  return report.conclude(stopping && new OctError(stopping.code, `${stopping.why}; the turn was stopped.`));
 }
 
 class TurnReport {
@@ -61,6 +81,9 @@ class TurnReport {
   /** The turn that gives the answer, while it runs: ours, or the one that ours steers. */
   #host: string | undefined;
   #answer: string | undefined;
+  /** It only says how they are answered. */
+  readonly #othersApprovals = new Approver('wait');
+  readonly #mentioned = new Set<string>();
   #refused = false;
   #ending: Turn | OctError | undefined;
 
@@ -75,7 +98,15 @@ class TurnReport {
     else if (event.type === 'removed') this.#ending = new OctError('not_found', 'The session was removed.');
     else if (event.type === 'activity' && event.turn === this.#host) showProgress(oneLine(event.text));
     else if ('seq' in event && this.#concerns(event)) this.#record(event, channel);
+    if (event.type === 'approval') this.#mention(event, channel);
     return this.#ending !== undefined;
+  }
+
+  /** An earlier turn may have been waiting for an answer since before this one was sent. */
+  async explainWait(channel: Channel): Promise<void> {
+    if (this.#host === this.#watch.turn) return;
+    const { approvals } = await channel.request('history', { session: this.#watch.message.session, limit: 1 });
+    for (const approval of approvals) this.#mention(approval, channel);
   }
 
   conclude(stopCause: OctError | undefined): ExitCode {
@@ -88,6 +119,12 @@ class TurnReport {
     if (this.#answer !== undefined && !this.#watch.json) print(stripControls(this.#answer).trimEnd());
     if (this.#answer === undefined) tell('The turn ended with no answer.');
     return this.#refused ? EXIT.refused : EXIT.done;
+  }
+
+  #mention(approval: Saved<Approval>, channel: Channel): void {
+    if (approval.turn === this.#watch.turn || this.#mentioned.has(approval.id)) return;
+    this.#mentioned.add(approval.id);
+    this.#othersApprovals.handle(approval, channel);
   }
 
   #concerns(event: Saved): boolean {

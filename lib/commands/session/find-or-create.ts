@@ -27,6 +27,7 @@ export async function findOrCreateSession(client: Client, choice: Choice): Promi
 
   if (choice.create) {
     if (ref === undefined) throw new OctError('invalid', '--create needs a name; give it with -s.');
+    if ((settings.name ?? ref) !== ref) throw new OctError('invalid', '--create takes the name from -s; drop --name.');
     // A name such as "db" may also be the start of another session's id.
     const found = await get(ref).catch(() => undefined);
     const exact = found && (found.id === ref || differingSetting(found, { name: ref }) === undefined);
