@@ -14,6 +14,7 @@ export type Target =
 
 /** How long after a turn a vendor may still be writing it down. */
 const VENDOR_LAG_MS = 5000;
+const SURE_PREFIX = 4;
 
 type Asker = Pick<Call, 'daemon' | 'access' | 'caller'>;
 
@@ -54,6 +55,13 @@ export async function findChat(asker: Asker, ref: string): Promise<Chat> {
     'not_found',
     `${id} is a terminal's conversation; make it a session with "oct-session adopt ${id}".`,
   );
+}
+
+/** For what cannot be undone. A name such as `db` that is no longer in use may be the start of another's id. */
+export async function findForGood(asker: Asker, ref: string): Promise<Chat> {
+  const chat = await findChat(asker, ref);
+  if (ref.length >= SURE_PREFIX || chat.record.name === ref.normalize()) return chat;
+  throw new OctError('not_found', `No session is called "${ref}"; of an id, give at least ${SURE_PREFIX} characters.`);
 }
 
 /** The most recent one for a directory, or failing that for its git root. */

@@ -4,7 +4,7 @@ import { newSession } from '../../lib/conversation/settings.js';
 import { lendToTerminal } from '../../lib/conversation/terminal-loan.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { differingSetting } from '../../lib/protocol/sessions.js';
-import { findChat, findTarget } from '../targets.js';
+import { findChat, findForGood, findTarget } from '../targets.js';
 import { env, flag, identifier, session, settings, shape } from './fields.js';
 import { method, peerOf } from './method.js';
 
@@ -54,14 +54,14 @@ export const lifecycleMethods = [
   })),
 
   method('session.clear', 'owner', shape({ session }), async (params, call) => {
-    const chat = await findChat(call, params.session);
+    const chat = await findForGood(call, params.session);
     await chat.clear();
     return call.daemon.sessions.view(chat.id);
   }),
 
   method('session.remove', 'owner', shape({ session }), async (params, call) => {
     const { sessions, keys } = call.daemon;
-    const removed = sessions.view((await findChat(call, params.session)).id);
+    const removed = sessions.view((await findForGood(call, params.session)).id);
     await keys.revokeAll(removed.id);
     await sessions.remove(removed.id);
     return removed;

@@ -1,5 +1,6 @@
 import * as Type from 'typebox';
 import { checkSettings } from '../../lib/conversation/settings.js';
+import { terminalBusy } from '../../lib/conversation/terminal-use.js';
 import { viewConversation } from '../../lib/conversation/view.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
@@ -49,6 +50,11 @@ export const sessionMethods = [
 
   method('session.set', 'owner', shape({ session, ...settings }), async (params, call) => {
     const chat = await findChat(call, params.session);
+    if (params.engine !== undefined) {
+      // Only the present engine's transcript is read, so what a terminal has added to it must come in first.
+      if (chat.reclaim) throw terminalBusy();
+      await chat.refresh();
+    }
     // Background work would run on under the old settings, and end with the next message.
     if (differingSetting(call.daemon.sessions.view(chat.id), { ...params, name: undefined }))
       chat.refuseBackgroundWork();

@@ -22,6 +22,7 @@ export async function compact(chat: Chat, request: Request): Promise<CompactResu
     throw new OctError('invalid', `${engine} ignores a focus; leave it out, or keep the text with "oct-session pin".`);
   }
   const result = (verdict: Verdict): CompactResult => ({ session: id, name, ...verdict });
+  if (request.routine && !(engine in chat.services.config().engines)) return result(skipped('its engine is gone'));
   await chat.refresh();
   // One session that waits for an answer must not hold up cron's round.
   if (request.routine && chat.working) return result(skipped('it is in the middle of a turn'));

@@ -31,7 +31,7 @@ export function adoptedSession(
   const installation = record.installations[engine]!;
   const named = installation.home?.path === home && installation.home.named;
   // Nobody is signed in where the sample lies, so it is carried on in the user's own home, from its history.
-  const carriedOnIn = home === services.paths.sample ? installation.home : { path: home, named };
+  const carriedOnIn = home === services.paths.sample ? installation.home : { vendor, path: home, named };
   const ref = { id, vendor, home };
   return {
     ...record,

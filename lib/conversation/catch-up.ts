@@ -83,7 +83,8 @@ export function asPreface(unseen: Unseen, pins: string[]): string {
   return [
     '<oct-catch-up>',
     'This was said earlier in the conversation, without you. It is context only: answer the message that follows it.',
-    ...(unseen.summary ? [`<summary>\n${unseen.summary}\n</summary>`, ...describePins(pins)] : []),
+    ...(unseen.summary ? [`<summary>\n${unseen.summary}\n</summary>`] : []),
+    ...describePins(pins),
     quoteDialogue(unseen, VENDOR_CHARACTERS),
     '</oct-catch-up>\n\n',
   ].join('\n');

@@ -68,6 +68,8 @@ export class Chat {
     const message = composeMessage(params, files);
     const fresh = this.lock.free;
     await this.refresh();
+    // A fault in it would fail the turn, and use up the message's id.
+    this.services.config();
     const refusal = this.#refusal();
     const steer = params.steer === true && files.length === 0;
     const offered = steer && this.#isSteerable() ? { steer } : undefined;

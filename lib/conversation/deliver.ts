@@ -96,8 +96,9 @@ async function describeImages(
   { attachments }: Message,
 ): Promise<string> {
   if (!attachments) return '';
-  const { analyses } = turn.scribe.services.store.attachments;
-  const context = await imageContext(attachments, { vision, env, analyses, signal: turn.signal });
+  const { store, log } = turn.scribe.services;
+  const { analyses } = store.attachments;
+  const context = await imageContext(attachments, { vision, env, analyses, log, signal: turn.signal });
   return context && `\n\n${context}`;
 }
 

@@ -4,7 +4,7 @@ import { findExecutable, isExecutable } from '../config/executables.js';
 import { VENDOR_HOME_VARIABLES, vendorHomes } from '../config/paths.js';
 import { OctError } from '../protocol/errors.js';
 import { VENDORS, type Environment, type Vendor } from '../protocol/sessions.js';
-import type { Installation } from '../store/session-record.js';
+import type { Installation, SessionRecord } from '../store/session-record.js';
 
 export function engineConfig({ engines }: Config, name: string): EngineConfig {
   if (Object.hasOwn(engines, name)) return engines[name]!;
@@ -36,18 +36,19 @@ export function locate(engine: EngineConfig, callerEnv: Environment, base: strin
   return {
     path: searchPath,
     executable: command && file ? { command, file } : undefined,
-    home: vendor && { path: vendorHomes(env)[vendor], named: Boolean(env[VENDOR_HOME_VARIABLES[vendor]]) },
+    home: vendor && { vendor, path: vendorHomes(env)[vendor], named: Boolean(env[VENDOR_HOME_VARIABLES[vendor]]) },
   };
 }
 
 /** Keeps what was recorded while it holds. An executable that has moved is sought on the old PATH and the new. */
-export function relocate(
-  recorded: Installation | undefined,
-  engine: EngineConfig,
-  env: Environment,
-  base: string,
-): Installation {
-  if (!recorded || Boolean(recorded.home) !== Boolean(vendorOf(engine))) return locate(engine, env, base);
+export function relocate(session: SessionRecord, engine: EngineConfig, env: Environment, base: string): Installation {
+  const recorded = session.installations[session.engine];
+  if (!recorded || recorded.home?.vendor !== vendorOf(engine)) return locate(engine, env, base);
+  // A saved conversation stays in its home. A new one goes where the config says.
+  const configured = recorded.home && engine.env?.[VENDOR_HOME_VARIABLES[recorded.home.vendor]];
+  const moves =
+    configured && path.resolve(configured) !== recorded.home!.path && !session.conversations[session.engine];
+  if (moves) return locate(engine, { ...env, PATH: recorded.path }, base);
   const { executable } = recorded;
   if (executable?.command === commandOf(engine) && (!executable || isExecutable(executable.file))) return recorded;
   const folders = new Set(`${recorded.path}${path.delimiter}${env.PATH ?? ''}`.split(path.delimiter).filter(Boolean));

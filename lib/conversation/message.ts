@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { checkCount, referenceTo } from '../protocol/attachments.js';
 import { OctError } from '../protocol/errors.js';
 import type { Message } from '../protocol/events.js';
@@ -25,6 +26,7 @@ export async function resolveReferences(
   for (const { path } of references) {
     const attachment = await table.find(session, path);
     if (!attachment) throw new OctError('invalid', `${path} is not an upload of this session; attach the file first.`);
+    if (!existsSync(path)) throw new OctError('invalid', `${path} has been moved or deleted; attach the file again.`);
     attachments.push(attachment);
   }
   return attachments;

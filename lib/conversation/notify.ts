@@ -20,17 +20,20 @@ export async function notify(services: Services, event: Saved, url: string): Pro
 
   const answer =
     event.type === 'turn' && event.answer ? await store.events.message(event.session, event.answer) : undefined;
+  const session = store.journal.sessions.get(event.session)?.record;
   const notification = {
     ...scrubEvent(vault.scrubber, event),
-    name: store.journal.sessions.get(event.session)?.record.name ?? null,
+    name: session?.name ?? null,
     text: answer && vault.scrubber.scrub(answer.text),
     link: `${linkBase(services.config(), url)}/#session=${event.session}`,
   };
+  // Cron, with its bare PATH, may have started the daemon.
+  const PATH = [session?.installations[session.engine]?.path, process.env.PATH].filter(Boolean).join(path.delimiter);
   const { execa } = await import('execa');
   await execa(command.includes('/') ? path.resolve(paths.home, command) : command, args, {
     input: `${JSON.stringify(notification)}\n`,
     cwd: paths.home,
-    env: inheritedEnvironment(vault),
+    env: { ...inheritedEnvironment(vault), PATH },
     extendEnv: false,
     stdout: 'ignore',
     timeout: DEADLINE_MS,

@@ -26,7 +26,7 @@ export function planLaunch(services: Services, session: SessionRecord, callerEnv
   const config = services.config();
   const engine = engineConfig(config, session.engine);
   const inherited = inheritedEnvironment(vault, callerEnv);
-  const installation = relocate(session.installations[session.engine], engine, inherited, paths.home);
+  const installation = relocate(session, engine, inherited, paths.home);
 
   const command = commandOf(engine);
   if (command !== undefined && !installation.executable) {

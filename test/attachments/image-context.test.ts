@@ -19,13 +19,15 @@ async function setUp(t: Test) {
   ];
   const [image, text] = await storeAttachments(t.testdir(), files, async () => {});
   const saved = new Map<string, string>();
+  const logged: string[] = [];
   const options: ImageContextOptions = {
     vision,
     env: { VISION_KEY: 'k' },
     analyses: { get: async (path) => saved.get(path), set: async (path, analysis) => void saved.set(path, analysis) },
     signal: new AbortController().signal,
+    log: (line) => logged.push(line),
   };
-  return { image: image!, text: text!, saved, options };
+  return { image: image!, text: text!, saved, logged, options };
 }
 
 await t.test('with no vision model the agent gets the path and is told so', async (t) => {
@@ -58,11 +60,12 @@ await t.test('an image is analysed once, and what it says stays inside one quota
 });
 
 await t.test('a failed analysis is told with its cause, and is not remembered', async (t) => {
-  const { image, options, saved } = await setUp(t);
+  const { image, options, saved, logged } = await setUp(t);
   endpoint()
     .post('/v1/chat/completions')
     .reply(400, { error: { message: 'llava is not loaded' } });
   t.match(await imageContext([image], options), /analysis failed.*llava is not loaded/);
+  t.match(logged, [/llava is not loaded/]);
   endpoint().post('/v1/chat/completions').reply(200, completion(''));
   t.match(await imageContext([image], options), /analysis failed.*empty reply/);
   t.match(await imageContext([image], { ...options, env: {} }), /analysis failed.*VISION_KEY is not set/);

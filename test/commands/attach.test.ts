@@ -25,6 +25,8 @@ await t.test('its records are what oct-send takes, also through --url', async (t
   const { path, ...rest } = JSON.parse(records);
   t.same(rest, { name: 'renamed.png', mimeType: 'image/png', size: png.length });
   t.match(await box.output('oct-send', ['--refs', '-', 'Why?'], { input: records }), `Attached file: ${path}`);
+  fs.rmSync(path);
+  t.match(await box.run('oct-send', ['--refs', '-'], { input: records }), { code: 2, stderr: 'moved or deleted' });
 });
 
 await t.test('bad input is named, and nothing is stored', async (t) => {

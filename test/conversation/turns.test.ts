@@ -170,6 +170,7 @@ t.test('a change of model keeps the conversation, and a change of engine catches
 t.test('a conversation that the vendor lost starts again from the history', async (t) => {
   const session = await open();
   const first = await exchange(session, 'Remember 42.', 'Noted.');
+  await session.request('session.pin', { text: 'Use tabs.' });
   await session.request('session.set', { permissions: 'edits' });
   const id = await session.send('What number?');
   const lost = { type: 'result', subtype: 'error_during_execution', startup_failure_reason: 'resume_target_not_found' };
@@ -177,7 +178,7 @@ t.test('a conversation that the vendor lost starts again from the history', asyn
   const retry = await agent.nextTurn();
   retry.finish('42.');
   t.equal((await session.ending(id)).state, 'done');
-  t.match(retry.text, /Remember 42\.[^]*Noted\.[^]*What number\?$/);
+  t.match(retry.text, /Use tabs\.[^]*Remember 42\.[^]*Noted\.[^]*What number\?$/);
   t.not(retry.process.conversation, first.process.conversation);
   t.match((await session.lines())[3], /^system: claude has lost this conversation/);
 });
