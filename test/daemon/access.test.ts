@@ -12,6 +12,7 @@ import { openWebSocket } from '../../lib/client/remote.js';
 import { octPaths } from '../../lib/config/paths.js';
 import { WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
+import { until } from '../support/wait.js';
 import { StandIn } from '../support/stand-in.js';
 import { TerminalConversation } from '../support/transcript.js';
 
@@ -231,6 +232,7 @@ t.test('no key or secret is in the logs, the cache or an argument list', async (
   const keys = [sandbox.ownerKey, ownKey, otherKey, agent.processes[0]!.env.OCT_KEY!];
   sandbox.configure({ notify: ['sh', '-c', `echo ${SECRET} ${ownKey} >&2; exit 1`] });
   await target.say('Again.');
+  await until(() => fs.readFileSync(path.join(sandbox.octHome, 'log'), 'utf8').includes('notify: '));
   await target.request('recall.search', { q: `${SECRET} ${ownKey}` });
   const audit = await sandbox.output('oct-session', ['audit']);
   const commandLines = (await sandbox.output('ps', ['-A', '-ww', '-o', 'args'])).replace(/^sh -c echo.*/gm, '');
@@ -246,7 +248,6 @@ t.test('no key or secret is in the logs, the cache or an argument list', async (
     JSON.stringify(agent.processes.map(({ args }) => args)),
     ...files.map((file) => fs.readFileSync(file, 'latin1')),
   ];
-  t.match(fs.readFileSync(path.join(sandbox.octHome, 'log'), 'utf8'), /notify: /);
   t.same(
     [...keys, SECRET].filter((value) => texts.some((text) => text.includes(value))),
     [],

@@ -44,6 +44,7 @@ t.test('a phone signs in, talks and uploads through a proxy', needs('chromium'),
   t.ok(page.url().startsWith(publicUrl));
   await composer(page).fill('Look');
   await page.locator('input[type=file]').setInputFiles(sandbox.write('notes.txt', 'From the phone.'));
+  await page.locator('.draft-files small').getByText(/ B$/).waitFor();
   await button(page, 'Send').tap();
   await shows(page, /Attached file: .*notes\.txt/);
 });

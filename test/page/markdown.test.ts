@@ -45,8 +45,8 @@ t.test('the agent’s Markdown in the page', needs('chromium'), async (t) => {
     const { page } = await open(t);
     await send(page, 'Go');
     (await agent.nextTurn()).finish(TABLE);
-    t.equal(await page.locator('.table').evaluate((it) => it.scrollWidth - it.clientWidth), 0);
-    t.same((await page.locator('td').allInnerTexts()).slice(1), [
+    t.equal(await page.locator('.answer .table').evaluate((it) => it.scrollWidth - it.clientWidth), 0);
+    t.same((await page.locator('.answer td').allInnerTexts()).slice(1), [
       'A sentence of some length\nand a second line',
       '<br>',
     ]);
@@ -55,7 +55,7 @@ t.test('the agent’s Markdown in the page', needs('chromium'), async (t) => {
   await t.test('only the grammars that the code needs are fetched', async (t) => {
     const { page } = await open(t);
     const fetched: string[] = [];
-    page.on('request', (request) => fetched.push(/assets\/([a-z]+)-/.exec(request.url())?.[1] ?? ''));
+    page.on('request', (request) => fetched.push(...(/(?<=assets\/)[a-z]+(?=-.*\.js$)/.exec(request.url()) ?? [])));
     await send(page, 'Go');
     (await agent.nextTurn()).finish('```text\nplain\n```\n\n```Py\ndef f(): pass\n```');
     await page.locator('.keyword').getByText('def').waitFor();

@@ -98,7 +98,7 @@ t.test('a file goes as bytes over --url, and waits for a turn of its own', needs
 
   first.endTool().finish('Made.');
   t.match((await agent.nextTurn()).text, /And this\?\n+Attached file: /);
-  t.match(await pane.hides('Queued'), /● Made\.\n[^]*▌ \[image1\] And this/, 'it moves below the answer before it');
+  t.notMatch(await pane.shows(/● Made\.\n[^]*▌ \[image1\] And this/), 'Queued', 'it moves below the answer before it');
   t.same(Object.values(storedFiles(remote)), [picture('shot')]);
   t.notOk(fs.existsSync(path.join(local.octHome, 'oct.db')), 'no daemon was started on this side');
 });
