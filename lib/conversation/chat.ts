@@ -10,7 +10,7 @@ import { Agent } from './agent.js';
 import { Approvals, type Question } from './approvals.js';
 import { endOpenWork } from './endings.js';
 import { Lock } from './lock.js';
-import { composeMessage, isSameMessage, resolveReferences, titleOf } from './message.js';
+import { composeMessage, isSameMessage, missingFile, resolveReferences, titleOf } from './message.js';
 import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
 import { importFromTerminal } from './terminal-import.js';
@@ -68,11 +68,10 @@ export class Chat {
     const message = composeMessage(params, files);
     const fresh = this.lock.free;
     await this.refresh();
-    // A fault in it would fail the turn, and use up the message's id.
-    this.services.config();
-    const refusal = this.#refusal();
     const steer = params.steer === true && files.length === 0;
     const offered = steer && this.#isSteerable() ? { steer } : undefined;
+    const refusal =
+      this.#refusal() ?? missingFile(files) ?? (offered && this.working ? undefined : this.#configFault());
 
     const [saved] = refusal
       ? []
@@ -198,6 +197,16 @@ export class Chat {
   #isSteerable(): boolean {
     const { engine } = this.turns.running[0]?.session ?? this.record;
     return this.record.installations[engine]?.home !== undefined;
+  }
+
+  /** It would fail the turn, and use up the message's id. */
+  #configFault(): unknown {
+    try {
+      this.services.config();
+      return undefined;
+    } catch (error) {
+      return error;
+    }
   }
 
   #refusal(): OctError | undefined {

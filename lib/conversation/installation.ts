@@ -43,12 +43,13 @@ export function locate(engine: EngineConfig, callerEnv: Environment, base: strin
 /** Keeps what was recorded while it holds. An executable that has moved is sought on the old PATH and the new. */
 export function relocate(session: SessionRecord, engine: EngineConfig, env: Environment, base: string): Installation {
   const recorded = session.installations[session.engine];
-  if (!recorded || recorded.home?.vendor !== vendorOf(engine)) return locate(engine, env, base);
-  // A saved conversation stays in its home. A new one goes where the config says.
-  const configured = recorded.home && engine.env?.[VENDOR_HOME_VARIABLES[recorded.home.vendor]];
-  const moves =
-    configured && path.resolve(configured) !== recorded.home!.path && !session.conversations[session.engine];
-  if (moves) return locate(engine, { ...env, PATH: recorded.path }, base);
+  const [home, vendor] = [recorded?.home, vendorOf(engine)];
+  if (!recorded || Boolean(home) !== Boolean(vendor) || (home?.vendor ?? vendor) !== vendor)
+    return locate(engine, env, base);
+  // A saved conversation stays in its home. A new one goes to any that the config names.
+  const named = vendor && engine.env?.[VENDOR_HOME_VARIABLES[vendor]];
+  if (named && path.resolve(named) !== home!.path && !session.conversations[session.engine])
+    return locate(engine, { ...env, PATH: recorded.path }, base);
   const { executable } = recorded;
   if (executable?.command === commandOf(engine) && (!executable || isExecutable(executable.file))) return recorded;
   const folders = new Set(`${recorded.path}${path.delimiter}${env.PATH ?? ''}`.split(path.delimiter).filter(Boolean));

@@ -26,10 +26,14 @@ export async function resolveReferences(
   for (const { path } of references) {
     const attachment = await table.find(session, path);
     if (!attachment) throw new OctError('invalid', `${path} is not an upload of this session; attach the file first.`);
-    if (!existsSync(path)) throw new OctError('invalid', `${path} has been moved or deleted; attach the file again.`);
     attachments.push(attachment);
   }
   return attachments;
+}
+
+export function missingFile(attachments: Attachment[]): OctError | undefined {
+  const missing = attachments.find(({ path }) => !existsSync(path));
+  return missing && new OctError('invalid', `${missing.path} has been moved or deleted; attach the file again.`);
 }
 
 /** The user's message as it is saved, with the id of the turn that it asks for. */

@@ -28,7 +28,7 @@ export async function notify(services: Services, event: Saved, url: string): Pro
     link: `${linkBase(services.config(), url)}/#session=${event.session}`,
   };
   // Cron, with its bare PATH, may have started the daemon.
-  const PATH = [session?.installations[session.engine]?.path, process.env.PATH].filter(Boolean).join(path.delimiter);
+  const PATH = [process.env.PATH, session?.installations[session.engine]?.path].filter(Boolean).join(path.delimiter);
   const { execa } = await import('execa');
   await execa(command.includes('/') ? path.resolve(paths.home, command) : command, args, {
     input: `${JSON.stringify(notification)}\n`,

@@ -40,11 +40,13 @@ function messageSection({ role, progress, time, text }: Saved<Message>): string 
   return `## ${SPEAKERS[role]} · ${time.slice(0, 16).replace('T', ' ')} UTC\n\n${fenceClosed(text.trimEnd())}`;
 }
 
-/** A block of code that is left open would take in all that follows. An indented one ends with its list item. */
+/** A block of code that is left open would take in all that follows. */
 function fenceClosed(text: string): string {
   let open: string | undefined;
   for (const [, indent, fence = '', rest = ''] of text.matchAll(/^( {0,3})(`{3,}|~{3,})(.*)/gm)) {
-    if (open === undefined) open = indent || rest.includes('`') ? undefined : fence;
+    // Only a whole parser knows whether it belongs to a list item.
+    if (indent) return text;
+    if (open === undefined) open = fence.startsWith('`') && rest.includes('`') ? undefined : fence;
     else if (fence.startsWith(open) && rest.trim() === '') open = undefined;
   }
   return open === undefined ? text : `${text}\n${open}`;

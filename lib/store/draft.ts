@@ -89,7 +89,6 @@ function spokenAt(event: EventBody, open: StoredSession['open']): string | undef
   return event.role === 'user' && event.turn !== undefined ? undefined : event.id;
 }
 
-/** A refusal may only mean that nobody was there. */
 function isAnswer({ kind, state }: Approval): boolean {
-  return kind === 'question' && (state === 'answered' || state === 'allowed');
+  return kind === 'question' && (state === 'answered' || state === 'allowed' || state === 'denied');
 }

@@ -121,6 +121,7 @@ export class EventLog {
   }
 }
 
-function asSaid({ seq, session, time, id, summary, question = summary, answer }: Saved<Approval>): Saved<Message> {
+function asSaid({ seq, session, time, id, ...approval }: Saved<Approval>): Saved<Message> {
+  const { summary, question = summary, answer = '(Refused, by the user or because nobody was there.)' } = approval;
   return { seq, session, time, type: 'message', id, role: 'user', text: `(Asked: ${question})\n${answer}` };
 }

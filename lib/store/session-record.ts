@@ -28,7 +28,7 @@ export interface Installation {
   executable?: { command: string; file: string };
   path: string;
   /** `named` says that a variable chose the home: a vendor may treat that differently from its default. */
-  home?: { vendor: Vendor; path: string; named: boolean };
+  home?: { vendor?: Vendor; path: string; named: boolean };
 }
 
 /** A summary that stands for the dialogue up to and including `through`. */

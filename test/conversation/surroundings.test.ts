@@ -65,6 +65,8 @@ t.test('a fault in config.json does not use up a message id', async (t) => {
   t.match(await sandbox.run('oct-send', job), { code: 2, stderr: '"port"' });
   sandbox.configure({});
   t.equal(await sandbox.output('oct-send', job), 'Report.');
+  sandbox.configure({ port: 'eighty' });
+  t.equal(await sandbox.output('oct-send', job), 'Report.', 'nor hide an answer that it has had');
 });
 
 t.test("notify is found on the session's PATH, though cron started the daemon", async (t) => {
@@ -104,6 +106,8 @@ t.test('oct-send says that a turn was stopped only if it was', async (t) => {
   await until(() => !far.child.kill('SIGINT') || far.stderr);
   process.kill(pid, 'SIGKILL');
   t.match(frozen, { code: 3, stderr: 'nothing was sent' });
-  t.match((await far.done).stderr, /may still run/);
+  const [, remedy] = /may still run, until "(.*)"/.exec((await far.done).stderr)!;
   t.match(await near.done, { code: 130, stderr: /was stopped/, stdout: '"stopped"' }, 'by the next daemon');
+  await sandbox.output('sh', ['-c', remedy!]);
+  t.match(await sandbox.records('oct-session', ['show', session]), [{ state: 'idle' }]);
 });

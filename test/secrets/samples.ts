@@ -80,6 +80,7 @@ export const ORDINARY = [
   '"password": "Enter your password", "token": "identifier"',
   'Authorization: Bearer $TOKEN, or Authorization: Bearer YOUR_KEY; the bearer of news uses basic authentication',
   'curl -u ada:$PASSWORD x; curl -s x && docker run -u 1000:1000 y; curl -u "apikey:" https://x.example',
+  'docker run --name curl-test -u 1000:1000 x; sh -c "curl -u apikey:" && echo "hello"',
   'https://example.com:8080/@ada git@github.com:ada/x.git postgres://user:${PASSWORD}@db https://user:password@host',
   'if (text.startsWith("-----BEGIN RSA PRIVATE KEY-----")) return parse(text);',
   `-----BEGIN CERTIFICATE-----\n${noise(64)}\n-----END CERTIFICATE-----`,

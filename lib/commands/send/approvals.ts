@@ -33,11 +33,7 @@ export class Approver {
   async #decide(approval: Saved<Approval>): Promise<string | undefined> {
     if (this.#mode === 'allow' && approval.kind === 'tool') return 'allow';
     if (this.#mode === 'wait') {
-      tell(
-        [...approvalLines(approval), `Waiting for: oct-session answer -s ${approval.session} ${approval.id} …`].join(
-          '\n',
-        ),
-      );
+      tellWaiting(approval);
       return undefined;
     }
     if (this.#mode === 'deny') return 'deny';
@@ -51,6 +47,11 @@ export class Approver {
     this.#lastPrompt = answer;
     return answer;
   }
+}
+
+export function tellWaiting(approval: Saved<Approval>): void {
+  const how = `Waiting for: oct-session answer -s ${approval.session} ${approval.id} …`;
+  tell([...approvalLines(approval), how].join('\n'));
 }
 
 /** Reads the terminal itself, since stdin may be the message. */

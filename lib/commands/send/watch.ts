@@ -2,19 +2,11 @@ import { follow } from '../../client/follow.js';
 import { describeEntry } from '../../history/wording.js';
 import type { Channel } from '../../protocol/channel.js';
 import { EXIT, OctError, type ExitCode } from '../../protocol/errors.js';
-import {
-  isChatEntry,
-  isFinal,
-  type Approval,
-  type Message,
-  type Saved,
-  type SessionEvent,
-  type Turn,
-} from '../../protocol/events.js';
+import { isChatEntry, isFinal, type Message, type Saved, type SessionEvent, type Turn } from '../../protocol/events.js';
 import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { reachDaemon, RECONNECT_MS } from '../shell/daemon.js';
 import { print, printRecord, showProgress, tell } from '../shell/output.js';
-import { Approver, type ApprovalMode } from './approvals.js';
+import { Approver, tellWaiting, type ApprovalMode } from './approvals.js';
 
 interface Watch {
   channel: Channel;
@@ -44,7 +36,7 @@ export async function watchTurn(watch: Watch): Promise<ExitCode> {
 
   await new Promise<void>((resolve, reject) => {
     const giveUp = (): void => {
-      const remedy = `the turn may still run, until "oct-session stop -s ${session}"`;
+      const remedy = `the turn may still run, until "oct-session stop -s ${session} --turn ${turn}"`;
       reject(new OctError(stopping!.code, `${stopping!.why}; ${remedy}.`));
     };
     const stop = (cause: typeof stopping): void => {
@@ -58,7 +50,7 @@ export async function watchTurn(watch: Watch): Promise<ExitCode> {
       const why = `No answer within ${timeout / 1000} s`;
       setTimeout(() => stop({ code: 'timeout', why }), Math.min(timeout, LONGEST_TIMER_MS));
     }
-    setTimeout(() => void report.explainWait(channel).catch(() => {}), LONG_WAIT_MS);
+    report.explainWaitSoon(channel);
     follow({
       channel,
       session,
@@ -81,8 +73,6 @@ class TurnReport {
   /** The turn that gives the answer, while it runs: ours, or the one that ours steers. */
   #host: string | undefined;
   #answer: string | undefined;
-  /** It only says how they are answered. */
-  readonly #othersApprovals = new Approver('wait');
   readonly #mentioned = new Set<string>();
   #refused = false;
   #ending: Turn | OctError | undefined;
@@ -98,15 +88,21 @@ class TurnReport {
     else if (event.type === 'removed') this.#ending = new OctError('not_found', 'The session was removed.');
     else if (event.type === 'activity' && event.turn === this.#host) showProgress(oneLine(event.text));
     else if ('seq' in event && this.#concerns(event)) this.#record(event, channel);
-    if (event.type === 'approval') this.#mention(event, channel);
+    if (event.type === 'approval' && event.state === 'pending') this.explainWaitSoon(channel);
     return this.#ending !== undefined;
   }
 
-  /** An earlier turn may have been waiting for an answer since before this one was sent. */
-  async explainWait(channel: Channel): Promise<void> {
-    if (this.#host === this.#watch.turn) return;
-    const { approvals } = await channel.request('history', { session: this.#watch.message.session, limit: 1 });
-    for (const approval of approvals) this.#mention(approval, channel);
+  /** Names the approvals of other turns that hold this one up, unless they are answered at once. */
+  explainWaitSoon(channel: Channel): void {
+    const { message, turn } = this.#watch;
+    const explain = async (): Promise<void> => {
+      if (this.#host === turn) return;
+      for (const approval of (await channel.request('history', { session: message.session, limit: 1 })).approvals) {
+        if (approval.turn !== turn && !this.#mentioned.has(approval.id)) tellWaiting(approval);
+        this.#mentioned.add(approval.id);
+      }
+    };
+    setTimeout(() => void explain().catch(() => {}), LONG_WAIT_MS);
   }
 
   conclude(stopCause: OctError | undefined): ExitCode {
@@ -119,12 +115,6 @@ class TurnReport {
     if (this.#answer !== undefined && !this.#watch.json) print(stripControls(this.#answer).trimEnd());
     if (this.#answer === undefined) tell('The turn ended with no answer.');
     return this.#refused ? EXIT.refused : EXIT.done;
-  }
-
-  #mention(approval: Saved<Approval>, channel: Channel): void {
-    if (approval.turn === this.#watch.turn || this.#mentioned.has(approval.id)) return;
-    this.#mentioned.add(approval.id);
-    this.#othersApprovals.handle(approval, channel);
   }
 
   #concerns(event: Saved): boolean {

@@ -15,10 +15,10 @@ export const stop = defineCommand({
   name: 'stop',
   summary: 'Stop the running turn or compaction, and any background work',
   words: '[SESSION]',
-  options: COMMON_OPTIONS,
+  options: { ...COMMON_OPTIONS, turn: { type: 'string', describe: 'Only this turn, be it queued or running' } },
   async run(options, words) {
     const { channel, session } = await reachSession(options, words);
-    const result = await channel.request('session.stop', { session });
+    const result = await channel.request('session.stop', { session, turn: options.turn });
     if (options.json) printRecord(result);
     else tell(result.stopped ? 'Stopped.' : 'Nothing was running.');
   },

@@ -50,13 +50,14 @@ const QUOTED: Record<string, RegExp> = {
 
 const USER_OPTION = / (?:-[a-zA-Z]{0,4}u ?|--user )(\\"|["'])?[\w.@+-]{1,64}:(\\"|["'])?/;
 /** No other command has begun since. Many give `-u user:group`. */
-const AFTER_CURL = /(?<=curl(?:[^\n|;&]|(?<!&)&|(?<=\\\r?)\n){1,190})/;
+const AFTER_CURL = /(?<=curl(?= )(?:[^\n|;&]|(?<!&)&|(?<=\\\r?)\n){1,190})/;
 
 /** `curl -u admin:PASSWORD` */
 const curlPassword: Label = {
   lead: new RegExp(USER_OPTION.source + AFTER_CURL.source, 'g'),
   characters: ([, opening, own]) => QUOTED[own ?? opening ?? ''] ?? BARE,
-  secretLength: (value, [, opening, own]) => (standsIn(value) || (opening && own) ? 0 : value.length),
+  secretLength: (value, [, opening, own]) =>
+    standsIn(value) || (opening && own) || /^\s/.test(value) ? 0 : value.length,
 };
 
 const NAME =
