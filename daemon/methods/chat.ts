@@ -1,5 +1,6 @@
 import * as Type from 'typebox';
 import { compact } from '../../lib/compaction/compact.js';
+import { sendMessage } from '../../lib/conversation/send.js';
 import { readTerminalPage } from '../../lib/conversation/terminal-history.js';
 import type { ChatEntry, EventBody, Saved } from '../../lib/protocol/events.js';
 import type { HistoryPage, Params } from '../../lib/protocol/methods.js';
@@ -29,7 +30,7 @@ export const chatMethods = [
       const { sessions, rates, vault } = call.daemon;
       const chat = await findChat(call, params.session);
       rates.spend('bytes', chat.id, Buffer.byteLength(params.text));
-      const { message, turn } = await sessions.putToWork(chat, () => chat.send(params));
+      const { message, turn } = await sessions.putToWork(chat, () => sendMessage(chat, params));
       return { message: scrubEvent(vault.scrubber, message), turn };
     },
   ),

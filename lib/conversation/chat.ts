@@ -1,20 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../config/config.js';
 import { messageOf, OctError } from '../protocol/errors.js';
-import type { ApprovalRequest, Message, Saved } from '../protocol/events.js';
-import { LIMITS } from '../protocol/limits.js';
-import type { Params, Result } from '../protocol/methods.js';
+import type { ApprovalRequest, Message } from '../protocol/events.js';
+import type { Params } from '../protocol/methods.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { Agent } from './agent.js';
 import { Approvals, type Question } from './approvals.js';
 import { endOpenWork } from './endings.js';
 import { Lock } from './lock.js';
-import { composeMessage, isSameMessage, missingFile, resolveReferences, titleOf } from './message.js';
 import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
 import { importFromTerminal } from './terminal-import.js';
-import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
 import { TurnQueue } from './turn-queue.js';
 
 /** The living side of one session: its lock, its turns, its agent and its approvals. */
@@ -59,37 +56,6 @@ export class Chat {
   /** Whether a turn, an approval or a compaction has yet to end. */
   get working(): boolean {
     return this.services.store.journal.get(this.id).open.size > 0;
-  }
-
-  async send(params: Params<'message.send'>): Promise<Result<'message.send'>> {
-    const { journal, events, attachments } = this.services.store;
-    const { fileRefs = [], env } = params;
-    const files = fileRefs.length > 0 ? await resolveReferences(attachments, this.id, fileRefs) : [];
-    const message = composeMessage(params, files);
-    const fresh = this.lock.free;
-    await this.refresh();
-    const steer = params.steer === true && files.length === 0;
-    const offered = steer && this.#isSteerable() ? { steer } : undefined;
-    const refusal =
-      this.#refusal() ?? missingFile(files) ?? (offered && this.working ? undefined : this.#configFault());
-
-    const [saved] = refusal
-      ? []
-      : await journal.commit({
-          session: this.id,
-          once: true,
-          events: [message, { type: 'turn', id: message.turn, state: 'queued', message: message.id, ...offered }],
-          update: ({ title }) => ({ title: title ?? titleOf(message.text), updated: new Date().toISOString() }),
-        });
-    if (saved) {
-      if (!this.closed) this.turns.add({ message, env, fresh, steer });
-      return { message: saved as Saved<Message>, turn: message.turn };
-    }
-
-    const first = await events.message(this.id, message.id);
-    if (first?.turn !== undefined && isSameMessage(first, message)) return { message: first, turn: first.turn };
-    if (first) throw new OctError('conflict', `The id ${message.id} belongs to another message; choose a new one.`);
-    throw refusal ?? new OctError('not_found', `The session ${this.id} has been removed.`);
   }
 
   async postStatus({ message: text, stage, percent }: Params<'agent.status'>): Promise<void> {
@@ -191,27 +157,5 @@ export class Chat {
   #ask(scribe: Scribe, request: ApprovalRequest, config: Config, leftOver = false): Question {
     const turn = leftOver ? undefined : this.turns.running.at(-1);
     return this.approvals.ask(scribe, request, turn?.id, config.approvalSeconds);
-  }
-
-  /** Only a vendor is, and only a vendor has a home. */
-  #isSteerable(): boolean {
-    const { engine } = this.turns.running[0]?.session ?? this.record;
-    return this.record.installations[engine]?.home !== undefined;
-  }
-
-  /** It would fail the turn, and use up the message's id. */
-  #configFault(): unknown {
-    try {
-      this.services.config();
-      return undefined;
-    } catch (error) {
-      return error;
-    }
-  }
-
-  #refusal(): OctError | undefined {
-    if (this.reclaim || isOpenInTerminal(this.record)) return terminalBusy();
-    if (this.turns.waitingCount < LIMITS.queuedTurns) return undefined;
-    return new OctError('busy', `A session queues at most ${LIMITS.queuedTurns} messages; try again later.`);
   }
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { checkCount, referenceTo } from '../protocol/attachments.js';
 import { OctError } from '../protocol/errors.js';
 import type { Message } from '../protocol/events.js';
@@ -29,11 +28,6 @@ export async function resolveReferences(
     attachments.push(attachment);
   }
   return attachments;
-}
-
-export function missingFile(attachments: Attachment[]): OctError | undefined {
-  const missing = attachments.find(({ path }) => !existsSync(path));
-  return missing && new OctError('invalid', `${missing.path} has been moved or deleted; attach the file again.`);
 }
 
 /** The user's message as it is saved, with the id of the turn that it asks for. */
