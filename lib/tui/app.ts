@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { openSession, type ChatState } from '../history/chat-state.js';
 import { Chat } from '../history/chat.js';
 import { isBusy } from '../history/history.js';
@@ -103,7 +104,9 @@ export class App implements Host {
   async startSession(name?: string): Promise<void> {
     const { chat } = this;
     const { cwd, engine, model } = openSession(chat.state) ?? {};
-    const settings = { name, cwd, engine, model: model ?? undefined };
+    // With none, it starts in this program's folder. Only a local daemon has an `env` from us.
+    const isGone = chat.env !== undefined && cwd !== undefined && !existsSync(cwd);
+    const settings = { name, cwd: isGone ? undefined : cwd, engine, model: model ?? undefined };
     chat.open((await chat.request('session.create', { ...settings, env: chat.env })).id);
   }
 

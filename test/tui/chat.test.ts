@@ -241,4 +241,22 @@ t.test('history and sessions', needs('tmux'), async (t) => {
     await pane.press('C-d');
     t.match(await pane.shows(/not sent:\nkept/), /not sent:\nToo late\n.*not sent:\nkept and edited/);
   });
+
+  await t.test("the switcher's choice outlasts a removal, and a new session a workspace that is gone", async (t) => {
+    const cwd = sandbox.mkdir('worktree');
+    for (const name of ['third', 'second', 'top']) await sandbox.newSession({ name, cwd });
+    fs.rmdirSync(cwd);
+    await start('oct-tui -s third');
+    await pane.press('C-s');
+    await pane.shows('second');
+    await pane.press('Down');
+    await pane.shows('❯ second');
+    await sandbox.output('oct-session', ['rm', 'top']);
+    await pane.hides(/\btop /);
+    await pane.press('Enter');
+    await pane.shows('second · claude');
+    await pane.enter('/new afresh');
+    await pane.shows('afresh · claude');
+    t.match(await sandbox.records('oct-session', ['show', 'afresh']), [{ cwd: sandbox.workspace }]);
+  });
 });

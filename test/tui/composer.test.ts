@@ -50,6 +50,21 @@ t.test('history keeps the draft', async (t) => {
   t.equal(press('<down><down><down><down>'), 'draft|');
 });
 
+t.test('sending something else loses no draft, no cut and no file', async (t) => {
+  t.equal(composing(['first']).press('draft<up><enter><up><up>'), 'draft|');
+  t.equal(composing().press('long thought<ctrl+u>quick<enter><ctrl+y>'), 'long thought|');
+
+  const { composer, press } = composing();
+  for (const name of ['a.png', 'b.png']) {
+    composer.draft.attach(image(name));
+    press(`${name}<enter>`);
+  }
+  press('<up><up>');
+  t.match(composer.draft.files, [{ name: 'a.png' }]);
+  press('<down>');
+  t.match(composer.draft.files, [{ name: 'b.png' }]);
+});
+
 t.test('commands complete, and other slashes are text', async (t) => {
   const { press, submitted } = composing();
   t.equal(press('/co<tab>'), '/compact |');

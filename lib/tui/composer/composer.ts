@@ -30,7 +30,8 @@ export class Composer {
   readonly #options: ComposerOptions;
   readonly #completion = new Completion();
   readonly #history = new PromptHistory();
-  readonly #typed: string[] = [];
+  /** Each with the draft that knows its files. */
+  readonly #typed: { text: string; draft: Draft }[] = [];
 
   constructor(options: ComposerOptions) {
     this.#options = options;
@@ -40,7 +41,7 @@ export class Composer {
   take(): Draft {
     const taken = this.draft;
     this.#remember();
-    this.draft = new Draft();
+    this.draft = taken.successor();
     return taken;
   }
 
@@ -83,8 +84,8 @@ export class Composer {
   }
 
   #remember(): void {
-    if (!this.draft.isEmpty) this.#typed.push(this.draft.text);
-    this.#history.reset();
+    const { draft } = this;
+    for (const text of [this.#history.reset(), draft.text]) if (text?.trim()) this.#typed.push({ text, draft });
   }
 
   #enter(): Promise<void> | void {
@@ -106,10 +107,12 @@ export class Composer {
   #moveVertically(step: -1 | 1): void {
     if (this.#menu.chosen) return this.#completion.move(step);
     if (this.draft.moveByRow(step)) return;
-    const earlier = (): string[] => [...this.#options.sent(), ...this.#typed];
+    const earlier = (): string[] => [...this.#options.sent(), ...this.#typed.map(({ text }) => text)];
     const prompt = this.#history.step(step < 0 ? 'older' : 'newer', this.draft.text, earlier);
     if (prompt === undefined) return;
-    this.draft.text = prompt;
+    // On the way down it has been here before, and its markers are this draft's.
+    const origin = step < 0 ? this.#typed.findLast(({ text }) => text === prompt)?.draft : undefined;
+    this.draft.recall(prompt, origin ?? this.draft);
     // Or a recalled command's menu would take the next Up.
     this.closeMenu();
   }

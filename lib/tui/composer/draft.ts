@@ -62,6 +62,18 @@ export class Draft {
     this.text = this.isEmpty ? text : `${text}\n${this.text}`;
   }
 
+  /** Takes text that was typed in another draft, and the files that it names there. */
+  recall(text: string, from: Draft): void {
+    this.text = this.#markers.adopt(from.#markers, text, '');
+  }
+
+  /** An empty one, into which what was last cut here can still be yanked. */
+  successor(): Draft {
+    const next = new Draft();
+    next.editor.killed = next.#markers.adopt(this.#markers, this.#markers.withPastes(this.editor.killed), '');
+    return next;
+  }
+
   moveByRow(step: -1 | 1): boolean {
     return this.editor.moveByRow(step, this.#width);
   }

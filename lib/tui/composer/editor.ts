@@ -16,10 +16,11 @@ const WORD = /[\p{L}\p{N}\p{M}_]/u;
 
 /** A text and its cursor. It knows nothing of keys or of the screen. */
 export class Editor {
+  /** What a yank inserts. */
+  killed = '';
   #text = '';
   #cursor = 0;
   #lastAction: Action = 'other';
-  #killed = '';
   #goalColumn: number | undefined;
   readonly #undo: Snapshot[] = [];
   readonly #findAtoms: (text: string) => Row[];
@@ -68,14 +69,14 @@ export class Editor {
   killTo(offset: number): void {
     const [start, end] = this.#rangeTo(offset);
     if (start === end) return;
-    const earlier = this.#lastAction === 'kill' ? this.#killed : '';
+    const earlier = this.#lastAction === 'kill' ? this.killed : '';
     const killed = this.#text.slice(start, end);
-    this.#killed = start < this.#cursor ? killed + earlier : earlier + killed;
+    this.killed = start < this.#cursor ? killed + earlier : earlier + killed;
     this.#replace(start, end, '', 'kill');
   }
 
   yank(): void {
-    this.insert(this.#killed);
+    this.insert(this.killed);
   }
 
   transpose(): void {

@@ -46,7 +46,7 @@ export class Markers {
   adopt(other: Markers, text: string, draft: string): string {
     return text.replace(FILE_MARKER, (marker) => {
       const file = other.#files.get(marker);
-      if (!file) return marker;
+      if (!file || file === this.#files.get(marker)) return marker;
       const own = this.#unused((number) => marker.replace(/\d+/, String(number)), draft);
       this.#files.set(own, file);
       return own;

@@ -14,7 +14,10 @@ export class PromptHistory {
     return this.#walk[next];
   }
 
-  reset(): void {
+  /** Returns the draft that a walk had set aside. */
+  reset(): string | undefined {
+    const displaced = this.#position > 0 ? this.#walk[0] : undefined;
     this.#position = 0;
+    return displaced;
   }
 }

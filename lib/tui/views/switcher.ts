@@ -38,6 +38,7 @@ export class Switcher implements View {
   /** Sessions keep their places while the list is open, or Enter could take one that has just moved there. */
   readonly #order: string[] = [];
   #conversations: VendorConversation[] = [];
+  #pointedAt: string | undefined;
   #status: Span | undefined;
   #busy = false;
 
@@ -52,7 +53,7 @@ export class Switcher implements View {
 
   render(size: Size): Picture {
     const { width, height } = innerSize(size);
-    const items = this.#items();
+    const items = this.#listed();
     const field = renderField(this.#filter, 'Type to filter', [], width);
     const head = stack(field, { lines: this.#status ? wrapText(this.#status.text, width, this.#status.style) : [] });
     const lines = this.#selection.render(items, height - head.lines.length, (item, chosen, index) => {
@@ -65,11 +66,20 @@ export class Switcher implements View {
   }
 
   handle(input: Input): void {
-    const items = this.#items();
-    if (this.#busy || this.#selection.move(input, items.length)) return;
+    const items = this.#listed();
+    if (this.#busy) return;
+    if (this.#selection.move(input, items.length)) return void (this.#pointedAt = items[this.#selection.index]?.id);
     if (keyOf(input) === 'enter') return void this.#take(items[this.#selection.index]);
     applyReadline(this.#filter, input);
-    this.#selection.index = 0;
+    [this.#selection.index, this.#pointedAt] = [0, undefined];
+  }
+
+  /** The selection stays with its item when one above it goes. */
+  #listed(): Item[] {
+    const items = this.#items();
+    const index = items.findIndex(({ id }) => id === this.#pointedAt);
+    if (index >= 0) this.#selection.index = index;
+    return items;
   }
 
   async #take(item: Item | undefined): Promise<void> {
