@@ -43,6 +43,7 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     await page.getByRole('searchbox').fill('needle');
     await button(page, 'Older results').click();
     await page.getByText('needle 0').waitFor();
+    await page.getByText('22 results, newest first').waitFor();
     await page.locator('.hit').first().click();
     const { y } = (await page.locator('.opened mark').boundingBox())!;
     t.ok(y > 0 && y < page.viewportSize()!.height);
@@ -122,6 +123,22 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     await until(() => page.url() !== address);
     await page.goto(address);
     await page.getByText('This session cannot be shown').waitFor();
+  });
+
+  await t.test('what was written to a session that is removed is shown once, and then forgotten', async (t) => {
+    const session = await sandbox.newSession();
+    const { page } = await open(t, { session });
+    const unsent = [{ id: 'a', session: 'long-gone', text: 'Sent while offline', attachments: [] }];
+    await page.evaluate((rows) => localStorage.setItem('oct.outbox', rows), JSON.stringify(unsent));
+    await page.reload();
+    await composer(page).fill('Half a thought');
+    await sandbox.output('oct-session', ['rm', session]);
+    for (const text of ['Half a thought', 'Sent while offline']) {
+      await page.locator('.empty pre').getByText(text).waitFor();
+      await button(page, 'Go to the latest session').click();
+    }
+    await composer(page).waitFor();
+    t.notMatch(await page.evaluate('JSON.stringify([localStorage, sessionStorage])'), /thought|offline/);
   });
 
   await t.test('a conversation from a terminal is adopted', async (t) => {

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
+import { openSession, outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
 import type { Chat } from '../../lib/history/chat.js';
 import { isBusy } from '../../lib/history/history.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { Composer } from '../composer/composer.js';
 import { DropZone } from '../composer/drop-zone.js';
+import { draftOf } from '../state/drafts.js';
 import { CodeBlock } from '../widgets/code-block.js';
 import { Icon } from '../widgets/icon.js';
 import { Header } from './header.js';
@@ -29,30 +30,39 @@ export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
     ],
     [id, session, busy],
   );
-  if (state.problem !== undefined) {
-    return (
-      <>
-        <Header chat={chat} session={undefined} />
-        <div class="empty">
-          <Icon name="alert" />
-          <h2>This session cannot be shown</h2>
-          <p>{state.problem}</p>
-          {outgoingRows(state).map((row) => (
-            <CodeBlock key={row.id} code={row.text} language="" label="Not sent" />
-          ))}
-          <button class="button" onClick={() => chat.open(undefined)}>
-            Go to the latest session
-          </button>
-        </div>
-      </>
-    );
-  }
+  if (state.problem !== undefined) return <Unshown chat={chat} state={state} id={id} />;
   return (
     <>
       {header}
       <Transcript chat={chat} state={state} session={session} />
       {composer}
       <DropZone session={id} />
+    </>
+  );
+}
+
+/** What was written to it is shown one last time. */
+function Unshown({ chat, state, id }: Omit<ChatPaneProps, 'session'>): VNode {
+  const [rows, draft] = [outgoingRows(state), draftOf(id)];
+  const leave = (): void => {
+    if (!openSession(state)) {
+      for (const row of rows) chat.discard(row.id);
+      draft.empty();
+    }
+    chat.open(undefined);
+  };
+  return (
+    <>
+      <Header chat={chat} session={undefined} />
+      <div class="empty">
+        <Icon name="alert" />
+        <h2>This session cannot be shown</h2>
+        <p>{state.problem}</p>
+        {[...rows, draft.value].map(({ text }) => text && <CodeBlock code={text} language="" label="Not sent" />)}
+        <button class="button" onClick={leave}>
+          Go to the latest session
+        </button>
+      </div>
     </>
   );
 }

@@ -31,39 +31,32 @@ export function Results({ chat, search, onOpen }: ResultsProps): VNode {
     },
     [JSON.stringify(search), chat.state.connection.state],
   );
+  const [grown, setGrown] = useState<{ first: SearchResult; all: SearchResult } | undefined>(undefined);
+  const shown = grown && grown.first === value?.first ? grown.all : value?.first;
+  const fetchOlder = async ({ first, search }: NonNullable<typeof value>, held: SearchResult): Promise<void> => {
+    const page = await chat.request('recall.search', { ...search, ...PAGE, before: held.next });
+    setGrown({ first, all: { ...page, results: [...held.results, ...page.results] } });
+  };
   return (
     <div class="results" aria-busy={pending}>
       {pending && progress && (
         <progress aria-label="Reading the transcript" value={progress.done} max={progress.total} />
       )}
       <p class={error ? 'tally problem' : 'tally'} role="status">
-        {error ?? (value ? tallyOf(value.first) : 'Searching…')}
+        {error ?? (shown ? tallyOf(shown) : 'Searching…')}
       </p>
-      {value && <Page key={value} chat={chat} search={value.search} result={value.first} onOpen={onOpen} />}
-    </div>
-  );
-}
-
-function Page({ result, ...shared }: ResultsProps & { result: SearchResult }): VNode {
-  const { chat, search, onOpen } = shared;
-  const [next, setNext] = useState<SearchResult | undefined>(undefined);
-  const fetchNext = (): void =>
-    attempt(chat.request('recall.search', { ...search, ...PAGE, before: result.next }).then(setNext));
-  return (
-    <>
-      {result.results.map((hit) => (
+      {shown?.results.map((hit) => (
         <button key={hit.id} class="hit" onClick={(event) => onOpen(hit, event.currentTarget)}>
           <HitFacts hit={hit} />
-          <HitText hit={hit} query={search.q ?? ''} />
+          <HitText hit={hit} query={value?.search.q ?? ''} />
         </button>
       ))}
-      {next && <Page {...shared} result={next} />}
-      {!next && result.next !== undefined && (
-        <button class="button" onClick={fetchNext}>
+      {value && shown?.next !== undefined && (
+        <button class="button" onClick={() => attempt(fetchOlder(value, shown))}>
           Older results
         </button>
       )}
-    </>
+    </div>
   );
 }
 

@@ -51,9 +51,14 @@ export function startChat(session: string | undefined): Chat {
   return chat;
 }
 
-/** The latest if none is open. An address that was typed by hand may hold a name, or the start of an id. */
-function sessionToOpen({ open, sessions = [] }: ChatState): string | undefined {
-  if (open === undefined) return sessions[0]?.id;
+/**
+ * If none is open, one that was removed with a message unsent, or else the latest. An address that was typed by hand may
+ * hold a name, or the start of an id.
+ */
+function sessionToOpen({ open, sessions, outbox }: ChatState): string | undefined {
+  if (!sessions) return open;
+  const stranded = outbox.find(({ session }) => !sessions.some(({ id }) => id === session));
+  if (open === undefined) return stranded?.session ?? sessions[0]?.id;
   if (sessions.some(({ id }) => id === open)) return open;
   const meant = sessions.find(({ name, conversation }) => name === open || conversation?.id === open);
   const [first, second] = sessions.filter(({ id }) => id.startsWith(open));
