@@ -41,6 +41,11 @@ export class Hub {
     for (const peer of peers) peer.push(line);
   }
 
+  announceStale(): void {
+    for (const topic of this.#subscribers.keys())
+      if (this.#store.journal.sessions.has(topic)) this.publish({ type: 'stale', session: topic });
+  }
+
   /** `session` is a full id. Returns the `seq` that the subscriber has reached. */
   async subscribe(peer: Peer, { session, after, records, follow = true }: Params<'subscribe'>): Promise<number> {
     const topic = records ? RECORDS : (session ?? EVERYTHING);

@@ -5,10 +5,16 @@ import { identifier, shape } from './fields.js';
 import { method } from './method.js';
 
 export const secretMethods = [
-  method('secret.set', 'owner', shape({ name: identifier, value: Type.String() }), ({ name, value }, { daemon }) => {
-    checkRoom(new Set([...daemon.vault.values, value]));
-    return daemon.vault.set(name, value);
-  }),
+  method(
+    'secret.set',
+    'owner',
+    shape({ name: identifier, value: Type.String() }),
+    async ({ name, value }, { daemon }) => {
+      checkRoom(new Set([...daemon.vault.values, value]));
+      await daemon.vault.set(name, value);
+      daemon.hub.announceStale();
+    },
+  ),
   method('secret.list', 'owner', shape({}), (_params, { daemon }) => ({ secrets: daemon.vault.list() })),
   method('secret.remove', 'owner', shape({ name: identifier }), ({ name }, { daemon }) => daemon.vault.remove(name)),
   method('secret.forget', 'owner', shape({ olderThanMs: Type.Number({ minimum: 0 }) }), async (params, { daemon }) => ({

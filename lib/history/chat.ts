@@ -65,13 +65,7 @@ export class Chat {
 
   /** Takes a session's full id. */
   open(session: string | undefined): void {
-    const last = this.#state.open;
-    if (session === last) return;
-    this.#visit++;
-    this.#paging = undefined;
-    if (last !== undefined) this.request('unsubscribe', { session: last }).catch(() => {});
-    this.#update({ open: session, history: UNLOADED, problem: undefined });
-    void this.#follow();
+    if (session !== this.#state.open) this.#load(session);
   }
 
   /** Shows the message at once and delivers it when it can. During a turn it steers. */
@@ -118,11 +112,23 @@ export class Chat {
     this.#link.close();
   }
 
+  #load(session: string | undefined): void {
+    const last = this.#state.open;
+    if (last !== undefined) this.request('unsubscribe', { session: last }).catch(() => {});
+    this.#visit++;
+    this.#paging = undefined;
+    this.#update({ open: session, history: UNLOADED, problem: undefined });
+    void this.#follow();
+  }
+
   #resume(channel: Channel): void {
     channel.onEvent = (event) => {
       this.#eventsWhileListing?.push(event);
       this.#update(changesOf(this.#state, event));
       this.#options.onEvent?.(event);
+      if (event.type !== 'stale') return;
+      this.#load(this.#state.open);
+      void this.#listSessions();
     };
     void this.#follow();
     void this.#listSessions();

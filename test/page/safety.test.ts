@@ -29,6 +29,9 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
     await stranger.getByRole('heading', { name: 'Sign in to oct' }).waitFor();
     await page.goto('about:blank');
     await page.goto(link);
+    await button(page, 'Sign out').waitFor();
+    await page.goto('about:blank');
+    await page.goto(await signInLink(sandbox));
     await button(page, 'Sign out').click();
     await page.getByRole('dialog').getByRole('button', { name: 'Sign out' }).click();
     await page.getByRole('heading', { name: 'Sign in to oct' }).waitFor();
@@ -189,5 +192,15 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
       const address = `${url}/api/sessions/${session}/attachments?path=${encodeURIComponent(file!)}`;
       await t.rejects(page.goto(address), /Download is starting/, 'an upload is never a document');
     }
+  });
+
+  await t.test('a secret that is stored later leaves a chat that is open', async (t) => {
+    const session = await sandbox.newSession();
+    const { page } = await open(t, { session });
+    await send(page, 'It is kiwiLantern5521');
+    await page.locator('.answer').getByText('kiwiLantern5521').waitFor();
+    await sandbox.output('oct-secret', ['set', 'LATER'], { input: 'kiwiLantern5521' });
+    await page.locator('.answer').getByText('[REDACTED]').waitFor();
+    await t.resolves(until(async () => !(await page.content()).includes('kiwi')));
   });
 });

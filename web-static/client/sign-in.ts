@@ -15,8 +15,11 @@ export async function signIn(code: string | undefined): Promise<string | undefin
   if (code !== undefined) {
     try {
       const response = await post('api/sign-in', { body: { code } });
+      const former = key;
       ({ key } = (await response.json()) as { key: string });
       remember('key', key);
+      // Signing out later could no longer revoke it.
+      if (former !== undefined) await post('api/sign-out', { key: former }).catch(() => {});
     } catch (error) {
       problem = messageOf(error);
     }
