@@ -1,9 +1,10 @@
 import type { ChatEntry } from '../protocol/events.js';
 import type { VendorConversation } from '../protocol/sessions.js';
+import { postponeSettling } from '../runtime/settle.js';
 import type { Page, PageRequest } from '../store/events.js';
 import { readMessages, type Place } from '../transcripts/messages.js';
 
-const KEPT_MS = 60_000;
+const KEPT_MS = 20_000;
 
 /** A typed message, at which a reading can begin. */
 interface Bookmark {
@@ -87,4 +88,5 @@ function outlineOf(path: string): Outline {
 function forget(path: string): void {
   clearTimeout(outlines.get(path)?.expiry);
   outlines.delete(path);
+  postponeSettling();
 }
