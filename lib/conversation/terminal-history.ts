@@ -1,6 +1,6 @@
 import type { ChatEntry } from '../protocol/events.js';
 import type { VendorConversation } from '../protocol/sessions.js';
-import { postponeSettling } from '../runtime/settle.js';
+import { settleAfresh } from '../runtime/settle.js';
 import type { Page, PageRequest } from '../store/events.js';
 import { readMessages, type Place } from '../transcripts/messages.js';
 
@@ -88,5 +88,5 @@ function outlineOf(path: string): Outline {
 function forget(path: string): void {
   clearTimeout(outlines.get(path)?.expiry);
   outlines.delete(path);
-  postponeSettling();
+  settleAfresh();
 }

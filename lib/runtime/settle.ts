@@ -11,6 +11,12 @@ export function postponeSettling(): void {
   quiet.refresh();
 }
 
+/** Call this on letting go of something large, which the process's size does not show. */
+export function settleAfresh(): void {
+  settledBytes = 0;
+  quiet.refresh();
+}
+
 function collect(): void {
   settledBytes = Math.min(settledBytes, process.memoryUsage.rss());
   if (process.memoryUsage.rss() < settledBytes + GROWTH_BYTES) return;
