@@ -5,6 +5,8 @@ import { endOfRun, type Detector } from './detector.js';
 export interface Label {
   /** A global pattern that ends where the value starts, and reads at most `LONGEST_LABEL` characters. */
   lead: RegExp;
+  /** Text without this holds no lead, which is quicker to tell. */
+  cue?: RegExp;
   /** The characters of the value: a sticky pattern ending in `*`. */
   characters(lead: RegExpExecArray): RegExp;
   /** How much of the value is secret, if any. */
@@ -32,6 +34,7 @@ export function labelled(label: Label): Detector {
 
   return {
     find(text, spans) {
+      if (label.cue?.test(text) === false) return;
       for (let value, at = 0; (value = next(text, at));) {
         at = secretEnd(text, value);
         if (at > value.start) spans.push({ start: value.start, end: at });

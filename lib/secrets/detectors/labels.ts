@@ -55,6 +55,7 @@ const AFTER_CURL = /(?<=curl(?= )(?:[^\n|;&]|(?<!&)&|(?<=\\\r?)\n){1,190})/;
 /** `curl -u admin:PASSWORD` */
 const curlPassword: Label = {
   lead: new RegExp(USER_OPTION.source + AFTER_CURL.source, 'g'),
+  cue: /curl /,
   characters: ([, opening, own]) => QUOTED[own ?? opening ?? ''] ?? BARE,
   secretLength: (value, [, opening, own]) =>
     standsIn(value) || (opening && own) || /^\s/.test(value) ? 0 : value.length,
