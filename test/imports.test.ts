@@ -19,7 +19,7 @@ const ALLOWED: Record<string, string[]> = {
   store: [],
   agent: ['config', 'runtime', 'client', 'transcripts'],
   attachments: ['config', 'engines'],
-  conversation: ['config', 'engines', 'store', 'secrets', 'agent', 'attachments', 'transcripts'],
+  conversation: ['config', 'runtime', 'engines', 'store', 'secrets', 'agent', 'attachments', 'transcripts'],
   compaction: ['config', 'secrets', 'engines', 'store', 'conversation', 'agent', 'transcripts'],
   maintenance: ['config', 'client', 'history', 'transcripts', 'store', 'agent'],
   daemon: [

@@ -82,6 +82,8 @@ t.test('it runs by itself as the context fills, and discards a pass that saves n
   t.same(compactions(wordy), []);
   t.ok(wordy.events.some(({ purpose }) => purpose === 'checkpoint'));
   t.match(read('prompt'), /^System: \(Older messages are left out\.\)[^]*User: delta/);
+  // Its last pass would share the next test's files.
+  await wordy.request('session.remove');
 });
 
 t.test('a session that has used a vendor is checkpointed too, and a vendor still gets every word', async (t) => {
