@@ -63,6 +63,13 @@ t.test('sending something else loses no draft, no cut and no file', async (t) =>
   t.match(composer.draft.files, [{ name: 'a.png' }]);
   press('<down>');
   t.match(composer.draft.files, [{ name: 'b.png' }]);
+
+  const pasting = composing();
+  pasting.composer.draft.attach(image('clipboard.png'));
+  pasting.press('<enter>');
+  pasting.composer.draft.attach(image('clipboard.png'));
+  t.equal(pasting.press('<up>'), '[image2] |');
+  t.match(pasting.composer.draft.files, [{ name: 'image2.png' }], 'a pasted image is still named after its marker');
 });
 
 t.test('commands complete, and other slashes are text', async (t) => {
@@ -97,7 +104,8 @@ t.test('a file goes with its marker', async (t) => {
   const unsent = composer.take();
   composer.draft.attach(image('later.png'));
   composer.draft.prepend(unsent);
-  t.same(names(), ['a.png', 'image2.png', 'c.png', 'later.png'], 'a draft that comes back keeps its files');
+  t.same(names(), ['a.png', 'image3.png', 'c.png', 'later.png'], 'a draft that comes back keeps its files');
+  t.match(composer.draft.text, /^\[image2\] +\[image3\]/, 'and a pasted one has the name of its new marker');
 
   while (names().length < 10) composer.draft.attach(image('more.png'));
   t.throws(() => composer.draft.attach(image('eleventh.png')), /at most 10/);

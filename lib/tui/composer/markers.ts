@@ -48,7 +48,8 @@ export class Markers {
       const file = other.#files.get(marker);
       if (!file || file === this.#files.get(marker)) return marker;
       const own = this.#unused((number) => marker.replace(/\d+/, String(number)), draft);
-      this.#files.set(own, file);
+      const isNamedAfterIt = file.name.startsWith(`${marker.slice(1, -1)}.`);
+      this.#files.set(own, isNamedAfterIt ? { ...file, name: file.name.replace(/^\w+/, own.slice(1, -1)) } : file);
       return own;
     });
   }
