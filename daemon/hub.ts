@@ -42,8 +42,8 @@ export class Hub {
   }
 
   announceStale(): void {
-    for (const topic of this.#subscribers.keys())
-      if (this.#store.journal.sessions.has(topic)) this.publish({ type: 'stale', session: topic });
+    const peers = new Set([...this.#subscribers.values()].flatMap((topic) => [...topic]));
+    for (const peer of peers) peer.push(this.#encode({ type: 'stale', session: '' }));
   }
 
   /** `session` is a full id. Returns the `seq` that the subscriber has reached. */

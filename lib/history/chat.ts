@@ -33,6 +33,7 @@ export class Chat {
   #state: ChatState;
   /** Rises with each change of session, so that answers about the last one are dropped. */
   #visit = 0;
+  #isStale = false;
   #paging: Promise<void> | undefined;
   #eventsWhileListing: SessionEvent[] | undefined;
 
@@ -65,7 +66,10 @@ export class Chat {
 
   /** Takes a session's full id. */
   open(session: string | undefined): void {
-    if (session !== this.#state.open) this.#load(session);
+    if (session === this.#state.open) return;
+    this.#endVisit();
+    this.#update({ open: session, history: UNLOADED, problem: undefined });
+    void this.#follow();
   }
 
   /** Shows the message at once and delivers it when it can. During a turn it steers. */
@@ -112,13 +116,19 @@ export class Chat {
     this.#link.close();
   }
 
-  #load(session: string | undefined): void {
-    const last = this.#state.open;
-    if (last !== undefined) this.request('unsubscribe', { session: last }).catch(() => {});
+  #endVisit(): void {
+    const session = this.#state.open;
+    if (session !== undefined) this.request('unsubscribe', { session }).catch(() => {});
     this.#visit++;
     this.#paging = undefined;
-    this.#update({ open: session, history: UNLOADED, problem: undefined });
+  }
+
+  /** What is shown stays until it is replaced, or an answer that is being typed would go with it. */
+  #readAgain(): void {
+    this.#endVisit();
+    this.#isStale = true;
     void this.#follow();
+    void this.#listSessions();
   }
 
   #resume(channel: Channel): void {
@@ -126,9 +136,7 @@ export class Chat {
       this.#eventsWhileListing?.push(event);
       this.#update(changesOf(this.#state, event));
       this.#options.onEvent?.(event);
-      if (event.type !== 'stale') return;
-      this.#load(this.#state.open);
-      void this.#listSessions();
+      if (event.type === 'stale') this.#readAgain();
     };
     void this.#follow();
     void this.#listSessions();
@@ -140,10 +148,12 @@ export class Chat {
     const session = this.#state.open;
     if (session === undefined) return;
     try {
-      if (!this.#state.history.loaded) {
+      if (!this.#state.history.loaded || this.#isStale) {
         const page = await this.request('history', { session, limit: PAGE_ENTRIES });
         if (visit !== this.#visit) return;
-        this.#update({ history: withSnapshot(this.#state.history, page), problem: undefined });
+        const held = this.#isStale ? UNLOADED : this.#state.history;
+        this.#isStale = false;
+        this.#update({ history: withSnapshot(held, page), problem: undefined });
       }
       if (visit === this.#visit) await this.request('subscribe', { session, after: this.#state.history.seq });
     } catch (error) {

@@ -194,13 +194,17 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
     }
   });
 
-  await t.test('a secret that is stored later leaves a chat that is open', async (t) => {
-    const session = await sandbox.newSession();
-    const { page } = await open(t, { session });
+  await t.test('a secret that is stored later leaves a chat that is open, and what is being typed stays', async (t) => {
+    const { page } = await open(t);
     await send(page, 'It is kiwiLantern5521');
-    await page.locator('.answer').getByText('kiwiLantern5521').waitFor();
+    const turn = await agent.nextTurn();
+    turn.say('I have kiwiLantern5521.');
+    void turn.askPermission({ questions: [{ question: 'Stored?', options: [] }] }, 'AskUserQuestion');
+    const answer = page.getByRole('textbox', { name: 'Your answer' });
+    await answer.fill('Yes, as');
     await sandbox.output('oct-secret', ['set', 'LATER'], { input: 'kiwiLantern5521' });
-    await page.locator('.answer').getByText('[REDACTED]').waitFor();
-    await t.resolves(until(async () => !(await page.content()).includes('kiwi')));
+    await shows(page, 'I have [REDACTED].');
+    await until(async () => !(await page.content()).includes('kiwi'));
+    t.equal(await answer.inputValue(), 'Yes, as');
   });
 });
