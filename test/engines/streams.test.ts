@@ -219,6 +219,18 @@ await t.test('codex', async (t) => {
     ].flat(),
   );
 
+  await t.test('a command that is announced after the answer to a steer leaves that the answer', async (t) => {
+    const lines = recording('codex', 'turn');
+    const { params } = lines.find(({ out }) => out?.params?.item?.type === 'userMessage')!.out;
+    const item = (method: string, fields: object) => ({ out: { method, params: { ...params, item: fields } } });
+    const ending = lines.findIndex(({ out }) => out?.method === 'turn/completed');
+    const endOf = (...added: Line[]) => play('codex', lines.toSpliced(ending, 0, ...added)).story.slice(-2);
+    const answer = item('item/completed', { type: 'agentMessage', id: 'a', text: 'Steered.', phase: 'final_answer' });
+    const command = item('item/started', { type: 'commandExecution', id: 'c', command: 'make' });
+    t.same(endOf(item('item/started', { type: 'userMessage' }), answer, command), ['text: Steered.', 'done']);
+    t.same(endOf(answer, command), ['work: Running make', 'done']);
+  });
+
   await t.test(
     'a message sent during the turn is not its answer, and its question is answered by a steer',
     async (t) => {

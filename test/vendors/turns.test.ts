@@ -81,7 +81,8 @@ await forEachVendor('a steer is never lost', async (t, rig) => {
   await until(() => rig.has('begun'));
   await steer('Use pnpm.');
   box.write('go', '');
-  t.equal(await first, 'Steered.');
+  // If Codex reads the steer only after the tool has ended, it asks the model once more.
+  t.match(await first, /^(Steered\.|ok)$/);
   t.same(await rig.endings(2), ['done', 'done']);
   t.equal(occurrences(model.last, 'Use pnpm.'), 1, 'during a tool');
 

@@ -7,6 +7,9 @@ export class Narrator {
   readonly #emit: Emit;
   #streaming = false;
   #partialAnswer = false;
+  #heard = 0;
+  /** A steer is the last thing said, or the last but for a final answer to it. */
+  #steer: 'open' | 'answered' | undefined;
 
   constructor(emit: Emit) {
     this.#emit = emit;
@@ -35,7 +38,10 @@ export class Narrator {
     const activity = describeWork(item);
     if (item.type === 'agentMessage' || item.type === 'userMessage') this.dropPartial();
     if (item.type === 'reasoning') this.#emit({ type: 'activity', activity: 'Thinking' });
-    if (activity) this.#emit({ type: 'work', activity });
+    if (item.type === 'userMessage' && this.#heard++ > 0) this.#steer = 'open';
+    // A steer can overtake the notice of a command, which then is no sign that the agent goes on.
+    const mayBeLate = item.type === 'commandExecution' && this.#steer === 'answered';
+    if (activity) this.#emit({ type: mayBeLate ? 'activity' : 'work', activity });
     if (activity || item.type === 'userMessage') this.#partialAnswer = false;
   }
 
@@ -47,6 +53,7 @@ export class Narrator {
     else if (this.#partialAnswer) this.#emit({ type: 'text', id, text: `\n\n${text}`, continues: true });
     else this.#emit({ type: 'text', id, text });
     this.#partialAnswer = item.phase === 'partial_answer';
+    this.#steer = this.#steer === 'open' && item.phase === 'final_answer' ? 'answered' : undefined;
     this.#streaming = false;
   }
 
