@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { VendorHomes } from '../protocol/sessions.js';
 
@@ -51,4 +52,13 @@ export function vendorHomes(env: Variables = process.env): VendorHomes {
 /** Where Claude Code keeps the user's MCP servers and trusted folders. It lies beside a home that is not named. */
 export function claudeStateFile(env: Variables): string {
   return resolve(env.CLAUDE_CONFIG_DIR || userHome(env), '.claude.json');
+}
+
+/** One that is gone stays as it is written. */
+export function realFolder(folder: string): string {
+  try {
+    return realpathSync.native(folder);
+  } catch {
+    return folder;
+  }
 }

@@ -1,8 +1,8 @@
+import { realFolder } from '../config/paths.js';
 import { OctError } from '../protocol/errors.js';
 import type { Environment, SessionSettings, VendorConversation } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { readTitle } from '../transcripts/title.js';
-import { realFolder } from '../transcripts/workspace.js';
 import { engineConfig } from './installation.js';
 import { titleOf } from './message.js';
 import type { Services } from './services.js';

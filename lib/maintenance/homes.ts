@@ -1,9 +1,8 @@
 import { readConfig, type Config } from '../config/config.js';
-import { octPaths, vendorHomes } from '../config/paths.js';
+import { octPaths, realFolder, vendorHomes } from '../config/paths.js';
 import { VENDORS } from '../protocol/sessions.js';
 import { readHomes } from '../store/homes.js';
 import type { Home } from '../transcripts/catalog.js';
-import { realFolder } from '../transcripts/workspace.js';
 
 /** A faulty config.json is no reason to let transcripts expire; "oct doctor" and every other command name the fault. */
 export function usableConfig(env: NodeJS.ProcessEnv): Config {

@@ -1,14 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
-
-/** One that is gone stays as it is written. */
-export function realFolder(folder: string): string {
-  try {
-    return fs.realpathSync.native(folder);
-  } catch {
-    return folder;
-  }
-}
+import { realFolder } from '../config/paths.js';
 
 /**
  * The ways to read a recorded workspace when looking for `folder`, a real path. Links are followed only where the name

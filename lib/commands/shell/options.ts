@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { realFolder } from '../../config/paths.js';
 import { PERMISSIONS, type SessionSettings } from '../../protocol/sessions.js';
 import type { Options, OptionTable } from './command.js';
 
@@ -35,5 +35,5 @@ export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): Session
 
 /** As a session records it. One that is not here may be on the daemon's machine. */
 export function workspacePath(directory: string): string {
-  return existsSync(directory) ? realpathSync.native(directory) : resolve(directory);
+  return resolve(realFolder(directory));
 }
