@@ -4,7 +4,7 @@ import type { Chat } from '../lib/conversation/chat.js';
 import { OctError } from '../lib/protocol/errors.js';
 import { newestFirst, VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import { doubtHeads, type Home } from '../lib/transcripts/catalog.js';
+import { doubtHeads, homeInArchive, type Home } from '../lib/transcripts/catalog.js';
 import { findConversations, listConversations } from '../lib/transcripts/conversations.js';
 import type { Call } from './methods/method.js';
 
@@ -23,7 +23,7 @@ export function homesFor({ daemon: { store, paths }, caller }: Asker): Home[] {
   const isCallers = (home: Home): number => Number(caller.homes?.[home.vendor] === home.path);
   return [
     ...store.homes.all.toSorted((a, b) => isCallers(b) - isCallers(a)),
-    ...VENDORS.map((vendor) => ({ vendor, path: path.join(paths.archive, vendor), isArchive: true as const })),
+    ...VENDORS.map((vendor) => homeInArchive(paths.archive, vendor)),
   ];
 }
 

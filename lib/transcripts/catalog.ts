@@ -51,6 +51,11 @@ const folders = new Map<string, Folder>();
 let departed = 0;
 let round: number | undefined;
 
+/** The archive holds a home for each vendor, laid out as the vendor's own, so whatever reads one reads the other. */
+export function homeInArchive(archive: string, vendor: Vendor): Home {
+  return { vendor, path: path.join(archive, vendor), isArchive: true };
+}
+
 /** Grows whenever a listing finds that a transcript or a folder has gone. */
 export function departures(): number {
   return departed;

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { homeInArchive } from './catalog.js';
 import { MAX_RECORD_BYTES } from './records.js';
 
 let archivedHome: string | undefined;
 
 /** Claude deletes each side file by its own age, while the conversation lives on. This thread then looks here. */
 export function fallBackOn(archive: string): void {
-  archivedHome = path.join(archive, 'claude');
+  archivedHome = homeInArchive(archive, 'claude').path;
 }
 
 /** In order. Only the last part of the `name` counts: a record cannot point outside its conversation's own folder. */

@@ -1,12 +1,11 @@
 import path from 'node:path';
 import { octPaths } from '../../config/paths.js';
 import { type Vendor } from '../../protocol/sessions.js';
-import { listHome, type Home, type Transcript } from '../../transcripts/catalog.js';
+import { homeInArchive, listHome, type Home, type Transcript } from '../../transcripts/catalog.js';
 import { looseHelpers } from '../../transcripts/lineage.js';
 
-/** The archive holds a home for each vendor, laid out as the vendor's own, so whatever reads one reads the other. */
 export function archiveHome(vendor: Vendor, env: NodeJS.ProcessEnv): Home {
-  return { vendor, path: path.join(octPaths(env).archive, vendor) };
+  return homeInArchive(octPaths(env).archive, vendor);
 }
 
 /** Every transcript of a home, by the id of the conversation that it is of, or that its helper worked for. */
