@@ -43,7 +43,8 @@ export class Hub {
 
   announceStale(): void {
     const peers = new Set([...this.#subscribers.values()].flatMap((topic) => [...topic]));
-    for (const peer of peers) peer.push(this.#encode({ type: 'stale', session: '' }));
+    const line = this.#encode({ type: 'stale', session: '' });
+    for (const peer of peers) peer.push(line);
   }
 
   /** `session` is a full id. Returns the `seq` that the subscriber has reached. */

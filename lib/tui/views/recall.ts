@@ -76,8 +76,9 @@ export class RecallView implements View {
     }
     const key = keyOf(input);
     const { text } = this.#query;
-    if (key === 'enter')
-      return void (this.#found ? this.#open(hits[this.#selection.index]) : this.#search || this.#find());
+    // After a search that failed, Enter tries it again.
+    if (key === 'enter' && !this.#found && !this.#search) return void this.#find();
+    if (key === 'enter') return void this.#open(hits[this.#selection.index]);
     if (key === 'ctrl+r') this.#everywhere = !this.#everywhere;
     else if (key === 'tab' || key === 'shift+tab')
       this.#filter = (this.#filter + (key === 'tab' ? 1 : FILTERS.length - 1)) % FILTERS.length;
