@@ -39,7 +39,12 @@ export const agentMethods = [
   method(
     'approval.answer',
     'owner',
-    shape({ session: Type.Optional(session), id: Type.Optional(identifier), answer: note }),
+    shape({
+      session: Type.Optional(session),
+      id: Type.Optional(identifier),
+      answer: note,
+      as: Type.Optional(Type.Enum(['text', 'decision'])),
+    }),
     async (params, call) => {
       const stored = [...call.daemon.store.journal.sessions.values()];
       const ref = params.session ?? stored.find(({ open }) => open.has(params.id ?? ''))?.record.id;

@@ -40,23 +40,28 @@ export const chatMethods = [
     return { messages: events.filter((event) => event.type === 'message'), more };
   }),
 
-  method('history', 'agent', shape({ ...paging, after: count }), async (params, call): Promise<HistoryPage> => {
-    const { store, hub } = call.daemon;
-    const { events: entries, more, id } = await readPage(call, params, 'chat');
-    const stored = store.journal.sessions.get(id);
-    const open = scrubbed(call, [...(stored?.open.values() ?? [])]);
-    return {
-      session: id,
-      entries,
-      more,
-      seq: stored ? store.journal.seq : (entries.at(-1)?.seq ?? 0),
-      generation: stored?.record.generation ?? 1,
-      turns: open.filter((event) => event.type === 'turn'),
-      approvals: open.filter((event) => event.type === 'approval'),
-      compaction: open.find((event) => event.type === 'compaction'),
-      live: hub.live(id),
-    };
-  }),
+  method(
+    'history',
+    'agent',
+    shape({ ...paging, after: count, maskGuesses: flag }),
+    async (params, call): Promise<HistoryPage> => {
+      const { store, hub } = call.daemon;
+      const { events: entries, more, id } = await readPage(call, params, 'chat');
+      const stored = store.journal.sessions.get(id);
+      const open = scrubbed(call, [...(stored?.open.values() ?? [])]);
+      return {
+        session: id,
+        entries,
+        more,
+        seq: stored ? store.journal.seq : (entries.at(-1)?.seq ?? 0),
+        generation: stored?.record.generation ?? 1,
+        turns: open.filter((event) => event.type === 'turn'),
+        approvals: open.filter((event) => event.type === 'approval'),
+        compaction: open.find((event) => event.type === 'compaction'),
+        live: hub.live(id),
+      };
+    },
+  ),
 
   method(
     'subscribe',
@@ -76,7 +81,7 @@ export const chatMethods = [
 
   method('session.stop', 'owner', shape({ session, turn: Type.Optional(identifier) }), async (params, call) => {
     const chat = await findChat(call, params.session);
-    return { stopped: await (params.turn === undefined ? chat.stop() : chat.stopTurn(params.turn)) };
+    return { stopped: await (params.turn === undefined ? chat.stop() : chat.stopTurn(params.turn)), withdrawn: [] };
   }),
 
   method(

@@ -1,7 +1,7 @@
 import * as Type from 'typebox';
 import { dictionary, WHOLE_CHARACTERS } from '../../lib/config/validate.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
-import { PERMISSIONS } from '../../lib/protocol/sessions.js';
+import { PERMISSIONS, RECALL_REACHES } from '../../lib/protocol/sessions.js';
 
 /** An object with no other keys: a misspelt one is an error, never a silent default. */
 export function shape<Fields extends Type.TProperties>(fields: Fields): Type.TObject<Fields> {
@@ -25,6 +25,7 @@ export const settings = {
   engine: Type.Optional(identifier),
   model: Type.Optional(Type.String({ maxLength: LIMITS.idCharacters })),
   permissions: Type.Optional(Type.Enum([...PERMISSIONS])),
+  recall: Type.Optional(Type.Enum([...RECALL_REACHES])),
   secrets: Type.Optional(Type.Array(identifier, { maxItems: 100 })),
   env,
 };

@@ -21,7 +21,9 @@ export function newSession(services: Services, settings: SessionSettings, env: E
     cwd: settings.cwd,
     engine,
     model: null,
+    runningModel: null,
     permissions: 'ask',
+    recall: 'session',
     secrets: [],
     pins: [],
     generation: 1,
@@ -40,13 +42,14 @@ export function newSession(services: Services, settings: SessionSettings, env: E
 export function checkSettings(
   services: Services,
   record: SessionRecord,
-  { name, cwd, engine, model, permissions, secrets }: SessionSettings,
+  { name, cwd, engine, model, permissions, recall, secrets }: SessionSettings,
   env: Environment | undefined,
 ): Partial<SessionRecord> {
   const fields: Partial<SessionRecord> = {};
   if (name !== undefined) fields.name = checkName(name);
   if (cwd !== undefined) fields.cwd = checkWorkspace(cwd);
   if (permissions !== undefined) fields.permissions = permissions;
+  if (recall !== undefined) fields.recall = recall;
   if (secrets !== undefined) fields.secrets = Object.keys(services.vault.environment(secrets));
   if (engine !== undefined) {
     const found = locate(

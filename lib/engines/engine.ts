@@ -73,6 +73,8 @@ export type EngineEvent =
   | { type: 'approval_withdrawn'; id: string }
   | { type: 'compacting' }
   | { type: 'compacted'; tokensBefore?: number; tokensAfter?: number; summary?: string }
+  /** The model that answers, as the vendor names it. */
+  | { type: 'model'; name: string }
   | { type: 'context'; tokens: number; window: number }
   /** Whether work goes on in the background, which ending the process would lose. */
   | { type: 'background'; active: boolean }

@@ -10,6 +10,10 @@ export interface Message {
   turn?: string;
   /** Said while the turn went on: not its answer. */
   progress?: true;
+  /** The turn ended while the agent was still writing this. */
+  cutShort?: true;
+  /** A secret in it was replaced. */
+  masked?: true;
   stage?: string;
   percent?: number;
   attachments?: Attachment[];
@@ -46,6 +50,8 @@ export interface ApprovalRequest {
   options?: string[];
   command?: string;
   diff?: string;
+  /** What the answer `always` would let run unasked from now on. Without it, `always` only allows this one. */
+  always?: string;
 }
 
 type ApprovalState = 'pending' | 'allowed' | 'denied' | 'answered' | 'expired' | 'withdrawn';

@@ -3,6 +3,7 @@ import type { SearchRequest, SearchResult, ShowRequest, ShowResult } from './rec
 import type {
   Attachment,
   AuditRecord,
+  DetachedProcess,
   EngineSummary,
   Environment,
   Session,
@@ -27,6 +28,14 @@ interface DaemonStatus extends Build {
   pid: number;
   socket: string;
   url: string;
+}
+
+interface HistoryRequest {
+  before?: number;
+  after?: number;
+  limit?: number;
+  /** For an export: also mask values that only look secret by their label. */
+  maskGuesses?: boolean;
 }
 
 export interface HistoryPage {
@@ -64,6 +73,15 @@ export interface CompactResult extends Partial<Pick<Compaction, 'method' | 'toke
   /** `due` is what a dry run says of a session that it would compact. */
   state: 'done' | 'failed' | 'skipped' | 'queued' | 'due';
   reason?: string;
+}
+
+export interface ApprovalAnswer {
+  answer: string;
+  /**
+   * For a question. As `text`, the answer reaches the agent as written; as a `decision`, it is `allow` or `deny`.
+   * Left out, `allow` and `deny` are decisions unless the question offers them as options.
+   */
+  as?: 'text' | 'decision';
 }
 
 export interface UsageReport {
@@ -111,8 +129,15 @@ export interface Methods {
   'session.adopt': Method<SessionSettings & Launching & { conversation: string }, Session>;
   'session.set': Method<Ref & SessionSettings & Launching, Session>;
   'session.pin': Method<Ref & { text?: string; clear?: boolean }, Session>;
-  /** Stops what is running, or only the given `turn`, which may still be queued. */
-  'session.stop': Method<Ref & { turn?: string }, { stopped: boolean }>;
+  /**
+   * Stops what is running, or only the given `turn`, which may still be queued. Steers that the agent has not read yet
+   * are `withdrawn`. With `processes`, it also ends the programs that earlier turns left running.
+   */
+  'session.stop': Method<Ref & { turn?: string; processes?: boolean }, { stopped: boolean; withdrawn: Message[] }>;
+  /** The programs that the session's agent started and left running, such as a server. */
+  'session.processes': Method<Ref, { processes: DetachedProcess[] }>;
+  /** Takes back every `always` answer, so that the agent asks again. */
+  'session.revoke': Method<Ref, Session>;
   'session.clear': Method<Ref, Session>;
   'session.remove': Method<Ref, Session>;
   'session.handoff': Method<Ref & SessionSettings & Launching & { shareRecall?: boolean }, Session>;
@@ -131,7 +156,7 @@ export interface Methods {
   >;
   'message.list': Method<Ref & { before?: number; limit?: number }, { messages: Saved<Message>[]; more: boolean }>;
   /** The newest page, or the one that ends just `before` a seq, or the one that begins just `after` one. */
-  history: Method<Ref & { before?: number; after?: number; limit?: number }, HistoryPage>;
+  history: Method<Ref & HistoryRequest, HistoryPage>;
   /**
    * Replays the saved events after `after`, answers, and goes on with live ones. With no `session` it follows all of
    * them; with `records`, only the `session` and `removed` events of all of them. A connection has at most one
@@ -141,7 +166,7 @@ export interface Methods {
   unsubscribe: Method<{ session?: string }>;
 
   /** `answer` is `allow`, `always`, `deny`, or the answer to a question. With no `id`, the session's only one. */
-  'approval.answer': Method<Partial<Ref> & { id?: string; answer: string }, Saved<Approval>>;
+  'approval.answer': Method<Partial<Ref> & ApprovalAnswer & { id?: string }, Saved<Approval>>;
   /** Answers when a person has, or when it expired or was withdrawn. */
   'agent.ask': Method<Ref & { summary: string; question: string; options?: string[] }, Saved<Approval>>;
   'agent.status': Method<Ref & { message: string; stage?: string; percent?: number }>;

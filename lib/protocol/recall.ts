@@ -13,6 +13,8 @@ export interface RecallScope {
   cwd?: string;
   all?: boolean;
   file?: string;
+  /** With `project`, the other conversations of the session's workspace too. The owner must have allowed it. */
+  scope?: 'session' | 'project';
   helpers?: boolean;
 }
 
@@ -21,13 +23,25 @@ export interface RecallFilters {
   tool?: string;
   failed?: boolean;
   compacted?: boolean;
+  /** A file that was read or changed: its path, or the last parts of it. */
+  path?: string;
   /** `30d`, `2h` or an ISO date. */
   since?: string;
   until?: string;
 }
 
 export interface SearchRequest extends RecallScope, RecallFilters {
+  /** Words that must all be in one passage. A request has at most one of `q`, `ask`, `regex` and `query`. */
   q?: string;
+  /** A question, loose words or a pasted error. The best hits come first. */
+  ask?: string;
+  /** An RE2 pattern, matched against each line in any case. */
+  regex?: string;
+  /** Whatever an agent typed: it is taken as a pattern or as `ask`, and close hits fill up the exact ones. */
+  query?: string;
+  /** Give the conversation on one page, in place of hits. */
+  digest?: boolean;
+  oldest?: boolean;
   limit?: number;
   maxChars?: number;
   /** The id of the last hit of the previous page. */
@@ -51,6 +65,10 @@ export interface Hit {
   tool?: string;
   call?: string;
   failed?: boolean;
+  /** It holds only part of what was asked for. */
+  close?: boolean;
+  /** The user took this part of the conversation back, as by a rewind. */
+  abandoned?: boolean;
   text: string;
 }
 
@@ -60,6 +78,9 @@ export interface SearchResult {
   notice?: string;
   /** Given as `before`, this fetches the next page. */
   next?: string;
+  /** Where `q` found nothing: how many passages hold each of its terms. */
+  termCounts?: { term: string; passages: number }[];
+  digest?: string;
 }
 
 export interface ShowRequest extends RecallScope {
@@ -68,6 +89,8 @@ export interface ShowRequest extends RecallScope {
   context?: number;
   /** Where in the hit's text this page starts. */
   offset?: number;
+  /** In place of an `offset`: start the page at the part that answers this. */
+  query?: string;
   /** The size of the page: 20,000 characters unless said. */
   maxChars?: number;
 }

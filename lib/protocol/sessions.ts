@@ -5,6 +5,10 @@ export type EngineProtocol = Vendor | 'command' | 'openai';
 export const PERMISSIONS = ['read-only', 'ask', 'edits', 'full'] as const;
 export type Permissions = (typeof PERMISSIONS)[number];
 
+/** How far an agent may search: its own session, or every conversation of its workspace. */
+export const RECALL_REACHES = ['session', 'project'] as const;
+export type RecallReach = (typeof RECALL_REACHES)[number];
+
 /** `waiting` needs an answer; `terminal` is handed back to the vendor's own UI. */
 export type SessionState = 'idle' | 'running' | 'waiting' | 'compacting' | 'terminal';
 
@@ -22,7 +26,12 @@ export interface Session {
   cwd: string;
   engine: string;
   model: string | null;
+  /** The model that the vendor last used. */
+  runningModel: string | null;
   permissions: Permissions;
+  /** What `always` answers let run unasked, until the agent's process ends or they are taken back. */
+  alwaysAllowed: string[];
+  recall: RecallReach;
   /** Names of the stored secrets that the engine gets as environment variables. */
   secrets: string[];
   pins: string[];
@@ -42,6 +51,7 @@ export interface SessionSettings {
   /** An empty string goes back to the engine's own default. */
   model?: string;
   permissions?: Permissions;
+  recall?: RecallReach;
   secrets?: string[];
 }
 
@@ -55,6 +65,11 @@ export interface VendorConversation {
   home: string;
   /** Its current transcript file. */
   path: string;
+}
+
+export interface DetachedProcess {
+  pid: number;
+  command: string;
 }
 
 export interface EngineSummary {
@@ -90,7 +105,7 @@ export function contextLevel(percent: number): 'low' | keyof typeof CONTEXT_LEVE
 export function differingSetting(session: Session, settings: SessionSettings): string | undefined {
   const spelled = (value: string | string[] | null): string =>
     [value ?? ''].flat().toSorted().join().trim().normalize();
-  const key = (['name', 'cwd', 'engine', 'model', 'permissions', 'secrets'] as const).find((name) => {
+  const key = (['name', 'cwd', 'engine', 'model', 'permissions', 'recall', 'secrets'] as const).find((name) => {
     const wanted = settings[name];
     return wanted !== undefined && spelled(wanted) !== spelled(session[name]);
   });

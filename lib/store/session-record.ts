@@ -37,7 +37,7 @@ interface Checkpoint {
   through: number;
 }
 
-export interface SessionRecord extends Omit<Session, 'state' | 'contextPercent' | 'conversation'> {
+export interface SessionRecord extends Omit<Session, 'state' | 'contextPercent' | 'conversation' | 'alwaysAllowed'> {
   /** The `seq` of the last clear: the generation's events are those after it. */
   since: number;
   /** By engine name, as are `conversations` and `contextPercent`. */
