@@ -82,7 +82,7 @@ function fail(reply: FastifyReply, error: unknown): void {
   void reply.code(status).headers(headers).send(body);
 }
 
-const FLAGS = new Set(['failed', 'compacted', 'helpers', 'brief']);
+const FLAGS = new Set(['failed', 'compacted', 'helpers', 'brief', 'digest', 'oldest', 'perConversation']);
 const TRUTH: Record<string, boolean> = { '': true, '1': true, true: true, '0': false, false: false };
 
 /** A query string holds only text. What does not convert stays text, for the method to refuse by name. */

@@ -1,6 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { SearchResult } from '../../lib/protocol/recall.js';
-import { audit } from '../audit.js';
+import { audit, auditedQuery } from '../audit.js';
 import type { Daemon } from '../daemon.js';
 import type { Call } from '../methods/method.js';
 import { dispatch } from '../methods/table.js';
@@ -16,7 +16,7 @@ export async function searchOverHttp(
   try {
     call = callOf(daemon, request, reply);
   } catch (error) {
-    const query = typeof params.q === 'string' ? params.q : '';
+    const query = auditedQuery(params);
     await audit(daemon, undefined, { action: 'search', target: params.session, query, allowed: false });
     throw error;
   }

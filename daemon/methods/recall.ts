@@ -2,17 +2,19 @@ import path from 'node:path';
 import * as Type from 'typebox';
 import { hasCode, OctError } from '../../lib/protocol/errors.js';
 import { PASSAGE_KINDS, type RecallScope } from '../../lib/protocol/recall.js';
-import type { AuditRecord } from '../../lib/protocol/sessions.js';
-import { pageSize, parseQuery } from '../../lib/protocol/query.js';
+import { type AuditRecord, RECALL_REACHES } from '../../lib/protocol/sessions.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import { inRange, pageSize, parseQuery } from '../../lib/protocol/query.js';
 import type { Scope } from '../../lib/recall/scope.js';
 import { liesWithin } from '../../lib/transcripts/workspace.js';
-import { audit } from '../audit.js';
+import { audit, auditedQuery } from '../audit.js';
 import { findTarget, homesFor } from '../targets.js';
 import { absolutePath, count, flag, identifier, session, shape } from './fields.js';
 import { type Call, method, requireOwner } from './method.js';
 
 const text = Type.Optional(identifier);
-/** Their ranges are checked with the query, which names them. */
+/** `parseQuery` and `pageSize` check lengths and ranges, with clearer messages than a schema gives. */
+const query = Type.Optional(Type.String());
 const number = Type.Optional(Type.Number());
 
 const scopeFields = {
@@ -20,12 +22,19 @@ const scopeFields = {
   cwd: Type.Optional(absolutePath),
   all: flag,
   file: Type.Optional(absolutePath),
+  scope: Type.Optional(Type.Enum([...RECALL_REACHES])),
   helpers: flag,
 };
 
 const searchFields = shape({
   ...scopeFields,
-  q: Type.Optional(Type.String()),
+  q: query,
+  ask: query,
+  regex: query,
+  query,
+  path: Type.Optional(absolutePath),
+  digest: flag,
+  oldest: flag,
   kind: Type.Optional(Type.Array(Type.Enum([...PASSAGE_KINDS]), { maxItems: 100 })),
   tool: text,
   failed: flag,
@@ -39,13 +48,14 @@ const searchFields = shape({
   perConversation: flag,
 });
 
-const showFields = shape({ ...scopeFields, id: identifier, context: number, offset: count, maxChars: number });
+const showFields = shape({ ...scopeFields, id: identifier, context: number, offset: count, query, maxChars: number });
 
 export const recallMethods = [
   method('recall.search', 'agent', searchFields, (request, call) =>
-    guarded(request, { action: 'search', query: request.q ?? '' }, call, async (scope) => {
+    guarded(request, { action: 'search', query: auditedQuery(request) }, call, async (scope) => {
       // A bad request need not wait for the worker to hear so.
       parseQuery(request);
+      if (call.access.role !== 'owner') inRange('limit', request.limit ?? 1, 1, LIMITS.hits);
       pageSize(request);
       return call.daemon.searcher.run({ action: 'search', request, scope }, call);
     }),
