@@ -2,6 +2,7 @@ import { isFinal, type SessionEvent } from '../lib/protocol/events.js';
 import { encodeFrame } from '../lib/protocol/frames.js';
 import type { HistoryPage, Params } from '../lib/protocol/methods.js';
 import { scrubEvent } from '../lib/secrets/scrub-event.js';
+import { ScrubStream } from '../lib/secrets/stream.js';
 import type { Vault } from '../lib/secrets/vault.js';
 import type { Store } from '../lib/store/store.js';
 import type { Peer } from './peer.js';
@@ -25,10 +26,12 @@ export class Hub {
   }
 
   live(session: string): HistoryPage['live'] {
-    return this.#live.get(session);
+    const live = this.#live.get(session);
+    return live && { ...live, text: this.#vault.certainScrubber.scrub(live.text) };
   }
 
-  publish(event: SessionEvent): void {
+  publish(unscrubbed: SessionEvent): void {
+    const event = this.#scrub(unscrubbed);
     this.#trackLive(event);
     const topics = [
       event.session,
@@ -37,11 +40,16 @@ export class Hub {
     ];
     const peers = new Set(topics.flatMap((topic) => [...(this.#subscribers.get(topic) ?? [])]));
     if (peers.size === 0) return;
-    const line = this.#encode(event);
+    const line = encodeFrame({ event });
     for (const peer of peers) peer.push(line);
   }
 
+  /** Call this once a secret is stored. It masks the live text again, and tells clients to reload what they hold. */
   announceStale(): void {
+    for (const [session, { turn, text, activity }] of this.#live) {
+      this.publish({ type: 'delta', session, turn, text, reset: true });
+      this.publish({ type: 'activity', session, turn, text: this.#withoutCutSecret(activity) });
+    }
     const peers = new Set([...this.#subscribers.values()].flatMap((topic) => [...topic]));
     const line = this.#encode({ type: 'stale', session: '' });
     for (const peer of peers) peer.push(line);
@@ -82,9 +90,18 @@ export class Hub {
     peer.send(this.#encode({ type: 'activity', session: topic, turn, text: activity }));
   }
 
-  /** A passing event is scrubbed where it is made. A saved one may be older than a secret. */
   #encode(event: SessionEvent): string {
-    return encodeFrame({ event: 'seq' in event ? scrubEvent(this.#vault.scrubber, event) : event });
+    return encodeFrame({ event: this.#scrub(event) });
+  }
+
+  /** An event may be older than a secret. A session's record is not: it is scrubbed each time that it is viewed. */
+  #scrub(event: SessionEvent): SessionEvent {
+    return event.type === 'session' ? event : scrubEvent(this.#vault.certainScrubber, event);
+  }
+
+  /** A long activity line is shortened, and the cut may have left the first part of a secret. */
+  #withoutCutSecret(line: string): string {
+    return line.endsWith('…') ? `${new ScrubStream(this.#vault.certainScrubber).push(line.slice(0, -1))}…` : line;
   }
 
   #trackLive(event: SessionEvent): void {

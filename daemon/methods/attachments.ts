@@ -24,7 +24,7 @@ export const attachmentMethods = [
 
 /** Where an upload ends, whichever door it came through. */
 export async function saveUpload(
-  { daemon: { store, rates } }: Call,
+  { daemon: { store, rates, vault } }: Call,
   id: string,
   received: NamedFile[],
 ): Promise<Result<'attachment.commit'>> {
@@ -32,7 +32,8 @@ export async function saveUpload(
   rates.spend('files', id, received.length);
   rates.spend('bytes', id, size);
   const { cwd } = store.journal.get(id).record;
-  return { uploaded: await storeAttachments(cwd, received, (stored) => store.attachments.add(id, stored)) };
+  const masked = received.map(({ name, bytes }) => ({ name: vault.certainScrubber.scrub(name), bytes }));
+  return { uploaded: await storeAttachments(cwd, masked, (stored) => store.attachments.add(id, stored)) };
 }
 
 function pendingOf(call: Call): PendingUploads {

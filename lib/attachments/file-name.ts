@@ -6,11 +6,21 @@ const NAME_BYTES = 240;
 const EXTENSION_CHARACTERS = 16;
 /** What could forge a line of a message, drive a terminal or disguise an extension. */
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+/** A Mac screenshot's name has a narrow no-break space, which an agent would type back as an ordinary one. */
+const SPACES = /\p{Zs}/gu;
+const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]/g;
 const IMAGE_EXTENSION = /\.(png|jpe?g|gif|webp|bmp|tiff?|avif|hei[cf])$/i;
 
 /** As much of a sender's name for a file as is safe for one entry of a folder and for one line of text. */
 export function safeName(given: string): string {
-  const name = given.split(/[/\\]/).at(-1)!.replace(UNSAFE, '_').trim();
+  const name = given
+    .split(/[/\\]/)
+    .at(-1)!
+    .replace(UNSAFE, '_')
+    .replace(SPACES, ' ')
+    .replace(INVISIBLE, '')
+    .normalize()
+    .trim();
   if (/^(\.{0,2}|\.git)$/i.test(name)) return 'attachment';
   const extension = path.extname(name).length <= EXTENSION_CHARACTERS ? path.extname(name) : '';
   const stem = name.slice(0, name.length - extension.length);

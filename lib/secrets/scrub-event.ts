@@ -1,17 +1,36 @@
-import type { EventBody } from '../protocol/events.js';
+import type { EventBody, PassingEvent } from '../protocol/events.js';
 import type { Scrubber } from './scrubber.js';
 
-const TEXT_FIELDS = ['text', 'stage', 'summary', 'question', 'command', 'diff', 'error'] as const;
+/** Ids and fixed words, which clients compare and which hold nobody's text. Every other string is scrubbed. */
+const SAFE_FIELDS = new Set([
+  ...['id', 'session', 'turn', 'message', 'into', 'time'],
+  ...['type', 'role', 'state', 'kind', 'trigger', 'method', 'purpose', 'engine'],
+]);
 
-export function scrubEvent<Event extends EventBody>(scrubber: Scrubber, event: Event): Event {
-  const scrubbed: Record<string, unknown> = { ...event };
-  for (const field of TEXT_FIELDS) {
-    const text = scrubbed[field];
-    if (typeof text === 'string') scrubbed[field] = scrubber.scrub(text);
+/** Returns the same object if it holds no secret. A message that did hold one is marked as `masked`. */
+export function scrubEvent<Event extends EventBody | PassingEvent>(scrubber: Scrubber, event: Event): Event {
+  // A turn's `answer` is the id of a message, and an approval's is text.
+  const isSafe = (field: string): boolean => SAFE_FIELDS.has(field) || (field === 'answer' && event.type === 'turn');
+  const scrubbed = mapFields(event, (value, field) =>
+    typeof value === 'string' && isSafe(field) ? value : scrubValue(scrubber, value),
+  );
+  return scrubbed !== event && event.type === 'message' ? { ...scrubbed, masked: true } : scrubbed;
+}
+
+function scrubValue(scrubber: Scrubber, value: unknown): unknown {
+  if (typeof value === 'string') return scrubber.scrub(value);
+  if (typeof value !== 'object' || value === null) return value;
+  return mapFields(value, (item) => scrubValue(scrubber, item));
+}
+
+/** Copies the object or array only if `change` alters one of its values. */
+function mapFields<Value extends object>(value: Value, change: (item: unknown, field: string) => unknown): Value {
+  let copy: Value | undefined;
+  for (const [field, item] of Object.entries(value)) {
+    const changed = change(item, field);
+    if (changed === item) continue;
+    copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Value;
+    Object.assign(copy, { [field]: changed });
   }
-  if (event.type === 'approval') {
-    if (event.options) scrubbed.options = event.options.map((option) => scrubber.scrub(option));
-    if (event.answer) scrubbed.answer = scrubber.scrub(event.answer);
-  }
-  return scrubbed as Event;
+  return copy ?? value;
 }

@@ -8,17 +8,25 @@ import { StoredValues } from './detectors/stored.js';
 import { tokens } from './detectors/tokens.js';
 import { spellingsOf } from './spellings.js';
 
-const WELL_KNOWN = [tokens, privateKeys, ...LABELS.map(labelled)];
-/** Text in which each redaction lays bare another, this many times over, is hidden whole. */
+const GUESSES = LABELS.map(labelled);
+const WELL_KNOWN = [tokens, privateKeys, ...GUESSES];
+/** Masking one secret can reveal the start of another. Following that only so far keeps the cost linear. */
 const MAX_ROUNDS = 8;
 
-/** Hides stored values, oct's own keys and well-known kinds of credential. */
+/** Masks certain secrets (stored values, prefixed tokens, private keys) and values guessed from a label. */
 export class Scrubber {
-  readonly #detectors: Detector[];
+  #detectors: Detector[];
 
   constructor(values: string[]) {
     const spellings = values.flatMap((value) => value.split(REDACTED)).flatMap(spellingsOf);
     this.#detectors = spellings.length > 0 ? [new StoredValues(spellings), ...WELL_KNOWN] : WELL_KNOWN;
+  }
+
+  /** A scrubber that masks only the certain secrets. */
+  withoutGuesses(): Scrubber {
+    const certain = new Scrubber([]);
+    certain.#detectors = this.#detectors.filter((detector) => !GUESSES.includes(detector));
+    return certain;
   }
 
   /** Where the secrets are: sorted, and neither overlapping nor touching. A marker already in the text is none. */
@@ -44,10 +52,10 @@ export class Scrubber {
 
   /** What lies between secrets is searched again, as it will stand between markers, so a second scrub finds nothing. */
   #search(text: string, offset: number, spans: Span[], round = 1): void {
+    if (round > MAX_ROUNDS) return;
     const found: Span[] = [];
     for (const detector of this.#detectors) detector.find(text, found);
     if (found.length === 0) return;
-    if (round === MAX_ROUNDS) found.push({ start: 0, end: text.length });
     let rest = 0;
     for (const { start, end } of mergeSpans(found)) {
       this.#search(text.slice(rest, start), offset + rest, spans, round + 1);

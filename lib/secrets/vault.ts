@@ -9,11 +9,14 @@ const VARIABLE_NAME = /^[A-Za-z_]\w{0,99}$/;
 /** A shorter value would be scrubbed out of ordinary words. */
 const SHORTEST_VALUE = 4;
 
-/** The stored secrets, and the scrubber that knows them. */
+/** The stored secrets, and the scrubbers that know them. */
 export class Vault {
   /** Every value, past ones too. The array is replaced whenever they change. */
   values: string[] = [];
+  /** Masks certain and guessed secrets: for recall, export, notifications and logs. */
   scrubber = new Scrubber([]);
+  /** Masks only certain secrets: for the chat and approvals, which are never altered on a guess. */
+  certainScrubber = this.scrubber.withoutGuesses();
 
   readonly #table: SecretTable;
   #current = new Map<string, SecretRow>();
@@ -74,5 +77,6 @@ export class Vault {
     this.#current = new Map(rows.flatMap((row) => (row.name === null ? [] : [[row.name, row]])));
     this.values = [...new Set(rows.map(({ value }) => value))];
     this.scrubber = new Scrubber(this.values);
+    this.certainScrubber = this.scrubber.withoutGuesses();
   }
 }
