@@ -4,7 +4,7 @@ import { OctError } from '../protocol/errors.js';
 import type { Approval, ApprovalRequest, Saved } from '../protocol/events.js';
 import type { Scribe } from './scribe.js';
 
-const DEFAULT_SECONDS = 3600;
+export const APPROVAL_SECONDS = 3600;
 const SHORT_ANSWERS = new Map(Object.entries({ y: 'allow', yes: 'allow', a: 'always', n: 'deny', no: 'deny' }));
 
 type Ending = Pick<Approval, 'state' | 'answer'>;
@@ -24,7 +24,7 @@ interface Pending extends Question {
 export class Approvals {
   readonly #pending = new Map<string, Pending>();
 
-  ask(scribe: Scribe, request: ApprovalRequest, turn: string | undefined, seconds = DEFAULT_SECONDS): Question {
+  ask(scribe: Scribe, request: ApprovalRequest, turn: string | undefined, seconds = APPROVAL_SECONDS): Question {
     const approval: Approval = {
       type: 'approval',
       id: randomBytes(4).toString('hex'),

@@ -6,7 +6,7 @@ import type { EngineEvent, EngineProcess, Launch } from '../engines/engine.js';
 import { engineFor } from '../engines/registry.js';
 import type { ApprovalRequest } from '../protocol/events.js';
 import type { SessionRecord } from '../store/session-record.js';
-import { answerOf, type Question } from './approvals.js';
+import { answerOf, APPROVAL_SECONDS, type Question } from './approvals.js';
 import { recordContext } from './context-gauge.js';
 import type { Plan } from './plan.js';
 import { Scribe } from './scribe.js';
@@ -76,6 +76,7 @@ export class EngineRun {
       permissions: session.permissions,
       conversation: current().conversations[session.engine]?.id,
       purpose: this.purpose,
+      approvalSeconds: this.plan.config.approvalSeconds ?? APPROVAL_SECONDS,
       instructions: vendor ? INSTRUCTIONS : '',
       tools: { ...ownProgram('oct-mcp'), env: identity },
       hook: ownProgram('oct-hook', '--own'),

@@ -1,5 +1,6 @@
 import type { EngineConfig } from '../config/config.js';
 import type { ApprovalRequest, FinalTurnState, Role, TokenUsage } from '../protocol/events.js';
+import type { Json } from '../protocol/json.js';
 import type { Environment, Permissions } from '../protocol/sessions.js';
 
 interface Program {
@@ -20,6 +21,8 @@ export interface Launch {
   conversation: string | undefined;
   /** `maintenance` only compacts, with every tool and MCP server off. */
   purpose: 'chat' | 'maintenance';
+  /** How long a person has to answer an approval. A vendor must wait at least this long. */
+  approvalSeconds: number;
   instructions: string;
   /** oct's MCP server. Its `env` holds a key, so it must reach no argument list and no file. */
   tools: Program & { env: Environment };
@@ -58,6 +61,8 @@ export type EngineEvent =
   | { type: 'input_seen'; id: string }
   /** One of the user's hooks turned the input away, before or after `input_seen`. The vendor may have `kept` it even so. */
   | { type: 'input_blocked'; id: string; reason: string; kept?: true }
+  /** The vendor will save a record with this id in its transcript, for an input or a reply. See `receiptIn`. */
+  | { type: 'receipt'; id: string }
   /** Part of the text being written. `reset` drops the parts so far, which will never be completed. */
   | { type: 'delta'; text: string; reset?: true }
   /** A whole block of public text. It `continues` the one before, or is `interim` and known not to be the answer. */
@@ -107,6 +112,8 @@ export interface Engine {
   /** Present when the vendor keeps the conversation, and so has a transcript and compacts by itself. */
   vendor?: {
     acceptsFocus: boolean;
+    /** The id of the `receipt` event that announced this record of its transcript, if one could have. */
+    receiptIn?(record: Json): string | undefined;
     /** The arguments that open a conversation in the vendor's own terminal UI. */
     resumeArguments(conversation: string, model: string | undefined): string[];
   };
