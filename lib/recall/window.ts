@@ -1,82 +1,99 @@
-// Which part of a long passage to show.
-import type { Span } from '../protocol/spans.js';
+// Chooses which part of a long passage to show. Everything here takes time linear in the passage's length.
+import { mergeSpans, type Span } from '../protocol/spans.js';
 import { CUT, findTerm, type Term } from '../protocol/terms.js';
-import type { Scrubbed } from './match.js';
+import { findErrorLines } from './ranking/error-lines.js';
 
 /** How far an edge may move to fall between lines or words. */
 const SNAP_CHARACTERS = 100;
 const BRIEF_LINE_CHARACTERS = 240;
+/** A smaller window is not divided, since its parts would be too short to read. */
+const SMALLEST_DIVIDED_WINDOW = 400;
+const SEPARATOR = `\n${CUT}\n`;
 
-/** At most `size` characters round as many terms as fit. Only in the smallest windows do the marks come on top. */
-export function windowOf({ text, folded }: Scrubbed, terms: Term[], size: number): string {
-  if (text.length <= size) return text;
-  const marks = 2 * CUT.length;
-  const longest = Math.max(0, ...terms.map(({ spellings }) => spellings[0]!.length));
-  const room = size - marks >= Math.max(longest, marks) ? size - marks : size;
-  return cutAround(text, densest(folded, terms, room), room, { start: 0, end: text.length });
+/** A scrubbed passage. */
+export interface Searchable {
+  text: string;
+  /** The same text, ready for `findTerm`. */
+  folded: string;
+  /** The start of the call that an output answers. */
+  call?: string;
+  failed?: boolean;
 }
 
-/** The lines that hold a term, or the first line if there are no terms. */
-export function matchingLines({ text, folded }: Scrubbed, terms: Term[], size: number): string {
+export interface Window {
+  text: string;
+  /** Present if something was left out: the stretches that are shown, and the length of the whole. */
+  cut?: { shown: Span[]; length: number };
+}
+
+/**
+ * At most `size` characters round the rarest terms. A failed run also shows its first error and its end, and so does
+ * any output in which no term points elsewhere. Only in the smallest windows do the marks come on top.
+ */
+export function chooseWindow({ text, folded, call, failed }: Searchable, terms: Term[], size: number): Window {
+  if (text.length <= size) return { text };
+  const present = rarestFirst(folded, terms);
+  const longest = Math.max(0, ...present.map(({ spellings }) => spellings[0]!.length));
+  const isLog = failed === true || (call !== undefined && present.length === 0);
+  if (!isLog || size < Math.max(SMALLEST_DIVIDED_WINDOW, 4 * longest)) {
+    const room = roomWithin(size, longest);
+    const [error] = failed && present.length === 0 ? findErrorLines(text) : [];
+    return joinParts(text, [widen(text, error ?? findFocus(folded, present, room), room)]);
+  }
+  const [error] = failed ? findErrorLines(text) : [];
+  const focuses = present.length > 0 ? [findFocus(folded, present, size / 4), error] : [error ?? { start: 0, end: 0 }];
+  const end = { start: text.length, end: text.length };
+  return divide(text, [...focuses.filter((focus) => focus !== undefined), end], size);
+}
+
+/** At most `size` characters round the first of a pattern's matches. */
+export function windowAround(text: string, matches: Span[], size: number): Window {
+  if (text.length <= size) return { text };
+  const [first = { start: 0, end: 0 }] = matches;
+  return joinParts(text, [widen(text, first, roomWithin(size, Math.min(first.end - first.start, size / 2)))]);
+}
+
+/** The lines that hold a term, or the first line if there are no terms. A failed run then gives its error lines. */
+export function chooseLines({ text, folded, failed }: Searchable, terms: Term[], size: number): Window {
+  return linesAround(text, terms.length === 0 && failed ? findErrorLines(text) : matchesOf(folded, terms), size);
+}
+
+/** The lines in which `matches` lie, as far as they fit. The matches must be in order. */
+export function linesAround(text: string, matches: Iterable<Span>, size: number): Window {
   const room = Math.min(size, BRIEF_LINE_CHARACTERS);
-  const next = occurrences(folded, terms);
   const lines: string[] = [];
-  const first = Math.max(0, text.search(/\S/));
-  let [match, length] = [earliest(next) ?? ({ start: first, end: first } as Span | undefined), 0];
-  while (match) {
-    const start = match.start === 0 ? 0 : text.lastIndexOf('\n', match.start - 1) + 1;
-    const end = (text.indexOf('\n', match.end) + 1 || text.length + 1) - 1;
-    const line = cutAround(text, match, room, { start, end });
+  const shown: Span[] = [];
+  let [length, lineEnd] = [0, -1];
+  for (const match of orFirstWord(text, matches)) {
+    if (match.start <= lineEnd) continue;
+    const lineStart = match.start === 0 ? 0 : text.lastIndexOf('\n', match.start - 1) + 1;
+    lineEnd = (text.indexOf('\n', match.end) + 1 || text.length + 1) - 1;
+    const part = widen(text, match, room, { start: lineStart, end: lineEnd });
+    const line = `${part.start > lineStart ? CUT : ''}${text.slice(part.start, part.end)}${part.end < lineEnd ? CUT : ''}`;
     length += line.length + 1;
-    if (lines.length > 0 && length + CUT.length > size) return [...lines, CUT].join('\n');
+    if (lines.length > 0 && length + CUT.length > size) {
+      lines.push(CUT);
+      break;
+    }
     lines.push(line);
-    advance(next, folded, end);
-    match = earliest(next);
+    shown.push(part);
+    if (lineEnd === text.length) break;
   }
-  return lines.join('\n');
+  const brief = lines.join('\n');
+  return brief.includes(CUT) ? { text: brief, cut: { shown, length: text.length } } : { text: brief };
 }
 
-/** Each term's next occurrence, for as long as it has one. */
-type Occurrences = Map<Term, Span>;
-
-function occurrences(folded: string, terms: Term[]): Occurrences {
-  const next: Occurrences = new Map(terms.map((term) => [term, { start: -1, end: -1 }]));
-  advance(next, folded, 0);
-  return next;
+/** The given stretches of `text` in their order there, with a mark wherever something is left out. */
+export function joinParts(text: string, parts: Span[]): Window {
+  const shown = mergeSpans(parts.map(({ start, end }) => ({ start, end })));
+  const [cutsStart, cutsEnd] = [shown[0]!.start > 0, shown.at(-1)!.end < text.length];
+  if (shown.length === 1 && !cutsStart && !cutsEnd) return { text };
+  const body = shown.map(({ start, end }) => text.slice(start, end)).join(SEPARATOR);
+  return { text: `${cutsStart ? CUT : ''}${body}${cutsEnd ? CUT : ''}`, cut: { shown, length: text.length } };
 }
 
-function advance(next: Occurrences, folded: string, from: number): void {
-  for (const [term, { start }] of next) {
-    if (start >= from) continue;
-    const span = findTerm(term, folded, from);
-    if (span) next.set(term, span);
-    else next.delete(term);
-  }
-}
-
-function earliest(next: Occurrences): Span | undefined {
-  let first: Span | undefined;
-  for (const span of next.values()) if (!first || span.start < first.start) first = span;
-  return first;
-}
-
-/** The first stretch of at most `size` characters that holds the most terms. */
-function densest(folded: string, terms: Term[], size: number): Span {
-  const next = occurrences(folded, terms);
-  let [best, most] = [earliest(next) ?? { start: 0, end: 0 }, 1];
-  while (next.size > most) {
-    const spans = [...next.values()].sort((a, b) => a.end - b.end);
-    const { start } = earliest(next)!;
-    const inside = spans.filter(({ end }) => end - start <= size);
-    if (inside.length > most) [best, most] = [{ start, end: inside.at(-1)!.end }, inside.length];
-    // A better stretch must reach at least to the term that comes after the first `most`.
-    advance(next, folded, Math.max(start + 1, (spans[most]?.end ?? 0) - size));
-  }
-  return best;
-}
-
-/** What follows a match mostly says more than what leads to it, and gets more of the room. */
-function cutAround(text: string, focus: Span, size: number, bounds: Span): string {
+/** At most `size` characters round `focus`. What follows a match mostly says more, and gets more of the room. */
+export function widen(text: string, focus: Span, size: number, bounds: Span = { start: 0, end: text.length }): Span {
   const spare = Math.max(0, size - (focus.end - focus.start));
   let start = Math.max(bounds.start, Math.min(focus.start - Math.floor(spare / 3), bounds.end - size));
   let end = Math.min(bounds.end, start + size);
@@ -86,9 +103,112 @@ function cutAround(text: string, focus: Span, size: number, bounds: Span): strin
   if (end < bounds.end && newline >= 0) end = Math.max(focus.end, end - snap) + newline;
   if (splitsPair(text, start)) start++;
   if (splitsPair(text, end)) end--;
-  return `${start > bounds.start ? CUT : ''}${text.slice(start, end)}${end < bounds.end ? CUT : ''}`;
+  return { start, end };
 }
 
 export function splitsPair(text: string, at: number): boolean {
   return at > 0 && text.codePointAt(at - 1)! > 0xffff;
 }
+
+/** The characters that are left of `size` beside the marks, unless that would be too few for the match. */
+function roomWithin(size: number, matchLength: number): number {
+  const marks = 2 * CUT.length;
+  return size - marks >= Math.max(matchLength, marks) ? size - marks : size;
+}
+
+/** Shares `size` among several places. The first counts double, and one that another part shows takes no share. */
+function divide(text: string, focuses: Span[], size: number): Window {
+  const room = size - 2 * CUT.length - (focuses.length - 1) * SEPARATOR.length;
+  const share = Math.floor(room / (focuses.length + 1));
+  const parts = focuses.map((focus, index) => widen(text, focus, index === 0 ? 2 * share : share));
+  const [first] = parts as [Span];
+  const covered = focuses.findIndex(({ start, end }, index) => index > 0 && start >= first.start && end <= first.end);
+  return covered < 0 ? joinParts(text, parts) : divide(text, focuses.toSpliced(covered, 1), size);
+}
+
+/** The terms that the text holds. Counting stops early, since a term that often is common enough. */
+function rarestFirst(folded: string, terms: Term[]): Term[] {
+  const counted = terms.map((term) => {
+    let count = 0;
+    for (let span = findTerm(term, folded); span && count < 100; span = findTerm(term, folded, span.end)) count++;
+    return { term, count };
+  });
+  return counted
+    .filter(({ count }) => count > 0)
+    .sort((a, b) => a.count - b.count)
+    .map(({ term }) => term);
+}
+
+/** The first stretch of at most `size` characters that holds all the terms, or else as many of the rarest as can be. */
+function findFocus(folded: string, terms: Term[], size: number): Span {
+  let focus = (terms[0] && findTerm(terms[0], folded)) ?? { start: 0, end: 0 };
+  const together = terms.slice(0, 1);
+  for (const term of terms.slice(1)) {
+    const stretch = findTogether(folded, [...together, term], size, focus.start - size);
+    if (!stretch) continue;
+    together.push(term);
+    focus = stretch;
+  }
+  return focus;
+}
+
+function findTogether(folded: string, terms: Term[], size: number, from: number): Span | undefined {
+  const next = new Occurrences(folded, terms, Math.max(0, from));
+  while (next.spans.length === terms.length) {
+    const start = Math.min(...next.spans.map((span) => span.start));
+    const end = Math.max(...next.spans.map((span) => span.end));
+    if (end - start <= size) return { start, end };
+    next.skipTo(Math.max(start + 1, end - size));
+  }
+  return undefined;
+}
+
+/** The first match of any term in each line. */
+function* matchesOf(folded: string, terms: Term[]): Generator<Span> {
+  const next = new Occurrences(folded, terms, 0);
+  while (next.spans.length > 0) {
+    const first = next.spans.reduce((a, b) => (b.start < a.start ? b : a));
+    yield first;
+    next.skipTo(folded.indexOf('\n', first.end) + 1 || folded.length);
+  }
+}
+
+function* orFirstWord(text: string, matches: Iterable<Span>): Generator<Span> {
+  let found = false;
+  for (const match of matches) {
+    found = true;
+    yield match;
+  }
+  const first = Math.max(0, text.search(/\S/));
+  if (!found) yield { start: first, end: first };
+}
+
+/** Each term's next occurrence, for as long as it has one. No part of the text is searched twice for one term. */
+class Occurrences {
+  readonly #folded: string;
+  readonly #next: Map<Term, Span>;
+
+  constructor(folded: string, terms: Term[], from: number) {
+    this.#folded = folded;
+    this.#next = new Map(terms.map((term) => [term, { start: -1, end: -1 }]));
+    this.skipTo(from);
+  }
+
+  get spans(): Span[] {
+    return [...this.#next.values()];
+  }
+
+  skipTo(from: number): void {
+    for (const [term, { start }] of this.#next) {
+      if (start >= from) continue;
+      const span = findTerm(term, this.#folded, from);
+      if (span) this.#next.set(term, span);
+      else this.#next.delete(term);
+    }
+  }
+}
+
+export const windowOf = (passage: Searchable, terms: Term[], size: number): string =>
+  chooseWindow(passage, terms, size).text;
+export const matchingLines = (passage: Searchable, terms: Term[], size: number): string =>
+  chooseLines(passage, terms, size).text;

@@ -1,0 +1,63 @@
+// Ranks conversations: each one's own BM25 score, added to that of its best passage.
+import { sourceOf, weighSource } from './intent.js';
+import type { Question } from './question.js';
+import { type Candidate, type Ranked, rarity, scorePassages, type Statistics } from './rank.js';
+
+const SATURATION = 1.5;
+const LENGTH_EFFECT = 0.6;
+/** One passage that repeats a word counts for less than several that return to it. */
+const COUNTED_PER_PASSAGE = 2;
+const DATE_WEIGHT = 0.6;
+
+interface Conversation<Item extends Candidate> {
+  best: Ranked<Item>;
+  counts: number[];
+  /** Of its candidates. It stands in for the conversation's length. */
+  characters: number;
+}
+
+/** The best passage of each conversation, with the conversation's score, best first. */
+export function rankConversations<Item extends Candidate>(
+  question: Question,
+  candidates: Item[],
+  statistics: Statistics,
+): Ranked<Item>[] {
+  const conversations = groupByConversation(question, scorePassages(question, candidates, statistics));
+  const average = conversations.reduce((sum, { characters }) => sum + characters, 0) / conversations.length;
+  const weights = question.terms.map(({ weight }, term) => {
+    const holding = conversations.filter(({ counts }) => counts[term]! > 0.3).length;
+    return weight * rarity(holding, conversations.length + 1);
+  });
+  const ownScores = conversations.map(({ best, counts, characters }) => {
+    const damping = SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * characters) / (average || 1));
+    const score = counts.reduce((sum, count, term) => sum + (weights[term]! * count) / (count + damping), 0);
+    return score * (1 + DATE_WEIGHT * (question.date?.fit(best.candidate.time) ?? 0));
+  });
+  // The two scores have different scales, so each counts as a share of its highest.
+  const topOwn = ownScores.reduce((a, b) => Math.max(a, b), Number.MIN_VALUE);
+  const topPassage = conversations.reduce((top, { best }) => Math.max(top, best.score), Number.MIN_VALUE);
+  return conversations
+    .map(({ best }, at) => ({ ...best, score: best.score / topPassage + ownScores[at]! / topOwn }))
+    .sort((a, b) => b.score - a.score || b.candidate.time - a.candidate.time);
+}
+
+function groupByConversation<Item extends Candidate>(
+  question: Question,
+  passages: Ranked<Item>[],
+): Conversation<Item>[] {
+  const conversations = new Map<string, Conversation<Item>>();
+  for (const passage of passages) {
+    const { candidate, score, counts } = passage;
+    const conversation = conversations.get(candidate.conversation) ?? {
+      best: passage,
+      counts: counts.map(() => 0),
+      characters: 0,
+    };
+    conversations.set(candidate.conversation, conversation);
+    if (score > conversation.best.score) conversation.best = passage;
+    const weight = weighSource(sourceOf(candidate), question.intents) ** 2;
+    counts.forEach((count, term) => (conversation.counts[term]! += weight * Math.min(count, COUNTED_PER_PASSAGE)));
+    conversation.characters += candidate.text.length;
+  }
+  return [...conversations.values()];
+}

@@ -1,0 +1,43 @@
+// What ranking knows of English. Text in other languages is still ranked, by its words as they are.
+import { stemmer } from 'stemmer';
+
+const STOP_WORDS: ReadonlySet<string> = new Set(
+  `a about after again all also am an and any anything are as at be because been before being but by came can come could
+  d did didn do does doesn doing don done during each earlier ever exact exactly for from gave get gets give given go
+  going got had has have having he her here him his how i if in into is isn it its just kind know let ll m many me mention
+  mentioned might much my no not of off on once one onto or our out over please previous previously put re really recall
+  regarding remember remind s she should so some something still such t than that the their them then there these they
+  this those though to too up us ve very was wasn we were what when where whether which while who whom whose why will with
+  would you your`.split(/\s+/),
+);
+
+/** A question says "did I buy" where the record says "I bought", and no stemmer joins those. */
+const IRREGULAR_FORMS: readonly string[][] = `begin began begun, break broke, bring brought, build built, buy bought,
+  catch caught, child children, choose chose, draw drew, drink drank, drive drove, eat ate eaten, fall fell, feed fed,
+  feel felt, fight fought, find found, fly flew flown, forget forgot, freeze froze, grow grew, hang hung, hear heard,
+  hide hid hidden, hold held, keep kept, leave left, lend lent, lose lost, make made, meet met, pay paid, ride rode,
+  run ran, say said, see saw seen, sell sold, send sent, sing sang sung, sleep slept, speak spoke, spend spent,
+  steal stole, swim swam, take took, teach taught, tell told, think thought, throw threw, wake woke, wear wore worn,
+  win won, write wrote written, rewrite rewrote rewritten`
+  .split(',')
+  .map((forms) => forms.trim().split(' '));
+
+export function isStopWord(word: string): boolean {
+  return STOP_WORDS.has(word);
+}
+
+/** The stems of a word and of its irregular forms. */
+export function stemsOf(word: string): string[] {
+  const stem = stemmer(word);
+  const forms = IRREGULAR_FORMS.find((known) => known.includes(word) || known[0] === stem) ?? [];
+  return [...new Set([stem, ...forms.map((form) => stemmer(form))])];
+}
+
+/** What every word with this stem starts with. The stemmer writes "copy" as "copi", and "coding" as "code". */
+export function prefixesOf(stem: string): string[] {
+  if (stem.endsWith('bl') && stem.length > 4) return [stem.slice(0, -1)];
+  if (!/[iey]$/.test(stem) || stem.length < 3) return [stem];
+  const root = stem.slice(0, -1);
+  if (root.length >= 5) return [root];
+  return stem.endsWith('e') ? [stem, `${root}ing`] : [`${root}i`, `${root}y`];
+}

@@ -1,0 +1,46 @@
+// Reads whatever an agent typed: words, a sentence, a pasted error or a pattern for grep.
+import { RE2JS } from 're2js';
+import { parseQuestion, type Question } from './question.js';
+
+/** What is seldom in prose or in an error message. A pipe with spaces round it is a shell's or a table's. */
+const PATTERN_SIGN =
+  /[^\s|]\|[^\s|]|\\\||\.[*+?]|\\[bdswSW.([]|\[[^\]\s]*\w-\w[^\]\s]*\]|\[\[:|\][*+]|\{\d+,\d*\}|^\^|\S\$$|\w\?\w/;
+/** Classes, escapes and counts, none of which is a word to look for. */
+const PATTERN_SYNTAX = /\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\[a-zA-Z]|\{[\d,]+\}|\(\?[a-z]*[:)]|\.[*+?]/g;
+
+export interface FreeQuery {
+  /** Valid RE2, if the query reads as a pattern. */
+  pattern?: string;
+  /** It orders the pattern's matches, and finds what is close when there are few. */
+  question: Question;
+}
+
+export function readQuery(text: string): FreeQuery {
+  const query = text.trim();
+  if (query.includes('\n') || !PATTERN_SIGN.test(query)) return { question: parseQuestion(query) };
+  const pattern = fromGrep(query);
+  if (!isUseful(pattern)) return { question: { ...parseQuestion(wordsOf(query)), isPattern: true } };
+  return { pattern, question: { ...parseQuestion(wordsOf(pattern)), isPattern: true } };
+}
+
+function wordsOf(pattern: string): string {
+  return pattern.replace(PATTERN_SYNTAX, ' ').replaceAll('\\', '');
+}
+
+/** In plain grep, `\|` and `\(` are operators and `|` and `(` are text. RE2 has it the other way round. */
+function fromGrep(query: string): string {
+  const pattern = query.replace(/\\[<>]/g, String.raw`\b`);
+  const tokens: string[] = pattern.match(/\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\?./gs) ?? [];
+  if (!tokens.includes(String.raw`\|`) || tokens.includes('|')) return pattern;
+  const swapped = (token: string): string => (token.length === 1 ? `\\${token}` : token.slice(1));
+  return tokens.map((token) => (/^\\?[|(){}+?]$/.test(token) ? swapped(token) : token)).join('');
+}
+
+function isUseful(pattern: string): boolean {
+  try {
+    // A pattern that matches the empty line matches nearly every line.
+    return !RE2JS.compile(pattern).matcher('').find();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,139 @@
+// Decides which ranked passages make a page, and how much of each is shown.
+import { RE2JS } from 're2js';
+import { RECALL_DEFAULTS } from '../../protocol/recall.js';
+import type { Span } from '../../protocol/spans.js';
+import { joinParts, linesAround, type Searchable, widen, type Window, windowAround } from '../window.js';
+import { readQuery } from './free-query.js';
+import { PIECE_CHARACTERS, TermCounter } from './pieces.js';
+import { type Candidate, type Ranked, scorePassages } from './rank.js';
+
+/** What a hit's heading takes of a budget, and what the mark of a cut does. */
+const HEADING_CHARACTERS = 70;
+const MARK_CHARACTERS = 25;
+/** Small pieces find more, and large ones more often hold the whole answer. So the best few are widened. */
+const WIDENED_SHARES = [0.14, 0.11, 0.09];
+/** A passage's second and third pieces must be this much better than a new passage to take its room. */
+const FURTHER_PIECE_WEIGHT = 0.9;
+
+export interface PageSize {
+  limit: number;
+  /** For each hit. */
+  maxChars?: number;
+  /** For all hits together, with their headings. */
+  budget?: number;
+  brief?: boolean;
+}
+
+export interface PageEntry<Item extends Candidate> {
+  candidate: Item;
+  window: Window;
+  close: boolean;
+}
+
+/** The first passages of `ranked` with none skipped, so that the next page can go on after the last one. */
+export function fillPage<Item extends Candidate>(ranked: Ranked<Item>[], size: PageSize): PageEntry<Item>[] {
+  const { limit, maxChars, budget = Infinity, brief } = size;
+  const first = ranked.slice(0, limit);
+  const windows =
+    brief || maxChars !== undefined || budget === Infinity
+      ? cutAlike(first, maxChars ?? RECALL_DEFAULTS.hitCharacters, budget, brief)
+      : shareBudget(first, budget);
+  return windows.map((window, at) => ({ candidate: first[at]!.candidate, window, close: first[at]!.close }));
+}
+
+function cutAlike(ranked: Ranked<Candidate>[], size: number, budget: number, brief?: boolean): Window[] {
+  const windows: Window[] = [];
+  let left = budget;
+  for (const entry of ranked) {
+    const window = brief ? bestLines(entry, size) : bestParts(entry, size);
+    left -= overheadOf(entry.candidate) + window.text.length;
+    if (left < 0 && windows.length > 0) break;
+    windows.push(window);
+  }
+  return windows;
+}
+
+function bestLines({ candidate, spans }: Ranked<Candidate>, size: number): Window {
+  return linesAround(
+    candidate.text,
+    candidate.matches?.length ? candidate.matches : spans.map(({ focus }) => focus).sort((a, b) => a.start - b.start),
+    size,
+  );
+}
+
+/** As many of its best pieces as fit, each widened by an equal share of the room that is left. */
+function bestParts({ candidate: { text }, spans }: Ranked<Candidate>, size: number): Window {
+  if (text.length <= size) return { text };
+  const parts = spans.slice(0, Math.floor(size / (1.25 * PIECE_CHARACTERS + MARK_CHARACTERS)));
+  if (parts.length === 0) return windowAround(text, [spans[0]!.focus], size);
+  const share = Math.floor(size / parts.length) - MARK_CHARACTERS;
+  return joinParts(
+    text,
+    parts.map((part) => widen(text, part, share)),
+  );
+}
+
+/** Takes pieces in the order of their scores until the budget is spent. If there are few, they all grow. */
+function shareBudget(ranked: Ranked<Candidate>[], budget: number): Window[] {
+  const chosen: Span[][] = [];
+  const further: { at: number; span: Span; score: number }[] = [];
+  let left = budget;
+  const take = (at: number, parts: Span[]): boolean => {
+    const { candidate } = ranked[at]!;
+    const cost = costOf(candidate, parts) - (chosen[at] ? costOf(candidate, chosen[at]) : 0);
+    if (cost > left && chosen.length > 0) return false;
+    left -= cost;
+    chosen[at] = parts;
+    return true;
+  };
+  const takeFurther = (above: number): void => {
+    further.sort((a, b) => a.score - b.score);
+    while (further.length > 0 && further.at(-1)!.score >= above) {
+      const { at, span } = further.pop()!;
+      take(at, [...chosen[at]!, span]);
+    }
+  };
+  for (const [at, { candidate, spans, score }] of ranked.entries()) {
+    takeFurther(score);
+    const best = spans[0]!;
+    const width = Math.max(best.end - best.start, Math.floor(budget * (WIDENED_SHARES[at] ?? 0)));
+    if (!take(at, [widen(candidate.text, best, width)])) break;
+    further.push(...spans.slice(1).map((span) => ({ at, span, score: span.score * FURTHER_PIECE_WEIGHT })));
+  }
+  takeFurther(0);
+  chosen.forEach((parts, at) => {
+    const [best, ...others] = parts as [Span];
+    const extra = Math.min(RECALL_DEFAULTS.hitCharacters, Math.floor(left / Math.min(3, chosen.length - at)));
+    if (extra > 0) take(at, [widen(ranked[at]!.candidate.text, best, best.end - best.start + extra), ...others]);
+  });
+  return chosen.map((parts, at) => joinParts(ranked[at]!.candidate.text, parts));
+}
+
+function costOf(candidate: Candidate, parts: Span[]): number {
+  const { text, cut } = joinParts(candidate.text, parts);
+  return overheadOf(candidate) + text.length + (cut ? MARK_CHARACTERS + 12 * cut.shown.length : 0);
+}
+
+function overheadOf({ call = '' }: Candidate): number {
+  return HEADING_CHARACTERS + call.length;
+}
+
+/** Where a page of `size` characters starts so as to show the part that answers `query`. */
+export function openingOffset(passage: Searchable, query: string, size: number): number {
+  const { text } = passage;
+  const { pattern, question } = readQuery(query);
+  const matches = pattern === undefined ? [] : findFirstMatch(pattern, passage);
+  const candidate = { ...passage, kind: 'reply', time: 0, conversation: '', position: 0, matches } as const;
+  // Within one passage, a term is as rare as the pieces that hold it are few.
+  const pieces = new TermCounter(question.terms).findPieces(passage);
+  const holding = question.terms.map((_, term) => pieces.filter(({ counts }) => counts[term]! > 0).length);
+  const [best] = scorePassages(question, [candidate], { passages: text.length / PIECE_CHARACTERS + 1, holding });
+  if (!best || text.length <= size) return 0;
+  // A little of what leads up to it is shown, but it must be in sight at the top of the page.
+  return widen(text, best.spans[0]!.focus, Math.min(size, 2 * PIECE_CHARACTERS)).start;
+}
+
+function findFirstMatch(pattern: string, { text }: Searchable): Span[] {
+  const matcher = RE2JS.compile(pattern, RE2JS.CASE_INSENSITIVE | RE2JS.MULTILINE).matcher(text);
+  return matcher.find() ? [{ start: matcher.start(), end: matcher.end() }] : [];
+}

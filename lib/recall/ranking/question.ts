@@ -1,0 +1,99 @@
+// Turns a question, loose words or a pasted error into weighted terms.
+import { fold, parseTerms, REDACTED, type Term } from '../../protocol/terms.js';
+import { type DateHint, findDateHint } from './dates.js';
+import { isStopWord, prefixesOf, stemsOf } from './english.js';
+import { findIntents, type Intent } from './intent.js';
+
+const MAX_TERMS = 24;
+/** The weight of a word that names the intent or the date, and not the subject. */
+const LABEL_WEIGHT = 0.3;
+/** Words joined by punctuation, as in a path, a flag or a version. */
+const COMPOUND = /[\p{L}\p{M}\p{N}]+(?:(?:[-_./]|::?)[\p{L}\p{M}\p{N}]+)*/gu;
+const QUOTED = /["“`]([^"“”`\n]{3,120})["”`]/g;
+const CAMEL_CASE = /(?<=\p{Ll})(?=\p{Lu})/u;
+const UNSPACED_SCRIPT = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}ー]+)/u;
+
+export interface QuestionTerm extends Term {
+  weight: number;
+  /** For a word: a word of the text with one of these stems is a full match. Other terms match in full anywhere. */
+  stems?: string[];
+  /** It repeats other terms as a phrase or a compound, so a passage can hold all of the question without it. */
+  joined?: boolean;
+}
+
+export interface Question {
+  /** In the order in which they were asked. */
+  terms: QuestionTerm[];
+  intents: Intent[];
+  date?: DateHint;
+  /** The words were taken from a pattern, so only what the pattern matches is an exact hit. */
+  isPattern?: boolean;
+}
+
+export function parseQuestion(typed: string, now = Date.now()): Question {
+  const text = typed.toWellFormed().replaceAll(REDACTED, ' ');
+  const intents = findIntents(fold(text));
+  const date = findDateHint(text, now);
+  const collect = (keeps: (word: string) => boolean): QuestionTerm[] =>
+    [...text.matchAll(COMPOUND)].flatMap(({ 0: compound, index }) => {
+      const isDate = date !== undefined && index >= date.words.start && index < date.words.end;
+      const isLabel = intents.some(({ labels }) => labels?.test(fold(compound)));
+      return termsOf(compound, keeps, isDate || isLabel ? LABEL_WEIGHT : 1);
+    });
+  let terms = collect((word) => word.length > 1 && !isStopWord(word));
+  if (terms.length === 0) terms = collect(() => true);
+  if (terms.length === 0) terms = parseTerms(text).map((term) => ({ ...term, weight: 1 }));
+  for (const [, phrase = ''] of text.matchAll(QUOTED)) if (/\S\s+\S/.test(phrase)) terms.push(joinedTerm(phrase, 1));
+  return { terms: mostTelling(terms), intents, date };
+}
+
+/** A compound counts as a whole and by its words, since the asker may have spelled it a little differently. */
+function termsOf(compound: string, keeps: (word: string) => boolean, weight: number): QuestionTerm[] {
+  const words = compound.split(/[-_./:]+/).flatMap((part) => part.split(CAMEL_CASE));
+  const parts = words.flatMap((word) => word.split(UNSPACED_SCRIPT)).filter(Boolean);
+  const partWeight = weight / Math.sqrt(words.length);
+  const terms = parts.flatMap((part) => {
+    if (UNSPACED_SCRIPT.test(part)) return pairsOf(part).map((pair) => ({ ...literalTerm(pair), weight: partWeight }));
+    return keeps(fold(part)) ? [wordTerm(fold(part), partWeight)] : [];
+  });
+  if (words.length === 1) return terms;
+  return [{ ...joinedTerm(compound, weight * 0.7), joined: terms.length > 0 }, ...terms];
+}
+
+/** Scripts without spaces between words are matched by each two characters in a row. */
+function pairsOf(run: string): string[] {
+  const characters = Array.from(run);
+  return characters.length < 2 ? characters : characters.slice(1).map((second, index) => characters[index] + second);
+}
+
+function wordTerm(word: string, weight: number): QuestionTerm {
+  if (!/^[a-z]+$/.test(word)) {
+    const term = literalTerm(word);
+    return { ...term, weight, stems: term.spellings };
+  }
+  const stems = stemsOf(word);
+  const spellings = stems.flatMap(prefixesOf);
+  if (!spellings.some((prefix) => word.startsWith(prefix))) spellings.push(word);
+  const pattern = spellings.length === 1 ? spellings[0]! : new RegExp(spellings.join('|'), 'g');
+  return { spellings, pattern, weight, stems };
+}
+
+function joinedTerm(text: string, weight: number): QuestionTerm {
+  return { ...literalTerm(text), weight, joined: true };
+}
+
+function literalTerm(text: string): Term {
+  return parseTerms(`"${text.replaceAll('„', ' ')}"`)[0]!;
+}
+
+/** Each term once. Of too many, as in a pasted log, the longest are kept, since long words are mostly the rare ones. */
+function mostTelling(terms: QuestionTerm[]): QuestionTerm[] {
+  const distinct = new Map<string, QuestionTerm>();
+  for (const term of terms) {
+    const key = term.spellings.toSorted().join();
+    if (term.weight > (distinct.get(key)?.weight ?? 0)) distinct.set(key, term);
+  }
+  const worth = ({ spellings, weight }: QuestionTerm): number => weight * Math.min(12, spellings[0]!.length);
+  const kept = new Set([...distinct.values()].sort((a, b) => worth(b) - worth(a)).slice(0, MAX_TERMS));
+  return [...distinct.values()].filter((term) => kept.has(term));
+}

@@ -1,0 +1,241 @@
+// Ranks passages by BM25 over their pieces. It sees only scrubbed text, so no rank can depend on a secret.
+import type { PassageKind } from '../../protocol/recall.js';
+import type { Span } from '../../protocol/spans.js';
+import { matchable } from '../../protocol/terms.js';
+import { chooseWindow, type Searchable, widen } from '../window.js';
+import { sourceOf, weighLooks, weighSource } from './intent.js';
+import { type Piece, PIECE_CHARACTERS, TermCounter } from './pieces.js';
+import type { Question } from './question.js';
+
+/** BM25's two constants: how soon repeats of a term stop counting, and how much a short piece gains. */
+const SATURATION = 0.8;
+const LENGTH_EFFECT = 0.4;
+/** What a term that a piece lacks still earns when it is in the call, elsewhere in the passage, or in a neighbour. */
+const CONTEXT_CREDIT = { call: 0.7, passage: 0.35, neighbour: 0.35 };
+const NEIGHBOURS = 3;
+const PHRASE_CREDIT = 0.4;
+const FAILURE_WEIGHT = 1.15;
+const DATE_WEIGHT = 0.6;
+const PIECES_PER_PASSAGE = 3;
+/** A pattern's match says more by itself than a word does, so it needs less round it. */
+const MATCH_CHARACTERS = 300;
+
+export interface Candidate extends Searchable {
+  kind: PassageKind;
+  tool?: string;
+  time: number;
+  conversation: string;
+  /** It rises through the conversation. Only the order counts. */
+  position: number;
+  /** The agent still has it, so it comes last. */
+  inContext?: boolean;
+  /** Where the query's pattern matches the text, in order. */
+  matches?: Span[];
+}
+
+export interface Statistics {
+  /** How many passages were searched. */
+  passages: number;
+  /** For each term, how many of them hold it. Without this, the candidates must be all that hold any term. */
+  holding?: number[];
+}
+
+export interface ScoredSpan extends Span {
+  score: number;
+  /** The match or the rarest term in it, for a window too small for all of it. */
+  focus: Span;
+}
+
+export interface Ranked<Item extends Candidate> {
+  candidate: Item;
+  score: number;
+  /** It holds only part of what was asked for. */
+  close: boolean;
+  /** Its best pieces, best first. */
+  spans: ScoredSpan[];
+  /** For each term, how often the passage holds it. */
+  counts: number[];
+}
+
+interface Counted<Item extends Candidate> {
+  candidate: Item;
+  pieces: Piece[];
+  counts: number[];
+  callCounts: number[];
+}
+
+/** Best first. A pattern's matches come before what is only close, and what the agent still has comes last. */
+export function rankPassages<Item extends Candidate>(
+  question: Question,
+  candidates: Item[],
+  statistics: Statistics,
+): Ranked<Item>[] {
+  const ranked = joinCallsToOutputs(scorePassages(question, candidates, statistics));
+  const tier = ({ candidate, close }: Ranked<Item>): number =>
+    (candidate.inContext ? 1 : 0) + (question.isPattern && close ? 2 : 0);
+  const order = (a: Ranked<Item>, b: Ranked<Item>): number =>
+    tier(a) - tier(b) ||
+    b.score - a.score ||
+    b.candidate.time - a.candidate.time ||
+    b.candidate.position - a.candidate.position;
+  return dropRepeats(ranked.sort(order)).sort(order);
+}
+
+/** Every candidate that holds a term or a match, in the order of its conversation. */
+export function scorePassages<Item extends Candidate>(
+  question: Question,
+  candidates: Item[],
+  statistics: Statistics,
+): Ranked<Item>[] {
+  const counter = new TermCounter(question.terms);
+  const counted = candidates
+    .map((candidate) => countTerms(candidate, counter, question))
+    .filter(({ pieces }) => pieces.length > 0)
+    .sort(({ candidate: a }, { candidate: b }) =>
+      a.conversation === b.conversation ? a.position - b.position : a.conversation < b.conversation ? -1 : 1,
+    );
+  const weights = question.terms.map(({ weight }, term) => {
+    const holding = statistics.holding?.[term] ?? counted.filter(({ counts }) => counts[term]! > 0.3).length;
+    return weight * rarity(holding, statistics.passages);
+  });
+  const matchRarity = weighMatches(candidates, statistics.passages);
+  return counted.map(({ candidate, pieces, counts, callCounts }, at) => {
+    const context = creditContext(counted, at);
+    const weight =
+      weighSource(sourceOf(candidate), question.intents) *
+      (candidate.failed ? FAILURE_WEIGHT : 1) *
+      (1 + DATE_WEIGHT * (question.date?.fit(candidate.time) ?? 0));
+    const spans = pieces
+      .map((piece) => {
+        const { start, end } = piece;
+        const looks = weighLooks(candidate.text.slice(start, end), question.intents);
+        return {
+          start,
+          end,
+          focus: focusOf(piece, candidate, weights),
+          score: weight * looks * (scorePiece(piece, context, weights) + matchRarity(candidate, piece)),
+        };
+      })
+      .sort((a, b) => b.score - a.score)
+      .slice(0, 4 * PIECES_PER_PASSAGE);
+    const holdsAll = question.terms.every(
+      ({ joined, weight }, term) => joined || weight < 0.5 || counts[term]! + callCounts[term]! > 0,
+    );
+    const close = question.isPattern ? !candidate.matches?.length : !holdsAll;
+    return { candidate, score: spans[0]!.score, close, spans, counts };
+  });
+}
+
+/** BM25's inverse document frequency. */
+export function rarity(holding: number, total: number): number {
+  return Math.log(1 + (Math.max(total, holding) - holding + 0.5) / (holding + 0.5));
+}
+
+function countTerms<Item extends Candidate>(candidate: Item, counter: TermCounter, question: Question): Counted<Item> {
+  const { text, call = '', matches = [] } = candidate;
+  const callCounts = counter.countIn({ text: call, folded: matchable(call) }, { start: 0, end: call.length }).counts;
+  let pieces = counter.findPieces(candidate).filter(({ counts }) => counts.some(Boolean));
+  const counts = question.terms.map((_, term) => pieces.reduce((sum, piece) => sum + piece.counts[term]!, 0));
+  if (matches.length > 0) {
+    pieces = spansAround(text, matches).map((span) => counter.countIn(candidate, span));
+  } else if (candidate.failed || (pieces.length === 0 && callCounts.some(Boolean))) {
+    // The lines that say how a run went seldom repeat the words that it is remembered by.
+    const outcome = chooseWindow(candidate, [], 1.5 * PIECE_CHARACTERS).cut?.shown ?? [{ start: 0, end: text.length }];
+    if (pieces.length > 0 || callCounts.some(Boolean))
+      pieces.push(...outcome.map((span) => counter.countIn(candidate, span)));
+  }
+  return { candidate, pieces, counts, callCounts };
+}
+
+function spansAround(text: string, matches: Span[]): Span[] {
+  const spans: Span[] = [];
+  for (const match of matches) {
+    if (match.start >= (spans.at(-1)?.end ?? 0)) spans.push(widen(text, match, MATCH_CHARACTERS));
+  }
+  return spans;
+}
+
+/** Of a pattern's alternatives, the one that matches least often says most. Matches count as alike by how they start. */
+function weighMatches(candidates: Candidate[], passages: number): (candidate: Candidate, piece: Span) => number {
+  const shapesIn = ({ folded, matches = [] }: Candidate, within?: Span): string[] =>
+    matches
+      .filter(({ start }) => !within || (start >= within.start && start < within.end))
+      .map(({ start, end }) => folded.slice(start, Math.min(end, start + 12)).replace(/\d/g, '0'));
+  const holding = new Map<string, number>();
+  for (const candidate of candidates) {
+    for (const shape of new Set(shapesIn(candidate))) holding.set(shape, (holding.get(shape) ?? 0) + 1);
+  }
+  return (candidate, piece) =>
+    Math.max(0, ...shapesIn(candidate, piece).map((shape) => rarity(holding.get(shape)!, passages)));
+}
+
+/** For each term, the share of its weight that any piece of this passage earns from what is round it. */
+function creditContext(counted: Counted<Candidate>[], at: number): number[] {
+  const { candidate, counts, callCounts } = counted[at]!;
+  return counts.map((count, term) => {
+    let credit = Math.max(
+      CONTEXT_CREDIT.call * Math.min(1, callCounts[term]!),
+      CONTEXT_CREDIT.passage * Math.min(1, count),
+    );
+    for (let other = Math.max(0, at - NEIGHBOURS); other <= at + NEIGHBOURS; other++) {
+      const neighbour = counted[other];
+      if (other === at || neighbour?.candidate.conversation !== candidate.conversation) continue;
+      // A long neighbour holds many words by chance.
+      const focus = Math.min(1, 3 / neighbour.pieces.length) ** 0.5;
+      const nearness = 1 - (Math.abs(other - at) - 1) / (NEIGHBOURS + 1);
+      credit = Math.max(credit, CONTEXT_CREDIT.neighbour * nearness * focus * Math.min(1, neighbour.counts[term]!));
+    }
+    return credit;
+  });
+}
+
+function scorePiece({ start, end, counts, phrases }: Piece, context: number[], weights: number[]): number {
+  const damping = SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * (end - start)) / PIECE_CHARACTERS);
+  return weights.reduce((score, weight, term) => {
+    const own = (counts[term]! * (SATURATION + 1)) / (counts[term]! + damping);
+    return score + weight * (Math.max(own, context[term]!) + (phrases[term] ? PHRASE_CREDIT : 0));
+  }, 0);
+}
+
+function focusOf({ start, end, firsts }: Piece, { matches }: Candidate, weights: number[]): Span {
+  let [focus, heaviest] = [{ start, end: start }, 0];
+  firsts.forEach((first, term) => {
+    if (first && weights[term]! > heaviest) [focus, heaviest] = [first, weights[term]!];
+  });
+  return matches?.find((match) => match.start >= start && match.start < end) ?? focus;
+}
+
+/** An output is shown with the start of its call. If that is the whole call, the call needs no hit of its own. */
+function joinCallsToOutputs<Item extends Candidate>(inOrder: Ranked<Item>[]): Ranked<Item>[] {
+  const waiting = new Map<string, Ranked<Item>>();
+  const joined = new Set<Ranked<Item>>();
+  for (const entry of inOrder) {
+    const { kind, text, call, conversation } = entry.candidate;
+    if (kind === 'tool_call' && text.length <= PIECE_CHARACTERS) waiting.set(`${conversation} ${text}`, entry);
+    const caller = waiting.get(`${conversation} ${call}`);
+    if (kind !== 'tool_output' || !caller || joined.has(caller)) continue;
+    joined.add(caller);
+    entry.close &&= caller.close;
+    entry.score = entry.spans[0]!.score = Math.max(entry.score, caller.score);
+  }
+  return inOrder.filter((entry) => !joined.has(entry));
+}
+
+/** A file that was read five times, or a test that failed alike five times, is shown once. */
+function dropRepeats<Item extends Candidate>(bestFirst: Ranked<Item>[]): Ranked<Item>[] {
+  const seen = new Set<string>();
+  return bestFirst.flatMap((entry) => {
+    const { text, call = '', kind } = entry.candidate;
+    // A short output, such as "ok", says something new under each call.
+    const prefix =
+      kind === 'tool_output' && sourceOf(entry.candidate) !== 'read' && text.length < PIECE_CHARACTERS ? call : '';
+    const spans: ScoredSpan[] = [];
+    for (const span of entry.spans) {
+      const key = prefix + text.slice(span.start, span.end);
+      if (seen.has(key) || spans.length === PIECES_PER_PASSAGE) continue;
+      seen.add(key);
+      spans.push(span);
+    }
+    return spans.length === 0 ? [] : [{ ...entry, spans, score: spans[0]!.score }];
+  });
+}
