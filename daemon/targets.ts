@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { sameFolder } from '../lib/config/paths.js';
 import type { Chat } from '../lib/conversation/chat.js';
 import { OctError } from '../lib/protocol/errors.js';
 import { newestFirst, VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
@@ -85,7 +86,7 @@ export async function chooseTarget(asker: Asker, cwd: string | undefined, writab
 async function mostRecent(asker: Asker, cwd: string | undefined, writable: boolean): Promise<Target | undefined> {
   const { sessions } = asker.daemon;
   for (const directory of cwd === undefined ? [] : new Set([cwd, gitRoot(cwd) ?? cwd])) {
-    const here = sessions.records.filter((record) => record.cwd === directory).sort(newestFirst);
+    const here = sessions.records.filter((record) => sameFolder(record.cwd, directory)).sort(newestFirst);
     const conversation = writable ? undefined : await newestInTerminal(asker, directory, here);
     if (conversation && conversation.updated > (here[0]?.updated ?? '')) {
       const holder = sessions.holderOf(conversation.id);

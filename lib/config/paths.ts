@@ -54,11 +54,23 @@ export function claudeStateFile(env: Variables): string {
   return resolve(env.CLAUDE_CONFIG_DIR || userHome(env), '.claude.json');
 }
 
-/** One that is gone stays as it is written. */
+/** With links followed, and accents spelled as they are on disk. One that is gone stays as it is written. */
 export function realFolder(folder: string): string {
-  try {
-    return realpathSync.native(folder);
-  } catch {
-    return folder;
+  return existingFolder(folder) ?? folder;
+}
+
+/** macOS may keep an accent apart from its letter (NFD) on disk, while programs record the two as one (NFC). */
+export function sameFolder(one: string, other: string): boolean {
+  return one === other || one.normalize() === other.normalize();
+}
+
+function existingFolder(folder: string): string | undefined {
+  for (const spelling of new Set([folder, folder.normalize('NFD'), folder.normalize('NFC')])) {
+    try {
+      return realpathSync.native(spelling);
+    } catch {
+      continue;
+    }
   }
+  return undefined;
 }

@@ -2,6 +2,7 @@ import { realFolder } from '../config/paths.js';
 import { OctError } from '../protocol/errors.js';
 import type { Environment, SessionSettings, VendorConversation } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
+import { readModel } from '../transcripts/tail.js';
 import { readTitle } from '../transcripts/title.js';
 import { engineConfig } from './installation.js';
 import { titleOf } from './message.js';
@@ -33,10 +34,12 @@ export function adoptedSession(
   // Nobody is signed in where the sample lies, so it is carried on in the user's own home, from its history.
   const carriedOnIn = home === services.paths.sample ? installation.home : { vendor, path: home, named };
   const ref = { id, vendor, home };
+  const transcript = { ...ref, path: conversation.path };
   return {
     ...record,
     cwd: settings.cwd === undefined ? realFolder(conversation.cwd) : record.cwd,
-    title: titleOf(services.vault.scrubber.scrub(readTitle({ path: conversation.path, vendor }))) || null,
+    title: titleOf(services.vault.scrubber.scrub(readTitle(transcript))) || null,
+    runningModel: readModel(transcript) ?? null,
     installations: { [engine]: { ...installation, home: carriedOnIn } },
     conversations: { [engine]: { ...ref, fingerprint: '', cursor: 0, synced: '' } },
     used: [ref],

@@ -1,6 +1,6 @@
 import { asObject, asString, isObject } from '../protocol/json.js';
 import { withoutSearches } from './own-searches.js';
-import { type Call, displayed } from './passage.js';
+import { type Call, type CallKind, displayed } from './passage.js';
 
 const SHELL_TOOLS = new Set([
   'bash',
@@ -18,21 +18,25 @@ const SHELL_TOOLS = new Set([
 /** Arguments that steer the vendor's machinery and say nothing of the work. */
 const PLUMBING = new Set(['yield_time_ms', 'max_output_tokens', 'timeout_ms', 'timeout']);
 const MAX_DEPTH = 32;
+/** Shell tools whose input is no shell command: they talk to a running one, or take JavaScript. */
+const WITHOUT_COMMAND = new Set(['BashOutput', 'write_stdin', 'exec']);
 
 const RECALL_TOOL = /^(?:mcp__)?oct(?:__|\.)recall$/;
 const RECALL_IN_SCRIPT = /\btools(?:\.|\[["'])mcp__oct__recall\b|\bcmd["']?: ?["'`].{0,400}\boct[- ]recall\b/;
 
-export function describeCall(tool: string, input: unknown): Call {
+export function describeCall(tool: string, input: unknown, kind: CallKind = 'other', id = ''): Call {
   const values = displayed(argumentValues(input, 0).join('\n'));
-  const call = { tool, text: values ? `${tool} ${values}` : tool, recall: RECALL_TOOL.test(tool) };
-  if (!SHELL_TOOLS.has(tool.toLowerCase()) || !(values.includes('recall') || values.includes('/search'))) return call;
+  const call: Call = { id, tool, kind, text: values ? `${tool} ${values}` : tool, recall: RECALL_TOOL.test(tool) };
+  if (kind !== 'command') return call;
+  const script = displayed(scriptOf(input));
+  if (!WITHOUT_COMMAND.has(tool)) call.command = script;
+  if (!values.includes('recall') && !values.includes('/search')) return call;
   // What else such a script did is told by the calls that it made.
   if (tool === 'exec') return { ...call, recall: RECALL_IN_SCRIPT.test(values) };
-  const script = displayed(scriptOf(input));
   const rest = withoutSearches(script);
   if (rest === script) return call;
   return rest
-    ? { ...call, text: call.text.replace(script, () => rest), alsoSearches: true }
+    ? { ...call, text: call.text.replace(script, () => rest), command: call.command && rest, alsoSearches: true }
     : { ...call, recall: true };
 }
 

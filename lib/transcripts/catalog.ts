@@ -6,6 +6,7 @@ import { withFile } from './file.js';
 import type { Head } from './format.js';
 import { FORMATS } from './formats.js';
 import { readHead } from './head.js';
+import { readLastTime, readMove } from './tail.js';
 
 export interface Home {
   vendor: Vendor;
@@ -21,7 +22,10 @@ export interface Transcript {
   readonly id: string;
   /** The same for every copy of it, and its own for each file of a conversation. */
   readonly name: string;
+  /** These three are cached until the file changes. */
   head?: Head;
+  workspace?: string;
+  lastTime?: number;
   /** Its change time when it was last examined, and the round in which that was. */
   changed?: number;
   round?: number;
@@ -89,6 +93,8 @@ export function transcriptAt(home: Home, file: string): Transcript | undefined {
     id,
     name: revert ?? id,
     head: undefined,
+    workspace: undefined,
+    lastTime: undefined,
     changed: undefined,
     round: undefined,
     linked: false,
@@ -103,7 +109,7 @@ export function doubtHeads(): void {
 /** Asks after its file, and forgets the head of one that has changed. */
 export function examine(transcript: Transcript): fs.Stats | undefined {
   const stats = statOf(transcript.path);
-  if (stats?.ctimeMs !== transcript.changed) transcript.head = undefined;
+  if (stats?.ctimeMs !== transcript.changed) transcript.head = transcript.workspace = transcript.lastTime = undefined;
   transcript.changed = stats ? settledTime(stats) : NaN;
   transcript.round = round;
   transcript.linked = stats !== undefined && stats.nlink > 1;
@@ -120,6 +126,17 @@ export function headOf(transcript: Transcript): Head | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The folder that its conversation is in now. */
+export function workspaceOf(transcript: Transcript): string | undefined {
+  const first = headOf(transcript)?.cwd;
+  return first && (transcript.workspace ??= readMove(transcript, first) ?? first);
+}
+
+/** The time of its last record, since copying or touching a file changes the time at which it was `modified`. */
+export function updatedAt(transcript: Transcript, modified: number): number {
+  return Math.min(modified, (transcript.lastTime ??= readLastTime(transcript) ?? Infinity));
 }
 
 export function isHelper(transcript: Transcript): boolean {

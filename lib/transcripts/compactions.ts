@@ -1,9 +1,8 @@
 import path from 'node:path';
-import type { Json } from '../protocol/json.js';
 import type { TranscriptFile } from './file.js';
 import { type Compacted, type Format, timeOf } from './format.js';
 import { displayed } from './passage.js';
-import { entriesAfter, entriesBefore, type Entry, readBatches } from './records.js';
+import { entriesAfter, entriesBefore, readBatches, recordsOf } from './records.js';
 
 /** How far the records that tell of one compaction may lie apart. */
 const REACH = 4 * 1024 * 1024;
@@ -32,8 +31,4 @@ export function* findCompactions(
       return { ...found, key, time: timeOf(record) ?? 0, start, summary: displayed(found.summary ?? '') || undefined };
     });
   }
-}
-
-function* recordsOf(entries: Iterable<Entry>): Generator<Json> {
-  for (const { record } of entries) yield record;
 }

@@ -1,5 +1,6 @@
+import { sameFolder } from '../config/paths.js';
 import type { VendorConversation } from '../protocol/sessions.js';
-import { examine, headOf, type Home, isHelper, listHome, type Transcript } from './catalog.js';
+import { examine, headOf, type Home, isHelper, listHome, type Transcript, updatedAt, workspaceOf } from './catalog.js';
 import { ancestorsOf, currentOf, distinct, filesOf, looseHelpers } from './lineage.js';
 import { pacer } from './pace.js';
 import { readTitle, type Scrub, shortTitle } from './title.js';
@@ -36,7 +37,7 @@ export async function findConversations(
 export async function listConversations(homes: Home[], listing: Listing = {}): Promise<VendorConversation[]> {
   const { cwd, except } = listing;
   const isHere = (transcript: Transcript): boolean =>
-    cwd === undefined || readingsOf(headOf(transcript)?.cwd, cwd).includes(cwd);
+    cwd === undefined || readingsOf(workspaceOf(transcript), cwd).some((folder) => sameFolder(folder, cwd));
   const found = await conversationsWhere(homes, (transcript) => !except?.has(transcript.id) && isHere(transcript));
   return newestFirst(
     found,
@@ -58,7 +59,10 @@ export async function conversationFiles({ id, engine, home }: VendorConversation
   return [...new Set([...transcripts.map((transcript) => transcript.path), ...own.flatMap(filesOf)])];
 }
 
-async function transcriptsWhere(homes: Home[], test: (transcript: Transcript) => boolean): Promise<Transcript[]> {
+export async function transcriptsWhere(
+  homes: Home[],
+  test: (transcript: Transcript) => boolean,
+): Promise<Transcript[]> {
   const pause = pacer();
   const found: Transcript[] = [];
   for (const home of homes) {
@@ -97,15 +101,22 @@ async function newestFirst(
     if (stats) dated.push([transcript, stats.mtimeMs]);
     await pause();
   }
-  const conversations: VendorConversation[] = [];
-  for (const [transcript, updated] of dated.sort((a, b) => b[1] - a[1])) {
-    if (conversations.length >= limit) break;
+  const newest: [Transcript, number][] = [];
+  for (const [transcript, modified] of dated.sort((a, b) => b[1] - a[1])) {
+    // No record is newer than its file, so the remaining files need not be read.
+    if (newest.length >= limit && modified <= (newest[limit - 1]?.[1] ?? Infinity)) break;
     await pause();
     if (!isWanted(transcript)) continue;
+    const updated = updatedAt(transcript, modified);
+    newest.splice(newest.findLastIndex(([, other]) => other >= updated) + 1, 0, [transcript, updated]);
+  }
+  const conversations: VendorConversation[] = [];
+  for (const [transcript, updated] of newest.slice(0, limit)) {
+    await pause();
     conversations.push({
       id: transcript.id,
       engine: transcript.vendor,
-      cwd: headOf(transcript)?.cwd ?? '',
+      cwd: workspaceOf(transcript) ?? '',
       title: (scrub && shortTitle(readTitle(transcript), scrub)) || null,
       updated: new Date(updated).toISOString(),
       home: transcript.home,

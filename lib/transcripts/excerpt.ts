@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Json } from '../protocol/json.js';
 import type { Vendor } from '../protocol/sessions.js';
+import type { TurnMark } from './branches.js';
 import type { TranscriptFile } from './file.js';
 import { type Format, timeOf } from './format.js';
 import { FORMATS } from './formats.js';
@@ -12,6 +13,7 @@ import { readSideFile, sideFilePaths, sideFileStamp } from './side-files.js';
 /** How far an output may lie from its call, and a copy from its original. */
 const CALL_REACH = 8 * 1024 * 1024;
 const NEIGHBOUR_REACH = 4 * 1024 * 1024;
+const LATER_RECORDS = 500;
 const DATED_NEIGHBOURS = 8;
 const NOTE_PREFIX = '[oct recall]';
 /** What oct puts ahead of a message for a vendor that missed some. */
@@ -28,6 +30,8 @@ export class Excerpt implements Surroundings {
   /** The latest one so far. */
   compaction?: Mark;
   damaged = false;
+  /** The places so far at which the conversation can branch. */
+  readonly turns: TurnMark[] = [];
   /** The side files that were asked for, each with its stamp. */
   readonly sideFiles: Record<string, string> = {};
 
@@ -39,6 +43,9 @@ export class Excerpt implements Surroundings {
   readonly #calls = new Map<string, { call: Call; end: number }>();
   readonly #earlierCalls: Iterator<Entry>;
   #batch!: Batch;
+  /** What has been parsed beyond the batch. It is kept so that many looks ahead cost no more than one. */
+  #ahead: Entry[] = [];
+  #furtherAhead?: Iterator<Entry>;
   #at = 0;
   #needs = Infinity;
   #started?: number;
@@ -58,6 +65,8 @@ export class Excerpt implements Surroundings {
     for (const batch of readBatches(this.#file, this.#start, this.#end)) {
       const passages: Passage[] = [];
       this.#batch = batch;
+      this.#ahead = this.#ahead.filter(({ start }) => start >= batch.end);
+      if (this.#ahead.length === 0) this.#furtherAhead = undefined;
       this.damaged ||= batch.damaged;
       for (this.#at = 0; this.#at < batch.entries.length; this.#at++) this.#read(this.#entry, passages);
       yield passages;
@@ -81,10 +90,13 @@ export class Excerpt implements Surroundings {
   }
 
   *later(): Generator<Json> {
-    const { entries, end } = this.#batch;
+    const { entries } = this.#batch;
     const limit = this.#entry.end + NEIGHBOUR_REACH;
-    for (let at = this.#at + 1; at < entries.length; at++) yield entries[at]!.record;
-    for (const entry of entriesAfter(this.#file, end, limit)) yield entry.record;
+    for (let at = this.#at + 1, last = this.#at + LATER_RECORDS; at <= last; at++) {
+      const entry = entries[at] ?? this.#entryAhead(at - entries.length);
+      if (!entry || entry.start >= limit) return;
+      yield entry.record;
+    }
   }
 
   sideFile(name: string): string | undefined {
@@ -95,6 +107,15 @@ export class Excerpt implements Surroundings {
       if (content) return content.text;
     }
     return undefined;
+  }
+
+  /** Counted from the end of the batch. */
+  #entryAhead(index: number): Entry | undefined {
+    if (index === this.#ahead.length) {
+      const next = (this.#furtherAhead ??= entriesAfter(this.#file, this.#batch.end)).next();
+      if (!next.done) this.#ahead.push(next.value);
+    }
+    return this.#ahead[index];
   }
 
   /** Goes on from where the last look ended, so that many missing calls cost no more than one. */
@@ -115,15 +136,35 @@ export class Excerpt implements Surroundings {
   #read({ record, start, end }: Entry, passages: Passage[]): void {
     for (const [id, call] of this.#format.calls(record)) this.#calls.set(id, { call, end });
     if (this.#format.isCompaction(record)) this.compaction = { time: this.#timeOf(record), start };
+    const turn = this.#format.turn(record, this.earlier());
+    if (turn) this.turns.push({ ...turn, start });
     for (const saying of this.#format.sayings(record, this)) {
-      const { kind, call, failed, helper, aside } = saying;
+      const { kind, call, failed, exitCode, unfinished, cancelled, denied, task, helper, aside } = saying;
       const text = textOf(saying);
       if (!isWorthFinding(saying, text)) continue;
       const previous = passages.at(-1);
       const index = previous?.start === start ? previous.index + 1 : 0;
       const key = saying.key || `${this.#name}:${start}:${index}`;
       const time = this.#timeOf(record);
-      passages.push({ kind, text, key, call, failed, helper, aside, time, start, end, index, needs: start });
+      passages.push({
+        kind,
+        text,
+        key,
+        call,
+        failed,
+        exitCode,
+        unfinished,
+        cancelled,
+        denied,
+        task,
+        helper,
+        aside,
+        time,
+        start,
+        end,
+        index,
+        needs: start,
+      });
     }
     const last = passages.at(-1);
     if (last?.start !== start) return;
@@ -146,7 +187,7 @@ export class Excerpt implements Surroundings {
 }
 
 function textOf({ kind, text }: Saying): string {
-  if (kind === 'tool_call') return text;
+  if (kind === 'tool_call' || kind === 'tool_output') return text;
   return displayed(kind === 'typed' ? text.replace(CATCH_UP, '') : text);
 }
 

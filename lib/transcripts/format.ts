@@ -1,4 +1,5 @@
 import type { Json } from '../protocol/json.js';
+import type { TranscriptFile } from './file.js';
 import type { Call, Saying, Surroundings } from './passage.js';
 
 /** What a transcript's first records say of it. */
@@ -31,8 +32,22 @@ export interface Compacted {
   summary?: string;
 }
 
+/** A record at which the conversation can branch: a message in the user's name, or a rollback. */
+export interface Turn {
+  /** A person typed it to the agent. */
+  typed: boolean;
+  /** Where records are linked: its id, that of the record it goes on from, and that of the one written before it. */
+  id?: string;
+  parent?: string;
+  previous?: string;
+  /** Where they are not: how many typed turns it takes back. */
+  undoes?: number;
+}
+
 /** How to read one vendor's records. */
 export interface Format {
+  /** Whether only this vendor writes such a record. */
+  recognises(record: Json): boolean;
   /** Undefined unless this record says where the conversation ran. */
   head(record: Json): Head | undefined;
   /** Some text that every line with a call holds. */
@@ -47,7 +62,15 @@ export interface Format {
   /** Some text that every line with a title holds. */
   titleMarker: string;
   title(record: Json): { text: string; chosen: boolean } | undefined;
+  /** The name that the user gave a conversation, if the vendor keeps it outside the transcript. */
+  storedName?: (home: string, id: string) => string | undefined;
   contextSize(record: Json): ContextSize | undefined;
+  model(record: Json): string | undefined;
+  /** Every line with a turn holds one of these. */
+  turnMarkers: string[];
+  turn(record: Json, earlier: Iterable<Json>): Turn | undefined;
+  /** The folder that a conversation has moved to since it began in `first`, if the vendor can move one. */
+  movedTo?: (file: TranscriptFile, first: string) => string | undefined;
 }
 
 /** In the year 2106. A later time is a fault, and would fit neither a hit's id nor the index. */

@@ -1,7 +1,17 @@
 // How transcripts belong together: a conversation's own files, what they go on from, and its helpers' files.
 import fs from 'node:fs';
 import path from 'node:path';
-import { examine, headOf, type Home, isHelper, listHome, listTree, statOf, type Transcript } from './catalog.js';
+import {
+  examine,
+  headOf,
+  type Home,
+  isHelper,
+  listHome,
+  listTree,
+  statOf,
+  type Transcript,
+  updatedAt,
+} from './catalog.js';
 
 /** Some of a transcript: the bytes before `end`, and in them the records no later than `until`. */
 export interface Stretch {
@@ -49,7 +59,8 @@ export function distinct(transcripts: Transcript[]): Transcript[] {
 
 /** A conversation whose workspace moved can lie in two of Claude's project folders. */
 function supersedes(one: Transcript, other: Transcript): boolean {
-  return one.vendor === 'claude' && (examine(one)?.mtimeMs ?? 0) > (examine(other)?.mtimeMs ?? 0);
+  const updated = (transcript: Transcript): number => updatedAt(transcript, examine(transcript)?.mtimeMs ?? 0);
+  return one.vendor === 'claude' && updated(one) > updated(other);
 }
 
 /** The file that a conversation is writing now: each revert starts another, with a later name. */
@@ -73,6 +84,14 @@ export function ancestorsOf(transcript: Transcript, homes: Home[]): Stretch[] {
     ancestors.push({ transcript: parent, end: base?.end ?? Infinity, until: base ? Infinity : started });
     child = parent;
   }
+}
+
+/** The byte from which a revert has taken this file back, or Infinity. A revert starts a new file and keeps the old. */
+export function revertedAt(transcript: Transcript, homes: Home[]): number {
+  if (transcript.vendor !== 'codex') return Infinity;
+  const current = currentOf([transcript, ...selectTranscripts(homes, ({ id }) => id === transcript.id)]);
+  if (current.name === transcript.name) return Infinity;
+  return ancestorsOf(current, homes).find((stretch) => stretch.transcript.name === transcript.name)?.end ?? 0;
 }
 
 /** Every helper's transcript in the homes, by the conversation that it worked for, at whatever remove. */

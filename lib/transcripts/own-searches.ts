@@ -14,6 +14,8 @@ const RECALL_COMMAND = new RegExp(
 const RECALL_ROUTE = /\bcurl\b[^]{0,800}\/session\/[^\s/]+\/search\b/;
 /** It only sets the scene for a search. */
 const SCENERY = /^[\s(){}]*(?:$|(?:(?:do|then|else) +)?(?:cd|echo|printf|export|set|sleep|true|for|done|fi)\b[^|>]*$)/;
+/** It runs a command, even as an argument of `echo`. */
+const SUBSTITUTION = /\$\((?!\()|`/;
 const INNER_SHELL = /^\S*sh -l?c (?:'([^']*)'|"([^"]*)")$/;
 
 /** An escape, a here-document, a quotation or a comment. One that is left open runs to the end. */
@@ -36,7 +38,7 @@ export function withoutSearches(script: string): string {
       rest += `${commands.slice(from, index + pipeline.search(/\S/))}…`;
       from = index + pipeline.trimEnd().length;
     } else {
-      works ||= !SCENERY.test(pipeline);
+      works ||= !SCENERY.test(pipeline) || SUBSTITUTION.test(commands.slice(index, index + pipeline.length));
     }
   }
   if (from === 0) return script;

@@ -1,15 +1,53 @@
 import type { Json } from '../protocol/json.js';
 import type { PassageKind } from '../protocol/recall.js';
+import { reportsFailure } from './failures.js';
 import { withoutHits } from './own-searches.js';
 
+export type CallKind = 'command' | 'read' | 'edit' | 'search' | 'web' | 'helper' | 'plan' | 'other';
+
+/** A change to a file: a text and what replaced it, or the `hunks` of a diff. A call may show neither. */
+export interface Edit {
+  path: string;
+  before?: string;
+  after?: string;
+  hunks?: string;
+}
+
+export interface PlanStep {
+  text: string;
+  /** `pending`, `in_progress` or `completed`. */
+  status: string;
+}
+
+/** A change to one step of a to-do list. What is empty stays as it was, and the status `deleted` removes the step. */
+export interface TaskChange extends PlanStep {
+  id: string;
+}
+
+/** A tool call. Ask effects.ts which files it read or changed, since a shell command does that too. */
 export interface Call {
+  /** The vendor's id for it. Empty for what the agent was shown without asking. */
+  id: string;
   tool: string;
+  kind: CallKind;
   /** The tool's name and the values of its arguments. */
   text: string;
   /** It is a search by recall itself, so neither it nor its output may be found. */
   recall: boolean;
   /** It searches beside other work, and only that work may be found. */
   alsoSearches?: boolean;
+  /** The shell command that it starts, without the shell that runs it. */
+  command?: string;
+  /** Where its relative paths start, if the record says. */
+  folder?: string;
+  reads?: string[];
+  edits?: Edit[];
+  /** Edits in the `apply_patch` format. */
+  patch?: string;
+  /** A plan in prose, or a whole to-do list. */
+  plan?: string | PlanStep[];
+  /** What it asks for. A new task has no id until the output gives it one. */
+  task?: TaskChange;
 }
 
 /** What a vendor's record says. */
@@ -20,7 +58,17 @@ export interface Saying {
   key?: string;
   /** The call that it is, or that it answers. */
   call?: Call;
+  /** The vendor marked it as failed, or it is the output of a run and says so. */
   failed?: boolean;
+  exitCode?: number;
+  /** The output does not tell how the call ended: it is still running, or it was denied, interrupted or cancelled. */
+  unfinished?: boolean;
+  /** It never ran, because a call made together with it failed. */
+  cancelled?: boolean;
+  /** The user or a permission rule refused it. */
+  denied?: boolean;
+  /** The change to the to-do list that this output confirms. */
+  task?: TaskChange;
   /** From a helper agent: its final `answer`, as handed to the root, or an inner `step`. */
   helper?: 'answer' | 'step';
   /** Typed to the vendor's UI, and no message to the agent: `/model`, `!ls`, or a prompt that is still queued. */
@@ -38,6 +86,8 @@ export interface Passage extends Saying {
   index: number;
   /** A byte of the earliest call that was needed to read the lines since the previous passage. */
   needs: number;
+  /** A rewind took it back. Only a reader of the whole file can tell: see branches.ts. */
+  abandoned?: boolean;
 }
 
 /**
@@ -49,6 +99,7 @@ export interface Surroundings {
   call(id: string): Call | undefined;
   /** Nearest first. Lines without the `needle`, plain ASCII, may be left out. */
   earlier(needle?: string): Iterable<Json>;
+  /** Nearest first, and only a few hundred. */
   later(): Iterable<Json>;
   /** The text of one of this conversation's own side files. */
   sideFile(name: string): string | undefined;
@@ -63,6 +114,9 @@ export function displayed(text: string): string {
   return plain.includes(';base64,') ? plain.replace(INLINE_DATA, ';…') : plain;
 }
 
-export function outputOf(call: Call | undefined, text: string, failed: boolean): Saying {
-  return { kind: 'tool_output', text: call?.alsoSearches ? withoutHits(displayed(text)) : text, call, failed };
+export function outputOf(call: Call | undefined, output: string, failed: boolean): Saying {
+  const text = call?.alsoSearches ? withoutHits(displayed(output)) : displayed(output);
+  // What a code-mode script ran has outputs of its own.
+  const isRun = call?.kind === 'command' && call.tool !== 'exec';
+  return { kind: 'tool_output', text, call, failed: failed || (isRun && reportsFailure(call.command, text)) };
 }

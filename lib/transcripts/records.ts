@@ -27,8 +27,11 @@ export interface Batch {
   damaged: boolean;
 }
 
+/** Some plain ASCII that a line must hold, or several texts of which it must hold one. */
+type Needle = string | string[];
+
 /** `start` and `end` lie between lines. Lines that lack the `needle` are not parsed. */
-export function* readBatches(file: TranscriptFile, start: number, end: number, needle?: string): Generator<Batch> {
+export function* readBatches(file: TranscriptFile, start: number, end: number, needle?: Needle): Generator<Batch> {
   let size = end - start <= BATCH_BYTES ? BATCH_BYTES : FIRST_BATCH_BYTES;
   for (let position = start; position < end; size = Math.min(BATCH_BYTES, size * 4)) {
     const batch = readBatch(file, position, Math.min(end, position + size), end, needle);
@@ -56,8 +59,12 @@ export function* entriesBefore(file: TranscriptFile, end: number, floor: number,
   }
 }
 
+export function* recordsOf(entries: Iterable<Entry>): Generator<Json> {
+  for (const { record } of entries) yield record;
+}
+
 /** The lines that are whole by `stop`, or else the one line that starts here. */
-function readBatch(file: TranscriptFile, start: number, stop: number, end: number, needle?: string): Batch {
+function readBatch(file: TranscriptFile, start: number, stop: number, end: number, needle?: Needle): Batch {
   let bytes = file.read(start, stop);
   const whole = stop === end ? stop - start : bytes.lastIndexOf(NEWLINE) + 1;
   const batch: Batch = { entries: [], start, end: start + whole, damaged: false };
@@ -67,16 +74,26 @@ function readBatch(file: TranscriptFile, start: number, stop: number, end: numbe
     bytes = file.read(start, batch.end);
   }
   bytes = bytes.subarray(0, batch.end - start);
+  const needles = needle === undefined ? [] : [needle].flat().map((text) => ({ text, at: -1 }));
   for (let from = 0, to = 0; from < bytes.length; from = to) {
-    if (needle !== undefined) {
-      const found = bytes.indexOf(needle, from, 'latin1');
-      if (found < 0) break;
+    if (needles.length > 0) {
+      const found = nextNeedle(bytes, from, needles);
+      if (found === Infinity) break;
       from = bytes.lastIndexOf(NEWLINE, found) + 1;
     }
     to = bytes.indexOf(NEWLINE, from) + 1 || bytes.length;
     takeLine(batch, bytes.toString('utf8', from, to), start + from, start + to);
   }
   return batch;
+}
+
+/** Each needle remembers where it was last found, so that the bytes are searched only once for it. */
+function nextNeedle(bytes: Buffer, from: number, needles: { text: string; at: number }[]): number {
+  for (const needle of needles) {
+    if (needle.at < from) needle.at = bytes.indexOf(needle.text, from, 'latin1');
+    if (needle.at < 0) needle.at = Infinity;
+  }
+  return Math.min(...needles.map(({ at }) => at));
 }
 
 function takeLine(batch: Batch, line: string, start: number, end: number): void {

@@ -8,16 +8,21 @@ import { entriesBefore } from './records.js';
 const TITLE_CHARACTERS = 80;
 /** Claude repeats a title as the file grows, so that it is always near the end. */
 const TAIL_BYTES = 128 * 1024;
+/** How far the first prompt is looked for. A batch is a few hundred kilobytes, or one line of any length. */
+const MAX_BATCHES = 16;
 
 export type Scrub = (text: string) => string;
 
 /** The vendor's title, or else the first thing typed. It is whole and not scrubbed: see `shortTitle`. */
-export function readTitle({ path, vendor }: Pick<Transcript, 'path' | 'vendor'>): string {
+export function readTitle({ path, vendor, home, id }: Pick<Transcript, 'path' | 'vendor' | 'home' | 'id'>): string {
   try {
-    return withFile(
-      path,
-      HEAD_BYTES,
-      (file) => (!isCompressed(path) && givenTitle(file, vendor)) || firstPrompt(file, vendor),
+    return (
+      FORMATS[vendor].storedName?.(home, id) ??
+      withFile(
+        path,
+        HEAD_BYTES,
+        (file) => (!isCompressed(path) && givenTitle(file, vendor)) || firstPrompt(file, vendor),
+      )
     );
   } catch {
     return '';
@@ -46,9 +51,11 @@ function givenTitle(file: TranscriptFile, vendor: Transcript['vendor']): string 
 }
 
 function firstPrompt(file: TranscriptFile, vendor: Transcript['vendor']): string {
-  for (const passages of new Excerpt(file, vendor, 0, file.lineEnd(HEAD_BYTES)).batches()) {
+  let batches = 0;
+  for (const passages of new Excerpt(file, vendor, 0, file.size).batches()) {
     const prompt = passages.find(({ kind, aside }) => kind === 'typed' && !aside);
     if (prompt) return prompt.text;
+    if (++batches > MAX_BATCHES) break;
   }
   return '';
 }

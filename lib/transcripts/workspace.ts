@@ -7,7 +7,8 @@ import { realFolder } from '../config/paths.js';
  */
 export function readingsOf(recorded: string | undefined, folder: string): string[] {
   if (!recorded) return [];
-  const mayBeLinked = !recorded.startsWith(folder) && `${recorded}/`.includes(`/${path.basename(folder)}/`);
+  const mayBeLinked =
+    !recorded.startsWith(folder) && `${recorded}/`.normalize().includes(`/${path.basename(folder)}/`.normalize());
   return mayBeLinked ? [recorded, realFolder(recorded)] : [recorded];
 }
 

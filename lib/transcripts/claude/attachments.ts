@@ -37,5 +37,7 @@ export function attachmentSayings(attachment: Json, around: Surroundings): Sayin
 }
 
 function shown(tool: string, subject: unknown, text: unknown): Saying {
-  return outputOf(describeCall(tool, subject), asString(text), false);
+  const call = describeCall(tool, subject);
+  if (tool === 'file' || tool === 'selection') call.reads = [asString(subject)];
+  return outputOf(call, asString(text), false);
 }

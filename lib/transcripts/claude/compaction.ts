@@ -1,7 +1,7 @@
 import { asNumber, asObject, asString, type Json } from '../../protocol/json.js';
 import { textOf } from '../content.js';
 import type { Compacted } from '../format.js';
-import { summaryOf } from './prompts.js';
+import { summaryOf } from './summary.js';
 
 export function isCompaction(record: Json): boolean {
   return !record.isSidechain && (record.subtype === 'compact_boundary' || !!record.isCompactSummary);

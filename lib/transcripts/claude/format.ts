@@ -1,18 +1,24 @@
 import { asNumber, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
-import { describeCall } from '../calls.js';
 import { textOf } from '../content.js';
 import { type ContextSize, type Format, type Head, timeOf } from '../format.js';
 import type { Call, Saying, Surroundings } from '../passage.js';
 import { attachmentSayings } from './attachments.js';
 import { compaction, isCompaction } from './compaction.js';
-import { toolResult } from './outputs.js';
-import { promptSayings, summaryOf } from './prompts.js';
+import { isResult, toolResult } from './outputs.js';
+import { promptSayings } from './prompts.js';
 import { queuedSayings } from './queue.js';
+import { summaryOf } from './summary.js';
+import { callOf } from './tools.js';
+import { turn } from './turns.js';
+import { movedTo } from './workspace.js';
 
 const CALL_BLOCKS = new Set<unknown>(['tool_use', 'server_tool_use', 'mcp_tool_use']);
+/** Fields that other formats lack. A transcript may hold no message, and only records with these. */
+const BOOKKEEPING_FIELDS = ['leafUuid', 'isSnapshotUpdate', 'customTitle', 'aiTitle', 'lastPrompt'];
 const USAGE_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens'];
 
 export const claude: Format = {
+  recognises,
   head,
   callMarker: 'tool_use"',
   calls,
@@ -23,7 +29,17 @@ export const claude: Format = {
   titleMarker: '-title"',
   title,
   contextSize,
+  model: modelOf,
+  turnMarkers: ['"user"'],
+  turn,
+  movedTo,
 };
+
+function recognises(record: Json): boolean {
+  const { type, message } = record;
+  if (type === 'user' || type === 'assistant') return 'content' in asObject(message);
+  return type === 'queue-operation' || BOOKKEEPING_FIELDS.some((field) => field in record);
+}
 
 function head(record: Json): Head | undefined {
   if (typeof record.cwd !== 'string') return undefined;
@@ -41,11 +57,7 @@ function calls(record: Json): [string, Call][] {
   if (record.type !== 'assistant') return [];
   return asObjects(asObject(record.message).content)
     .filter((block) => CALL_BLOCKS.has(block.type))
-    .map((block) => [asString(block.id), callOf(block)]);
-}
-
-function callOf(block: Json): Call {
-  return describeCall(asString(block.name), block.input);
+    .map((block) => [asString(block.id), callOf(block, asString(record.cwd))]);
 }
 
 function sayings(record: Json, around: Surroundings): Saying[] {
@@ -83,7 +95,7 @@ function assistantSayings(record: Json, around: Surroundings): Saying[] {
       return [{ kind: isNarration(record, block) ? 'reply' : 'reasoning', text: asString(block.thinking) }];
     }
     if (!CALL_BLOCKS.has(block.type)) return isResult(block) ? [toolResult(block, undefined, around)] : [];
-    const call = around.call(asString(block.id)) ?? callOf(block);
+    const call = around.call(asString(block.id)) ?? callOf(block, asString(record.cwd));
     return [{ kind: 'tool_call', text: call.text, call }];
   });
 }
@@ -91,10 +103,6 @@ function assistantSayings(record: Json, around: Surroundings): Saying[] {
 /** Newer models write their notes to the user as thinking. On disk only the signature tells them from reasoning. */
 function isNarration(record: Json, block: Json): boolean {
   return 'thinkingDisplay' in record && Buffer.from(asString(block.signature), 'base64').includes('narration');
-}
-
-function isResult(block: Json): boolean {
-  return asString(block.type).endsWith('tool_result');
 }
 
 function userSayings(record: Json, around: Surroundings): Saying[] {
@@ -110,6 +118,11 @@ function userSayings(record: Json, around: Surroundings): Saying[] {
 function title(record: Json): { text: string; chosen: boolean } | undefined {
   if (record.type === 'custom-title') return { text: asString(record.customTitle), chosen: true };
   return record.type === 'ai-title' ? { text: asString(record.aiTitle), chosen: false } : undefined;
+}
+
+function modelOf(record: Json): string | undefined {
+  const model = record.type === 'assistant' && !record.isSidechain ? asString(asObject(record.message).model) : '';
+  return model && model !== '<synthetic>' ? model : undefined;
 }
 
 function contextSize(record: Json): ContextSize | undefined {

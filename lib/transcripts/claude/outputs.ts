@@ -7,17 +7,52 @@ const MOVED_OUTPUT = /^(?:<persisted-output>\n|Error: result \()[^\n]{0,200}? sa
 const NO_OUTPUT = /^(?:\(\w+ completed with no output\)$|Async agent launched successfully)/;
 const HELPER_TOOLS = new Set<unknown>(['Agent', 'Task']);
 const HELPER_TRAILER = /(?:^|\n)agentId: \w+ \([^\n]*(?:\n<usage>[^]*<\/usage>)?\s*$/;
+const CANCELLED = /^(?:<tool_use_error>)?(?:Cancelled: parallel tool call|Sibling tool call errored)/;
+const DENIED =
+  /^(?:The user doesn't want to (?:proceed|take)|Permission (?:to use|for this)|Claude requested permissions|This (?:Bash )?command (?:requires approval|contains multiple operations))/;
+const NOT_ENDED =
+  /^(?:Command running in background|(?:Exit code \d+\n)?\[Request interrupted by user|<status>running<)/;
+const EXIT_CODE = /^Exit code (\d+)\b|^<status>\w+<\/status>\s+<exit_code>(\d+)</;
+
+export function isResult(block: Json): boolean {
+  return asString(block.type).endsWith('tool_result');
+}
 
 /** `details` is the record's `toolUseResult`, a second copy that is sometimes the longer one. */
 export function toolResult(block: Json, details: unknown, around: Surroundings): Saying {
   const call = around.call(asString(block.tool_use_id));
-  const failed = block.is_error === true;
+  const isError = block.is_error === true;
   const shown = withoutReminders(isObject(block.content) ? asString(block.content.text) : textOf(block.content));
-  if (NO_OUTPUT.test(shown)) return outputOf(call, '', failed);
-  if (failed && shown.startsWith('<tool_use_error>')) return outputOf(call, tagged(shown, 'tool_use_error'), failed);
-  const text = wholeOutput(shown, details, around);
-  if (failed || !HELPER_TOOLS.has(call?.tool)) return outputOf(call, text, failed);
-  return { ...outputOf(call, text.replace(HELPER_TRAILER, ''), failed), helper: 'answer' };
+  const text = outputText(shown, isError, details, around);
+  if (isError && CANCELLED.test(shown)) return { ...outputOf(call, text, false), cancelled: true, unfinished: true };
+  if (isError && DENIED.test(shown)) return { ...outputOf(call, text, true), denied: true, unfinished: true };
+  if (!isError && HELPER_TOOLS.has(call?.tool)) {
+    return { ...outputOf(call, text.replace(HELPER_TRAILER, ''), false), helper: 'answer' };
+  }
+  const output = outputOf(call, text, isError);
+  if (call?.task && !isError)
+    output.task = { ...call.task, id: call.task.id || (/#(\w+)/.exec(shown)?.[1] ?? call.id) };
+  if (call?.kind === 'command') addOutcome(output, shown, isError, asObject(details));
+  return output;
+}
+
+function outputText(shown: string, isError: boolean, details: unknown, around: Surroundings): string {
+  if (NO_OUTPUT.test(shown)) return '';
+  if (isError && shown.startsWith('<tool_use_error>')) return tagged(shown, 'tool_use_error');
+  return wholeOutput(shown, details, around);
+}
+
+function addOutcome(output: Saying, shown: string, isError: boolean, details: Json): void {
+  if (details.interrupted || details.backgroundTaskId || NOT_ENDED.test(shown)) {
+    output.unfinished = true;
+  } else if (isError || !output.call?.command) {
+    const [, direct, polled = direct] = EXIT_CODE.exec(shown) ?? [];
+    if (polled) output.exitCode = Number(polled);
+    output.failed ||= Boolean(output.exitCode);
+  } else if (!details.returnCodeInterpretation) {
+    // Claude Code writes that field where it takes another code for success, such as 1 from grep.
+    output.exitCode = 0;
+  }
 }
 
 /** The vendor's reminders go before or after a text. One in the middle is part of it. */

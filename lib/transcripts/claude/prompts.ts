@@ -7,10 +7,11 @@ import { withoutReminders } from './outputs.js';
 
 const VENDOR_TEXT =
   /^(?:<(?:local-command-\w+|ide_opened_file|user-prompt-submit-hook)>|\[Request interrupted by user|\[Image(?: could not be processed|: source):|Caveat: The messages below were generated|Tool loaded\.$)/;
-const SUMMARY_OPENING =
-  /^This session is being continued from a previous conversation[^\n]*?(?:conversation\.\s*$|below:|context\.(?! The (?:summary below|conversation is)))/m;
-const SUMMARY_CLOSING =
-  /\n(?:If you need specific details from before compaction|(?:Please c|C)ontinue the conversation from where)/;
+/** A message from another agent, which newer versions introduce with a line of their own. */
+const FROM_AGENT =
+  /^\s*(?:Another Claude session sent a message[^\n<]*:\s*)?<(teammate-message|agent-message|cross-session-message)[ >]/;
+/** Wrappers of what was typed to Claude Code itself, or by no person. */
+const NO_PROMPT = /^<(?:command-name|bash-\w+|ide_selection|task-notification)>/;
 const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&' };
 
 /** The blocks that were typed make one passage. */
@@ -26,12 +27,24 @@ export function promptSayings(content: unknown, around: Surroundings): Saying[] 
   return typed.length > 0 ? [{ kind: 'typed', text: typed.join('\n') }, ...sayings] : sayings;
 }
 
-export function summaryOf(text: string): string {
-  const [body = ''] = text.replace(SUMMARY_OPENING, '').split(SUMMARY_CLOSING, 1);
-  return withoutReminders(body.trim()).replace(/^Summary:\n/, '');
+/** Whether a person said something to the agent in it. */
+export function isPrompt(content: unknown): boolean {
+  return textsOf(content)
+    .map(withoutReminders)
+    .some((text) => text && ![VENDOR_TEXT, FROM_AGENT, NO_PROMPT].some((pattern) => pattern.test(text)));
+}
+
+/** Several messages may be delivered together. What follows the last is Claude Code's advice to the model. */
+function agentMessages(text: string, tag: string): Saying {
+  const messages = text.split(`</${tag}>`);
+  if (messages.length > 1) messages.pop();
+  const bodies = messages.map((message) => message.slice(message.indexOf('>') + 1).trim());
+  return { kind: 'reply', text: bodies.join('\n\n'), helper: 'answer' };
 }
 
 function unwrap(text: string, around: Surroundings): Saying | undefined {
+  const agentTag = FROM_AGENT.exec(text)?.[1];
+  if (agentTag) return agentMessages(text, agentTag);
   const tag = /^<([\w-]+)>/.exec(text)?.[1];
   switch (tag) {
     case 'command-name':
@@ -62,7 +75,7 @@ function ownShellOutput(text: string, around: Surroundings): Saying {
   const output = unescaped([tagged(text, 'bash-stdout'), tagged(text, 'bash-stderr')].filter(Boolean).join('\n'));
   for (const record of around.earlier('bash-input')) {
     const command = tagged(textOf(asObject(record.message).content), 'bash-input');
-    if (command) return outputOf(describeCall('Bash', command), output, false);
+    if (command) return outputOf(describeCall('Bash', command, 'command'), output, false);
   }
   return outputOf(undefined, output, false);
 }
@@ -72,7 +85,13 @@ function notification(text: string, around: Surroundings): Saying {
   const answer = tagged(text, 'result');
   if (answer) return { kind: 'reply', text: unescaped(answer), helper: 'answer' };
   const report = [tagged(text, 'summary'), tagged(text, 'event')].filter(Boolean).join('\n');
-  return outputOf(around.call(tagged(text, 'tool-use-id')), unescaped(report), tagged(text, 'status') === 'failed');
+  const output = outputOf(
+    around.call(tagged(text, 'tool-use-id')),
+    unescaped(report),
+    tagged(text, 'status') === 'failed',
+  );
+  const code = /exit code (\d+)\)?$/.exec(tagged(text, 'summary'))?.[1];
+  return code ? { ...output, exitCode: Number(code) } : output;
 }
 
 function unescaped(text: string): string {

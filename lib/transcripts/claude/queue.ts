@@ -1,4 +1,4 @@
-import { asObject, asString, type Json } from '../../protocol/json.js';
+import { asObject, asString, type Json, parseJson } from '../../protocol/json.js';
 import { textsOf } from '../content.js';
 import { timeOf } from '../format.js';
 import type { Saying, Surroundings } from '../passage.js';
@@ -9,10 +9,16 @@ import { promptSayings } from './prompts.js';
  * only where no delivery follows, and no hook of the user's blocked it.
  */
 export function queuedSayings(record: Json, around: Surroundings): Saying[] {
-  if (record.operation !== 'enqueue') return [];
+  if (record.operation !== 'enqueue' || isTaskNotice(asString(record.content))) return [];
   const typed = promptSayings(record.content, around).find(({ kind }) => kind === 'typed');
   const fate = typed && fateOf(typed.text.trim(), around);
   return typed && fate !== 'settled' ? [{ ...typed, aside: fate === 'waiting' || typed.text.startsWith('/') }] : [];
+}
+
+/** Some versions also queue a note to themselves when background work starts. */
+function isTaskNotice(content: string): boolean {
+  const notice = asObject(content.startsWith('{') && parseJson(content));
+  return 'task_id' in notice && ('task_type' in notice || 'tool_use_id' in notice);
 }
 
 function fateOf(prompt: string, around: Surroundings): 'settled' | 'unrecorded' | 'waiting' {

@@ -1,18 +1,22 @@
-import { asNumber, asObject, asString, isObject, type Json, parseJson } from '../../protocol/json.js';
+import { asNumber, asObject, asObjects, asString, isObject, type Json, parseJson } from '../../protocol/json.js';
 import { tagged, textOf, textsOf } from '../content.js';
-import { type Format, type Head, timeOf } from '../format.js';
+import { type Format, type Head, timeOf, type Turn } from '../format.js';
 import type { Call, Saying, Surroundings } from '../passage.js';
 import { compaction, contextSize } from './compaction.js';
 import { agentMessageSayings, answerSayings } from './helpers.js';
 import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
+import { threadName } from './names.js';
 import { responseSayings, runSayings } from './outputs.js';
-import { promptSayings, summaryOf } from './prompts.js';
+import { isPrompt, promptSayings, summaryOf } from './prompts.js';
 import { runOf } from './runs.js';
 
+const ENVELOPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted']);
+const TEXT_BLOCKS = new Set<unknown>(['input_text', 'output_text']);
 /** Such an output holds only ids and states, or repeats a helper's answer. */
 const RECEIPT = /^\{"(?:agent_id|submission_id|previous_status|task_name|accepted)":/;
 
 export const codex: Format = {
+  recognises,
   head,
   callMarker: '_call"',
   calls,
@@ -25,8 +29,28 @@ export const codex: Format = {
     const text = asString(eventOf(record).thread_name);
     return text ? { text, chosen: true } : undefined;
   },
+  storedName: threadName,
   contextSize,
+  model: (record) => (record.type === 'turn_context' && asString(asObject(record.payload).model)) || undefined,
+  turnMarkers: ['"user"', 'thread_rolled_back'],
+  turn,
 };
+
+function recognises(record: Json): boolean {
+  if ('payload' in record) return ENVELOPES.has(record.type);
+  // The oldest rollouts have a header and then bare items.
+  const isMessage = record.type === 'message' && asObjects(record.content).some(({ type }) => TEXT_BLOCKS.has(type));
+  return (
+    isMessage || record.record_type === 'state' || ('instructions' in record && 'id' in record && 'timestamp' in record)
+  );
+}
+
+function turn(record: Json): Turn | undefined {
+  const event = eventOf(record);
+  if (event.type === 'thread_rolled_back') return { typed: false, undoes: asNumber(event.num_turns) ?? 0 };
+  const item = itemOf(record);
+  return item.role === 'user' && isPrompt(item) ? { typed: true } : undefined;
+}
 
 function head(record: Json): Head | undefined {
   const started = timeOf(record) ?? 0;

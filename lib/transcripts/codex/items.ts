@@ -1,6 +1,6 @@
 import { asObject, asString, type Json, parseJson } from '../../protocol/json.js';
-import { describeCall } from '../calls.js';
 import type { Call } from '../passage.js';
+import { toolCall, webSearch } from './tools.js';
 
 const NOTHING: Json = {};
 
@@ -27,26 +27,23 @@ export function callIdOf(item: Json): string {
 }
 
 export function callOf(item: Json): Call | undefined {
+  const id = callIdOf(item);
   switch (item.type) {
     case 'function_call':
-      return describeCall(toolOf(item), parseJson(asString(item.arguments)) ?? item.arguments);
+      return toolCall(toolOf(item), parseJson(asString(item.arguments)) ?? item.arguments, id);
     case 'custom_tool_call':
-      return describeCall(toolOf(item), item.input);
+      return toolCall(toolOf(item), item.input, id);
     case 'local_shell_call':
-      return describeCall('shell', { command: asObject(item.action).command });
+      return toolCall('shell', { command: asObject(item.action).command }, id);
     case 'web_search_call':
-      return webSearch(asObject(item.action));
+      return webSearch(asObject(item.action), id);
     case 'tool_search_call':
-      return describeCall('tool_search', item.arguments);
+      return toolCall('tool_search', item.arguments, id);
     case 'image_generation_call':
-      return describeCall('image_generation', item.revised_prompt);
+      return toolCall('image_generation', item.revised_prompt, id);
     default:
       return undefined;
   }
-}
-
-export function webSearch({ query, queries, url, pattern }: Json): Call {
-  return describeCall('web_search', [...new Set([query, queries, url, pattern].flat())]);
 }
 
 /** An MCP tool goes by the same name as in Claude Code. */

@@ -7,6 +7,7 @@ import { envelopeOf, isTruncated, type Response, responseOf } from './responses.
 import { type Run, runOf } from './runs.js';
 
 const SCRIPT_TOOLS = new Set<unknown>(['exec', 'wait']);
+const DENIED = /^[^\n]{0,400}rejected by user/;
 /** How many records may lie between the two tellings. */
 const NEARBY = 200;
 /** How many may lie between the last poll and the event. */
@@ -36,8 +37,15 @@ export function runSayings(run: Run, around: Surroundings): Saying[] {
   return [output(around.call(run.id) ?? run.call(), run.output, run)];
 }
 
-function output(call: Call | undefined, text: string, { failed, exitCode }: Run | Response): Saying {
-  return outputOf(call, text || (exitCode ? `Exit code ${exitCode}` : ''), failed);
+function output(call: Call | undefined, text: string, outcome: Run | Response): Saying {
+  const { failed, exitCode } = outcome;
+  const saying = outputOf(call, text || (exitCode ? `Exit code ${exitCode}` : ''), failed);
+  saying.exitCode = exitCode;
+  if ('parts' in outcome) {
+    if (failed && DENIED.test(text)) saying.denied = true;
+    if (saying.denied || outcome.process || (failed && text.startsWith('aborted'))) saying.unfinished = true;
+  }
+  return saying;
 }
 
 function isFuller(run: Run, response: Response): boolean {

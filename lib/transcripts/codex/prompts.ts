@@ -5,7 +5,7 @@ import { tagged } from '../content.js';
 import { outputOf, type Saying } from '../passage.js';
 
 const INJECTED =
-  /^\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|turn_aborted|skill|user_action|permissions instructions|recommended_plugins|goal_context|hook_prompt)[ >]|Warning: (?:apply_patch was requested|The maximum number of unified exec))/;
+  /^\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|turn_aborted|skill|user_action|permissions instructions|recommended_plugins|goal_context|hook_prompt|subagent_notification)[ >]|Warning: (?:apply_patch was requested|The maximum number of unified exec))/;
 const IMAGE_WRAPPER = /^(?:<image(?: name=[^\n]*)?>|<\/image>)$/;
 /** The editor and the desktop app put what is open or mentioned ahead of the request. */
 const EDITOR_CONTEXT =
@@ -21,6 +21,12 @@ export function promptSayings(item: Json): Saying[] {
   return [{ kind: 'typed', text: typed.join('\n').replace(EDITOR_CONTEXT, '') }];
 }
 
+/** Whether a person said something to the agent in it, if only with a picture. */
+export function isPrompt(item: Json): boolean {
+  if (asObjects(item.content).some(({ type }) => type === 'input_image')) return true;
+  return promptSayings(item).some(({ kind, text, aside }) => kind === 'typed' && text && !aside);
+}
+
 export function summaryOf(text: string): string {
   return text.replace(SUMMARY_OPENING, '');
 }
@@ -34,6 +40,15 @@ function isTyped(text: string, label: string): boolean {
 function ownShellSayings(text: string): Saying[] {
   const command = tagged(text, 'command').trim();
   const [header = '', code = '0'] = /^\s*Exit code: (-?\d+)\n[^]*?Output:\n/.exec(tagged(text, 'result')) ?? [];
-  const output = outputOf(describeCall('shell', command), tagged(text, 'result').slice(header.length), code !== '0');
-  return output.call?.recall ? [] : [{ kind: 'typed', text: `!${command}`, aside: true }, output];
+  const output = outputOf(
+    describeCall('shell', command, 'command'),
+    tagged(text, 'result').slice(header.length),
+    code !== '0',
+  );
+  return output.call?.recall
+    ? []
+    : [
+        { kind: 'typed', text: `!${command}`, aside: true },
+        { ...output, exitCode: Number(code) },
+      ];
 }

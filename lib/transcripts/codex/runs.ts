@@ -1,8 +1,10 @@
+import { unescape } from 'node:querystring';
 import { asNumber, asObject, asString, type Json } from '../../protocol/json.js';
-import { describeCall, scriptOf } from '../calls.js';
+import { scriptOf } from '../calls.js';
 import { textOf } from '../content.js';
 import type { Call } from '../passage.js';
-import { eventOf, webSearch } from './items.js';
+import { eventOf } from './items.js';
+import { patchCall, toolCall, webSearch } from './tools.js';
 
 /** A tool's work as told to the user interface, in an event beside the model's own items. */
 export interface Run {
@@ -23,23 +25,23 @@ export function runOf(record: Json): Run | undefined {
   const id = asString(fields.call_id) || asString(fields.id);
   const exitCode = asNumber(fields.exit_code);
   const failed = Boolean(exitCode) || work.failed === true || fields.status === 'failed' || fields.success === false;
-  return { id, nested: id.startsWith('exec-'), call: work.call, output: work.output, exitCode, failed };
+  return { id, nested: id.startsWith('exec-'), call: () => work.call(id), output: work.output, exitCode, failed };
 }
 
-function workOf(fields: Json): { call: () => Call; output: string; failed?: boolean } | undefined {
+function workOf(fields: Json): { call: (id: string) => Call; output: string; failed?: boolean } | undefined {
   switch (fields.type) {
     case 'CommandExecution':
     case 'exec_command_end':
       // What the user ran by hand is also a message.
       if (fields.source === 'user_shell') return undefined;
       return {
-        call: () => describeCall('exec_command', scriptOf(fields.command)),
+        call: (id) => ({ ...toolCall('exec_command', scriptOf(fields.command), id), folder: folderOf(fields) }),
         output: asString(fields.aggregated_output) || streamsOf(fields),
       };
     case 'FileChange':
     case 'patch_apply_end':
       return {
-        call: () => describeCall('apply_patch', Object.keys(asObject(fields.changes))),
+        call: (id) => patchCall(asObject(fields.changes), id),
         output: streamsOf(fields),
       };
     case 'McpToolCall':
@@ -48,11 +50,11 @@ function workOf(fields: Json): { call: () => Call; output: string; failed?: bool
       return mcpWork(asObject(fields.invocation), asObject(asObject(fields.result).Ok), asObject(fields.result).Err);
     case 'DynamicToolCall':
       return {
-        call: () => describeCall(asString(fields.tool), fields.arguments),
+        call: (id) => toolCall(asString(fields.tool), fields.arguments, id),
         output: textOf(fields.content_items),
       };
     case 'WebSearch':
-      return { call: () => webSearch(asObject(fields.action)), output: '' };
+      return { call: (id) => webSearch(asObject(fields.action), id), output: '' };
     default:
       return undefined;
   }
@@ -60,10 +62,17 @@ function workOf(fields: Json): { call: () => Call; output: string; failed?: bool
 
 function mcpWork(invocation: Json, result: Json, error: unknown): ReturnType<typeof workOf> {
   return {
-    call: () => describeCall(`mcp__${asString(invocation.server)}__${asString(invocation.tool)}`, invocation.arguments),
+    call: (id) =>
+      toolCall(`mcp__${asString(invocation.server)}__${asString(invocation.tool)}`, invocation.arguments, id),
     output: textOf(result.content) || asString(error),
     failed: result.isError === true || error !== undefined,
   };
+}
+
+/** Newer versions write it as a URL. */
+function folderOf({ cwd }: Json): string {
+  const folder = asString(cwd);
+  return folder.startsWith('file://') ? unescape(folder.slice('file://'.length)) : folder;
 }
 
 function streamsOf({ stdout, stderr }: Json): string {

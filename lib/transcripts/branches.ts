@@ -1,0 +1,75 @@
+// A rewind leaves the turns that it took back in the file. Only later records tell which they are.
+import type { Vendor } from '../protocol/sessions.js';
+import type { TranscriptFile } from './file.js';
+import type { Turn } from './format.js';
+import { FORMATS } from './formats.js';
+import { entriesBefore, readBatches, recordsOf } from './records.js';
+
+/** A turn, and the first byte of its line. */
+export interface TurnMark extends Turn {
+  start: number;
+}
+
+/** The bytes from `start` up to `end`. */
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** How far before a prompt the previous record of the conversation is looked for. */
+const PREVIOUS_REACH = 4 * 1024 * 1024;
+
+/** The marks among some whole lines, a few hundred kilobytes of the file at a time. */
+export function* findTurns(file: TranscriptFile, vendor: Vendor, from: number, to: number): Generator<TurnMark[]> {
+  const format = FORMATS[vendor];
+  for (const { entries } of readBatches(file, from, to, format.turnMarkers)) {
+    yield entries.flatMap(({ record, start }) => {
+      const turn = format.turn(record, recordsOf(entriesBefore(file, start, start - PREVIOUS_REACH)));
+      return turn ? [{ ...turn, start }] : [];
+    });
+  }
+}
+
+/** Whether it may take earlier turns back. Any other turn just goes on from the record before it. */
+export function mayRewind({ undoes, parent, previous }: Turn): boolean {
+  return undoes !== undefined || (parent !== undefined && parent !== previous);
+}
+
+/** What is not on the branch that the last turn is on, given all of a file's marks in order. */
+export function abandonedRanges(marks: TurnMark[]): Range[] {
+  if (!marks.some(mayRewind)) return [];
+  const predecessors = predecessorsOf(marks);
+  const ranges: Range[] = [];
+  for (let at = marks.length - 1; at >= 0; at = predecessors[at]!) {
+    const skipped = marks.slice(predecessors[at]! + 1, at);
+    // The vendor's own records fork too, as around a compaction, and take nothing back.
+    if (skipped.some(({ typed }) => typed)) ranges.push({ start: skipped[0]!.start, end: marks[at]!.start });
+  }
+  return ranges.reverse();
+}
+
+export function isAbandoned(ranges: Range[], byte: number): boolean {
+  return ranges.some(({ start, end }) => start <= byte && byte < end);
+}
+
+/** For each turn, the index of the turn that it goes on from, or -1. */
+function predecessorsOf(marks: TurnMark[]): number[] {
+  const predecessors: number[] = [];
+  const turnEndingWith = new Map<string, number>();
+  const met = new Set<string | undefined>();
+  for (const [at, mark] of marks.entries()) {
+    const { id, parent, previous, undoes = 0 } = mark;
+    const isCopy = id !== undefined && met.has(id);
+    met.add(id);
+    let predecessor =
+      (!isCopy && parent !== undefined && mayRewind(mark) ? turnEndingWith.get(parent) : undefined) ?? at - 1;
+    for (let left = undoes; left > 0 && predecessor >= 0; predecessor = predecessors[predecessor]!) {
+      if (marks[predecessor]!.typed) left--;
+    }
+    predecessors.push(predecessor);
+    if (isCopy) continue;
+    if (previous !== undefined && !turnEndingWith.has(previous)) turnEndingWith.set(previous, at - 1);
+    if (parent !== undefined) turnEndingWith.set(parent, predecessor);
+  }
+  return predecessors;
+}

@@ -1,0 +1,87 @@
+// What a call did to files. This takes parsing and comparing, so it is worked out only when it is asked for.
+import path from 'node:path';
+import { diffLines } from 'diff';
+import type { Call, CallKind, Edit } from './passage.js';
+import { editsOfPatch } from './patches.js';
+import { filesOfCommand, isPatch, roleOf } from './programs.js';
+import { parseScript } from './shell.js';
+
+export interface FileChange {
+  path: string;
+  added: number;
+  removed: number;
+}
+
+/** Comparing takes time by the square of this. Texts that differ by more lines count as replaced whole. */
+const MAX_COMPARED_LINES = 500;
+
+/** Like `call.kind`, except that a shell command which only edits, searches or reads files has that kind. */
+export function kindOf(call: Call): CallKind {
+  if (!call.command) return call.kind;
+  const commands = parseScript(call.command);
+  const roles = new Set(commands.map(roleOf));
+  if (roles.has('run') || roles.has('inspect')) return 'command';
+  if (commands.some((command) => isPatch(command) || filesOfCommand(command).written.length > 0)) return 'edit';
+  if (roles.has('search')) return 'search';
+  return roles.has('read') ? 'read' : 'command';
+}
+
+/** The files that it read or changed. They are absolute where the folder in which it ran is known. */
+export function pathsOf(call: Call): string[] {
+  const { reads, edits } = effectsOf(call);
+  return [...new Set([...reads, ...edits.map((edit) => edit.path)])];
+}
+
+/** `wanted` is a file's path, or the last parts of it. */
+export function touchesPath(call: Call, wanted: string): boolean {
+  const ending = path.normalize(wanted).normalize();
+  return pathsOf(call).some((each) => {
+    const file = each.normalize();
+    if (path.isAbsolute(ending)) return file === ending || (!path.isAbsolute(file) && ending.endsWith(`/${file}`));
+    return `/${file}`.endsWith(`/${ending}`);
+  });
+}
+
+/** One for each file. Lines that the call does not show, such as those of a file that it overwrote, are not counted. */
+export function changesOf(call: Call): FileChange[] {
+  const changes = new Map<string, FileChange>();
+  for (const edit of effectsOf(call).edits) {
+    const { added, removed } = countLines(edit);
+    const sum = changes.get(edit.path) ?? { added: 0, removed: 0 };
+    changes.set(edit.path, { path: edit.path, added: sum.added + added, removed: sum.removed + removed });
+  }
+  return [...changes.values()];
+}
+
+function effectsOf(call: Call): { reads: string[]; edits: Edit[] } {
+  let folder = call.folder ?? '';
+  const locate = (file: string): string => (/^(?:[/~]|\w:\\)/.test(file) ? file : path.join(folder, file));
+  const locateEdit = (edit: Edit): Edit => ({ ...edit, path: locate(edit.path) });
+  const reads = (call.reads ?? []).map(locate);
+  const edits = [...(call.edits ?? []), ...editsOfPatch(call.patch ?? '')].map(locateEdit);
+  for (const command of parseScript(call.command ?? '')) {
+    const { program, args, hereDocument } = command;
+    if (program === 'cd' && args[0]) folder = locate(args[0]);
+    const { read, written } = filesOfCommand(command);
+    const after = program === 'cat' || program === 'tee' ? hereDocument : undefined;
+    const patched = isPatch(command) ? editsOfPatch(hereDocument ?? args[0] ?? '') : [];
+    for (const file of read) reads.push(locate(file));
+    for (const edit of [...written.map((file) => ({ path: file, after })), ...patched]) edits.push(locateEdit(edit));
+  }
+  return { reads, edits };
+}
+
+function countLines({ before = '', after = '', hunks }: Edit): Omit<FileChange, 'path'> {
+  if (hunks !== undefined) {
+    return { added: hunks.match(/^\+/gm)?.length ?? 0, removed: hunks.match(/^-/gm)?.length ?? 0 };
+  }
+  const parts = diffLines(before, after, { ignoreNewlineAtEof: true, maxEditLength: MAX_COMPARED_LINES });
+  if (!parts) return { added: lineCount(after), removed: lineCount(before) };
+  const total = (side: 'added' | 'removed'): number =>
+    parts.reduce((sum, part) => sum + (part[side] ? part.count : 0), 0);
+  return { added: total('added'), removed: total('removed') };
+}
+
+function lineCount(text: string): number {
+  return text ? text.replace(/\n$/, '').split('\n').length : 0;
+}

@@ -1,0 +1,55 @@
+// A pipe or a later command hides a program's exit code, so a failure is also recognised by what the program printed.
+import { roleOf } from './programs.js';
+import { parseScript } from './shell.js';
+
+/** Verdicts, as test runners, compilers, linters and build tools print them at the start of a line. */
+const VERDICTS = [
+  /(?:--- )?FAIL(?:ED)?(?:[ \t:!]|$)/, // go test, Jest, Vitest, pytest, unittest
+  /not ok \d+\b(?!.*# (?:TODO|SKIP))|(?:#|ℹ) fail +[1-9]/, // TAP, node --test
+  /(?:=+ |(?:Tests?|Test (?:Suites|Files)):? +)?(?:\d+ \w+, ){0,4}[1-9]\d* (?:failed|failing)(?:[,;]| in \d| \(| \||$)/,
+  /(?:=+ )?(?:\d+ \w+, ){0,4}[1-9]\d* errors?(?:, \d+ \w+| in \d| generated|$)/, // pytest, Pyright, clang
+  /\d+ (?:examples?|tests?|runs?|specs?), (?:\d+ assertions, )?[1-9]\d* failures?/, // RSpec, ExUnit, Minitest
+  /[1-9]\d* fail$|test result: FAILED|FAILURES!|Failed! +- Failed:|The following tests FAILED/,
+  /Found [1-9]\d* errors?\b(?!.* 0 remaining)|✖ \d+ problems? \([1-9]|[1-9]\d* issues:$/, // tsc, mypy, Ruff, ESLint
+  /[^\s:(]+(?::\d+(?::\d+)?|\(\d+,\d+\))(?::| -) (?:fatal )?error\b/, // gcc, clang, tsc, javac, mypy
+  /# [\w./-]+(?: \[\S+\])?\n(?:# .*\n)?(?:vet: )?\S+\.go:\d+:\d+: /, // go build, go vet
+  /error(?:\[[\w-]+\]| TS\d+)?: |fatal: |✘ \[ERROR\]|CONFLICT \(/, // rustc, git, esbuild
+  /g?make(?:\[\d+\])?: \*\*\* |npm (?:ERR!|error) |ELIFECYCLE|error Command failed|ninja: build stopped|ERROR task failed/,
+  /(?:BUILD|Build) FAIL(?:ED|URE)|\*\* \w+ FAILED \*\*|Failed to compile/,
+  /(?:\S*sh|\(eval\)):.{0,200}command not found/,
+];
+/** A crash, unless a test provoked it and the run went on to pass. */
+const CRASHES = [
+  /Traceback \(most recent call last\):$/,
+  /panic: |thread '.{0,200}panicked at |Exception in thread "|Segmentation fault/,
+  /(?:Uncaught )?\w*(?:Error|Exception)(?: \[\w+\])?: .*\n\s+at |(?:ModuleNotFound|Import|Syntax|Assertion)Error: /,
+];
+const PASSED = /^(?:OK\b|PASS$|ok {2}|test result: ok|(?:#|ℹ) fail 0|[= ]*(?:Tests:? +)?\d+ pass(?:ed|ing)\b)/m;
+
+const VERDICT = atLineStart(VERDICTS);
+const CRASH = atLineStart(CRASHES);
+
+/** A verdict comes at the end of an output, or at its start where that is all that `head` left. */
+const [START_CHARACTERS, END_CHARACTERS] = [2000, 6000];
+
+/** Whether the output of a shell command says that it failed. What a command only displays, such as a log, does not count. */
+export function reportsFailure(command: string | undefined, output: string): boolean {
+  const ends = endsOf(output);
+  if (!VERDICT.test(ends) && !endsInCrash(ends)) return false;
+  return !command || parseScript(command).some((each) => roleOf(each) === 'run');
+}
+
+function endsInCrash(output: string): boolean {
+  const at = output.search(CRASH);
+  return at >= 0 && !PASSED.test(output.slice(at));
+}
+
+function endsOf(output: string): string {
+  if (output.length <= START_CHARACTERS + END_CHARACTERS) return output;
+  return `${output.slice(0, START_CHARACTERS)}…${output.slice(-END_CHARACTERS)}`;
+}
+
+/** Task runners put the name of the task, in brackets, ahead of each line. */
+function atLineStart(patterns: RegExp[]): RegExp {
+  return new RegExp(`^(?:\\[[\\w:.-]{1,40}\\] )? {0,6}(?:${patterns.map(({ source }) => source).join('|')})`, 'm');
+}

@@ -1,0 +1,37 @@
+import type { PlanStep, Saying } from './passage.js';
+
+const CHECKBOXES = new Map([
+  ['completed', '[x]'],
+  ['in_progress', '[>]'],
+]);
+
+/**
+ * The plan or to-do list as it stood after these passages, which come oldest first, and the passage that last changed
+ * it. A list has one step on each line.
+ */
+export function latestPlan<Found extends Saying>(
+  passages: Iterable<Found>,
+): { text: string; passage: Found } | undefined {
+  const tasks = new Map<string, PlanStep>();
+  let latest: { plan: string | Iterable<PlanStep>; passage: Found } | undefined;
+  for (const passage of passages) {
+    const plan = passage.kind === 'tool_call' ? passage.call?.plan : undefined;
+    if (plan) latest = { plan, passage };
+    if (!passage.task) continue;
+    const { id, text, status } = passage.task;
+    const known = tasks.get(id);
+    // A task that is added to a finished list starts a new list.
+    if (!known && [...tasks.values()].every((task) => task.status === 'completed')) tasks.clear();
+    if (status === 'deleted') tasks.delete(id);
+    else tasks.set(id, { text: text || (known?.text ?? `Task ${id}`), status: status || (known?.status ?? '') });
+    latest = { plan: tasks.values(), passage };
+  }
+  if (!latest) return undefined;
+  const { plan, passage } = latest;
+  const text = typeof plan === 'string' ? plan : Array.from(plan, checklistLine).join('\n');
+  return text ? { text, passage } : undefined;
+}
+
+function checklistLine({ text, status }: PlanStep): string {
+  return `${CHECKBOXES.get(status) ?? '[ ]'} ${text}`;
+}
