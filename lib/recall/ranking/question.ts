@@ -1,7 +1,7 @@
 // Turns a question, loose words or a pasted error into weighted terms.
 import { fold, parseTerms, REDACTED, type Term } from '../../protocol/terms.js';
 import { type DateHint, findDateHint } from './dates.js';
-import { isStopWord, prefixesOf, stemsOf } from './english.js';
+import { isStopWord, prefixesOf, stemsOf } from '../../protocol/english.js';
 import { findIntents, type Intent } from './intent.js';
 
 const MAX_TERMS = 24;

@@ -1,4 +1,4 @@
-// What ranking knows of English. Text in other languages is still ranked, by its words as they are.
+// What ranking and highlighting know of English. Text in other languages is matched by its words as they are.
 import { stemmer } from 'stemmer';
 
 const STOP_WORDS: ReadonlySet<string> = new Set(
