@@ -4,8 +4,9 @@ import { watchConfig } from '../lib/config/watch.js';
 import { isNotable, notify } from '../lib/conversation/notify.js';
 import type { Services } from '../lib/conversation/services.js';
 import { WarmPool } from '../lib/conversation/warm-pool.js';
+import { Archiver } from '../lib/maintenance/archive/archiver.js';
 import { messageOf } from '../lib/protocol/errors.js';
-import type { Saved } from '../lib/protocol/events.js';
+import { isFinal, type Saved } from '../lib/protocol/events.js';
 import { Searcher } from '../lib/recall/searcher.js';
 import { openLog } from '../lib/runtime/log.js';
 import { postponeSettling } from '../lib/runtime/settle.js';
@@ -18,6 +19,7 @@ import { Sessions } from './sessions.js';
 
 /** All that a method can reach. */
 export interface Daemon extends Services {
+  archiver: Archiver;
   keys: Keys;
   rates: Rates;
   hub: Hub;
@@ -38,7 +40,10 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
   const rates = new Rates();
   const keys = await Keys.load(store.keys, paths.token, rates);
   const hub = new Hub(store, vault);
-  const services: Services = {
+  const log = openLog(paths.log, (line) => vault.scrubber.scrub(line));
+  const archiver: Archiver = new Archiver(paths, () => sessions.records, log);
+  const services: Services & { archiver: Archiver } = {
+    archiver,
     paths,
     store,
     vault,
@@ -46,7 +51,7 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     pool: new WarmPool(),
     publish: (event) => hub.publish(event),
     lendKey: (session) => keys.lend(session),
-    log: openLog(paths.log, (line) => vault.scrubber.scrub(line)),
+    log,
   };
   const sessions = new Sessions(services);
   const searcher = new Searcher(
@@ -68,9 +73,16 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     postponeSettling();
     for (const event of events) hub.publish(event);
     for (const { record } of changed) sessions.announce(record.id);
+    // A session that has just been adopted, or whose turn or compaction has ended, has nothing open.
+    for (const { record, open } of changed)
+      if (open.size === 0 || events.some(endsTurn)) archiver.schedule(record.used);
     for (const event of events.filter(isNotable)) void tellOwner(daemon, event);
   };
   return daemon;
+}
+
+function endsTurn(event: Saved): boolean {
+  return event.type === 'turn' && isFinal(event.state);
 }
 
 async function tellOwner(daemon: Daemon, event: Saved): Promise<void> {

@@ -28,10 +28,12 @@ export async function serve(paths: OctPaths, onReady: (url: string) => void): Pr
   const socket = await openSocketDoor(daemon);
   log(`started on ${daemon.url}, pid ${process.pid}`);
   onReady(daemon.url);
+  daemon.archiver.catchUp();
 
   await stopped;
   socket.close();
   listener.close();
-  await Promise.race([daemon.sessions.close().then(() => daemon.store.close()), sleep(SHUTDOWN_MS)]);
+  const closed = daemon.sessions.close().then(() => Promise.all([daemon.store.close(), daemon.archiver.flush()]));
+  await Promise.race([closed, sleep(SHUTDOWN_MS)]);
   log('stopped');
 }

@@ -4,6 +4,7 @@ import { composeNote } from './note.js';
 
 /** What both vendors give a SessionStart hook. */
 export interface HookInput {
+  hook_event_name?: string;
   source?: string;
   session_id?: string;
   transcript_path?: string | null;

@@ -1,15 +1,11 @@
 import { shortSize } from '../history/units.js';
-import {
-  drop,
-  findArchived,
-  listArchive,
-  restore,
-  withArchiveLock,
-  type Archived,
-} from '../maintenance/archive/archive.js';
+import { drop, findArchived, listArchive, restore, type Archived } from '../maintenance/archive/archive.js';
+import { runArchiveJob, type ArchiveJob } from '../maintenance/archive/automatic.js';
 import { keepAll } from '../maintenance/archive/keep.js';
+import { withArchiveLock } from '../maintenance/archive/lock.js';
 import { shellLine } from '../config/shell-line.js';
 import { EXIT, OctError } from '../protocol/errors.js';
+import { isObject, parseJson } from '../protocol/json.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { defineCommand, type CommandGroup } from './shell/command.js';
@@ -85,6 +81,19 @@ const restoreVerb = defineCommand({
   },
 });
 
+const autoVerb = defineCommand({
+  name: 'auto',
+  summary: "For the daemon: update the automatic copies of its sessions' conversations",
+  options: {},
+  async run() {
+    const job = parseJson(await readStdinText(LIMITS.frameBytes, 'The job'));
+    if (!isObject(job)) throw new OctError('invalid', 'Only the daemon runs this; use "oct-archive keep".');
+    const failures = await runArchiveJob(job as ArchiveJob, env);
+    failures.forEach(tell);
+    return failures.length > 0 ? EXIT.failed : EXIT.done;
+  },
+});
+
 /** All are looked up before any is touched. */
 async function named(words: string[]): Promise<Archived[]> {
   if (words.length === 0) throw new OctError('invalid', 'Name a conversation by its id; see oct-archive list.');
@@ -96,6 +105,6 @@ async function named(words: string[]): Promise<Archived[]> {
 export const command: CommandGroup = {
   name: 'oct-archive',
   summary: "Keep transcripts past their vendor's clean-up",
-  verbs: [keepVerb, listVerb, dropVerb, restoreVerb],
+  verbs: [keepVerb, listVerb, dropVerb, restoreVerb, autoVerb],
   defaultVerb: 'keep',
 };

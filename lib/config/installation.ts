@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import type { Build } from '../protocol/methods.js';
+import { nodePath } from './node-path.js';
 
 declare const OCT_BUILD: Build;
 
@@ -9,9 +10,9 @@ export const packageRoot = resolve(import.meta.dirname, '../..');
 /** Run as a script or a worker, it starts the compiled program that its first argument names. */
 export const launcherPath = join(packageRoot, 'lib/launch/launch.cjs');
 
-/** An executable of this installation, in a form that needs no PATH. */
+/** An executable of this installation, in a form that needs no PATH and outlasts an upgrade of Node. */
 export function ownProgram(name: string, ...args: string[]): { command: string; args: string[] } {
-  return { command: process.execPath, args: [join(packageRoot, 'bin', name), ...args] };
+  return { command: nodePath(), args: [join(packageRoot, 'bin', name), ...args] };
 }
 
 /** Known only to compiled code. */

@@ -23,6 +23,11 @@ export class AttachmentTable {
     return (await this.#database.query<Attachment>(sql, session, path))[0];
   }
 
+  list(session: string): Promise<Attachment[]> {
+    const sql = 'SELECT path, name, mime_type AS mimeType, size FROM attachments WHERE session = ?';
+    return this.#database.query<Attachment>(sql, session);
+  }
+
   readonly analyses = {
     get: async (path: string): Promise<string | undefined> => {
       const sql = 'SELECT analysis FROM attachments WHERE path = ? AND analysis IS NOT NULL';

@@ -5,8 +5,8 @@ import { Database } from './database.js';
  * Takes a lock that the system releases when this process ends, however it ends; undefined if another holds it.
  * Node has no `flock`, and an open SQLite write transaction is one.
  */
-export async function lockFile(file: string): Promise<{ close(): Promise<void> } | undefined> {
-  const database = await Database.open(file, { busyTimeoutMs: 20 });
+export async function lockFile(file: string, waitMs = 20): Promise<{ close(): Promise<void> } | undefined> {
+  const database = await Database.open(file, { busyTimeoutMs: waitMs });
   try {
     await database.query('PRAGMA journal_mode = OFF');
     await database.query('BEGIN IMMEDIATE');

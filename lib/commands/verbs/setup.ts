@@ -1,11 +1,15 @@
+import { statSync } from 'node:fs';
+import { octPaths, vendorHomes } from '../../config/paths.js';
 import type { ConfigFile } from '../../maintenance/setup/config-file.js';
 import { EXIT, OctError } from '../../protocol/errors.js';
 import { stripControls } from '../../protocol/plain-text.js';
-import { VENDORS } from '../../protocol/sessions.js';
+import { RECALL_REACHES, VENDORS } from '../../protocol/sessions.js';
 import { defineCommand } from '../shell/command.js';
 import { OUTPUT_OPTIONS } from '../shell/options.js';
 import { painter, print, printRecord, tell, type Paint } from '../shell/output.js';
 import { promptLine } from '../shell/prompt.js';
+
+type Edit = Pick<ConfigFile, 'path' | 'changes'>;
 
 export const setup = defineCommand({
   name: 'setup',
@@ -15,38 +19,63 @@ export const setup = defineCommand({
     undo: { type: 'boolean', describe: 'Take out what setup added' },
     yes: { type: 'boolean', alias: 'y', describe: 'Do not ask first, even on a terminal' },
     vendor: { type: 'list', choices: VENDORS, describe: 'Only this one; otherwise each that is installed' },
+    recall: {
+      type: 'string',
+      choices: RECALL_REACHES,
+      describe: "With project, an agent may search its workspace's other conversations",
+    },
     ...OUTPUT_OPTIONS,
   },
-  async run({ 'dry-run': dryRun, undo, yes, vendor, json, color }) {
-    const { archiveCronLine, planSetup, presentVendors, saveAll } = await import('../../maintenance/setup/plan.js');
+  async run({ 'dry-run': dryRun, undo, yes, vendor, recall, json, color }) {
+    if (undo && recall) throw new OctError('invalid', '--undo takes back --recall too; give only one of them.');
+    const { changedFiles, planSetup, presentVendors, saveAll } = await import('../../maintenance/setup/plan.js');
+    const { readRecallReach, saveRecallReach } = await import('../../maintenance/setup/record.js');
     const vendors = vendor ?? (undo ? VENDORS : presentVendors(process.env));
     if (vendors.length === 0) {
       throw new OctError('invalid', 'Neither Claude Code nor Codex was found; install one, or name it with --vendor.');
     }
     const plan = (): ConfigFile[] => planSetup(vendors, process.env, { undo });
     const files = plan();
-    for (const file of files) {
-      if (json) for (const change of file.changes) printRecord({ file: file.path, ...change });
-      else show(file, painter(color));
+    const record = octPaths().setup;
+    const formerReach = readRecallReach(record);
+    const reach = undo ? 'session' : (recall ?? formerReach);
+    const edits: Edit[] = changedFiles(files);
+    if (reach !== formerReach) {
+      const action = reach === 'project' ? 'add' : 'remove';
+      edits.push({ path: record, changes: [{ action, key: 'recall', value: 'project' }] });
     }
+    for (const edit of edits) {
+      if (json) for (const change of edit.changes) printRecord({ file: edit.path, ...change });
+      else show(edit, painter(color));
+    }
+    for (const { notices } of files) notices.map(stripControls).forEach(tell);
 
-    if (files.length === 0) tell(undo ? 'There is nothing to undo.' : 'Already set up.');
-    else if (dryRun) tell('Nothing was changed.');
-    else if (yes || (await confirm())) {
-      // A vendor may have written to its files while the question was open.
-      saveAll(plan(), process.env, { undo });
-      tell(undo ? 'Undone.' : 'Set up, for conversations started from now on. "oct setup --undo" takes it back.');
-    } else {
+    if (edits.length === 0) return tell(undo ? 'There is nothing to undo.' : 'Already set up.');
+    if (dryRun) return tell('Nothing was changed.');
+    if (!yes && !(await confirm())) {
       tell('Nothing was changed.');
       return EXIT.refused;
     }
-    if (undo) return;
-    tell('\nClaude Code deletes transcripts after 30 days. To keep them, add this line with "crontab -e":');
-    tell(archiveCronLine(process.env));
+    // A vendor may have written to its files while the question was open.
+    saveAll(plan(), process.env, { undo });
+    if (reach !== formerReach) saveRecallReach(record, reach);
+    if (undo) return tell('Undone.');
+    tell('Set up, for conversations started from now on. "oct setup --undo" takes it back.');
+    if (vendors.includes('claude')) await keepExistingConversations();
   },
 });
 
-function show({ path, changes }: ConfigFile, paint: Paint): void {
+/** The hooks copy what happens from now on, but Claude Code may delete an old conversation at its very next start. */
+async function keepExistingConversations(): Promise<void> {
+  const { home, archive } = octPaths();
+  // Under sudo the copies would belong to root. The user's next Claude Code makes them.
+  if (statSync(home, { throwIfNoEntry: false })?.uid !== process.geteuid?.()) return;
+  tell(`Claude Code deletes conversations after 30 days, so oct now keeps a copy of each in ${archive}.`);
+  const { runArchiveJob } = await import('../../maintenance/archive/automatic.js');
+  (await runArchiveJob({ homes: [{ vendor: 'claude', path: vendorHomes().claude }] }, process.env)).forEach(tell);
+}
+
+function show({ path, changes }: Edit, paint: Paint): void {
   print(paint('bold', stripControls(path)));
   for (const { action, key, value } of changes) {
     const line = stripControls(`${key}: ${JSON.stringify(value)}`);

@@ -1,16 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { octPaths, vendorHomes } from '../../config/paths.js';
+import { vendorHomes } from '../../config/paths.js';
 import { OctError } from '../../protocol/errors.js';
 import { newestFirst, VENDORS, type Vendor } from '../../protocol/sessions.js';
-import { lockFile } from '../../store/file-lock.js';
-import { headOf, isHelper, statOf, transcriptAt } from '../../transcripts/catalog.js';
+import { headOf, isHelper, statOf, transcriptAt, type Home } from '../../transcripts/catalog.js';
 import { conversationFiles } from '../../transcripts/conversations.js';
 import { isCompressed } from '../../transcripts/file.js';
 import { ancestorsOf, currentOf, filesOf, selectTranscripts } from '../../transcripts/lineage.js';
 import { liveHomes } from '../homes.js';
 import { extend } from './copy.js';
 import { archiveHome, transcriptsByConversation } from './holdings.js';
+import { DIVERGED_SUFFIX } from './keep.js';
+import { Marks } from './marks.js';
 
 export interface Archived {
   id: string;
@@ -21,19 +22,6 @@ export interface Archived {
   /** Whether the vendor still has it. */
   live: boolean;
   path: string;
-}
-
-/** Two runs that appended to one copy would each add the same bytes. */
-export async function withArchiveLock<Result>(env: NodeJS.ProcessEnv, work: () => Result): Promise<Awaited<Result>> {
-  const { archive } = octPaths(env);
-  fs.mkdirSync(archive, { recursive: true, mode: 0o700 });
-  const lock = await lockFile(path.join(archive, 'lock'));
-  if (!lock) throw new OctError('busy', 'Another oct-archive is at work; try again when it is done.');
-  try {
-    return await work();
-  } finally {
-    await lock.close();
-  }
 }
 
 /** Newest first. Helpers' files whose conversation was already gone are listed too, under its id. */
@@ -71,19 +59,26 @@ export function findArchived(held: Archived[], idOrPrefix: string): Archived {
 
 /** Drops all of them or none. The vendor's own files are not touched. */
 export function drop(conversations: { id: string }[], env: NodeJS.ProcessEnv): void {
-  const heirs = heirsOf(conversations, env);
-  for (const { id } of conversations) {
+  const ids = conversations.map(({ id }) => id);
+  const heirs = heirsOf(ids, [archiveHome('codex', env)]);
+  for (const id of ids) {
     const heir = heirs.get(id);
     if (heir) throw new OctError('conflict', `${heir} is a fork of ${id} and needs its records; drop both or neither.`);
   }
+  for (const id of ids) new Marks('released', env).add(id);
+  deleteCopies(ids, env);
+}
+
+export function deleteCopies(ids: string[], env: NodeJS.ProcessEnv): void {
   for (const vendor of VENDORS) {
     const home = archiveHome(vendor, env);
     const held = transcriptsByConversation(home);
     // A transcript goes after its side files, so that a drop which was cut short can be repeated.
-    for (const file of conversations
-      .flatMap(({ id }) => held.get(id) ?? [])
+    for (const file of ids
+      .flatMap((id) => held.get(id) ?? [])
       .flatMap(filesOf)
       .reverse()) {
+      fs.rmSync(file + DIVERGED_SUFFIX, { force: true });
       fs.rmSync(file, { force: true });
       for (let folder = path.dirname(file); folder !== home.path && fs.readdirSync(folder).length === 0;) {
         fs.rmdirSync(folder);
@@ -91,12 +86,12 @@ export function drop(conversations: { id: string }[], env: NodeJS.ProcessEnv): v
       }
     }
   }
+  for (const id of ids) new Marks('automatic', env).delete(id);
 }
 
-/** For each of `leaving` that a Codex fork which stays goes on from, that fork. A fork copies nothing. */
-function heirsOf(leaving: { id: string }[], env: NodeJS.ProcessEnv): Map<string, string> {
-  const homes = [archiveHome('codex', env)];
-  const ids = new Set(leaving.map(({ id }) => id));
+/** For each of `leaving` that a fork which stays goes on from, that fork. A fork does not copy the whole history. */
+export function heirsOf(leaving: string[], homes: Home[]): Map<string, string> {
+  const ids = new Set(leaving);
   const forks = selectTranscripts(homes, (transcript) => !ids.has(transcript.id) && !isHelper(transcript));
   return new Map(forks.flatMap((fork) => ancestorsOf(fork, homes).map(({ transcript }) => [transcript.id, fork.id])));
 }
@@ -108,7 +103,7 @@ export async function restore(conversation: Archived, env: NodeJS.ProcessEnv): P
   const home = { vendor, path: vendorHomes(env)[vendor] };
   const differing: string[] = [];
   for (const copy of await conversationFiles({ ...conversation, title: null, home: archive })) {
-    if (/\.~\d+~$/.test(copy)) continue;
+    if (/\.~\d+~$/.test(copy) || copy.endsWith(DIVERGED_SUFFIX)) continue;
     const name = vendor === 'codex' && transcriptAt(home, copy)?.name;
     const [moved] = name ? selectTranscripts([home], (transcript) => transcript.name === name) : [];
     const target = moved?.path ?? path.join(home.path, path.relative(archive, copy));

@@ -1,10 +1,15 @@
 import fs from 'node:fs';
 import { messageOf } from '../../protocol/errors.js';
-import { statOf, type Home } from '../../transcripts/catalog.js';
+import { statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
+import { isCompressed } from '../../transcripts/file.js';
 import { filesOf, folderOf } from '../../transcripts/lineage.js';
 import { liveHomes } from '../homes.js';
 import { extend, mergeRecords, supersede } from './copy.js';
 import { placeInArchive, transcriptsByConversation } from './holdings.js';
+import { Marks } from './marks.js';
+
+/** An empty file with this suffix lies beside a copy that holds records which its original has lost. */
+export const DIVERGED_SUFFIX = '.diverged';
 
 interface KeepReport {
   /** How many the vendors have now, and how many of those had something new. */
@@ -14,27 +19,42 @@ interface KeepReport {
   failures: string[];
 }
 
-/** One file's or folder's failure does not stop the rest. */
+/** The user has asked for everything, so from now on only `drop` deletes what the archive holds. */
 export async function keepAll(env: NodeJS.ProcessEnv): Promise<KeepReport> {
   const report: KeepReport = { conversations: 0, updated: 0, bytesAdded: 0, failures: [] };
+  new Marks('automatic', env).clear();
+  for (const home of await liveHomes(env)) {
+    for (const transcripts of transcriptsByConversation(home).values()) {
+      const { bytesAdded, failures } = keepConversation(transcripts, home, env);
+      report.conversations++;
+      if (bytesAdded > 0) report.updated++;
+      report.bytesAdded += bytesAdded;
+      report.failures.push(...failures);
+    }
+  }
+  return report;
+}
+
+/** One file's or folder's failure does not stop the rest. */
+export function keepConversation(
+  transcripts: Transcript[],
+  home: Home,
+  env: NodeJS.ProcessEnv,
+): Pick<KeepReport, 'bytesAdded' | 'failures'> {
+  const failures: string[] = [];
   const attempt = <Result>(file: string, work: () => Result): Result | undefined => {
     try {
       return work();
     } catch (error) {
-      if (fs.existsSync(file)) report.failures.push(`${file} could not be archived (${messageOf(error)}).`);
+      if (fs.existsSync(file)) failures.push(`${file} could not be archived (${messageOf(error)}).`);
       return undefined;
     }
   };
-  for (const home of await liveHomes(env)) {
-    for (const transcripts of transcriptsByConversation(home).values()) {
-      const before = report.bytesAdded;
-      const files = transcripts.flatMap((each) => attempt(folderOf(each), () => filesOf(each)) ?? each.path);
-      for (const file of files) report.bytesAdded += attempt(file, () => keepFile(file, home, env)) ?? 0;
-      report.conversations++;
-      if (report.bytesAdded > before) report.updated++;
-    }
-  }
-  return report;
+  const files = transcripts.flatMap((each) => attempt(folderOf(each), () => filesOf(each)) ?? each.path);
+  let bytesAdded = 0;
+  // A transcript is copied after its side files, so one that is up to date shows that they were copied too.
+  for (const file of files.toReversed()) bytesAdded += attempt(file, () => keepFile(file, home, env)) ?? 0;
+  return { bytesAdded, failures };
 }
 
 /** A copy carries its source's time, so the archive needs no index to know what has changed. */
@@ -49,12 +69,14 @@ function keepFile(file: string, home: Home, env: NodeJS.ProcessEnv): number {
   if (isKept(file, copy)) return 0;
   const { mtimeMs } = fs.statSync(file);
   let held = statOf(copy)?.size ?? 0;
-  if (!extend(file, copy)) {
-    if (copy.endsWith('.jsonl')) mergeRecords(file, copy);
-    else {
-      supersede(file, copy);
-      held = 0;
-    }
+  const extended = extend(file, copy);
+  if (copy.endsWith('.jsonl')) {
+    if (!extended) mergeRecords(file, copy);
+    const shortened = !isCompressed(file) && held > fs.statSync(file).size;
+    if (!extended || shortened) fs.writeFileSync(copy + DIVERGED_SUFFIX, '', { mode: 0o600 });
+  } else if (!extended) {
+    supersede(file, copy);
+    held = 0;
   }
   fs.utimesSync(copy, new Date(), mtimeMs / 1000);
   return fs.statSync(copy).size - held;

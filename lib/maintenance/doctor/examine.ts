@@ -10,7 +10,7 @@ import { checkDatabase } from '../../store/check.js';
 import { usableConfig } from '../homes.js';
 import { readClaudeSettings } from '../setup/claude.js';
 import { readCodexConfig } from '../setup/codex.js';
-import { planSetup, presentVendors } from '../setup/plan.js';
+import { changedFiles, planSetup, presentVendors } from '../setup/plan.js';
 import { checkEngine } from './engines.js';
 import { checkExpiry } from './expiry.js';
 import { ok, problem, warning, type Finding, type Verdict } from './finding.js';
@@ -90,9 +90,9 @@ function engineChecks({ engines, defaultEngine }: Config, env: NodeJS.ProcessEnv
 }
 
 function checkSetup(vendor: Vendor, env: NodeJS.ProcessEnv): Verdict {
-  const missing = planSetup([vendor], env);
+  const missing = changedFiles(planSetup([vendor], env));
   if (missing.length > 0) {
-    if (planSetup([vendor], env, { undo: true }).length === 0) {
+    if (changedFiles(planSetup([vendor], env, { undo: true })).length === 0) {
       return warning('conversations in a plain terminal have no recall tool and no note; run "oct setup".');
     }
     return problem(`${missing.map(({ path }) => path).join(' and ')} no longer fit this oct; run "oct setup" again.`);

@@ -4,19 +4,17 @@ import { sideFilesOf } from '../../transcripts/side-files.js';
 import { placeInArchive } from '../archive/holdings.js';
 import { isKept } from '../archive/keep.js';
 import { liveHomes } from '../homes.js';
-import { readClaudeSettings } from '../setup/claude.js';
+import { retentionMs } from '../setup/claude.js';
 import { ok, warning, type Verdict } from './finding.js';
 
 const DAY_MS = 86_400_000;
-const DEFAULT_PERIOD_DAYS = 30;
 const NOTICE_DAYS = 7;
 
 /** Names each conversation that Claude Code will soon delete and the archive lacks. Codex deletes none. */
 export async function checkExpiry(env: NodeJS.ProcessEnv): Promise<Verdict[]> {
   const expiring: { days: number; name: string }[] = [];
   for (const home of (await liveHomes(env)).filter(({ vendor }) => vendor === 'claude')) {
-    const { cleanupPeriodDays: period } = readClaudeSettings(home.path).table([])!;
-    const lifetime = (typeof period === 'number' ? period : DEFAULT_PERIOD_DAYS) * DAY_MS;
+    const lifetime = retentionMs(home.path);
     const daysLeft = (file: string): number => {
       const days = Math.ceil(((statOf(file)?.mtimeMs ?? Infinity) + lifetime - Date.now()) / DAY_MS);
       return days > NOTICE_DAYS || isKept(file, placeInArchive(file, home, env)) ? Infinity : days;

@@ -5,7 +5,7 @@ import { CODEX_DIRECT_TOOLS, CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../..
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { isObject } from '../../protocol/json.js';
 import { ConfigFile } from './config-file.js';
-import { findHooks, hookGroup, setHook, setServer, type HookGroup } from './entries.js';
+import { editServer, findHooks, ownHook, setHooks, type HookGroup } from './entries.js';
 import { json } from './json.js';
 import { toml } from './toml.js';
 
@@ -17,21 +17,26 @@ export function readCodexConfig(home: string): ConfigFile {
 
 export function editCodex(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
   const { codex: home } = vendorHomes(env);
-  const own = install ? { OCT_HOME: octPaths(env).home } : undefined;
-  const group = own && hookGroup(CODEX_HOOK_MATCHER, own, { additionalContextLimit: CODEX_NOTE_TOKENS });
+  const own = { OCT_HOME: octPaths(env).home };
+  const hook = ownHook(own, [], { additionalContextLimit: CODEX_NOTE_TOKENS });
+  const group: HookGroup = { matcher: CODEX_HOOK_MATCHER, hooks: [hook] };
 
   const hooks = new ConfigFile(path.join(home, 'hooks.json'), json);
   const formerKeys = trustKeys(hooks, home);
   // Codex trusts a hook by its place, so moving one of the user's would silence it.
-  setHook(hooks, group, { keepPlaces: true });
+  setHooks(hooks, 'SessionStart', install ? [group] : [], { keepPlaces: true });
   const keys = trustKeys(hooks, home);
 
   const config = readCodexConfig(home);
   // An MCP server inherits next to nothing from Codex.
-  setServer(config, 'mcp_servers', own && { ...own, CODEX_HOME: home }, CODEX_DIRECT_TOOLS);
+  const settings = { ...CODEX_DIRECT_TOOLS, env: { ...own, CODEX_HOME: home } };
+  editServer(config, { servers: 'mcp_servers', settings, install, hadHook: formerKeys.length > 0 }, env);
   for (const key of new Set([...formerKeys, ...keys])) {
-    const state = group && keys.includes(key) ? { trusted_hash: trustHash(group) } : undefined;
-    config.set([...TRUST, key], state);
+    const state = { ...config.table([...TRUST, key]) };
+    // Codex writes `enabled` when the hook is switched off. Any other key was appended to the file by the user.
+    const { trusted_hash: _hash, enabled: _enabled, ...appended } = state;
+    const wanted = keys.includes(key) ? { ...state, trusted_hash: trustHash(group) } : appended;
+    config.set([...TRUST, key], Object.keys(wanted).length > 0 ? wanted : undefined);
   }
   return [hooks, config];
 }

@@ -24,6 +24,8 @@ export interface Blank {
   text: string | undefined;
 }
 
+export type Author = 'setup' | 'user';
+
 interface Change {
   action: 'add' | 'remove';
   key: string;
@@ -36,6 +38,10 @@ export class ConfigFile {
   readonly changes: Change[] = [];
   /** Those that the changes fill. */
   readonly blanks: Blank[] = [];
+  /** What the user should be told about something that was left as it is. */
+  readonly notices: string[] = [];
+  /** Who wrote the MCP server `oct`, in a file that lists servers. */
+  serverAuthor: Author | undefined;
   readonly #format: Format;
   readonly #text: string;
   readonly #data: Table;

@@ -1,66 +1,104 @@
 import { ownProgram } from '../../config/installation.js';
+import { octPaths } from '../../config/paths.js';
 import { shellLine } from '../../config/shell-line.js';
 import { asList, asObject, asString } from '../../protocol/json.js';
 import type { Environment } from '../../protocol/sessions.js';
-import type { ConfigFile, Table } from './config-file.js';
+import type { Author, ConfigFile, Table } from './config-file.js';
+import { readRecord } from './record.js';
 
 export interface HookGroup {
-  matcher: string;
+  matcher?: string;
   hooks: [Table];
 }
 
-const SESSION_START = ['hooks', 'SessionStart'];
 const HOOK_TIMEOUT_SECONDS = 10;
+/** One word, as `shellLine` quotes it. */
+const WORD = String.raw`(?:[\w@+:,./-]+|'(?:[^']|'\\'')*')`;
+const OWN_HOOK = new RegExp(
+  String.raw`^OCT_HOME=${WORD} ${WORD} ${WORD}(?<=/bin/oct-hook'?)(?: --keep)? 2>/dev/null \|\| true$`,
+);
 
 /** Whatever becomes of oct, or of the Node that runs it, the vendor sees a hook that succeeds. */
-export function hookGroup(matcher: string, env: Environment, more: Table = {}): HookGroup {
-  const command = `${shellLine(env, ownProgram('oct-hook'))} 2>/dev/null || true`;
-  return { matcher, hooks: [{ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS, ...more }] };
+export function ownHook(env: Environment, args: string[], more: Table = {}): Table {
+  const command = `${shellLine(env, ownProgram('oct-hook', ...args))} 2>/dev/null || true`;
+  return { type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS, ...more };
 }
 
+/** Only the very line that setup writes counts. A hook that also does something else is the user's. */
 function isOwnHook(hook: unknown): boolean {
-  return /\/bin\/oct-hook\b.* \|\| true$/.test(asString(asObject(hook).command));
+  return OWN_HOOK.test(asString(asObject(hook).command));
 }
 
-/** Where oct's hooks are now: the position of each among the groups, and inside its group. */
+/** Where oct's SessionStart hooks are now: the position of each among the groups, and inside its group. */
 export function findHooks(file: ConfigFile): [group: number, hook: number][] {
   return file
-    .list(SESSION_START)
+    .list(['hooks', 'SessionStart'])
     .flatMap((group, index) =>
       hooksOf(group).flatMap((hook, inner): [number, number][] => (isOwnHook(hook) ? [[index, inner]] : [])),
     );
 }
 
 /**
- * Makes `wanted` oct's only hook, or takes oct's hooks out. With `keepPlaces` no other group moves: an empty one
- * stands in for ours where need be.
+ * Makes `wanted` oct's only hooks for an event. With `keepPlaces` no other group moves: an empty one stands in for
+ * ours where need be.
  */
-export function setHook(file: ConfigFile, wanted: HookGroup | undefined, { keepPlaces = false } = {}): void {
+export function setHooks(file: ConfigFile, event: string, wanted: HookGroup[], { keepPlaces = false } = {}): void {
   const vacant = { hooks: [] };
-  const groups = file.list(SESSION_START).map((group) => {
+  const groups = file.list(['hooks', event]).map((group) => {
     const others = hooksOf(group).filter((hook) => !isOwnHook(hook));
     if (others.length === hooksOf(group).length) return group;
     return others.length > 0 ? { ...(group as Table), hooks: others } : vacant;
   });
-  if (wanted) groups[groups.includes(vacant) ? groups.indexOf(vacant) : groups.length] = wanted;
+  for (const group of wanted) groups[groups.includes(vacant) ? groups.indexOf(vacant) : groups.length] = group;
   while (groups.at(-1) === vacant) groups.pop();
-  file.set(SESSION_START, keepPlaces ? groups : groups.filter((group) => group !== vacant));
+  file.set(['hooks', event], keepPlaces ? groups : groups.filter((group) => group !== vacant));
 }
 
 function hooksOf(group: unknown): unknown[] {
   return asList(asObject(group).hooks);
 }
 
-/** Sets oct's MCP server, keeping what the user added to it; without `env`, takes it out. */
-export function setServer(file: ConfigFile, servers: string, env: Environment | undefined, more: Table = {}): void {
-  const keys = [servers, 'oct'];
+interface ServerEdit {
+  /** The key under which the vendor lists its MCP servers. */
+  servers: string;
+  /** What setup writes beside the command. */
+  settings: Table & { env: Environment };
+  install: boolean;
+  /** Whether setup's hook was in the vendor's files before this run. */
+  hadHook: boolean;
+}
+
+/** Adds, updates or removes oct's MCP server. One that the user wrote stays as it is, and so do keys that they added. */
+export function editServer(file: ConfigFile, edit: ServerEdit, env: NodeJS.ProcessEnv): void {
+  const keys = [edit.servers, 'oct'];
   const present = file.table(keys);
-  if (present && ![present.command, present.args].flat().some((word) => String(word).endsWith('oct-mcp'))) {
-    if (env) throw file.refuse('already has another MCP server named "oct"; rename that');
-    return;
+  file.serverAuthor = present ? authorOf(present, readRecord(octPaths(env).setup, file).server, edit) : 'setup';
+  if (file.serverAuthor === 'user') {
+    if (!edit.install || /\boct\b.*\bmcp\b/.test([present!.command, present!.args].flat().join(' '))) return;
+    throw file.refuse('already has another MCP server named "oct"; rename that');
   }
-  file.set(
-    keys,
-    env && { ...present, ...ownProgram('oct-mcp'), ...more, env: { ...file.table([...keys, 'env']), ...env } },
+  const own = { ...ownProgram('oct-mcp'), ...edit.settings };
+  const presentEnv = file.table([...keys, 'env']) ?? {};
+  if (edit.install) return file.set(keys, { ...present, ...own, env: { ...presentEnv, ...own.env } });
+
+  const added = [
+    ...Object.keys(present ?? {}).filter((key) => !Object.hasOwn(own, key)),
+    ...Object.keys(presentEnv).filter((key) => !Object.hasOwn(own.env, key)),
+  ];
+  if (added.length === 0) return file.set(keys, undefined);
+  // A vendor refuses a server that has settings and no command, so setup's own keys cannot be removed alone.
+  file.notices.push(
+    `${file.path} keeps ${keys.join('.')}, because it has settings that setup did not write (${added.join(', ')}). ` +
+      'Move or delete those, and run this again.',
   );
+}
+
+/** Where setup.json does not say, as after a move of `$OCT_HOME`, setup's hook shows that setup was run. */
+function authorOf(server: Table, recorded: Author | undefined, { hadHook }: ServerEdit): Author {
+  const hasOwnForm =
+    asString(server.command).startsWith('/') &&
+    asList(server.args).length === 1 &&
+    asString(asList(server.args)[0]).endsWith('/bin/oct-mcp') &&
+    'OCT_HOME' in asObject(server.env);
+  return hasOwnForm ? (recorded ?? (hadHook ? 'setup' : 'user')) : 'user';
 }

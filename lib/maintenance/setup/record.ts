@@ -1,7 +1,8 @@
-// What undo must know and no vendor's file shows, so setup writes it down.
+// setup.json: what undo must know and no vendor's file shows, by file, and the choice of `--recall`.
 import fs from 'node:fs';
 import { asList, asObject, asObjects, asString, parseJson, type Json } from '../../protocol/json.js';
-import type { Blank, ConfigFile } from './config-file.js';
+import type { RecallReach } from '../../protocol/sessions.js';
+import type { Author, Blank, ConfigFile } from './config-file.js';
 import { replaceFile } from './replace-file.js';
 
 interface Recorded {
@@ -9,10 +10,12 @@ interface Recorded {
   blanks: Blank[];
   /** The rules that setup added. One that the user wrote looks the same. */
   rules: string[];
+  /** Who wrote the MCP server `oct`. */
+  server: Author | undefined;
 }
 
 export function readRecord(record: string, file: ConfigFile): Recorded {
-  const { blanks, rules } = asObject(read(record)[file.path]);
+  const { blanks, rules, server } = asObject(read(record)[file.path]);
   return {
     blanks: asObjects(blanks).map(({ keys, value, text }) => ({
       keys: asList(keys).map(asString),
@@ -20,6 +23,7 @@ export function readRecord(record: string, file: ConfigFile): Recorded {
       text: typeof text === 'string' ? text : undefined,
     })),
     rules: asList(rules).map(asString),
+    server: server === 'setup' || server === 'user' ? server : undefined,
   };
 }
 
@@ -30,13 +34,27 @@ export function updateRecord(record: string, files: ConfigFile[], undo: boolean)
     const { blanks, rules } = readRecord(record, file);
     blanks.push(...file.blanks);
     rules.push(...file.changes.map(({ value }) => value).filter((value) => typeof value === 'string'));
-    if (undo || blanks.length + rules.length === 0) delete all[file.path];
-    else all[file.path] = { blanks, rules };
+    if (undo || (blanks.length + rules.length === 0 && !file.serverAuthor)) delete all[file.path];
+    else all[file.path] = { blanks, rules, server: file.serverAuthor };
   }
-  if (Object.keys(all).length === 0) return fs.rmSync(record, { force: true });
-  replaceFile(record, `${JSON.stringify(all)}\n`);
+  write(record, all);
+}
+
+/** How far an agent in a plain terminal may search. */
+export function readRecallReach(record: string): RecallReach {
+  return read(record).recall === 'project' ? 'project' : 'session';
+}
+
+export function saveRecallReach(record: string, reach: RecallReach): void {
+  const { recall: _former, ...files } = read(record);
+  write(record, reach === 'session' ? files : { ...files, recall: reach });
 }
 
 function read(record: string): Json {
   return asObject(fs.existsSync(record) && parseJson(fs.readFileSync(record, 'utf8')));
+}
+
+function write(record: string, all: Json): void {
+  if (Object.keys(all).length === 0) fs.rmSync(record, { force: true });
+  else replaceFile(record, `${JSON.stringify(all)}\n`);
 }

@@ -2,14 +2,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, OctError } from '../../protocol/errors.js';
 
-/** Writes it whole or not at all. A link stays a link, a file keeps its mode, and a new one is private. */
+/**
+ * Writes it whole or not at all. A link stays a link, and a file keeps its mode and its owner. A new file is private,
+ * and belongs to the owner of its folder.
+ */
 export function replaceFile(file: string, text: string): void {
   const exists = fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
   const target = exists ? fs.realpathSync(file) : file;
   const staging = `${target}.oct-${process.pid}`;
   try {
-    fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(staging, text, { mode: 0o600, flush: true });
+    makeFolder(path.dirname(target));
+    fs.writeFileSync(staging, text, { mode: 0o600, flush: true, flag: 'wx' });
+    copyOwner(exists ? target : path.dirname(target), staging);
     if (exists) fs.chmodSync(staging, fs.statSync(target).mode);
     fs.renameSync(staging, target);
   } catch (error) {
@@ -20,4 +24,17 @@ export function replaceFile(file: string, text: string): void {
   } finally {
     fs.rmSync(staging, { force: true });
   }
+}
+
+function makeFolder(folder: string): void {
+  if (fs.existsSync(folder)) return;
+  makeFolder(path.dirname(folder));
+  fs.mkdirSync(folder, { mode: 0o700 });
+  copyOwner(path.dirname(folder), folder);
+}
+
+/** Only root can give a file away. */
+function copyOwner(from: string, to: string): void {
+  const { uid, gid } = fs.statSync(from);
+  if (process.geteuid?.() === 0) fs.lchownSync(to, uid, gid);
 }

@@ -4,7 +4,7 @@ import { isObject } from '../../protocol/json.js';
 import type { Format, Table } from './config-file.js';
 
 /**
- * Comments and layout stay, since only whole tables are cut out of the text or added to its end. A file whose last
+ * Comments and layout stay, since a table is edited line by line, cut out whole or added to the end. A file whose last
  * line has no line end keeps that habit.
  */
 export const toml: Format = {
@@ -14,9 +14,10 @@ export const toml: Format = {
     const ended = given === '' || given.endsWith('\n');
     let text = ended ? given : given + lineEnd;
     for (const keys of changed) {
-      text = withoutTable(text, keys);
       const table = at(data, keys);
-      if (table === undefined) continue;
+      const edited = table === undefined ? undefined : withEditedLines(text, keys, data);
+      text = edited ?? withoutTable(text, keys);
+      if (edited !== undefined || table === undefined) continue;
       const gap = text === '' ? '' : '\n';
       const lines = stringify(keys.reduceRight((inner, key) => ({ [key]: inner }), table)).trim();
       text += `${gap}${lines}\n`.replaceAll('\n', lineEnd);
@@ -43,6 +44,29 @@ function parseOrNothing(text: string): Table | undefined {
 
 function at(data: unknown, keys: string[]): unknown {
   return keys.reduce((table, key) => (isObject(table) ? table[key] : undefined), data);
+}
+
+/** Changes or drops the lines of a table whose values differ in `data`. Undefined if that is not enough. */
+function withEditedLines(text: string, keys: string[], data: Table): string | undefined {
+  let heading: string[] = [];
+  const lines = text.split(/(?<=\n)/).map((line) => {
+    const parsed = parseOrNothing(line) ?? {};
+    if (/^\s*\[/.test(line)) heading = keysOf(parsed);
+    const [name] = Object.keys(parsed);
+    if (name === undefined || isObject(parsed[name]) || keys.some((key, depth) => heading[depth] !== key)) return line;
+    const value = at(data, [...heading, name]);
+    if (isDeepStrictEqual(value, parsed[name])) return line;
+    return value === undefined ? '' : line.replace(/^.*/, () => stringify({ [name]: value }).trim());
+  });
+  const edited = lines.join('');
+  const isRight = isDeepStrictEqual(settingsOf(at(parseOrNothing(edited), keys)), settingsOf(at(data, keys)));
+  return isRight ? edited : undefined;
+}
+
+/** The keys that a parsed heading names. */
+function keysOf(heading: unknown): string[] {
+  const [key, inner] = (isObject(heading) && Object.entries(heading)[0]) || [];
+  return key === undefined ? [] : [key, ...keysOf(inner)];
 }
 
 /** Cuts out a table, the tables inside it and the blank line above each. Comments stay. */

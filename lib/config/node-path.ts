@@ -1,0 +1,29 @@
+// `process.execPath` has its links resolved, so it may lie in a folder that the next upgrade of Node deletes.
+import path from 'node:path';
+import { isExecutable } from './executables.js';
+import { realFolder } from './paths.js';
+
+const HOMEBREW_KEG = /^(.*)\/Cellar\/([^/]+)\/[^/]+\/bin\/node$/;
+const VERSIONED = /\d+\.\d+/;
+/** fnm makes such a link for each shell, and it does not last. */
+const PER_SHELL = /fnm_multishell/;
+
+/** A path to this Node that outlasts an upgrade. Once this Node has been deleted, it is the one that replaced it. */
+export function nodePath(): string {
+  const running = process.execPath;
+  const links = [...homebrewLinks(running), ...linksOnPath()];
+  if (!isExecutable(running)) return links.find(isExecutable) ?? running;
+  return (VERSIONED.test(running) && links.find((link) => link !== running && realFolder(link) === running)) || running;
+}
+
+function homebrewLinks(node: string): string[] {
+  const [, prefix, formula] = HOMEBREW_KEG.exec(node) ?? [];
+  return formula ? [`${prefix}/opt/${formula}/bin/node`, `${prefix}/bin/node`] : [];
+}
+
+function linksOnPath(): string[] {
+  return (process.env.PATH ?? '')
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder) && !PER_SHELL.test(folder))
+    .map((folder) => path.join(folder, 'node'));
+}
