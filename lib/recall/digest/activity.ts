@@ -1,0 +1,128 @@
+// Reduces passages to the few facts that a digest needs, so that no long output stays in memory.
+import { oneLine } from '../../protocol/plain-text.js';
+import { changesOf, type FileChange, kindOf } from '../../transcripts/effects.js';
+import type { Call, CallKind, Passage } from '../../transcripts/passage.js';
+import { latestPlan } from '../../transcripts/plans.js';
+import { errorLine } from './error-line.js';
+
+const KEPT_CHARACTERS = 3000;
+
+type Scrub = (text: string) => string;
+
+export interface DigestPassage {
+  passage: Passage;
+  id: string;
+  cwd: string;
+}
+
+/** A scrubbed text, and the id of its passage. */
+export interface Quote {
+  id: string;
+  text: string;
+}
+
+/** A tool call and how it ended. */
+export interface Run {
+  /** The id of its output, or of the call while there is none. */
+  id: string;
+  callId?: string;
+  cwd: string;
+  /** Where it ran, if the record says. */
+  folder?: string;
+  kind: CallKind;
+  tool: string;
+  command?: string;
+  /** The start of the call, for a tool that is not a shell. */
+  title: string;
+  changes: FileChange[];
+  outcome: 'ok' | 'failed' | 'refused' | 'no result';
+  exitCode?: number;
+  error?: string;
+}
+
+type Position = Pick<Passage, 'time' | 'start' | 'index'>;
+
+/** Takes passages in any order, and gives what they tell oldest first. */
+export class Activity {
+  readonly #scrub: Scrub;
+  readonly #requests: (Position & Quote)[] = [];
+  readonly #steps: (Position & { key: string; run: Run })[] = [];
+  readonly #planning: (Passage & { id: string })[] = [];
+
+  constructor(scrub: Scrub) {
+    this.#scrub = scrub;
+  }
+
+  add(entry: DigestPassage): void {
+    const { passage } = entry;
+    const { time, start, index, call } = passage;
+    if (passage.abandoned) return;
+    if (isRequest(passage)) {
+      const text = detached(oneLine(this.#scrub(passage.text), KEPT_CHARACTERS));
+      if (text) this.#requests.push({ time, start, index, id: entry.id, text });
+    } else if (call?.kind === 'plan') {
+      if (!passage.helper) this.#planning.push({ ...passage, id: entry.id });
+    } else if (call && call.kind !== 'read' && call.kind !== 'search') {
+      const key = `${entry.cwd}\n${call.id || passage.key}`;
+      this.#steps.push({ time, start, index, key, run: runOf(entry, call, this.#scrub) });
+    }
+  }
+
+  requests(): Quote[] {
+    return this.#requests.toSorted(oldestFirst);
+  }
+
+  /** A run counts from when it ended, which for a background command is long after its call. */
+  runs(): Run[] {
+    const runs = new Map<string, Run>();
+    for (const { key, run } of this.#steps.toSorted(oldestFirst)) {
+      const callId = runs.get(key)?.callId ?? run.callId;
+      runs.delete(key);
+      runs.set(key, { ...run, callId });
+    }
+    return [...runs.values()];
+  }
+
+  plan(): Quote | undefined {
+    const plan = latestPlan(this.#planning.toSorted(oldestFirst));
+    return plan && { id: plan.passage.id, text: this.#scrub(plan.text) };
+  }
+}
+
+/** A slice of a string would keep the whole of it in memory. */
+function detached(text: string): string {
+  return structuredClone(text);
+}
+
+function oldestFirst(a: Position, b: Position): number {
+  return a.time - b.time || a.start - b.start || a.index - b.index;
+}
+
+function isRequest({ kind, aside, helper }: Passage): boolean {
+  return kind === 'typed' && !aside && !helper;
+}
+
+function runOf({ passage, id, cwd }: DigestPassage, call: Call, scrub: Scrub): Run {
+  const outcome = outcomeOf(passage);
+  const command = call.command ? scrub(call.command) : undefined;
+  return {
+    id,
+    callId: passage.kind === 'tool_call' ? id : undefined,
+    cwd: scrub(cwd),
+    folder: call.folder && scrub(call.folder),
+    kind: kindOf(call),
+    tool: scrub(call.tool),
+    command,
+    title: outcome === 'failed' && !command ? detached(oneLine(scrub(call.text), KEPT_CHARACTERS)) : '',
+    changes: changesOf(call).map((change) => ({ ...change, path: scrub(change.path) })),
+    outcome,
+    exitCode: passage.exitCode,
+    error: outcome === 'failed' ? detached(errorLine(scrub(passage.text))) : undefined,
+  };
+}
+
+function outcomeOf({ kind, unfinished, cancelled, denied, failed }: Passage): Run['outcome'] {
+  if (denied) return 'refused';
+  if (kind !== 'tool_output' || unfinished || cancelled) return 'no result';
+  return failed ? 'failed' : 'ok';
+}

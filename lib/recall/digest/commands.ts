@@ -1,0 +1,70 @@
+// When two runs are the same command, and when a later run mends a failure.
+import path from 'node:path';
+import { roleOf } from '../../transcripts/programs.js';
+import { parseScript } from '../../transcripts/shell.js';
+import type { Run } from './activity.js';
+
+const LEADING_CD = /^cd\s+("[^"]*"|'[^']*'|[^\s;&|]+)\s*(?:&&|;|\n)\s*/;
+/** These change how much of the output is shown, and not what runs. */
+const OUTPUT_FILTER = /\s(?:2>&1|2>\s?\/dev\/null)|\s\|\s*(?:tail|head|grep|tee|cat)\b(?:"[^"]*"|'[^']*'|[^;&|\n"'])*/g;
+const OUTPUT_FLAG = /^(?:-[vq]+|--verbose|--quiet|--silent|-count=\d+|--tb=\w+)$/;
+/** Given no further argument, such a program or subcommand checks everything. */
+const CHECKER = /^[\w:-]*(?:test|tests|spec|jest|lint|check|vet|build|tsc|mypy|pyright|clippy)$/;
+const EVERYTHING = new Set(['.', './...']);
+
+/** A command without what differs between two runs of it for no reason: output filters, and a `cd` to the workspace. */
+export function plainCommand({ command = '', cwd }: Run): string {
+  const [cd = '', folder = '.'] = LEADING_CD.exec(command.trim()) ?? [];
+  const staysPut = path.resolve('/', cwd, folder.replace(/["']/g, '')) === path.resolve('/', cwd);
+  return command
+    .trim()
+    .slice(staysPut ? cd.length : 0)
+    .replace(OUTPUT_FILTER, '')
+    .trim();
+}
+
+/** The last failure of each command, edit or tool, unless something later succeeded in its place. Oldest first. */
+export function unmendedFailures(runs: Run[]): Run[] {
+  const succeeded = new Set<string>();
+  const reported = new Set<string>();
+  const failures: Run[] = [];
+  for (const run of runs.toReversed()) {
+    const steps = stepsOf(run);
+    if (run.outcome === 'ok') for (const { exact } of steps) succeeded.add(exact);
+    if (run.outcome !== 'failed') continue;
+    const open = decisive(steps).filter(({ exact, wider }) => ![exact, ...wider].some((key) => succeeded.has(key)));
+    if (open.some(({ exact }) => !reported.has(exact))) failures.push(run);
+    for (const { exact } of open) reported.add(exact);
+  }
+  return failures.reverse();
+}
+
+interface Step {
+  exact: string;
+  /** Commands that include this one, as `npm test` includes `npm test -- cart`. */
+  wider: string[];
+}
+
+/** What must succeed to mend this run. Which command of a chain failed is unknown, so it is the checks, or the last. */
+function decisive(steps: Step[]): Step[] {
+  const checks = steps.filter(({ wider }) => wider.length > 0);
+  return checks.length > 0 ? checks : steps.slice(-1);
+}
+
+/** The separate things that a run attempted: each command of a chain, each edited file, or else its tool. */
+function stepsOf({ cwd, folder = cwd, changes, tool, command, kind }: Run): Step[] {
+  if (kind === 'edit') return changes.map((change) => ({ exact: path.resolve('/', cwd, change.path), wider: [] }));
+  if (command === undefined) return [{ exact: `${cwd}\n${tool}`, wider: [] }];
+  const steps: Step[] = [];
+  for (const part of parseScript(command)) {
+    const { program, args, hereDocument = '' } = part;
+    if (program === 'cd') folder = path.resolve('/', folder, args[0] ?? '');
+    // A `grep` that finds nothing and an `ls` of a missing file are answers, not work that is left to do.
+    if (roleOf(part) !== 'run') continue;
+    const words = [program, ...args.filter((word) => !OUTPUT_FLAG.test(word) && !EVERYTHING.has(word))];
+    const keyOf = (count: number): string => `${folder}\n${words.slice(0, count).join(' ')}`;
+    const wider = words.slice(0, 4).flatMap((word, index) => (CHECKER.test(word) ? [keyOf(index + 1)] : []));
+    steps.push({ exact: keyOf(words.length) + hereDocument, wider });
+  }
+  return steps;
+}

@@ -1,0 +1,83 @@
+// Shares a digest's characters among its sections.
+import { oneLine } from '../../protocol/plain-text.js';
+
+export interface Line {
+  id: string;
+  /** Given a width, its text at no more than about that length. */
+  text: (width: number) => string;
+  /** When not every line fits, those of lowest priority are left out. */
+  priority: number;
+}
+
+export interface Section {
+  heading: string;
+  lines: Line[];
+  /** Its part of the page, when every section wants more than there is. */
+  weight: number;
+  /** Lines are shortened to this before any is left out. */
+  minWidth: number;
+  maxWidth: number;
+}
+
+const SEPARATOR = '\n\n';
+/** No page has room for more lines than this. */
+const MAX_LINES = 300;
+
+/** What a short section does not need goes to the longer ones. On a very small page the first section comes first. */
+export function fitSections(all: Section[], size: number): string {
+  const sections = all.filter(({ lines }) => lines.length > 0);
+  const need = new Map(sections.map((section) => [section, fit(section, size).length / section.weight]));
+  const texts = new Map<Section, string>();
+  let room = size - SEPARATOR.length * (sections.length - 1);
+  let weights = sections.reduce((sum, { weight }) => sum + weight, 0);
+  for (const section of sections.toSorted((a, b) => need.get(a)! - need.get(b)!)) {
+    const text = fit(section, Math.floor((room * section.weight) / weights));
+    texts.set(section, text);
+    room -= text.length;
+    weights -= section.weight;
+  }
+  if (sections[0] && !texts.get(sections[0])) {
+    const [first] = byPriority(sections[0].lines);
+    const id = ` [${first!.id}]`;
+    return size > id.length ? oneLine(first!.text(size), size - id.length) + id : '';
+  }
+  return sections
+    .map((section) => texts.get(section))
+    .filter(Boolean)
+    .join(SEPARATOR);
+}
+
+/** As many lines as fit at the least width, then as wide as those can be. Empty if not even one fits. */
+function fit(section: Section, room: number): string {
+  const { minWidth, maxWidth } = section;
+  const ranked = byPriority(section.lines).slice(0, MAX_LINES);
+  const render = (count: number, width: number): string =>
+    renderSection(section, new Set(ranked.slice(0, count)), width);
+  const count = largest(0, ranked.length, (lines) => render(lines, minWidth).length <= room);
+  if (count === 0) return '';
+  return render(
+    count,
+    largest(minWidth, maxWidth, (width) => render(count, width).length <= room),
+  );
+}
+
+function renderSection({ heading, lines }: Section, shown: Set<Line>, width: number): string {
+  const count = shown.size < lines.length ? `${shown.size} of ${lines.length}` : lines.length;
+  const texts = lines.filter((line) => shown.has(line)).map(({ id, text }) => `${text(width)} [${id}]`);
+  return [`${heading} (${count}):`, ...texts].join('\n');
+}
+
+function byPriority(lines: Line[]): Line[] {
+  return lines.toSorted((a, b) => b.priority - a.priority);
+}
+
+/** A binary search for the largest number that `fits`. It gives `low` if no other does. */
+function largest(low: number, high: number, fits: (value: number) => boolean): number {
+  if (low === high || fits(high)) return high;
+  while (high - low > 1) {
+    const middle = Math.floor((low + high) / 2);
+    if (fits(middle)) low = middle;
+    else high = middle;
+  }
+  return low;
+}
