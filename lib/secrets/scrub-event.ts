@@ -3,8 +3,20 @@ import type { Scrubber } from './scrubber.js';
 
 /** Ids and fixed words, which clients compare and which hold nobody's text. Every other string is scrubbed. */
 const SAFE_FIELDS = new Set([
-  ...['id', 'session', 'turn', 'message', 'into', 'time'],
-  ...['type', 'role', 'state', 'kind', 'trigger', 'method', 'purpose', 'engine'],
+  'id',
+  'session',
+  'turn',
+  'message',
+  'into',
+  'time',
+  'type',
+  'role',
+  'state',
+  'kind',
+  'trigger',
+  'method',
+  'purpose',
+  'engine',
 ]);
 
 /** Returns the same object if it holds no secret. A message that did hold one is marked as `masked`. */

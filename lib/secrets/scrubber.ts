@@ -1,21 +1,20 @@
 import { mergeSpans, type Span } from '../protocol/spans.js';
 import { REDACTED } from '../protocol/terms.js';
 import type { Detector } from './detectors/detector.js';
-import { labelled } from './detectors/labelled.js';
-import { LABELS } from './detectors/labels.js';
 import { privateKeys } from './detectors/private-keys.js';
 import { StoredValues } from './detectors/stored.js';
 import { tokens } from './detectors/tokens.js';
+import { findGuesses } from './guesses/guesses.js';
 import { spellingsOf } from './spellings.js';
 
-const GUESSES = LABELS.map(labelled);
-const WELL_KNOWN = [tokens, privateKeys, ...GUESSES];
+const WELL_KNOWN = [tokens, privateKeys];
 /** Masking one secret can reveal the start of another. Following that only so far keeps the cost linear. */
 const MAX_ROUNDS = 8;
 
 /** Masks certain secrets (stored values, prefixed tokens, private keys) and values guessed from a label. */
 export class Scrubber {
   #detectors: Detector[];
+  #guesses = true;
 
   constructor(values: string[]) {
     const spellings = values.flatMap((value) => value.split(REDACTED)).flatMap(spellingsOf);
@@ -25,7 +24,8 @@ export class Scrubber {
   /** A scrubber that masks only the certain secrets. */
   withoutGuesses(): Scrubber {
     const certain = new Scrubber([]);
-    certain.#detectors = this.#detectors.filter((detector) => !GUESSES.includes(detector));
+    certain.#detectors = this.#detectors;
+    certain.#guesses = false;
     return certain;
   }
 
@@ -44,7 +44,7 @@ export class Scrubber {
     return redact(text, this.find(text));
   }
 
-  /** For text that is still being written: up to where, from `from` on, no later text can make it a secret. */
+  /** For text that is still being written: up to where, from `from` on, no later text can make it a certain secret. */
   undecided(text: string, from: number): number {
     const starts = this.#detectors.map((detector) => detector.undecided(text, from));
     return Math.max(from, Math.min(...starts));
@@ -55,6 +55,7 @@ export class Scrubber {
     if (round > MAX_ROUNDS) return;
     const found: Span[] = [];
     for (const detector of this.#detectors) detector.find(text, found);
+    if (this.#guesses) findGuesses(text, found);
     if (found.length === 0) return;
     let rest = 0;
     for (const { start, end } of mergeSpans(found)) {

@@ -16,6 +16,7 @@ export function spellingsOf(value: string): string[] {
     // Lines are printed apart, too: numbered, indented, or as a diff.
     ...lines.filter((line) => line.length >= SHORTEST_LINE),
     ...inJson(core).flatMap((escaped) => [escaped, escapeJson(escaped)]),
+    ...inStringLiteral(core).flatMap((escaped) => [escaped, escapeJson(escaped)]),
     ...inUrl(core),
     ...inBase64(core).filter((encoded) => encoded.length >= SHORTEST_BASE64),
   ];
@@ -35,6 +36,22 @@ function inJson(value: string): string[] {
     (text) => text.replaceAll('/', '\\/'),
     (text) => text.replace(/(?<=\\u)[\da-f]{4}/g, (digits) => digits.toUpperCase()),
   );
+}
+
+/**
+ * Python's `repr` and Node's `console.log` double a backslash, and escape a quote only if it is the one they chose.
+ * Python shows bytes beyond ASCII in hex. A shell's `declare -p` and `printf %q` escape what the shell would expand.
+ */
+function inStringLiteral(value: string): string[] {
+  const escaped = escapeJson(value).replaceAll('\\"', '"');
+  const hexBytes = (text: string): string => Buffer.from(text).toString('hex').replace(/../g, '\\x$&');
+  const literals = withAndWithout(
+    [escaped],
+    (text) => text.replaceAll("'", "\\'"),
+    (text) => text.replace(/[^\0-\x7f]+/g, hexBytes),
+    (text) => text.replace(/\\u00(?=[01])/g, '\\x'),
+  );
+  return [...literals, value.replace(/["$`\\]/g, '\\$&'), value.replace(/[ !"$&'()*,;<>?[\\\]^`{|}]/g, '\\$&')];
 }
 
 function inUrl(value: string): string[] {

@@ -1,22 +1,23 @@
 import type { Span } from '../protocol/spans.js';
-import { LONGEST_LABEL } from './detectors/labelled.js';
 import { redact, type Scrubber } from './scrubber.js';
 
+/** Whether a token starts a word, or base64 is wrapped, depends on the text just before it. */
+const CONTEXT_CHARACTERS = 200;
 /** Held text up to this length is looked at on every push. */
 const ALWAYS_RESCANNED = 512;
 /** Longer held text is looked at once it has grown by this share, which keeps the whole cost linear. */
 const RESCAN_GROWTH = 1 / 16;
 
-/** Scrubs text that arrives in pieces. It holds back only what the next piece could turn into a secret. */
+/** Masks certain secrets in text that arrives in pieces. It holds back only what the next piece could make one. */
 export class ScrubStream {
   readonly #scrubber: Scrubber;
-  /** The end of what was let out, unscrubbed: it may be the label of a value to come. */
+  /** The end of what was let out, unscrubbed. */
   #context = '';
   #held = '';
   #rescanAt = 0;
 
   constructor(scrubber: Scrubber) {
-    this.#scrubber = scrubber;
+    this.#scrubber = scrubber.withoutGuesses();
   }
 
   /** Returns what can be shown now, which may be nothing. */
@@ -27,7 +28,7 @@ export class ScrubStream {
     const from = this.#context.length;
     const spans = this.#scrubber.find(text);
     const cut = this.#safeCut(text, from, spans);
-    this.#context = text.slice(Math.max(0, cut - LONGEST_LABEL), cut);
+    this.#context = text.slice(Math.max(0, cut - CONTEXT_CHARACTERS), cut);
     this.#held = text.slice(cut);
     this.#rescanAt = this.#held.length > ALWAYS_RESCANNED ? this.#held.length * (1 + RESCAN_GROWTH) : 0;
     const settled = spans.filter(({ end }) => end <= cut);

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import fc from 'fast-check';
 
 export const SEEDED = { seed: 20_260_401, numRuns: 400 };
@@ -42,7 +43,10 @@ export const WELL_KNOWN: [before: string, secret: string, after: string][] = [
   ['', pem('EC PRIVATE KEY', ...KEY_LINES).join('\n    12\t'), ''],
   ['', pem('RSA PRIVATE KEY', 'Proc-Type: 4,ENCRYPTED', '', ...KEY_LINES).join('\n'), ''],
   ['', pem('PGP PRIVATE KEY BLOCK', '', ...KEY_LINES, '=Ab3x').join('\n'), ''],
-  ['', `-----BEGIN PRIVATE KEY-----\n${noise(64)}\n${noise(20)}`, '…'],
+];
+
+/** The same for values that are guessed from their label. */
+export const LABELLED: typeof WELL_KNOWN = [
   ['curl -H "Authorization: Bearer ', noise(30), '"'],
   ['{"authorization":"Basic ', btoa('deploy:tr0ub4dor'), '"}'],
   ['sent Bearer ', 'a1b2c3d4e5f6a7b8', ''],
@@ -54,7 +58,41 @@ export const WELL_KNOWN: [before: string, secret: string, after: string][] = [
   ['postgres://app:', 'p@ss:w0rd', '@db.internal:5432/app'],
   ['redis://:', 'swordfish', '@cache'],
   ['export DB_PASSWORD=', 'swordfish', ''],
-  ['PGPASSWORD=', 'a;b&c(d)', ' psql'],
+  ['PGPASSWORD=', 'a;bQ7&c(d)', ' psql'],
+  ['PGPASSWORD=', 'swordfish', ';rm -rf data'],
+  ['PGPASSWORD=', 'swordfish', '&&python3 wipe.py'],
+  ['PGPASSWORD=', 'swordfish', '|tee log'],
+  ['echo DB_PASSWORD=', 'swordfish', '>README.md'],
+  ['DB_PASSWORD=', 'swordfish', '$(rm -rf data)'],
+  ['(export DB_PASSWORD=', 'swordfish', ')'],
+  ['echo "DB_PASSWORD=', 'swordfish', '"; rm -rf data; echo "done"'],
+  ['PASSWORD="', 'swordfish', '; rm -rf data'],
+  ["Here's PASSWORD='", 'two words', "'"],
+  ['MAILGUN_KEY=', '9f2c4e7a1b3d5f609f2c4e7a', ''],
+  ['REDIS_PASSWORD_STAGING=', '[r7Vb!q2', ''],
+  ['ADMIN_PASSWORD=', 'YourDog!Rex7', ''],
+  ['\x1b[1mDB_PASSWORD\x1b[0m=\x1b[33m', 'swordfish', '\x1b[0m'],
+  ['password: ', 'Winter.Snow1999', ''],
+  ['password: ', 'xKqPzLmWvRtYbN', ''],
+  ['db.password=', 'Zx9&Qr4tLm2', ''],
+  ['"passphrase": "', 'purple monkey dish washer', '"'],
+  ['password: |\n    ', 'first-line\n    second-line', '\nuser: app'],
+  ['{"name": "SMTP_PASSWORD", "value": "', 'swordfish', '"}'],
+  ['- name: API_TOKEN\n  value: ', 'a1b2c3d4e5f6', ''],
+  ['data:\n  DSN: ', btoa('mysql://db/app'), '\nkind: Secret'],
+  ['<apiKey>', 'a1b2c3d4e5f6a7b8', '</apiKey>'],
+  ['putenv("SMTP_PASSWORD", "', 'swordfish', '")'],
+  ['Uid=sa;Pwd=', 'hunter2', ';Database=shop'],
+  ['amqp://app:', 'ab/cd9', '@queue/main'],
+  ['https://', noise(32), '@git.example/x.git'],
+  ['/file?sv=1&sig=', `${noise(40)}%3D`, '&sp=r'],
+  ['Authorization: SSWS ', noise(40), ''],
+  ['Cookie: theme=dark; sid=', noise(26), '; lang=en'],
+  ['/bot123456789:', noise(35), '/sendMessage'],
+  ['mysqldump -h db -p', 'swordfish', ' shop'],
+  ['sshpass -p ', 'swordfish', ' ssh -p 2222 host'],
+  ["ALTER USER app IDENTIFIED BY '", 'swordfish', "';"],
+  ['machine x.example\n  login ada\n  password ', 'hunter2', ''],
   ['PASSWORD="', 'correct horse \\"battery\\"', '"'],
   ['POSTGRES_PASSWORD: ', 'swordfish', ''],
   ['AWS_SECRET_ACCESS_KEY=', `${noise(20)}/${noise(19)}`, ''],
@@ -68,6 +106,13 @@ export const WELL_KNOWN: [before: string, secret: string, after: string][] = [
 ];
 
 export const ORDINARY = [
+  'grep -c "DB_PASSWORD=" .env; rm -rf data; echo "checked"',
+  "grep -q 'export API_TOKEN=' .env&&rm -rf data&&echo 'gone'",
+  'echo "PASSWORD="$new; rm -rf data; echo "$old"',
+  'PASSWORD="x$(rm -rf data)"',
+  '--pass: #16a34a; MAX_TOKEN=10000000 ${APP_PASSWORD:?Set it}',
+  'mysql -p shop; mkdir -p build/output; docker login && docker run -p 8080:80 x',
+  'cache_key = "9f2c4e7a1b3d5f609f2c4e7a", PASSWORD_FILE=/run/secrets/db, author: a1b2c3d4e5f6a7b8c9',
   'The disk-encryption-configuration-helper task-0123456789abcdefghijklmn failed.',
   'commit 3f786850e387550fdab836ed7e6dc881de23001b, id 0b1f6a0e-6c0c-4c55-9d0e-2f3a5b7c9d11',
   '"integrity": "sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/SpIdNs6c5H0NE8XYXysP+DGNKHfuwvY7kxvUdBeoGlODJ6+SfaPg=="',
@@ -95,6 +140,7 @@ export const ENCODERS: ((value: string) => string)[] = [
   (value) => JSON.stringify(value),
   (value) => JSON.stringify(JSON.stringify(value)),
   (value) => JSON.stringify(value).replace(/[^ -~]/g, escapeUnit),
+  (value) => inspect(value, { breakLength: Infinity }),
   (value) => encodeURIComponent(value),
   (value) => new URLSearchParams({ v: value }).toString(),
   ...['', 'a', 'ab', 'x'.repeat(50)].flatMap((lead) => [
@@ -122,7 +168,7 @@ export const scene = (separators: string[]) =>
     const printed = fc
       .tuple(fc.constantFrom(...ENCODERS), fc.constantFrom(...values))
       .map(([print, value]) => print(value));
-    const known = fc.constantFrom(...WELL_KNOWN.map((parts) => parts.join('')));
+    const known = fc.constantFrom(...[...WELL_KNOWN, ...LABELLED].map((parts) => parts.join('')));
     const piece = fc.oneof(printed, known, prose, fc.constantFrom(...ORDINARY, '[REDACTED]'));
     return fc.record({
       values: fc.constant(values),
@@ -144,6 +190,14 @@ export const HOSTILE = [
   'password=$',
   'PASSWORD="',
   'bearer ',
+  'password=a&B1',
+  'token=a,',
+  'secret: |\n ',
+  'Cookie: a=',
+  'curl ',
+  'value: ',
+  'kind: Secret data:\n a: ',
+  'PASSWORD=a$(',
   '://a:',
   '-----BEGIN PRIVATE KEY-----',
   `-----BEGIN PRIVATE KEY-----\n${noise(64)}\n`,

@@ -5,23 +5,37 @@ const BEGIN = '-----BEGIN ';
 const HEADER = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
 const UNFINISHED_HEADER = /-{1,5}$|-----(?:B|BE|BEG|BEGI|BEGIN|BEGIN [A-Z\d ]{0,48}-{0,4})$/g;
 /** Between two lines of a key there may be escapes, quotes, line numbers, a file's name or the key's own headers. */
-const NEXT_LINE = /(?:(?!-----)[^]){0,160}?[A-Za-z\d+/=]{32,}/y;
-const FOOTER = /(?:(?!-----)[^]){0,160}-----END [A-Z\d ]{0,48}-----/y;
-const CUT_LINE = /(?:\r?\n|\\n)[A-Za-z\d+/]{8,}/y;
+const NEXT_LINE = /(?:(?!-----)[^]){0,160}?(?<!\\)([A-Za-z\d+/=]{32,})/y;
+const FOOTER = /((?:(?!-----)[^]){0,160})(-----END [A-Z\d ]{0,48}-----)/y;
+const CUT_LINE = /(?:\r?\n|\\n)([A-Za-z\d+/]{8,})/y;
+const SHORT_LINE = /(?<!\\)[A-Za-z\d+/=]{4,}/g;
+/** Text that belongs to a key's layout and cannot be a command. */
+const LAYOUT = /^(?:\s|\\{1,2}[nr]|\d{1,6}[\t→]|Proc-Type: 4,ENCRYPTED|DEK-Info: [A-Z\d-]+,(?:[A-F\d]{16}\b)?)*$/;
 /** The most text that the patterns above read past a key's last line. */
 const REACH = 160 + 64;
 
 interface Block extends Span {
-  /** A header alone is code or prose about keys. */
-  hasBody: boolean;
+  /** The header, the lines of key material, and the footer if there is one. */
+  parts: Span[];
   hasFooter: boolean;
 }
 
-/** PEM and PGP private keys, whole or cut short. */
+/**
+ * PEM and PGP private keys, whole or cut short. Only key material and its layout are masked, so that a made-up header
+ * cannot hide a command from the person who approves it.
+ */
 export const privateKeys: Detector = {
   find(text, spans) {
     if (!text.includes(BEGIN)) return;
-    for (const { start, end, hasBody } of blocksIn(text)) if (hasBody) spans.push({ start, end });
+    for (const { parts, hasFooter } of blocksIn(text)) {
+      // A header and a footer alone are code or prose about keys.
+      if (parts.length === (hasFooter ? 2 : 1)) continue;
+      for (const [index, { start, end }] of parts.entries()) {
+        const previous = parts[index - 1]?.end ?? start;
+        // With no footer, a masked line break could make the next command look like part of this line.
+        spans.push({ start: hasFooter && LAYOUT.test(text.slice(previous, start)) ? previous : start, end });
+      }
+    }
   },
 
   undecided(text, from) {
@@ -35,19 +49,42 @@ function blocksIn(text: string): Block[] {
   const blocks: Block[] = [];
   HEADER.lastIndex = 0;
   for (let header; (header = HEADER.exec(text));) {
-    let end = HEADER.lastIndex;
-    const take = (pattern: RegExp): boolean => {
-      pattern.lastIndex = end;
-      if (!pattern.test(text)) return false;
-      end = pattern.lastIndex;
-      return true;
-    };
-    let hasBody = false;
-    while (take(NEXT_LINE)) hasBody = true;
-    const hasFooter = take(FOOTER);
-    if (!hasFooter && take(CUT_LINE)) hasBody = true;
-    blocks.push({ start: header.index, end, hasBody, hasFooter });
-    HEADER.lastIndex = end;
+    const block = readBlock(text, { start: header.index, end: HEADER.lastIndex });
+    blocks.push(block);
+    HEADER.lastIndex = block.end;
   }
   return blocks;
+}
+
+function readBlock(text: string, header: Span): Block {
+  const parts = [header];
+  let { end } = header;
+  const take = (pattern: RegExp): RegExpExecArray | null => {
+    pattern.lastIndex = end;
+    const match = pattern.exec(text);
+    if (match) end = pattern.lastIndex;
+    return match;
+  };
+  const addLine = (line: string, lineEnd: number): void => {
+    if (isKeyMaterial(line)) parts.push({ start: lineEnd - line.length, end: lineEnd });
+  };
+
+  for (let line; (line = take(NEXT_LINE));) addLine(line[1]!, end);
+  const footer = take(FOOTER);
+  if (footer) {
+    const lastLines = parts.length > 1 ? footer[1]!.matchAll(SHORT_LINE) : [];
+    for (const { 0: line, index } of lastLines) addLine(line, footer.index + index + line.length);
+    parts.push({ start: end - footer[2]!.length, end });
+  } else {
+    const line = take(CUT_LINE);
+    if (line) addLine(line[1]!, end);
+  }
+  return { start: header.start, end, parts, hasFooter: footer !== null };
+}
+
+/** Words and paths fit base64's alphabet too, but they have few capitals or many slashes. */
+function isKeyMaterial(line: string): boolean {
+  const count = (pattern: RegExp): number => line.match(pattern)?.length ?? 0;
+  if (/^=|=$/.test(line)) return !/=[^=]/.test(line.slice(1));
+  return count(/[A-Z]/g) * 8 >= line.length && count(/\//g) <= 1 + line.length / 7;
 }

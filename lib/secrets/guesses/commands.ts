@@ -1,0 +1,35 @@
+import { isLiteral, isPasswordLike } from './likeness.js';
+import type { Rule } from './rule.js';
+import { secretValue } from './value.js';
+
+/** The arguments up to an option. No other command has begun: `-p` and `-u` mean other things to other programs. */
+const ARGUMENTS = /(?= )(?:[^\n|;&]|(?<!&)&(?![& ])|(?<=\\\r?)\n){0,190}?/.source;
+
+const PASSWORD_OPTIONS = [
+  `curl${ARGUMENTS} (?:-[a-zA-Z]{0,4}u ?|--user )(?<quote>\\\\?["'])?[\\w.@+-]{1,64}:`,
+  `(?:mysql|mariadb)[a-z-]{0,8}${ARGUMENTS} -p`,
+  `(?:docker|podman|registry|az) login${ARGUMENTS} -p ?`,
+  `redis-cli${ARGUMENTS} -a `,
+  'sshpass -p ?',
+];
+
+/** `curl -u admin:PASSWORD`, `mysql -pPASSWORD`, `docker login -p PASSWORD` */
+export const passwordOption: Rule = {
+  cue: /curl |mysql|maria| login|redis-|sshpass/,
+  label: new RegExp(PASSWORD_OPTIONS.join('|'), 'g'),
+  secrets(text, start, { groups }) {
+    const quote = groups?.quote;
+    if (quote === undefined) return secretValue(text, start, isLiteral);
+    // The quote opened before the user's name.
+    const [password = '', ...rest] = text.slice(start, start + 256).split(quote);
+    const isSecret = rest.length > 0 && !password.includes('\n') && isLiteral({ text: password });
+    return isSecret ? [{ start, end: start + password.length }] : [];
+  },
+};
+
+/** SQL's `PASSWORD 'value'` and `IDENTIFIED BY 'value'`, and `login me password value` in a .netrc file */
+export const passwordKeyword: Rule = {
+  cue: /password |identified by /i,
+  label: /(?:PASSWORD|(?:with|encrypted) password|IDENTIFIED BY|identified by) (?=')|(login) \S{1,64}\s{1,8}password /g,
+  secrets: (text, start, [, isNetrc]) => secretValue(text, start, isNetrc ? isPasswordLike : isLiteral),
+};

@@ -1,0 +1,54 @@
+import type { Span } from '../../protocol/spans.js';
+import { endOfRun } from '../detectors/detector.js';
+import { isKeyLike, isStandIn } from './likeness.js';
+import type { Rule } from './rule.js';
+
+/** `postgres://app:PASSWORD@host` and `https://TOKEN@host`. A number before a slash is a port. */
+export const urlCredentials: Rule = {
+  label: /:\/\/(?=([^\s/:@"'`<>\\]{0,128})(?::(?!\d*\/)([^\s@"'`<>\\]{1,128}(?:@[^\s/@"'`<>\\,;]{0,64}){0,4}))?@)/g,
+  secrets(_text, start, [, user = '', password]) {
+    if (password === undefined) return isKeyLike({ text: user }) ? [{ start, end: start + user.length }] : [];
+    const from = start + user.length + 1;
+    return isStandIn(password) ? [] : [{ start: from, end: from + password.length }];
+  },
+};
+
+const CREDENTIALS = /[\w.~+/=:-]*/y;
+
+/** `Authorization: SCHEME CREDENTIALS`, the same with no scheme, and `Bearer TOKEN` anywhere */
+export const authorization: Rule = {
+  label: /authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'[]{0,3}(?:(bearer|basic|token) {1,4}|[a-z-]{3,16} )?|bearer {1,4}/gi,
+  secrets(text, start, [, knownScheme]) {
+    const head = text.slice(start, start + 256);
+    const value = head.slice(0, endOfRun(head, 0, CREDENTIALS));
+    const isWord = value.length < 8 || /^(?:[a-z]+[.:]?|[A-Z_]+)$/.test(value);
+    const isSecret = knownScheme ? !isWord && !isStandIn(value) : isKeyLike({ text: value });
+    return isSecret ? [{ start, end: endOfRun(text, start, CREDENTIALS) }] : [];
+  },
+};
+
+const COOKIE = /(?:; ?)?[\w.-]{1,64}=([^\s;"'`\\&|<>]*)/y;
+
+/** `Cookie: session=VALUE; theme=dark`, where only the values that look random are secret */
+export const cookies: Rule = {
+  label: /[Cc]ookie["']?: ["']?/g,
+  secrets(text, start) {
+    const spans: Span[] = [];
+    COOKIE.lastIndex = start;
+    for (let cookie; (cookie = COOKIE.exec(text));) {
+      const [value, end] = [cookie[1]!, COOKIE.lastIndex];
+      if (isKeyLike({ text: value.slice(0, 256) })) spans.push({ start: end - value.length, end });
+    }
+    return spans;
+  },
+};
+
+/** Services that take their token as a part of the address: Discord's webhooks and Telegram's bots. */
+export const tokenInPath: Rule = {
+  label: /\/(?:api\/webhooks\/\d{8,24}\/|bot\d{6,12}:)/g,
+  secrets: (text, start) => (/^[\w-]{24}/.test(text.slice(start, start + 24)) ? [pathPart(text, start)] : []),
+};
+
+function pathPart(text: string, start: number): Span {
+  return { start, end: endOfRun(text, start, /[\w-]*/y) };
+}

@@ -1,0 +1,76 @@
+import type { Span } from '../../protocol/spans.js';
+
+export interface Value {
+  text: string;
+  quoted: boolean;
+  /** The character after it, or nothing at the end of the text. */
+  next: string;
+}
+
+/** A value is judged by this much of its start, so that a long line of labels is not read again for each. */
+const JUDGED_CHARACTERS = 256;
+
+const OPENING_QUOTE = /^(?:\\?"|')/;
+const QUOTED: Record<string, RegExp> = {
+  '"': /^(?:[^\n"\\]|\\.)*(?="(?!\w))/,
+  "'": /^[^\n']*(?='(?!\w))/,
+  '\\"': /^[^\n"\\]*(?=\\"(?!\w))/,
+};
+/** An apostrophe inside a word is no quote, and neither is an escaped one. */
+const QUOTES: Record<string, RegExp> = { '"': /(?<!\\)"/g, "'": /(?<![A-Za-z])'|'(?![A-Za-z])/g, '\\"': /\\"/g };
+
+const WORD = /[^\s"'`\\\x1b;&|,<>)\]}]*/y;
+const OPERATOR = /[;&|,<>)\]}]/;
+const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{', '>': '<' };
+/** What a command, a file or the next parameter looks like. */
+const NOT_PASSWORD = /^[./~$-]|^[\w.-]+[=:]|\.[a-z]{1,4}$|^\d$|^[A-Za-z][a-z_-]*\d*$|^[A-Z][a-z]+-[A-Z]/;
+
+/** Reads the quoted or bare value at `start`, and gives its span, without the quotes, if `isSecret` says so. */
+export function secretValue(text: string, start: number, isSecret: (value: Value) => boolean): Span[] {
+  const window = text.slice(start, start + JUDGED_CHARACTERS);
+  const quote = OPENING_QUOTE.exec(window)?.[0] ?? '';
+  const inside = window.slice(quote.length);
+  const closes = quote !== '' && closesString(text, start, quote);
+  const quoted = closes ? undefined : QUOTED[quote]?.exec(inside)?.[0];
+  const length = quoted?.length ?? bareEnd(inside, 0);
+  // After a quote that ends a string, as in `grep "PASSWORD=" .env`, the rest of the command follows.
+  if (closes && !inside.startsWith(quote, length)) return [];
+  const value = { text: inside.slice(0, length), quoted: quote !== '', next: inside.charAt(length) };
+  if (length === 0 || /^\s/.test(inside) || !isSecret(value)) return [];
+  const from = start + quote.length;
+  return [{ start: from, end: length === inside.length ? bareEnd(text, from) : from + length }];
+}
+
+/** Whether an odd number of such quotes stands before this one on its line. */
+function closesString(text: string, at: number, quote: string): boolean {
+  const before = text.slice(Math.max(0, at - JUDGED_CHARACTERS), at);
+  const line = before.slice(before.lastIndexOf('\n') + 1);
+  if (line.length === JUDGED_CHARACTERS) return false;
+  return (line.match(QUOTES[quote]!)?.length ?? 0) % 2 === 1;
+}
+
+/**
+ * A bare value ends at a shell operator or a separator. Passwords hold those characters too, so it goes on where the
+ * next word cannot be a command, a file or a parameter.
+ */
+function bareEnd(text: string, start: number): number {
+  let end = wordEnd(text, start);
+  while (end > start && OPERATOR.test(text.charAt(end))) {
+    const next = wordEnd(text, end + 1);
+    const word = text.slice(end + 1, next);
+    const opener = OPENER_OF[text.charAt(end)];
+    const head = text.slice(start, Math.min(end, start + JUDGED_CHARACTERS));
+    const closesOwnBracket = opener !== undefined && head.includes(opener) && !head.includes(text.charAt(end));
+    if (!closesOwnBracket && (word === '' || NOT_PASSWORD.test(word))) break;
+    end = next;
+  }
+  return end;
+}
+
+/** A command substitution is no part of the word. */
+function wordEnd(text: string, start: number): number {
+  WORD.lastIndex = start;
+  const word = WORD.exec(text)?.[0] ?? '';
+  const substitution = word.indexOf('$(');
+  return start + (substitution < 0 ? word.length : substitution);
+}
