@@ -1,7 +1,6 @@
 import type { Engine } from '../engine.js';
 import { startVendor } from '../vendor/start.js';
 import { CodexDialogue } from './dialogue.js';
-import { receiptIn } from './receipts.js';
 import { rolloutFiles } from './rollout.js';
 import { hookArguments } from './thread.js';
 
@@ -13,10 +12,6 @@ export const codexEngine: Engine = {
   },
   vendor: {
     acceptsFocus: false,
-    receiptIn,
-    resume: ({ config, conversation, model }) => ({
-      args: [...(config.args ?? []), 'resume', conversation, ...(model ? ['--model', model] : [])],
-      release: () => {},
-    }),
+    resumeArguments: (conversation, model) => ['resume', conversation, ...(model ? ['--model', model] : [])],
   },
 };

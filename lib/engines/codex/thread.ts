@@ -18,7 +18,6 @@ import {
 export interface Thread {
   id: string;
   rollout: string;
-  model: string;
   /** Whether oct's hook will run. The user, or their organisation, may have switched hooks off. */
   hooked: boolean;
 }
@@ -37,7 +36,6 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
   const { cwd, conversation, permissions, purpose } = launch;
   const sandbox = SANDBOXES[permissions];
   let hooks: Json[] = [];
-  let model: string | undefined;
 
   rpc.call('initialize', INITIALIZE, (_, error) => {
     if (error) return wire.abandon(failure(error));
@@ -46,18 +44,15 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
     rpc.call('config/read', { cwd, includeLayers: true }, (answer) => {
       const user = readUserSettings(answer);
       if (user.distrusted) wire.emit(untrustedNotice('Codex'));
-      chooseModel(rpc, launch, user, (chosen) => {
-        model = chosen;
-        if (purpose === 'chat') openChat(user);
-        else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
-      });
+      if (purpose === 'chat') openChat(user);
+      else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
     });
   });
 
   function openChat(user: UserSettings): void {
     rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => {
       hooks = ownHooks(launch, asObjects(data));
-      const config = chatConfig(launch, user, hooks);
+      const config = chatConfig(launch, hooks);
       if (permissions === 'read-only') openReadOnly(user, config);
       else open({ ...threadSettings(launch, user, config), sandbox }, opened);
     });
@@ -78,25 +73,15 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
 
   function open(settings: Json, next: (thread: Thread) => void): void {
     // A start that names its directory marks the repository as trusted, and runs the MCP servers that it defines.
-    const target = conversation ? { threadId: conversation, cwd, excludeTurns: true } : {};
-    rpc.call(conversation ? 'thread/resume' : 'thread/start', { ...settings, model, ...target }, ({ thread, model: running }, error) => {
+    const params = conversation ? { ...settings, threadId: conversation, cwd, excludeTurns: true } : settings;
+    rpc.call(conversation ? 'thread/resume' : 'thread/start', params, ({ thread }, error) => {
       const id = asString(asObject(thread).id);
       if (error) wire.abandon(refusal(error));
       else if (!id || id !== (conversation ?? id))
         wire.abandon(failure('Codex did not open the thread that it was asked for.'));
-      else next({ id, rollout: asString(asObject(thread).path), model: asString(running), hooked: hooks.length > 0 });
+      else next({ id, rollout: asString(asObject(thread).path), hooked: hooks.length > 0 });
     });
   }
-}
-
-/** Codex resumes a thread on the model that it last had, so a return to the default must name the default. */
-function chooseModel(rpc: Rpc, launch: Launch, user: UserSettings, chosen: (model: string | undefined) => void): void {
-  if (launch.model || !launch.conversation || launch.keepsModel) return chosen(launch.model);
-  const configured = asString(user.effective.model);
-  if (configured) return chosen(configured);
-  rpc.call('model/list', {}, ({ data }) =>
-    chosen(asString(asObjects(data).find(({ isDefault }) => isDefault)?.model) || undefined),
-  );
 }
 
 /** Adds a message that the model reads and no chat shows. It lasts until the next compaction. */
