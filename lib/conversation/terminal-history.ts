@@ -2,7 +2,8 @@ import type { ChatEntry } from '../protocol/events.js';
 import type { VendorConversation } from '../protocol/sessions.js';
 import { settleAfresh } from '../runtime/settle.js';
 import type { Page, PageRequest } from '../store/events.js';
-import { readMessages, type Place } from '../transcripts/messages.js';
+import { BranchCache } from '../transcripts/branch-cache.js';
+import { type Place, readAllBranches } from '../transcripts/messages.js';
 
 const KEPT_MS = 20_000;
 
@@ -18,6 +19,7 @@ interface Bookmark {
 interface Outline {
   bookmarks: Bookmark[];
   seqOf: Map<string, number>;
+  branches: BranchCache;
   expiry: NodeJS.Timeout;
 }
 
@@ -60,17 +62,19 @@ function bookmarkFor({ bookmarks }: Outline, { before = Infinity, after, limit }
 /** Adds to the outline as it goes. It gives nothing if the message at `start` is gone. */
 async function* readOn(
   conversation: VendorConversation,
-  { bookmarks, seqOf }: Outline,
+  { bookmarks, seqOf, branches }: Outline,
   start: Bookmark | undefined,
 ): AsyncGenerator<ChatEntry> {
   let { seq, messagesBefore } = start ?? { seq: 1, messagesBefore: 0 };
   const cameEarlier = (id: string): boolean => (seqOf.get(id) ?? Infinity) < (start?.seq ?? 1);
-  for await (const { entry, place } of readMessages(conversation, start?.place, cameEarlier)) {
+  for await (const { entry, place, abandoned } of readAllBranches(conversation, start?.place, branches, cameEarlier)) {
     if (seq === start?.seq && entry.id !== start.id) return;
     seqOf.set(entry.id, seq);
     if (place && seq > (bookmarks.at(-1)?.seq ?? 0)) bookmarks.push({ id: entry.id, place, seq, messagesBefore });
-    if (entry.type === 'message') messagesBefore++;
-    yield { seq: seq++, session: conversation.id, ...entry };
+    if (entry.type === 'message' && !abandoned) messagesBefore++;
+    // An abandoned entry keeps its number, so that whoever follows the conversation gets what comes after a rewind.
+    if (!abandoned) yield { seq, session: conversation.id, ...entry };
+    seq++;
   }
 }
 
@@ -78,6 +82,7 @@ function outlineOf(path: string): Outline {
   const outline = outlines.get(path) ?? {
     bookmarks: [],
     seqOf: new Map(),
+    branches: new BranchCache(),
     expiry: setTimeout(forget, KEPT_MS, path).unref(),
   };
   outline.expiry.refresh();

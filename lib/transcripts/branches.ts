@@ -1,7 +1,7 @@
 // A rewind leaves the turns that it took back in the file. Only later records tell which they are.
 import type { Vendor } from '../protocol/sessions.js';
 import type { TranscriptFile } from './file.js';
-import type { Turn } from './format.js';
+import { timeOf, type Turn } from './format.js';
 import { FORMATS } from './formats.js';
 import { entriesBefore, readBatches, recordsOf } from './records.js';
 
@@ -20,12 +20,18 @@ export interface Range {
 const PREVIOUS_REACH = 4 * 1024 * 1024;
 
 /** The marks among some whole lines, a few hundred kilobytes of the file at a time. */
-export function* findTurns(file: TranscriptFile, vendor: Vendor, from: number, to: number): Generator<TurnMark[]> {
+export function* findTurns(
+  file: TranscriptFile,
+  vendor: Vendor,
+  from: number,
+  to: number,
+  until = Infinity,
+): Generator<TurnMark[]> {
   const format = FORMATS[vendor];
   for (const { entries } of readBatches(file, from, to, format.turnMarkers)) {
     yield entries.flatMap(({ record, start }) => {
       const turn = format.turn(record, recordsOf(entriesBefore(file, start, start - PREVIOUS_REACH)));
-      return turn ? [{ ...turn, start }] : [];
+      return turn && (timeOf(record) ?? 0) <= until ? [{ ...turn, start }] : [];
     });
   }
 }
@@ -56,13 +62,15 @@ export function isAbandoned(ranges: Range[], byte: number): boolean {
 function predecessorsOf(marks: TurnMark[]): number[] {
   const predecessors: number[] = [];
   const turnEndingWith = new Map<string, number>();
-  const met = new Set<string | undefined>();
+  const byId = new Map<string, TurnMark>();
   for (const [at, mark] of marks.entries()) {
-    const { id, parent, previous, undoes = 0 } = mark;
-    const isCopy = id !== undefined && met.has(id);
-    met.add(id);
-    let predecessor =
-      (!isCopy && parent !== undefined && mayRewind(mark) ? turnEndingWith.get(parent) : undefined) ?? at - 1;
+    const { id, parent, previous, typed, undoes = 0 } = mark;
+    const isCopy = id !== undefined && byId.has(id);
+    if (id !== undefined) byId.set(id, mark);
+    // Older versions of Claude Code give every local command the same notice as its parent.
+    const sharesNotice = !typed && byId.get(parent ?? '')?.typed === false;
+    const forks = parent !== undefined && mayRewind(mark) && !isCopy && !sharesNotice;
+    let predecessor = (forks ? turnEndingWith.get(parent) : undefined) ?? at - 1;
     for (let left = undoes; left > 0 && predecessor >= 0; predecessor = predecessors[predecessor]!) {
       if (marks[predecessor]!.typed) left--;
     }

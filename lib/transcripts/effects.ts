@@ -61,7 +61,8 @@ function effectsOf(call: Call): { reads: string[]; edits: Edit[] } {
   const edits = [...(call.edits ?? []), ...editsOfPatch(call.patch ?? '')].map(locateEdit);
   for (const command of parseScript(call.command ?? '')) {
     const { program, args, hereDocument } = command;
-    if (program === 'cd' && args[0]) folder = locate(args[0]);
+    // After a change to a folder that a variable names, paths stay relative.
+    if (program === 'cd' && args[0]) folder = args[0].includes('$') ? '' : locate(args[0]);
     const { read, written } = filesOfCommand(command);
     const after = program === 'cat' || program === 'tee' ? hereDocument : undefined;
     const patched = isPatch(command) ? editsOfPatch(hereDocument ?? args[0] ?? '') : [];

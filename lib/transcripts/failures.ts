@@ -13,13 +13,14 @@ const VERDICTS = [
   /Found [1-9]\d* errors?\b(?!.* 0 remaining)|✖ \d+ problems? \([1-9]|[1-9]\d* issues:$/, // tsc, mypy, Ruff, ESLint
   /[^\s:(]+(?::\d+(?::\d+)?|\(\d+,\d+\))(?::| -) (?:fatal )?error\b/, // gcc, clang, tsc, javac, mypy
   /# [\w./-]+(?: \[\S+\])?\n(?:# .*\n)?(?:vet: )?\S+\.go:\d+:\d+: /, // go build, go vet
-  /error(?:\[[\w-]+\]| TS\d+)?: |fatal: |✘ \[ERROR\]|CONFLICT \(/, // rustc, git, esbuild
+  /error(?:\[[\w-]+\]| TS\d+): |✘ \[ERROR\]|CONFLICT \(/, // rustc, tsc, esbuild, git
   /g?make(?:\[\d+\])?: \*\*\* |npm (?:ERR!|error) |ELIFECYCLE|error Command failed|ninja: build stopped|ERROR task failed/,
   /(?:BUILD|Build) FAIL(?:ED|URE)|\*\* \w+ FAILED \*\*|Failed to compile/,
   /(?:\S*sh|\(eval\)):.{0,200}command not found/,
 ];
-/** A crash, unless a test provoked it and the run went on to pass. */
+/** A crash or a fatal error, unless a test provoked it and the run went on to pass. */
 const CRASHES = [
+  /(?:[Ee]rror|fatal): /,
   /Traceback \(most recent call last\):$/,
   /panic: |thread '.{0,200}panicked at |Exception in thread "|Segmentation fault/,
   /(?:Uncaught )?\w*(?:Error|Exception)(?: \[\w+\])?: .*\n\s+at |(?:ModuleNotFound|Import|Syntax|Assertion)Error: /,
@@ -27,7 +28,7 @@ const CRASHES = [
 const PASSED = /^(?:OK\b|PASS$|ok {2}|test result: ok|(?:#|ℹ) fail 0|[= ]*(?:Tests:? +)?\d+ pass(?:ed|ing)\b)/m;
 
 const VERDICT = atLineStart(VERDICTS);
-const CRASH = atLineStart(CRASHES);
+const CRASH = new RegExp(atLineStart(CRASHES), 'gm');
 
 /** A verdict comes at the end of an output, or at its start where that is all that `head` left. */
 const [START_CHARACTERS, END_CHARACTERS] = [2000, 6000];
@@ -40,8 +41,8 @@ export function reportsFailure(command: string | undefined, output: string): boo
 }
 
 function endsInCrash(output: string): boolean {
-  const at = output.search(CRASH);
-  return at >= 0 && !PASSED.test(output.slice(at));
+  const last = [...output.matchAll(CRASH)].at(-1);
+  return last !== undefined && !PASSED.test(output.slice(last.index));
 }
 
 function endsOf(output: string): string {

@@ -1,6 +1,8 @@
 import type { Compaction, Message } from '../protocol/events.js';
 import type { Vendor, VendorConversation } from '../protocol/sessions.js';
-import { transcriptAt } from './catalog.js';
+import { BranchCache } from './branch-cache.js';
+import { isAbandoned } from './branches.js';
+import { statOf, transcriptAt } from './catalog.js';
 import { findCompactions, type FoundCompaction } from './compactions.js';
 import { Excerpt } from './excerpt.js';
 import { TranscriptFile } from './file.js';
@@ -14,7 +16,7 @@ import { entriesBefore } from './records.js';
 /** How far from the end the last report of usage is looked for. */
 const USAGE_REACH = 32 * 1024 * 1024;
 
-type Finding = Passage | FoundCompaction;
+type Finding = (Passage | FoundCompaction) & { abandoned?: boolean };
 type TranscriptEntry = (Message | Compaction) & { time: string };
 
 /** The line that holds a byte, in a conversation's own file or in one that it goes on from. */
@@ -27,40 +29,84 @@ export interface Place {
 interface PlacedEntry {
   entry: TranscriptEntry;
   place?: Place;
+  /** A rewind took it back. */
+  abandoned?: boolean;
+}
+
+/** What a person typed, the root agent's public replies and the compactions on the live branch, oldest first. The text is not scrubbed. */
+export async function* readMessages(conversation: VendorConversation, from?: Place): AsyncGenerator<PlacedEntry> {
+  for await (const placed of readAllBranches(conversation, from, new BranchCache()))
+    if (!placed.abandoned) yield placed;
+}
+
+/** What a rewind or a revert has taken back, if there has been one `since` a place. It may include older rewinds. */
+export async function readTakenBack(conversation: VendorConversation, since: Place): Promise<TranscriptEntry[]> {
+  const branches = new BranchCache();
+  const isSameFile = since.path === conversation.path;
+  if (isSameFile && !(await hasRewound(conversation, since.offset, branches))) return [];
+  const gone = new Map<string, TranscriptEntry>();
+  // A revert starts a new file and keeps the old one. A transcript that only moved leaves none behind.
+  if (!isSameFile && statOf(since.path)) {
+    for await (const { entry } of readMessages({ ...conversation, path: since.path })) gone.set(entry.id, entry);
+  }
+  for await (const { entry, abandoned } of readAllBranches(conversation, undefined, branches)) {
+    if (abandoned) gone.set(entry.id, entry);
+    else gone.delete(entry.id);
+  }
+  return [...gone.values()];
+}
+
+async function hasRewound(
+  { path, engine }: VendorConversation,
+  offset: number,
+  branches: BranchCache,
+): Promise<boolean> {
+  const file = await openPaced(path);
+  try {
+    const start = file.lineStart(Math.min(offset, file.size));
+    const ranges = await branches.abandoned(file, engine, { start, end: file.size, until: Infinity });
+    return ranges.some(({ end }) => end >= start);
+  } finally {
+    file.close();
+  }
 }
 
 /**
- * What a person typed, the root agent's public replies and the compactions, oldest first. The text is not scrubbed.
- * Vendors copy records, so a reading that begins `from` a place asks of each id whether it `cameEarlier`.
+ * The same as `readMessages`, with what was abandoned too. Vendors copy records, so a reading that begins `from` a
+ * place asks of each id whether it `cameEarlier`.
  */
-export async function* readMessages(
+export async function* readAllBranches(
   conversation: VendorConversation,
-  from?: Place,
+  from: Place | undefined,
+  branches: BranchCache,
   cameEarlier: (id: string) => boolean = () => false,
 ): AsyncGenerator<PlacedEntry> {
   const met = new Set<string>();
   // Only what follows a reply tells whether it was its turn's last word. A compaction does not, and waits behind it.
-  const held: TranscriptEntry[] = [];
-  for await (const { path, batch } of readHistory(conversation, from)) {
+  const held: PlacedEntry[] = [];
+  for await (const { path, batch } of readHistory(conversation, from, branches)) {
     for (const found of batch) {
       if (met.has(found.key) || cameEarlier(found.key)) continue;
+      const { abandoned } = found;
       if (!('kind' in found)) {
         met.add(found.key);
-        held.push(compactionOf(found));
+        held.push({ entry: compactionOf(found), abandoned });
         continue;
       }
       const { kind, key, helper, aside } = found;
       if (helper === 'step' || kind === 'reasoning' || kind === 'summary') continue;
       const goesOn = kind === 'tool_call' || (kind === 'reply' && !helper);
-      for (const entry of held.splice(0))
-        yield { entry: goesOn && entry.type === 'message' ? { ...entry, progress: true } : entry };
+      for (const placed of held.splice(0)) {
+        if (goesOn && placed.entry.type === 'message') placed.entry.progress = true;
+        yield placed;
+      }
       if (helper || aside || (kind !== 'typed' && kind !== 'reply')) continue;
       met.add(key);
-      if (kind === 'typed') yield { entry: messageOf(found, 'user'), place: { path, offset: found.start } };
-      else held.push(messageOf(found, 'assistant'));
+      if (kind === 'typed') yield { entry: messageOf(found, 'user'), place: { path, offset: found.start }, abandoned };
+      else held.push({ entry: messageOf(found, 'assistant'), abandoned });
     }
   }
-  for (const entry of held) yield { entry };
+  yield* held;
 }
 
 /** How full the context was at the last request. Only Codex writes down the size of the window. */
@@ -91,6 +137,7 @@ function compactionOf({ key, time, trigger, tokensBefore, tokensAfter, summary }
 async function* readHistory(
   { engine, home, path }: VendorConversation,
   from: Place | undefined,
+  branches: BranchCache,
 ): AsyncGenerator<{ path: string; batch: Finding[] }> {
   const homes = [{ vendor: engine, path: home }];
   const transcript = from?.path === path ? undefined : transcriptAt(homes[0]!, path);
@@ -104,7 +151,9 @@ async function* readHistory(
       const end = Math.min(file.size, stretch.end);
       const offset = file.path === from?.path ? from.offset : 0;
       const start = offset < end ? file.lineStart(offset) : end;
+      const ranges = await branches.abandoned(file, engine, { start, end, until: stretch.until });
       for (const found of findInOrder(file, engine, start, end)) {
+        for (const each of found) if (isAbandoned(ranges, each.start)) each.abandoned = true;
         yield { path: file.path, batch: found.filter(({ time }) => time <= stretch.until) };
         await pause();
       }
