@@ -16,6 +16,11 @@ export interface ChatState {
   problem: string | undefined;
   /** Of every session: a change of session loses nothing. */
   outbox: Outbox;
+  /**
+   * Rises when a secret is stored, and at each reconnection, since one may have been stored meanwhile. A view that holds
+   * other text from the daemon, such as search results, then fetches it again so that the secret is masked.
+   */
+  refreshes: number;
 }
 
 export function openSession({ sessions, open }: ChatState): Session | undefined {

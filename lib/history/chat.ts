@@ -1,7 +1,8 @@
 import type { Channel, RequestOptions } from '../protocol/channel.js';
 import { hasCode, messageOf } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
-import type { MethodName, Params, Result } from '../protocol/methods.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { HistoryPage, MethodName, Params, Result } from '../protocol/methods.js';
 import type { Attachment, Environment } from '../protocol/sessions.js';
 import { byActivity, changesOf, withRecord, type ChatState } from './chat-state.js';
 import { Courier } from './courier.js';
@@ -33,7 +34,9 @@ export class Chat {
   #state: ChatState;
   /** Rises with each change of session, so that answers about the last one are dropped. */
   #visit = 0;
+  /** The history on screen may show a secret, and is about to be replaced. */
   #isStale = false;
+  #hasConnected = false;
   #paging: Promise<void> | undefined;
   #eventsWhileListing: SessionEvent[] | undefined;
 
@@ -47,6 +50,7 @@ export class Chat {
       history: UNLOADED,
       problem: undefined,
       outbox: options.outbox ?? [],
+      refreshes: 0,
     };
     this.#link = new Link({
       connect: options.connect,
@@ -112,6 +116,11 @@ export class Chat {
     this.#link.wake();
   }
 
+  /** Like `reconnect`, but waits until the attempt has succeeded or failed. */
+  connectNow(): Promise<void> {
+    return this.#link.connectNow();
+  }
+
   close(): void {
     this.#link.close();
   }
@@ -124,11 +133,17 @@ export class Chat {
   }
 
   /** What is shown stays until it is replaced, or an answer that is being typed would go with it. */
-  #readAgain(): void {
+  #refresh(): void {
     this.#endVisit();
     this.#isStale = true;
-    void this.#follow();
+    this.#update({ refreshes: this.#state.refreshes + 1 });
+    this.#load();
+  }
+
+  /** The list is subscribed to first, so that a secret stored while the history is being read is announced. */
+  #load(): void {
     void this.#listSessions();
+    void this.#follow();
   }
 
   #resume(channel: Channel): void {
@@ -136,10 +151,11 @@ export class Chat {
       this.#eventsWhileListing?.push(event);
       this.#update(changesOf(this.#state, event));
       this.#options.onEvent?.(event);
-      if (event.type === 'stale') this.#readAgain();
+      if (event.type === 'stale') this.#refresh();
     };
-    void this.#follow();
-    void this.#listSessions();
+    if (this.#hasConnected) this.#refresh();
+    else this.#load();
+    this.#hasConnected = true;
     void this.#courier.deliver();
   }
 
@@ -149,9 +165,10 @@ export class Chat {
     if (session === undefined) return;
     try {
       if (!this.#state.history.loaded || this.#isStale) {
-        const page = await this.request('history', { session, limit: PAGE_ENTRIES });
+        const page = await this.#fetchBackToReader(session);
         if (visit !== this.#visit) return;
-        const held = this.#isStale ? UNLOADED : this.#state.history;
+        const { history } = this.#state;
+        const held = this.#isStale ? { ...UNLOADED, browsing: history.browsing } : history;
         this.#isStale = false;
         this.#update({ history: withSnapshot(held, page), problem: undefined });
       }
@@ -159,6 +176,22 @@ export class Chat {
     } catch (error) {
       if (visit !== this.#visit || hasCode(error, 'no_daemon')) return;
       this.#update({ history: UNLOADED, problem: messageOf(error) });
+    }
+  }
+
+  /** The newest page. For a reader who has scrolled up it reaches back as far as what is held, so they keep their place. */
+  async #fetchBackToReader(session: string): Promise<HistoryPage> {
+    let page = await this.request('history', { session, limit: PAGE_ENTRIES });
+    for (;;) {
+      const { browsing, entries, generation } = this.#state.history;
+      const [oldestHeld = Infinity, before = 0] = [entries[0]?.seq, page.entries[0]?.seq];
+      if (!browsing || !page.more || page.generation !== generation || before <= oldestHeld) return page;
+      const older = await this.request('history', { session, before, limit: LIMITS.historyPage });
+      if (older.generation !== generation) return page;
+      const wanted = older.entries.filter(({ seq }) => seq >= oldestHeld);
+      const more = older.more || wanted.length < older.entries.length;
+      if (wanted.length === 0) return page;
+      page = { ...page, entries: [...wanted, ...page.entries], more };
     }
   }
 

@@ -54,7 +54,7 @@ export function withSnapshot(history: History, page: HistoryPage): History {
   if (history.loaded && page.seq <= history.seq) return history;
   const { entries, more, seq, generation, turns, approvals, compaction, live } = page;
   const open = { turns, approvals, compaction, reply: live?.text ?? '', activity: live?.activity ?? '' };
-  return { loaded: true, browsing: false, entries, more, seq, generation, ...open };
+  return { loaded: true, browsing: history.browsing, entries, more, seq, generation, ...open };
 }
 
 /** Takes the page that was asked for `before` an entry, unless a clear or a trim has taken that entry since. */
@@ -78,6 +78,11 @@ export function withEvent(history: History, event: SessionEvent): History {
 
 export function runningTurn(history: History): Saved<Turn> | undefined {
   return history.turns.find(({ state, into }) => state === 'running' && into === undefined);
+}
+
+/** Whether the first entry that is held comes right after a clear. */
+export function startsAtClear({ generation, more }: History): boolean {
+  return generation > 1 && !more;
 }
 
 /** Whether a stop would stop anything. */

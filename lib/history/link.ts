@@ -21,7 +21,8 @@ interface LinkOptions {
 export class Link {
   readonly #options: LinkOptions;
   #channel: Channel | undefined;
-  #connecting = false;
+  /** Set while a connection is being opened. */
+  #attempt: Promise<void> | undefined;
   #closed = false;
   #retryMs = FIRST_RETRY_MS;
   #retry: ReturnType<typeof setTimeout> | undefined;
@@ -37,7 +38,14 @@ export class Link {
   /** Connects now. If there is a connection, checks it: after a sleep it may be dead without having closed. */
   wake(): void {
     if (this.#channel) void this.#check(this.#channel);
-    else if (!this.#connecting && !this.#closed) void this.#connect();
+    else if (!this.#closed) this.#attempt ??= this.#connect();
+  }
+
+  /** Waits for an attempt that began after this call, since one that is under way may have found no daemon. */
+  async connectNow(): Promise<void> {
+    await this.#attempt;
+    this.wake();
+    await this.#attempt;
   }
 
   /** Rejects with the code `no_daemon` when, and only when, it is unknown whether the daemon got the request. */
@@ -66,7 +74,6 @@ export class Link {
 
   async #connect(): Promise<void> {
     clearTimeout(this.#retry);
-    this.#connecting = true;
     let channel: Channel;
     try {
       channel = await this.#options.connect();
@@ -76,10 +83,10 @@ export class Link {
       else this.#retryLater(reason);
       return;
     } finally {
-      this.#connecting = false;
+      this.#attempt = undefined;
     }
     if (this.#closed) channel.close();
-    else await this.#hold(channel);
+    else void this.#hold(channel);
   }
 
   async #hold(channel: Channel): Promise<void> {

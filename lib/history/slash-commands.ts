@@ -1,12 +1,8 @@
 import type { Chat } from './chat.js';
+import type { CommandOutcome } from './command-outcome.js';
+import { confirmClear, confirmEndProcesses, confirmHandoff, confirmRevoke } from './confirmations.js';
 import { isBusy } from './history.js';
-import { AFTER_CLEAR } from './wording.js';
-
-/** What a client has left to do: show a line, open its recall view, or nothing. */
-export interface CommandOutcome {
-  notice?: string;
-  recall?: string;
-}
+import { stop } from './stop.js';
 
 export interface CommandHelp {
   name: string;
@@ -16,6 +12,8 @@ export interface CommandHelp {
 }
 
 export interface SlashCommand extends CommandHelp {
+  /** It asks nothing of the daemon, so it need not wait for a connection. */
+  worksOffline?: boolean;
   run(chat: Chat, session: string, argument: string): Promise<CommandOutcome>;
 }
 
@@ -36,17 +34,10 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
       return state === 'skipped' ? { notice: reason ?? 'There is nothing to compact.' } : {};
     },
   },
-  {
-    name: 'clear',
-    summary: 'Start this session afresh',
-    async run(chat, session) {
-      await chat.request('session.clear', { session });
-      return { notice: `Cleared. ${AFTER_CLEAR}` };
-    },
-  },
+  { name: 'clear', summary: 'Start this session afresh', run: confirmClear },
   {
     name: 'recall',
-    argument: '[words]',
+    argument: '[text]',
     summary: 'Search everything that the agent has seen',
     run: (_chat, _session, words) => Promise.resolve({ recall: words }),
   },
@@ -66,20 +57,15 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
     name: 'handoff',
     argument: '[engine]',
     summary: 'Carry on in a fresh session, caught up by a brief',
-    async run(chat, session, engine) {
-      const successor = await chat.request('session.handoff', { session, engine: engine || undefined, env: chat.env });
-      if (chat.state.open === session) chat.open(successor.id);
-      return { notice: `Handed off to a new ${successor.engine} session.` };
-    },
+    run: confirmHandoff,
   },
   {
     name: 'stop',
     summary: 'Stop what the agent is doing',
-    async run(chat, session) {
-      const { stopped } = await chat.request('session.stop', { session });
-      return stopped ? {} : { notice: 'Nothing is running.' };
-    },
+    run: (chat, session) => stop(chat, session),
   },
+  { name: 'processes', summary: 'See and end programs that the agent left running', run: confirmEndProcesses },
+  { name: 'revoke', summary: 'See and take back what you always allowed', run: confirmRevoke },
 ];
 
 /** Undefined for a message, such as `/usr/bin/x fails` or `/clear the cache first`. */

@@ -12,8 +12,16 @@ export const STATE_WORDS: Record<SessionState, string> = {
   terminal: 'In a terminal',
 };
 
-/** Other engines write no transcript. */
-export const AFTER_CLEAR = 'Recall still finds what was said with Claude Code or Codex.';
+export const AFTER_CLEAR = 'Recall still finds what was said.';
+
+export const WAS_CLEARED = `This chat was cleared. ${AFTER_CLEAR}`;
+export const CUT_SHORT = 'Cut short: the turn ended before this was finished';
+
+/** The model that the next turn will use: the one chosen, or else the engine's default as it last reported it. */
+export function modelOf({ model, runningModel }: Session): string | undefined {
+  if (model === null) return runningModel ?? undefined;
+  return runningModel?.includes(model) ? runningModel : model;
+}
 
 /** One line for a compaction, an approval, or a turn that failed or was stopped. */
 export function describeEntry(entry: Turn | Approval | Compaction): string {

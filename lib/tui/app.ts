@@ -57,12 +57,13 @@ export class App implements Host {
   #leaving = false;
   #ended = false;
   #daemonNeeded = false;
+  #refreshes = 0;
 
   constructor(options: AppOptions) {
     this.#options = options;
     const { env } = options;
     const connect = (): Promise<Channel> => this.#connect();
-    const onChange = ({ history }: ChatState): void => this.redraw(history.loaded ? 0 : LOADING_MS);
+    const onChange = (state: ChatState): void => this.#changed(state);
     this.chat = new Chat({ connect, env, onChange, onEvent: (event) => this.#notice(event) });
     this.chat.open(options.session);
     // The request for the history goes out first, so that the daemon answers it while the screen is set up.
@@ -89,12 +90,18 @@ export class App implements Host {
     this.#frame = { due, cancel: () => (timer ? clearTimeout(timer) : clearImmediate(immediate)) };
   }
 
-  show(view: View, over?: View): void {
-    if (!over || over === this.#overlays.at(-1)) this.#overlays.push(view);
+  show(view: View): void {
+    this.#overlays.push(view);
   }
 
   backToChat(): void {
     this.#overlays = [];
+  }
+
+  async reachDaemon(): Promise<void> {
+    if (this.chat.state.connection.state === 'online') return;
+    this.#daemonNeeded = true;
+    await this.chat.connectNow();
   }
 
   note(note: Note): void {
@@ -143,13 +150,17 @@ export class App implements Host {
     else if (key === 'ctrl+z' && process.platform !== 'win32') this.terminal.suspend();
     else if (this.#overlays.length > 0 && (key === 'escape' || key === 'ctrl+c')) this.#overlays.pop();
     else (this.#overlays.at(-1) ?? this.#chatView).handle(input);
-    if (key === 'enter' && !this.#leaving && this.chat.state.connection.state !== 'online') {
-      this.#daemonNeeded = true;
-      this.chat.reconnect();
-    }
+    if (key === 'enter' && !this.#leaving) void this.reachDaemon();
     // A key does not wait for the next frame.
     this.#drawnAt = 0;
     this.redraw();
+  }
+
+  #changed({ history, refreshes }: ChatState): void {
+    if (refreshes !== this.#refreshes)
+      for (const view of [...this.#chats.values(), ...this.#overlays]) view.refresh?.();
+    this.#refreshes = refreshes;
+    this.redraw(history.loaded ? 0 : LOADING_MS);
   }
 
   #notice(event: SessionEvent): void {

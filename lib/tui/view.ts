@@ -13,6 +13,8 @@ export interface Note {
 export interface View {
   render(size: Size): Picture;
   handle(input: Input): void;
+  /** Fetches again, or drops, the text that it holds, which may show a newly stored secret. */
+  refresh?(): void;
 }
 
 /** What a view may ask of the program. The screen is redrawn after each input and each change of the chat anyway. */
@@ -21,9 +23,11 @@ export interface Host {
   readonly terminal: Terminal;
   /** Draws again, at once or after a delay. */
   redraw(afterMs?: number): void;
-  /** Opens a view over the current one, unless `over` is given and has been left. Esc closes it. */
-  show(view: View, over?: View): void;
+  /** Opens a view over the current one. Esc closes it. */
+  show(view: View): void;
   backToChat(): void;
+  /** Starts the daemon if it was stopped, and waits until the attempt to connect has ended. */
+  reachDaemon(): Promise<void>;
   /** Adds a line to the chat that is open now. */
   note(note: Note): void;
   /** Makes a session with the open one's workspace, engine and model, and opens it. */

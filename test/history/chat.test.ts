@@ -118,6 +118,27 @@ t.test('no order of sends, echoes, snapshots, late replies, reconnects and clear
   await t.resolves(fc.assert(property, { seed: 8, numRuns: 500 }));
 });
 
+t.test('a reconnection reads again all that a reader has scrolled back through', async (t) => {
+  const daemon = new SimulatedDaemon();
+  const texts = ['0', '1', '2', '3', '4', '5', 'kiwi', '7', '8', '9'];
+  for (const text of texts) daemon.save('a', { type: 'message', role: 'assistant', id: text, text });
+  const world = await start(daemon);
+  t.teardown(() => world.chat.close());
+  await settle(world);
+  await Promise.all([world.chat.loadOlder(), settle(world)]);
+  daemon.drop();
+  await tick();
+  Object.assign(daemon.log[6]!, { text: '[REDACTED]' });
+  daemon.save('a', { type: 'message', role: 'assistant', id: '10', text: '10' });
+  await settle(world);
+  const { entries, more, browsing } = world.chat.state.history;
+  const shown = entries.map((entry: any) => entry.text);
+  t.same(
+    { shown, more, browsing },
+    { shown: ['4', '5', '[REDACTED]', '7', '8', '9', '10'], more: true, browsing: true },
+  );
+});
+
 t.test('a refused message stays, with the reason, until it is retried', async (t) => {
   const world = await start();
   const { chat, daemon } = world;

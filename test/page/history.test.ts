@@ -84,7 +84,8 @@ t.test('a long history in the page', needs('chromium'), async (t) => {
     await composer(page).fill('/cle');
     await composer(page).press('Tab');
     await composer(page).press('Enter');
-    await page.getByText('Cleared. Recall still finds').waitFor();
+    await page.getByRole('button', { name: 'Clear', exact: true }).click();
+    await shows(page, 'This chat was cleared.');
     for (const release of held) release();
     await send(page, 'After');
     (await agent.nextTurn()).finish('Afresh.');

@@ -32,7 +32,7 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
   });
 
   await t.test('a long output opens at its match, and results page on', async (t) => {
-    const { page } = await open(t);
+    const { page } = await open(t, { permissions: ['clipboard-read', 'clipboard-write'] });
     await send(page, 'Build');
     const turn = await agent.nextTurn();
     for (let run = 0; run < 21; run++) turn.runTool('make', `needle ${run}`);
@@ -41,15 +41,23 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     await shows(page, 'Built.');
     await page.keyboard.press('Control+k');
     await page.getByRole('searchbox').fill('needle');
-    await button(page, 'Older results').click();
+    await button(page, 'More results').click();
     await page.getByText('needle 0').waitFor();
     await page.getByText('22 results, newest first').waitFor();
     await page.locator('.hit').first().click();
     const { y } = (await page.locator('.opened mark').boundingBox())!;
     t.ok(y > 0 && y < page.viewportSize()!.height);
+    await button(page, 'Copy the passage').click();
+    await button(page, 'Copied').waitFor();
+    const whole = `${log}the needle\n${log}linked`;
+    t.equal(await page.evaluate('navigator.clipboard.readText()'), whole, 'a copy is whole, though only a part shows');
+    await button(page, 'Show it from the start').click();
+    await page.locator('.opened mark').waitFor({ state: 'detached' });
     await button(page, 'Show more of it').click();
-    await button(page, 'Copy the passage').waitFor();
-    t.equal(await page.locator('.opened .hit-text').textContent(), `${log}the needle\n${log}linked`);
+    await page.locator('.opened mark').waitFor();
+    await button(page, 'Show more of it').click();
+    await page.locator('.opened').getByText('linked').waitFor();
+    t.equal(await page.locator('.opened .hit-text').textContent(), whole);
   });
 
   await t.test('code is coloured and copied, and the chat exported', async (t) => {
@@ -112,7 +120,8 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     await shows(page, 'Context compacted');
     const address = page.url();
     await send(page, '/handoff echo');
-    await page.getByText('Handed off to a new echo session.').waitFor();
+    await button(page, 'Hand off and share recall').click();
+    await page.getByText('Handed off to a new echo session, which may search the old one.').waitFor();
     t.not(page.url(), address);
 
     await page.goto(address);

@@ -160,7 +160,9 @@ t.test('a conversation', needs('tmux'), async (t) => {
     await pane.shows('Help', '/handoff [engine]');
     await pane.press('C-c');
     await pane.enter('/clear');
-    t.notMatch(await pane.shows('Cleared.'), 'Got it.');
+    await pane.shows('Clear this session?');
+    await pane.press('Up', 'Enter');
+    t.notMatch(await pane.shows('This chat was cleared.'), 'Got it.');
   });
 });
 

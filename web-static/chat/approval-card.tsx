@@ -2,22 +2,23 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
 import type { Approval, Saved } from '../../lib/protocol/events.js';
+import type { ApprovalAnswer } from '../../lib/protocol/methods.js';
 import { revealed } from '../../lib/protocol/plain-text.js';
 import { focusComposer } from '../composer/composer.js';
 import { attempt } from '../state/view.js';
 import { CodeBlock } from '../widgets/code-block.js';
 import { Icon } from '../widgets/icon.js';
 
-type Answer = (answer: string) => void;
+type Answer = (answer: string, as: ApprovalAnswer['as']) => void;
 
 export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<Approval> }): VNode {
   const { session, id } = approval;
-  const { kind, summary, question, options = [] } = revealed(approval);
+  const { kind, summary, question, always } = revealed(approval);
   const [answering, setAnswering] = useState(false);
-  const answer: Answer = (text) => {
+  const answer: Answer = (text, as) => {
     if (answering) return;
     setAnswering(true);
-    const request = chat.request('approval.answer', { session, id, answer: text });
+    const request = chat.request('approval.answer', { session, id, answer: text, as });
     attempt(request.then(focusComposer).finally(() => setAnswering(false)));
   };
   return (
@@ -29,7 +30,11 @@ export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<A
       <h2>{summary}</h2>
       {question && question !== summary && <p class="question">{question}</p>}
       <ApprovalDetail approval={approval} />
-      {kind === 'tool' ? <Verdicts answer={answer} /> : <FreeAnswer options={options} answer={answer} />}
+      {kind === 'tool' ? (
+        <Verdicts always={always} answer={answer} />
+      ) : (
+        <FreeAnswer options={approval.options ?? []} answer={answer} />
+      )}
     </div>
   );
 }
@@ -44,13 +49,20 @@ export function ApprovalDetail({ approval }: { approval: Approval }): VNode {
   );
 }
 
-function Verdicts({ answer }: { answer: Answer }): VNode {
+function Verdicts({ always, answer }: { always: string | undefined; answer: Answer }): VNode {
   return (
-    <div class="choices">
-      <Choice label="Allow" primary onChoose={() => answer('allow')} />
-      <Choice label="Always allow" onChoose={() => answer('always')} />
-      <Choice label="Deny" onChoose={() => answer('deny')} />
-    </div>
+    <>
+      <div class="choices">
+        <Choice label="Allow" primary onChoose={() => answer('allow', 'decision')} />
+        {always && <Choice label="Always allow" onChoose={() => answer('always', 'decision')} />}
+        <Choice label="Deny" onChoose={() => answer('deny', 'decision')} />
+      </div>
+      {always && (
+        <p class="always-covers">
+          “Always allow” covers: <strong>{always}</strong>
+        </p>
+      )}
+    </>
   );
 }
 
@@ -58,12 +70,12 @@ function FreeAnswer({ options, answer }: { options: string[]; answer: Answer }):
   const [text, setText] = useState('');
   const submit = (event: Event): void => {
     event.preventDefault();
-    if (text.trim()) answer(text.trim());
+    if (text.trim()) answer(text.trim(), 'text');
   };
   return (
     <div class="choices">
       {options.map((option) => (
-        <Choice label={option} onChoose={() => answer(option)} />
+        <Choice label={option} onChoose={() => answer(option, 'text')} />
       ))}
       <form onSubmit={submit}>
         <input
@@ -73,6 +85,9 @@ function FreeAnswer({ options, answer }: { options: string[]; answer: Answer }):
           onInput={(event) => setText(event.currentTarget.value)}
         />
         <button class="button primary">Answer</button>
+        <button type="button" class="button quiet" onClick={({ detail }) => detail > 1 || answer('deny', 'decision')}>
+          Decline
+        </button>
       </form>
     </div>
   );

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
 import type { History } from '../../lib/history/history.js';
-import { describeEntry, isGranted, stageOf } from '../../lib/history/wording.js';
+import { CUT_SHORT, describeEntry, isGranted, stageOf } from '../../lib/history/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';
@@ -61,6 +61,7 @@ function Answer({ message }: { message: Saved<Message> }): VNode {
   return (
     <article class="answer" aria-label="Agent">
       <ReplyText text={message.text} />
+      {message.cutShort && <p class="cut-short">{CUT_SHORT}</p>}
       <footer class="afterword">
         <CopyButton text={message.text} label="Copy the answer" />
         <Stamp time={message.time} />
@@ -75,6 +76,7 @@ function Progress({ message }: { message: Message }): VNode {
     <article class="step progress" aria-label="Update">
       {label && <p class="stage">{label}</p>}
       <ReplyText text={message.text} />
+      {message.cutShort && <p class="cut-short">{CUT_SHORT}</p>}
     </article>
   );
 }
@@ -112,7 +114,7 @@ function Divider({ compaction }: { compaction: Compaction }): VNode {
       <div class="summary">
         {compaction.summary ? <ReplyText text={compaction.summary} /> : <p>The engine’s summary cannot be read.</p>}
         {compaction.method === 'vendor' && (
-          <button class="link" onClick={() => openRecall()}>
+          <button class="link" onClick={() => openRecall({ compacted: true })}>
             Search what was compacted away
           </button>
         )}
@@ -121,7 +123,7 @@ function Divider({ compaction }: { compaction: Compaction }): VNode {
   );
 }
 
-function Note({ icon, text }: { icon: IconName; text: string }): VNode {
+export function Note({ icon, text }: { icon: IconName; text: string }): VNode {
   return (
     <p class={icon === 'alert' ? 'note problem' : 'note'}>
       <Icon name={icon} />

@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
-import { titleOf } from '../../lib/history/wording.js';
+import { confirmRevoke } from '../../lib/history/confirmations.js';
+import { modelOf, titleOf } from '../../lib/history/wording.js';
 import { contextLevel, type Session } from '../../lib/protocol/sessions.js';
+import { followUp } from '../composer/follow-up.js';
 import { folderName } from '../sessions/folder-name.js';
 import { SessionMenu } from '../sessions/session-menu.js';
 import { PERMISSION_WORDS, SettingsDialog } from '../sessions/settings-dialog.js';
 import { UsageDialog } from '../sessions/usage-dialog.js';
-import { closeRecall, dialog, drawerOpen, openRecall, recall } from '../state/view.js';
+import { attempt, closeRecall, dialog, drawerOpen, openRecall, recall } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 
 export function Header({ chat, session }: { chat: Chat; session: Session | undefined }): VNode {
@@ -19,7 +21,8 @@ export function Header({ chat, session }: { chat: Chat; session: Session | undef
 }
 
 function SessionBar({ chat, session }: { chat: Chat; session: Session }): VNode {
-  const { cwd, engine, model, permissions, contextPercent } = session;
+  const { id, cwd, engine, permissions, alwaysAllowed, contextPercent } = session;
+  const level = PERMISSION_WORDS[permissions].name + (alwaysAllowed.length > 0 ? ', with exceptions' : '');
   return (
     <>
       <div class="heading">
@@ -28,9 +31,21 @@ function SessionBar({ chat, session }: { chat: Chat; session: Session }): VNode 
           title={`${cwd}\nChange the settings`}
           onClick={() => dialog.set(<SettingsDialog chat={chat} session={session} />)}
         >
-          {[folderName(cwd), engine, model, PERMISSION_WORDS[permissions].name].filter(Boolean).join(' · ')}
+          {[folderName(cwd), engine, modelOf(session), level].filter(Boolean).join(' · ')}
         </button>
       </div>
+      {alwaysAllowed.length > 0 && (
+        <button
+          class="button quiet always-allowed"
+          aria-label={`${alwaysAllowed.length} always allowed`}
+          title={alwaysAllowed.join('\n')}
+          onClick={() => attempt(followUp(id, confirmRevoke(chat, id)))}
+        >
+          <Icon name="shield" />
+          {alwaysAllowed.length}
+          <span class="roomy">always allowed</span>
+        </button>
+      )}
       {contextPercent !== null && (
         <Gauge
           percent={Math.round(contextPercent)}

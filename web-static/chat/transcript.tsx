@@ -2,14 +2,15 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
 import type { Chat } from '../../lib/history/chat.js';
-import { isQueued, runningTurn } from '../../lib/history/history.js';
+import { isQueued, runningTurn, startsAtClear } from '../../lib/history/history.js';
 import { inReadingOrder } from '../../lib/history/reading-order.js';
+import { WAS_CLEARED } from '../../lib/history/wording.js';
 import type { ChatEntry } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { focusComposer } from '../composer/composer.js';
 import { folderName } from '../sessions/folder-name.js';
 import { Icon, Logo } from '../widgets/icon.js';
-import { Entry } from './entry.js';
+import { Entry, Note } from './entry.js';
 import { LiveTurn } from './live-turn.js';
 import { useScrollWindow } from './use-scroll-window.js';
 import { OutgoingMessage } from './user-message.js';
@@ -56,6 +57,11 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
         tabIndex={0}
       >
         <div class="column">
+          {startsAtClear(history) && start === 0 && (
+            <div class="row">
+              <Note icon="clear" text={WAS_CLEARED} />
+            </div>
+          )}
           {blank && session && <FirstWords session={session} />}
           {!history.loaded && online && <p class="aside late">Loading the conversation…</p>}
           {(history.more || start > 0) && (

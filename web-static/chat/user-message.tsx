@@ -2,11 +2,13 @@ import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
 import { isQueued, isSteering, type History } from '../../lib/history/history.js';
 import type { Outgoing } from '../../lib/history/outbox.js';
+import { stop } from '../../lib/history/stop.js';
 import { shortSize } from '../../lib/history/units.js';
 import { describeWait, typedText } from '../../lib/history/wording.js';
 import type { Message, Saved } from '../../lib/protocol/events.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { download, isPicture, saveFile } from '../client/files.js';
+import { followUp } from '../composer/follow-up.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, dialog } from '../state/view.js';
 import { Dialog } from '../widgets/dialog.js';
@@ -27,10 +29,11 @@ export function UserMessage({
   history: History;
 }): VNode {
   const queued = isQueued(history, message);
-  const cancel = (): void => attempt(chat.request('session.stop', { session: message.session, turn: message.turn }));
+  const { session, turn } = message;
+  const cancel = (): void => attempt(followUp(session, stop(chat, session, { turn })));
   return (
     <article class="typed" data-waiting={queued} aria-label="You">
-      <Bubble session={message.session} text={typedText(message)} attachments={message.attachments ?? []} />
+      <Bubble session={session} text={typedText(message)} attachments={message.attachments ?? []} />
       {queued ? (
         <footer class="delivery">
           <Icon name="clock" /> {describeWait(history, message)}

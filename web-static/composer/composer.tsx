@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
+import { stop } from '../../lib/history/stop.js';
 import { draftOf } from '../state/drafts.js';
 import { useStore } from '../state/store.js';
 import { attempt, recall } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 import { useCommandMenu } from './command-menu.js';
 import { DraftFiles } from './draft-files.js';
+import { followUp } from './follow-up.js';
 import { submitDraft } from './submit.js';
 
 interface ComposerProps {
@@ -29,7 +31,7 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const menu = useCommandMenu(text, (completed) => draft.write(completed));
-  const stop = (): void => attempt(chat.request('session.stop', { session }));
+  const stopTurn = (): void => attempt(followUp(session, stop(chat, session)));
   useLayoutEffect(focusComposer, []);
   useLayoutEffect(() => fitToText(field.current!), [text]);
 
@@ -39,7 +41,7 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
     const sends = event.ctrlKey || event.metaKey || !(event.shiftKey || touchScreen.matches);
     if (menu.takes(event)) event.preventDefault();
     else if (event.key === 'Enter' && sends) submit(event);
-    else if (event.key === 'Escape' && busy && !event.repeat && !recall.value) stop();
+    else if (event.key === 'Escape' && busy && !event.repeat && !recall.value) stopTurn();
   };
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -69,7 +71,7 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
             onKeyDown={onKeyDown}
             {...menu.fieldAttributes}
           />
-          {busy && <IconButton class="stop" icon="stop" label="Stop" onClick={stop} />}
+          {busy && <IconButton class="stop" icon="stop" label="Stop" onClick={stopTurn} />}
           <button
             class="icon-button send"
             aria-label="Send"

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { unreadablePictureWarning } from '../../lib/attachments/unreadable-picture.js';
 import { shortSize } from '../../lib/history/units.js';
 import type { Draft, DraftFile } from '../state/drafts.js';
 import { IconButton } from '../widgets/icon.js';
@@ -34,11 +35,16 @@ export function DraftFiles({
 }
 
 function Transfer({ file: { name, attachment, error, sent } }: { file: DraftFile }): VNode {
-  if (attachment) return <small>{shortSize(attachment.size)}</small>;
-  if (error === undefined) return <progress value={sent} aria-label={`Uploading ${name}`} />;
+  const problem = attachment ? unreadablePictureWarning(attachment) : error;
+  if (problem === undefined)
+    return attachment ? (
+      <small>{shortSize(attachment.size)}</small>
+    ) : (
+      <progress value={sent} aria-label={`Uploading ${name}`} />
+    );
   return (
     <small class="problem" role="alert">
-      {error}
+      {problem}
     </small>
   );
 }

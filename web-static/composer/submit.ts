@@ -1,7 +1,8 @@
 import type { Chat } from '../../lib/history/chat.js';
-import { parseCommand, SLASH_COMMANDS, type SlashCommand } from '../../lib/history/slash-commands.js';
+import { parseCommand, SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
 import { draftOf } from '../state/drafts.js';
-import { attempt, openRecall, toast } from '../state/view.js';
+import { attempt, toast } from '../state/view.js';
+import { followUp } from './follow-up.js';
 
 /** Sends what has been written, or runs it if it is a slash command. */
 export function submitDraft(chat: Chat, session: string): void {
@@ -11,7 +12,7 @@ export function submitDraft(chat: Chat, session: string): void {
   const unready = files.find(({ attachment }) => !attachment);
   if (call) {
     draft.write('');
-    const run = runCommand(chat, session, call.command, call.argument);
+    const run = followUp(session, call.command.run(chat, session, call.argument));
     attempt(run);
     run.catch(() => call.argument && draft.restore(text));
   } else if (unready) {
@@ -21,10 +22,4 @@ export function submitDraft(chat: Chat, session: string): void {
     chat.send(text.trimEnd(), draft.attachments);
     draft.empty();
   }
-}
-
-export async function runCommand(chat: Chat, session: string, command: SlashCommand, argument = ''): Promise<void> {
-  const { notice, recall } = await command.run(chat, session, argument);
-  if (notice !== undefined) toast.set({ text: notice });
-  if (recall !== undefined) openRecall(recall || undefined);
 }

@@ -1,43 +1,40 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
-import { readOn } from '../../lib/history/hit-pages.js';
-import type { Hit, ShowResult } from '../../lib/protocol/recall.js';
-import { findMatches } from '../../lib/protocol/terms.js';
+import { openHit, readMore, type HitAddress, type OpenedHit } from '../../lib/history/hit-pages.js';
+import { markedWordsOf, scopeOf, textOf, type SearchForm } from '../../lib/history/search-form.js';
+import { bestLine } from '../../lib/history/search-results.js';
+import type { Hit } from '../../lib/protocol/recall.js';
+import { useRefreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { attempt } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';
-import { HitFacts, HitText } from './hit.js';
-
-const NEIGHBOURS = 3;
-/** How far into a long passage to read, unasked, for its first match. */
-const SOUGHT_CHARACTERS = 400_000;
+import { HitFacts, HitText, linesOf } from './hit.js';
 
 interface HitDetailProps {
   chat: Chat;
   session: string;
   id: string;
-  query: string;
+  /** The search that found it. */
+  form: SearchForm;
 }
 
 /** A hit in full between its neighbours. Opening a neighbour walks along the transcript. */
-export function HitDetail({ chat, session, id: firstId, query }: HitDetailProps): VNode {
-  const [id, setId] = useState(firstId);
-  const fetchPage = (hitId: string, offset: number, signal?: AbortSignal): Promise<ShowResult> =>
-    chat.request('recall.show', { session, id: hitId, context: 0, offset }, { signal });
+export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps): VNode {
+  const [{ id, query }, goTo] = useState<{ id: string; query?: string }>({ id: firstId, query: textOf(form) });
+  const refreshes = useRefreshes();
+  const words = markedWordsOf(form);
   const { value, error, pending } = useRequest(
-    async (signal) =>
-      readOn(
-        await chat.request('recall.show', { session, id, context: NEIGHBOURS }, { signal }),
-        (offset) => fetchPage(id, offset, signal),
-        ({ hit }) => id === firstId && query !== '' && matchLiesAhead(hit, query),
-      ),
-    [id],
+    async (signal) => {
+      const address = { ...scopeOf(form, session), id };
+      return { address, opened: await openHit(chat, address, query, signal), key: `${id} ${refreshes} ${query}` };
+    },
+    [id, query, refreshes],
   );
   const neighbour = (hit: Hit): VNode => (
-    <button key={hit.id} class="hit neighbour" onClick={() => setId(hit.id)}>
+    <button key={hit.id} class="hit neighbour" onClick={() => goTo({ id: hit.id })}>
       <HitFacts hit={hit} />
-      <HitText hit={hit} query={query} />
+      <HitText hit={hit} words={words} />
     </button>
   );
   return (
@@ -47,41 +44,59 @@ export function HitDetail({ chat, session, id: firstId, query }: HitDetailProps)
           {error}
         </p>
       )}
-      {value?.before.map(neighbour)}
+      {value?.opened.before.map(neighbour)}
       {value && (
-        <Passage key={value.hit.id} first={value} query={query} pageAt={(offset) => fetchPage(value.hit.id, offset)} />
+        <Passage
+          key={value.key}
+          chat={chat}
+          address={value.address}
+          first={value.opened}
+          words={words}
+          seeksWords={query !== undefined}
+          onStart={() => goTo({ id })}
+        />
       )}
-      {value?.after.map(neighbour)}
+      {value?.opened.after.map(neighbour)}
     </div>
   );
 }
 
-function matchLiesAhead({ text }: Hit, query: string): boolean {
-  return text.length < SOUGHT_CHARACTERS && findMatches(text, query).length === 0;
-}
-
 interface PassageProps {
-  first: ShowResult;
-  query: string;
-  pageAt: (offset: number) => Promise<ShowResult>;
+  chat: Chat;
+  address: HitAddress;
+  first: OpenedHit;
+  words: string;
+  /** Whether it opens at the line with the most of `words`, and not at its top. */
+  seeksWords: boolean;
+  onStart: () => void;
 }
 
-function Passage({ first, query, pageAt }: PassageProps): VNode {
+function Passage({ chat, address, first, words, seeksWords, onStart }: PassageProps): VNode {
   const [shown, setShown] = useState(first);
-  const showOneMore = (): void => attempt(readOn(shown, pageAt, (soFar) => soFar === shown).then(setShown));
+  const showOneMore = (): void => attempt(readMore(chat, address, shown, (soFar) => soFar === shown).then(setShown));
+  const wholeText = async (): Promise<string> => {
+    const start = shown.startsLater ? await openHit(chat, address, undefined) : shown;
+    return (await readMore(chat, address, start, () => true)).hit.text;
+  };
   const element = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     const passage = element.current!;
+    const line = passage.querySelector('.hit-text')!.children[seeksWords ? bestLine(linesOf(first.hit), words) : -1];
     passage.focus({ preventScroll: true });
-    (passage.querySelector('.hit-text mark') ?? passage.firstElementChild!).scrollIntoView({ block: 'center' });
+    (line?.querySelector('mark') ?? passage.firstElementChild!).scrollIntoView({ block: 'center' });
   }, []);
   return (
     <article ref={element} class="hit opened" aria-label="The passage" tabIndex={-1}>
       <header>
         <HitFacts hit={shown.hit} />
-        {shown.nextOffset === undefined && <CopyButton text={shown.hit.text} label="Copy the passage" />}
+        <CopyButton text={wholeText} label="Copy the passage" />
       </header>
-      <HitText hit={shown.hit} query={query} />
+      {shown.startsLater && (
+        <button class="link" onClick={onStart}>
+          Show it from the start
+        </button>
+      )}
+      <HitText hit={shown.hit} words={words} />
       {shown.nextOffset !== undefined && (
         <button class="link" onClick={showOneMore}>
           Show more of it

@@ -1,23 +1,28 @@
 import type { ComponentChild, VNode } from 'preact';
+import { KIND_WORDS } from '../../lib/history/search-form.js';
+import { changeOf, isEdit } from '../../lib/history/search-results.js';
 import { ago } from '../../lib/history/units.js';
-import type { Hit, PassageKind } from '../../lib/protocol/recall.js';
+import type { Hit } from '../../lib/protocol/recall.js';
 import { findMatches } from '../../lib/protocol/terms.js';
+import { folderName } from '../sessions/folder-name.js';
 
-export const KIND_WORDS: Record<PassageKind, string> = {
-  typed: 'Typed',
-  reply: 'Reply',
-  reasoning: 'Reasoning',
-  tool_call: 'Tool call',
-  tool_output: 'Output',
-  summary: 'Summary',
-};
-
-export function HitFacts({ hit: { kind, tool, failed, compacted, helper, time } }: { hit: Hit }): VNode {
+export function HitFacts({ hit }: { hit: Hit }): VNode {
+  const { kind, tool, failed, compacted, helper, close, abandoned, time } = hit;
   return (
     <span class="hit-facts">
       <strong>{KIND_WORDS[kind]}</strong>
       {tool && <span class="tool">{tool}</span>}
       {failed && <span class="tag failed">failed</span>}
+      {close && (
+        <span class="tag doubtful" title="It holds only part of what you asked for">
+          close match
+        </span>
+      )}
+      {abandoned && (
+        <span class="tag doubtful" title="This part of the conversation was taken back, as by a rewind">
+          abandoned
+        </span>
+      )}
       {helper && <span class="tag">helper</span>}
       {compacted && <span class="tag">compacted</span>}
       <time dateTime={time} title={new Date(time).toLocaleString()}>
@@ -27,21 +32,34 @@ export function HitFacts({ hit: { kind, tool, failed, compacted, helper, time } 
   );
 }
 
-export function HitText({ hit: { kind, tool, call, text }, query }: { hit: Hit; query: string }): VNode {
+/** Names the hit's conversation, for a search of several. */
+export function HitPlace({ hit: { cwd, title } }: { hit: Hit }): VNode {
+  return <span class="hit-place">{[folderName(cwd), title].filter(Boolean).join(' · ')}</span>;
+}
+
+export function HitText({ hit, words }: { hit: Hit; words: string }): VNode {
+  const { kind, tool, call } = hit;
   return (
     <>
-      {call && <span class="hit-call">{marked(call.slice(tool?.length).trim(), query)}</span>}
+      {call && <span class="hit-call">{marked(call.slice(tool?.length).trim(), words)}</span>}
       <span class="hit-text" data-kind={kind}>
-        {marked(text.trim(), query)}
+        {linesOf(hit).map((line) => (
+          <span data-change={isEdit(hit) ? changeOf(line) : undefined}>{marked(line, words)}</span>
+        ))}
       </span>
     </>
   );
 }
 
-function marked(text: string, query: string): ComponentChild[] {
+/** Each line keeps its line break, and is one child of `.hit-text`. */
+export function linesOf({ text }: Hit): string[] {
+  return text.trim().split(/(?<=\n)/);
+}
+
+function marked(text: string, words: string): ComponentChild[] {
   const pieces: ComponentChild[] = [];
   let from = 0;
-  for (const { start, end } of findMatches(text, query)) {
+  for (const { start, end } of findMatches(text, words)) {
     pieces.push(text.slice(from, start), <mark>{text.slice(start, end)}</mark>);
     from = end;
   }

@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
-import { LIMITS } from '../../lib/protocol/limits.js';
-import { PASSAGE_KINDS, type Hit, type PassageKind } from '../../lib/protocol/recall.js';
+import { isBlank, MODE_WORDS, modeOf, type SearchForm } from '../../lib/history/search-form.js';
 import { closeRecall, type RecallRequest } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 import { HitDetail } from './hit-detail.js';
-import { KIND_WORDS } from './hit.js';
 import { Results } from './results.js';
+import { Filters, Modes } from './search-controls.js';
 
 interface RecallPanelProps {
   chat: Chat;
@@ -15,29 +14,25 @@ interface RecallPanelProps {
   request: RecallRequest;
 }
 
-const SHORTCUTS: { label: string; kind?: PassageKind[]; failed?: true }[] = [
-  { label: 'Everything I asked for', kind: ['typed'] },
-  { label: 'Commands that failed', failed: true },
-  { label: 'Summaries of compactions', kind: ['summary'] },
+const SHORTCUTS: [label: string, changes: Partial<SearchForm>][] = [
+  ['This session on one page', { digest: true }],
+  ['Everything I asked for', { kind: ['typed'] }],
+  ['Commands that failed', { failed: true }],
+  ['Summaries of compactions', { kind: ['summary'] }],
 ];
 
 export function RecallPanel({ chat, session, request }: RecallPanelProps): VNode {
-  const [query, setQuery] = useState(request.query ?? '');
-  const [filters, setFilters] = useState<{ kind?: PassageKind[]; failed?: true; compacted?: true }>({});
-  const [opened, setOpened] = useState<{ hit: Hit; from: HTMLElement } | undefined>(undefined);
+  const [form, setForm] = useState<SearchForm>({ text: '', ...request });
+  const [repeat, setRepeat] = useState<object>(request);
+  const [opened, setOpened] = useState<{ id: string; from: HTMLElement } | undefined>(undefined);
   const field = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => {
-    if (request.query !== undefined) setQuery(request.query);
+    if (request.text !== undefined || request.compacted) setForm({ text: '', ...request });
     setOpened(undefined);
+    setRepeat(request);
     requestAnimationFrame(() => field.current?.focus());
   }, [request]);
 
-  const toggleKind = (toggled: PassageKind): void => {
-    const kind = PASSAGE_KINDS.filter((each) => (filters.kind ?? []).includes(each) !== (each === toggled));
-    setFilters({ ...filters, kind: kind.length > 0 ? kind : undefined });
-  };
-  const toggle = (flag: 'failed' | 'compacted'): void =>
-    setFilters({ ...filters, [flag]: !filters[flag] || undefined });
   const back = (): void => {
     setOpened(undefined);
     requestAnimationFrame(() => opened?.from.focus());
@@ -47,9 +42,12 @@ export function RecallPanel({ chat, session, request }: RecallPanelProps): VNode
     event.preventDefault();
     back();
   };
+  const onKeyInBox = (event: KeyboardEvent): void => {
+    if (event.isComposing) return;
+    if (event.key === 'Enter') setRepeat({});
+    else if (event.key === 'ArrowDown') document.querySelector<HTMLElement>('.results button')?.focus();
+  };
 
-  const q = query.trim();
-  const search = { session, q: q || undefined, ...filters };
   return (
     <aside class="recall" aria-label="Recall" onKeyDown={onKeyDown}>
       <div class="bar">
@@ -66,50 +64,40 @@ export function RecallPanel({ chat, session, request }: RecallPanelProps): VNode
                 ref={field}
                 type="search"
                 aria-label="Search the conversation"
-                placeholder="An error, a file name, “a phrase”"
-                value={query}
-                maxLength={LIMITS.queryCharacters}
+                placeholder={MODE_WORDS[modeOf(form)].placeholder}
+                value={form.text}
                 autocapitalize="off"
                 spellcheck={false}
-                onInput={(event) => setQuery(event.currentTarget.value)}
+                onInput={(event) => setForm({ ...form, text: event.currentTarget.value, digest: false })}
+                onKeyDown={onKeyInBox}
               />
             </label>
-            <div class="chips" role="group" aria-label="Filters">
-              {PASSAGE_KINDS.map((kind) => (
-                <Chip
-                  label={KIND_WORDS[kind]}
-                  pressed={filters.kind?.includes(kind)}
-                  onClick={() => toggleKind(kind)}
-                />
-              ))}
-              <Chip label="Failed" pressed={filters.failed} onClick={() => toggle('failed')} />
-              <Chip label="Compacted away" pressed={filters.compacted} onClick={() => toggle('compacted')} />
-            </div>
+            <Modes form={form} onChange={setForm} />
+            <Filters form={form} onChange={setForm} />
           </div>
-          {q || Object.values(filters).some(Boolean) ? (
-            <Results chat={chat} search={search} onOpen={(hit, from) => setOpened({ hit, from })} />
-          ) : (
+          {isBlank(form) ? (
             <div class="empty">
               <h3>Nothing is forgotten</h3>
               <p>Search all that the agent saw and did here, with what a compaction dropped.</p>
-              {SHORTCUTS.map(({ label, ...shortcut }) => (
-                <button class="link" onClick={() => setFilters(shortcut)}>
+              {SHORTCUTS.map(([label, changes]) => (
+                <button class="link" onClick={() => setForm({ ...form, ...changes })}>
                   {label}
                 </button>
               ))}
             </div>
+          ) : (
+            <Results
+              chat={chat}
+              session={session}
+              form={form}
+              repeat={repeat}
+              onRanked={() => setForm({ ...form, mode: 'ask' })}
+              onOpen={(id, from) => setOpened({ id, from })}
+            />
           )}
         </div>
-        {opened && <HitDetail key={opened.hit.id} chat={chat} session={session} id={opened.hit.id} query={q} />}
+        {opened && <HitDetail key={opened.id} chat={chat} session={session} id={opened.id} form={form} />}
       </div>
     </aside>
-  );
-}
-
-function Chip({ label, pressed = false, onClick }: { label: string; pressed?: boolean; onClick: () => void }): VNode {
-  return (
-    <button class="chip" aria-pressed={pressed} onClick={onClick}>
-      {label}
-    </button>
   );
 }

@@ -1,71 +1,105 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
+import { markedWordsOf, requestOf, type SearchForm } from '../../lib/history/search-form.js';
+import { describeResults, digestLines, shouldOfferRanked } from '../../lib/history/search-results.js';
 import type { Progress } from '../../lib/protocol/frames.js';
-import type { Hit, SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
+import type { SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
+import { useRefreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { attempt } from '../state/view.js';
-import { HitFacts, HitText } from './hit.js';
+import { HitFacts, HitPlace, HitText } from './hit.js';
 
 const TYPING_PAUSE_MS = 120;
-const PAGE = { limit: 20, maxChars: 320, brief: true };
+const PAGE = { limit: 20, maxChars: 320 };
+
+type OnOpen = (id: string, from: HTMLElement) => void;
 
 interface ResultsProps {
   chat: Chat;
-  search: SearchRequest;
-  onOpen: (hit: Hit, from: HTMLElement) => void;
+  session: string;
+  form: SearchForm;
+  /** The same search is run again whenever this changes. */
+  repeat: unknown;
+  onRanked: () => void;
+  onOpen: OnOpen;
 }
 
-export function Results({ chat, search, onOpen }: ResultsProps): VNode {
+export function Results({ chat, session, form, repeat, onRanked, onOpen }: ResultsProps): VNode {
   const [progress, setProgress] = useState<Progress | undefined>(undefined);
-  const lastQuery = useRef(search.q);
+  const search = requestOf(form, session);
+  const searchKey = JSON.stringify(search);
+  const lastText = useRef(form.text);
   const { value, error, pending } = useRequest(
     async (signal) => {
       setProgress(undefined);
-      const typing = search.q !== lastQuery.current;
-      lastQuery.current = search.q;
+      const typing = form.text !== lastText.current;
+      lastText.current = form.text;
       if (typing) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
       signal.throwIfAborted();
-      const first = await chat.request('recall.search', { ...search, ...PAGE }, { signal, onProgress: setProgress });
-      return { search, first };
+      const request = pageOf(search);
+      const first = await chat.request('recall.search', request, { signal, onProgress: setProgress });
+      return { form, request, first };
     },
-    [JSON.stringify(search), chat.state.connection.state],
+    [searchKey, repeat, useRefreshes(), chat.state.connection.state === 'online'],
   );
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => list.current!.scrollTo(0, 0), [searchKey]);
   const [grown, setGrown] = useState<{ first: SearchResult; all: SearchResult } | undefined>(undefined);
   const shown = grown && grown.first === value?.first ? grown.all : value?.first;
-  const fetchOlder = async ({ first, search }: NonNullable<typeof value>, held: SearchResult): Promise<void> => {
-    const page = await chat.request('recall.search', { ...search, ...PAGE, before: held.next });
+  const fetchMore = async ({ first, request }: NonNullable<typeof value>, held: SearchResult): Promise<void> => {
+    const page = await chat.request('recall.search', { ...request, before: held.next });
     setGrown({ first, all: { ...page, results: [...held.results, ...page.results] } });
   };
   return (
-    <div class="results" aria-busy={pending}>
+    <div ref={list} class="results" aria-busy={pending}>
       {pending && progress && (
         <progress aria-label="Reading the transcript" value={progress.done} max={progress.total} />
       )}
       <p class={error ? 'tally problem' : 'tally'} role="status">
-        {error ?? (shown ? tallyOf(shown) : 'Searching…')}
+        {error ?? (value && shown ? describeResults(value.form, shown) : 'Searching…')}
       </p>
-      {shown?.results.map((hit) => (
-        <button key={hit.id} class="hit" onClick={(event) => onOpen(hit, event.currentTarget)}>
-          <HitFacts hit={hit} />
-          <HitText hit={hit} query={value?.search.q ?? ''} />
-        </button>
-      ))}
-      {value && shown?.next !== undefined && (
-        <button class="button" onClick={() => attempt(fetchOlder(value, shown))}>
-          Older results
-        </button>
+      {value && shown && (
+        <>
+          {shouldOfferRanked(value.form, shown) && (
+            <button class="button" onClick={onRanked}>
+              Show the best matches
+            </button>
+          )}
+          {shown.digest !== undefined && <Digest digest={shown.digest} onOpen={onOpen} />}
+          {shown.results.map((hit) => (
+            <button key={hit.id} class="hit" onClick={(event) => onOpen(hit.id, event.currentTarget)}>
+              <HitFacts hit={hit} />
+              {value.request.all && <HitPlace hit={hit} />}
+              <HitText hit={hit} words={markedWordsOf(value.form)} />
+            </button>
+          ))}
+          {shown.next !== undefined && (
+            <button class="button" onClick={() => attempt(fetchMore(value, shown))}>
+              More results
+            </button>
+          )}
+        </>
       )}
     </div>
   );
 }
 
-function tallyOf({ results: { length }, next, notice, transcriptFound }: SearchResult): string {
-  if (!transcriptFound) return notice ?? '';
-  const count =
-    next === undefined
-      ? `${length} ${length === 1 ? 'result' : 'results, newest first'}`
-      : `More than ${length} results, newest first`;
-  const tally = length === 0 ? 'Nothing matches. Every word must be in the same passage' : count;
-  return notice ? `${tally}. ${notice}` : tally;
+/** Words and patterns show the lines that match. A ranked hit shows the part that answers, and a digest is whole. */
+function pageOf(search: SearchRequest): SearchRequest {
+  return search.digest ? search : { ...search, ...PAGE, brief: search.ask === undefined };
+}
+
+function Digest({ digest, onOpen }: { digest: string; onOpen: OnOpen }): VNode {
+  return (
+    <section class="digest" aria-label="Digest">
+      {digestLines(digest).map(({ text, id }) =>
+        id === undefined ? (
+          <p>{text}</p>
+        ) : (
+          <button onClick={(event) => onOpen(id, event.currentTarget)}>{text.trim()}</button>
+        ),
+      )}
+    </section>
+  );
 }

@@ -3,9 +3,10 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
 import { ago } from '../../lib/history/units.js';
 import type { VendorConversation } from '../../lib/protocol/sessions.js';
+import { useRefreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { dialog } from '../state/view.js';
-import { FormDialog } from '../widgets/dialog.js';
+import { FormDialog, useCloseOnRefresh } from '../widgets/dialog.js';
 import { enterSession } from './enter-session.js';
 import { folderName } from './folder-name.js';
 
@@ -27,10 +28,11 @@ export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode
     addEventListener('focus', listener);
     return () => removeEventListener('focus', listener);
   }, []);
+  const refreshes = useRefreshes();
   const { value } = useRequest(
     async (signal) =>
       sessionCount === undefined ? undefined : chat.request('conversation.list', { limit: limit + 1 }, { signal }),
-    [limit, online, sessionCount, visit],
+    [limit, online, sessionCount, visit, refreshes],
   );
   const conversations = value?.conversations ?? [];
   if (conversations.length === 0) return null;
@@ -60,6 +62,7 @@ export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode
 }
 
 function AdoptDialog({ chat, conversation }: { chat: Chat; conversation: VendorConversation }): VNode {
+  useCloseOnRefresh();
   const adopt = async (): Promise<void> => {
     enterSession(chat, await chat.request('session.adopt', { conversation: conversation.id }));
   };

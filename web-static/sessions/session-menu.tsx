@@ -3,10 +3,10 @@ import type { Chat } from '../../lib/history/chat.js';
 import { entryPages } from '../../lib/history/entry-pages.js';
 import { exportMarkdown } from '../../lib/history/export.js';
 import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
-import { AFTER_CLEAR, titleOf } from '../../lib/history/wording.js';
+import { titleOf } from '../../lib/history/wording.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { saveFile } from '../client/files.js';
-import { runCommand } from '../composer/submit.js';
+import { followUp } from '../composer/follow-up.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, dialog } from '../state/view.js';
 import { FormDialog } from '../widgets/dialog.js';
@@ -15,23 +15,15 @@ import { SettingsDialog } from './settings-dialog.js';
 import { UsageDialog } from './usage-dialog.js';
 
 export function SessionMenu({ chat, session }: { chat: Chat; session: Session }): VNode {
-  const slash = (name: string): Promise<void> => {
-    return runCommand(
-      chat,
-      session.id,
-      SLASH_COMMANDS.find((command) => command.name === name)!,
-    );
+  const slash = (name: string): void => {
+    const command = SLASH_COMMANDS.find((each) => each.name === name)!;
+    attempt(followUp(session.id, command.run(chat, session.id, '')));
   };
   const remove = async (): Promise<void> => {
     await chat.request('session.remove', { session: session.id });
     draftOf(session.id).empty();
     chat.open(chat.state.sessions?.find(({ id }) => id !== session.id)?.id);
   };
-  const confirmClear = (
-    <FormDialog title="Clear this session?" action="Clear" destructive onSubmit={() => slash('clear')}>
-      <p>The agent stops and starts afresh. The messages leave the chat. {AFTER_CLEAR}</p>
-    </FormDialog>
-  );
   const confirmRemove = (
     <FormDialog title="Delete this session?" action="Delete" destructive onSubmit={remove}>
       <p>“{titleOf(session)}” and its messages are deleted for good. The engine’s own transcripts stay.</p>
@@ -50,9 +42,11 @@ export function SessionMenu({ chat, session }: { chat: Chat; session: Session })
         />
         <Item icon="usage" label="Usage" act={() => dialog.set(<UsageDialog chat={chat} session={session} />)} />
         <Item icon="download" label="Export as Markdown" act={() => attempt(exportSession(chat, session))} />
-        <Item icon="compact" label="Compact now" act={() => attempt(slash('compact'))} />
+        <Item icon="compact" label="Compact now" act={() => slash('compact')} />
+        <Item icon="leave" label="Hand off…" act={() => slash('handoff')} />
+        <Item icon="stop" label="Programs left running…" act={() => slash('processes')} />
         <hr />
-        <Item icon="clear" label="Clear…" act={() => dialog.set(confirmClear)} />
+        <Item icon="clear" label="Clear…" act={() => slash('clear')} />
         <Item icon="trash" label="Delete…" act={() => dialog.set(confirmRemove)} />
       </div>
     </>

@@ -4,6 +4,8 @@ import { openSession } from '../../lib/history/chat-state.js';
 import type { Chat } from '../../lib/history/chat.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { PERMISSIONS, type Permissions, type Session } from '../../lib/protocol/sessions.js';
+import { chatState } from '../state/chat.js';
+import { useStore } from '../state/store.js';
 import { useRequest } from '../state/use-request.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { enterSession } from './enter-session.js';
@@ -27,20 +29,27 @@ export function NewSessionDialog({ chat }: { chat: Chat }): VNode {
 }
 
 export function SettingsDialog({ chat, session }: { chat: Chat; session: Session }): VNode {
-  const save = (fields: Record<string, string>): Promise<unknown> => {
-    const { cwd, name, engine, model, permissions } = session;
-    const changes = changedFields(fields, { cwd, name, engine, model, permissions });
-    // What the form shows holds, whatever the daemon would do to the model on a change of engine.
-    return chat.request('session.set', {
-      session: session.id,
-      ...changes,
-      ...(changes.engine && { model: fields.model?.trim() }),
-    });
+  const latest = useStore(chatState)?.sessions?.find(({ id }) => id === session.id) ?? session;
+  const changedElsewhere = Object.entries(changedFields(fieldsOf(latest), fieldsOf(session)));
+  const [saving, setSaving] = useState(false);
+  const save = async (fields: Record<string, string>): Promise<void> => {
+    // The form is compared with the session as it is now, which another client may have changed.
+    const changes = changedFields(fields, fieldsOf(await chat.request('session.get', { session: session.id })));
+    // The model is sent with a new engine, since the daemon would otherwise reset it.
+    const model = changes.engine && { model: fields.model?.trim() };
+    setSaving(true);
+    await chat.request('session.set', { session: session.id, ...changes, ...model }).finally(() => setSaving(false));
   };
   return (
     <FormDialog title="Session settings" action="Save" onSubmit={save}>
       <SettingsFields chat={chat} session={session} />
       <p class="hint">A change applies from the next turn, and the conversation carries on.</p>
+      {changedElsewhere.length > 0 && !saving && (
+        <p class="caution" role="alert">
+          Changed elsewhere since you opened this: {changedElsewhere.map(describeField).join(', ')}. Save replaces that
+          with what this form shows.
+        </p>
+      )}
     </FormDialog>
   );
 }
@@ -50,7 +59,9 @@ const LITERAL = { autocomplete: 'off', autocapitalize: 'off', spellcheck: false 
 function SettingsFields({ chat, session }: { chat: Chat; session?: Session }): VNode {
   const engines = useRequest(() => chat.request('engine.list', {}), []).value?.engines ?? [];
   const [{ engine, model }, choose] = useState({ engine: session?.engine, model: session?.model ?? '' });
+  const [recall, setRecall] = useState<string>(session?.recall ?? 'session');
   const names = new Set([...engines.map(({ name }) => name), ...(session ? [session.engine] : [])]);
+  const defaultModel = session?.model === null && engine === session.engine ? session.runningModel : null;
   const directories = new Set(chat.state.sessions?.map(({ cwd }) => cwd));
   return (
     <>
@@ -102,7 +113,7 @@ function SettingsFields({ chat, session }: { chat: Chat; session?: Session }): V
             name="model"
             value={model}
             onInput={({ currentTarget }) => choose({ engine, model: currentTarget.value })}
-            placeholder="Default"
+            placeholder={defaultModel ? `Default (${defaultModel})` : 'Default'}
             {...LITERAL}
           />
         </label>
@@ -124,11 +135,27 @@ function SettingsFields({ chat, session }: { chat: Chat; session?: Session }): V
           ))}
         </div>
       </fieldset>
+      <label class="field">
+        The agent’s recall searches
+        <select name="recall" value={recall} onChange={({ currentTarget }) => setRecall(currentTarget.value)}>
+          <option value="session">This session only</option>
+          <option value="project">Every conversation in this directory</option>
+        </select>
+      </label>
     </>
   );
 }
 
-function changedFields(fields: Record<string, string>, before: Record<string, string | null>): Record<string, string> {
+function fieldsOf({ cwd, name, engine, model, permissions, recall }: Session): Record<string, string> {
+  return { cwd, name: name ?? '', engine, model: model ?? '', permissions, recall };
+}
+
+function describeField([name, value]: [string, string]): string {
+  const shown = name === 'permissions' ? PERMISSION_WORDS[value as Permissions].name : value;
+  return `${name === 'cwd' ? 'directory' : name} to “${shown}”`;
+}
+
+function changedFields(fields: Record<string, string>, before: Record<string, string>): Record<string, string> {
   const entries = Object.entries(fields).map(([name, value]) => [name, value.trim()] as const);
   return Object.fromEntries(entries.filter(([name, value]) => value !== (before[name] ?? '')));
 }

@@ -12,7 +12,6 @@ export const announcements = new Store<{ seq: number; text: string }[]>([]);
 
 /** Tells a screen reader what has just happened in the open session. */
 export function announce(event: SessionEvent, open: string | undefined): void {
-  if (event.type === 'stale') return announcements.set([]);
   if (!('seq' in event) || event.session !== open) return;
   if (event.type === 'cleared') return announcements.set([{ seq: event.seq, text: 'The chat was cleared.' }]);
   const text = spokenFor(event)?.slice(0, SPOKEN_CHARACTERS);

@@ -3,9 +3,9 @@ import { Chat } from '../../lib/history/chat.js';
 import type { Outbox } from '../../lib/history/outbox.js';
 import { connect } from '../client/socket.js';
 import { addressedSession, showInAddress } from './address.js';
-import { announce, callForAnswer, showInTitle } from './attention.js';
+import { announce, announcements, callForAnswer, showInTitle } from './attention.js';
 import { recalled, remember } from './storage.js';
-import { Store } from './store.js';
+import { Store, useStore } from './store.js';
 import { reconnected } from './view.js';
 
 /** Streamed text reads as smoothly at this pace as in every frame, for a third of the work. */
@@ -13,6 +13,13 @@ const STREAMING_PAUSE_MS = 35;
 
 /** The chat's state as it was last drawn: a burst of tokens is drawn once. */
 export const chatState = new Store<ChatState | undefined>(undefined);
+
+const refreshes = new Store(0);
+
+/** A component that fetches text from the daemon fetches it again when this changes. See `ChatState.refreshes`. */
+export function useRefreshes(): number {
+  return useStore(refreshes);
+}
 
 export function startChat(session: string | undefined): Chat {
   let last: ChatState | undefined;
@@ -34,6 +41,8 @@ export function startChat(session: string | undefined): Chat {
       last = state;
       if (!drawing) void draw();
       if (state.connection !== before?.connection && state.connection.state === 'online') reconnected.set({});
+      if (state.refreshes !== refreshes.value) announcements.set([]);
+      refreshes.set(state.refreshes);
       if (state.outbox !== before?.outbox) saveOutbox(before?.outbox ?? [], state.outbox);
       if (state.open !== before?.open) showInAddress(state.open);
       if (state.sessions === before?.sessions && state.open === before?.open) return;

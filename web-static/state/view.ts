@@ -4,7 +4,8 @@ import { Store } from './store.js';
 
 /** A new request is a new object, so that asking again moves the focus to the panel. */
 export interface RecallRequest {
-  query?: string;
+  text?: string;
+  compacted?: true;
 }
 
 export const dialog = new Store<VNode | undefined>(undefined);
@@ -16,9 +17,9 @@ export const toast = new Store<{ text: string; failure?: true } | undefined>(und
 
 let focusBeforeRecall: Element | null = null;
 
-export function openRecall(query?: string): void {
+export function openRecall(request: RecallRequest = {}): void {
   if (!recall.value) focusBeforeRecall = document.activeElement;
-  recall.set({ query });
+  recall.set(request);
 }
 
 export function closeRecall(): void {

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../lib/protocol/errors.js';
+import { useRefreshes } from '../state/chat.js';
 import { dialog } from '../state/view.js';
 import { IconButton } from './icon.js';
 
@@ -63,6 +64,15 @@ export function FormDialog({ title, action, destructive, onSubmit, children }: F
   );
 }
 
-function closeDialog(): void {
+/** For a dialog that quotes the daemon's text: it closes when that text may show a newly stored secret. */
+export function useCloseOnRefresh(): void {
+  const refreshes = useRefreshes();
+  const [atFirst] = useState(refreshes);
+  useEffect(() => {
+    if (refreshes !== atFirst) closeDialog();
+  }, [refreshes]);
+}
+
+export function closeDialog(): void {
   document.querySelector('dialog')?.close();
 }

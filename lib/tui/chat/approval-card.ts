@@ -1,4 +1,5 @@
 import type { Approval } from '../../protocol/events.js';
+import type { ApprovalAnswer } from '../../protocol/methods.js';
 import { revealed, stripControls } from '../../protocol/plain-text.js';
 import { renderCode } from '../markdown/code.js';
 import { box, BOX_COLUMNS, choice, hints } from '../text/frame.js';
@@ -10,17 +11,17 @@ interface Option {
   /** What can be typed to choose it. The first is shown. */
   keys: string[];
   label: string;
-  answer: string;
+  answer: ApprovalAnswer;
 }
 
-const TOOL_OPTIONS: Option[] = [
-  { keys: ['y', 'yes', 'allow', '1'], label: 'Allow', answer: 'allow' },
-  { keys: ['a', 'always', '2'], label: 'Always allow', answer: 'always' },
-  { keys: ['n', 'no', 'deny', '3'], label: 'Deny', answer: 'deny' },
-];
+const ALLOW: Option = { keys: ['y', 'yes', 'allow'], label: 'Allow', answer: { answer: 'allow', as: 'decision' } };
+const ALWAYS: Option = { keys: ['a', 'always'], label: 'Always allow', answer: { answer: 'always', as: 'decision' } };
+const DENY: Option = { keys: ['n', 'no', 'deny'], label: 'Deny', answer: { answer: 'deny', as: 'decision' } };
+/** It has no key, because any text that is typed in reply to a question is an answer. */
+const DECLINE: Option = { ...DENY, keys: [], label: 'Decline to answer' };
 
-/** The border, a summary, one line of a command, a gap and the options. */
-const TOOL_CARD_ROWS = 5 + TOOL_OPTIONS.length;
+/** The rows of a tool's card beside its options: the border, a summary, one line of a command and a gap. */
+const TOOL_CARD_ROWS = 5;
 
 /**
  * A pending approval, above the composer. It may appear in the middle of typing, so nothing is chosen at first and no
@@ -37,24 +38,24 @@ export class ApprovalCard {
   constructor(approval: Approval, interrupts: boolean) {
     this.approval = approval;
     this.interrupts = interrupts;
-    const offered = (approval.options ?? []).map((label, index) => ({ keys: [`${index + 1}`], label, answer: label }));
-    this.#options = approval.kind === 'tool' ? TOOL_OPTIONS : offered;
+    this.#options = optionsOf(approval);
   }
 
   get placeholder(): string {
-    if (this.approval.kind === 'tool') return 'Type y, a or n, then Enter';
-    return this.#options.length > 0 ? 'Type a number or your own answer' : 'Type your answer';
+    const { kind, always, options = [] } = this.approval;
+    if (kind === 'tool') return `Type ${always ? 'y, a or n' : 'y or n'}, then Enter`;
+    return options.length > 0 ? 'Type a number or your own answer' : 'Type your answer';
   }
 
   move(step: -1 | 1): void {
     const count = this.#options.length;
-    if (count > 0) this.#pointed = ((this.#pointed ?? (step > 0 ? -1 : 0)) + step + count) % count;
+    this.#pointed = ((this.#pointed ?? (step > 0 ? -1 : 0)) + step + count) % count;
   }
 
   /** What Enter would answer with this in the composer, if anything. */
-  answerFor(typed: string): string | undefined {
+  answerFor(typed: string): ApprovalAnswer | undefined {
     const ownWords = this.approval.kind === 'question' && !this.interrupts ? typed.trim() : '';
-    return this.#chosen(typed)?.answer ?? (ownWords || undefined);
+    return this.#chosen(typed)?.answer ?? (ownWords ? { answer: ownWords, as: 'text' } : undefined);
   }
 
   details(width: number): Line[] {
@@ -66,11 +67,11 @@ export class ApprovalCard {
     const inner = width - BOX_COLUMNS;
     const chosen = this.#chosen(typed);
     // In a low window, what is to be approved comes before answers that the composer names anyway.
-    const isLow = this.approval.kind === 'tool' && height < TOOL_CARD_ROWS;
+    const isLow = this.approval.kind === 'tool' && height < TOOL_CARD_ROWS + this.#options.length;
     const offered = this.#options.filter((option) => !isLow || option === chosen);
     const options = offered.flatMap((option) => {
       const label = wrapText(stripControls(option.label), inner - 5, option === chosen ? THEME.selected : THEME.plain);
-      const lines = hang(label, span(`${option.keys[0]}  `, THEME.muted));
+      const lines = hang(label, span(`${option.keys[0] ?? ' '}  `, THEME.muted));
       return lines.map((line, index) => choice(line, option === chosen && index === 0));
     });
     const details = this.details(inner);
@@ -80,9 +81,8 @@ export class ApprovalCard {
     const shown = details.length > room ? [...details.slice(0, room - 1), [cut]] : details;
     const heading = this.approval.kind === 'tool' ? 'Approval needed' : 'Question';
     const title = [span(waiting > 1 ? `${heading} (1 of ${waiting})` : heading, { ...THEME.warning, bold: true })];
-    const choosing: [string, string][] = this.#options.length > 0 ? [['↑↓', 'choose']] : [];
     const footer = hints(
-      ...choosing,
+      ['↑↓', 'choose'],
       ['enter', this.interrupts ? 'send your draft' : 'answer'],
       ['esc', 'stop the turn'],
     );
@@ -94,9 +94,21 @@ export class ApprovalCard {
     const word = typed.trim().toLowerCase();
     if (word === '') return this.#pointed === undefined ? undefined : this.#options[this.#pointed];
     // Where the options are themselves numbers, "2" means the option 2 and not the second.
-    const byLabel = this.#options.find(({ label }) => label.toLowerCase() === word);
+    const byLabel = this.#options.find(({ label, keys }) => keys.length > 0 && label.toLowerCase() === word);
     return byLabel ?? this.#options.find(({ keys }) => keys.includes(word));
   }
+}
+
+function optionsOf(approval: Approval): Option[] {
+  const { always } = revealed(approval);
+  if (approval.kind === 'tool')
+    return always ? [ALLOW, { ...ALWAYS, label: `${ALWAYS.label}: ${always}` }, DENY] : [ALLOW, DENY];
+  const offered = (approval.options ?? []).map((label, index): Option => ({
+    keys: [`${index + 1}`],
+    label,
+    answer: { answer: label, as: 'text' },
+  }));
+  return [...offered, DECLINE];
 }
 
 function renderDetails(approval: Approval, width: number): Line[] {

@@ -1,7 +1,7 @@
 import { openSession, outgoingRows, type ChatState } from '../../history/chat-state.js';
-import { isQueued, isSteering, runningTurn, type History } from '../../history/history.js';
+import { isQueued, isSteering, runningTurn, startsAtClear, type History } from '../../history/history.js';
 import { inReadingOrder } from '../../history/reading-order.js';
-import { describeWait } from '../../history/wording.js';
+import { describeWait, WAS_CLEARED } from '../../history/wording.js';
 import type { ChatEntry } from '../../protocol/events.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { hasCodeColors } from '../markdown/code.js';
@@ -108,7 +108,9 @@ function beginning(state: ChatState, width: number): Line[] {
   const { problem, history } = state;
   if (problem) return spaced(renderRemark('✗', `${problem} Ctrl+S lists the sessions.`, THEME.error, width));
   const session = openSession(state);
-  return session && history.loaded && !history.more ? renderWelcome(session, history.entries.length === 0, width) : [];
+  if (!session || !history.loaded || history.more) return [];
+  const cleared = startsAtClear(history) ? renderRemark('·', WAS_CLEARED, THEME.muted, width) : [];
+  return [...renderWelcome(session, history.entries.length === 0, width), ...spaced(cleared)];
 }
 
 function renderNote({ text, tone }: Note, width: number): Line[] {

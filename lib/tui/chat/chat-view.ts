@@ -1,4 +1,5 @@
 import { isBusy, runningTurn } from '../../history/history.js';
+import { stop } from '../../history/stop.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { keyOf, type Input } from '../input/keys.js';
 import { scrollByKey } from '../scrollback.js';
@@ -9,7 +10,6 @@ import { THEME } from '../theme.js';
 import type { Host, View } from '../view.js';
 import { helpView } from '../views/help.js';
 import { Pager } from '../views/pager.js';
-import { RecallView } from '../views/recall.js';
 import { Switcher } from '../views/switcher.js';
 import { commandsFor } from './commands.js';
 import { Conversation } from './conversation.js';
@@ -70,6 +70,11 @@ export class ChatView implements View {
     void this.conversation.attempt(work).then(() => this.#typedAhead.splice(0).forEach((held) => this.handle(held)));
   }
 
+  refresh(): void {
+    this.conversation.blocks.dropNotes();
+    this.conversation.composer.forgetSubmitted();
+  }
+
   #act(key: string, input: Input): unknown {
     const host = this.#host;
     const { conversation } = this;
@@ -86,10 +91,16 @@ export class ChatView implements View {
         return conversation.editDraft();
       case 'ctrl+o':
         return card
-          ? host.show(new Pager('Waiting for an answer', (width) => card.details(width)))
+          ? host.show(
+              new Pager('Waiting for an answer', (width) =>
+                conversation.card?.approval.id === card.approval.id
+                  ? conversation.card.details(width)
+                  : [[span('It no longer waits.', THEME.muted)]],
+              ),
+            )
           : (this.#expanded = !this.#expanded);
       case 'ctrl+r':
-        return host.show(new RecallView(host, ''));
+        return conversation.openRecall();
       case 'ctrl+s':
         return host.show(new Switcher(host));
       case 'f1':
@@ -113,7 +124,7 @@ export class ChatView implements View {
   #stop(): Promise<unknown> | undefined {
     const { chat } = this.#host;
     const { open: session, history } = chat.state;
-    return session && isBusy(history) ? chat.request('session.stop', { session }) : undefined;
+    return session && isBusy(history) ? this.conversation.followUp(stop(chat, session)) : undefined;
   }
 
   #renderHistory(width: number): Line[] {

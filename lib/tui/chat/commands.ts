@@ -1,14 +1,11 @@
 import { outgoingRows } from '../../history/chat-state.js';
+import type { CommandOutcome } from '../../history/command-outcome.js';
 import { isBusy, isQueued } from '../../history/history.js';
 import type { Outgoing } from '../../history/outbox.js';
-import {
-  SLASH_COMMANDS,
-  type CommandHelp,
-  type CommandOutcome,
-  type SlashCommand,
-} from '../../history/slash-commands.js';
+import { SLASH_COMMANDS, type CommandHelp, type SlashCommand } from '../../history/slash-commands.js';
+import { stop } from '../../history/stop.js';
 import { OctError } from '../../protocol/errors.js';
-import { PERMISSIONS } from '../../protocol/sessions.js';
+import { PERMISSIONS, RECALL_REACHES } from '../../protocol/sessions.js';
 import type { Host } from '../view.js';
 import { helpView } from '../views/help.js';
 import { Switcher } from '../views/switcher.js';
@@ -36,14 +33,19 @@ export function commandsFor(host: Host): (SlashCommand | CommandHelp)[] {
     setting('engine', { name: 'engine', argument: '[name]', summary: 'Carry on with another engine' }),
     setting('model', { name: 'model', argument: '[name | default]', summary: 'Carry on with another model' }),
     setting('permissions', { name: 'permissions', argument: '[level]', summary: PERMISSIONS.join(', ') }),
+    setting('recall', {
+      name: 'reach',
+      argument: `[${RECALL_REACHES.join(' | ')}]`,
+      summary: 'How far the agent’s own recall may search',
+    }),
     setting('name', { name: 'rename', argument: '[name]', summary: 'Name this session' }),
     action({ name: 'cancel', summary: 'Take back the last waiting message; a steer stops its turn' }, () =>
       cancelQueued(host),
     ),
-    action({ name: 'copy', summary: 'Copy the last reply' }, () => copyLastReply(host)),
-    action({ name: 'help', summary: 'Keys and commands' }, () => host.show(helpView(commandsFor(host)))),
-    action({ name: 'quit', summary: 'Leave; the agent goes on working' }, () => host.quit()),
-    action({ name: 'exit', summary: 'The same as /quit' }, () => host.quit()),
+    offline({ name: 'copy', summary: 'Copy the last reply' }, () => copyLastReply(host)),
+    offline({ name: 'help', summary: 'Keys and commands' }, () => host.show(helpView(commandsFor(host)))),
+    offline({ name: 'quit', summary: 'Leave; the agent goes on working' }, () => host.quit()),
+    offline({ name: 'exit', summary: 'The same as /quit' }, () => host.quit()),
     ...(refused.length > 0 ? forRefused(host, refused) : []),
   ];
 }
@@ -53,16 +55,22 @@ function forRefused({ chat }: Host, refused: Outgoing[]): SlashCommand[] {
     action({ name: 'retry', summary: 'Send again what was refused' }, () =>
       refused.forEach(({ id }) => chat.retry(id)),
     ),
-    action({ name: 'discard', summary: 'Drop what was refused' }, () => refused.forEach(({ id }) => chat.discard(id))),
+    offline({ name: 'discard', summary: 'Drop what was refused' }, () => refused.forEach(({ id }) => chat.discard(id))),
   ];
 }
 
-function action(help: CommandHelp, act: (argument: string) => CommandOutcome | Promise<void> | void): SlashCommand {
+type Action = (argument: string) => CommandOutcome | void | Promise<CommandOutcome | void>;
+
+function offline(help: CommandHelp, act: Action): SlashCommand {
+  return { ...action(help, act), worksOffline: true };
+}
+
+function action(help: CommandHelp, act: Action): SlashCommand {
   return { ...help, run: async (_chat, _session, argument) => (await act(argument)) ?? {} };
 }
 
 /** Without an argument it says how things stand. */
-function setting(field: 'engine' | 'model' | 'permissions' | 'name', help: CommandHelp): SlashCommand {
+function setting(field: 'engine' | 'model' | 'permissions' | 'recall' | 'name', help: CommandHelp): SlashCommand {
   return {
     ...help,
     async run(chat, session, argument) {
@@ -79,11 +87,11 @@ function setting(field: 'engine' | 'model' | 'permissions' | 'name', help: Comma
   };
 }
 
-async function cancelQueued({ chat }: Host): Promise<void> {
+function cancelQueued({ chat }: Host): Promise<CommandOutcome> {
   const { history } = chat.state;
   const last = history.entries.findLast((entry) => entry.type === 'message' && isQueued(history, entry));
   if (last?.type !== 'message') throw new OctError('invalid', 'No message is waiting; Esc stops a turn that runs.');
-  await chat.request('session.stop', { session: last.session, turn: last.turn });
+  return stop(chat, last.session, { turn: last.turn });
 }
 
 function copyLastReply({ chat, terminal }: Host): CommandOutcome {

@@ -1,5 +1,8 @@
 import type { NamedFile } from '../../attachments/limits.js';
+import { mediaTypeOf } from '../../attachments/media-type.js';
+import { unreadablePictureWarning } from '../../attachments/unreadable-picture.js';
 import { uploadFiles } from '../../client/upload.js';
+import type { CommandOutcome } from '../../history/command-outcome.js';
 import { parseCommand } from '../../history/slash-commands.js';
 import { shortSize } from '../../history/units.js';
 import { typedText } from '../../history/wording.js';
@@ -12,6 +15,7 @@ import type { Draft } from '../composer/draft.js';
 import { cleanPaste } from '../input/decoder.js';
 import { Scrollback } from '../scrollback.js';
 import type { Host, Note } from '../view.js';
+import { ConfirmView } from '../views/confirm-view.js';
 import { RecallView } from '../views/recall.js';
 import { ApprovalCard } from './approval-card.js';
 import { ChatBlocks } from './chat-blocks.js';
@@ -48,7 +52,11 @@ export class Conversation {
   get card(): ApprovalCard | undefined {
     const [approval] = this.#host.chat.state.history.approvals;
     const isTyping = !this.composer.draft.isEmpty;
-    if (approval?.id !== this.#card?.approval.id) this.#card = approval && new ApprovalCard(approval, isTyping);
+    if (approval !== this.#card?.approval) {
+      // The same request comes again, with any new secret masked, when the history is refreshed.
+      const interrupts = approval?.id === this.#card?.approval.id ? this.#card!.interrupts : isTyping;
+      this.#card = approval && new ApprovalCard(approval, interrupts);
+    }
     if (this.#card) this.#card.interrupts &&= isTyping;
     return this.#card;
   }
@@ -66,6 +74,21 @@ export class Conversation {
   note(note: Note): void {
     this.blocks.addNote(this.#host.chat.state.history, note);
     this.scrollback.toEnd();
+  }
+
+  /** Waits for a command, and does what it leaves to the terminal. */
+  async followUp(command: Promise<CommandOutcome>): Promise<void> {
+    const host = this.#host;
+    const { notice, recall, withdrawn, confirmation } = await command;
+    if (notice) host.note({ text: notice, tone: 'info' });
+    if (recall !== undefined) this.openRecall(recall);
+    if (withdrawn !== undefined) this.composer.draft.prependText(cleanPaste(withdrawn));
+    if (confirmation)
+      host.show(new ConfirmView(host, confirmation, (choice) => void this.attempt(() => this.followUp(choice.run()))));
+  }
+
+  openRecall(text?: string): void {
+    this.#host.show(new RecallView(this.#host, this.#session, text));
   }
 
   async attachClipboard(): Promise<void> {
@@ -90,10 +113,8 @@ export class Conversation {
     const { command, argument = '' } = parseCommand(commandsFor(this.#host), draft.text) ?? {};
     if (command && 'run' in command) {
       this.composer.take();
-      const { notice, recall } = await command.run(chat, this.#session, argument);
-      if (notice) this.#host.note({ text: notice, tone: 'info' });
-      if (recall !== undefined) this.#host.show(new RecallView(this.#host, recall));
-      return;
+      if (!command.worksOffline && chat.state.connection.state !== 'online') await this.#host.reachDaemon();
+      return this.followUp(command.run(chat, this.#session, argument));
     }
 
     const { card } = this;
@@ -103,7 +124,7 @@ export class Conversation {
     this.scrollback.toEnd();
     try {
       if (answer === undefined) await this.#send(draft);
-      else await chat.request('approval.answer', { session: this.#session, id: card?.approval.id, answer });
+      else await chat.request('approval.answer', { session: this.#session, id: card?.approval.id, ...answer });
     } catch (error) {
       this.composer.draft.prepend(draft);
       throw error;
@@ -118,6 +139,7 @@ export class Conversation {
     if (files.length === 0 && this.uploading.size === 0) return chat.send(text, [], this.#session);
     this.uploading.add(draft);
     const upload = this.#lastUpload.then(async () => {
+      await this.#host.reachDaemon();
       chat.send(text, await uploadFiles(chat, this.#session, files), this.#session);
     });
     this.#lastUpload = upload.catch(() => {});
@@ -142,5 +164,7 @@ export class Conversation {
     const marker = this.composer.draft.attach(file);
     const text = `Attached ${marker} ${source} (${shortSize(file.bytes.length)}). Delete the marker to leave it out.`;
     this.#host.note({ text, tone: 'info' });
+    const warning = unreadablePictureWarning({ name: file.name, mimeType: mediaTypeOf(file.bytes) });
+    if (warning) this.#host.note({ text: warning, tone: 'error' });
   }
 }

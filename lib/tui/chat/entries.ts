@@ -1,6 +1,6 @@
 import type { Outgoing } from '../../history/outbox.js';
 import { shortSize } from '../../history/units.js';
-import { describeEntry, isGranted, stageOf, typedText } from '../../history/wording.js';
+import { CUT_SHORT, describeEntry, isGranted, stageOf, typedText } from '../../history/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../protocol/events.js';
 import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { FILE_MARKER } from '../composer/markers.js';
@@ -76,7 +76,8 @@ function renderTyped(message: Pick<Message, 'text' | 'attachments'>, corner: str
 
 function renderReply(message: Message, width: number): Line[] {
   const stage = stripControls(stageOf(message));
-  const lines = renderMarkdown(stripControls(message.text), width - GUTTER);
+  const ending = message.cutShort ? renderRemark('↳', CUT_SHORT, THEME.warning, width - GUTTER) : [];
+  const lines = [...renderMarkdown(stripControls(message.text), width - GUTTER), ...ending];
   return hang(
     stage ? [[span(stage, THEME.muted)], ...lines] : lines,
     message.progress ? PROGRESS_BULLET : ANSWER_BULLET,

@@ -2,7 +2,7 @@ import { openSession, type ChatState } from '../../history/chat-state.js';
 import { isBusy, runningTurn } from '../../history/history.js';
 import type { Connection } from '../../history/link.js';
 import { elapsed } from '../../history/units.js';
-import { describeActivity, titleOf } from '../../history/wording.js';
+import { describeActivity, modelOf, titleOf } from '../../history/wording.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { contextLevel } from '../../protocol/sessions.js';
 import { DOT, hints } from '../text/frame.js';
@@ -53,11 +53,15 @@ export function renderStatus(state: ChatState, width: number): Line {
   const right = joinSpans([others, gauge, CONNECTIONS[state.connection.state]], span('   '));
   if (!session) return spread([], right, width);
 
-  const { engine, model, permissions } = session;
+  const { engine, permissions, alwaysAllowed } = session;
+  const exceptions =
+    alwaysAllowed.length > 0 ? [span(`${alwaysAllowed.length} always allowed (/revoke)`, THEME.warning)] : [];
   const settings = joinSpans(
     [
+      // First, so that a narrow window never shows the permissions without their exceptions.
+      exceptions,
       [span(engine, THEME.muted)],
-      [span(oneLine(model ?? 'default model', 40), THEME.muted)],
+      [span(oneLine(modelOf(session) ?? 'default model', 40), THEME.muted)],
       [span(permissions, permissions === 'full' ? THEME.warning : THEME.muted)],
     ],
     DOT,

@@ -31,7 +31,7 @@ export class Composer {
   readonly #completion = new Completion();
   readonly #history = new PromptHistory();
   /** Each with the draft that knows its files. */
-  readonly #typed: { text: string; draft: Draft }[] = [];
+  #typed: { text: string; draft: Draft; submitted: boolean }[] = [];
 
   constructor(options: ComposerOptions) {
     this.#options = options;
@@ -40,7 +40,7 @@ export class Composer {
   /** Empties the box. Up brings the text back. */
   take(): Draft {
     const taken = this.draft;
-    this.#remember();
+    this.#remember(true);
     this.draft = taken.successor();
     return taken;
   }
@@ -48,8 +48,17 @@ export class Composer {
   /** Deletes the draft's end, or all of it. Up brings it back, and its markers still stand for their files. */
   dropFrom(offset: number): void {
     const { editor } = this.draft;
-    this.#remember();
+    this.#remember(false);
     editor.setText(editor.text.slice(0, offset));
+  }
+
+  /**
+   * Makes Up forget what was submitted, as typed. It still brings back messages, from the history, where secrets are
+   * masked. A dropped draft is kept, since there is no other copy of it.
+   */
+  forgetSubmitted(): void {
+    this.#endWalk();
+    this.#typed = this.#typed.filter(({ submitted }) => !submitted);
   }
 
   /** Says whether there was a menu to close. */
@@ -83,9 +92,16 @@ export class Composer {
     return this.#completion;
   }
 
-  #remember(): void {
+  #remember(submitted: boolean): void {
     const { draft } = this;
-    for (const text of [this.#history.reset(), draft.text]) if (text?.trim()) this.#typed.push({ text, draft });
+    this.#endWalk();
+    if (draft.text.trim()) this.#typed.push({ text: draft.text, draft, submitted });
+  }
+
+  /** Keeps the draft that Up had set aside. */
+  #endWalk(): void {
+    const text = this.#history.reset();
+    if (text?.trim()) this.#typed.push({ text, draft: this.draft, submitted: false });
   }
 
   #enter(): Promise<void> | void {

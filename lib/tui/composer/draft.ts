@@ -58,7 +58,10 @@ export class Draft {
 
   /** Puts a draft that could not be sent ahead of what has been typed since. */
   prepend(unsent: Draft): void {
-    const text = this.#markers.adopt(unsent.#markers, unsent.text, this.text);
+    this.prependText(this.#markers.adopt(unsent.#markers, unsent.text, this.text));
+  }
+
+  prependText(text: string): void {
     this.text = this.isEmpty ? text : `${text}\n${this.text}`;
   }
 

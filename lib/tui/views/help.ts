@@ -32,6 +32,14 @@ const KEYS: Section[] = [
     ],
   ],
   [
+    'In recall',
+    [
+      ['ctrl+t', 'All words, best match, pattern or digest'],
+      ['tab, ctrl+o', 'Step through common filters; set any filter'],
+      ['ctrl+r', 'This session, or all conversations'],
+    ],
+  ],
+  [
     'Writing',
     [
       ['shift+enter, ctrl+j', 'New line; also alt+enter, or \\ and enter'],

@@ -1,42 +1,93 @@
-import type { Chat } from '../../history/chat.js';
-import { readOn } from '../../history/hit-pages.js';
-import { LIMITS } from '../../protocol/limits.js';
-import type { Hit, RecallScope, ShowResult } from '../../protocol/recall.js';
-import { hang, span, type Line } from '../text/line.js';
+import { openHit, readMore, type HitAddress, type OpenedHit } from '../../history/hit-pages.js';
+import { markedWordsOf, textOf, type SearchForm } from '../../history/search-form.js';
+import { bestLine } from '../../history/search-results.js';
+import { messageOf } from '../../protocol/errors.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import type { Hit } from '../../protocol/recall.js';
+import { keyOf, type Input } from '../input/keys.js';
+import type { Size } from '../terminal.js';
+import { hang, plainText, span, type Line, type Picture, type Style } from '../text/line.js';
 import { wrapIndented, wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
-import { hasMatch, hitLines } from './hit-lines.js';
+import type { Host, View } from '../view.js';
+import { hitLines } from './hit-lines.js';
 import { Pager } from './pager.js';
 
-const NEIGHBOURS = 3;
 const MOST_CHARACTERS = 200_000;
 const BAR = span('▌ ', THEME.accent);
 
-/** A hit in full between its neighbours, scrolled to its first match. */
-export async function openHit(chat: Chat, scope: RecallScope, id: string, query: string): Promise<Pager> {
-  const { before, hit, after, nextOffset } = await fetchHit(chat, scope, id);
-  const layOut = (width: number): Line[] => {
+/** A hit in full between its neighbours, scrolled to the part that answers the search. */
+export class HitView implements View {
+  readonly #host: Host;
+  readonly #address: HitAddress;
+  readonly #words: string;
+  /** Absent once the reader has asked for the hit's start. */
+  #query: string | undefined;
+  #startsLater = false;
+  #pager = remarkPager('Opening…', THEME.muted);
+  #loading: AbortController | undefined;
+
+  constructor(host: Host, address: HitAddress, form: SearchForm) {
+    this.#host = host;
+    this.#address = address;
+    this.#words = markedWordsOf(form);
+    this.#query = textOf(form);
+    this.refresh();
+  }
+
+  render(size: Size): Picture {
+    return this.#pager.render(size);
+  }
+
+  handle(input: Input): void {
+    if (keyOf(input) !== 'home' || !this.#startsLater) return this.#pager.handle(input);
+    this.#query = undefined;
+    this.refresh();
+  }
+
+  refresh(): void {
+    this.#loading?.abort();
+    const { signal } = (this.#loading = new AbortController());
+    const show = (pager: Pager): void => {
+      if (!signal.aborted) this.#pager = pager;
+      this.#host.redraw();
+    };
+    this.#load(signal).then(show, (error: unknown) => show(remarkPager(messageOf(error), THEME.error)));
+  }
+
+  async #load(signal: AbortSignal): Promise<Pager> {
+    const { chat } = this.#host;
+    const first = await openHit(chat, this.#address, this.#query, signal);
+    const opened = await readMore(chat, this.#address, first, ({ hit }) => hit.text.length < MOST_CHARACTERS);
+    this.#startsLater = opened.startsLater;
+    let laidOut: { width: number; lines: Line[] } | undefined;
+    const layOut = (width: number): Line[] => {
+      if (laidOut?.width !== width) laidOut = { width, lines: this.#layOut(opened, width) };
+      return laidOut.lines;
+    };
+    return new Pager('Recall', layOut, (lines) => {
+      const ownRows = lines.map((line) => (line[0] === BAR ? plainText(line) : ''));
+      const answer = this.#query === undefined ? -1 : bestLine(ownRows, this.#words);
+      return Math.max(ownRows.findIndex(Boolean) - 4, answer - 10);
+    });
+  }
+
+  #layOut({ before, hit, after, nextOffset, startsLater }: OpenedHit, width: number): Line[] {
     const linesOf = (passage: Hit): Line[] =>
-      hitLines(passage, query, passage === hit && scope.all === true).flatMap((line) => wrapIndented(line, width - 2));
-    const rest =
-      nextOffset === undefined ? [] : wrapText(`… oct-recall --show ${id} has the rest`, width - 2, THEME.warning);
+      hitLines(passage, this.#words, passage === hit && this.#address.all === true).flatMap((line) =>
+        wrapIndented(line, width - 2),
+      );
+    const remark = (text: string): Line[] => wrapText(text, width - 2, THEME.warning);
+    const earlier = startsLater ? remark('… Home shows this passage from its start') : [];
+    const rest = nextOffset === undefined ? [] : remark(`… oct-recall --show ${hit.id} has the rest`);
     return [
       ...before.flatMap((passage) => [...hang(linesOf(passage), span('  ')), []]),
-      ...hang([...linesOf(hit), ...rest], BAR, BAR),
+      ...hang([...earlier, ...linesOf(hit), ...rest], BAR, BAR),
       ...after.flatMap((passage) => [[], ...hang(linesOf(passage), span('  '))]),
     ];
-  };
-  return new Pager('Recall', layOut, (lines) => {
-    const start = lines.findIndex((line) => line[0] === BAR);
-    return Math.max(start - 4, lines.findIndex((line) => line[0] === BAR && hasMatch(line)) - 10);
-  });
+  }
 }
 
-async function fetchHit(chat: Chat, scope: RecallScope, id: string): Promise<ShowResult> {
-  const request = { ...scope, id, maxChars: LIMITS.hitCharacters };
-  return readOn(
-    await chat.request('recall.show', { ...request, context: NEIGHBOURS }),
-    (offset) => chat.request('recall.show', { ...request, offset }),
-    ({ hit }) => hit.text.length < MOST_CHARACTERS,
-  );
+function remarkPager(text: string, style: Style): Pager {
+  return new Pager('Recall', (width) => wrapText(oneLine(text), width, style));
 }

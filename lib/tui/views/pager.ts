@@ -18,13 +18,12 @@ const PLAIN_KEYS = new Map([
   ['end', 'ctrl+end'],
 ]);
 
-/** A text to read. */
+/** A text to read. `layOut` is called for each drawing, so it should cache a long text. */
 export class Pager implements View {
   readonly #title: string;
   readonly #layOut: (width: number) => Line[];
   readonly #firstLine: ((lines: Line[]) => number) | undefined;
   readonly #scrollback = new Scrollback();
-  #lines: Line[] = [];
   #size: Size | undefined;
 
   constructor(title: string, layOut: (width: number) => Line[], firstLine?: (lines: Line[]) => number) {
@@ -36,10 +35,10 @@ export class Pager implements View {
 
   render(size: Size): Picture {
     const { width, height } = innerSize(size);
-    if (width !== this.#size?.width) this.#lines = this.#layOut(width);
-    if (!this.#size) this.#scrollback.scroll(this.#firstLine?.(this.#lines) ?? 0);
+    const text = this.#layOut(width);
+    if (!this.#size) this.#scrollback.scroll(this.#firstLine?.(text) ?? 0);
     this.#size = { width, height };
-    const { lines } = this.#scrollback.view({ count: 1, keyAt: () => 0, linesAt: () => this.#lines }, height);
+    const { lines } = this.#scrollback.view({ count: 1, keyAt: () => 0, linesAt: () => text }, height);
     const more: [string, string][] = this.#scrollback.following ? [] : [['↓', 'more']];
     return renderPage(this.#title, { lines }, hints(...more, ['esc', 'back']), size);
   }

@@ -1,124 +1,175 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  filtersOf,
+  isBlank,
+  markedWordsOf,
+  MODE_WORDS,
+  modeOf,
+  requestOf,
+  scopeOf,
+  SEARCH_MODES,
+  type SearchForm,
+} from '../../history/search-form.js';
+import { describeResults, shouldOfferRanked } from '../../history/search-results.js';
 import { messageOf } from '../../protocol/errors.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import type { Hit, RecallFilters, RecallScope, SearchResult } from '../../protocol/recall.js';
+import type { RecallFilters, SearchResult } from '../../protocol/recall.js';
 import { Editor } from '../composer/editor.js';
 import { applyReadline } from '../composer/readline-keys.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
-import { choice, hints } from '../text/frame.js';
-import { clip, plainText, span, stack, type Line, type Picture } from '../text/line.js';
-import { wrapIndented, wrapText } from '../text/wrap.js';
+import { DOT, hints } from '../text/frame.js';
+import { joinSpans, span, stack, type Line, type Picture } from '../text/line.js';
+import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 import type { Host, View } from '../view.js';
-import { hasMatch, hitLines } from './hit-lines.js';
-import { openHit } from './hit-view.js';
+import { HitView } from './hit-view.js';
 import { innerSize, renderField, renderPage } from './page.js';
+import { digestRows, hitRows, type ResultRow } from './result-rows.js';
+import { SearchOptions } from './search-options.js';
 import { Selection } from './selection.js';
 
-const FILTERS: [label: string, filters: RecallFilters][] = [
-  ['everything', {}],
-  ['what I typed', { kind: ['typed'] }],
-  ['replies', { kind: ['reply'] }],
-  ['tools', { kind: ['tool_call', 'tool_output'] }],
-  ['what failed', { failed: true }],
-  ['compacted away', { compacted: true }],
+/** The common filters, which Tab steps through. */
+const PRESETS: RecallFilters[] = [
+  {},
+  { kind: ['typed'] },
+  { kind: ['reply'] },
+  { kind: ['tool_call', 'tool_output'] },
+  { failed: true },
+  { compacted: true },
 ];
 
 const TYPING_PAUSE_MS = 60;
 const PAGE = { limit: 20, maxChars: 600 };
-const EXCERPT_ROWS = 3;
 
 /** Searches as the person types. */
 export class RecallView implements View {
   readonly #host: Host;
-  readonly #query = new Editor();
+  readonly #session: string;
+  readonly #editor = new Editor();
   readonly #selection = new Selection();
-  #filter = 0;
-  #everywhere = false;
-  #found: (SearchResult & { query: string; scope: RecallScope }) | undefined;
+  #form: SearchForm;
+  #preset = 0;
+  #found: { form: SearchForm; result: SearchResult; rows: ResultRow[] } | undefined;
   #problem = '';
   /** Set while a search is awaited. */
   #search: AbortController | undefined;
 
-  constructor(host: Host, query: string) {
+  constructor(host: Host, session: string, text = '') {
     this.#host = host;
-    this.#query.setText(oneLine(query));
+    this.#session = session;
+    this.#editor.setText(oneLine(text));
+    this.#form = { text: this.#editor.text };
     void this.#find();
   }
 
   render(size: Size): Picture {
     const { width, height } = innerSize(size);
-    const scope = `${FILTERS[this.#filter]?.[0]} in ${this.#everywhere ? 'all conversations' : 'this session'}`;
-    const field = renderField(this.#query, 'Words, or a "phrase"', [span(scope, THEME.code)], width);
-    const remark = this.#problem || this.#remark();
-    const style = this.#problem ? THEME.error : THEME.muted;
-    const head = stack(field, { lines: remark ? wrapText(oneLine(remark, 300), width, style) : [] });
-    const lines = this.#selection.render(this.#found?.results ?? [], height - head.lines.length, (hit, chosen) => [
-      ...this.#summarise(hit, width - 2).map((line, index) => choice(line, chosen && index === 0)),
-      [],
-    ]);
+    const form = this.#form;
+    const field = renderField(this.#editor, MODE_WORDS[modeOf(form)].placeholder, this.#describeScope(), width);
+    const remark = wrapText(
+      oneLine(this.#problem || this.#remark(), 600),
+      width,
+      this.#problem ? THEME.error : THEME.muted,
+    );
+    const offer = this.#offersRanked ? [hints(['enter', 'shows the best matches'])] : [];
+    const head = stack(field, { lines: [this.#renderModes(), ...remark, ...offer, []] });
+    const rows = this.#found?.rows ?? [];
+    const lines = this.#selection.render(rows, height - head.lines.length, (row, chosen) => row.render(width, chosen));
     const footer = hints(
       ['enter', 'open'],
-      ['tab', 'filter'],
-      ['ctrl+r', this.#everywhere ? 'this session' : 'everywhere'],
+      ['tab', 'kind'],
+      ['ctrl+o', 'filters'],
+      ['ctrl+r', form.all ? 'this session' : 'everywhere'],
       ['esc', 'back'],
     );
     return renderPage('Recall', stack(head, { lines }), footer, size);
   }
 
   handle(input: Input): void {
-    const hits = this.#found?.results ?? [];
-    if (this.#selection.move(input, hits.length)) {
-      if (this.#found?.next && !this.#search && this.#selection.index >= hits.length - PAGE.limit / 2)
-        void this.#find({ earlier: this.#found });
-      return;
-    }
     const key = keyOf(input);
-    const { text } = this.#query;
-    // After a search that failed, Enter tries it again.
-    if (key === 'enter' && !this.#found && !this.#search) return void this.#find();
-    if (key === 'enter') return void this.#open(hits[this.#selection.index]);
-    if (key === 'ctrl+r') this.#everywhere = !this.#everywhere;
-    else if (key === 'tab' || key === 'shift+tab')
-      this.#filter = (this.#filter + (key === 'tab' ? 1 : FILTERS.length - 1)) % FILTERS.length;
-    else {
-      applyReadline(this.#query, input);
-      if (this.#query.text === text) return;
+    const form = this.#form;
+    if (this.#selection.move(input, this.#found?.rows.length ?? 0)) this.#fetchMoreIfNear();
+    else if (key === 'enter') this.#enter();
+    else if (key === 'ctrl+r') this.#change({ ...form, all: !form.all });
+    else if (key === 'ctrl+t') this.#change(withNextMode(form));
+    else if (key === 'ctrl+o') this.#host.show(new SearchOptions(form, (changed) => this.#change(changed)));
+    else if (key === 'tab' || key === 'shift+tab') {
+      this.#preset = (this.#preset + (key === 'tab' ? 1 : PRESETS.length - 1)) % PRESETS.length;
+      this.#change({ ...form, kind: [], failed: false, compacted: false, ...PRESETS[this.#preset] });
+    } else {
+      applyReadline(this.#editor, input);
+      if (this.#editor.text !== form.text) this.#change({ ...form, text: this.#editor.text, digest: false });
     }
-    void this.#find({ typing: this.#query.text !== text });
+  }
+
+  refresh(): void {
+    this.#found = undefined;
+    void this.#find();
+  }
+
+  get #offersRanked(): boolean {
+    return !this.#search && this.#found !== undefined && shouldOfferRanked(this.#found.form, this.#found.result);
+  }
+
+  #describeScope(): Line {
+    const { all, digest, oldest } = this.#form;
+    const what = filtersOf(this.#form).join(', ') || 'everything';
+    const where = all && !digest ? 'all conversations' : 'this session';
+    return [span(`${what} in ${where}${oldest ? ', oldest first' : ''}`, THEME.code)];
+  }
+
+  #renderModes(): Line {
+    const current = this.#form.digest ? 'Digest' : MODE_WORDS[modeOf(this.#form)].name;
+    const names = [...SEARCH_MODES.map((mode) => MODE_WORDS[mode].name), 'Digest'];
+    const tabs = names.map((name) => [name === current ? span(`[${name}]`, THEME.selected) : span(name, THEME.muted)]);
+    return [...joinSpans(tabs, DOT), span('   '), ...hints(['ctrl+t', 'switches'])];
   }
 
   #remark(): string {
-    if (this.#found) return this.#found.notice ?? (this.#found.results.length === 0 ? 'Nothing matches.' : '');
+    if (this.#found) return describeResults(this.#found.form, this.#found.result);
     return this.#search ? 'Searching…' : 'Search all that the agent has seen, also what was compacted or cleared away.';
   }
 
-  /** The heading and the call, and the rows round the first match. */
-  #summarise(hit: Hit, width: number): Line[] {
-    const lines = hitLines(hit, this.#found?.query ?? '', this.#found?.scope.all ?? false);
-    const isText = (line: Line): boolean => plainText(line).startsWith('    ');
-    const heading = lines.filter((line) => !isText(line) && plainText(line) !== '');
-    const rows = lines.filter(isText).flatMap((line) => wrapIndented(line, width));
-    const first = Math.max(0, Math.min(rows.findIndex(hasMatch) - 1, rows.length - EXCERPT_ROWS));
-    return [...heading.map((line) => clip(line, width)), ...rows.slice(first, first + EXCERPT_ROWS)];
+  #enter(): void {
+    const id = this.#found?.rows[this.#selection.index]?.id;
+    if (this.#found && id !== undefined) {
+      const { form } = this.#found;
+      this.#host.show(new HitView(this.#host, { ...scopeOf(form, this.#session), id }, form));
+    } else if (this.#offersRanked) this.#change({ ...this.#form, mode: 'ask' });
+    else if (!this.#search) void this.#find();
+  }
+
+  #change(form: SearchForm): void {
+    this.#form = form;
+    void this.#find({ pause: true });
+  }
+
+  #fetchMoreIfNear(): void {
+    const found = this.#found;
+    if (found?.result.next && !this.#search && this.#selection.index >= found.rows.length - PAGE.limit / 2)
+      void this.#find({ earlier: found.result });
   }
 
   /** Starts afresh, or fetches the page after `earlier`. A newer search cancels this one. */
-  async #find({ earlier, typing }: { earlier?: SearchResult; typing?: boolean } = {}): Promise<void> {
+  async #find({ earlier, pause }: { earlier?: SearchResult; pause?: boolean } = {}): Promise<void> {
     this.#search?.abort();
-    const query = this.#query.text.trim();
+    const form = this.#form;
     [this.#search, this.#problem] = [undefined, ''];
-    if (query === '' && this.#filter === 0) return void (this.#found = undefined);
+    if (isBlank(form)) return void (this.#found = undefined);
 
     const { signal } = (this.#search = new AbortController());
-    const { chat } = this.#host;
-    const scope = this.#everywhere ? { all: true } : { session: chat.state.open };
-    const request = { ...scope, ...FILTERS[this.#filter]?.[1], ...PAGE, q: query || undefined, before: earlier?.next };
+    const request = { ...requestOf(form, this.#session), ...(!form.digest && PAGE), before: earlier?.next };
     try {
-      if (typing) await sleep(TYPING_PAUSE_MS, undefined, { signal });
-      const page = await chat.request('recall.search', request, { signal });
-      this.#found = { ...page, query, scope, results: [...(earlier?.results ?? []), ...page.results] };
+      if (pause) await sleep(TYPING_PAUSE_MS, undefined, { signal });
+      const page = await this.#host.chat.request('recall.search', request, { signal });
+      signal.throwIfAborted();
+      const result = { ...page, results: [...(earlier?.results ?? []), ...page.results] };
+      const rows =
+        result.digest === undefined
+          ? hitRows(result.results, markedWordsOf(form), request.all === true)
+          : digestRows(result.digest);
+      this.#found = { form, result, rows };
       if (!earlier) this.#selection.index = 0;
     } catch (error) {
       if (signal.aborted) return;
@@ -127,14 +178,10 @@ export class RecallView implements View {
     this.#search = undefined;
     this.#host.redraw();
   }
+}
 
-  async #open(hit: Hit | undefined): Promise<void> {
-    if (!hit || !this.#found) return;
-    try {
-      this.#host.show(await openHit(this.#host.chat, this.#found.scope, hit.id, this.#found.query), this);
-    } catch (error) {
-      this.#problem = messageOf(error);
-    }
-    this.#host.redraw();
-  }
+/** The digest comes after the last mode. */
+function withNextMode(form: SearchForm): SearchForm {
+  const mode = SEARCH_MODES[form.digest ? 0 : SEARCH_MODES.indexOf(modeOf(form)) + 1];
+  return { ...form, mode, digest: mode === undefined };
 }

@@ -44,8 +44,13 @@ export class Switcher implements View {
 
   constructor(host: Host) {
     this.#host = host;
+    this.refresh();
+  }
+
+  refresh(): void {
+    [this.#conversations, this.#status] = [[], undefined];
     void this.#attempt(async () => {
-      const listed = await host.chat.request('conversation.list', { limit: TERMINAL_CONVERSATIONS });
+      const listed = await this.#host.chat.request('conversation.list', { limit: TERMINAL_CONVERSATIONS });
       const isHere = ({ cwd }: VendorConversation): number => Number(cwd === process.cwd());
       this.#conversations = listed.conversations.toSorted((a, b) => isHere(b) - isHere(a));
     });
@@ -86,6 +91,7 @@ export class Switcher implements View {
     this.#busy = true;
     this.#status = span('One moment…', THEME.muted);
     await this.#attempt(async () => {
+      await this.#host.reachDaemon();
       await item?.take();
       this.#host.backToChat();
     });

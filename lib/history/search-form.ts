@@ -1,0 +1,109 @@
+// What a person has asked of recall in either chat, and the request that it becomes.
+import { LIMITS } from '../protocol/limits.js';
+import type { PassageKind, RecallFilters, RecallScope, SearchRequest } from '../protocol/recall.js';
+import { parseTerms } from '../protocol/terms.js';
+
+/** Each is named after its field in a request. */
+export const SEARCH_MODES = ['q', 'ask', 'regex'] as const;
+export type SearchMode = (typeof SEARCH_MODES)[number];
+
+export const MODE_WORDS: Record<SearchMode, { name: string; placeholder: string }> = {
+  q: { name: 'All words', placeholder: 'Words, a "phrase" or a question' },
+  ask: { name: 'Best match', placeholder: 'A question, loose words or an error' },
+  regex: { name: 'Pattern', placeholder: 'A regular expression, such as time(d )?out' },
+};
+
+export const KIND_WORDS: Record<PassageKind, string> = {
+  typed: 'Typed',
+  reply: 'Reply',
+  reasoning: 'Reasoning',
+  tool_call: 'Tool call',
+  tool_output: 'Output',
+  summary: 'Summary',
+};
+
+export const TEXT_FILTERS = [
+  { field: 'path', name: 'File', placeholder: 'src/app.ts' },
+  { field: 'tool', name: 'Tool', placeholder: 'Bash' },
+  { field: 'since', name: 'Since', placeholder: '2h, 30d or a date' },
+  { field: 'until', name: 'Until', placeholder: '2h, 30d or a date' },
+] as const;
+
+export interface SearchForm extends RecallFilters {
+  text: string;
+  /** Absent until the person chooses one. */
+  mode?: SearchMode;
+  all?: boolean;
+  helpers?: boolean;
+  oldest?: boolean;
+  /** Show the session on one page, in place of hits. */
+  digest?: boolean;
+}
+
+const QUESTION = /^(who|what|when|where|why|which|how)(\s+\S+){2}|\s\S+\?$/i;
+/** Words this short are mostly "the" and "of", which would be marked all over a hit. */
+const SHORT_WORD = 3;
+
+/** The chosen mode. Without one, a question or a long text is ranked, and anything else is searched word for word. */
+export function modeOf({ mode, text }: SearchForm): SearchMode {
+  const isLong = text.length > LIMITS.queryCharacters || parseTerms(text).length > LIMITS.queryTerms;
+  return mode ?? (isLong || QUESTION.test(text.trim()) ? 'ask' : 'q');
+}
+
+export function withKindToggled(form: SearchForm, kind: PassageKind): SearchForm {
+  const kinds = form.kind ?? [];
+  return { ...form, kind: kinds.includes(kind) ? kinds.filter((each) => each !== kind) : [...kinds, kind] };
+}
+
+/** The filters that are on, in words. */
+export function filtersOf(form: SearchForm): string[] {
+  return [
+    ...(form.kind ?? []).map((kind) => KIND_WORDS[kind].toLowerCase()),
+    ...(form.failed ? ['failed'] : []),
+    ...(form.compacted ? ['compacted away'] : []),
+    ...TEXT_FILTERS.flatMap(({ field, name }) => (form[field]?.trim() ? `${name.toLowerCase()} ${form[field]}` : [])),
+  ];
+}
+
+/** Whether there is nothing to search for yet. */
+export function isBlank(form: SearchForm): boolean {
+  return !form.digest && textOf(form) === undefined && filtersOf(form).length === 0;
+}
+
+/** A digest is always of one session. */
+export function scopeOf({ all, digest, helpers }: SearchForm, session: string): RecallScope {
+  return { ...(all && !digest ? { all } : { session }), helpers: helpers || undefined };
+}
+
+export function requestOf(form: SearchForm, session: string): SearchRequest {
+  const request: SearchRequest = {
+    ...scopeOf(form, session),
+    kind: form.kind?.length ? form.kind : undefined,
+    failed: form.failed || undefined,
+    compacted: form.compacted || undefined,
+    ...Object.fromEntries(TEXT_FILTERS.map(({ field }) => [field, form[field]?.trim() || undefined])),
+  };
+  if (form.digest) return { ...request, digest: true };
+  return { ...request, [modeOf(form)]: textOf(form), oldest: form.oldest || undefined };
+}
+
+/** The text to search for, if there is any. In a pattern, spaces at the ends count. */
+export function textOf(form: SearchForm): string | undefined {
+  if (form.digest) return undefined;
+  if (modeOf(form) === 'regex') return form.text || undefined;
+  return parseTerms(form.text).length > 0 ? form.text.trim() : undefined;
+}
+
+/**
+ * The words to mark in a hit. Of a question or a pattern these are its plain words: the chats load neither the stemmer
+ * nor the pattern engine.
+ */
+export function markedWordsOf(form: SearchForm): string {
+  const text = textOf(form) ?? '';
+  const mode = modeOf(form);
+  if (mode === 'q') return text;
+  const plain = mode === 'regex' ? text.replace(/\\.|\[[^\]]*\]|\{[^}]*\}/g, ' ') : text;
+  const words = plain.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
+  const long = words.filter((word) => word.length > SHORT_WORD || /[^a-z]/.test(word.slice(1)));
+  return (mode === 'ask' && long.length > 0 ? long : words.filter((word) => word.length > 1)).join(' ');
+}

@@ -1,0 +1,61 @@
+// How both chats read and describe what recall answers.
+import type { Hit, SearchResult } from '../protocol/recall.js';
+import { findMatches, fold } from '../protocol/terms.js';
+import { filtersOf, modeOf, textOf, type SearchForm } from './search-form.js';
+
+export interface DigestLine {
+  text: string;
+  /** The hit that the line stands for. A heading has none. */
+  id?: string;
+}
+
+/** How many hits there are and in what order, or else why there are none. */
+export function describeResults(form: SearchForm, result: SearchResult): string {
+  const { results, next, notice, transcriptFound, termCounts = [], digest } = result;
+  if (!transcriptFound && results.length === 0 && notice) return notice;
+  if (digest !== undefined) return notice ?? '';
+  const filters = filtersOf(form);
+  const counts = termCounts.map(({ term, passages }) => `“${term}” ${passages}`);
+  const order = form.oldest ? 'oldest' : modeOf(form) === 'ask' && textOf(form) ? 'best' : 'newest';
+  const count = `${next === undefined ? '' : 'More than '}${results.length} results, ${order} first`;
+  const sentences = [
+    results.length === 0 ? 'Nothing matches.' : results.length === 1 && next === undefined ? '1 result.' : `${count}.`,
+    counts.length > 1 && `All words must be in one passage. Passages with each: ${counts.join(', ')}.`,
+    results.length === 0 && filters.length > 0 && `Filters are on: ${filters.join(', ')}.`,
+    notice,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+/** Whether words found nothing, so that a ranked search of the same text is worth offering. */
+export function shouldOfferRanked(form: SearchForm, { results, transcriptFound }: SearchResult): boolean {
+  return transcriptFound && results.length === 0 && modeOf(form) === 'q' && textOf(form) !== undefined;
+}
+
+export function digestLines(digest: string): DigestLine[] {
+  return digest
+    .split('\n')
+    .filter((line) => line.trim() !== '')
+    .map((line) => {
+      const [, text = line, id] = /^(.*) \[([\da-z]{6,})\]$/.exec(line) ?? [];
+      return { text: text.trimEnd(), id };
+    });
+}
+
+/** Whether the hit is an edit, whose text is a diff. */
+export function isEdit({ kind, tool = '' }: Hit): boolean {
+  return kind === 'tool_call' && /edit|patch|write/i.test(tool);
+}
+
+export function changeOf(diffLine: string): 'added' | 'removed' | undefined {
+  if (/^(\+\+\+|---) /.test(diffLine)) return undefined;
+  return diffLine.startsWith('+') ? 'added' : diffLine.startsWith('-') ? 'removed' : undefined;
+}
+
+/** The index of the first line that holds the most of these words, or -1 if none holds any. */
+export function bestLine(lines: readonly string[], words: string): number {
+  const counts = lines.map(
+    (line) => new Set(findMatches(line, words).map(({ start, end }) => fold(line.slice(start, end)))).size,
+  );
+  return counts.indexOf(counts.reduce((most, count) => Math.max(most, count), 1));
+}

@@ -1,0 +1,62 @@
+import { bestLine, digestLines } from '../../history/search-results.js';
+import { stripControls } from '../../protocol/plain-text.js';
+import type { Hit } from '../../protocol/recall.js';
+import { choice } from '../text/frame.js';
+import { clip, plainText, type Line } from '../text/line.js';
+import { wrapIndented, wrapText } from '../text/wrap.js';
+import { THEME } from '../theme.js';
+import { hitLines } from './hit-lines.js';
+
+const EXCERPT_ROWS = 3;
+
+/** One thing that can be selected in the recall view. */
+export interface ResultRow {
+  /** The hit that Enter opens. */
+  id: string | undefined;
+  render(width: number, chosen: boolean): Line[];
+}
+
+/** `placed` names each hit's conversation. */
+export function hitRows(hits: readonly Hit[], words: string, placed: boolean): ResultRow[] {
+  return hits.map((hit) => ({
+    id: hit.id,
+    render: (width, chosen) => [...pointedAt(excerptOf(hitLines(hit, words, placed), words, width - 2), chosen), []],
+  }));
+}
+
+/** A row for each line that leads to a hit. The lines between them, such as headings, go with the next row. */
+export function digestRows(digest: string): ResultRow[] {
+  const rows: ResultRow[] = [];
+  let above: string[] = [];
+  const headingsOf = (texts: string[], width: number): Line[] =>
+    texts.flatMap((text) => wrapText(text, width, THEME.strong));
+  for (const { text, id } of digestLines(stripControls(digest))) {
+    if (id === undefined) {
+      above.push(text);
+      continue;
+    }
+    const headings = above;
+    above = [];
+    rows.push({
+      id,
+      render: (width, chosen) => [
+        ...headingsOf(headings, width),
+        ...pointedAt(wrapText(text.trim(), width - 2, chosen ? THEME.accent : THEME.plain), chosen),
+      ],
+    });
+  }
+  return above.length > 0 ? [...rows, { id: undefined, render: (width) => headingsOf(above, width) }] : rows;
+}
+
+/** The heading and the call, and the rows round the line that holds the most of the words. */
+function excerptOf(lines: Line[], words: string, width: number): Line[] {
+  const isText = (line: Line): boolean => plainText(line).startsWith('    ');
+  const heading = lines.filter((line) => !isText(line) && plainText(line) !== '');
+  const rows = lines.filter(isText).flatMap((line) => wrapIndented(line, width));
+  const first = Math.max(0, Math.min(bestLine(rows.map(plainText), words) - 1, rows.length - EXCERPT_ROWS));
+  return [...heading.map((line) => clip(line, width)), ...rows.slice(first, first + EXCERPT_ROWS)];
+}
+
+function pointedAt(lines: Line[], chosen: boolean): Line[] {
+  return lines.map((line, index) => choice(line, chosen && index === 0));
+}

@@ -1,0 +1,97 @@
+import t from 'tap';
+import { needs } from '../support/needs.js';
+import { TerminalConversation } from '../support/transcript.js';
+import { until } from '../support/wait.js';
+import { accessibilityFaults, button, send, shows, signInLink } from './browser.js';
+import { setScene } from './scene.js';
+import { playRepair } from '../history/repair.js';
+
+const { sandbox, agent, open, tab } = needs('chromium').skip ? ({} as never) : await setScene(t);
+
+t.test('every way to search', needs('chromium'), async (t) => {
+  const { page } = await open(t);
+  await send(page, 'Mend the importer');
+  playRepair(await agent.nextTurn());
+  await shows(page, 'Mended.');
+  await page.keyboard.press('Control+k');
+  const box = page.getByRole('searchbox');
+  const tally = (text: RegExp) => page.locator('.tally').getByText(text).waitFor();
+  const texts = () => page.locator('.hit-text').allTextContents();
+
+  await box.fill('timeout zebra');
+  await tally(/Nothing matches.*“timeout” \d, “zebra” 0/);
+  await button(page, 'Show the best matches').click();
+  await tally(/best first/);
+  t.equal(await page.locator('.hit').first().locator('.doubtful').textContent(), 'close match');
+
+  await send(page, '/recall why did we raise the timeout?');
+  await page.locator('.hit').first().getByText('because the archive is slow').waitFor();
+  t.equal(await button(page, 'Best match').getAttribute('aria-pressed'), 'true', 'a question is ranked unasked');
+
+  await button(page, 'Pattern').click();
+  await box.fill('batch \\d+ (ok');
+  await page.locator('.tally.problem').waitFor();
+  await box.fill('batch \\d+ (ok|late)');
+  await tally(/^2 results, newest first/);
+  t.same(await texts(), ['batch 2 ok', 'batch 1 late']);
+  await page.getByText('More filters').click();
+  await button(page, 'Oldest first').click();
+  await tally(/oldest first/);
+  t.same(await texts(), ['batch 1 late', 'batch 2 ok']);
+
+  await box.fill('');
+  await page.getByLabel('File', { exact: true }).fill('importer.ts');
+  t.match(await page.locator('[data-change=added]').textContent(), /^\+ ?const timeout = 90;/);
+  t.match(await page.locator('[data-change=removed]').textContent(), /^- ?const timeout = 5;/);
+  t.same(await accessibilityFaults(page), []);
+
+  await page.getByLabel('File', { exact: true }).fill('');
+  await button(page, 'Digest').click();
+  await page
+    .getByRole('region', { name: 'Digest' })
+    .getByRole('button', { name: /Mend the importer/ })
+    .click();
+  t.equal(await page.locator('.opened .hit-text').textContent(), 'Mend the importer');
+});
+
+t.test(
+  'a secret that was stored while the page was offline goes from all that it shows',
+  needs('chromium'),
+  async (t) => {
+    const secret = 'kiwiLantern5521';
+    new TerminalConversation(sandbox).exchange(`Log in with ${secret}`, 'Done.');
+    const page = await tab(t);
+    let online = true;
+    let cut = () => {};
+    await page.routeWebSocket('**/ws', (socket) => {
+      cut = () => void socket.close();
+      if (online) socket.connectToServer();
+      else cut();
+    });
+    await page.goto(await signInLink(sandbox, await sandbox.newSession({ engine: 'claude' })));
+    await page
+      .locator('input[type=file]')
+      .setInputFiles({ name: `${secret}.txt`, mimeType: 'text/plain', buffer: Buffer.from('x') });
+    await page.locator('.draft-files').getByText('1 B').waitFor();
+    await send(page, `The password is ${secret}`);
+    const turn = (await agent.nextTurn()).runTool('env', `password ${secret}`).startTool(`login ${secret}`);
+    turn.stream(`I used ${secret} and so on. `);
+    await shows(page, `I used ${secret}`);
+    await send(page, '/recall password');
+    await page.locator('.hit', { hasText: 'Output' }).click();
+    await page.locator('.opened').getByText(secret).waitFor();
+    await page.getByRole('button', { name: `Log in with ${secret}` }).waitFor();
+
+    online = false;
+    cut();
+    await page.locator('.banner').waitFor();
+    await sandbox.output('oct-secret', ['set', 'LATER'], { input: secret });
+    online = true;
+    const leaks = async () => (await page.content()).match(/.{0,60}kiwi/g) ?? [];
+    await until(async () => (await leaks()).length === 0, 'the secret to go', 20_000).catch(() => {});
+    t.same(await leaks(), []);
+    await shows(page, 'I used [REDACTED]');
+    await page.locator('.opened').getByText('[REDACTED]').waitFor();
+    await page.getByRole('button', { name: 'Log in with [REDACTED]' }).waitFor();
+  },
+);

@@ -1,0 +1,49 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import type { Choice, Confirmation } from '../../lib/history/command-outcome.js';
+import { chatState } from '../state/chat.js';
+import { useStore } from '../state/store.js';
+import { attempt } from '../state/view.js';
+import { closeDialog, Dialog, useCloseOnRefresh } from './dialog.js';
+
+interface ConfirmDialogProps {
+  session: string;
+  confirmation: Confirmation;
+  onChoose: (choice: Choice) => Promise<void>;
+}
+
+/** It closes when another session is opened behind it, as by the browser's Back button. */
+export function ConfirmDialog({ session, confirmation, onChoose }: ConfirmDialogProps): VNode {
+  const { title, text, items = [], choices } = confirmation;
+  const open = useStore(chatState)?.open;
+  useEffect(() => {
+    if (open !== session) closeDialog();
+  }, [open]);
+  useCloseOnRefresh();
+  const choose = (choice: Choice): void => {
+    closeDialog();
+    attempt(onChoose(choice));
+  };
+  return (
+    <Dialog title={title}>
+      <p>{text}</p>
+      {items.length > 0 && (
+        <ul class="quoted">
+          {items.map((item) => (
+            <li>{item}</li>
+          ))}
+        </ul>
+      )}
+      <footer>
+        <button class="button" autofocus onClick={closeDialog}>
+          Cancel
+        </button>
+        {choices.map((choice) => (
+          <button class={choice.destructive ? 'button danger' : 'button primary'} onClick={() => choose(choice)}>
+            {choice.label}
+          </button>
+        ))}
+      </footer>
+    </Dialog>
+  );
+}
