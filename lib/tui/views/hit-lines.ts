@@ -4,7 +4,9 @@ import type { Hit } from '../../protocol/recall.js';
 import { plainText, span, type Line, type Style } from '../text/line.js';
 import { CODE_THEME, THEME } from '../theme.js';
 
-const STYLES: Record<HitPart, Style> = {
+const STYLES: Record<HitPart | 'added' | 'removed', Style> = {
+  added: THEME.good,
+  removed: THEME.error,
   heading: THEME.strong,
   failure: THEME.error,
   detail: THEME.muted,
