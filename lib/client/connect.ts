@@ -4,6 +4,7 @@ import type { Channel } from '../protocol/channel.js';
 import { hasCode, OctError } from '../protocol/errors.js';
 import type { Build, Caller } from '../protocol/methods.js';
 import type { Environment } from '../protocol/sessions.js';
+import { watchHeartbeat } from './heartbeat.js';
 import { openSocket, readOwnerKey } from './local.js';
 
 export interface ConnectOptions {
@@ -67,6 +68,7 @@ async function greet(
   channel: Channel,
   hello: Caller & { key: string; only: string | undefined },
 ): Promise<Build & { session?: string }> {
+  watchHeartbeat(channel);
   try {
     return await channel.request('hello', hello);
   } catch (error) {

@@ -10,6 +10,8 @@ interface Following {
   after: number;
   /** How long to go on trying to reach the daemon again. */
   patienceMs: number;
+  /** Hears that the daemon has gone silent, and the following goes on. Without it, that is an error. */
+  onSilence?: ((notice: string) => void) | undefined;
   /** Ends the following by returning true. */
   onEvent(event: SessionEvent, channel: Channel): boolean | void;
 }
@@ -29,13 +31,21 @@ export async function follow(following: Following): Promise<void> {
         resolve(true);
       };
       current.request('subscribe', { session: following.session, after }).catch((error: unknown) => {
-        if (!hasCode(error, 'no_daemon')) reject(error);
+        if (!isUnreachable(error)) reject(error);
       });
       void current.closed.then(() => resolve(false));
     });
     if (finished) return;
+    if (current.loss?.code === 'timeout') {
+      if (!following.onSilence) throw current.loss;
+      following.onSilence(current.loss.message);
+    }
     channel = await persist(() => following.reconnect(), following.patienceMs);
   }
+}
+
+export function isUnreachable(error: unknown): boolean {
+  return hasCode(error, 'no_daemon', 'timeout');
 }
 
 /** Tries again for as long as the daemon is what is missing. */
@@ -45,7 +55,7 @@ export async function persist<Result>(attempt: () => Promise<Result>, patienceMs
     try {
       return await attempt();
     } catch (error) {
-      if (!hasCode(error, 'no_daemon') || Date.now() >= deadline) throw error;
+      if (!isUnreachable(error) || Date.now() >= deadline) throw error;
     }
     await pause(RETRY_MS);
   }

@@ -18,6 +18,10 @@ export function openWebSocket(url: string): Promise<Channel> {
     silence.refresh();
     for (const line of linesOf(data.toString())) channel.receive(line);
   });
+  // On a slow link one message can take long to arrive, and its first bytes already show that the daemon runs.
+  socket.once('upgrade', (response) =>
+    socket.once('open', () => response.socket.on('data', () => channel.onActivity())),
+  );
   socket.on('close', () => {
     clearTimeout(silence);
     channel.end();

@@ -1,4 +1,5 @@
 import { readStream, type NamedFile } from '../attachments/limits.js';
+import { unreadablePictureWarning } from '../attachments/unreadable-picture.js';
 import { readLocalFile, uploadFiles } from '../client/upload.js';
 import { checkCount } from '../protocol/attachments.js';
 import { OctError } from '../protocol/errors.js';
@@ -6,7 +7,7 @@ import { stripControls } from '../protocol/plain-text.js';
 import { defineCommand } from './shell/command.js';
 import { pickSession, reachDaemon } from './shell/daemon.js';
 import { COMMON_OPTIONS } from './shell/options.js';
-import { print, printRecord, showProgress } from './shell/output.js';
+import { print, printRecord, showProgress, tell } from './shell/output.js';
 
 export const command = defineCommand({
   name: 'oct-attach',
@@ -27,6 +28,8 @@ export const command = defineCommand({
     for (const attachment of uploaded) {
       if (options.json) printRecord(attachment);
       else print(stripControls(attachment.path));
+      const warning = unreadablePictureWarning(attachment);
+      if (warning) tell(warning);
     }
   },
 });

@@ -1,3 +1,4 @@
+import { unreadablePictureWarning } from '../attachments/unreadable-picture.js';
 import type { Client } from '../client/connect.js';
 import { persist } from '../client/follow.js';
 import { checkCount } from '../protocol/attachments.js';
@@ -5,6 +6,7 @@ import { hasCode, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Params, Result } from '../protocol/methods.js';
 import { APPROVAL_MODES } from './send/approvals.js';
+import { noteUnreadInput } from './send/unread-input.js';
 import { watchTurn } from './send/watch.js';
 import { CREATION_OPTIONS, findOrCreateSession } from './session/find-or-create.js';
 import { defineCommand } from './shell/command.js';
@@ -51,10 +53,13 @@ export const command = defineCommand({
     const text = await readMessage(words, refs !== '-' && !(hasFiles && process.stdin.isTTY));
     if (text.trim() === '' && !hasFiles)
       throw new OctError('invalid', 'The message is empty; give some text or a file.');
+    if (words.length > 0 && !words.includes('-') && refs !== '-' && ![refs, ...attach].includes('/dev/stdin'))
+      noteUnreadInput();
 
     const client = await reachInTime(url, options.timeout);
     const session = await findOrCreateSession(client, options);
     const uploads = (await uploader?.uploadFiles(client.channel, session, files)) ?? [];
+    for (const warning of uploads.map(unreadablePictureWarning)) if (warning) tell(warning);
     const fileRefs = [...references, ...uploads.map(({ path }) => path)].map((path) => ({ path }));
     const id = options.id ?? newId();
     const sent = await sendOnce(client, url, { session, id, text, fileRefs, steer, env: client.env });

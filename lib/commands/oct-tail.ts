@@ -1,7 +1,7 @@
-import { follow, pause, persist } from '../client/follow.js';
+import { follow, isUnreachable, pause, persist } from '../client/follow.js';
 import { entryPages } from '../history/entry-pages.js';
 import type { Channel } from '../protocol/channel.js';
-import { hasCode, OctError } from '../protocol/errors.js';
+import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import { isChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
@@ -18,6 +18,9 @@ const ALL_SESSIONS = 100;
 
 /** A terminal's conversation has no events, only a file that grows. */
 const TERMINAL_POLL_MS = 500;
+
+/** A session imports what a terminal has added whenever it is read. */
+const SESSION_POLL_MS = 2000;
 
 interface Tail {
   channel: Channel;
@@ -113,7 +116,22 @@ async function stream(
   };
   const { seq } = await channel.request('subscribe', { session, after, follow: false });
   for (const event of open.values()) onEvent(event);
-  if (tail.follow) await follow({ channel, reconnect, session, after: seq, patienceMs: Infinity, onEvent });
+  if (!tail.follow) return;
+  let current = channel;
+  if (session !== undefined) {
+    const read = (): Promise<unknown> => current.request('history', { session, limit: 1 });
+    // A lost connection or a removed session is noticed by the subscription.
+    setInterval(() => void read().catch(() => {}), SESSION_POLL_MS);
+  }
+  await follow({
+    channel,
+    reconnect: async () => (current = await reconnect()),
+    session,
+    after: seq,
+    patienceMs: Infinity,
+    onSilence: tell,
+    onEvent,
+  });
 }
 
 /** If it is adopted meanwhile, this goes on in the session. */
@@ -134,7 +152,8 @@ async function tailTerminal(tail: Tail, session: string, after: number | undefin
       printed = shown.updated;
     } catch (error) {
       if (hasCode(error, 'busy')) continue;
-      if (!tail.follow || !hasCode(error, 'no_daemon')) throw error;
+      if (!tail.follow || !isUnreachable(error)) throw error;
+      if (hasCode(error, 'timeout')) tell(messageOf(error));
       channel = await persist(tail.reconnect, Infinity);
     }
   }

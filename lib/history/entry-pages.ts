@@ -9,9 +9,10 @@ export async function* entryPages(
   channel: Pick<Channel, 'request'>,
   session: string,
   after = 0,
+  { maskGuesses }: { maskGuesses?: boolean } = {},
 ): AsyncGenerator<ChatEntry[]> {
   const ask = (seq: number): Promise<HistoryPage> =>
-    channel.request('history', { session, after: seq, limit: LIMITS.historyPage });
+    channel.request('history', { session, after: seq, limit: LIMITS.historyPage, maskGuesses });
   let first: HistoryPage | undefined;
   for (let next: Promise<HistoryPage> | undefined = ask(after); next;) {
     const page: HistoryPage = await next;

@@ -1,5 +1,6 @@
 import type { ChatEntry, Message, Role, Saved } from '../protocol/events.js';
 import type { Session } from '../protocol/sessions.js';
+import { maskGuesses } from '../secrets/guesses/guesses.js';
 import { inReadingOrder } from './reading-order.js';
 import { describeEntry, titleOf } from './wording.js';
 
@@ -14,20 +15,21 @@ export async function* exportMarkdown(
 ): AsyncGenerator<string> {
   const engine = session.model === null ? session.engine : `${session.engine} (${session.model})`;
   const facts = [`- Session: ${session.id}`, `- Engine: ${engine}`, `- Directory: ${session.cwd}`];
-  yield `# ${titleOf(session)}\n\n${facts.join('\n')}`;
+  // The title is the start of the first message, and so needs the same masking.
+  yield `# ${maskGuesses(titleOf(session))}\n\n${facts.join('\n')}`;
   let held: ChatEntry[] = [];
   for await (const entries of pages) {
     held = inReadingOrder([...held, ...entries], undefined);
-    if (held.length > HELD_BACK) yield partOf(held.splice(0, held.length - HELD_BACK));
+    if (held.length > HELD_BACK) yield await partOf(held.splice(0, held.length - HELD_BACK));
   }
-  if (held.length > 0) yield partOf(held);
+  if (held.length > 0) yield await partOf(held);
 }
 
-function partOf(entries: ChatEntry[]): string {
-  return `\n${entries.map(sectionOf).join('\n\n')}`;
+async function partOf(entries: ChatEntry[]): Promise<string> {
+  return `\n${(await Promise.all(entries.map(sectionOf))).join('\n\n')}`;
 }
 
-function sectionOf(entry: ChatEntry): string {
+async function sectionOf(entry: ChatEntry): Promise<string> {
   if (entry.type === 'message') return messageSection(entry);
   const line = `**${describeEntry(entry)}**`;
   if (entry.type === 'compaction' && entry.summary) return `${line}\n\n${prefixed('> ', entry.summary)}`;
@@ -35,21 +37,18 @@ function sectionOf(entry: ChatEntry): string {
   return detail ? `${line}\n\n${prefixed('    ', detail)}` : line;
 }
 
-function messageSection({ role, progress, time, text }: Saved<Message>): string {
-  if (progress) return prefixed('> ', text);
-  return `## ${SPEAKERS[role]} · ${time.slice(0, 16).replace('T', ' ')} UTC\n\n${fenceClosed(text.trimEnd())}`;
+async function messageSection({ role, progress, cutShort, time, text }: Saved<Message>): Promise<string> {
+  const note = cutShort ? '\n\n*Cut short.*' : '';
+  if (progress) return prefixed('> ', text) + note;
+  return `## ${SPEAKERS[role]} · ${time.slice(0, 16).replace('T', ' ')} UTC\n\n${await fenceClosed(text.trimEnd())}${note}`;
 }
 
-/** A block of code that is left open would take in all that follows. */
-function fenceClosed(text: string): string {
-  let open: string | undefined;
-  for (const [, indent, fence = '', rest = ''] of text.matchAll(/^( {0,3})(`{3,}|~{3,})(.*)/gm)) {
-    // Only a whole parser knows whether it belongs to a list item.
-    if (indent) return text;
-    if (open === undefined) open = fence.startsWith('`') && rest.includes('`') ? undefined : fence;
-    else if (fence.startsWith(open) && rest.trim() === '') open = undefined;
-  }
-  return open === undefined ? text : `${text}\n${open}`;
+/** A block of code that is left open would take in all that follows. The parser is loaded only when it is needed. */
+async function fenceClosed(text: string): Promise<string> {
+  if (!/```|~~~/.test(text)) return text;
+  const { default: MarkdownIt } = await import('markdown-it');
+  const last = new MarkdownIt('commonmark', { html: false }).disable('inline').parse(`${text}\n\n# Next`, {}).at(-1);
+  return last?.type === 'fence' ? `${text}\n${last.markup}` : text;
 }
 
 function prefixed(prefix: string, text: string): string {

@@ -22,18 +22,31 @@ interface PendingRequest {
 /** The client's end of one connection, over any transport. Its owner feeds it with `receive` and `end`. */
 export class Channel {
   onEvent: (event: SessionEvent) => void = () => {};
+  /** Called whenever the daemon is heard from. */
+  onActivity: () => void = () => {};
   /** Resolves when the connection is gone, for whatever reason. */
   readonly closed: Promise<void>;
 
   readonly #transport: Transport;
   readonly #pending = new Map<RequestId, PendingRequest>();
   #nextId = 1;
+  #subscribed = false;
   #loss: OctError | undefined;
   #markClosed!: () => void;
 
   constructor(transport: Transport) {
     this.#transport = transport;
     this.closed = new Promise((resolve) => (this.#markClosed = resolve));
+  }
+
+  /** Whether an answer or an event is expected. */
+  get isWaiting(): boolean {
+    return this.#pending.size > 0 || this.#subscribed;
+  }
+
+  /** Why the connection ended, once it has. */
+  get loss(): OctError | undefined {
+    return this.#loss;
   }
 
   /** Rejects with the code `no_daemon` if the connection ends first, and with `cancelled` if `signal` aborts. */
@@ -44,6 +57,7 @@ export class Channel {
   ): Promise<Result<Name>> {
     if (this.#loss) return Promise.reject(this.#loss);
     const id = this.#nextId++;
+    this.#subscribed ||= method === 'subscribe';
     return new Promise((resolve, reject) => {
       this.#pending.set(id, { resolve, reject, onProgress });
       signal?.addEventListener('abort', () => this.#cancel(id), { once: true });
@@ -51,13 +65,14 @@ export class Channel {
     });
   }
 
-  close(): void {
-    this.end();
+  close(loss?: OctError): void {
+    this.end(loss);
     this.#transport.close();
   }
 
   receive(line: string): void {
     if (this.#loss) return;
+    this.onActivity();
     const frame = JSON.parse(line) as DaemonFrame;
     if ('event' in frame) this.onEvent(frame.event);
     else if ('progress' in frame) this.#pending.get(frame.id)?.onProgress?.(frame.progress);

@@ -5,7 +5,10 @@ import { privateKeys } from './detectors/private-keys.js';
 import { StoredValues } from './detectors/stored.js';
 import { tokens } from './detectors/tokens.js';
 import { findGuesses } from './guesses/guesses.js';
+import { redact } from './redact.js';
 import { spellingsOf } from './spellings.js';
+
+export { redact };
 
 const WELL_KNOWN = [tokens, privateKeys];
 /** Masking one secret can reveal the start of another. Following that only so far keeps the cost linear. */
@@ -65,15 +68,4 @@ export class Scrubber {
     }
     this.#search(text.slice(rest), offset + rest, spans, round + 1);
   }
-}
-
-/** Puts a marker in place of each span, from `from` on. */
-export function redact(text: string, spans: Span[], from = 0): string {
-  let result = '';
-  for (const { start, end } of spans) {
-    if (end <= from) continue;
-    result += text.slice(from, start) + REDACTED;
-    from = end;
-  }
-  return result + text.slice(from);
 }

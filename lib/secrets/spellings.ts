@@ -12,6 +12,7 @@ export function spellingsOf(value: string): string[] {
     core,
     core.replace(/\r?\n/g, '\n'),
     core.replace(/\r?\n/g, '\r\n'),
+    ...['+', '-', ' '].map((sign) => core.replace(/\r?\n/g, `\n${sign}`)),
     core.replaceAll("'", `'\\''`),
     // Lines are printed apart, too: numbered, indented, or as a diff.
     ...lines.filter((line) => line.length >= SHORTEST_LINE),

@@ -1,5 +1,6 @@
 import type { Span } from '../protocol/spans.js';
-import { redact, type Scrubber } from './scrubber.js';
+import { redact } from './redact.js';
+import type { Scrubber } from './scrubber.js';
 
 /** Whether a token starts a word, or base64 is wrapped, depends on the text just before it. */
 const CONTEXT_CHARACTERS = 200;

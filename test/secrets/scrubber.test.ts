@@ -63,6 +63,26 @@ void t.test('a stored value is hidden as Python and a shell print it', async (t)
   }
 });
 
+void t.test('secrets are masked in the lines of a diff', async (t) => {
+  const scrubber = new Scrubber(['line one\nline two']);
+  const multiline = [...WELL_KNOWN, ...LABELLED].filter((parts) => parts.join('').includes('\n'));
+  const atLineStart = [
+    ['', `sk-${noise(40)}`],
+    ['PASSWORD=', 'swordfish'],
+    ['Cookie: id=', noise(30)],
+  ];
+  for (const sign of '+-') {
+    for (const parts of [['', 'line one\nline two'], ...multiline, ...atLineStart]) {
+      const shown = scrubber.scrub(`@@\n${parts.join('')}`.replaceAll('\n', `\n${sign}`));
+      t.same(
+        parts[1]!.split(/\r?\n/).filter((line) => line !== '' && shown.includes(line)),
+        [],
+        shown,
+      );
+    }
+  }
+});
+
 void t.test('ordinary code and logs stay', async (t) => {
   for (const text of ORDINARY) t.equal(bare.scrub(text), text);
 });

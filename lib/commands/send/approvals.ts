@@ -1,12 +1,15 @@
 import { openSync } from 'node:fs';
 import type { Channel } from '../../protocol/channel.js';
 import type { Approval, Saved } from '../../protocol/events.js';
+import type { ApprovalAnswer } from '../../protocol/methods.js';
+import { interpretAnswer } from '../shell/answers.js';
 import { approvalLines } from '../shell/entries.js';
 import { tell } from '../shell/output.js';
 
 export const APPROVAL_MODES = ['ask', 'wait', 'deny', 'allow'] as const;
 export type ApprovalMode = (typeof APPROVAL_MODES)[number];
 
+const REFUSAL: ApprovalAnswer = { answer: 'deny', as: 'decision' };
 const NO_TERMINAL = 'There is no terminal to ask; use --approvals allow or wait, or "oct-session set --permissions".';
 
 /** Answers the approvals of one turn. Another client may answer first. */
@@ -26,24 +29,24 @@ export class Approver {
     const { session, id } = approval;
     // It fails if it has ended meanwhile, and then its ending arrives as an event.
     this.#decide(approval)
-      .then((answer) => (answer ? channel.request('approval.answer', { session, id, answer }) : undefined))
+      .then((answer) => (answer ? channel.request('approval.answer', { session, id, ...answer }) : undefined))
       .catch(() => {});
   }
 
-  async #decide(approval: Saved<Approval>): Promise<string | undefined> {
-    if (this.#mode === 'allow' && approval.kind === 'tool') return 'allow';
+  async #decide(approval: Saved<Approval>): Promise<ApprovalAnswer | undefined> {
+    if (this.#mode === 'allow' && approval.kind === 'tool') return { answer: 'allow' };
     if (this.#mode === 'wait') {
       tellWaiting(approval);
       return undefined;
     }
-    if (this.#mode === 'deny') return 'deny';
+    if (this.#mode === 'deny') return REFUSAL;
     if (!process.stderr.isTTY) {
       if (this.#mode === 'ask' && !this.#advised) tell(NO_TERMINAL);
       this.#advised = true;
-      return 'deny';
+      return REFUSAL;
     }
     const { signal } = this.#prompts.set(approval.id, new AbortController()).get(approval.id)!;
-    const answer = this.#lastPrompt.then(() => askTerminal(approval, signal)).catch(() => 'deny');
+    const answer = this.#lastPrompt.then(() => askTerminal(approval, signal)).catch(() => REFUSAL);
     this.#lastPrompt = answer;
     return answer;
   }
@@ -55,13 +58,14 @@ export function tellWaiting(approval: Saved<Approval>): void {
 }
 
 /** Reads the terminal itself, since stdin may be the message. */
-async function askTerminal(approval: Approval, signal: AbortSignal): Promise<string | undefined> {
+async function askTerminal(approval: Approval, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {
   const [{ ReadStream }, { promptLine }] = await Promise.all([import('node:tty'), import('../shell/prompt.js')]);
   if (signal.aborted) return undefined;
   const input = new ReadStream(openSync('/dev/tty', 'r'));
   tell(approvalLines(approval).join('\n'));
-  const question = approval.kind === 'tool' ? 'Allow? [y]es, [a]lways, [N]o: ' : 'Answer: ';
+  const question = approval.kind === 'tool' ? `Allow? [y]es, ${approval.always ? '[a]lways, ' : ''}[N]o: ` : 'Answer: ';
   const typed = (await promptLine(question, { input, signal }))?.trim();
   input.destroy();
-  return signal.aborted ? undefined : typed || 'deny';
+  if (signal.aborted) return undefined;
+  return typed ? interpretAnswer(approval, typed) : REFUSAL;
 }

@@ -3,9 +3,12 @@ import { describeEntry } from '../../history/wording.js';
 import type { Channel } from '../../protocol/channel.js';
 import { EXIT, OctError, type ExitCode } from '../../protocol/errors.js';
 import { isChatEntry, isFinal, type Message, type Saved, type SessionEvent, type Turn } from '../../protocol/events.js';
-import { oneLine, stripControls } from '../../protocol/plain-text.js';
-import { reachDaemon, RECONNECT_MS } from '../shell/daemon.js';
-import { print, printRecord, showProgress, tell } from '../shell/output.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { REDACTED } from '../../protocol/terms.js';
+import { isRemote, reachDaemon, RECONNECT_MS } from '../shell/daemon.js';
+import { messageText, withdrawnLines } from '../shell/entries.js';
+import { printRecord, showProgress, tell } from '../shell/output.js';
+import { printAnswer } from './answer.js';
 import { Approver, tellWaiting, type ApprovalMode } from './approvals.js';
 
 interface Watch {
@@ -31,8 +34,15 @@ export async function watchTurn(watch: Watch): Promise<ExitCode> {
   const report = new TurnReport(watch);
   let { channel } = watch;
   let stopping: { code: 'cancelled' | 'timeout'; why: string } | undefined;
+  let stopAnswered: Promise<void> | undefined;
   // If this is lost with the connection, it goes again on the next.
-  const askToStop = (): void => void (stopping && channel.request('session.stop', { session, turn }).catch(() => {}));
+  const askToStop = (): void => {
+    if (!stopping) return;
+    stopAnswered = channel
+      .request('session.stop', { session, turn })
+      .then(({ withdrawn }) => withdrawnLines(withdrawn).forEach(tell))
+      .catch(() => {});
+  };
 
   await new Promise<void>((resolve, reject) => {
     const giveUp = (): void => {
@@ -61,8 +71,12 @@ export async function watchTurn(watch: Watch): Promise<ExitCode> {
         askToStop();
         return channel;
       },
+      // A tunnel that has gone silent may come back.
+      onSilence: isRemote(url) ? tell : undefined,
       onEvent: (event, current) => report.hear(event, current),
-    }).then(resolve, (error: unknown) => (stopping ? giveUp() : reject(error)));
+    })
+      .then(() => stopAnswered)
+      .then(resolve, (error: unknown) => (stopping ? giveUp() : reject(error)));
   }).finally(() => showProgress(''));
   return report.conclude(stopping && new OctError(stopping.code, `${stopping.why}; the turn was stopped.`));
 }
@@ -72,7 +86,7 @@ class TurnReport {
   readonly #approver: Approver;
   /** The turn that gives the answer, while it runs: ours, or the one that ours steers. */
   #host: string | undefined;
-  #answer: string | undefined;
+  #answer: Message | undefined;
   readonly #mentioned = new Set<string>();
   #refused = false;
   #ending: Turn | OctError | undefined;
@@ -112,7 +126,8 @@ class TurnReport {
     if (ending.answer !== undefined && this.#answer === undefined) {
       throw new OctError('failed', 'This message was answered, and the session has been cleared since.');
     }
-    if (this.#answer !== undefined && !this.#watch.json) print(stripControls(this.#answer).trimEnd());
+    if (this.#answer !== undefined && !this.#watch.json) printAnswer(this.#answer);
+    if (this.#answer?.masked) tell(`A secret in the answer was masked as ${REDACTED}.`);
     if (this.#answer === undefined) tell('The turn ended with no answer.');
     return this.#refused ? EXIT.refused : EXIT.done;
   }
@@ -130,8 +145,8 @@ class TurnReport {
       if (event.state === 'running') this.#host = event.into ?? event.id;
       if (isFinal(event.state)) this.#ending = event;
     } else if (event.type === 'message') {
-      if (event.role === 'assistant' && !event.progress) this.#answer = event.text;
-      else if (event.role !== 'user' && !this.#watch.json) tell(event.text);
+      if (event.role === 'assistant' && !event.progress && !event.cutShort) this.#answer = event;
+      else if (event.role !== 'user' && !this.#watch.json) tell(event.cutShort ? messageText(event) : event.text);
     } else if (event.type === 'approval' && event.turn === this.#watch.turn) {
       this.#approver.handle(event, channel);
       if (event.state !== 'denied' && event.state !== 'expired') return;

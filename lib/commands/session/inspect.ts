@@ -1,15 +1,15 @@
-import { entryPages } from '../../history/entry-pages.js';
-import { exportMarkdown } from '../../history/export.js';
 import { ago } from '../../history/units.js';
+import type { Channel } from '../../protocol/channel.js';
+import { hasCode } from '../../protocol/errors.js';
 import type { TokenUsage } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { oneLine, stripControls } from '../../protocol/plain-text.js';
-import type { Session, VendorConversation } from '../../protocol/sessions.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import type { DetachedProcess, Session, VendorConversation } from '../../protocol/sessions.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
 import { COMMON_OPTIONS, workspacePath } from '../shell/options.js';
-import { bufferOutput, painter, print, printRecord, tabulate, tell } from '../shell/output.js';
+import { painter, print, printRecord, tabulate, tell } from '../shell/output.js';
 import { givenSession, reachSession } from './target.js';
 
 const LIMIT_OPTION = {
@@ -76,34 +76,25 @@ export const show = defineCommand({
   async run(options, words) {
     const { channel, session } = await reachSession(options, words, { writable: false });
     const record = await channel.request('session.show', { session });
-    if (options.json) return printRecord(record);
+    const processes = 'state' in record ? await leftRunning(channel, record.id) : undefined;
+    if (options.json) return printRecord({ ...record, processes });
     const rows = Object.entries<Session[keyof Session]>({ ...record }).flatMap(([name, value]) =>
       [value ?? []].flat().map((item) => [name, oneLine(typeof item === 'object' ? item.id : String(item))]),
     );
-    print(tabulate(rows).join('\n'));
+    const running = (processes ?? []).map(({ pid, command }) => ['processes', `${pid} ${oneLine(command)}`]);
+    print(tabulate([...rows, ...running]).join('\n'));
   },
 });
 
-export const exportChat = defineCommand({
-  name: 'export',
-  summary: 'Print the whole chat',
-  endsWithReader: true,
-  words: '[SESSION]',
-  options: {
-    ...COMMON_OPTIONS,
-    format: { type: 'string', choices: ['markdown', 'md', 'ndjson'], describe: 'Markdown, or with --json NDJSON' },
-  },
-  async run(options, words) {
-    const { channel, session } = await reachSession(options, words, { writable: false });
-    const record = await channel.request('session.show', { session });
-    bufferOutput();
-    const pages = entryPages(channel, record.id);
-    if (options.json || options.format === 'ndjson') for await (const entries of pages) entries.forEach(printRecord);
-    else
-      for await (const part of exportMarkdown({ name: null, model: null, ...record }, pages))
-        print(stripControls(part));
-  },
-});
+/** Undefined for a session's own key, which may not list them, and for an older daemon that is still at work. */
+async function leftRunning(channel: Channel, session: string): Promise<DetachedProcess[] | undefined> {
+  try {
+    return (await channel.request('session.processes', { session })).processes;
+  } catch (error) {
+    if (hasCode(error, 'forbidden', 'invalid')) return undefined;
+    throw error;
+  }
+}
 
 export const usage = defineCommand({
   name: 'usage',

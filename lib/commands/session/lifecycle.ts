@@ -48,7 +48,7 @@ export const set = defineCommand({
     if (Object.values(settings).every((value) => value === undefined)) {
       throw new OctError(
         'invalid',
-        'There is nothing to set; give --name, --engine, --model, --permissions, --cwd or --secret.',
+        'There is nothing to set; give --name, --engine, --model, --permissions, --recall, --cwd or --secret.',
       );
     }
     const { channel, env, session } = await reachSession(options, words);

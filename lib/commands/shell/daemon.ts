@@ -7,9 +7,13 @@ import { bufferOutput, tell } from './output.js';
 /** How long a command with work in hand goes on trying to reach a daemon that went away. */
 export const RECONNECT_MS = 30_000;
 
+export function isRemote(url: string | undefined): boolean {
+  return Boolean(url ?? process.env.OCT_URL);
+}
+
 export function reachDaemon({ url, start, only }: ConnectOptions): Promise<Client> {
   // A WebSocket that answers no pings is dropped.
-  if (url ?? process.env.OCT_URL) bufferOutput();
+  if (isRemote(url)) bufferOutput();
   return connect({ url, start, only, build: thisBuild() });
 }
 

@@ -1,17 +1,28 @@
 import { createReadStream } from 'node:fs';
 import { messageOf, OctError } from '../../protocol/errors.js';
 import { asObject, parseJson } from '../../protocol/json.js';
+import { LIMITS } from '../../protocol/limits.js';
 
 /** All of stdin, refused as soon as it passes `limit` bytes. */
 export function readStdinText(limit: number, what: string): Promise<string> {
   return readText('-', limit, what);
 }
 
-/** A stray byte of another encoding, as in a diff of an old file, becomes U+FFFD. Binary and UTF-16 are refused. */
+/** Anything but UTF-8 is refused, since guessing would change the text. */
 export async function readText(file: string, limit: number, what: string): Promise<string> {
   const bytes = await readBytes(file, limit, what);
   if (bytes.includes(0)) throw new OctError('invalid', `${what} holds NUL bytes, so it is not UTF-8 text; convert it.`);
-  return new TextDecoder().decode(bytes);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new OctError('invalid', `${what} is not valid UTF-8; convert it first, as with "iconv -f latin1 -t utf-8".`);
+  }
+}
+
+/** The words of a short text, or stdin if they are only a `-`. */
+export async function readNote(words: string[]): Promise<string> {
+  const text = words.join(' ');
+  return (text === '-' ? await readStdinText(4 * LIMITS.noteCharacters, 'The text') : text).trim();
 }
 
 async function readBytes(file: string, limit: number, what: string): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { realFolder } from '../../config/paths.js';
-import { PERMISSIONS, type SessionSettings } from '../../protocol/sessions.js';
+import { PERMISSIONS, RECALL_REACHES, type SessionSettings } from '../../protocol/sessions.js';
 import type { Options, OptionTable } from './command.js';
 
 export const OUTPUT_OPTIONS = {
@@ -24,13 +24,14 @@ export const SETTINGS_OPTIONS = {
   cwd: { type: 'string', describe: "The session's workspace" },
   model: { type: 'string', describe: "The model; an empty one is the engine's default" },
   permissions: { type: 'string', choices: PERMISSIONS, describe: 'What the agent may do unasked' },
+  recall: { type: 'string', choices: RECALL_REACHES, describe: 'How far the agent may search' },
   secret: { type: 'list', describe: 'Hand a stored secret to the agent as an environment variable' },
 } as const satisfies OptionTable;
 
 export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): SessionSettings {
-  const { name, engine, cwd, model, permissions, secret } = options;
+  const { name, engine, cwd, model, permissions, recall, secret } = options;
   const secrets = secret?.filter((secretName) => secretName !== '');
-  return { name, engine, model, permissions, secrets, cwd: cwd === undefined ? undefined : workspacePath(cwd) };
+  return { name, engine, model, permissions, recall, secrets, cwd: cwd === undefined ? undefined : workspacePath(cwd) };
 }
 
 /** As a session records it. One that is not here may be on the daemon's machine. */

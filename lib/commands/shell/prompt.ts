@@ -31,5 +31,8 @@ export async function promptHidden(question: string): Promise<string> {
   const value = await answer;
   process.stderr.write('\n');
   if (value === undefined) throw new OctError('cancelled', 'Nothing was entered.');
+  // readline has already put this character in place of any byte that was not UTF-8.
+  if (value.includes('\ufffd'))
+    throw new OctError('invalid', 'What was typed is not valid UTF-8; set the terminal to UTF-8.');
   return value;
 }

@@ -6,11 +6,12 @@ const HEADER = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
 const UNFINISHED_HEADER = /-{1,5}$|-----(?:B|BE|BEG|BEGI|BEGIN|BEGIN [A-Z\d ]{0,48}-{0,4})$/g;
 /** Between two lines of a key there may be escapes, quotes, line numbers, a file's name or the key's own headers. */
 const NEXT_LINE = /(?:(?!-----)[^]){0,160}?(?<!\\)([A-Za-z\d+/=]{32,})/y;
-const FOOTER = /((?:(?!-----)[^]){0,160})(-----END [A-Z\d ]{0,48}-----)/y;
+const FOOTER = /((?:(?!-----)[^]){0,160})(-?-----END [A-Z\d ]{0,48}-----)/y;
 const CUT_LINE = /(?:\r?\n|\\n)([A-Za-z\d+/]{8,})/y;
 const SHORT_LINE = /(?<!\\)[A-Za-z\d+/=]{4,}/g;
 /** Text that belongs to a key's layout and cannot be a command. */
-const LAYOUT = /^(?:\s|\\{1,2}[nr]|\d{1,6}[\t→]|Proc-Type: 4,ENCRYPTED|DEK-Info: [A-Z\d-]+,(?:[A-F\d]{16}\b)?)*$/;
+const LAYOUT =
+  /^(?:\s|(?<=\n)[+-]|\\{1,2}[nr]|\d{1,6}[\t→]|Proc-Type: 4,ENCRYPTED|DEK-Info: [A-Z\d-]+,(?:[A-F\d]{16}\b)?)*$/;
 /** The most text that the patterns above read past a key's last line. */
 const REACH = 160 + 64;
 

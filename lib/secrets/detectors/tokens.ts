@@ -39,8 +39,8 @@ const IN_WORD = tableOf(/[\w./-]/);
 /** Every token holds this many letters, digits, `_` and `-` in a row. */
 const LONG_RUN = 20;
 const IN_RUN = tableOf(/[\w-]/);
-/** An escape such as `\n`, `%20` or a colour code ends in a letter or digit, and is no part of the next word. */
-const WORD_START = /(?:(?<![\w-])|(?<=\\[nrt]|\\u[\da-f]{4}|%[\dA-Fa-f]{2}|\[[\d;]{0,12}m))/;
+/** A diff's minus sign is no part of the next word, and neither is an escape such as `\n`, `%20` or a colour code. */
+const WORD_START = /(?:(?<![\w-])|(?<=(?:^|\n)-|\\[nrt]|\\u[\da-f]{4}|%[\dA-Fa-f]{2}|\[[\d;]{0,12}m))/;
 
 function anyOf(prefixes: string[]): string {
   return `(?:${prefixes.join('|').replaceAll('.', '\\.')})`;

@@ -10,7 +10,7 @@ const SIGN =
   /(?:\\?["']\]?)?(?:=|:-|[ \t]{0,16}(?::=|=>|:|[ \t]=)[ \t]{0,16})(?![ \t=:?]|(?<! )>)|["'], ?(?=["'])|>| (?<=(?:--|_)[a-z-]{3,32} )/
     .source;
 /** In YAML, `password: >-` has its value on the lines below. */
-const BLOCK_SCALAR = /[|>][+-]?\r?\n( +)(\S.*(?:\r?\n\1.*)*)/dy;
+const BLOCK_SCALAR = /[|>][+-]?\r?\n([+-]? +)(\S.*(?:\r?\n\1.*)*)/dy;
 const ELEMENT_TEXT = /[^<\n]{1,256}(?=<\/)/y;
 
 /** `PASSWORD=value`, `"api_key": "value"`, `--token value`, `<password>value`, `define('DB_PASSWORD', 'value')` */
@@ -36,7 +36,7 @@ export const assignment: Rule = {
   },
 };
 
-const NAME_FIELD = /\b(?:name|key)["']?: ?["']?([\w./-]+)["']?,?\s*["']?$/i;
+const NAME_FIELD = /\b(?:name|key)["']?: ?["']?([\w./-]+)["']?,?(?:\r?\n[+-])?\s*["']?$/i;
 const SECRET_RECORD = /"(?:SecureString"|keyName":)[^{}]*$/;
 
 /** A record that has the name in one field and the secret in its `value`, as Kubernetes, AWS and Azure print them. */
@@ -51,7 +51,7 @@ export const valueField: Rule = {
   },
 };
 
-const DATA_ENTRY = /\r?\n[ \t]+"?[\w.-]+"?: "?([A-Za-z\d+/]+=*)"?,?(?=\r?\n|$)/dy;
+const DATA_ENTRY = /\r?\n[+-]?[ \t]+"?[\w.-]+"?: "?([A-Za-z\d+/]+=*)"?,?(?=\r?\n|$)/dy;
 
 /** Every entry of a Kubernetes Secret is secret, whatever its name. */
 export const kubernetesSecret: Rule = {
@@ -82,7 +82,7 @@ function elementText(text: string, start: number, isSecret: (value: Value) => bo
 }
 
 function blockScalar(text: string, start: number, isSecret: (value: Value) => boolean): Span[] {
-  const firstLine = /^.{1,2}\r?\n +(\S.*)/.exec(text.slice(start, start + 4 * NAME_CHARACTERS))?.[1];
+  const firstLine = /^.{1,2}\r?\n[+-]? +(\S.*)/.exec(text.slice(start, start + 4 * NAME_CHARACTERS))?.[1];
   if (firstLine === undefined || !isSecret({ text: firstLine, quoted: true, next: '\n' })) return [];
   BLOCK_SCALAR.lastIndex = start;
   const block = BLOCK_SCALAR.exec(text);

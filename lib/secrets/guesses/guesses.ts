@@ -1,4 +1,5 @@
-import type { Span } from '../../protocol/spans.js';
+import { mergeSpans, type Span } from '../../protocol/spans.js';
+import { redact } from '../redact.js';
 import { assignment, kubernetesSecret, valueField } from './assignments.js';
 import { passwordKeyword, passwordOption } from './commands.js';
 import { authorization, cookies, tokenInPath, urlCredentials } from './http.js';
@@ -15,6 +16,13 @@ const RULES = [
   passwordOption,
   passwordKeyword,
 ];
+
+/** For a client, which knows no stored values, and whose text already has the certain secrets masked. */
+export function maskGuesses(text: string): string {
+  const spans: Span[] = [];
+  findGuesses(text, spans);
+  return redact(text, mergeSpans(spans));
+}
 
 /** Adds the values that look secret because of their label to `spans`, in any order. */
 export function findGuesses(text: string, spans: Span[]): void {

@@ -1,0 +1,48 @@
+import { entryPages } from '../../history/entry-pages.js';
+import { exportMarkdown } from '../../history/export.js';
+import type { ChatEntry } from '../../protocol/events.js';
+import { stripControls } from '../../protocol/plain-text.js';
+import { REDACTED } from '../../protocol/terms.js';
+import { defineCommand } from '../shell/command.js';
+import { COMMON_OPTIONS } from '../shell/options.js';
+import { bufferOutput, finishOutput, print, printRecord, tell } from '../shell/output.js';
+import { reachSession } from './target.js';
+
+export const exportChat = defineCommand({
+  name: 'export',
+  summary: 'Print the whole chat',
+  endsWithReader: true,
+  words: '[SESSION]',
+  options: {
+    ...COMMON_OPTIONS,
+    format: { type: 'string', choices: ['markdown', 'md', 'ndjson'], describe: 'Markdown, or with --json NDJSON' },
+  },
+  async run(options, words) {
+    const { channel, session } = await reachSession(options, words, { writable: false });
+    const record = await channel.request('session.show', { session });
+    bufferOutput();
+    let masked = 0;
+    async function* pages(): AsyncGenerator<ChatEntry[]> {
+      for await (const entries of entryPages(channel, record.id, 0, { maskGuesses: true })) {
+        masked += entries.filter(isMasked).length;
+        yield entries;
+        // Waiting for a slow reader keeps the rest of the chat out of memory.
+        await finishOutput();
+      }
+    }
+
+    if (options.json || options.format === 'ndjson') {
+      for await (const entries of pages()) entries.forEach(printRecord);
+    } else {
+      const parts = exportMarkdown({ name: null, model: null, ...record }, pages());
+      for await (const part of parts) print(stripControls(part));
+    }
+    if (masked === 0) return;
+    tell(`Secrets, or values that look like secrets, were masked as ${REDACTED} in ${masked} of the entries.`);
+  },
+});
+
+/** Only a message has a field that says so. */
+function isMasked(entry: ChatEntry): boolean {
+  return entry.type === 'message' ? entry.masked === true : JSON.stringify(entry).includes(REDACTED);
+}

@@ -1,0 +1,13 @@
+import type { Span } from '../protocol/spans.js';
+import { REDACTED } from '../protocol/terms.js';
+
+/** Puts a marker in place of each span, from `from` on. */
+export function redact(text: string, spans: Span[], from = 0): string {
+  let result = '';
+  for (const { start, end } of spans) {
+    if (end <= from) continue;
+    result += text.slice(from, start) + REDACTED;
+    from = end;
+  }
+  return result + text.slice(from);
+}
