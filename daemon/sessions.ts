@@ -6,7 +6,7 @@ import type { Services } from '../lib/conversation/services.js';
 import { viewSession } from '../lib/conversation/view.js';
 import { OctError } from '../lib/protocol/errors.js';
 import { LIMITS } from '../lib/protocol/limits.js';
-import type { Session } from '../lib/protocol/sessions.js';
+import type { Environment, Session } from '../lib/protocol/sessions.js';
 import type { Change } from '../lib/store/journal.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
 import type { Access } from './keys.js';
@@ -39,7 +39,9 @@ export class Sessions {
   chat(id: string): Chat {
     if (this.#removals.has(id)) throw new OctError('not_found', `The session ${id} is being removed.`);
     const { record } = this.#services.store.journal.get(id);
-    const chat = this.#chats.get(id) ?? new Chat(this.#services, record.id, checkpointIfFull);
+    const chat =
+      this.#chats.get(id) ??
+      new Chat(this.#services, record.id, { afterTurn: checkpointIfFull, onChange: () => this.announce(id) });
     this.#chats.set(id, chat);
     return chat;
   }
@@ -56,7 +58,9 @@ export class Sessions {
 
   view(id: string): Session {
     const { store, vault } = this.#services;
-    return viewSession(store.journal.get(id), vault.scrubber, this.#chats.get(id)?.reclaim !== undefined);
+    const chat = this.#chats.get(id);
+    const live = { inTerminal: chat?.reclaim !== undefined, alwaysAllowed: chat?.agent.alwaysAllowed ?? [] };
+    return viewSession(store.journal.get(id), vault.certainScrubber, live);
   }
 
   announce(id: string): void {
@@ -80,6 +84,7 @@ export class Sessions {
   /** With `reuse`, a session that has the record's name stands in for it. */
   create(
     record: SessionRecord,
+    env: Environment | undefined,
     { reuse = false, ...change }: Partial<Change> & { reuse?: boolean } = {},
   ): Promise<string> {
     return this.#claims.hold(async () => {
@@ -94,6 +99,7 @@ export class Sessions {
         if (holder) throw new OctError('conflict', `${id} already belongs to the session ${holder.id}; use that.`);
       }
       await this.#services.store.journal.commit({ ...change, session: record.id, create: record });
+      this.chat(record.id).agent.rememberEnvironment(env);
       return record.id;
     });
   }

@@ -15,7 +15,7 @@ const ALLOWED: Record<string, string[]> = {
   transcripts: ['config'],
   recall: ['config', 'transcripts', 'secrets'],
   secrets: ['store'],
-  engines: ['config', 'runtime'],
+  engines: ['config', 'runtime', 'transcripts'],
   store: [],
   agent: ['config', 'runtime', 'client', 'transcripts'],
   attachments: ['config', 'engines'],

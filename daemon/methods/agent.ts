@@ -51,7 +51,7 @@ export const agentMethods = [
       if (ref === undefined)
         throw new OctError('conflict', 'No such approval is pending; it may have been answered already.');
       const { approvals } = await findChat(call, ref);
-      return scrubEvent(call.daemon.vault.scrubber, await approvals.answer(params.id, params.answer));
+      return scrubEvent(call.daemon.vault.certainScrubber, await approvals.answer(params.id, params));
     },
   ),
 ];

@@ -2,7 +2,7 @@ import * as Type from 'typebox';
 import { compact } from '../../lib/compaction/compact.js';
 import { sendMessage } from '../../lib/conversation/send.js';
 import { readTerminalPage } from '../../lib/conversation/terminal-history.js';
-import type { ChatEntry, EventBody, Saved } from '../../lib/protocol/events.js';
+import type { ChatEntry, EventBody } from '../../lib/protocol/events.js';
 import type { HistoryPage, Params } from '../../lib/protocol/methods.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';
 import type { Page } from '../../lib/store/events.js';
@@ -31,7 +31,7 @@ export const chatMethods = [
       const chat = await findChat(call, params.session);
       rates.spend('bytes', chat.id, Buffer.byteLength(params.text));
       const { message, turn } = await sessions.putToWork(chat, () => sendMessage(chat, params));
-      return { message: scrubEvent(vault.scrubber, message), turn };
+      return { message: scrubEvent(vault.certainScrubber, message), turn };
     },
   ),
 
@@ -48,7 +48,7 @@ export const chatMethods = [
       const { store, hub } = call.daemon;
       const { events: entries, more, id } = await readPage(call, params, 'chat');
       const stored = store.journal.sessions.get(id);
-      const open = scrubbed(call, [...(stored?.open.values() ?? [])]);
+      const open = scrubbed(call, params, [...(stored?.open.values() ?? [])]);
       return {
         session: id,
         entries,
@@ -79,9 +79,29 @@ export const chatMethods = [
     call.daemon.hub.unsubscribe(peerOf(call), id);
   }),
 
-  method('session.stop', 'owner', shape({ session, turn: Type.Optional(identifier) }), async (params, call) => {
+  method(
+    'session.stop',
+    'owner',
+    shape({ session, turn: Type.Optional(identifier), processes: flag }),
+    async (params, call) => {
+      const chat = await findChat(call, params.session);
+      const { stopped, withdrawn } = await (params.turn === undefined ? chat.stop() : chat.stopTurn(params.turn));
+      const ended = params.processes === true && (await chat.endDetachedProcesses());
+      return { stopped: stopped || ended, withdrawn: scrubbed(call, {}, withdrawn) };
+    },
+  ),
+
+  method('session.processes', 'owner', shape({ session }), async (params, call) => {
+    const processes = await (await findChat(call, params.session)).detachedProcesses();
+    return {
+      processes: processes.map(({ pid, command }) => ({ pid, command: call.daemon.vault.scrubber.scrub(command) })),
+    };
+  }),
+
+  method('session.revoke', 'owner', shape({ session }), async (params, call) => {
     const chat = await findChat(call, params.session);
-    return { stopped: await (params.turn === undefined ? chat.stop() : chat.stopTurn(params.turn)), withdrawn: [] };
+    chat.agent.revokeAlways();
+    return call.daemon.sessions.view(chat.id);
   }),
 
   method(
@@ -99,14 +119,14 @@ export const chatMethods = [
     }),
     async (params, call) => {
       const result = await compact(await findChat(call, params.session), params);
-      return { ...result, reason: result.reason && call.daemon.vault.scrubber.scrub(result.reason) };
+      return { ...result, reason: result.reason && call.daemon.vault.certainScrubber.scrub(result.reason) };
     },
   ),
 ];
 
 async function readPage(
   call: Call,
-  { session: ref, before, after, limit = DEFAULT_PAGE }: Params<'history'>,
+  { session: ref, before, after, limit = DEFAULT_PAGE, maskGuesses }: Params<'history'>,
   kind: 'chat' | 'messages',
 ): Promise<Page<ChatEntry> & { id: string }> {
   const { session: record, conversation } = await findTarget(call, ref);
@@ -115,9 +135,17 @@ async function readPage(
   const page = await (record
     ? store.events[kind](record.id, { before, after, limit })
     : readTerminalPage(conversation, { before, after, limit }, kind));
-  return { events: scrubbed<ChatEntry>(call, page.events), more: page.more, id: (record ?? conversation).id };
+  return {
+    events: scrubbed<ChatEntry>(call, { maskGuesses }, page.events),
+    more: page.more,
+    id: (record ?? conversation).id,
+  };
 }
 
-function scrubbed<Event extends Saved<EventBody>>({ daemon }: Call, events: Event[]): Event[] {
-  return events.map((event) => scrubEvent(daemon.vault.scrubber, event));
+function scrubbed<Event extends EventBody>(
+  { daemon: { vault } }: Call,
+  { maskGuesses }: { maskGuesses?: boolean },
+  events: Event[],
+): Event[] {
+  return events.map((event) => scrubEvent(maskGuesses ? vault.scrubber : vault.certainScrubber, event));
 }

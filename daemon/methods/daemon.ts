@@ -9,6 +9,8 @@ import { flag, pageLimit, session, shape } from './fields.js';
 import { method } from './method.js';
 
 export const daemonMethods = [
+  method('ping', 'agent', shape({}), () => {}),
+
   method('daemon.status', 'owner', shape({}), (_params, { daemon }) => ({
     pid: process.pid,
     socket: daemon.paths.socket,
@@ -40,7 +42,7 @@ export const daemonMethods = [
     const target = params.session === undefined ? undefined : await findTarget(call, params.session);
     const ids = target && (target.session ? [target.session, ...target.session.used] : [target.conversation]);
     const records = await store.audit.list(
-      ids?.map(({ id }) => id),
+      ids && [...ids.map(({ id }) => id), `project:${(target.session ?? target.conversation).cwd}`],
       params.limit ?? 100,
     );
     return { records: records.map((record) => ({ ...record, query: vault.scrubber.scrub(record.query) })) };

@@ -12,7 +12,7 @@ import { method, peerOf } from './method.js';
 export const lifecycleMethods = [
   method('session.create', 'owner', shape({ ...settings, reuse: flag }), async (params, { daemon, caller }) => {
     const record = newSession(daemon, { ...params, cwd: params.cwd ?? caller.cwd }, params.env);
-    return daemon.sessions.view(await daemon.sessions.create(record, { reuse: params.reuse }));
+    return daemon.sessions.view(await daemon.sessions.create(record, params.env, { reuse: params.reuse }));
   }),
 
   method('session.adopt', 'owner', shape({ conversation: identifier, ...settings }), async (params, call) => {
@@ -27,7 +27,12 @@ export const lifecycleMethods = [
       );
     }
     // Adopting twice is no error, and gives the same session.
-    const id = holder?.id ?? (await sessions.create(adoptedSession(call.daemon, conversation!, params, params.env)));
+    const id =
+      holder?.id ??
+      (await sessions.create(
+        { ...adoptedSession(call.daemon, conversation!, params, params.env), keepsModel: params.model === undefined },
+        params.env,
+      ));
     await sessions.chat(id).refresh();
     return sessions.view(id);
   }),
@@ -35,7 +40,7 @@ export const lifecycleMethods = [
   method('session.handoff', 'owner', shape({ session, ...settings, shareRecall: flag }), async (params, call) => {
     const { sessions } = call.daemon;
     const { record, change } = await handOff(await findChat(call, params.session), params);
-    return sessions.view(await sessions.create(record, change));
+    return sessions.view(await sessions.create(record, params.env, change));
   }),
 
   method('session.resume', 'owner', shape({ session, env }), async (params, call) => {

@@ -27,11 +27,13 @@ export const sessionMethods = [
     shape({ cwd: Type.Optional(absolutePath), limit: pageLimit }),
     async (params, call) => {
       const { cwd, limit = 50 } = params;
-      const scrub = (title: string): string => call.daemon.vault.scrubber.scrub(title);
+      const scrub = (title: string): string => call.daemon.vault.certainScrubber.scrub(title);
       const held = new Set(call.daemon.sessions.records.flatMap(({ used }) => used.map(({ id }) => id)));
       doubtHeads();
       const free = await listConversations(homesFor(call), { cwd, limit, except: held, scrub });
-      return { conversations: free.map((conversation) => viewConversation(conversation, call.daemon.vault.scrubber)) };
+      return {
+        conversations: free.map((conversation) => viewConversation(conversation, call.daemon.vault.certainScrubber)),
+      };
     },
   ),
 
@@ -58,13 +60,17 @@ export const sessionMethods = [
     // Background work would run on under the old settings, and end with the next message.
     if (differingSetting(call.daemon.sessions.view(chat.id), { ...params, name: undefined }))
       chat.refuseBackgroundWork();
-    return call.daemon.sessions.update(chat.id, (record) => checkSettings(call.daemon, record, params, params.env));
+    const updated = await call.daemon.sessions.update(chat.id, (record) =>
+      checkSettings(call.daemon, record, params, params.env),
+    );
+    if (params.engine !== undefined) chat.agent.rememberEnvironment(params.env);
+    return updated;
   }),
 
   method('session.pin', 'owner', shape({ session, text: Type.Optional(note), clear: flag }), async (params, call) => {
     const { id } = await findChat(call, params.session);
     return call.daemon.sessions.update(id, (record) => {
-      const added = params.text === undefined ? [] : [call.daemon.vault.scrubber.scrub(params.text.trim())];
+      const added = params.text === undefined ? [] : [call.daemon.vault.certainScrubber.scrub(params.text.trim())];
       const pins = [...new Set([...(params.clear ? [] : record.pins), ...added])];
       if (pins.join('').length <= LIMITS.noteCharacters) return { pins };
       throw new OctError('too_large', `Pins may hold ${LIMITS.noteCharacters} characters in all; clear them first.`);
@@ -79,5 +85,5 @@ export const sessionMethods = [
 ];
 
 function view({ daemon }: Call, { session: record, conversation }: Target): Session | VendorConversation {
-  return record ? daemon.sessions.view(record.id) : viewConversation(conversation, daemon.vault.scrubber);
+  return record ? daemon.sessions.view(record.id) : viewConversation(conversation, daemon.vault.certainScrubber);
 }

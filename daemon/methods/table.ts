@@ -53,6 +53,8 @@ export async function dispatch(name: string, params: unknown, call: Call): Promi
   } catch (error) {
     if (!(error instanceof OctError))
       call.daemon.log(`${name}: ${error instanceof Error ? error.stack : String(error)}`);
+    // An error may quote a path, a name or a vendor's words.
+    if (error instanceof Error) error.message = call.daemon.vault.certainScrubber.scrub(error.message);
     throw error;
   } finally {
     postponeSettling();

@@ -11,7 +11,7 @@ import {
 } from '../conversation/catch-up.js';
 import type { Chat } from '../conversation/chat.js';
 import { newCompaction } from '../conversation/new-events.js';
-import { planLaunch, type Plan } from '../conversation/plan.js';
+import type { Plan } from '../conversation/plan.js';
 import { afterCompaction } from '../conversation/record-updates.js';
 import { Scribe } from '../conversation/scribe.js';
 import type { Compaction, Usage } from '../protocol/events.js';
@@ -60,7 +60,7 @@ export async function checkpointIfFull(chat: Chat, env: Environment | undefined)
   if (futile !== undefined && tokens >= futile && tokens < futile * (1 + WORTHWHILE)) return;
 
   const scribe = new Scribe(services, record);
-  const pass = await summarise(chat, planLaunch(services, record, env), context, undefined);
+  const pass = await summarise(chat, chat.agent.plan(record, env), context, undefined);
   const { state, tokensAfter = tokens } = pass.result;
   const worthwhile = tokensAfter <= tokens * (1 - WORTHWHILE);
   if (!worthwhile) futileAt.set(chat, tokens);

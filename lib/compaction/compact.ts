@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Chat } from '../conversation/chat.js';
 import { engineConfig } from '../conversation/installation.js';
-import { planLaunch } from '../conversation/plan.js';
+import { recordLaunch } from '../conversation/plan.js';
+import { Scribe } from '../conversation/scribe.js';
 import { importFromTerminal } from '../conversation/terminal-import.js';
 import { isOpenInTerminal, terminalBusy } from '../conversation/terminal-use.js';
 import { engineFor } from '../engines/registry.js';
@@ -43,7 +44,8 @@ async function compactNow(chat: Chat, request: Request, generation: number): Pro
   if (chat.record.generation !== generation) return skipped('the session was cleared');
   if (obstacle) return obstacle;
 
-  const plan = planLaunch(chat.services, chat.record, request.env);
+  const plan = chat.agent.plan(chat.record, request.env);
+  recordLaunch(new Scribe(chat.services, plan.session), plan);
   const { state, method, tokensBefore, tokensAfter, error, inUse } = plan.vendor
     ? await compactWithVendor(chat, plan, request)
     : { ...(await checkpointByHand(chat, plan, request.focus)), inUse: false };

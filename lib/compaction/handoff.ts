@@ -23,9 +23,15 @@ export async function handOff(
 ): Promise<{ record: SessionRecord; change: Partial<Change> }> {
   await chat.refresh();
   const { services, record: old } = chat;
-  const { cwd = old.cwd, engine = old.engine, permissions = old.permissions, secrets = old.secrets } = settings;
+  const {
+    cwd = old.cwd,
+    engine = old.engine,
+    permissions = old.permissions,
+    secrets = old.secrets,
+    recall = old.recall,
+  } = settings;
   const model = settings.model ?? (engine === old.engine ? (old.model ?? '') : '');
-  const fresh = newSession(services, { name: settings.name, cwd, engine, model, permissions, secrets }, env);
+  const fresh = newSession(services, { name: settings.name, cwd, engine, model, permissions, recall, secrets }, env);
   const summary = await composeBrief(services, old, shareRecall);
   const from = old.name ?? old.id;
   const overlap = chat.working ? ` ${from} is still at work, and goes on until it is done or stopped.` : '';
@@ -52,8 +58,8 @@ async function composeBrief(
 ): Promise<string> {
   const { messages, cut, summary: checkpoint } = await readUnseen(events, session, 0);
   // Scrubbed before anything is shortened, or part of a secret would get through.
-  const scrubbed = (message: Saved<Message>): Saved<Message> => scrubEvent(vault.scrubber, message);
-  const summary = vault.scrubber.scrub((await events.lastSummary(session.id)) ?? checkpoint ?? '');
+  const scrubbed = (message: Saved<Message>): Saved<Message> => scrubEvent(vault.certainScrubber, message);
+  const summary = vault.certainScrubber.scrub((await events.lastSummary(session.id)) ?? checkpoint ?? '');
   const older = messages.slice(0, -RECENT_MESSAGES);
   const asked = older.filter(({ role }) => role === 'user');
   const surplus = asked.splice(FIRST_REQUESTS, asked.length - FIRST_REQUESTS - LATEST_REQUESTS).length;

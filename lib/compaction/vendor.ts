@@ -1,6 +1,7 @@
 import type { Chat } from '../conversation/chat.js';
 import { newCompaction } from '../conversation/new-events.js';
 import type { Plan } from '../conversation/plan.js';
+import { recoverLostTurns } from '../conversation/receipts.js';
 import { afterCompaction, ownUntilNow } from '../conversation/record-updates.js';
 import { Scribe } from '../conversation/scribe.js';
 import { markTranscriptRead } from '../conversation/terminal-import.js';
@@ -18,6 +19,8 @@ export async function compactWithVendor(
 ): Promise<Compaction & { inUse: boolean }> {
   const { engine, conversations } = plan.session;
   const scribe = new Scribe(chat.services, plan.session);
+  await chat.agent.closeWhenIdle();
+  await recoverLostTurns(scribe, plan);
   let compaction = newCompaction('manual', 'vendor');
   void scribe.write([compaction]);
 

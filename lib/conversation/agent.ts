@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EventOf, EngineProcess, Input, Launch } from '../engines/engine.js';
 import { UNREPORTED_USAGE } from '../protocol/events.js';
+import type { Environment } from '../protocol/sessions.js';
+import type { SessionRecord } from '../store/session-record.js';
 import { EngineRun, type Listener, type RunOwner } from './engine-run.js';
-import type { Plan } from './plan.js';
+import { planLaunch, type Plan } from './plan.js';
 import type { Services } from './services.js';
 
 export type TurnEnd = EventOf<'turn_ended'>;
@@ -23,6 +25,8 @@ export class Agent {
   readonly #owner: RunOwner;
   #run: EngineRun | undefined;
   #closing: Promise<void> | undefined;
+  /** It may hold keys, so it is never saved. */
+  #previousEnv: Environment | undefined;
 
   constructor(services: Services, owner: RunOwner) {
     this.#services = services;
@@ -33,11 +37,30 @@ export class Agent {
     return this.#run?.background ?? false;
   }
 
+  get alwaysAllowed(): string[] {
+    return [...(this.#run?.alwaysAllowed ?? [])];
+  }
+
+  revokeAlways(): void {
+    this.#run?.revokeAlways();
+  }
+
+  /** For a later sender that brings no environment, such as the page, or no login, such as cron. */
+  rememberEnvironment(env: Environment | undefined): void {
+    this.#previousEnv = env ?? this.#previousEnv;
+  }
+
+  /** How its process would be started for a sender with this environment. Throws if it cannot be. */
+  plan(session: SessionRecord, sender: Environment | undefined): Plan {
+    return planLaunch(this.#services, session, { sender, previous: this.#previousEnv });
+  }
+
   /** Whether the process that runs now is one that `plan` would start. */
   serves({ fingerprint, session }: Plan, purpose: Launch['purpose']): boolean {
     const run = this.#run;
     return (
       run?.purpose === purpose &&
+      !this.#closing &&
       run.plan.fingerprint === fingerprint &&
       run.plan.session.generation === session.generation
     );
@@ -45,6 +68,7 @@ export class Agent {
 
   /** The caller holds the session's lock. The listener hears the same ending that is returned. */
   async perform({ plan, purpose, signal, start, listener }: Task): Promise<TurnEnd> {
+    this.rememberEnvironment(plan.account.env);
     // Anything may have happened during a wait, so each is followed by a fresh look.
     while (!signal.aborted) {
       if (this.#closing) await this.#closing;
@@ -73,6 +97,12 @@ export class Agent {
     if (!run?.busy || !run.plan.vendor || run.purpose !== 'chat' || this.#closing) return false;
     run.process.steer(input);
     return true;
+  }
+
+  /** Lets a turn that the vendor started by itself finish first. */
+  async closeWhenIdle(): Promise<void> {
+    await this.#run?.idle();
+    await this.close();
   }
 
   /** Interrupts what runs, then ends the process: a vendor leaves some commands running after an interrupt. */

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Answer } from '../engines/engine.js';
 import { OctError } from '../protocol/errors.js';
 import type { Approval, ApprovalRequest, Saved } from '../protocol/events.js';
+import type { ApprovalAnswer } from '../protocol/methods.js';
 import type { Scribe } from './scribe.js';
 
 export const APPROVAL_SECONDS = 3600;
@@ -58,9 +59,10 @@ export class Approvals {
     return pending;
   }
 
-  answer(id: string | undefined, text: string): Promise<Saved<Approval>> {
+  answer(id: string | undefined, answer: ApprovalAnswer): Promise<Saved<Approval>> {
     const pending = this.#find(id);
-    pending.end(interpret(pending.approval, text));
+    const { approval } = pending;
+    pending.end(approval.kind === 'tool' ? decideOnTool(approval, answer) : answerQuestion(approval, answer));
     return pending.ended;
   }
 
@@ -80,22 +82,28 @@ export class Approvals {
   }
 }
 
-/** Other text refuses a tool, and tells the agent why. */
-function interpret({ kind, options = [] }: ApprovalRequest, text: string): Ending {
-  const typed = text.trim().toLowerCase();
-  const word = (kind === 'tool' && SHORT_ANSWERS.get(typed)) || typed;
-  if (word === 'allow' || word === 'always') return { state: 'allowed', answer: word };
-  if (word === 'deny') return { state: 'denied' };
-  if (kind === 'tool') return { state: 'denied', answer: text };
-  // Where the options are numbers themselves, a number is the answer and not a place in the list.
-  const byPlace = /^\d+$/.test(word) && !options.some((option) => /^\d/.test(option));
-  return { state: 'answered', answer: (byPlace && options[Number(word) - 1]) || text };
+/** Any text that is not a decision refuses the tool, and tells the agent why. */
+function decideOnTool({ always }: ApprovalRequest, { answer, as }: ApprovalAnswer): Ending {
+  const typed = as === 'text' ? '' : answer.trim().toLowerCase();
+  const word = SHORT_ANSWERS.get(typed) ?? typed;
+  if (word === 'always' && always) return { state: 'allowed', answer: 'always' };
+  if (word === 'allow' || word === 'always') return { state: 'allowed', answer: 'allow' };
+  return word === 'deny' ? { state: 'denied' } : { state: 'denied', answer };
+}
+
+function answerQuestion({ options = [] }: ApprovalRequest, { answer, as }: ApprovalAnswer): Ending {
+  if (as === 'text') return { state: 'answered', answer };
+  const word = answer.trim().toLowerCase();
+  const chosen = as === undefined && options.find((option) => option.trim().toLowerCase() === word);
+  if (chosen) return { state: 'answered', answer: chosen };
+  if (word === 'allow') return { state: 'allowed', answer: word };
+  return word === 'deny' ? { state: 'denied' } : { state: 'answered', answer };
 }
 
 /** What the engine is told. */
 export function answerOf({ kind, state, answer }: Approval): Answer {
   if (state === 'answered' || (state === 'allowed' && kind === 'question')) return { text: answer! };
-  if (state === 'allowed') return { decision: answer === 'always' ? 'always' : 'allow' };
+  if (state === 'allowed') return { decision: 'allow' };
   if (state === 'denied') return { decision: 'deny', reason: answer ?? 'The user refused this.' };
   return { decision: 'deny', reason: 'Nobody answered, which counts as a refusal.' };
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../config/config.js';
+import { endDetached, listDetached } from '../engines/process/process-tree.js';
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { ApprovalRequest, Message } from '../protocol/events.js';
 import type { Params } from '../protocol/methods.js';
-import type { Environment } from '../protocol/sessions.js';
+import type { DetachedProcess, Environment } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { Agent } from './agent.js';
 import { Approvals, type Question } from './approvals.js';
@@ -13,6 +14,19 @@ import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
 import { importFromTerminal } from './terminal-import.js';
 import { TurnQueue } from './turn-queue.js';
+
+interface ChatHooks {
+  /** Runs after each requested turn, before the lock passes on. */
+  afterTurn: (chat: Chat, env: Environment | undefined) => Promise<void>;
+  /** Something that clients see has changed without a commit. */
+  onChange: () => void;
+}
+
+interface Stopped {
+  stopped: boolean;
+  /** The steers that the agent had not read. */
+  withdrawn: Message[];
+}
 
 /** The living side of one session: its lock, its turns, its agent and its approvals. */
 export class Chat {
@@ -29,13 +43,13 @@ export class Chat {
   closed = false;
   #refreshing: Promise<void> | undefined;
 
-  /** `afterTurn` runs after each requested turn, before the lock passes on. */
-  constructor(services: Services, id: string, afterTurn: (chat: Chat, env: Environment | undefined) => Promise<void>) {
+  constructor(services: Services, id: string, { afterTurn, onChange }: ChatHooks) {
     this.id = id;
     this.services = services;
     this.agent = new Agent(services, {
       adoptTurn: (plan) => this.turns.adopt(plan.session),
       ask: (...question) => this.#ask(...question),
+      onAlwaysChange: onChange,
     });
     this.turns = new TurnQueue({
       id,
@@ -79,26 +93,28 @@ export class Chat {
     return this.#ask(turn?.scribe ?? new Scribe(this.services, this.record), request, this.services.config());
   }
 
-  /** Ends what runs, background work included; the queue goes on. Returns whether there was anything to stop. */
-  async stop(reason?: string): Promise<boolean> {
-    const { running } = this.turns;
-    const active = running.length > 0 || this.compaction !== undefined || this.agent.hasBackgroundWork;
-    for (const turn of running) turn.markStopped(reason);
-    this.compaction?.abort();
-    const closing = this.agent.close();
-    this.approvals.withdrawAll();
-    await Promise.all([closing, ...running.map((turn) => turn.ended)]);
-    return active;
+  /** Ends what runs, background work included, and withdraws the steers that wait. Other queued turns go on. */
+  async stop(): Promise<Stopped> {
+    // The vendor may still read a steer while it is being stopped, so which are left is known only afterwards.
+    const steers = this.turns.holdSteers();
+    const stopped = await this.#stopWork();
+    const withdrawn = (await Promise.all(steers.map((id) => this.#cancel(id)))).flatMap((message) => message ?? []);
+    return { stopped: stopped || withdrawn.length > 0, withdrawn };
   }
 
-  /** Stops one turn and no other, whether it is queued or running. */
-  async stopTurn(id: string): Promise<boolean> {
-    const withAgent = this.turns.isWithAgent(id);
-    const queued = this.turns.withdraw(id);
-    const stopping = withAgent && this.stop();
-    const scribe = new Scribe(this.services, this.record);
-    if (queued) await scribe.write([{ type: 'turn', ...queued, state: 'stopped', cancelled: true }]);
-    return (await stopping) || queued !== undefined;
+  /** Cancels a queued turn, or stops the agent if it already has that turn's message. */
+  async stopTurn(id: string): Promise<Stopped> {
+    if (this.turns.isWithAgent(id)) return this.stop();
+    return { stopped: (await this.#cancel(id)) !== undefined, withdrawn: [] };
+  }
+
+  detachedProcesses(): Promise<DetachedProcess[]> {
+    return listDetached(this.id);
+  }
+
+  /** Returns whether there were any. */
+  endDetachedProcesses(): Promise<boolean> {
+    return endDetached(this.id);
   }
 
   async clear(): Promise<void> {
@@ -112,6 +128,8 @@ export class Chat {
         generation: generation + 1,
         since: seq,
         title: null,
+        runningModel: null,
+        keepsModel: undefined,
         conversations: {},
         contextPercent: {},
         checkpoint: undefined,
@@ -119,7 +137,7 @@ export class Chat {
         pins: [],
       }),
     });
-    await Promise.all([cleared, this.stop()]);
+    await Promise.all([cleared, this.#stopWork()]);
   }
 
   /** Brings in what a terminal has added, unless other work holds the lock. The chat works on without it. */
@@ -140,8 +158,29 @@ export class Chat {
   async close(): Promise<void> {
     this.closed = true;
     this.turns.abandon();
-    await Promise.all([this.stop('The daemon was stopped.'), this.reclaim?.()]);
+    await Promise.all([this.#stopWork('The daemon was stopped.'), this.reclaim?.()]);
     await this.lock.hold(async () => {});
+  }
+
+  /** Returns whether there was anything to stop. */
+  async #stopWork(reason?: string): Promise<boolean> {
+    const { running } = this.turns;
+    const active = running.length > 0 || this.compaction !== undefined || this.agent.hasBackgroundWork;
+    for (const turn of running) turn.markStopped(reason);
+    this.compaction?.abort();
+    const closing = this.agent.close();
+    this.approvals.withdrawAll();
+    await Promise.all([closing, ...running.map((turn) => turn.ended)]);
+    return active;
+  }
+
+  /** Returns the turn's message, if the turn was still queued. */
+  async #cancel(id: string): Promise<Message | undefined> {
+    const message = this.turns.withdraw(id);
+    if (!message) return undefined;
+    const ending = { type: 'turn', id, message: message.id, state: 'stopped', cancelled: true } as const;
+    await new Scribe(this.services, this.record).write([ending]);
+    return message;
   }
 
   /** A warm process knows nothing of what was said in a terminal, so it has to go. */

@@ -6,7 +6,8 @@ import type { Environment } from '../protocol/sessions.js';
 import type { Agent } from './agent.js';
 import { asEarlier, asPreface, readSinceCheckpoint, readUnseen, roomIn, WITHHELD_PREFACE } from './catch-up.js';
 import { systemMessage } from './new-events.js';
-import { planLaunch, type Plan } from './plan.js';
+import { recordLaunch, type Plan } from './plan.js';
+import { pruneReceipts, recoverLostTurns } from './receipts.js';
 import { without } from './record-updates.js';
 import { importFromTerminal } from './terminal-import.js';
 import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
@@ -33,13 +34,16 @@ interface Delivery {
 
 /** Gives a user's message to the engine, after all that the engine has missed, and sees the turn to its end. */
 export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, waited }: Delivery): Promise<void> {
-  const { services } = turn.scribe;
-  const plan = planLaunch(services, turn.session, env);
+  const plan = agent.plan(turn.session, env);
   if (waited && isOpenInTerminal(turn.session)) throw terminalBusy();
-  recordInstallation(turn, plan);
-  if (agent.hasBackgroundWork && !agent.serves(plan, 'chat')) {
+  recordLaunch(turn.scribe, plan);
+  const warm = agent.serves(plan, 'chat');
+  if (!warm && agent.hasBackgroundWork) {
     void turn.scribe.write([systemMessage('New settings restarted the agent, which ended its background work.')]);
   }
+  // A vendor has written all that it will only once it has left.
+  if (!warm) await agent.closeWhenIdle();
+  await (warm ? pruneReceipts : recoverLostTurns)(turn.scribe, plan);
   const text = message.text + (await describeImages(turn, plan, message));
   const { engine } = turn.session;
   const refused = lastRefused.get(agent);
@@ -100,11 +104,6 @@ async function describeImages(
   const { analyses } = store.attachments;
   const context = await imageContext(attachments, { vision, env, analyses, log, signal: turn.signal });
   return context && `\n\n${context}`;
-}
-
-function recordInstallation(turn: Turn, { session: { engine, installations }, installation }: Plan): void {
-  if (installation === installations[engine]) return;
-  void turn.scribe.write([], (record) => ({ installations: { ...record.installations, [engine]: installation } }));
 }
 
 function explainBlock({ scribe, session: { engine } }: Turn): void {

@@ -2,7 +2,7 @@ import { INSTRUCTIONS } from '../agent/instructions.js';
 import { composeNote } from '../agent/note.js';
 import type { Config } from '../config/config.js';
 import { ownProgram } from '../config/installation.js';
-import type { EngineEvent, EngineProcess, Launch } from '../engines/engine.js';
+import type { EngineEvent, EngineProcess, EventOf, Launch } from '../engines/engine.js';
 import { engineFor } from '../engines/registry.js';
 import type { ApprovalRequest } from '../protocol/events.js';
 import type { SessionRecord } from '../store/session-record.js';
@@ -20,6 +20,8 @@ export interface RunOwner {
   adoptTurn(plan: Plan): Listener;
   /** What is `leftOver` from an earlier turn is no part of the running one. */
   ask(scribe: Scribe, request: ApprovalRequest, config: Config, leftOver?: boolean): Question;
+  /** What runs unasked has changed. */
+  onAlwaysChange(): void;
 }
 
 /** One engine process. It saves what concerns the whole conversation, and hands the rest to the turn in progress. */
@@ -28,6 +30,8 @@ export class EngineRun {
   readonly purpose: Launch['purpose'];
   readonly process: EngineProcess;
   readonly key: { key: string; revoke(): void };
+  /** The `always` phrases of the approvals that the user has answered so. They end with this process. */
+  readonly alwaysAllowed = new Set<string>();
   background = false;
   exited = false;
   /** Called when a turn ends, background work starts or ends, or the process exits. */
@@ -63,6 +67,12 @@ export class EngineRun {
     return this.busy ? new Promise((resolve) => this.#idleWaiters.push(resolve)) : Promise.resolve();
   }
 
+  revokeAlways(): void {
+    if (this.alwaysAllowed.size === 0) return;
+    this.alwaysAllowed.clear();
+    this.#owner.onAlwaysChange();
+  }
+
   #launch({ paths, store }: Services): Launch {
     const { session, engine, installation, model, vendor } = this.plan;
     const identity = { OCT_HOME: paths.home, OCT_SESSION: session.id, OCT_KEY: this.key.key };
@@ -72,7 +82,9 @@ export class EngineRun {
       executable: installation.executable?.file ?? '',
       cwd: session.cwd,
       env: { ...this.plan.env, ...identity },
+      overrides: this.plan.overrides,
       model,
+      keepsModel: session.keepsModel,
       permissions: session.permissions,
       conversation: current().conversations[session.engine]?.id,
       purpose: this.purpose,
@@ -93,10 +105,10 @@ export class EngineRun {
       case 'approval_withdrawn':
         return this.#questions.get(event.id)?.withdraw();
       case 'approval':
-        if (!event.helper) this.#listeners[0]?.(event);
-        return this.#ask(
-          event.id,
-          this.#owner.ask(this.#scribe, event.request, this.plan.config, event.helper?.leftOver),
+        return this.#ask(event);
+      case 'model':
+        return void this.#scribe.write([], ({ engine }) =>
+          engine === this.plan.session.engine ? { runningModel: event.name } : {},
         );
       case 'turn_started':
         this.listen(this.#owner.adoptTurn(this.plan));
@@ -112,6 +124,7 @@ export class EngineRun {
         this.exited = true;
         this.background = false;
         this.key.revoke();
+        this.revokeAlways();
         for (const question of this.#questions.values()) question.withdraw();
         break;
       default:
@@ -120,11 +133,20 @@ export class EngineRun {
     this.onChange();
   }
 
-  #ask(id: string, question: Question): void {
+  #ask(event: EventOf<'approval'>): void {
+    const { id, request, helper } = event;
+    if (request.always && this.alwaysAllowed.has(request.always)) return this.process.answer(id, { decision: 'allow' });
+    if (!helper) this.#listeners[0]?.(event);
+    const question = this.#owner.ask(this.#scribe, request, this.plan.config, helper?.leftOver);
     this.#questions.set(id, question);
     void question.ended.then((approval) => {
       this.#questions.delete(id);
-      if (!this.exited) this.process.answer(id, answerOf(approval));
+      if (this.exited) return;
+      if (request.always && approval.state === 'allowed' && approval.answer === 'always') {
+        this.alwaysAllowed.add(request.always);
+        this.#owner.onAlwaysChange();
+      }
+      this.process.answer(id, answerOf(approval));
     });
   }
 

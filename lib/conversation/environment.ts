@@ -1,5 +1,5 @@
 import type { EngineConfig } from '../config/config.js';
-import { VENDOR_HOME_VARIABLES, vendorHomes } from '../config/paths.js';
+import { userHome, VENDOR_HOME_VARIABLES, vendorHomes } from '../config/paths.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { Vault } from '../secrets/vault.js';
 import type { Installation, SessionRecord } from '../store/session-record.js';
@@ -11,22 +11,12 @@ const AGENT_VARIABLE =
 
 const SYSTEM_FOLDER = /^((\/usr(\/local)?)?\/s?bin)?$/;
 
-/**
- * The caller's environment over the daemon's. An agent's command brings that agent's variables and secrets along,
- * and may have started the daemon, so those are taken out.
- */
-export function inheritedEnvironment(vault: Vault, caller: Environment = {}): Environment {
+/** A caller's environment, or else the daemon's, less the variables and secrets of any agent that it comes from. */
+export function inheritedEnvironment(vault: Vault, env = process.env as Environment): Environment {
   const secretNames = new Set(vault.list().map(({ name }) => name));
-  const own = (env: NodeJS.ProcessEnv): Environment =>
-    Object.fromEntries(
-      Object.entries(env as Environment).filter(
-        ([name]) => !AGENT_VARIABLE.test(name) && !(env.OCT_SESSION && secretNames.has(name)),
-      ),
-    );
-  const daemon = own(process.env);
-  // A caller that names no vendor home means the default one, wherever the daemon was started.
-  if (caller.HOME) for (const name of Object.values(VENDOR_HOME_VARIABLES)) delete daemon[name];
-  return { ...daemon, ...own(caller) };
+  const isAgents = (name: string): boolean =>
+    AGENT_VARIABLE.test(name) || (Boolean(env.OCT_SESSION) && secretNames.has(name));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isAgents(name)));
 }
 
 export function engineEnvironment(
@@ -35,7 +25,13 @@ export function engineEnvironment(
   engine: EngineConfig,
   { path, home }: Installation,
 ): Environment {
-  const env: Environment = { ...inherited, PATH: searchPath(path, inherited.PATH), PWD: session.cwd, ...engine.env };
+  const env: Environment = {
+    HOME: userHome(),
+    ...inherited,
+    PATH: searchPath(path, inherited.PATH),
+    PWD: session.cwd,
+    ...engine.env,
+  };
   const vendor = vendorOf(engine);
   if (vendor && home) {
     // Claude keeps its login elsewhere once its home is named, so a default home must stay unnamed.

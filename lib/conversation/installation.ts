@@ -12,6 +12,15 @@ export function engineConfig({ engines }: Config, name: string): EngineConfig {
   throw new OctError('invalid', `There is no engine "${name}"; use one of ${known}, or add it to config.json.`);
 }
 
+/** A level that an engine cannot keep is refused, never pretended. */
+export function checkPermissions(config: Config, { engine, permissions }: SessionRecord): void {
+  if (permissions !== 'read-only' || engineConfig(config, engine).protocol !== 'command') return;
+  throw new OctError(
+    'invalid',
+    `Read-only is unsupported for "${engine}", since oct cannot limit what its program does; choose other permissions or another engine.`,
+  );
+}
+
 export function vendorOf({ protocol }: EngineConfig): Vendor | undefined {
   return VENDORS.find((vendor) => vendor === protocol);
 }
@@ -49,9 +58,13 @@ export function relocate(session: SessionRecord, engine: EngineConfig, env: Envi
   // A saved conversation stays in its home. A new one goes to any that the config names.
   const named = vendor && engine.env?.[VENDOR_HOME_VARIABLES[vendor]];
   if (named && path.resolve(named) !== home!.path && !session.conversations[session.engine])
-    return locate(engine, { ...env, PATH: recorded.path }, base);
+    return { ...locate(engine, { ...env, PATH: recorded.path }, base), account: recorded.account };
   const { executable } = recorded;
   if (executable?.command === commandOf(engine) && (!executable || isExecutable(executable.file))) return recorded;
   const folders = new Set(`${recorded.path}${path.delimiter}${env.PATH ?? ''}`.split(path.delimiter).filter(Boolean));
-  return { ...locate(engine, { ...env, PATH: [...folders].join(path.delimiter) }, base), home: recorded.home };
+  return {
+    ...locate(engine, { ...env, PATH: [...folders].join(path.delimiter) }, base),
+    home: recorded.home,
+    account: recorded.account,
+  };
 }

@@ -1,4 +1,5 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { checkCount, referenceTo } from '../protocol/attachments.js';
 import { OctError } from '../protocol/errors.js';
 import type { Message } from '../protocol/events.js';
@@ -52,9 +53,19 @@ export function composeMessage(
   };
 }
 
-/** A repeated command uploads its files again, so their paths do not count. */
-export function isSameMessage(a: Message, b: Message): boolean {
-  const essence = ({ text, attachments = [] }: Message): string =>
+/** Tells files apart that have the same names and sizes. One that cannot be read counts as empty. */
+export async function hashAttachments(attachments: Attachment[]): Promise<string> {
+  const hash = createHash('sha256');
+  for (const { path } of attachments) hash.update(await readFile(path).catch(() => ''));
+  return hash.digest('hex');
+}
+
+/** A repeated command uploads its files again under other paths, so those are compared by their contents. */
+export function isSameMessage(first: Message, repeat: Message): boolean {
+  if (first.text === repeat.text) return true;
+  const withoutPaths = ({ text, attachments = [] }: Message): string =>
     attachments.reduce((rest, { path, name, size }) => rest.replace(path, () => `${name} ${size}`), text);
-  return essence(a) === essence(b);
+  // A message that was saved in format 1 has no hash.
+  const { attachmentsHash = repeat.attachmentsHash } = first;
+  return withoutPaths(first) === withoutPaths(repeat) && attachmentsHash === repeat.attachmentsHash;
 }

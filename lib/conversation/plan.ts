@@ -1,11 +1,15 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import type { Config, EngineConfig } from '../config/config.js';
 import { OctError } from '../protocol/errors.js';
 import type { Environment, Vendor } from '../protocol/sessions.js';
 import type { Installation, SessionRecord } from '../store/session-record.js';
+import { chooseAccount, type Account } from './account.js';
 import { engineEnvironment, inheritedEnvironment } from './environment.js';
-import { commandOf, engineConfig, relocate, vendorOf } from './installation.js';
+import { checkPermissions, commandOf, engineConfig, relocate, vendorOf } from './installation.js';
+import { systemMessage } from './new-events.js';
+import type { Scribe } from './scribe.js';
 import type { Services } from './services.js';
 
 /** All that it takes to start a session's engine, as things stand now. */
@@ -16,17 +20,36 @@ export interface Plan {
   vendor: Vendor | undefined;
   installation: Installation;
   env: Environment;
+  /** The part of `env` that the config and the session's secrets set. */
+  overrides: Environment;
+  account: Account;
   model: string | undefined;
   /** A process that was started with another fingerprint has to be restarted. */
   fingerprint: string;
 }
 
-export function planLaunch(services: Services, session: SessionRecord, callerEnv: Environment | undefined): Plan {
+export function planLaunch(
+  services: Services,
+  session: SessionRecord,
+  { sender, previous }: { sender?: Environment; previous?: Environment },
+): Plan {
   const { vault, paths } = services;
   const config = services.config();
   const engine = engineConfig(config, session.engine);
-  const inherited = inheritedEnvironment(vault, callerEnv);
-  const installation = relocate(session, engine, inherited, paths.home);
+  checkPermissions(config, session);
+  const inherit = (env?: Environment): Environment => inheritedEnvironment(vault, env);
+  const daemon = inherit();
+  const found = relocate(session, engine, inherit(sender ?? previous), paths.home);
+  const overrides = { ...engine.env, ...vault.environment(session.secrets) };
+  const account = chooseAccount(session.engine, {
+    engine,
+    installation: found,
+    overrides,
+    sender: sender && inherit(sender),
+    previous: previous && inherit(previous),
+    daemon,
+  });
+  const installation = isDeepStrictEqual(found.account, account.hashes) ? found : { ...found, account: account.hashes };
 
   const command = commandOf(engine);
   if (command !== undefined && !installation.executable) {
@@ -41,7 +64,17 @@ export function planLaunch(services: Services, session: SessionRecord, callerEnv
 
   const model = session.model ?? engine.model;
   const secrets = vault.list().filter(({ name }) => session.secrets.includes(name));
-  const settings = [session.engine, engine, installation.executable, session.cwd, model, session.permissions, secrets];
+  const settings = [
+    session.engine,
+    engine,
+    installation.executable,
+    session.cwd,
+    model,
+    session.permissions,
+    secrets,
+    session.keepsModel,
+    account.hashes,
+  ];
   return {
     session,
     config,
@@ -49,11 +82,24 @@ export function planLaunch(services: Services, session: SessionRecord, callerEnv
     vendor: vendorOf(engine),
     installation,
     env: {
-      ...engineEnvironment(inherited, session, engine, installation),
+      ...engineEnvironment(account.env, session, engine, installation),
       ...vault.environment(session.secrets),
       OCT_HOME: paths.home,
     },
+    overrides,
+    account,
     model,
     fingerprint: createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16),
   };
+}
+
+/** Saves how the engine was found and which account it runs with, and tells the user if that is another. */
+export function recordLaunch(
+  scribe: Scribe,
+  { session: { engine, installations }, installation, account: { notice } }: Plan,
+): void {
+  if (installation === installations[engine]) return;
+  void scribe.write(notice ? [systemMessage(notice)] : [], (record) => ({
+    installations: { ...record.installations, [engine]: installation },
+  }));
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { EventOf } from '../engines/engine.js';
 import type { Message, PassingEvent } from '../protocol/events.js';
 import { oneLine } from '../protocol/plain-text.js';
-import { ScrubStream } from '../secrets/stream.js';
+import { LiveText } from './live-text.js';
 import type { Scribe } from './scribe.js';
 
 const ACTIVITY_CHARACTERS = 200;
@@ -13,7 +13,9 @@ export class Reply {
   readonly #turn: string;
   readonly #signal: AbortSignal;
   #held: string | undefined;
-  #stream: ScrubStream | undefined;
+  #live: LiveText | undefined;
+  /** Text that the engine began and gave up. It is kept only if the turn ends before the agent says more. */
+  #abandoned = '';
   /** Passing events wait for this, so that none overtakes a message saved before it. */
   #lastWrite: Promise<unknown> = Promise.resolve();
 
@@ -24,28 +26,37 @@ export class Reply {
   }
 
   addDelta({ text, reset }: EventOf<'delta'>): void {
-    if (reset) this.#showHeld();
-    const gap = !this.#stream && this.#held !== undefined && text !== '' ? '\n\n' : '';
-    if (text !== '') this.#stream ??= new ScrubStream(this.#scribe.services.vault.scrubber);
-    const safe = gap + (this.#stream?.push(text) ?? '');
-    if (safe !== '') this.#pass({ type: 'delta', session: this.#scribe.session, turn: this.#turn, text: safe });
+    if (reset) {
+      this.#abandoned = this.#live?.shown || this.#abandoned;
+      this.#live = undefined;
+      this.#showAll();
+    }
+    if (text === '') return;
+    const gap = !this.#live && this.#held !== undefined ? '\n\n' : '';
+    const gained = (this.#live ??= new LiveText()).add(text, this.#scribe.services.vault.certainScrubber);
+    if (gained === undefined) this.#showAll();
+    else if (gap + gained !== '')
+      this.#pass({ type: 'delta', session: this.#scribe.session, turn: this.#turn, text: gap + gained });
   }
 
   addText({ text, continues, interim }: EventOf<'text'>): void {
     if (text.trim() === '') return;
+    this.#live = undefined;
+    this.#abandoned = '';
     if (!continues) this.release();
     this.#held = (this.#held ?? '') + text;
     if (interim) this.release();
-    else this.#showHeld();
+    else this.#showAll();
   }
 
   showActivity(activity: string): void {
-    const text = oneLine(this.#scribe.services.vault.scrubber.scrub(activity), ACTIVITY_CHARACTERS);
+    const text = oneLine(this.#scribe.services.vault.certainScrubber.scrub(activity), ACTIVITY_CHARACTERS);
     this.#pass({ type: 'activity', session: this.#scribe.session, turn: this.#turn, text });
   }
 
   /** Saves the held text as progress. */
   release(): void {
+    this.#abandoned = '';
     const held = this.take();
     if (held) void this.#save({ ...held, progress: true });
   }
@@ -56,24 +67,33 @@ export class Reply {
     return this.#save({ ...status, turn: this.#turn });
   }
 
-  /** The id is oct's own: some providers number their messages from 1 in every reply. */
   take(): Message | undefined {
     const text = this.#held;
-    this.#held = this.#stream = undefined;
-    if (text === undefined) return undefined;
+    this.#held = undefined;
+    return text === undefined ? undefined : this.#messageOf(text);
+  }
+
+  /** The block that the agent was writing when the turn ended. */
+  unfinished(): Message | undefined {
+    const text = this.#live?.shown || this.#abandoned;
+    return text.trim() === '' ? undefined : { ...this.#messageOf(text), progress: true, cutShort: true };
+  }
+
+  /** The id is oct's own: some providers number their messages from 1 in every reply. */
+  #messageOf(text: string): Message {
     return { type: 'message', id: randomUUID(), role: 'assistant', text, turn: this.#turn };
   }
 
   #save(progress: Message): Promise<unknown> {
     this.#lastWrite = this.#scribe.write([progress]);
     // Two writes may share a commit, and then the text shown between them comes after both.
-    this.#showHeld();
+    this.#showAll();
     return this.#lastWrite;
   }
 
-  #showHeld(): void {
-    this.#stream = undefined;
-    const text = this.#scribe.services.vault.scrubber.scrub(this.#held ?? '');
+  #showAll(): void {
+    const held = this.#held && this.#scribe.services.vault.certainScrubber.scrub(this.#held);
+    const text = [held, this.#live?.shown].filter((part) => part !== undefined).join('\n\n');
     this.#pass({ type: 'delta', session: this.#scribe.session, turn: this.#turn, text, reset: true });
   }
 

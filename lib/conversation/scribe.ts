@@ -26,7 +26,7 @@ export class Scribe {
     return services.store.journal.commit({
       session,
       generation,
-      events: events.map((event) => scrubEvent(services.vault.scrubber, event)),
+      events: events.map((event) => scrubEvent(services.vault.certainScrubber, event)),
       update,
       onStall: (text) => services.publish({ type: 'activity', session, turn: this.#turn, text, stalled: true }),
     });

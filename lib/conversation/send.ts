@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { OctError } from '../protocol/errors.js';
+import { hasCode, OctError } from '../protocol/errors.js';
 import type { Message, Saved } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Params, Result } from '../protocol/methods.js';
-import type { Attachment } from '../protocol/sessions.js';
+import type { Attachment, Environment } from '../protocol/sessions.js';
 import type { Chat } from './chat.js';
-import { composeMessage, isSameMessage, resolveReferences, titleOf } from './message.js';
+import { composeMessage, hashAttachments, isSameMessage, resolveReferences, titleOf } from './message.js';
 import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
 
 /** Saves a message and queues its turn. A repeat gets the first one's outcome, even where a new one would be refused. */
@@ -14,11 +14,12 @@ export async function sendMessage(chat: Chat, params: Params<'message.send'>): P
   const { fileRefs = [], env } = params;
   const files = fileRefs.length > 0 ? await resolveReferences(attachments, chat.id, fileRefs) : [];
   const message = composeMessage(params, files);
+  if (files.length > 0) message.attachmentsHash = await hashAttachments(files);
   const fresh = chat.lock.free;
   await chat.refresh();
   const steer = params.steer === true && files.length === 0;
   const offered = steer && isSteerable(chat) ? { steer } : undefined;
-  const refusal = findRefusal(chat, files) ?? (offered && chat.working ? undefined : configFault(chat));
+  const refusal = findRefusal(chat, files) ?? (offered && chat.working ? undefined : launchFault(chat, env));
 
   const [saved] = refusal
     ? []
@@ -53,12 +54,12 @@ function findRefusal({ reclaim, record, turns }: Chat, files: Attachment[]): Oct
   return new OctError('busy', `A session queues at most ${LIMITS.queuedTurns} messages; try again later.`);
 }
 
-/** It would fail the turn, and use up the message's id. */
-function configFault({ services }: Chat): unknown {
+/** A wrong config or a missing login would fail the turn, and use up the message's id. */
+function launchFault({ agent, record }: Chat, env: Environment | undefined): unknown {
   try {
-    services.config();
+    agent.plan(record, env);
     return undefined;
   } catch (error) {
-    return error;
+    return hasCode(error, 'invalid') ? error : undefined;
   }
 }

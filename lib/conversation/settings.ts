@@ -5,8 +5,9 @@ import { userHome } from '../config/paths.js';
 import { OctError } from '../protocol/errors.js';
 import type { Environment, SessionSettings } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
+import { accountOf } from './account.js';
 import { inheritedEnvironment } from './environment.js';
-import { defaultEngine, engineConfig, locate } from './installation.js';
+import { checkPermissions, defaultEngine, engineConfig, locate } from './installation.js';
 import type { Services } from './services.js';
 
 export function newSession(services: Services, settings: SessionSettings, env: Environment | undefined): SessionRecord {
@@ -52,20 +53,23 @@ export function checkSettings(
   if (recall !== undefined) fields.recall = recall;
   if (secrets !== undefined) fields.secrets = Object.keys(services.vault.environment(secrets));
   if (engine !== undefined) {
-    const found = locate(
-      engineConfig(services.config(), engine),
-      inheritedEnvironment(services.vault, env),
-      services.paths.home,
-    );
+    const config = engineConfig(services.config(), engine);
+    const inherited = inheritedEnvironment(services.vault, env);
+    const found = locate(config, inherited, services.paths.home);
     const recorded = record.installations[engine];
     // A saved conversation stays in its home, and a bare environment must not undo a finding.
     const installation = recorded && !found.executable ? recorded : { ...found, home: recorded?.home ?? found.home };
+    const account = env ? accountOf(config, installation, inherited) : recorded?.account;
     fields.engine = engine;
-    fields.installations = { ...record.installations, [engine]: installation };
+    fields.installations = { ...record.installations, [engine]: { ...installation, account } };
     // One engine's model means nothing to another.
-    if (engine !== record.engine) fields.model = null;
+    if (engine !== record.engine) fields.model = fields.runningModel = null;
   }
   if (model !== undefined) fields.model = checkModel(model);
+  const next = { ...record, ...fields };
+  if (next.model !== record.model) fields.runningModel = null;
+  if (model !== undefined || next.engine !== record.engine) fields.keepsModel = undefined;
+  if (engine !== undefined || permissions !== undefined) checkPermissions(services.config(), next);
   return fields;
 }
 

@@ -1,13 +1,14 @@
+import { basename } from 'node:path';
 import type { Saved } from '../protocol/events.js';
-import type { VendorConversation } from '../protocol/sessions.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SavedConversation, SessionRecord } from '../store/session-record.js';
 import { statOf } from '../transcripts/catalog.js';
-import { findConversations } from '../transcripts/conversations.js';
 import { readContext, readMessages } from '../transcripts/messages.js';
 import { recordContext } from './context-gauge.js';
+import { locateTranscript } from './locate-transcript.js';
 import { titleOf } from './message.js';
+import { lostTurnsNotice } from './receipts.js';
 import { afterCompaction, withConversation } from './record-updates.js';
 import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
@@ -31,6 +32,7 @@ export async function importFromTerminal(services: Services, session: SessionRec
   const found = await locateTranscript(saved);
   if (!found) return imported;
   const { conversation, read } = found;
+  await noteReplacement(services, session, read);
   const offset = read.path === saved.read?.path && read.bytes >= saved.read.bytes ? saved.read.bytes : 0;
   const from = offset > 0 ? { path: read.path, offset } : undefined;
 
@@ -38,11 +40,12 @@ export async function importFromTerminal(services: Services, session: SessionRec
   let wasCaughtUp: boolean | undefined;
   const save = async (entries: NewEvent[], progress: Partial<SavedConversation> = {}): Promise<void> => {
     // A cursor that is behind stays there, or what another engine said in between would never reach this one.
-    const caughtUp = (wasCaughtUp ??= (await events.dialogue(session.id, saved.cursor, 1)).events.length === 0);
+    const { cursor = 0 } = journal.get(session.id).record.conversations[session.engine] ?? {};
+    const caughtUp = (wasCaughtUp ??= (await events.dialogue(session.id, cursor, 1)).events.length === 0);
     const added = await journal.commit({
       session: session.id,
       generation: session.generation,
-      events: entries.map((entry) => scrubEvent(services.vault.scrubber, entry)),
+      events: entries.map((entry) => scrubEvent(services.vault.certainScrubber, entry)),
       update: (record, _seq, fresh) => {
         const next = afterEntries(record, session.engine, fresh, caughtUp);
         return { ...next, ...withConversation(next, session.engine, progress) };
@@ -79,6 +82,18 @@ export async function importFromTerminal(services: Services, session: SessionRec
   const window = context?.window ?? saved.window;
   if (context && window) await recordContext(new Scribe(services, session), session.engine, context.tokens, window);
   return imported;
+}
+
+/** Receipts cover only oct's own recent turns, in the file that they were written to. */
+async function noteReplacement(services: Services, session: SessionRecord, { path, bytes }: Reading): Promise<void> {
+  const { engine } = session;
+  const { read: before, receipts = [] } = session.conversations[engine]!;
+  const scribe = new Scribe(services, session);
+  if (before && basename(before.path, '.zst') !== basename(path, '.zst')) {
+    await scribe.write([], (record) => withConversation(record, engine, { receipts: [] }));
+  } else if (before?.path === path && bytes < before.bytes && receipts.length === 0) {
+    await scribe.write([lostTurnsNotice(engine)], (record) => withConversation(record, engine, { cursor: 0 }));
+  }
 }
 
 function afterEntries(record: SessionRecord, engine: string, entries: Saved[], caughtUp: boolean): SessionRecord {
@@ -121,14 +136,4 @@ function saveReading(
     generation,
     update: (record) => withConversation(record, engine, { read }),
   });
-}
-
-async function locateTranscript({
-  id,
-  vendor,
-  home,
-}: SavedConversation): Promise<{ conversation: VendorConversation; read: Reading } | undefined> {
-  const [conversation] = await findConversations([{ vendor, path: home }], id);
-  const bytes = conversation && statOf(conversation.path)?.size;
-  return conversation && bytes !== undefined ? { conversation, read: { path: conversation.path, bytes } } : undefined;
 }

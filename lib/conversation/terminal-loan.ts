@@ -4,7 +4,8 @@ import { OctError } from '../protocol/errors.js';
 import type { Result } from '../protocol/methods.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { Chat } from './chat.js';
-import { planLaunch } from './plan.js';
+import { recordLaunch } from './plan.js';
+import { Scribe } from './scribe.js';
 import { importFromTerminal } from './terminal-import.js';
 import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
 
@@ -15,7 +16,8 @@ export async function lendToTerminal(
   borrowerGone: AbortSignal,
 ): Promise<{ program: Result<'session.resume'>; returned: Promise<number> }> {
   const { services, record } = chat;
-  const { installation, engine, env, model } = planLaunch(services, record, callerEnv);
+  const plan = chat.agent.plan(record, callerEnv);
+  const { installation, engine, env, overrides, model } = plan;
   const { vendor } = engineFor(engine.protocol);
   const conversation = record.conversations[record.engine];
   if (!vendor || !conversation) {
@@ -40,6 +42,16 @@ export async function lendToTerminal(
     return returned;
   };
   await lent;
-  const args = [...(engine.args ?? []), ...vendor.resumeArguments(conversation.id, model)];
+  chat.agent.rememberEnvironment(plan.account.env);
+  recordLaunch(new Scribe(services, record), plan);
+  const { args, release } = vendor.resume?.({
+    config: engine,
+    cwd: record.cwd,
+    env,
+    overrides,
+    model,
+    conversation: conversation.id,
+  }) ?? { args: [...(engine.args ?? []), ...vendor.resumeArguments!(conversation.id, model)], release: () => {} };
+  void returned.then(release, release);
   return { program: { command: installation.executable!.file, args, cwd: record.cwd, env }, returned };
 }

@@ -35,7 +35,7 @@ interface QueueOwner {
  */
 export class TurnQueue {
   readonly #owner: QueueOwner;
-  readonly #waiting = new Map<string, TurnRequest & { offered?: boolean }>();
+  readonly #waiting = new Map<string, TurnRequest & { offered?: boolean; held?: boolean }>();
   readonly #running = new Set<Turn>();
 
   constructor(owner: QueueOwner) {
@@ -62,10 +62,17 @@ export class TurnQueue {
   }
 
   /** Takes a turn out of the queue, if it is still there. */
-  withdraw(id: string): TurnIdentity | undefined {
+  withdraw(id: string): Message | undefined {
     const request = this.#waiting.get(id);
     this.#waiting.delete(id);
-    return request && { id, message: request.message.id };
+    return request?.message;
+  }
+
+  /** Keeps the waiting steers from starting turns of their own, and returns their ids. The caller withdraws them. */
+  holdSteers(): string[] {
+    const steers = [...this.#waiting].filter(([, { steer }]) => steer);
+    for (const [, request] of steers) request.held = true;
+    return steers.map(([id]) => id);
   }
 
   /** True if only stopping what runs can keep this turn from the agent. */
@@ -94,7 +101,7 @@ export class TurnQueue {
     // A vendor that was offered this steer may be at work on it already, which is not a terminal's doing.
     if (waited && !request.offered && this.#running.size === 0) await this.#owner.beforeTurn();
 
-    const identity = this.withdraw(id);
+    const identity = request.held ? undefined : this.#claim(id);
     const stored = journal.sessions.get(sessionId);
     if (!identity || !stored?.open.has(id)) return;
     const turn = this.#open(stored.record, identity);
@@ -108,6 +115,11 @@ export class TurnQueue {
     if (!turn.signal.aborted) await this.#owner.afterTurn(request.env);
   }
 
+  #claim(id: string): TurnIdentity | undefined {
+    const message = this.withdraw(id);
+    return message && { id, message: message.id };
+  }
+
   async #settle(turn: Turn): Promise<void> {
     const { services, agent } = this.#owner;
     const { state, hadConversation } = await turn.ended;
@@ -118,7 +130,7 @@ export class TurnQueue {
 
   #open(session: SessionRecord, identity: TurnIdentity): Turn {
     const turn = new Turn(this.#owner.services, session, identity, {
-      claimSteer: (id) => this.withdraw(id),
+      claimSteer: (id) => this.#claim(id),
       onEnding: (ending) => {
         this.#running.delete(ending);
         this.#owner.onTurnEnding();
@@ -130,7 +142,8 @@ export class TurnQueue {
 
   #offerSteers(): void {
     for (const [id, request] of this.#waiting) {
-      if (request.steer) request.offered ||= this.#owner.agent.steer({ id, text: request.message.text });
+      if (request.steer && !request.held)
+        request.offered ||= this.#owner.agent.steer({ id, text: request.message.text });
     }
   }
 

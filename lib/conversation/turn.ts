@@ -2,6 +2,7 @@ import type { EngineEvent, EventOf, Outcome } from '../engines/engine.js';
 import type { Compaction, Message, TokenUsage, Turn as TurnEvent } from '../protocol/events.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SessionRecord } from '../store/session-record.js';
+import { withLoginRemedy } from './account.js';
 import { newCompaction, systemMessage } from './new-events.js';
 import { afterCompaction, ownUntilNow, withConversation } from './record-updates.js';
 import { Reply } from './reply.js';
@@ -41,6 +42,8 @@ export class Turn {
   #blocked = false;
   /** Where the cursor stood before the vendor took the message. */
   #cursorBefore: number | undefined;
+  /** Those of the turn's message and of the latest record after it are kept. */
+  readonly #receipts: string[] = [];
   #markEnded: ((written: Promise<Ending>) => void) | undefined;
 
   constructor(services: Services, session: SessionRecord, identity: TurnIdentity, owner: TurnOwner) {
@@ -78,6 +81,8 @@ export class Turn {
         return this.#acknowledge(event.id);
       case 'input_blocked':
         return event.id === this.id ? this.#block(event) : this.#blockSteer(event);
+      case 'receipt':
+        return this.#noteReceipt(event.id);
       case 'delta':
         return this.reply.addDelta(event);
       case 'text':
@@ -115,6 +120,7 @@ export class Turn {
     const ending = { type: 'turn', state, error, answer: answer?.id } as const;
     const events: (NewEvent | undefined)[] = [
       answer ?? (last && { ...last, progress: true }),
+      state === 'done' ? undefined : this.reply.unfinished(),
       this.#compaction && { ...this.#compaction, state: 'failed', error: error ?? 'The turn ended first.' },
       usage && { type: 'usage', purpose: 'turn', engine, turn: this.id, ...usage },
       { ...ending, ...this.#identity, ...(this.#blocked && { blocked: true }) },
@@ -125,7 +131,7 @@ export class Turn {
     const written = this.scribe.write(
       events.filter((event) => event !== undefined),
       (record, seq, saved) => {
-        const cursor = saved.find(({ type }) => type === 'message')?.seq ?? seq;
+        const cursor = saved.findLast(({ type }) => type === 'message')?.seq ?? seq;
         const marks = hadConversation && ownUntilNow(record, engine, this.#seen ? cursor : undefined);
         return { updated: new Date().toISOString(), ...marks };
       },
@@ -135,7 +141,8 @@ export class Turn {
 
   /** An engine that was ended on request reports that as a failure. */
   #settle(outcome: Outcome): Outcome {
-    if (!this.signal.aborted || outcome.state === 'done') return outcome;
+    if (outcome.state === 'done') return outcome;
+    if (!this.signal.aborted) return { ...outcome, error: outcome.error && withLoginRemedy(outcome.error) };
     return { state: 'stopped', error: typeof this.signal.reason === 'string' ? this.signal.reason : undefined };
   }
 
@@ -163,9 +170,27 @@ export class Turn {
     );
   }
 
+  #noteReceipt(id: string): void {
+    if (this.#blocked) return;
+    const replaced = this.#receipts.splice(1, 1, id);
+    this.#updateReceipts(replaced, [id]);
+  }
+
+  #updateReceipts(removed: string[], added: string[]): void {
+    const { engine } = this.session;
+    const bytes = this.session.conversations[engine]?.read?.bytes ?? 0;
+    void this.scribe.write([], (record) => {
+      const { receipts = [], cursor = 0 } = record.conversations[engine] ?? {};
+      const kept = receipts.filter(({ id }) => !removed.includes(id));
+      const fresh = added.map((id) => ({ id, cursor: this.#cursorBefore ?? cursor, bytes }));
+      return withConversation(record, engine, { receipts: [...kept, ...fresh] });
+    });
+  }
+
   /** What the message was to catch the vendor up on went with it, and is due again. */
   #block({ kept }: EventOf<'input_blocked'>): void {
     this.#blocked = true;
+    this.#updateReceipts(this.#receipts, []);
     if (kept || !this.#seen) return;
     this.#seen = false;
     void this.scribe.write([], (record) =>
@@ -177,6 +202,7 @@ export class Turn {
   #blockSteer({ id, reason: error }: EventOf<'input_blocked'>): void {
     const steer = this.#steers.get(id) ?? this.#owner.claimSteer(id);
     this.#steers.delete(id);
+    this.#updateReceipts(this.#receipts.splice(1), []);
     if (steer) void this.scribe.write([{ type: 'turn', ...steer, state: 'failed', error, blocked: true }]);
   }
 

@@ -5,8 +5,18 @@ import type { StoredSession } from '../store/draft.js';
 
 const TITLE_CHARACTERS = 80;
 
+/** What only the running daemon knows of a session. */
+interface LiveState {
+  inTerminal: boolean;
+  alwaysAllowed: string[];
+}
+
 /** A session as clients see it. */
-export function viewSession({ record, open }: StoredSession, scrubber: Scrubber, inTerminal: boolean): Session {
+export function viewSession(
+  { record, open }: StoredSession,
+  scrubber: Scrubber,
+  { inTerminal, alwaysAllowed }: LiveState,
+): Session {
   const { id, name, cwd, engine, model, permissions, secrets, generation, created, updated } = record;
   const saved = record.conversations[engine];
   return {
@@ -18,7 +28,7 @@ export function viewSession({ record, open }: StoredSession, scrubber: Scrubber,
     model,
     runningModel: record.runningModel,
     permissions,
-    alwaysAllowed: [],
+    alwaysAllowed: alwaysAllowed.map((phrase) => scrubber.scrub(phrase)),
     recall: record.recall,
     secrets,
     pins: record.pins.map((pin) => scrubber.scrub(pin)),

@@ -15,7 +15,11 @@ export interface Launch {
   cwd: string;
   /** The whole environment of the process. */
   env: Environment;
+  /** The part of `env` that the user gave this engine or session. It wins over the vendor's own settings. */
+  overrides: Environment;
   model: string | undefined;
+  /** With no `model`, stay on the conversation's last one, and do not go back to the default. */
+  keepsModel?: boolean;
   permissions: Permissions;
   /** The vendor conversation to resume; without one, a new one starts. */
   conversation: string | undefined;
@@ -31,6 +35,8 @@ export interface Launch {
   /** What the agent must read, exactly once, after each compaction. */
   note(): string;
 }
+
+export type Resume = Pick<Launch, 'config' | 'cwd' | 'env' | 'overrides' | 'model'> & { conversation: string };
 
 export interface Input {
   /** A UUID. */
@@ -103,7 +109,7 @@ export interface EngineProcess {
   answer(approval: string, answer: Answer): void;
   /** Ends the running turn, and drops every steer that the model has not seen. Its commands may run until `close`. */
   interrupt(): void;
-  /** Ends the process and all its descendants, by force after a deadline. Resolves after `exited`. */
+  /** Ends the process, by force after a deadline, and whatever a stopped turn started. Resolves after `exited`. */
   close(): Promise<void>;
 }
 
@@ -115,6 +121,8 @@ export interface Engine {
     /** The id of the `receipt` event that announced this record of its transcript, if one could have. */
     receiptIn?(record: Json): string | undefined;
     /** The arguments that open a conversation in the vendor's own terminal UI. */
-    resumeArguments(conversation: string, model: string | undefined): string[];
+    resumeArguments?(conversation: string, model: string | undefined): string[];
+    /** The arguments that open a conversation in the vendor's terminal UI. Call `release` once that has ended. */
+    resume?(resume: Resume): { args: string[]; release: () => void };
   };
 }

@@ -17,6 +17,8 @@ export interface Message {
   stage?: string;
   percent?: number;
   attachments?: Attachment[];
+  /** SHA-256 of the attachments' bytes, one file after another. */
+  attachmentsHash?: string;
 }
 
 export type FinalTurnState = 'done' | 'failed' | 'stopped';

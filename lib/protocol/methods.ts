@@ -110,6 +110,8 @@ interface Method<Params, Result = Nothing> {
 export interface Methods {
   /** The first request of a connection. `only` narrows the owner's key to one conversation's rights. */
   hello: Method<Caller & { key?: string; only?: string }, Build & { session?: string }>;
+  /** Shows a client that the daemon still answers. */
+  ping: Method<Nothing>;
   'daemon.status': Method<Nothing, DaemonStatus>;
   'daemon.stop': Method<{ ifIdle?: boolean }>;
   'engine.list': Method<Nothing, { engines: EngineSummary[] }>;

@@ -18,12 +18,13 @@ export function oneLine(text: string, length = Infinity): string {
 }
 
 /** What is approved must read as it runs, so characters that hide or reorder text are spelled out, not dropped. */
-export function revealed({ summary, question, command, diff, ...rest }: ApprovalRequest): ApprovalRequest {
+export function revealed({ summary, question, command, diff, always, ...rest }: ApprovalRequest): ApprovalRequest {
   return {
     ...rest,
     summary: spellOut(summary),
     question: question && spellOut(question),
     command: command && spellOut(command),
+    always: always && spellOut(always),
     diff: diff && spellOut(diff.replaceAll('\r\n', '\n')),
   };
 }

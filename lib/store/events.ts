@@ -39,6 +39,11 @@ export class EventLog {
     return this.#matching(`type = 'message'`, session, page);
   }
 
+  /** Every saved event of a session, oldest first, including those from before a clear. */
+  all(session: string, after: number): Promise<Page<Saved>> {
+    return this.#matching<EventBody>('true', session, { after, limit: REPLAY_EVENTS }, '0');
+  }
+
   async lastSummary(session: string): Promise<string | undefined> {
     const condition = `type = 'compaction' AND body->>'summary' IS NOT NULL`;
     return (await this.#matching<Compaction>(condition, session, { limit: 1 })).events[0]?.summary;

@@ -38,6 +38,12 @@ const MIGRATIONS: string[][] = [
        analysis TEXT
      ) STRICT`,
   ],
+  [
+    `UPDATE sessions SET record = json_insert(record, '$.recall', 'session', '$.runningModel', NULL)`,
+    // Only an adopted session has events that are older than itself.
+    `UPDATE sessions SET record = json_insert(record, '$.keepsModel', json('true'))
+     WHERE (SELECT time FROM events WHERE session = sessions.id ORDER BY seq LIMIT 1) < record->>'created'`,
+  ],
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -6,6 +6,14 @@ interface ConversationRef {
   home: string;
 }
 
+/** A record that the vendor was to save during a turn. */
+export interface Receipt {
+  id: string;
+  /** The cursor, and the size of the transcript, before that turn. */
+  cursor: number;
+  bytes: number;
+}
+
 export interface SavedConversation extends ConversationRef {
   fingerprint: string;
   /** The `seq` of the last part of the dialogue that the vendor has seen. */
@@ -14,6 +22,8 @@ export interface SavedConversation extends ConversationRef {
   synced: string;
   /** How much of its transcript needs no second look. */
   read?: { path: string; bytes: number };
+  /** Records that its transcript should hold, oldest first. */
+  receipts?: Receipt[];
   /** The size of its context window, as last reported. Claude's transcripts do not say. */
   window?: number;
   /** The cursor at the last compaction. */
@@ -29,6 +39,8 @@ export interface Installation {
   path: string;
   /** `named` says that a variable chose the home: a vendor may treat that differently from its default. */
   home?: { vendor?: Vendor; path: string; named: boolean };
+  /** A hash of each login variable that the engine last ran with. */
+  account?: Record<string, string>;
 }
 
 /** A summary that stands for the dialogue up to and including `through`. */
@@ -47,6 +59,8 @@ export interface SessionRecord extends Omit<Session, 'state' | 'contextPercent' 
   /** Every vendor conversation that it has ever used, oldest first. A clear keeps these, for recall. */
   used: ConversationRef[];
   checkpoint?: Checkpoint;
+  /** It was adopted, and stays on its conversation's model until the user chooses one. */
+  keepsModel?: boolean;
   /** The highest context warning given since the last compaction. */
   warnedAt?: number;
   /** Sessions that this one's key may search. */

@@ -39,16 +39,51 @@ const steers = new Set<string>();
 const delivered: string[] = [];
 const seen: any[] = [];
 
+/** By vendor conversation, the messages whose turns were answered. */
+const answered = new Map<string, string[]>();
+const forgotten: string[] = [];
+const copies = new Map<string, Buffer>();
+let harmed = 0;
+
+/** What may befall a transcript while its vendor runs. */
+const HARMS: ((file: string) => void)[] = [
+  (file) => fs.rmSync(file),
+  (file) => fs.writeFileSync(file, copies.get(file) ?? ''),
+  (file) => fs.truncateSync(file, Math.max(0, fs.statSync(file).size - 700)),
+  (file) =>
+    fs.writeFileSync(
+      file,
+      fs.readFileSync(file).fill(0, Math.max(0, fs.statSync(file).size - 900), fs.statSync(file).size - 1),
+    ),
+];
+
+function harmSometimes(file: string) {
+  const fate = running ? harm.below(16) : Infinity;
+  if (fate === HARMS.length) copies.set(file, fs.readFileSync(file));
+  if (fate >= HARMS.length) return;
+  HARMS[fate]!(file);
+  harmed++;
+}
+
+const harm = generator(5);
 const vendor = generator(0);
 agent.onTurn = async (turn) => {
   if (turn.isCompaction) return turn.compact('Summary.').finish();
-  delivered.push(turn.text.replace(/^<oct-catch-up>[^]*<\/oct-catch-up>\s*/, '').split('\n')[0]!);
+  const message = turn.text.replace(/^<oct-catch-up>[^]*<\/oct-catch-up>\s*/, '').split('\n')[0]!;
+  delivered.push(message);
+  const { conversation, context, transcript } = turn.process;
+  const known = new Set(context.join('\n').split('\n'));
+  const earlier = answered.get(conversation) ?? [];
+  forgotten.push(...earlier.filter((text) => !known.has(text)));
   const fate = running ? vendor.below(12) : Infinity;
   turn.stream('Work').say('Working.').startTool('make');
   if (fate === 0) return isAlive(turn.process.pid) && process.kill(turn.process.pid, 'SIGKILL');
   if (fate < 6) await sleep(vendor.below(80));
   if (turn.process.turn !== turn) return;
-  turn.endTool().finish('Done.');
+  turn.endTool().say('Done.');
+  answered.set(conversation, [...earlier, message]);
+  harmSometimes(transcript);
+  turn.finish();
 };
 
 const open = async (door: string) =>
@@ -200,6 +235,9 @@ t.test(`${KILLS} kills of the daemon, seed ${SEED}`, async (t) => {
     'none is run twice',
   );
 
+  t.ok(harmed > 0);
+  t.same(forgotten, [], "the model's next request holds every turn, whatever became of the transcript");
+
   const lasting = events.filter(({ type }) => ['turn', 'compaction'].includes(type));
   const endings = tally(lasting.filter(({ state }) => !['queued', 'running'].includes(state)).map(({ id }) => id));
   t.same(
@@ -220,5 +258,7 @@ t.test(`${KILLS} kills of the daemon, seed ${SEED}`, async (t) => {
     'the subscriber missed none',
   );
   t.notMatch(fs.readFileSync(path.join(sandbox.octHome, 'log'), 'utf8'), /unexpected|crashed/);
-  t.comment(`${acknowledged.size} messages, ${events.length} events, ${agent.processes.length} vendor processes`);
+  t.comment(
+    `${acknowledged.size} messages, ${events.length} events, ${agent.processes.length} vendor processes, ${harmed} harmed transcripts`,
+  );
 });

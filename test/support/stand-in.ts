@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import split2 from 'split2';
+import { parseJson } from '../../lib/protocol/json.js';
 import type { Sandbox } from './sandbox.js';
 import { until } from './wait.js';
 
@@ -54,7 +55,10 @@ export class StandInProcess {
   readonly pid: number;
   readonly conversation: string;
   readonly transcript: string;
+  /** The user messages that its model would be sent: those it resumed with, and all since. */
+  readonly context: string[] = [];
   turn: StandInTurn | undefined;
+  #lastSaved: string | null = null;
   readonly #socket: net.Socket;
   readonly #onTurn: (turn: StandInTurn) => unknown;
   readonly #asked = new Map<string, (response: any) => void>();
@@ -67,6 +71,19 @@ export class StandInProcess {
     const home = this.env.CLAUDE_CONFIG_DIR ?? path.join(this.env.HOME!, '.claude');
     this.transcript = path.join(home, 'projects', this.cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${this.conversation}.jsonl`);
     fs.mkdirSync(path.dirname(this.transcript), { recursive: true });
+    this.#resume();
+  }
+
+  /** As Claude Code does, it follows the parents of the last record, and knows nothing from before a missing one. */
+  #resume() {
+    const lines = fs.existsSync(this.transcript) ? fs.readFileSync(this.transcript, 'utf8').split('\n') : [];
+    const records = lines.map((line): any => parseJson(line)).filter((record) => record?.uuid);
+    const byId = new Map(records.map((record) => [record.uuid, record]));
+    this.#lastSaved = records.at(-1)?.uuid ?? null;
+    for (let record = records.at(-1); record; record = byId.get(record.parentUuid)) {
+      const text = record.attachment?.prompt ?? record.message?.content;
+      if (typeof text === 'string') this.context.unshift(text);
+    }
   }
 
   write(record: object) {
@@ -81,7 +98,9 @@ export class StandInProcess {
       sessionId: this.conversation,
       cwd: this.cwd,
     };
-    fs.appendFileSync(this.transcript, `${JSON.stringify({ ...common, isSidechain: false, ...record })}\n`);
+    const saved = { ...common, parentUuid: this.#lastSaved, isSidechain: false, ...record };
+    this.#lastSaved = saved.uuid;
+    fs.appendFileSync(this.transcript, `${JSON.stringify(saved)}\n`);
   }
 
   ask(request: object) {
@@ -116,6 +135,7 @@ export class StandInProcess {
     if (record.uuid) {
       this.write({ type: 'command_lifecycle', command_uuid: record.uuid, state: 'started' });
       this.save({ type: 'user', uuid: record.uuid, message: record.message });
+      this.context.push(record.message.content);
     }
     const turn = this.startTurn(record.message.content);
     turn.isCompaction = !record.uuid;
@@ -163,8 +183,12 @@ export class StandInTurn {
 
   endTool(output = '', { failed = false } = {}) {
     this.#message('user', { type: 'tool_result', tool_use_id: this.#tool, content: output, is_error: failed });
-    for (const { uuid } of this.steers.splice(0))
+    for (const { uuid, text: prompt } of this.steers.splice(0)) {
+      const attachment = { type: 'queued_command', commandMode: 'prompt', source_uuid: uuid, prompt };
+      this.process.save({ type: 'attachment', attachment });
+      this.process.context.push(prompt);
       this.#write({ type: 'command_lifecycle', command_uuid: uuid, state: 'started' });
+    }
     return this;
   }
 

@@ -71,7 +71,7 @@ await forEachVendor('a change of model or engine keeps the context', async (t, r
   t.equal((await rig.show()).conversation.id, before.id);
 });
 
-await forEachVendor('a steer is never lost', async (t, rig) => {
+await forEachVendor('a steer reaches the model once, unless a stop withdraws it', async (t, rig) => {
   const { box, model } = rig;
   const steer = (text: string) => rig.send('--steer', '--no-wait', text);
   await rig.create('--permissions', 'full');
@@ -101,9 +101,9 @@ await forEachVendor('a steer is never lost', async (t, rig) => {
   await rig.approval();
   await steer('Try the other branch.');
   await rig.session('stop');
-  t.equal((await rig.endings(6))[4], 'stopped');
+  t.same((await rig.endings(6)).slice(4), ['stopped', 'stopped']);
   await rig.send('Go on.');
-  t.equal(occurrences(model.last, 'Try the other branch.'), 1, 'even to a stop');
+  t.equal(occurrences(model.last, 'Try the other branch.'), 0, 'a stop withdraws it');
 });
 
 await forEachVendor('a stop ends the running command, and keeps the conversation', async (t, rig) => {

@@ -7,9 +7,9 @@ import { statelessEngine } from '../stateless.js';
 const SPEAKERS: Record<Role, string> = { user: 'User', assistant: 'Assistant', system: 'System' };
 
 /** Any program: the prompt on stdin, and all of stdout is the answer once it exits. */
-export const commandEngine = statelessEngine(async (launch, input, _emit, signal) => {
+export const commandEngine = statelessEngine(async (launch, input, emit, signal) => {
   const env = { ...launch.env, ...(launch.model && { OCT_MODEL: launch.model }) };
-  const child = startChild({ ...launch, env }, launch.config.args ?? []);
+  const child = startChild({ ...launch, env }, launch.config.args ?? [], emit, { oneTurn: true });
   const kill = (): void => child.kill();
   const chunks: Buffer[] = [];
   let bytes = 0;

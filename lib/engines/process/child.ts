@@ -3,15 +3,20 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { execa, type Result } from 'execa';
 import { MARK_VARIABLE } from '../../config/engine-mark.js';
 import { launcherPath } from '../../config/installation.js';
-import type { Launch } from '../engine.js';
-import { endFamily, familyOf, type Family } from './family.js';
+import type { Emit, Launch } from '../engine.js';
+import { ticksNow } from './process-table.js';
+import { endTree, findSuspended, type ProcessTree } from './process-tree.js';
 
 interface Child {
   stdin: Writable;
   stdout: Readable;
-  /** Resolves once it and its descendants are gone and its output is read: with what went wrong, if anything did. */
+  /** Resolves once it and its process tree are gone and its output is read: with what went wrong, if anything did. */
   ended: Promise<string | undefined>;
-  /** Ends it and its descendants. */
+  /** From now on, the programs that it detaches end with it. */
+  beginTurn(): void;
+  /** The programs that it has detached so far keep running after it. */
+  finishTurn(): void;
+  /** Ends it and its process tree. */
   kill(): void;
 }
 
@@ -19,11 +24,16 @@ type Target = Pick<Launch, 'executable' | 'cwd' | 'env'>;
 
 const STDERR_CHARACTERS = 2000;
 const DRAIN_MS = 1000;
+const SUSPENSION_CHECK_MS = 5000;
 const DETACHED = { detached: true, extendEnv: false, buffer: false, reject: false } as const;
 
-/** Starts an engine's program so that nothing of it outlives it, or the daemon. */
-export function startChild(target: Target, args: string[]): Child {
+/**
+ * Starts an engine's program so that it cannot outlive the daemon. A program that serves `oneTurn` begins it at once,
+ * and finishes it by exiting.
+ */
+export function startChild(target: Target, args: string[], emit: Emit, { oneTurn = false } = {}): Child {
   const mark = randomUUID();
+  const started = ticksNow();
   const env = { ...target.env, [MARK_VARIABLE]: mark };
   let subprocess;
   try {
@@ -34,37 +44,73 @@ export function startChild(target: Target, args: string[]): Child {
   if (subprocess.pid === undefined) return unstarted(target, subprocess);
 
   const { stdin, stdout, stderr } = subprocess;
-  const family = familyOf(subprocess.pid, mark);
-  const dismissGuard = postGuard(family);
+  const tree: ProcessTree = { leader: subprocess.pid, mark };
+  const guard = postGuard(tree);
+  let stopWatching = (): void => {};
+  const setTurn = (turnStarted: number | undefined): void => {
+    tree.turnStarted = turnStarted;
+    guard.update();
+    stopWatching();
+    if (turnStarted !== undefined) stopWatching = watchForSuspension(target, tree, emit);
+  };
+  if (oneTurn) setTurn(started);
   let lastWords = '';
   stderr.setEncoding('utf8').on('data', (text: string) => (lastWords = tail(lastWords + text)));
   stdin.on('error', () => {});
 
-  let ending: Promise<void> | undefined;
-  const end = (): Promise<void> => (ending ??= endFamily(family).catch(() => void subprocess.kill('SIGKILL')));
+  let ending: Promise<unknown> | undefined;
+  const end = (): Promise<unknown> => (ending ??= endTree(tree).catch(() => void subprocess.kill('SIGKILL')));
   const ended = new Promise((resolve) => subprocess.once('exit', resolve)).then(async () => {
-    await end();
-    dismissGuard();
-    // Something that could not be ended may still hold the pipes.
+    stopWatching();
+    await (oneTurn && subprocess.signalCode === null ? ending : end());
+    guard.dismiss();
+    // A program that was left running may still hold the pipes.
     const drain = setTimeout(() => [stdin, stdout, stderr].forEach((pipe) => pipe.destroy()), DRAIN_MS);
     const result = await subprocess;
     clearTimeout(drain);
     return describeExit(target, result, lastWords.trim());
   });
-  return { stdin, stdout, ended, kill: () => void end() };
+  return {
+    stdin,
+    stdout,
+    ended,
+    beginTurn: () => setTurn(ticksNow()),
+    finishTurn: () => setTurn(undefined),
+    kill: () => void end(),
+  };
 }
 
-/** A shell that costs next to nothing while it waits. Its pipe closes with no line only if the daemon has died. */
-function postGuard(family: Family): () => void {
-  const script = 'read -r dismissed || "$@" || kill -s TERM -- "-$0"';
-  const reaper = [process.execPath, launcherPath, 'reaper', JSON.stringify(family)];
-  const guard = execa('/bin/sh', ['-c', script, String(family.leader), ...reaper], {
+/**
+ * A shell that costs next to nothing while it waits. Each line on its pipe is the tree as it now stands, and an empty
+ * line dismisses it. If the pipe closes first, the daemon has died.
+ */
+function postGuard(tree: ProcessTree): { update(): void; dismiss(): void } {
+  const script =
+    'while read -r line; do [ -n "$line" ] || exit 0; tree=$line; done; "$@" "$tree" || kill -s TERM -- "-$0"';
+  const { stdin } = execa('/bin/sh', ['-c', script, String(tree.leader), process.execPath, launcherPath, 'reaper'], {
     ...DETACHED,
     cwd: '/',
     env: { HOME: process.env.HOME, XDG_CACHE_HOME: process.env.XDG_CACHE_HOME },
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  return () => guard.stdin.end('\n');
+  const update = (): void => {
+    if (stdin.writable) stdin.write(`${JSON.stringify(tree)}\n`);
+  };
+  update();
+  return { update, dismiss: () => stdin.end('\n') };
+}
+
+/** A suspended engine is as silent as one that thinks, so the user is told. Returns a function that ends the watch. */
+function watchForSuspension({ executable }: Target, tree: ProcessTree, emit: Emit): () => void {
+  let reported: number | undefined;
+  const check = async (): Promise<void> => {
+    const pid = await findSuspended(tree);
+    const text = `${executable} is suspended, so the turn cannot go on; run "kill -CONT ${pid}", or stop the turn.`;
+    if (pid !== undefined && pid !== reported) emit({ type: 'notice', text });
+    reported = pid;
+  };
+  const timer = setInterval(() => void check(), SUSPENSION_CHECK_MS).unref();
+  return () => clearInterval(timer);
 }
 
 /** Cut between words: the scrubber would not know half a secret. */
@@ -88,5 +134,12 @@ function unstarted({ executable }: Target, failure: Promise<unknown>): Child {
     const cause = code === 'ENOENT' ? 'was not found' : `could not be started (${code})`;
     return `${executable} ${cause}; install it, or correct the engine's "command" in config.json.`;
   });
-  return { stdin: new PassThrough().resume(), stdout: new PassThrough().end(), ended, kill: () => {} };
+  return {
+    stdin: new PassThrough().resume(),
+    stdout: new PassThrough().end(),
+    ended,
+    beginTurn() {},
+    finishTurn() {},
+    kill() {},
+  };
 }

@@ -1,4 +1,4 @@
 // The program that a guard runs once its daemon is gone.
-import { endFamily, type Family } from './family.js';
+import { endTree, type ProcessTree } from './process-tree.js';
 
-void endFamily(JSON.parse(String(process.argv[2])) as Family);
+void endTree(JSON.parse(String(process.argv[2])) as ProcessTree);

@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MARK_VARIABLE } from '../../config/engine-mark.js';
+import type { DetachedProcess } from '../../protocol/sessions.js';
+import { listProcesses, type ProcessRow } from './process-table.js';
+
+/**
+ * An engine's process and what ends with it. Vendors run commands in process groups of their own, which lose their
+ * parent when the vendor is killed, so a mark in the environment tells where a process came from.
+ */
+export interface ProcessTree {
+  /** It leads a process group. */
+  leader: number;
+  mark: string;
+  /** When the turn began that has not finished, if there is one. All that it started ends too. */
+  turnStarted?: number;
+}
+
+const GRACE_MS = 2000;
+const KILL_MS = 1000;
+const POLL_MS = 20;
+
+/** Programs that earlier turns detached, such as a server or tmux, keep running, and so do their children. */
+export function endTree({ leader, mark, turnStarted = Infinity }: ProcessTree): Promise<boolean> {
+  return endProcesses(async (rows) => {
+    const attached = withDescendants(
+      rows,
+      rows.filter(({ group }) => group === leader),
+    );
+    if (turnStarted === Infinity) return attached;
+    const others = rows.filter((row) => !attached.includes(row));
+    const detached = await havingVariable(others, `${MARK_VARIABLE}=${mark}`);
+    const spared = withDescendants(
+      others,
+      detached.filter(({ started }) => started < turnStarted),
+    );
+    const sparedGroups = new Set(spared.map(({ group }) => group));
+    return [...attached, ...detached.filter(({ group }) => !sparedGroups.has(group))];
+  });
+}
+
+/** The process of an engine that has been stopped by a signal such as SIGSTOP. */
+export async function findSuspended({ leader }: ProcessTree): Promise<number | undefined> {
+  return (await listProcesses()).find(({ group, suspended }) => group === leader && suspended)?.pid;
+}
+
+/** The programs that a session's agent left running, without their children. */
+export async function listDetached(session: string): Promise<DetachedProcess[]> {
+  const detached = await findDetached(await listProcesses(), session);
+  const roots = detached.filter(({ parent }) => !detached.some(({ pid }) => pid === parent));
+  return Promise.all(roots.map(async (row) => ({ pid: row.pid, command: await row.command() })));
+}
+
+/** Returns whether there were any. */
+export function endDetached(session: string): Promise<boolean> {
+  return endProcesses((rows) => findDetached(rows, session));
+}
+
+async function findDetached(rows: ProcessRow[], session: string): Promise<ProcessRow[]> {
+  const attached = new Set(
+    withDescendants(
+      rows,
+      rows.filter(({ pid }) => pid === process.pid),
+    ),
+  );
+  const marked = await havingVariable(
+    rows.filter((row) => !attached.has(row)),
+    `${MARK_VARIABLE}=`,
+  );
+  return havingVariable(marked, `OCT_SESSION=${session}`);
+}
+
+/** Asks the chosen processes and their descendants to end, and kills those that are left after a grace period. */
+async function endProcesses(choose: (rows: ProcessRow[]) => Promise<ProcessRow[]>): Promise<boolean> {
+  const deadline = performance.now() + GRACE_MS;
+  const asked = new Set<number>();
+  do {
+    const rows = await listProcesses();
+    // A process that was asked before may have lost its parent since.
+    const left = withDescendants(rows, [...(await choose(rows)), ...rows.filter(({ pid }) => asked.has(pid))]);
+    if (left.length === 0) break;
+    const force = performance.now() > deadline;
+    for (const { pid } of left) {
+      if (force || !asked.has(pid)) signal(pid, force ? 'SIGKILL' : 'SIGTERM');
+      asked.add(pid);
+    }
+    await sleep(POLL_MS);
+  } while (performance.now() < deadline + KILL_MS);
+  return asked.size > 0;
+}
+
+function withDescendants(rows: ProcessRow[], roots: ProcessRow[]): ProcessRow[] {
+  const found = new Set(roots);
+  for (const { pid } of found) for (const row of rows) if (row.parent === pid) found.add(row);
+  return [...found];
+}
+
+async function havingVariable(rows: ProcessRow[], assignment: string): Promise<ProcessRow[]> {
+  const found: ProcessRow[] = [];
+  for (const row of rows) if (await row.hasVariable(assignment)) found.push(row);
+  return found;
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It has ended already, or has become another user's.
+  }
+}
