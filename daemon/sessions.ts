@@ -122,6 +122,7 @@ export class Sessions {
   }
 
   async recover(): Promise<void> {
+    await Promise.allSettled(this.records.filter(({ removing }) => removing).map(({ id }) => this.remove(id)));
     const unfinished = [...this.#services.store.journal.sessions.values()].filter(({ open }) => open.size > 0);
     await Promise.all(unfinished.map(({ record }) => recover(this.chat(record.id))));
   }
@@ -133,8 +134,10 @@ export class Sessions {
 
   async #remove(chat: Chat): Promise<void> {
     const { id } = chat;
+    await this.#services.store.journal.commit({ session: id, update: () => ({ removing: true }) });
     await chat.clear();
     await chat.close();
+    await this.#services.archiver.release(chat.record.used);
     await this.#services.store.journal.remove(id).finally(() => this.#chats.delete(id));
     this.#announced.delete(id);
     this.#services.publish({ type: 'removed', session: id });

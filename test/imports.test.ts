@@ -33,6 +33,7 @@ const ALLOWED: Record<string, string[]> = {
     'transcripts',
     'attachments',
     'agent',
+    'maintenance',
   ],
 };
 

@@ -1,5 +1,6 @@
 import multipart from '@fastify/multipart';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { findUpload } from '../../lib/attachments/find.js';
 import { readStream, type NamedFile } from '../../lib/attachments/limits.js';
 import { isImage, mediaTypeOf } from '../../lib/attachments/media-type.js';
 import { readAttachment } from '../../lib/attachments/storage.js';
@@ -39,7 +40,7 @@ export async function uploadRoutes(app: FastifyInstance, { daemon }: { daemon: D
   app.get<SessionRoute>(ROUTE, async (request, reply) => {
     const { id } = await findChat(callOf(daemon, request, reply), request.params.id);
     const { path } = validate(fileQuery, request.query, 'The query');
-    const attachment = await daemon.store.attachments.find(id, path);
+    const attachment = await findUpload(daemon.store.attachments, daemon.vault.certainScrubber, id, path);
     if (!attachment) throw new OctError('not_found', "That path is not one of this session's uploads.");
     const bytes = await readAttachment(attachment);
     const type = mediaTypeOf(bytes);

@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DAEMON_FLAGS, DAEMON_VARIABLES } from '../config/daemon-process.js';
 import { launcherPath } from '../config/installation.js';
+import { nodePath } from '../config/node-path.js';
 import type { OctPaths } from '../config/paths.js';
 import type { Channel } from '../protocol/channel.js';
 import { OctError, type ErrorRecord } from '../protocol/errors.js';
@@ -34,7 +35,7 @@ export async function startDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Prom
 
 /** The daemon closes descriptor 3 once it listens or has given way, and writes there why it could not start. */
 function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
-  const daemon = spawn(process.execPath, [...DAEMON_FLAGS, launcherPath, 'daemon', '--report'], {
+  const daemon = spawn(nodePath(), [...DAEMON_FLAGS, launcherPath, 'daemon', '--report'], {
     cwd: '/',
     env: { ...bequest(env), ...DAEMON_VARIABLES, OCT_HOME: paths.home, OCT_KEY: undefined },
     detached: true,

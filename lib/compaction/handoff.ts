@@ -51,11 +51,10 @@ export async function handOff(
 }
 
 /** What a successor needs to carry on. It is made from the history alone, so it needs nothing of the old engine. */
-async function composeBrief(
-  { store: { events }, vault }: Services,
-  session: SessionRecord,
-  shareRecall: boolean,
-): Promise<string> {
+async function composeBrief(services: Services, session: SessionRecord, shareRecall: boolean): Promise<string> {
+  const { events } = services.store;
+  const { vault } = services;
+  const digest = await services.digest?.(session, { toolsOnly: true });
   const { messages, cut, summary: checkpoint } = await readUnseen(events, session, 0);
   // Scrubbed before anything is shortened, or part of a secret would get through.
   const scrubbed = (message: Saved<Message>): Saved<Message> => scrubEvent(vault.certainScrubber, message);
@@ -72,6 +71,7 @@ async function composeBrief(
     shareRecall && `You may search its whole record: call the recall tool with "session": "${session.id}".`,
     summary && `Its last summary:\n${shorten(summary, SUMMARY_CHARACTERS)}`,
     requests.length > 0 && `What the user asked earlier:\n${requests.join('\n')}`,
+    digest,
     messages.length > 0 && `Its last messages:\n${quoteDialogue(recent, RECENT_CHARACTERS)}`,
   ]
     .filter(Boolean)

@@ -69,12 +69,16 @@ export class Agent {
   /** The caller holds the session's lock. The listener hears the same ending that is returned. */
   async perform({ plan, purpose, signal, start, listener }: Task): Promise<TurnEnd> {
     this.rememberEnvironment(plan.account.env);
+    let archived = false;
     // Anything may have happened during a wait, so each is followed by a fresh look.
     while (!signal.aborted) {
       if (this.#closing) await this.#closing;
       else if (this.#run?.busy) await this.#run.idle();
       else if (this.#run && !this.serves(plan, purpose)) await this.close();
-      else {
+      else if (!this.#run && !archived) {
+        await this.#services.archiver.protect(plan.installation.home);
+        archived = true;
+      } else {
         const run = (this.#run ??= this.#start(plan, purpose));
         this.#services.pool.wake(this);
         return new Promise((resolve) => {

@@ -27,6 +27,8 @@ export interface Unseen {
   messages: Saved<Message>[];
   /** Whether older messages had to be left out. */
   cut: boolean;
+  /** What the messages do not tell: the files changed, the commands run and their failures. */
+  digest?: string;
 }
 
 /**
@@ -65,12 +67,15 @@ export function roomIn(window: number, message = ''): number {
 }
 
 /** For an engine that keeps no conversation. More than it has `room` for would fail this turn and every later one. */
-export function asEarlier(unseen: Unseen, pins: string[], room: number): NonNullable<Input['earlier']> {
+export function asEarlier(unseen: Unseen, pins: string[], wholeRoom: number): NonNullable<Input['earlier']> {
+  const digest = shorten(unseen.digest ?? '', wholeRoom / 4);
+  const room = wholeRoom - digest.length;
   const fits = lengthOf(unseen) <= room;
   const summary = fits ? unseen.summary : shorten(unseen.summary ?? '', room / 2);
   const said = newestWithin(unseen.messages, fits ? Infinity : room - summary!.length);
   const preface = [
     ...(summary ? [`A summary of the conversation so far:\n${summary}`] : []),
+    ...(digest ? [digest] : []),
     ...describePins(pins),
     ...(unseen.cut || said.length < unseen.messages.length ? [LEFT_OUT] : []),
   ];
@@ -84,6 +89,7 @@ export function asPreface(unseen: Unseen, pins: string[]): string {
     '<oct-catch-up>',
     'This was said earlier in the conversation, without you. It is context only: answer the message that follows it.',
     ...(unseen.summary ? [`<summary>\n${unseen.summary}\n</summary>`] : []),
+    ...(unseen.digest ? [`<digest>\n${unseen.digest}\n</digest>`] : []),
     ...describePins(pins),
     quoteDialogue(unseen, VENDOR_CHARACTERS),
     '</oct-catch-up>\n\n',

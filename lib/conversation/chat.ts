@@ -186,8 +186,8 @@ export class Chat {
   /** A warm process knows nothing of what was said in a terminal, so it has to go. */
   async #catchUpWithTerminal(): Promise<void> {
     try {
-      const { messages, compactions } = await importFromTerminal(this.services, this.record);
-      if (messages + compactions > 0) await this.agent.close();
+      const { messages, compactions, changed } = await importFromTerminal(this.services, this.record);
+      if (messages + compactions > 0 || changed) await this.agent.close();
     } catch (error) {
       this.services.log(`session ${this.id}: its transcript was not read: ${messageOf(error)}`);
     }

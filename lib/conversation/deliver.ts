@@ -4,7 +4,15 @@ import type { Input, Outcome } from '../engines/engine.js';
 import type { Message } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { Agent } from './agent.js';
-import { asEarlier, asPreface, readSinceCheckpoint, readUnseen, roomIn, WITHHELD_PREFACE } from './catch-up.js';
+import {
+  asEarlier,
+  asPreface,
+  readSinceCheckpoint,
+  readUnseen,
+  roomIn,
+  WITHHELD_PREFACE,
+  type Unseen,
+} from './catch-up.js';
 import { systemMessage } from './new-events.js';
 import { recordLaunch, type Plan } from './plan.js';
 import { pruneReceipts, recoverLostTurns } from './receipts.js';
@@ -79,18 +87,20 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, 
 }
 
 async function composeInput(turn: Turn, plan: Plan, messageId: string, text: string, refusals: number): Promise<Input> {
-  const { journal, events } = turn.scribe.services.store;
+  const { services } = turn.scribe;
+  const { journal, events } = services.store;
   const { record } = journal.get(turn.session.id);
+  const withDigest = async (unseen: Unseen): Promise<Unseen> => {
+    if (record.used.length === 0 || (unseen.messages.length === 0 && !unseen.summary)) return unseen;
+    return { ...unseen, digest: await services.digest?.(record, { toolsOnly: !unseen.cut }) };
+  };
   if (!plan.vendor) {
     const room = roomIn(plan.engine.contextWindow ?? Infinity, text);
-    return {
-      id: turn.id,
-      text,
-      earlier: asEarlier(await readSinceCheckpoint(events, record, messageId), record.pins, room),
-    };
+    const unseen = await withDigest(await readSinceCheckpoint(events, record, messageId));
+    return { id: turn.id, text, earlier: asEarlier(unseen, record.pins, room) };
   }
   const cursor = record.conversations[plan.session.engine]?.cursor ?? 0;
-  const catchUp = asPreface(await readUnseen(events, record, cursor, messageId), record.pins);
+  const catchUp = asPreface(await withDigest(await readUnseen(events, record, cursor, messageId)), record.pins);
   return { id: turn.id, text: (catchUp && ([catchUp, WITHHELD_PREFACE][refusals] ?? '')) + text };
 }
 

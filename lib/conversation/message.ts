@@ -1,12 +1,13 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import { findUpload } from '../attachments/find.js';
 import { checkCount, referenceTo } from '../protocol/attachments.js';
 import { OctError } from '../protocol/errors.js';
 import type { Message } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Params } from '../protocol/methods.js';
 import type { Attachment } from '../protocol/sessions.js';
-import type { AttachmentTable } from '../store/attachments.js';
+import type { Services } from './services.js';
 
 /** Longer than any title is shown, so that a secret stored later is still whole when the title is scrubbed. */
 const TITLE_CHARACTERS = 500;
@@ -17,14 +18,14 @@ export function titleOf(text: string): string {
 
 /** A reference must be one of the session's own uploads. */
 export async function resolveReferences(
-  table: AttachmentTable,
+  { store, vault }: Services,
   session: string,
   references: { path: string }[],
 ): Promise<Attachment[]> {
   checkCount(references.length);
   const attachments: Attachment[] = [];
   for (const { path } of references) {
-    const attachment = await table.find(session, path);
+    const attachment = await findUpload(store.attachments, vault.certainScrubber, session, path);
     if (!attachment) throw new OctError('invalid', `${path} is not an upload of this session; attach the file first.`);
     attachments.push(attachment);
   }

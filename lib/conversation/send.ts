@@ -10,9 +10,9 @@ import { isOpenInTerminal, terminalBusy } from './terminal-use.js';
 
 /** Saves a message and queues its turn. A repeat gets the first one's outcome, even where a new one would be refused. */
 export async function sendMessage(chat: Chat, params: Params<'message.send'>): Promise<Result<'message.send'>> {
-  const { journal, events, attachments } = chat.services.store;
+  const { journal, events } = chat.services.store;
   const { fileRefs = [], env } = params;
-  const files = fileRefs.length > 0 ? await resolveReferences(attachments, chat.id, fileRefs) : [];
+  const files = fileRefs.length > 0 ? await resolveReferences(chat.services, chat.id, fileRefs) : [];
   const message = composeMessage(params, files);
   if (files.length > 0) message.attachmentsHash = await hashAttachments(files);
   const fresh = chat.lock.free;

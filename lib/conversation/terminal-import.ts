@@ -1,17 +1,17 @@
-import { basename } from 'node:path';
 import type { Saved } from '../protocol/events.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SavedConversation, SessionRecord } from '../store/session-record.js';
 import { statOf } from '../transcripts/catalog.js';
 import { readContext, readMessages } from '../transcripts/messages.js';
+import { readModel } from '../transcripts/tail.js';
 import { recordContext } from './context-gauge.js';
 import { locateTranscript } from './locate-transcript.js';
 import { titleOf } from './message.js';
-import { lostTurnsNotice } from './receipts.js';
 import { afterCompaction, withConversation } from './record-updates.js';
 import { Scribe } from './scribe.js';
 import type { Services } from './services.js';
+import { followTranscript } from './transcript-changes.js';
 
 /** A commit rewrites much of the index of ids, so they are few, yet short enough not to hold up other sessions. */
 const BATCH = { entries: 2000, characters: 2_000_000 };
@@ -22,17 +22,19 @@ type Reading = NonNullable<SavedConversation['read']>;
 interface Imported {
   messages: number;
   compactions: number;
+  /** The conversation was rewound or moved. */
+  changed: boolean;
 }
 
 /** Brings into the chat what happened in the vendor's own terminal UI. The caller holds the session's lock. */
 export async function importFromTerminal(services: Services, session: SessionRecord): Promise<Imported> {
-  const imported = { messages: 0, compactions: 0 };
+  const imported = { messages: 0, compactions: 0, changed: false };
   const saved = session.conversations[session.engine];
   if (!saved || (saved.read && statOf(saved.read.path)?.size === saved.read.bytes)) return imported;
   const found = await locateTranscript(saved);
   if (!found) return imported;
   const { conversation, read } = found;
-  await noteReplacement(services, session, read);
+  imported.changed = await followTranscript(services, session, found);
   const offset = read.path === saved.read?.path && read.bytes >= saved.read.bytes ? saved.read.bytes : 0;
   const from = offset > 0 ? { path: read.path, offset } : undefined;
 
@@ -78,22 +80,12 @@ export async function importFromTerminal(services: Services, session: SessionRec
     return imported;
   }
   await save(batch, { read });
+  const runningModel = readModel({ path: read.path, vendor: saved.vendor });
+  if (runningModel) await new Scribe(services, session).write([], () => ({ runningModel }));
   const context = imported.messages + imported.compactions > 0 ? await readContext(conversation) : undefined;
   const window = context?.window ?? saved.window;
   if (context && window) await recordContext(new Scribe(services, session), session.engine, context.tokens, window);
   return imported;
-}
-
-/** Receipts cover only oct's own recent turns, in the file that they were written to. */
-async function noteReplacement(services: Services, session: SessionRecord, { path, bytes }: Reading): Promise<void> {
-  const { engine } = session;
-  const { read: before, receipts = [] } = session.conversations[engine]!;
-  const scribe = new Scribe(services, session);
-  if (before && basename(before.path, '.zst') !== basename(path, '.zst')) {
-    await scribe.write([], (record) => withConversation(record, engine, { receipts: [] }));
-  } else if (before?.path === path && bytes < before.bytes && receipts.length === 0) {
-    await scribe.write([lostTurnsNotice(engine)], (record) => withConversation(record, engine, { cursor: 0 }));
-  }
 }
 
 function afterEntries(record: SessionRecord, engine: string, entries: Saved[], caughtUp: boolean): SessionRecord {

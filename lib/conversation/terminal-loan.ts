@@ -23,6 +23,7 @@ export async function lendToTerminal(
   if (!vendor || !conversation) {
     throw new OctError('conflict', 'This session has no Claude or Codex conversation to resume; send a message first.');
   }
+  await services.archiver.protect(installation.home);
   if (chat.reclaim || isOpenInTerminal(record)) throw terminalBusy();
   if (chat.working) {
     throw new OctError('busy', 'The session is in use; try again when it is idle, or stop it.');

@@ -1,5 +1,5 @@
 import type { EngineEvent, EventOf, Outcome } from '../engines/engine.js';
-import type { Compaction, Message, TokenUsage, Turn as TurnEvent } from '../protocol/events.js';
+import type { Compaction, Message, Saved, TokenUsage, Turn as TurnEvent } from '../protocol/events.js';
 import type { NewEvent } from '../store/journal.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { withLoginRemedy } from './account.js';
@@ -136,7 +136,18 @@ export class Turn {
         return { updated: new Date().toISOString(), ...marks };
       },
     );
-    markEnded(written.then(() => ({ state, hadConversation })));
+    markEnded(written.then((saved) => this.#failUnlessSaved(saved)).then(() => ({ state, hadConversation })));
+  }
+
+  /** A turn whose ending could not be saved must not stay open. After a clear, this write is dropped too. */
+  async #failUnlessSaved(saved: Saved[]): Promise<void> {
+    if (saved.length > 0) return;
+    const failed = {
+      type: 'turn',
+      state: 'failed',
+      error: 'The end of this turn could not be saved; see the log.',
+    } as const;
+    await this.scribe.write([this.#identity, ...this.#steers.values()].map((turn) => ({ ...failed, ...turn })));
   }
 
   /** An engine that was ended on request reports that as a failure. */

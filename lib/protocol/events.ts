@@ -124,8 +124,8 @@ export type PassingEvent =
   | { type: 'delta'; session: string; turn: string; text: string; reset?: true }
   /** `stalled` says that the turn's words cannot be saved for now, and `text` why. */
   | { type: 'activity'; session: string; turn: string; text: string; stalled?: true }
-  /** A secret has been stored, which text that a client already holds may show. Every subscriber hears it. */
-  | { type: 'stale'; session: '' }
+  /** A client must read again what it shows: a rewind took messages back, or, with no session, a secret was stored. */
+  | { type: 'stale'; session: string }
   | { type: 'session'; session: string; record: Session }
   | { type: 'removed'; session: string };
 

@@ -19,6 +19,8 @@ export interface PageRequest {
 /** A page stops early rather than grow past this, though it always holds one event. */
 const PAGE_BYTES = 4 * 1024 * 1024;
 const REPLAY_EVENTS = 1000;
+/** The longest that a vendor takes to start and write down a message. */
+const SAVING_MS = 120_000;
 
 /** The `seq` of the last clear of the session `?1`. It is read here, since a clear may commit while a read waits. */
 const CLEARED = `(SELECT record->>'since' FROM sessions WHERE id = ?1)`;
@@ -36,7 +38,7 @@ export class EventLog {
   }
 
   messages(session: string, page: PageRequest): Promise<Page<Saved<Message>>> {
-    return this.#matching(`type = 'message'`, session, page);
+    return this.#matching(`type = 'message' AND in_chat`, session, page);
   }
 
   /** Every saved event of a session, oldest first, including those from before a clear. */
@@ -72,10 +74,40 @@ export class EventLog {
     return this.#page(
       `SELECT seq, seq AS source, octet_length(body) AS bytes FROM events
        WHERE ${session === undefined ? '' : 'session = ? AND'} seq > ? AND (type IN ('turn', 'usage', 'cleared')
-         OR seq > (SELECT record->>'since' FROM sessions WHERE id = session)) ORDER BY seq`,
+         OR seq > (SELECT record->>'since' FROM sessions WHERE id = session))
+         AND (in_chat OR type != 'message') ORDER BY seq`,
       session === undefined ? [after] : [session, after],
       REPLAY_EVENTS,
     );
+  }
+
+  /** The id of the turn that began with this text shortly before `time`, when its vendor wrote the text down. */
+  async turnStartedWith(session: string, text: string, time: string): Promise<string | undefined> {
+    const [row] = await this.#database.query<{ id: string }>(
+      `SELECT began.id FROM events AS began
+       JOIN events AS said ON said.session = began.session AND said.id = began.body->>'message' AND said.type = 'message'
+       WHERE began.session = ?1 AND began.type = 'turn' AND began.body->>'state' = 'running'
+         AND began.time BETWEEN ?3 AND ?4 AND said.body->>'text' = ?2
+       ORDER BY began.seq DESC LIMIT 1`,
+      session,
+      text,
+      new Date(Date.parse(time) - SAVING_MS).toISOString(),
+      time,
+    );
+    return row?.id;
+  }
+
+  /** Takes messages and whole turns, by their ids, out of the chat and the dialogue. Returns how many messages went. */
+  async hide(session: string, ids: string[]): Promise<number> {
+    const rows = await this.#database.query<{ type: string }>(
+      `WITH hidden AS (SELECT value FROM json_each(?2))
+       UPDATE events SET in_chat = 0, spoken = NULL
+       WHERE session = ?1 AND (in_chat OR spoken IS NOT NULL) AND (id IN hidden OR body->>'turn' IN hidden)
+       RETURNING type`,
+      session,
+      JSON.stringify(ids),
+    );
+    return rows.filter(({ type }) => type === 'message').length;
   }
 
   async usage(session: string, limit: number): Promise<UsageReport> {

@@ -61,6 +61,8 @@ export interface SessionRecord extends Omit<Session, 'state' | 'contextPercent' 
   checkpoint?: Checkpoint;
   /** It was adopted, and stays on its conversation's model until the user chooses one. */
   keepsModel?: boolean;
+  /** Its removal has begun, and the next daemon finishes that if this one cannot. */
+  removing?: true;
   /** The highest context warning given since the last compaction. */
   warnedAt?: number;
   /** Sessions that this one's key may search. */

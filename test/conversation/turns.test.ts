@@ -93,22 +93,20 @@ t.test('a steer joins the running turn and ends with it', async (t) => {
   t.equal((await exchange(session, 'Next.', 'ok')).text, 'Next.');
 });
 
-t.test('a steer that a stop overtook is the next turn, ahead of the queue', async (t) => {
+t.test('a stop withdraws a steer that the agent has not read, and the queue goes on', async (t) => {
   const session = await open();
   const host = await session.send('Start.');
   const turn = (await agent.nextTurn()).say('Half way.').startTool('sleep 100');
   await session.send('Queued.');
   await session.send('Steer.', { steer: true });
   await until(() => turn.steers.length);
-  t.same(await session.request('session.stop'), { stopped: true });
+  t.same((await session.request('session.stop')).withdrawn.map(lineOf), ['user: Steer.']);
   t.match(await session.ending(host), { state: 'stopped', answer: undefined });
   t.notOk(isAlive(turn.process.pid), 'the process is gone');
 
-  for (const text of ['Steer.', 'Queued.']) {
-    const next = await agent.nextTurn();
-    t.same([next.text, next.process.conversation], [text, turn.process.conversation]);
-    next.finish('ok');
-  }
+  const next = await agent.nextTurn();
+  t.same([next.text, next.process.conversation], ['Queued.', turn.process.conversation]);
+  next.finish('ok');
 });
 
 t.test('an agent that ignores an interrupt is ended', async (t) => {

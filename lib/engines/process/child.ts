@@ -3,6 +3,7 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { execa, type Result } from 'execa';
 import { MARK_VARIABLE } from '../../config/engine-mark.js';
 import { launcherPath } from '../../config/installation.js';
+import { nodePath } from '../../config/node-path.js';
 import type { Emit, Launch } from '../engine.js';
 import { ticksNow } from './process-table.js';
 import { endTree, findSuspended, type ProcessTree } from './process-tree.js';
@@ -87,7 +88,7 @@ export function startChild(target: Target, args: string[], emit: Emit, { oneTurn
 function postGuard(tree: ProcessTree): { update(): void; dismiss(): void } {
   const script =
     'while read -r line; do [ -n "$line" ] || exit 0; tree=$line; done; "$@" "$tree" || kill -s TERM -- "-$0"';
-  const { stdin } = execa('/bin/sh', ['-c', script, String(tree.leader), process.execPath, launcherPath, 'reaper'], {
+  const { stdin } = execa('/bin/sh', ['-c', script, String(tree.leader), nodePath(), launcherPath, 'reaper'], {
     ...DETACHED,
     cwd: '/',
     env: { HOME: process.env.HOME, XDG_CACHE_HOME: process.env.XDG_CACHE_HOME },

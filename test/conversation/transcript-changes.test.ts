@@ -1,0 +1,55 @@
+// What a user does to a session's conversation in the vendor's own terminal UI.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import t, { type Test } from 'tap';
+import { WatchedSession } from '../support/chat.js';
+import { Sandbox } from '../support/sandbox.js';
+import { StandIn } from '../support/stand-in.js';
+
+async function afterTwoTurns(t: Test) {
+  const sandbox = new Sandbox(t);
+  const agent = new StandIn(sandbox);
+  agent.onTurn = (turn) => turn.finish(`Did: ${turn.text}`);
+  const session = await WatchedSession.create(sandbox);
+  await session.say('Add a cart.');
+  await session.say('Delete the tests.');
+  await session.request('session.stop');
+  // A terminal's records are told from oct's own by their time.
+  await sleep(5);
+  return { sandbox, agent, session, vendor: agent.processes[0]! };
+}
+
+t.test('a rewind takes messages out of the chat, and no other engine hears of them', async (t) => {
+  const { sandbox, session, vendor } = await afterTwoTurns(t);
+  const [, firstAnswer] = fs
+    .readFileSync(vendor.transcript, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  vendor.save({ type: 'user', parentUuid: firstAnswer.uuid, message: { role: 'user', content: 'Fix the tests.' } });
+  t.same(
+    (await session.lines()).filter((line) => !line.startsWith('system')),
+    ['user: Add a cart.', 'assistant: Did: Add a cart.', 'user: Fix the tests.'],
+  );
+  await session.event({ type: 'stale' });
+  await session.request('session.set', { engine: 'echo' });
+  t.notMatch(await sandbox.output('oct-send', ['-s', session.id, 'Next.']), /Delete the tests/);
+});
+
+t.test("a session follows Claude Code's /cd", async (t) => {
+  const { sandbox, agent, session, vendor } = await afterTwoTurns(t);
+  const cwd = sandbox.mkdir('elsewhere');
+  const moved = path.join(
+    sandbox.mkdir(path.join(sandbox.home, '.claude/projects', cwd.replace(/\W/g, '-'))),
+    path.basename(vendor.transcript),
+  );
+  fs.renameSync(vendor.transcript, moved);
+  fs.appendFileSync(
+    moved,
+    `${JSON.stringify({ type: 'relocated', relocatedCwd: cwd, sessionId: vendor.conversation })}\n`,
+  );
+  await session.say('Where are you?');
+  t.equal(agent.processes.at(-1)!.cwd, cwd);
+  t.equal((await session.lines()).at(-1), 'assistant: Did: Where are you?', 'and nothing is sent twice');
+});
