@@ -31,11 +31,22 @@ export interface Daemon extends Services {
   stopping: AbortController;
 }
 
+/** The reason with which `stopping` is aborted when nothing more can be saved. */
+export const DATABASE_LOST = 'database lost';
+
 export async function createDaemon(paths: OctPaths): Promise<Daemon> {
   const config = watchConfig(paths.config);
   // A fault in it is reported now, to the command that started us.
   config();
-  const store = await openStore(paths.database);
+  const stopping = new AbortController();
+  const store = await openStore(paths.database, {
+    onSavedAgain: (message) => log(message),
+    onLost: (message) => {
+      log(message);
+      stopping.abort(DATABASE_LOST);
+    },
+    onError: (error) => log(`unexpected: ${error instanceof Error ? error.stack : String(error)}`),
+  });
   const vault = await Vault.load(store.secrets);
   const rates = new Rates();
   const keys = await Keys.load(store.keys, paths.token, rates);
@@ -66,7 +77,7 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     sessions,
     searcher,
     url: '',
-    stopping: new AbortController(),
+    stopping,
   };
 
   store.journal.onCommit = (events, changed) => {

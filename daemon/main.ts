@@ -1,4 +1,5 @@
-import { chmodSync, closeSync, mkdirSync, writeSync } from 'node:fs';
+import { chmodSync, closeSync, mkdirSync, writeFileSync, writeSync } from 'node:fs';
+import { pidFile } from '../lib/config/daemon-pid.js';
 import { DAEMON_VARIABLES } from '../lib/config/daemon-process.js';
 import { octPaths } from '../lib/config/paths.js';
 import { ERRORS, EXIT, messageOf, OctError, type ErrorRecord } from '../lib/protocol/errors.js';
@@ -21,9 +22,18 @@ async function main(): Promise<void> {
   if (!lock && REPORT) return;
   if (!lock) throw new OctError('busy', `A daemon already serves ${paths.home}; end it with "octd stop".`);
 
+  writePid(pidFile(paths));
   const { serve } = await import('./serve.js');
   await serve(paths, (url) => (REPORT ? closeSync(REPORT) : console.error(`octd: listening on ${url}`)));
   await lock.close();
+}
+
+function writePid(file: string): void {
+  try {
+    writeFileSync(file, `${process.pid}\n`, { mode: 0o600 });
+  } catch {
+    // On a full disk the daemon still starts, so that chats can be read.
+  }
 }
 
 function reportFailure(error: unknown): never {

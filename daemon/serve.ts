@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { vendorHomes, type OctPaths } from '../lib/config/paths.js';
 import { VENDORS } from '../lib/protocol/sessions.js';
-import { createDaemon } from './daemon.js';
+import { createDaemon, DATABASE_LOST } from './daemon.js';
 import { openListener } from './doors/listener.js';
 import { openSocketDoor } from './doors/socket.js';
 
 /** A full disk must not keep a daemon from stopping. The next one ends what this one could not. */
 const SHUTDOWN_MS = 15_000;
+const LOST_SHUTDOWN_MS = 1000;
 
 /** Runs the daemon from its start to its stop. The caller holds the lock. */
 export async function serve(paths: OctPaths, onReady: (url: string) => void): Promise<void> {
@@ -33,7 +34,10 @@ export async function serve(paths: OctPaths, onReady: (url: string) => void): Pr
   await stopped;
   socket.close();
   listener.close();
-  const closed = daemon.sessions.close().then(() => Promise.all([daemon.store.close(), daemon.archiver.flush()]));
-  await Promise.race([closed, sleep(SHUTDOWN_MS)]);
+  const closed = daemon.sessions
+    .close()
+    .then(() => Promise.allSettled([daemon.store.close(), daemon.archiver.flush()]));
+  // Writes that wait for the storage would never end if the database has been replaced.
+  await Promise.race([closed, sleep(stopping.signal.reason === DATABASE_LOST ? LOST_SHUTDOWN_MS : SHUTDOWN_MS)]);
   log('stopped');
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { chmodSync, existsSync, rmSync, watch } from 'node:fs';
+import { chmodSync, existsSync, rmSync, watchFile } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import split2 from 'split2';
@@ -9,6 +9,7 @@ import { Connection } from './connection.js';
 import { keepOpen, limitConnections } from './crowd.js';
 
 const PROBE_MS = 1000;
+const WATCH_MS = 500;
 
 /** The caller holds the daemon's lock, so a socket that is still there is stale. */
 export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
@@ -45,9 +46,6 @@ function finish(socket: net.Socket, connection: Connection): void {
 
 /** A daemon whose socket or home was deleted cannot be reached, yet would keep the lock from its successor. */
 function stopWithout(address: string, { stopping }: Daemon): void {
-  try {
-    watch(address, () => existsSync(address) || stopping.abort()).on('error', () => {});
-  } catch {
-    // Not every system can watch a socket.
-  }
+  // kqueue, which `fs.watch` uses on macOS, cannot open a socket. Polling by `stat` works everywhere.
+  watchFile(address, { interval: WATCH_MS, persistent: false }, () => existsSync(address) || stopping.abort());
 }

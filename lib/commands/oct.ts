@@ -2,6 +2,7 @@ import { thisBuild } from '../config/installation.js';
 import { defineCommand, type Command } from './shell/command.js';
 import { print } from './shell/output.js';
 import { execute } from './shell/run.js';
+import { backup, restore } from './verbs/backup.js';
 import { completionVerb } from './verbs/completion.js';
 import { doctor } from './verbs/doctor.js';
 import { runForeignVerb } from './verbs/foreign.js';
@@ -10,7 +11,15 @@ import { setup } from './verbs/setup.js';
 import { web } from './verbs/web.js';
 
 /** The verbs that are not executables. bin/oct hands the others straight to the launcher. */
-export const OWN_VERBS: Command[] = [web, setup, doctor, completionVerb(() => OWN_VERBS), helpVerb(() => OWN_VERBS)];
+export const OWN_VERBS: Command[] = [
+  web,
+  setup,
+  doctor,
+  backup,
+  restore,
+  completionVerb(() => OWN_VERBS),
+  helpVerb(() => OWN_VERBS),
+];
 
 export const command = defineCommand({
   name: 'oct',

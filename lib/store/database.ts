@@ -7,35 +7,56 @@ export type Value = string | number | null;
 /** Runs one statement and returns its rows. */
 export type Query = <Row = never>(sql: string, ...values: Value[]) => Promise<Row[]>;
 
+/** A failure of the disk or the file, which the same statement may not meet later. Any other is the statement's own. */
+export class StorageError extends OctError {}
+
+/** Runs round each use of a database. `reconnect` closes the connection, and opens whatever is then at its path. */
+export interface Guard {
+  before(query: Query, reconnect: (whileClosed: () => void) => Promise<void>): Promise<void>;
+  after(): void;
+}
+
 /** The one module that knows the driver. Its connection would interleave transactions, so all work takes turns. */
 export class Database {
-  readonly #connection: Sqlite.Database;
+  #connection: Sqlite.Database;
+  readonly #connect: () => Promise<Sqlite.Database>;
   readonly #file: string;
   readonly #statements = new Map<string, Promise<Sqlite.Statement>>();
+  #guard: Guard | undefined;
   #lastTurn: Promise<unknown> = Promise.resolve();
 
-  private constructor(connection: Sqlite.Database, file: string) {
+  private constructor(connection: Sqlite.Database, connect: () => Promise<Sqlite.Database>, file: string) {
     this.#connection = connection;
+    this.#connect = connect;
     this.#file = file;
   }
 
-  static open(file: string, { readOnly = false, busyTimeoutMs = 5000 } = {}): Promise<Database> {
+  static async open(file: string, { readOnly = false, busyTimeoutMs = 5000 } = {}): Promise<Database> {
     const sqlite = loadDriver();
     const mode = readOnly ? sqlite.OPEN_READONLY : sqlite.OPEN_READWRITE | sqlite.OPEN_CREATE;
-    return new Promise((resolve, reject) => {
-      const connection: Sqlite.Database = new sqlite.Database(file, mode, (error) => {
-        if (error) return reject(explain(error, file));
-        connection.configure('busyTimeout', busyTimeoutMs);
-        resolve(new Database(connection, file));
+    const connect = (): Promise<Sqlite.Database> =>
+      new Promise((resolve, reject) => {
+        const connection: Sqlite.Database = new sqlite.Database(file, mode, (error) => {
+          if (error) return reject(explain(error, file));
+          connection.configure('busyTimeout', busyTimeoutMs);
+          resolve(connection);
+        });
       });
-    });
+    return new Database(await connect(), connect, file);
+  }
+
+  guardWith(guard: Guard): void {
+    this.#guard = guard;
   }
 
   readonly query: Query = (sql, ...values) => this.exclusive((query) => query(sql, ...values));
 
   /** Nothing else touches the database until `work` ends. */
   exclusive<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    const result = this.#lastTurn.then(() => work(this.#run));
+    const result = this.#lastTurn.then(async () => {
+      await this.#guard?.before(this.#run, (whileClosed) => this.#reconnect(whileClosed));
+      return work(this.#run).finally(() => this.#guard?.after());
+    });
     this.#lastTurn = result.catch(() => {});
     return result;
   }
@@ -56,13 +77,25 @@ export class Database {
   }
 
   close(): Promise<void> {
-    return this.exclusive(async () => {
-      for (const prepared of this.#statements.values()) {
-        const statement = await prepared;
-        await new Promise((resolve) => statement.finalize(resolve));
-      }
-      await new Promise((resolve) => this.#connection.close(resolve));
+    return this.exclusive(() => {
+      this.#guard = undefined;
+      return this.#disconnect();
     });
+  }
+
+  async #disconnect(): Promise<void> {
+    for (const prepared of this.#statements.values()) {
+      const statement = await prepared;
+      await new Promise((resolve) => statement.finalize(resolve));
+    }
+    this.#statements.clear();
+    await new Promise((resolve) => this.#connection.close(resolve));
+  }
+
+  async #reconnect(whileClosed: () => void): Promise<void> {
+    await this.#disconnect();
+    whileClosed();
+    this.#connection = await this.#connect();
   }
 
   readonly #run: Query = async <Row>(sql: string, ...values: Value[]) => {
@@ -111,11 +144,13 @@ function loadDriver(): typeof Sqlite {
 function explain(error: unknown, file: string): OctError {
   const cause = messageOf(error);
   if (hasCode(error, 'SQLITE_FULL', 'SQLITE_IOERR')) {
-    return new OctError('failed', `${file} cannot be written (${cause}); free some disk space and try again.`);
+    return new StorageError('failed', `${file} cannot be written (${cause}); free some disk space and try again.`);
   }
   if (hasCode(error, 'SQLITE_CORRUPT', 'SQLITE_NOTADB')) {
-    return new OctError('failed', `${file} is damaged (${cause}); restore a backup, or move it away to start afresh.`);
+    const remedy = 'stop the daemon, and then use "oct restore" or move the file away to start afresh';
+    return new StorageError('failed', `${file} is damaged (${cause}); ${remedy}.`);
   }
-  if (hasCode(error, 'SQLITE_BUSY')) return new OctError('busy', `Another program has locked ${file}; try again.`);
-  return new OctError('failed', `${file} cannot be used (${cause}); "oct doctor" may say why.`);
+  if (hasCode(error, 'SQLITE_BUSY')) return new StorageError('busy', `Another program has locked ${file}; try again.`);
+  const Failure = hasCode(error, 'SQLITE_READONLY', 'SQLITE_CANTOPEN', 'SQLITE_PROTOCOL') ? StorageError : OctError;
+  return new Failure('failed', `${file} cannot be used (${cause}); "oct doctor" may say why.`);
 }

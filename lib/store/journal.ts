@@ -1,8 +1,8 @@
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { EventBody, Saved } from '../protocol/events.js';
-import type { Database, Query } from './database.js';
+import { StorageError, type Database, type Query } from './database.js';
 import { Draft, type StoredSession } from './draft.js';
-import { commitDrafts, deleteOldestEvents, findMessageIds, loadSessions, prepareCommits } from './journal-tables.js';
+import { commitDrafts, deleteOldestEvents, findMessageIds, loadSessions } from './journal-tables.js';
 import type { SessionRecord } from './session-record.js';
 
 export type NewEvent = EventBody & { time?: string };
@@ -19,9 +19,9 @@ export interface Change {
   once?: boolean;
   /** Events that depend on what is still open at the moment of the commit. They come before `events`. */
   ending?: (session: StoredSession) => NewEvent[];
-  /** `seq` is the latest so far, and `saved` this change's events. It must not throw. */
+  /** `seq` is the latest so far, and `saved` this change's events. */
   update?: (record: SessionRecord, seq: number, saved: Saved[]) => Partial<SessionRecord>;
-  /** Makes the change wait out a failure, such as a full disk, where otherwise it would be rejected. */
+  /** Makes the change wait out a failure of the storage, such as a full disk. Any other failure still rejects it. */
   onStall?: (reason: string) => void;
 }
 
@@ -29,6 +29,12 @@ interface Queued {
   change: Change;
   resolve: (saved: Saved[]) => void;
   reject: (error: unknown) => void;
+}
+
+interface Written {
+  drafts: Draft[];
+  /** The events of each change. */
+  saved: Saved[][];
 }
 
 const RETRY_MS = 1000;
@@ -44,21 +50,28 @@ export class Journal {
 
   readonly #database: Database;
   readonly #sessions: Map<string, StoredSession>;
+  readonly #report: (error: unknown) => void;
   #seq: number;
   #queue: Queued[] = [];
   #scheduled = false;
   #retry: NodeJS.Timeout | undefined;
 
-  private constructor(database: Database, sessions: Map<string, StoredSession>, seq: number) {
+  private constructor(
+    database: Database,
+    sessions: Map<string, StoredSession>,
+    seq: number,
+    report: (error: unknown) => void,
+  ) {
+    this.#report = report;
     this.#database = database;
     this.#sessions = sessions;
     this.#seq = seq;
   }
 
-  static async load(database: Database): Promise<Journal> {
-    await database.exclusive(prepareCommits);
+  /** `report` is told when `onCommit` throws. The commit stands. */
+  static async load(database: Database, report: (error: unknown) => void): Promise<Journal> {
     const { sessions, seq } = await database.exclusive(loadSessions);
-    return new Journal(database, sessions, seq);
+    return new Journal(database, sessions, seq, report);
   }
 
   /** The last committed event's. */
@@ -77,7 +90,7 @@ export class Journal {
     return session;
   }
 
-  /** Resolves with the events that were saved. */
+  /** Resolves with the events that were saved. A change that throws is rejected, and does not affect the others. */
   commit(change: Change): Promise<Saved[]> {
     return new Promise((resolve, reject) => {
       this.#queue.push({ change, resolve, reject });
@@ -98,27 +111,36 @@ export class Journal {
     if (this.#scheduled) return;
     this.#scheduled = true;
     clearTimeout(this.#retry);
-    void this.#database.exclusive((query) => this.#commitBatch(query));
+    const batch: Queued[] = [];
+    const committing = this.#database.exclusive(async (query) => {
+      batch.push(...this.#queue.splice(0, BATCH_CHANGES));
+      await this.#commitBatch(query, batch);
+      this.#scheduled = false;
+      if (this.#queue.length > 0) this.#schedule();
+    });
+    committing.catch((error: unknown) => this.#stall(batch, error));
   }
 
-  async #commitBatch(query: Query): Promise<void> {
-    const batch = this.#queue.splice(0, BATCH_CHANGES);
-    let written: { drafts: Draft[]; saved: Saved[][] };
-    try {
-      written = await this.#write(
-        query,
-        batch.map(({ change }) => change),
-      );
-    } catch (error) {
-      return this.#fail(batch, error);
+  /** Takes each change out of `batch` once it is settled. Throws only if the storage fails. */
+  async #commitBatch(query: Query, batch: Queued[]): Promise<void> {
+    for (let size = batch.length; batch.length > 0;) {
+      const changes = batch.slice(0, size).map(({ change }) => change);
+      let written: Written;
+      try {
+        written = await this.#write(query, changes);
+      } catch (error) {
+        if (error instanceof StorageError) throw error;
+        // Nothing was saved. Committing them one at a time shows which change is at fault.
+        if (size === 1) batch.shift()!.reject(error);
+        size = 1;
+        continue;
+      }
+      batch.splice(0, size).forEach(({ resolve }, index) => resolve(written.saved[index]!));
+      this.#adopt(written.drafts, written.saved.flat());
     }
-    this.#scheduled = false;
-    if (this.#queue.length > 0) this.#schedule();
-    this.#adopt(written.drafts, written.saved.flat());
-    batch.forEach(({ resolve }, index) => resolve(written.saved[index]!));
   }
 
-  async #write(query: Query, changes: Change[]): Promise<{ drafts: Draft[]; saved: Saved[][] }> {
+  async #write(query: Query, changes: Change[]): Promise<Written> {
     const messageIds = await findMessageIds(query, changes);
     const drafts = new Map<string, Draft>();
     const now = new Date().toISOString();
@@ -161,17 +183,19 @@ export class Journal {
       if (record !== before?.record || open !== before.open) changed.push({ record, open });
     }
     this.#seq = events.at(-1)?.seq ?? this.#seq;
-    this.onCommit(events, changed);
+    try {
+      this.onCommit(events, changed);
+    } catch (error) {
+      this.#report(error);
+    }
   }
 
-  #fail(batch: Queued[], error: unknown): void {
+  #stall(batch: Queued[], error: unknown): void {
     const all = [...batch, ...this.#queue];
     this.#queue = all.filter(({ change }) => change.onStall);
     this.#scheduled = false;
-    for (const { change, reject } of all) {
-      if (change.onStall) change.onStall(messageOf(error));
-      else reject(error);
-    }
     if (this.#queue.length > 0) this.#retry = setTimeout(() => this.#schedule(), RETRY_MS);
+    for (const { change, reject } of all) if (!change.onStall) reject(error);
+    for (const { change } of all) change.onStall?.(messageOf(error));
   }
 }

@@ -2,11 +2,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { parse } from 'smol-toml';
+import { parse, stringify } from 'smol-toml';
 import t from 'tap';
 import { json } from '../../lib/maintenance/setup/json.js';
+import { planSetup, saveAll } from '../../lib/maintenance/setup/plan.js';
 import { needs } from '../support/needs.js';
 import { Sandbox } from '../support/sandbox.js';
+import { TerminalConversation } from '../support/transcript.js';
 
 const SETTINGS = '.claude/settings.json';
 const STATE = '.claude.json';
@@ -60,9 +62,9 @@ for (const [how, save] of Object.entries(asSaved)) {
     t.match(preview.stdout, /settings\.json\n {2}\+ hooks\.SessionStart: .*oct-hook[^]*\+ mcp_servers\.oct: /);
     t.notMatch(preview.stdout, /mine|héllo/, "the user's own settings are not printed");
 
-    t.match(await box.setup(), { code: 0, stdout: preview.stdout, stderr: /^17 \* \* \* \* .*oct-archive keep/m });
+    t.match(await box.setup(), { code: 0, stdout: preview.stdout });
     t.match(box.data(SETTINGS), {
-      hooks: { SessionStart: [usersHook, { matcher: 'compact' }] },
+      hooks: { SessionStart: [usersHook, { matcher: 'compact' }, { matcher: 'startup|resume' }] },
       permissions: { allow: ['Read', 'mcp__oct__recall'] },
     });
     t.same(Object.keys(box.data(STATE).mcpServers), ['mine', 'oct']);
@@ -93,7 +95,8 @@ await t.test('in JSON laid out by hand it only inserts, and undoes that to the b
   const box = new Home(t).put(original);
   await box.setup();
   t.match(box.text(SETTINGS), '{ "allow": [ "Read",  "Bash(ls)",  "mcp__oct__recall" ], "deny": ["WebFetch"] },\n\n');
-  t.match(box.text(SETTINGS), '"Stop": [{ "hooks": [] }],\n      "SessionStart": [\n         {\n            "matcher"');
+  t.match(box.text(SETTINGS), '"Stop": [{ "hooks": [] }, {"hooks":[{');
+  t.match(box.text(SETTINGS), '}]}],\n      "SessionStart": [\n         {\n            "matcher"');
   t.match(
     box.text(STATE),
     /^ {"2":"b","1":"a","mcpServers":{"mine":{"command":"mine"}, "oct": {.*}},"1":"again"}\n\n$/,
@@ -103,7 +106,7 @@ await t.test('in JSON laid out by hand it only inserts, and undoes that to the b
   const installed = box.text(SETTINGS);
   const elsewhere = path.join(box.root, 'elsewhere');
   await box.run('oct', ['setup'], { env: { OCT_HOME: elsewhere } });
-  t.equal(box.text(SETTINGS), installed.replace(box.octHome, elsewhere), 'a move changes one value');
+  t.equal(box.text(SETTINGS), installed.replaceAll(box.octHome, elsewhere), 'a move changes only the path');
   await box.setup('--undo');
   t.same(box.files(), original);
 });
@@ -186,18 +189,18 @@ await t.test('any change to any JSON gives the JSON that was asked for', async (
   t.doesNotThrow(() => fc.assert(rewrites, { seed: 1, numRuns: 1000 }));
 });
 
-await t.test('in an empty home with an odd name, its hook and cron line run, and undo leaves nothing', async (t) => {
+await t.test('in an empty home with an odd name, its hooks run, and undo leaves nothing', async (t) => {
   const box = new Home(t, {}, {});
   const env = { OCT_HOME: path.join(box.root, "it's 100% $odd") };
-  const { stderr } = await box.run('oct', ['setup'], { env });
+  await box.run('oct', ['setup'], { env });
   const bare = (line: string, input = '') => box.run('env', ['-i', `HOME=${box.home}`, 'sh', '-c', line], { input });
   const { command } = box.data(SETTINGS).hooks.SessionStart[0].hooks[0];
   t.match(await bare(command, '{"source":"compact"}'), { code: 0, stdout: '[oct recall]' });
   t.match(await bare(command.replace(process.execPath, '/gone/node')), { code: 0, stdout: /^$/, stderr: /^$/ });
-  const cron = /^17 \* \* \* \* (.*)/m.exec(stderr)![1]!;
-  t.notMatch(cron, /[^\\]%/, 'cron ends a command at a bare %');
-  t.match(await bare(cron.replaceAll('\\%', '%')), { code: 0, stdout: /^$/, stderr: /^$/ });
-  t.ok(fs.existsSync(path.join(env.OCT_HOME, 'archive')));
+  const keep = box.data(SETTINGS).hooks.Stop[0].hooks[0].command;
+  const conversation = new TerminalConversation(box).exchange('Hello.', 'Hi.');
+  t.match(await bare(keep, JSON.stringify({ session_id: conversation.id })), { code: 0, stdout: /^$/, stderr: /^$/ });
+  t.ok(fs.existsSync(conversation.file.replace(`${box.home}/.`, `${env.OCT_HOME}/archive/`)));
 
   fs.cpSync(env.OCT_HOME, box.octHome, { recursive: true });
   await box.setup();
@@ -250,4 +253,114 @@ await t.test('a file that cannot be written is named before any other changes', 
   fs.symlinkSync('../dotfiles/gone.toml', path.join(box.mkdir('home/.codex'), 'config.toml'));
   t.match(await box.setup(), { code: 2, stderr: /config\.toml cannot be written/ });
   t.same(box.files(), {});
+});
+
+await t.test("the user's own server and hooks are left alone, though they call oct", async (t) => {
+  const hook = { type: 'command', command: 'notify-send hi; /usr/lib/oct/bin/oct-hook 2>/dev/null || true' };
+  const hooks = JSON.stringify({ hooks: { SessionStart: [{ hooks: [hook] }] } });
+  for (const server of [
+    { command: 'oct-mcp' },
+    { command: '/usr/bin/node', args: ['/usr/lib/oct/bin/oct-mcp'], env: { OCT_HOME: '/srv/oct' } },
+  ]) {
+    const original = {
+      [SETTINGS]: hooks,
+      [STATE]: JSON.stringify({ mcpServers: { oct: server } }),
+      [HOOKS]: hooks,
+      [CONFIG]: stringify({ mcp_servers: { oct: server } }),
+    };
+    const box = new Home(t).put(original);
+    await box.setup('--undo');
+    t.same(box.files(), original, 'undo with no setup');
+    for (const _run of [1, 2]) t.equal((await box.setup()).code, 0);
+    t.equal(box.text(STATE), original[STATE]);
+    t.ok(box.text(CONFIG).startsWith(original[CONFIG]));
+    for (const name of [SETTINGS, HOOKS]) t.same(box.data(name).hooks.SessionStart[0], { hooks: [hook] });
+    await box.setup('--undo');
+    t.same(box.files(), original);
+  }
+});
+
+await t.test("a key that the user puts into setup's tables stays", async (t) => {
+  const box = new Home(t).put({ [CONFIG]: 'model = "o"\n' });
+  await box.setup();
+  const [appended, timeout] = ["effort = 'high' # appended\n", 'startup_timeout_sec = 30 # slow disk\n'];
+  const edited = box.text(CONFIG).replace('[mcp_servers.oct]\n', `$&${timeout}`) + appended;
+  box.put({ [CONFIG]: edited });
+  const elsewhere = path.join(box.root, 'elsewhere');
+  await box.run('oct', ['setup'], { env: { OCT_HOME: elsewhere } });
+  const withoutHash = (text: string) => text.replace(/sha256:\w+/, '');
+  t.equal(withoutHash(box.text(CONFIG)), withoutHash(edited.replace(box.octHome, elsewhere)));
+
+  t.match(await box.setup('--undo'), { code: 0, stderr: /keeps mcp_servers\.oct, .*\(startup_timeout_sec\)/ });
+  t.ok(box.text(CONFIG).includes(timeout));
+  box.put({ [CONFIG]: box.text(CONFIG).replace(timeout, '') });
+  await box.setup('--undo');
+  t.equal(box.text(CONFIG), `model = "o"\n\n[hooks.state."${box.home}/${HOOKS}:session_start:0:0"]\n${appended}`);
+});
+
+await t.test('entries that setup.json does not list are still updated and undone', async (t) => {
+  const box = new Home(t).put(USERS_FILES);
+  await box.setup('--vendor', 'codex');
+  fs.rmSync(path.join(box.octHome, 'setup.json'), { force: true });
+  await box.setup('--undo');
+  t.same(box.files(), USERS_FILES);
+});
+
+await t.test('run as root, it leaves each file to its owner', { skip: process.getuid!() !== 0 }, async (t) => {
+  const box = new Home(t).put({ [STATE]: '{"userID": "a"}' });
+  fs.rmSync(box.octHome, { recursive: true });
+  for (const name of ['', STATE]) fs.chownSync(path.join(box.home, name), 1234, 5678);
+  const owners = () => {
+    const names = fs.readdirSync(box.home, { recursive: true }) as string[];
+    return new Set(names.map((name) => fs.statSync(path.join(box.home, name))).map(({ uid, gid }) => `${uid}:${gid}`));
+  };
+  await box.setup();
+  t.match(box.text(STATE), 'oct-mcp');
+  t.same([...owners()], ['1234:5678']);
+  await box.setup('--undo');
+  t.same([...owners()], ['1234:5678']);
+});
+
+await t.test('--recall project lasts until it is taken back', async (t) => {
+  const box = new Home(t);
+  const reach = () => JSON.parse(box.text('.oct/setup.json')).recall;
+  await box.setup();
+  t.match(await box.setup('--recall', 'project', '--dry-run'), { stdout: '+ recall: "project"' });
+  t.equal(reach(), undefined);
+  await box.setup('--recall', 'project');
+  t.match(await box.setup(), { stderr: 'Already set up.' });
+  t.equal(reach(), 'project');
+  await box.setup('--recall', 'session');
+  t.equal(reach(), undefined);
+  await box.setup('--recall', 'project');
+  await box.setup('--undo');
+  t.notOk(fs.existsSync(path.join(box.octHome, 'setup.json')));
+});
+
+await t.test('undo restores any layout of TOML to the byte', async (t) => {
+  const box = new Home(t);
+  const lines = [
+    '',
+    ' ',
+    '# note',
+    'a = 1',
+    '[mcp_servers]',
+    '[hooks]',
+    '[hooks.state]',
+    '[mcp_servers.mine]',
+    'b = [\n[1],\n]',
+  ];
+  const layout = fc.tuple(fc.array(fc.constantFrom(...lines), { maxLength: 6 }), fc.constantFrom('\n', '\r\n'));
+  const restores = fc.property(layout, ([chosen, lineEnd]) => {
+    const text = chosen.join(lineEnd);
+    try {
+      parse(text);
+    } catch {
+      return;
+    }
+    box.put({ [CONFIG]: text });
+    for (const undo of [false, true]) saveAll(planSetup(['codex'], box.env, { undo }), box.env, { undo });
+    assert.equal(box.files()[CONFIG], text);
+  });
+  t.doesNotThrow(() => fc.assert(restores, { seed: 1, numRuns: 200 }));
 });

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../client/connect.js';
 import { readConfig, type Config } from '../../config/config.js';
@@ -23,12 +24,14 @@ type Check = () => Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
 /** Changes nothing and starts no daemon. A check that throws is a finding, and the others go on. */
 export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const paths = octPaths(env);
+  const daemon = Promise.race([checkDaemon(env), stalled(paths.log)]);
   const checks: [string, Check][] = [
     ['oct', () => ok(`${thisBuild().version} on Node ${process.versions.node}`)],
     ['home', () => checkHome(paths.home)],
     ['config', () => checkConfig(paths.config)],
-    ['database', () => checkStore(paths.database)],
-    ['daemon', () => Promise.race([checkDaemon(env), stalled(paths.log)])],
+    // The daemon's check makes it look at its files first.
+    ['database', () => Promise.allSettled([daemon]).then(() => checkStore(paths.database))],
+    ['daemon', () => daemon],
     ...engineChecks(usableConfig(env), env),
     ...presentVendors(env).map((vendor): [string, Check] => [`setup ${vendor}`, () => checkSetup(vendor, env)]),
     ['expiry', () => checkExpiry(env)],
@@ -62,13 +65,25 @@ function checkConfig(file: string): Verdict {
 
 async function checkStore(file: string): Promise<Verdict[]> {
   const problems = await checkDatabase(file);
-  return problems.length > 0 ? problems.map(problem) : [ok(fs.existsSync(file) ? `${file} is sound` : 'none yet')];
+  if (problems.length > 0) return problems.map(problem);
+  const [folder, name] = [path.dirname(file), path.basename(file)];
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  const setAside = names
+    .filter((other) => other.startsWith(`${name}.replaced-`))
+    .map((other) =>
+      warning(`${file} was replaced under a daemon; ${other} has what it held. Delete that if not needed.`),
+    );
+  if (names.includes(name)) return [ok(`${file} is sound`), ...setAside];
+  if (!names.includes(`${name}-wal`)) return [ok('none yet'), ...setAside];
+  return [problem(`${file} has been deleted; "oct restore" puts a backup back.`), ...setAside];
 }
 
 async function checkDaemon(env: NodeJS.ProcessEnv): Promise<Verdict> {
   try {
     const { channel } = await connect({ start: false, env: { ...env, OCT_KEY: '', OCT_URL: '' } });
-    const { pid, url, version } = await channel.request('daemon.status', {}).finally(() => channel.close());
+    // Reading the audit log fails if the daemon can no longer use its database.
+    const requests = Promise.all([channel.request('daemon.status', {}), channel.request('audit.list', { limit: 1 })]);
+    const [{ pid, url, version }] = await requests.finally(() => channel.close());
     if (version === thisBuild().version) return ok(`running as process ${pid} at ${url}`);
     return warning(`process ${pid} is oct ${version}; "octd stop" lets this version take over.`);
   } catch (error) {
@@ -79,7 +94,7 @@ async function checkDaemon(env: NodeJS.ProcessEnv): Promise<Verdict> {
 
 async function stalled(log: string): Promise<Verdict> {
   await sleep(DAEMON_DEADLINE_MS, undefined, { ref: false });
-  return problem(`it does not answer; see ${log}, and end its process.`);
+  return problem(`it does not answer; see ${log}, and end it with "octd stop".`);
 }
 
 function engineChecks({ engines, defaultEngine }: Config, env: NodeJS.ProcessEnv): [string, Check][] {
@@ -95,7 +110,7 @@ function checkSetup(vendor: Vendor, env: NodeJS.ProcessEnv): Verdict {
     if (changedFiles(planSetup([vendor], env, { undo: true })).length === 0) {
       return warning('conversations in a plain terminal have no recall tool and no note; run "oct setup".');
     }
-    return problem(`${missing.map(({ path }) => path).join(' and ')} no longer fit this oct; run "oct setup" again.`);
+    return problem(`${missing.map((file) => file.path).join(' and ')} no longer fit this oct; run "oct setup" again.`);
   }
   const home = vendorHomes(env)[vendor];
   const hooksOff =

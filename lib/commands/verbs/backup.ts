@@ -1,0 +1,38 @@
+import { EXIT, OctError } from '../../protocol/errors.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { defineCommand } from '../shell/command.js';
+import { OUTPUT_OPTIONS } from '../shell/options.js';
+import { print, printRecord, tell } from '../shell/output.js';
+
+export const backup = defineCommand({
+  name: 'backup',
+  summary: 'Copy the database, the config and the archive into a new private folder',
+  words: 'FOLDER',
+  options: { json: OUTPUT_OPTIONS.json },
+  async run({ json }, words) {
+    const { backUp } = await import('../../maintenance/backup.js');
+    const report = await backUp(onlyFolder(words), process.env);
+    report.failures.forEach(tell);
+    if (json) printRecord(report);
+    else print(oneLine(`Backed up to ${report.path}. Sessions: ${report.sessions}.`));
+    return report.failures.length > 0 ? EXIT.failed : EXIT.done;
+  },
+});
+
+export const restore = defineCommand({
+  name: 'restore',
+  summary: 'Put a backup back, and set aside what it replaces',
+  words: 'FOLDER',
+  options: { json: OUTPUT_OPTIONS.json },
+  async run({ json }, words) {
+    const { restoreBackup } = await import('../../maintenance/backup.js');
+    const replaced = await restoreBackup(onlyFolder(words), process.env);
+    if (json) printRecord({ replaced: replaced ?? null });
+    else print(oneLine(replaced ? `Restored. What was there before is now in ${replaced}.` : 'Restored.'));
+  },
+});
+
+function onlyFolder([folder, ...others]: string[]): string {
+  if (!folder || others.length > 0) throw new OctError('invalid', 'Name one folder for the backup.');
+  return folder;
+}

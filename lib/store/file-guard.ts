@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../protocol/errors.js';
+import { DatabaseFiles, inodeOf, removeSideFiles } from './database-files.js';
+import { StorageError, type Guard, type Query } from './database.js';
+import { timeStamp, writeSnapshot } from './snapshot.js';
+
+export interface FileEvents {
+  /** The database was deleted, and has been written again. */
+  onSavedAgain(message: string): void;
+  /** The database can no longer be used. */
+  onLost(message: string): void;
+}
+
+/**
+ * Makes sure that nothing is committed to a file that the next daemon will not read. A deleted database is written
+ * again from the open connection. One that was replaced stays as the user put it, and all further work is refused.
+ */
+export class FileGuard implements Guard {
+  readonly #file: string;
+  readonly #folder: bigint | undefined;
+  readonly #configure: (query: Query) => Promise<void>;
+  readonly #events: FileEvents;
+  #files: DatabaseFiles;
+  #refusal: StorageError | undefined;
+
+  /** `configure` prepares a new connection. */
+  constructor(file: string, configure: (query: Query) => Promise<void>, events: FileEvents) {
+    this.#file = file;
+    this.#folder = inodeOf(path.dirname(file));
+    this.#configure = configure;
+    this.#events = events;
+    this.#files = new DatabaseFiles(file);
+  }
+
+  async before(query: Query, reconnect: (whileClosed: () => void) => Promise<void>): Promise<void> {
+    if (this.#refusal) throw this.#refusal;
+    const { state } = this.#files;
+    if (state === 'intact') return;
+    if (inodeOf(path.dirname(this.#file)) !== this.#folder) this.#refuse('was removed together with its folder');
+    if (state === 'replaced') this.#refuse(`was replaced. ${await this.#setAside(query)}`);
+
+    const staging = `${this.#file}.saving`;
+    fs.rmSync(staging, { force: true });
+    // If this fails, as on a full disk, the connection still holds everything and the next use tries again.
+    await writeSnapshot(query, staging).catch((error: unknown) => {
+      throw new StorageError('failed', `${this.#file} was deleted, and cannot be saved again: ${messageOf(error)}`);
+    });
+    try {
+      await reconnect(() => {
+        this.#files.close();
+        removeSideFiles(this.#file);
+        fs.renameSync(staging, this.#file);
+      });
+      await this.#configure(query);
+      this.#files = new DatabaseFiles(this.#file);
+    } catch (error) {
+      this.#refuse(`was deleted, and cannot be opened again (${messageOf(error)})`);
+    }
+    this.#events.onSavedAgain(`${this.#file} was deleted under the daemon, and has been saved again`);
+  }
+
+  after(): void {
+    this.#files.noteOwnWrites();
+  }
+
+  /** Saves what this connection holds under another name, and says where. */
+  async #setAside(query: Query): Promise<string> {
+    const copy = `${this.#file}.replaced-${timeStamp()}`;
+    const saved = await writeSnapshot(query, copy).then(
+      () => true,
+      () => false,
+    );
+    this.#files.moveSideFiles(copy);
+    if (saved) removeSideFiles(copy);
+    return saved ? `The former database is in ${copy}` : 'The former database could not be saved';
+  }
+
+  #refuse(what: string): never {
+    this.#refusal = new StorageError('failed', `${this.#file} ${what}. The daemon is stopping; try again.`);
+    this.#events.onLost(this.#refusal.message);
+    throw this.#refusal;
+  }
+}

@@ -1,0 +1,75 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import t, { type Test } from 'tap';
+import { checkDatabase } from '../../lib/store/check.js';
+import { WatchedSession } from '../support/chat.js';
+import { Sandbox } from '../support/sandbox.js';
+import { isAlive, until } from '../support/wait.js';
+
+async function chatWithOneTurn(t: Test) {
+  const box = new Sandbox(t);
+  const session = await WatchedSession.create(box, {});
+  await session.say('one');
+  const typed = async () =>
+    (await (await WatchedSession.open(box, session.id)).lines()).filter((line) => line.startsWith('user'));
+  return { box, session, typed, file: path.join(box.octHome, 'oct.db') };
+}
+
+for (const suffixes of [[''], ['-wal'], ['', '-wal', '-shm']]) {
+  await t.test(`deleted under the daemon, oct.db{${suffixes.join()}} is saved again`, async (t) => {
+    const { box, session, typed, file } = await chatWithOneTurn(t);
+    for (const suffix of suffixes) fs.rmSync(file + suffix);
+    t.equal((await session.say('two')).state, 'done');
+    await box.stopDaemon('SIGKILL');
+    t.same(await typed(), ['user: one', 'user: two']);
+    t.equal(fs.statSync(file).mode & 0o777, 0o600);
+  });
+}
+
+await t.test('an idle daemon saves it again too, and doctor reports what is on the disk', async (t) => {
+  const { box, typed, file } = await chatWithOneTurn(t);
+  fs.rmSync(file);
+  await until(() => fs.existsSync(file), 'the database to come back', 20_000);
+  fs.rmSync(file);
+  t.match((await box.run('oct', ['doctor'])).stdout, /ok +database .* is sound/);
+  await box.stopDaemon('SIGKILL');
+  t.same(await typed(), ['user: one']);
+  await box.stopDaemon('SIGKILL');
+  fs.rmSync(file);
+  t.match((await box.run('oct', ['doctor'])).stdout, /problem +database .* has been deleted/);
+});
+
+for (const [how, replace] of Object.entries({ mv: fs.renameSync, cp: fs.copyFileSync })) {
+  await t.test(`replaced by ${how}, it takes no more from that daemon, and stays sound`, async (t) => {
+    const { box, session, file } = await chatWithOneTurn(t);
+    const { pid } = await box.status();
+    const other = path.join(box.root, 'other.db');
+    fs.copyFileSync(path.join(import.meta.dirname, '../../fixtures/databases/format-1.db'), other);
+    replace(other, file);
+    await t.rejects(session.send('two'));
+    await until(() => !isAlive(pid), 'the daemon to stop', 20_000);
+    t.same(await checkDatabase(file), []);
+    t.same(
+      (await box.records('oct-session', ['ls'])).map(({ name }) => name),
+      ['cart'],
+    );
+    if (how === 'cp') return;
+    t.match((await box.run('oct', ['doctor'])).stdout, /warning +database .* was replaced .*oct\.db\.replaced-/);
+    const aside = fs.readdirSync(box.octHome).find((name) => name.includes('replaced'))!;
+    t.ok(fs.readFileSync(path.join(box.octHome, aside)).includes(session.id));
+  });
+}
+
+await t.test('touching the database changes nothing', async (t) => {
+  const { session, file } = await chatWithOneTurn(t);
+  fs.utimesSync(file, 1, 1);
+  t.equal((await session.say('two')).state, 'done');
+});
+
+await t.test('a daemon whose socket is deleted makes way for the next', async (t) => {
+  const { box, typed } = await chatWithOneTurn(t);
+  const { pid, socket } = await box.status();
+  fs.rmSync(socket);
+  t.same(await typed(), ['user: one']);
+  t.not((await box.status()).pid, pid);
+});
