@@ -50,7 +50,8 @@ export async function restoreBackup(folder: string, env: NodeJS.ProcessEnv): Pro
   if (!lock) throw new OctError('busy', 'The daemon is running; stop it with "octd stop", and run this again.');
   try {
     return await withStaging(path.join(paths.home, 'restoring'), async (staging) => {
-      const [problem] = await checkDatabase(backup.database);
+      const [problem] =
+        fs.statSync(backup.database).size > 0 ? await checkDatabase(backup.database) : [`${backup.database} is empty.`];
       if (problem) throw new OctError('invalid', `Nothing was restored. ${problem}`);
       await backUpDatabase(backup.database, staging.database);
       copyFiles(backup, staging);

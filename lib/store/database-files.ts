@@ -16,11 +16,13 @@ export class DatabaseFiles {
   readonly #descriptor: number;
   readonly #inodes: Map<string, bigint | undefined>;
   #outline = '';
+  #closed = false;
 
   constructor(file: string) {
     this.#file = file;
     this.#descriptor = fs.openSync(file, 'r');
-    this.#inodes = new Map(['', ...SIDE_FILES].map((suffix) => [file + suffix, inodeOf(file + suffix)]));
+    this.#inodes = new Map(SIDE_FILES.map((suffix) => [file + suffix, inodeOf(file + suffix)]));
+    this.#inodes.set(file, fs.fstatSync(this.#descriptor, { bigint: true }).ino);
     this.noteOwnWrites();
   }
 
@@ -45,7 +47,8 @@ export class DatabaseFiles {
   }
 
   close(): void {
-    fs.closeSync(this.#descriptor);
+    if (!this.#closed) fs.closeSync(this.#descriptor);
+    this.#closed = true;
   }
 
   #isOwn(file: string): boolean {

@@ -10,9 +10,12 @@ export type Query = <Row = never>(sql: string, ...values: Value[]) => Promise<Ro
 /** A failure of the disk or the file, which the same statement may not meet later. Any other is the statement's own. */
 export class StorageError extends OctError {}
 
-/** Runs round each use of a database. `reconnect` closes the connection, and opens whatever is then at its path. */
+/** Closes the connection, and opens whatever is then at its path. */
+export type Reconnect = (whileClosed: () => void) => Promise<void>;
+
+/** Runs round each use of a database. */
 export interface Guard {
-  before(query: Query, reconnect: (whileClosed: () => void) => Promise<void>): Promise<void>;
+  before(query: Query, reconnect: Reconnect): Promise<void>;
   after(): void;
 }
 

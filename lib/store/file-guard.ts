@@ -2,8 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../protocol/errors.js';
 import { DatabaseFiles, inodeOf, removeSideFiles } from './database-files.js';
-import { StorageError, type Guard, type Query } from './database.js';
+import { StorageError, type Guard, type Query, type Reconnect } from './database.js';
 import { timeStamp, writeSnapshot } from './snapshot.js';
+
+const ATTEMPTS = 3;
 
 export interface FileEvents {
   /** The database was deleted, and has been written again. */
@@ -33,7 +35,7 @@ export class FileGuard implements Guard {
     this.#files = new DatabaseFiles(file);
   }
 
-  async before(query: Query, reconnect: (whileClosed: () => void) => Promise<void>): Promise<void> {
+  async before(query: Query, reconnect: Reconnect): Promise<void> {
     if (this.#refusal) throw this.#refusal;
     const { state } = this.#files;
     if (state === 'intact') return;
@@ -46,22 +48,35 @@ export class FileGuard implements Guard {
     await writeSnapshot(query, staging).catch((error: unknown) => {
       throw new StorageError('failed', `${this.#file} was deleted, and cannot be saved again: ${messageOf(error)}`);
     });
-    try {
-      await reconnect(() => {
-        this.#files.close();
-        removeSideFiles(this.#file);
-        fs.renameSync(staging, this.#file);
-      });
-      await this.#configure(query);
-      this.#files = new DatabaseFiles(this.#file);
-    } catch (error) {
-      this.#refuse(`was deleted, and cannot be opened again (${messageOf(error)})`);
+    // Whatever deleted the database may do so again while it is being opened, so the snapshot stays until that is done.
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.#reopen(staging, query, reconnect);
+        break;
+      } catch (error) {
+        if (attempt === ATTEMPTS) this.#refuse(`was deleted (${messageOf(error)}). What it held is in ${staging}`);
+      }
     }
+    fs.rmSync(staging, { force: true });
     this.#events.onSavedAgain(`${this.#file} was deleted under the daemon, and has been saved again`);
   }
 
   after(): void {
     this.#files.noteOwnWrites();
+  }
+
+  async #reopen(snapshot: string, query: Query, reconnect: Reconnect): Promise<void> {
+    const copy = `${snapshot}.copy`;
+    fs.copyFileSync(snapshot, copy, fs.constants.COPYFILE_FICLONE);
+    const inode = inodeOf(copy);
+    await reconnect(() => {
+      this.#files.close();
+      removeSideFiles(this.#file);
+      fs.renameSync(copy, this.#file);
+    });
+    await this.#configure(query);
+    this.#files = new DatabaseFiles(this.#file);
+    if (inodeOf(this.#file) !== inode) throw new Error('it keeps being deleted');
   }
 
   /** Saves what this connection holds under another name, and says where. */

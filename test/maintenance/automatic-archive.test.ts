@@ -108,7 +108,7 @@ await t.test('a removal that a kill cut short is finished at the next start', as
 
   const { pid } = await box.status();
   const channel = await box.connect();
-  channel.onEvent = ({ type }) => void (type === 'cleared' && process.kill(pid, 'SIGKILL'));
+  channel.onEvent = ({ type }) => type === 'cleared' && process.kill(pid, 'SIGKILL');
   await channel.request('subscribe', { session });
   await t.rejects(channel.request('session.remove', { session }));
   t.same((await (await box.connect()).request('session.list', {})).sessions, []);

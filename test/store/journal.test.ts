@@ -53,7 +53,7 @@ await t.test('a listener that throws does not undo or hold up a commit', async (
 });
 
 await t.test("the store's connection asks macOS to flush the drive's cache", async (t) => {
-  const opened = t.capture(Database, 'open', Database.open);
+  const opened = t.capture(Database, 'open', Database.open.bind(Database));
   const store = await openStore(path.join(new Sandbox(t).octHome, 'oct.db'));
   const database: Database = await (opened()[0] as any).returned;
   for (const pragma of ['fullfsync', 'checkpoint_fullfsync']) {
