@@ -38,7 +38,7 @@ export function* findTurns(
 
 /** Whether it may take earlier turns back. Any other turn just goes on from the record before it. */
 export function mayRewind({ undoes, parent, previous }: Turn): boolean {
-  return undoes !== undefined || (parent !== undefined && parent !== previous);
+  return undoes !== undefined || (parent !== undefined && !previous?.includes(parent));
 }
 
 /** What is not on the branch that the last turn is on, given all of a file's marks in order. */
@@ -64,7 +64,7 @@ function predecessorsOf(marks: TurnMark[]): number[] {
   const turnEndingWith = new Map<string, number>();
   const byId = new Map<string, TurnMark>();
   for (const [at, mark] of marks.entries()) {
-    const { id, parent, previous, typed, undoes = 0 } = mark;
+    const { id, parent, previous = [], typed, undoes = 0 } = mark;
     const isCopy = id !== undefined && byId.has(id);
     if (id !== undefined) byId.set(id, mark);
     // Older versions of Claude Code give every local command the same notice as its parent.
@@ -76,7 +76,7 @@ function predecessorsOf(marks: TurnMark[]): number[] {
     }
     predecessors.push(predecessor);
     if (isCopy) continue;
-    if (previous !== undefined && !turnEndingWith.has(previous)) turnEndingWith.set(previous, at - 1);
+    for (const ending of previous) if (!turnEndingWith.has(ending)) turnEndingWith.set(ending, at - 1);
     if (parent !== undefined) turnEndingWith.set(parent, predecessor);
   }
   return predecessors;

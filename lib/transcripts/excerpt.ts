@@ -191,6 +191,9 @@ function textOf({ kind, text }: Saying): string {
   return displayed(kind === 'typed' ? text.replace(CATCH_UP, '') : text);
 }
 
-function isWorthFinding({ call, failed }: Saying, text: string): boolean {
-  return !call?.recall && !text.startsWith(NOTE_PREFIX) && (failed === true || /\S/.test(text));
+/** A command that ended in silence has a passage with no text, which tells how it ended. */
+function isWorthFinding({ call, failed, exitCode }: Saying, text: string): boolean {
+  return (
+    !call?.recall && !text.startsWith(NOTE_PREFIX) && (failed === true || exitCode !== undefined || /\S/.test(text))
+  );
 }

@@ -35,14 +35,15 @@ const [START_CHARACTERS, END_CHARACTERS] = [2000, 6000];
 
 /** Whether the output of a shell command says that it failed. What a command only displays, such as a log, does not count. */
 export function reportsFailure(command: string | undefined, output: string): boolean {
+  if (command && !parseScript(command).some((each) => roleOf(each) === 'run')) return false;
   const ends = endsOf(output);
-  if (!VERDICT.test(ends) && !endsInCrash(ends)) return false;
-  return !command || parseScript(command).some((each) => roleOf(each) === 'run');
+  return VERDICT.test(ends) || endsInCrash(ends);
 }
 
 function endsInCrash(output: string): boolean {
-  const last = [...output.matchAll(CRASH)].at(-1);
-  return last !== undefined && !PASSED.test(output.slice(last.index));
+  if (output.search(CRASH) < 0) return false;
+  const last = [...output.matchAll(CRASH)].at(-1)!;
+  return !PASSED.test(output.slice(last.index));
 }
 
 function endsOf(output: string): string {

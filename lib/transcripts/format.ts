@@ -36,10 +36,11 @@ export interface Compacted {
 export interface Turn {
   /** A person typed it to the agent. */
   typed: boolean;
-  /** Where records are linked: its id, that of the record it goes on from, and that of the one written before it. */
+  /** Where records are linked: its id, and that of the record that it goes on from. */
   id?: string;
   parent?: string;
-  previous?: string;
+  /** The ids of the records that ended the turn written before it. A later turn may go on from any of them. */
+  previous?: string[];
   /** Where they are not: how many typed turns it takes back. */
   undoes?: number;
 }

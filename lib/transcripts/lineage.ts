@@ -12,6 +12,10 @@ import {
   type Transcript,
   updatedAt,
 } from './catalog.js';
+import { isCompressed } from './file.js';
+
+/** The archive puts an empty file with this ending beside a copy whose original has lost records. */
+export const DIVERGED_SUFFIX = '.diverged';
 
 /** Some of a transcript: the bytes before `end`, and in them the records no later than `until`. */
 export interface Stretch {
@@ -29,7 +33,7 @@ export function selectTranscripts(homes: Home[], test: (transcript: Transcript) 
   return distinct(everyCopy(homes, test));
 }
 
-/** The same, and each copy that has gone its own way in another of the vendor's homes. */
+/** The same, and each copy in another home, or in the archive, that holds records which the first lacks. */
 export function selectWithDiverged(homes: Home[], test: (transcript: Transcript) => boolean): Transcript[] {
   const copies = everyCopy(homes, test);
   const chosen = distinct(copies);
@@ -38,9 +42,19 @@ export function selectWithDiverged(homes: Home[], test: (transcript: Transcript)
   const archives = new Set(homes.filter(({ isArchive }) => isArchive).map((home) => home.path));
   const diverged = copies.filter((copy) => {
     const first = firsts.get(copy.name)!;
-    return copy.home !== first.home && !archives.has(copy.home) && statOf(copy.path)?.size !== statOf(first.path)?.size;
+    return copy.home !== first.home && (archives.has(copy.home) ? outlasts(copy, first) : differs(copy, first));
   });
   return [...diverged, ...chosen];
+}
+
+function differs(one: Transcript, other: Transcript): boolean {
+  return examine(one)?.size !== examine(other)?.size || updatedAt(one, Infinity) !== updatedAt(other, Infinity);
+}
+
+/** Whether the original has lost records since the archive copied them. */
+function outlasts(copy: Transcript, original: Transcript): boolean {
+  if (statOf(copy.path + DIVERGED_SUFFIX)) return true;
+  return !isCompressed(original.path) && (statOf(copy.path)?.size ?? 0) > (statOf(original.path)?.size ?? 0);
 }
 
 function everyCopy(homes: Home[], test: (transcript: Transcript) => boolean): Transcript[] {

@@ -12,12 +12,13 @@ export interface SimpleCommand {
   hereDocument?: string;
 }
 
+/** A comment or a continued line, a redirection, what separates commands, or a word. */
 const TOKEN = new RegExp(
   [
     /#[^\n]*|\\\n/,
-    /(?<redirection>\d?(?:<<<|<<-?|[<>]&|>[>|]?|<)|&>>?)/,
-    /(?<separator>[\n;&|()`])/,
-    /(?<word>(?:[^\s;&|()`<>'"\\]+|\\[^\n]|'[^']*'?|"(?:[^"\\]+|\\[^])*"?)+)/,
+    /(\d?(?:<<<|<<-?|[<>]&|>[>|]?|<)|&>>?)/,
+    /([\n;&|()`])/,
+    /((?:[^\s;&|()`<>'"\\]+|\\[^\n]|'[^']*'?|"(?:[^"\\]+|\\[^])*"?)+)/,
   ]
     .map((part) => part.source)
     .join('|'),
@@ -39,7 +40,7 @@ export function parseScript(whole: string): SimpleCommand[] {
   let redirection: string | undefined;
   for (let token; (token = tokens.exec(script));) {
     const command = commands.at(-1)!;
-    const { word, separator, redirection: operator } = token.groups!;
+    const [, operator, separator, word] = token;
     if (word && redirection?.match(/^\d?<<-?$/)) awaited.push({ command, delimiter: unquote(word) });
     else if (word) addWord(command, unquote(word), redirection);
     else if (separator) commands.push(emptyCommand());
@@ -72,6 +73,7 @@ function addWord(command: SimpleCommand, word: string, redirection: string | und
 }
 
 function unquote(word: string): string {
+  if (!/['"\\]/.test(word)) return word;
   return word.replace(
     QUOTING,
     (_all, escaped?: string, single?: string, double?: string) =>

@@ -29,6 +29,11 @@ t.test("a chat has only the live branch of Claude's conversation", async (t) => 
     claude.typed(text, { ...link(id, parent), isMeta });
   const cases: [string, (object | object[])[], string][] = [
     ['a rewind', [start, exchange('C', 'B.'), exchange('D', 'A.')], 'A? A. D? D.'],
+    [
+      'a rewind past a notice',
+      [exchange('A', null), claude.entry('system', link('n', 'A.')), exchange('B', 'n'), exchange('C', 'A.')],
+      'A? A. C? C.',
+    ],
     ['a resend', [exchange('A', null), asked('B?', 'A.'), exchange('C', 'A.')], 'A? A. C? C.'],
     ['a rewind to the start', [start, exchange('C', null)], 'C? C.'],
     ['a return to the first branch', [start, exchange('C', 'A.'), exchange('D', 'B.')], 'A? A. B? B. D? D.'],

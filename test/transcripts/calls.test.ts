@@ -95,6 +95,7 @@ t.test('how a command ended', async (t) => {
     return unfinished ? 'unfinished' : exitCode;
   };
   t.equal(outcome('built'), 0);
+  t.equal(outcome('(Bash completed with no output)'), 0);
   t.equal(outcome('Exit code 2\nno rule', { failed: true }), 2);
   t.equal(outcome('Command running in background with ID: b1'), 'unfinished');
   t.equal(outcome("The user doesn't want to proceed with this tool use.", { failed: true }), 'unfinished');
