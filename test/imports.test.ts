@@ -5,7 +5,7 @@ import { readModules, SOURCE_FOLDERS } from './support/modules.js';
 /** What each part may import, beside itself. Every part may import `protocol`. */
 const ALLOWED: Record<string, string[]> = {
   protocol: [],
-  history: [],
+  history: ['secrets'],
   'web-static': ['history'],
   config: [],
   runtime: [],
@@ -18,7 +18,7 @@ const ALLOWED: Record<string, string[]> = {
   engines: ['config', 'runtime', 'transcripts'],
   store: [],
   agent: ['config', 'runtime', 'client', 'transcripts'],
-  attachments: ['config', 'engines'],
+  attachments: ['config', 'engines', 'secrets'],
   conversation: ['config', 'runtime', 'engines', 'store', 'secrets', 'agent', 'attachments', 'transcripts'],
   compaction: ['config', 'secrets', 'engines', 'store', 'conversation', 'agent', 'transcripts'],
   maintenance: ['config', 'client', 'history', 'transcripts', 'store', 'agent'],

@@ -47,6 +47,8 @@ export async function dispatch(name: string, params: unknown, call: Call): Promi
   const method = byName.get(name);
   if (!method) throw new OctError('invalid', `There is no method "${name}"; the daemon may be older than the client.`);
   if (call.daemon.stopping.signal.aborted) throw new OctError('no_daemon', 'The daemon is stopping; try again.');
+  // An open chat sends one every few seconds, which is no sign of work.
+  if (name === 'ping') return method.invoke(params, call);
   spendRates(method.name, params, call);
   try {
     return await method.invoke(params, call);

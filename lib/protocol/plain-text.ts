@@ -18,12 +18,21 @@ export function oneLine(text: string, length = Infinity): string {
 }
 
 /** What is approved must read as it runs, so characters that hide or reorder text are spelled out, not dropped. */
-export function revealed({ summary, question, command, diff, always, ...rest }: ApprovalRequest): ApprovalRequest {
+export function revealed({
+  summary,
+  question,
+  command,
+  diff,
+  always,
+  options,
+  ...rest
+}: ApprovalRequest): ApprovalRequest {
   return {
     ...rest,
     summary: spellOut(summary),
     question: question && spellOut(question),
     command: command && spellOut(command),
+    options: options?.map(spellOut),
     always: always && spellOut(always),
     diff: diff && spellOut(diff.replaceAll('\r\n', '\n')),
   };

@@ -22,7 +22,7 @@ t.test("a daemon that an agent started hands that agent's provider to no other",
   ] as const) {
     const { sandbox, agent } = setUp(t);
     await sandbox.output('octd', ['start'], { env: { ...mark, ANTHROPIC_BASE_URL: 'https://other.example' } });
-    await sandbox.output('oct-send', ['--engine', 'claude', 'Hello.']);
+    await (await WatchedSession.create(sandbox, { engine: 'claude', env: undefined })).say('From the page.');
     t.equal(agent.processes[0]!.env.ANTHROPIC_BASE_URL, inherited);
   }
 });
