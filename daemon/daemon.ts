@@ -39,8 +39,11 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
   // A fault in it is reported now, to the command that started us.
   config();
   const stopping = new AbortController();
+  // Until the vault is loaded, only the store logs, and it names nothing but its files.
+  let scrub = (line: string): string => line;
+  const log = openLog(paths.log, (line) => scrub(line));
   const store = await openStore(paths.database, {
-    onSavedAgain: (message) => log(message),
+    onSavedAgain: log,
     onLost: (message) => {
       log(message);
       stopping.abort(DATABASE_LOST);
@@ -48,10 +51,10 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     onError: (error) => log(`unexpected: ${error instanceof Error ? error.stack : String(error)}`),
   });
   const vault = await Vault.load(store.secrets);
+  scrub = (line) => vault.scrubber.scrub(line);
   const rates = new Rates();
   const keys = await Keys.load(store.keys, paths.token, rates);
   const hub = new Hub(store, vault);
-  const log = openLog(paths.log, (line) => vault.scrubber.scrub(line));
   const archiver: Archiver = new Archiver(paths, () => sessions.records, log);
   const services: Services & { archiver: Archiver } = {
     archiver,

@@ -35,6 +35,8 @@ const SETTINGS = [
   'PRAGMA foreign_keys = ON',
   'PRAGMA secure_delete = ON',
   'PRAGMA temp_store = MEMORY',
+  // The first read creates the side files, which the guard must see.
+  'SELECT count(*) FROM sqlite_schema',
 ];
 
 interface StoreEvents extends FileEvents {

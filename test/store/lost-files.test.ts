@@ -23,6 +23,7 @@ for (const suffixes of [[''], ['-wal'], ['', '-wal', '-shm']]) {
     await box.stopDaemon('SIGKILL');
     t.same(await typed(), ['user: one', 'user: two']);
     t.equal(fs.statSync(file).mode & 0o777, 0o600);
+    t.equal(fs.readFileSync(path.join(box.octHome, 'log'), 'utf8').match(/saved again/g)!.length, 1);
   });
 }
 
