@@ -38,7 +38,7 @@ export function isPrompt(content: unknown): boolean {
 function agentMessages(text: string, tag: string): Saying {
   const messages = text.split(`</${tag}>`);
   if (messages.length > 1) messages.pop();
-  const bodies = messages.map((message) => message.replace(/^[^<]*<(?:[^">]|"[^"]*")*>/, '').trim());
+  const bodies = messages.map((message) => message.replace(/^[^<]*<(?:[^">]|"[^"]*"){0,2000}>/, '').trim());
   return { kind: 'reply', text: bodies.join('\n\n'), helper: 'answer' };
 }
 
