@@ -11,7 +11,7 @@ const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'ut
 const SERVICES = {
   daemon: 'daemon/main.ts',
   'recall-worker': 'lib/recall/worker.ts',
-  'recall-assistant': 'lib/recall/assistant-thread.ts',
+  'recall-indexer': 'lib/recall/index/thread.ts',
   reaper: 'lib/engines/process/reaper.ts',
   welcome: 'lib/commands/welcome/main.ts',
 };
@@ -24,8 +24,8 @@ const UNUSED_BY_FASTIFY = [
   'pino',
 ];
 
-/** Only --help, --url and export need these, and every other run would pay for reading them. */
-const RARELY_NEEDED = ['yargs', 'ws', 'ndjson'];
+/** Only --help, --url, export and highlighting need these, and every other run would pay for reading them. */
+const RARELY_NEEDED = ['yargs', 'ws', 'ndjson', 're2js', 'stemmer'];
 
 /** Completion holds every command for its declaration alone, and each Tab pays for what else it holds. */
 const NEVER_RUN_BY_COMPLETION = ['*/tui/app.js', '*/doctor/examine.js', '*/setup/plan.js'];
@@ -104,9 +104,10 @@ function compilePrograms(outdir) {
       outfile: path.join(outdir, `${name}.js`),
     });
   };
-  for (const name of Object.keys(manifest.bin)) bundleCommand(name);
-  bundleCommand('oct-web');
-  bundleCommand('oct-completion', 'oct', NEVER_RUN_BY_COMPLETION);
+  // The terminal chat renders Markdown all the time, and the others only for an export.
+  for (const name of [...Object.keys(manifest.bin), 'oct-web'])
+    bundleCommand(name, name, name === 'oct-tui' ? [] : ['markdown-it']);
+  bundleCommand('oct-completion', 'oct', [...NEVER_RUN_BY_COMPLETION, 'markdown-it']);
 }
 
 /**

@@ -2,7 +2,7 @@
 import { parseDuration } from './duration.js';
 import { OctError } from './errors.js';
 import { LIMITS } from './limits.js';
-import { type PassageKind, RECALL_DEFAULTS, type SearchRequest } from './recall.js';
+import { type PassageKind, RECALL_DEFAULTS, RECALL_LIMITS, type SearchRequest } from './recall.js';
 import { parseTerms, type Term } from './terms.js';
 
 export interface Query {
@@ -11,6 +11,7 @@ export interface Query {
   tool?: string;
   failed?: boolean;
   compacted?: boolean;
+  path?: string;
   /** Both ends count. */
   since: number;
   until: number;
@@ -22,7 +23,8 @@ const ISO_DATE = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?
 const LAST_INSTANT = Date.UTC(9999, 11, 31);
 
 export function parseQuery(request: SearchRequest, now = Date.now()): Query {
-  const { q = '', kind, tool, failed, compacted, since, until } = request;
+  const { q = '', kind, tool, failed, compacted, path, since, until, digest, perConversation } = request;
+  const text = checkedText(request);
   if (q.length > 2 * LIMITS.queryCharacters || Array.from(q).length > LIMITS.queryCharacters) {
     throw new OctError('invalid', `A query may have at most ${LIMITS.queryCharacters} characters; shorten it.`);
   }
@@ -31,7 +33,8 @@ export function parseQuery(request: SearchRequest, now = Date.now()): Query {
     const remedy = 'leave some out, or put a phrase in double quotes';
     throw new OctError('invalid', `A query may have at most ${LIMITS.queryTerms} terms; ${remedy}.`);
   }
-  if (terms.length === 0 && !(kind?.length || tool || failed || compacted || since || until)) {
+  const hasFilter = kind?.length || tool || failed || compacted || path || since || until;
+  if (terms.length === 0 && !(text || hasFilter || digest || perConversation)) {
     const limit = `1 to ${LIMITS.queryTerms} terms of at most ${LIMITS.queryCharacters} characters in all`;
     throw new OctError('invalid', `The query is blank; give ${limit}, or a filter such as a kind.`);
   }
@@ -43,9 +46,29 @@ export function parseQuery(request: SearchRequest, now = Date.now()): Query {
     tool: tool?.toLowerCase() || undefined,
     failed: failed || undefined,
     compacted: compacted || undefined,
+    path: path || undefined,
     since: since ? parseTime('since', since, now) : -Infinity,
     until: until ? parseTime('until', until, now) : Infinity,
   };
+}
+
+/** The request's question or pattern, if it has one that is not blank. */
+function checkedText(request: SearchRequest): string | undefined {
+  const given = (['q', 'ask', 'regex', 'query'] as const).filter((name) => request[name]?.trim());
+  const [name] = given;
+  if (given.length > 1) {
+    throw new OctError('invalid', `A search takes one of q, ask, regex and query, not ${given.join(' and ')}.`);
+  }
+  if (request.oldest && (name === 'ask' || name === 'query')) {
+    throw new OctError('invalid', 'A question gives its best hits first; use words or a pattern for the oldest.');
+  }
+  return name && name !== 'q' ? checkQuestion(name, request[name]!) : undefined;
+}
+
+export function checkQuestion(name: string, text: string): string {
+  const most = RECALL_LIMITS.questionCharacters;
+  if (text.length <= 2 * most && Array.from(text).length <= most) return text;
+  throw new OctError('invalid', `${name} may have at most ${most} characters; shorten it.`);
 }
 
 /** With its dates as instants: the daemon may be in another time zone than whoever wrote them. */
@@ -57,9 +80,10 @@ export function inOwnZone<Request extends SearchRequest>(request: Request): Requ
   return { ...request, since: instant('since'), until: instant('until') };
 }
 
-export function pageSize({ limit, maxChars }: SearchRequest): { limit: number; maxChars: number } {
+export function pageSize({ limit, maxChars, budget }: SearchRequest): { limit: number; maxChars: number } {
+  if (budget !== undefined) inRange('budget', budget, 1, RECALL_LIMITS.pageCharacters);
   return {
-    limit: inRange('limit', limit ?? RECALL_DEFAULTS.hits, 1, LIMITS.hits),
+    limit: inRange('limit', limit ?? (budget ? LIMITS.hits : RECALL_DEFAULTS.hits), 1, RECALL_LIMITS.hits),
     maxChars: inRange('maxChars', maxChars ?? RECALL_DEFAULTS.hitCharacters, 1, LIMITS.hitCharacters),
   };
 }

@@ -1,10 +1,16 @@
 import type { Vendor } from './sessions.js';
+import type { Span } from './spans.js';
 
 export const PASSAGE_KINDS = ['typed', 'reply', 'reasoning', 'tool_call', 'tool_output', 'summary'] as const;
 export type PassageKind = (typeof PASSAGE_KINDS)[number];
 
 export const RECALL_DEFAULTS = { hits: 10, hitCharacters: 2000 } as const;
-export const RECALL_LIMITS = { neighbours: 50, pageCharacters: 1_000_000 } as const;
+export const RECALL_LIMITS = {
+  hits: 1000,
+  neighbours: 50,
+  pageCharacters: 1_000_000,
+  questionCharacters: 2000,
+} as const;
 export const NO_TRANSCRIPT = 'No transcript was found';
 
 /** Where to search: one of `session`, `cwd`, `all` and `file`. */
@@ -44,11 +50,13 @@ export interface SearchRequest extends RecallScope, RecallFilters {
   oldest?: boolean;
   limit?: number;
   maxChars?: number;
+  /** How many characters all hits may have together. With it, `limit` is 50 unless said. */
+  budget?: number;
   /** The id of the last hit of the previous page. */
   before?: string;
   /** Give only the lines that match, in place of a window. */
   brief?: boolean;
-  /** Give only the newest hit of each conversation. */
+  /** Give only the first hit of each conversation. */
   perConversation?: boolean;
 }
 
@@ -57,7 +65,8 @@ export interface Hit {
   session: string;
   cwd: string;
   title?: string;
-  engine: Vendor;
+  /** `oct` if it comes from oct's own record of the chat. */
+  engine: Vendor | 'oct';
   time: string;
   kind: PassageKind;
   helper: boolean;
@@ -70,6 +79,8 @@ export interface Hit {
   /** The user took this part of the conversation back, as by a rewind. */
   abandoned?: boolean;
   text: string;
+  /** Where `text` was cut: the stretches of the whole that it shows, and the whole's length. They are offsets for `show`. */
+  cut?: { shown: Span[]; length: number };
 }
 
 export interface SearchResult {
@@ -78,8 +89,8 @@ export interface SearchResult {
   notice?: string;
   /** Given as `before`, this fetches the next page. */
   next?: string;
-  /** Where `q` found nothing: how many passages hold each of its terms. */
-  termCounts?: { term: string; passages: number }[];
+  /** Where `q` found nothing: how many passages hold each of its terms. With `more`, counting stopped there. */
+  termCounts?: { term: string; passages: number; more?: boolean }[];
   digest?: string;
 }
 
@@ -99,6 +110,8 @@ export interface ShowResult {
   hit: Hit;
   before: Hit[];
   after: Hit[];
+  /** Where in the hit's whole text this page starts. */
+  offset: number;
   /** Given as `offset`, this fetches the rest of the hit. */
   nextOffset?: number;
 }

@@ -5,6 +5,8 @@ export const REDACTED = '[REDACTED]';
 export const CUT = '…[cut]';
 
 export interface Term {
+  /** As it was written in the query. */
+  typed?: string;
   /** Folded, with one space for each run of white space. An accent may be part of its letter or follow it. */
   spellings: string[];
   /** Finds it in folded text. Most terms can be only one string, which needs no compiling. */
@@ -22,7 +24,12 @@ export function fold(text: string): string {
 
 /** Folded text in which no term can match a marker, or across one. */
 export function matchable(scrubbed: string): string {
-  return fold(scrubbed.replaceAll(REDACTED, '\0'.repeat(REDACTED.length)));
+  return fold(withoutRedactions(scrubbed));
+}
+
+/** Every character stays where it was. */
+export function withoutRedactions(scrubbed: string): string {
+  return scrubbed.replaceAll(REDACTED, '\0'.repeat(REDACTED.length));
 }
 
 /** Words, and phrases in double quotes. A quote that is left open runs to the end. */
@@ -57,10 +64,10 @@ export function findMatches(text: string, query: string): Span[] {
   return mergeSpans(found);
 }
 
-function termOf(typed: string): Term {
+export function termOf(typed: string): Term {
   const forms = /[^\0-\x7f]/.test(typed) ? [typed, typed.normalize('NFC'), typed.normalize('NFD')] : [typed];
   const spellings = [...new Set(forms.map(fold))];
-  if (spellings.length === 1 && !typed.includes(' ')) return { spellings, pattern: spellings[0]! };
+  if (spellings.length === 1 && !typed.includes(' ')) return { typed, spellings, pattern: spellings[0]! };
   const sources = spellings.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' ', '\\s+'));
-  return { spellings, pattern: new RegExp(sources.join('|'), 'g') };
+  return { typed, spellings, pattern: new RegExp(sources.join('|'), 'g') };
 }

@@ -1,46 +1,29 @@
 import type { Hit } from '../protocol/recall.js';
 import type { Scrubber } from '../secrets/scrubber.js';
-import { headOf, type Transcript } from '../transcripts/catalog.js';
-import { readTitle, shortTitle } from '../transcripts/title.js';
+import { shortTitle } from '../transcripts/title.js';
 import { idOf } from './hit-id.js';
-import type { Scrubbed } from './match.js';
-import type { Shelf, Volume } from './shelf.js';
-import type { Found } from './walk.js';
+import type { Match } from './selection.js';
+import type { Window } from './window.js';
 
-interface Label {
-  cwd: string;
-  title?: string;
-}
-
-const labels = new WeakMap<Transcript, { stamp: string; scrubber: Scrubber; label: Label }>();
-
-export function hitOf(shelf: Shelf, found: Found, { call, tool }: Scrubbed, text: string, scrubber: Scrubber): Hit {
-  const { volume, passage } = found;
-  const { session, transcript, helper } = volume.source;
-  const { cwd, title } = labelOf(shelf, volume, scrubber);
-  return {
+export function hitOf({ source, passage, scrubbed }: Match, { text, cut }: Window, scrubber: Scrubber): Hit {
+  const scrub = (raw: string): string => scrubber.scrub(raw).toWellFormed();
+  const { cwd, title } = source.label();
+  // A slice keeps the whole of its string in memory, and a copy does not.
+  return structuredClone({
     id: idOf(passage),
-    session,
-    cwd,
-    title,
-    engine: transcript.vendor,
+    session: source.session,
+    cwd: scrub(cwd),
+    title: shortTitle(title, scrub) || undefined,
+    engine: source.engine,
     time: new Date(passage.time).toISOString(),
     kind: passage.kind,
-    helper: helper || passage.helper !== undefined,
-    compacted: shelf.isCompacted(volume, passage),
-    tool: tool?.toWellFormed(),
-    call: call?.toWellFormed(),
+    helper: source.helper || passage.helper !== undefined,
+    compacted: source.isCompacted(passage),
+    tool: scrubbed.tool?.toWellFormed(),
+    call: scrubbed.call?.toWellFormed(),
     failed: passage.failed,
+    ...(source.isAbandoned(passage) && { abandoned: true }),
     text: text.toWellFormed(),
-  };
-}
-
-function labelOf({ library }: Shelf, { source: { root } }: Volume, scrubber: Scrubber): Label {
-  const { stamp } = library.indexOf(root);
-  const known = labels.get(root);
-  if (known?.stamp === stamp && known.scrubber === scrubber) return known.label;
-  const scrub = (text: string): string => scrubber.scrub(text).toWellFormed();
-  const label = { cwd: scrub(headOf(root)?.cwd ?? ''), title: shortTitle(readTitle(root), scrub) || undefined };
-  labels.set(root, { stamp, scrubber, label });
-  return label;
+    ...(cut && { cut }),
+  });
 }

@@ -1,10 +1,8 @@
 // Which transcripts a search covers.
 import path from 'node:path';
 import { OctError } from '../protocol/errors.js';
-import type { Vendor } from '../protocol/sessions.js';
-import { headOf, type Home, isHelper, statOf, type Transcript, transcriptAt } from '../transcripts/catalog.js';
-import { withFile } from '../transcripts/file.js';
-import { HEAD_BYTES } from '../transcripts/head.js';
+import { type Home, isHelper, statOf, type Transcript, transcriptAt, workspaceOf } from '../transcripts/catalog.js';
+import { vendorOfFile } from '../transcripts/formats.js';
 import {
   ancestorsOf,
   looseHelpers,
@@ -13,10 +11,10 @@ import {
   type Stretch,
   whole,
 } from '../transcripts/lineage.js';
-import { entriesAfter } from '../transcripts/records.js';
+import type { Passage } from '../transcripts/passage.js';
 import { liesWithin } from '../transcripts/workspace.js';
 
-export interface Scope {
+export interface SearchScope {
   homes: Home[];
   /** Only these conversations, or those of a folder and below, or one file. With none of the three, all of them. */
   conversations?: string[];
@@ -27,9 +25,24 @@ export interface Scope {
   helpers?: boolean;
   /** The session of each conversation that has one. */
   sessions: Record<string, string>;
+  /** The session whose agent asks, in a search that covers others too. */
+  own?: string;
+  records?: ChatRecord[];
 }
 
-export interface Source extends Stretch {
+export type Scope = SearchScope;
+
+/** What oct itself saved of a chat, where no transcript holds it. */
+export interface ChatRecord {
+  session: string;
+  cwd: string;
+  title?: string;
+  compactedAt?: number;
+  /** Oldest first, and not scrubbed. */
+  passages: Passage[];
+}
+
+export interface ScopedTranscript extends Stretch {
   /** The transcript whose conversation this is searched as part of. */
   root: Transcript;
   session: string;
@@ -37,9 +50,9 @@ export interface Source extends Stretch {
 }
 
 /** What a transcript goes on from comes ahead of it. */
-export function sourcesOf(scope: Scope): Source[] {
+export function transcriptsIn(scope: SearchScope): ScopedTranscript[] {
   const { homes, conversations, cwd, file, helpers, sessions } = scope;
-  const source = (stretch: Stretch, root: Transcript, helper: boolean): Source => {
+  const source = (stretch: Stretch, root: Transcript, helper: boolean): ScopedTranscript => {
     const { transcript, end, until } = stretch;
     return {
       transcript,
@@ -75,18 +88,18 @@ export function sourcesOf(scope: Scope): Source[] {
   return widest([...nested, ...loose, ...ancestors, ...own]);
 }
 
-function isInScope(transcript: Transcript, { conversations, cwd, residents }: Scope): boolean {
+function isInScope(transcript: Transcript, { conversations, cwd, residents }: SearchScope): boolean {
   if (conversations) return conversations.includes(transcript.id);
   return !isHelper(transcript) && (residents?.includes(transcript.id) || isWithin(transcript, cwd));
 }
 
 function isWithin(transcript: Transcript, folder: string | undefined): boolean {
-  return folder === undefined || liesWithin(headOf(transcript)?.cwd, folder);
+  return folder === undefined || liesWithin(workspaceOf(transcript), folder);
 }
 
 /** A transcript is searched once, as far as any of its descendants reaches. */
-function widest(sources: Source[]): Source[] {
-  const chosen = new Map<string, Source>();
+function widest(sources: ScopedTranscript[]): ScopedTranscript[] {
+  const chosen = new Map<string, ScopedTranscript>();
   for (const source of sources) {
     const other = chosen.get(source.transcript.path);
     if (!other || (source.end >= other.end && source.until >= other.until)) chosen.set(source.transcript.path, source);
@@ -97,23 +110,7 @@ function widest(sources: Source[]): Source[] {
 /** A file by any name, anywhere. */
 function looseFile(file: string): Transcript {
   if (!statOf(file)?.isFile()) throw new OctError('invalid', `${file} is not a file; give the path of a transcript.`);
-  const vendor = vendorOf(file);
+  const vendor = vendorOfFile(file);
   const id = path.basename(file).replace(/(?:\.\w+)?(?:\.zst)?$/, '');
   return transcriptAt({ vendor, path: '' }, file) ?? { vendor, home: '', path: file, id, name: id };
-}
-
-function vendorOf(file: string): Vendor {
-  return withFile(file, HEAD_BYTES, (opened) => {
-    let isBlank = true;
-    for (const { record } of entriesAfter(opened, 0, HEAD_BYTES)) {
-      isBlank = false;
-      if ('sessionId' in record || 'message' in record || 'uuid' in record) return 'claude';
-      if ('payload' in record || 'record_type' in record || 'instructions' in record || 'role' in record)
-        return 'codex';
-    }
-    if (isBlank && opened.size > 0) {
-      throw new OctError('invalid', `${file} has no JSON record on a line; give a transcript as its vendor wrote it.`);
-    }
-    return 'claude';
-  });
 }

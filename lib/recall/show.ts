@@ -1,62 +1,74 @@
 import { OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
+import { checkQuestion, inRange } from '../protocol/query.js';
 import { type Hit, RECALL_DEFAULTS, RECALL_LIMITS, type ShowRequest, type ShowResult } from '../protocol/recall.js';
 import type { Scrubber } from '../secrets/scrubber.js';
-import { Excerpt } from '../transcripts/excerpt.js';
-import type { Passage } from '../transcripts/passage.js';
 import { hitOf } from './hits.js';
-import { scrubPassage } from './match.js';
-import { inRange } from '../protocol/query.js';
-import { locate } from './search.js';
-import type { Shelf } from './shelf.js';
-import type { Found, Watcher } from './walk.js';
-import { splitsPair, windowOf } from './window.js';
+import { locate } from './locate.js';
+import { openingOffset } from './ranking/page.js';
+import { scrubPassage } from './scrubbed.js';
+import type { Match } from './selection.js';
+import type { Corpus } from './sources/corpus.js';
+import type { Steps } from './steps.js';
+import { chooseWindow, splitsPair } from './window.js';
 
-/** Neighbours mostly lie within the first step. */
-const STEP_BYTES = { first: 16 * 1024, most: 256 * 1024 };
+/** Shows a hit's whole text, page by page. */
+export class PassagePager {
+  /** A very long passage whose next page is expected. Parsing it again for each would take quadratic time. */
+  #open?: { nextPage: string; match: Match };
 
-/** One page of a hit's whole text, and the starts of its neighbours. */
-export function show(shelf: Shelf, request: ShowRequest, scrubber: Scrubber, watcher: Watcher): ShowResult {
-  const count = inRange('context', request.context ?? 0, 0, RECALL_LIMITS.neighbours);
-  const size = inRange('maxChars', request.maxChars ?? LIMITS.hitCharacters, 1, RECALL_LIMITS.pageCharacters);
-  const found = locate(shelf, request.id, watcher);
-  if (!found)
-    throw new OctError('failed', `No passage here has the id ${request.id}; look where the search that gave it did.`);
+  /** One page, and the starts of the hit's neighbours. */
+  *show(corpus: Corpus, request: ShowRequest): Steps<ShowResult> {
+    const { scrubber } = corpus;
+    const count = inRange('context', request.context ?? 0, 0, RECALL_LIMITS.neighbours);
+    const size = inRange('maxChars', request.maxChars ?? LIMITS.hitCharacters, 1, RECALL_LIMITS.pageCharacters);
+    const pageAt = (offset?: number): string => JSON.stringify([request.id, offset, { ...corpus.scope, records: [] }]);
+    const match =
+      this.#open?.nextPage === pageAt(request.offset) ? this.#open.match : yield* locate(corpus, request.id);
+    if (!match) {
+      throw new OctError('failed', `No passage here has the id ${request.id}; look where the search that gave it did.`);
+    }
 
-  const scrubbed = scrubPassage(found.passage, scrubber);
-  const { text } = scrubbed;
-  const start = inRange('offset', request.offset ?? 0, 0, text.length);
-  const end = start + size + (splitsPair(text, start + size) ? (size > 1 ? -1 : 1) : 0);
-  const neighbour = (passage: Passage): Hit => {
-    const other = scrubPassage(passage, scrubber);
-    return hitOf(shelf, { ...found, passage }, other, windowOf(other, [], RECALL_DEFAULTS.hitCharacters), scrubber);
-  };
-  return {
-    hit: hitOf(shelf, found, scrubbed, text.slice(start, end), scrubber),
-    before: neighbours(found, count, -1, watcher).reverse().map(neighbour),
-    after: neighbours(found, count, 1, watcher).map(neighbour),
-    nextOffset: end < text.length ? end : undefined,
-  };
+    const { text } = match.scrubbed;
+    const opening = (): number =>
+      request.query ? openingOffset(match.scrubbed, checkQuestion('query', request.query), size) : 0;
+    const offset = inRange('offset', request.offset ?? opening(), 0, text.length);
+    const end = offset + size + (splitsPair(text, offset + size) ? (size > 1 ? -1 : 1) : 0);
+    const nextOffset = end < text.length ? end : undefined;
+    if (text.length > RECALL_LIMITS.pageCharacters)
+      this.#open = nextOffset ? { nextPage: pageAt(nextOffset), match } : undefined;
+    return {
+      hit: hitOf(match, { text: text.slice(offset, end) }, scrubber),
+      before: (yield* neighbours(match, count, -1, scrubber)).reverse(),
+      after: yield* neighbours(match, count, 1, scrubber),
+      offset,
+      nextOffset,
+    };
+  }
+
+  forget(): void {
+    this.#open = undefined;
+  }
 }
 
-/** The nearest passages of the same file on one side, nearest first. */
-function neighbours({ volume, passage }: Found, count: number, side: -1 | 1, watcher: Watcher): Passage[] {
-  const { transcript, end: limit, until } = volume.source;
-  const { file } = volume.index;
-  const last = Math.min(limit, file.size);
-  const isNeighbour = (other: Passage): boolean =>
-    Math.sign(other.start - passage.start || other.index - passage.index) === side &&
-    other.time <= until &&
-    (other.helper === 'step') === (passage.helper === 'step');
-  const near: Passage[] = [];
-  let step = STEP_BYTES.first;
-  for (let edge = side < 0 ? passage.end : passage.start; near.length < count && edge !== (side < 0 ? 0 : last);) {
-    watcher.check();
-    const far = side < 0 ? file.lineStart(Math.max(0, edge - step)) : Math.min(last, file.lineEnd(edge + step));
-    const excerpt = new Excerpt(file, transcript.vendor, Math.min(edge, far), Math.max(edge, far));
-    const passages = [...excerpt.batches()].flat().filter(isNeighbour);
-    near.push(...(side < 0 ? passages.reverse() : passages).slice(0, count - near.length));
-    [edge, step] = [far, Math.min(STEP_BYTES.most, 4 * step)];
+/** Nearest first. */
+function* neighbours(
+  { source, passage: centre }: Match,
+  count: number,
+  side: -1 | 1,
+  scrubber: Scrubber,
+): Steps<Hit[]> {
+  const hits: Hit[] = [];
+  if (count === 0) return hits;
+  for (const passages of source.neighbours(centre, side)) {
+    for (const passage of passages) {
+      const scrubbed = scrubPassage(passage, scrubber);
+      hits.push(
+        hitOf({ source, passage, scrubbed }, chooseWindow(scrubbed, [], RECALL_DEFAULTS.hitCharacters), scrubber),
+      );
+      if (hits.length === count) return hits;
+    }
+    yield;
   }
-  return near;
+  return hits;
 }

@@ -1,70 +1,83 @@
-// The thread on which searches run, one at a time.
+// The thread on which searches run.
 import { parentPort, workerData } from 'node:worker_threads';
 import { thisBuild } from '../config/installation.js';
-import { OctError, toErrorRecord } from '../protocol/errors.js';
-import { Scrubber } from '../secrets/scrubber.js';
+import { toErrorRecord } from '../protocol/errors.js';
+import type { Progress } from '../protocol/frames.js';
 import { departures } from '../transcripts/catalog.js';
 import { fallBackOn } from '../transcripts/side-files.js';
-import { hireAssistant } from './assistant.js';
-import { Library } from './index/library.js';
+import { ByteCache } from './index/byte-cache.js';
+import { IndexThreads } from './index/threads.js';
 import type { FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
-import { search } from './search.js';
-import { Shelves } from './shelves.js';
-import { show } from './show.js';
-import type { Watcher } from './walk.js';
+import { Recall } from './recall.js';
+import { Scheduler } from './scheduler.js';
+import type { SearchScope } from './scope.js';
+import type { Steps } from './steps.js';
 
+const CACHE_BYTES = 96 * 1024 * 1024;
 const PROGRESS_INTERVAL_MS = 150;
+/** Upkeep begins when there has been no job for so long, and gives way to the next. */
+const QUIET_MS = 2000;
 
 const port = parentPort!;
-const { directory, archive, cancelled } = workerData as WorkerSetup;
+const { directory, archive, secrets } = workerData as WorkerSetup;
 fallBackOn(archive);
 const { version, compiled } = thisBuild();
-const assistant = hireAssistant(archive);
-const library = new Library({ directory, edition: `${version}+${compiled}`, assistant });
-const shelves = new Shelves(library);
-let scrubber = new Scrubber([]);
-let swept = 0;
+const threads = new IndexThreads({ archive, secrets });
+const recall = new Recall({
+  directory,
+  build: `${version}+${compiled}`,
+  secrets,
+  cache: new ByteCache(CACHE_BYTES),
+  delegate: (order) => threads.build(order),
+});
+const scheduler = new Scheduler();
+const running = new Map<number, AbortController>();
+let quiet: NodeJS.Timeout | undefined;
+let upkeep: AbortController | undefined;
+let sweptAt: number | undefined;
 
 port.on('message', (message: ToWorker) => {
-  if ('secrets' in message) scrubber = new Scrubber(message.secrets);
-  else if ('job' in message) void run(message.job);
-  else {
-    library.sweep();
-    library.verify();
-    library.close();
-    port.close();
-  }
+  if ('job' in message) void run(message.id, message.job);
+  else running.get(message.cancel)?.abort();
 });
 
-async function run(job: Job): Promise<void> {
+async function run(id: number, job: Job): Promise<void> {
+  clearTimeout(quiet);
+  upkeep?.abort();
+  const controller = new AbortController();
+  running.set(id, controller);
   try {
-    const shelf = await shelves.for(job.scope);
-    const watcher = watch();
-    post({
-      result:
-        job.action === 'search'
-          ? search(shelf, job.request, scrubber, watcher)
-          : show(shelf, job.request, scrubber, watcher),
-    });
+    post({ id, result: await scheduler.run(stepsOf(job, progressReporter(id)), controller.signal) });
   } catch (error) {
-    post({ error: toErrorRecord(error) });
+    post({ id, error: toErrorRecord(error) });
   }
-  assistant.dismiss();
-  if (departures() !== swept) library.sweep();
-  swept = departures();
+  running.delete(id);
+  if (running.size > 0 || controller.signal.aborted) return;
+  quiet = setTimeout(() => {
+    upkeep = new AbortController();
+    // Whatever goes wrong here, the next search meets again and reports.
+    scheduler.run(keepUp(job.scope), upkeep.signal).catch(() => {});
+  }, QUIET_MS);
 }
 
-function watch(): Watcher {
+function stepsOf({ action, request, scope }: Job, report: (progress: Progress) => void): Steps<unknown> {
+  if (action === 'search') return recall.search(scope, request, report);
+  return action === 'show' ? recall.show(scope, request, report) : recall.prepare(scope);
+}
+
+function* keepUp(lastScope: SearchScope): Steps<void> {
+  yield* recall.verify();
+  if (sweptAt !== departures()) yield* recall.sweep();
+  sweptAt = departures();
+  if (lastScope.conversations) yield* recall.prepare(lastScope);
+}
+
+function progressReporter(id: number): (progress: Progress) => void {
   let due = performance.now() + PROGRESS_INTERVAL_MS;
-  return {
-    check() {
-      if (Atomics.load(cancelled, 0) !== 0) throw new OctError('cancelled', 'The search was cancelled.');
-    },
-    progress(progress) {
-      if (performance.now() < due) return;
-      due = performance.now() + PROGRESS_INTERVAL_MS;
-      post({ progress });
-    },
+  return (progress) => {
+    if (performance.now() < due) return;
+    due = performance.now() + PROGRESS_INTERVAL_MS;
+    post({ id, progress });
   };
 }
 

@@ -4,11 +4,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { SearchRequest, ShowRequest } from '../../lib/protocol/recall.js';
-import { Library, type LibraryOptions } from '../../lib/recall/index/library.js';
-import { search } from '../../lib/recall/search.js';
-import { Shelf } from '../../lib/recall/shelf.js';
-import { show } from '../../lib/recall/show.js';
-import { Scrubber } from '../../lib/secrets/scrubber.js';
+import { ByteCache } from '../../lib/recall/index/byte-cache.js';
+import { Recall } from '../../lib/recall/recall.js';
+import type { ChatRecord } from '../../lib/recall/scope.js';
+import type { Steps } from '../../lib/recall/steps.js';
 import type { Home } from '../../lib/transcripts/catalog.js';
 
 let clock = Date.UTC(2026, 4, 1);
@@ -62,16 +61,25 @@ export class Desk {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'oct-')));
   readonly cache = path.join(this.root, 'cache');
   homes: Home[] = (['claude', 'codex'] as const).map((vendor) => ({ vendor, path: path.join(this.root, vendor) }));
-  scrubber = new Scrubber([]);
-  library: Library;
+  records: ChatRecord[] = [];
   /** Bytes of transcript that searches have indexed. */
   indexed = 0;
-  readonly #options: LibraryOptions;
+  readonly #options: { segmentBytes?: number; cacheBytes?: number };
+  #secrets: string[] = [];
+  #recall: Recall;
 
-  constructor(t: { teardown(cleanup: () => unknown): void } | undefined, options: Partial<LibraryOptions> = {}) {
-    this.#options = { directory: this.cache, edition: 'test', ...options };
-    this.library = new Library(this.#options);
+  constructor(
+    t: { teardown(cleanup: () => unknown): void } | undefined,
+    options: { segmentBytes?: number; cacheBytes?: number } = {},
+  ) {
+    this.#options = options;
+    this.#recall = this.#start();
     t?.teardown(() => this.close());
+  }
+
+  storeSecrets(values: string[]) {
+    this.#secrets = values;
+    this.kill();
   }
 
   write(name: string, content: string | Uint8Array) {
@@ -89,13 +97,13 @@ export class Desk {
     return this.write(`codex/sessions/2026/05/01/rollout-2026-05-01T00-00-00-${id}.jsonl${suffix}`, content);
   }
 
-  /** In every conversation, unless the request names a `session` or a `cwd`. */
+  /** In every conversation, unless the request names a `session`, a `cwd` or a `file`. */
   search(request: SearchRequest) {
-    return search(this.#shelf(request), request, this.scrubber, this.#watcher());
+    return finish(this.#recall.search(this.#scope(request), request, this.#reporter()));
   }
 
   show(request: ShowRequest) {
-    return show(this.#shelf(request), request, this.scrubber, this.#watcher());
+    return finish(this.#recall.show(this.#scope(request), request, this.#reporter()));
   }
 
   /** Every hit, page by page. */
@@ -122,34 +130,46 @@ export class Desk {
     );
   }
 
+  /** What the search thread does when it is idle. */
+  tidy() {
+    finish(this.#recall.verify());
+    finish(this.#recall.sweep());
+  }
+
   restart() {
-    this.library.verify();
+    this.tidy();
     this.kill();
   }
 
-  /** The next worker follows one that had no time to tidy up. */
+  /** The next search thread follows one that had no time to tidy up. */
   kill() {
-    this.library.close();
-    this.library = new Library(this.#options);
+    this.#recall.close();
+    this.#recall = this.#start();
   }
 
   close() {
-    this.library.close();
+    this.#recall.close();
     fs.rmSync(this.root, { recursive: true, force: true });
   }
 
-  #shelf({ session, cwd, helpers }: SearchRequest) {
-    return new Shelf(this.library, {
-      homes: this.homes,
-      conversations: session ? [session] : undefined,
-      cwd,
-      helpers,
-      sessions: {},
-    });
+  #start() {
+    const { segmentBytes, cacheBytes = 1e6 } = this.#options;
+    const cache = new ByteCache(cacheBytes);
+    return new Recall({ directory: this.cache, build: 'test', secrets: this.#secrets, cache, segmentBytes });
   }
 
-  #watcher() {
-    const before = this.indexed;
-    return { check() {}, progress: ({ done }: { done: number }) => void (this.indexed = before + done) };
+  #scope({ session, cwd, file, helpers }: SearchRequest) {
+    const { homes, records } = this;
+    return { homes, conversations: session ? [session] : undefined, cwd, file, helpers, sessions: {}, records };
   }
+
+  #reporter() {
+    const before = this.indexed;
+    return ({ done }: { done: number }) => void (this.indexed = before + done);
+  }
+}
+
+/** With no other thread to wait for, steps can be taken without a pause. */
+function finish<Result>(steps: Steps<Result>) {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }

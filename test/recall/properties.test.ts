@@ -2,12 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import t from 'tap';
-import type { Assistant, Delivery } from '../../lib/recall/index/builder.js';
-import { buildSegment } from '../../lib/recall/index/segment.js';
-import { Skims } from '../../lib/recall/index/skims.js';
-import { withFile } from '../../lib/transcripts/file.js';
+import type { Hit, SearchRequest } from '../../lib/protocol/recall.js';
 import { CUT, fold, REDACTED } from '../../lib/protocol/terms.js';
-import { Needle, OVERREAD_BYTES } from '../../lib/recall/index/needle.js';
 import { Scrubber } from '../../lib/secrets/scrubber.js';
 import { claude, codex, Desk, lines } from './desk.js';
 
@@ -52,6 +48,23 @@ const piece = fc
   });
 const terms = fc.array(fc.array(piece, { minLength: 1, maxLength: 2 }), { minLength: 1, maxLength: 2 });
 
+const escaped = (literal: string) => literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+/** RE2 and JavaScript agree on these. Neither takes İ for an i, as a search for words does. */
+const atom = fc.oneof(
+  { weight: 4, arbitrary: piece.map(escaped) },
+  { weight: 1, arbitrary: fc.constantFrom('[^\\n]*', '[a-e]+', ' ?', '[0-9]', '(?:go|Err)', '(?:test)?', 'r{2}') },
+);
+const branch = fc
+  .tuple(
+    fc.constantFrom('', '', '', '^'),
+    fc.array(atom, { maxLength: 2 }),
+    piece.map(escaped),
+    fc.constantFrom('', '', '', '$'),
+  )
+  .map((parts) => parts.flat().join(''));
+const regex = fc.array(branch, { minLength: 1, maxLength: 3 }).map((branches) => branches.join('|'));
+const paging = { limit: fc.constantFrom(1, 3, 50), oldest: fc.boolean() };
+
 const step = fc.oneof(
   {
     weight: 6,
@@ -63,7 +76,8 @@ const step = fc.oneof(
       cut: fc.option(fc.nat(), { freq: 2 }),
     }),
   },
-  { weight: 3, arbitrary: fc.record({ is: fc.constant('search'), terms, limit: fc.constantFrom(1, 3, 50) }) },
+  { weight: 3, arbitrary: fc.record({ is: fc.constant('search'), terms, ...paging }) },
+  { weight: 2, arbitrary: fc.record({ is: fc.constant('grep'), regex, ...paging }) },
   { weight: 1, arbitrary: fc.record({ is: fc.constantFrom('rewrite', 'restart', 'secret', 'wipe'), at: fc.nat() }) },
 );
 
@@ -94,57 +108,56 @@ function naiveScan(all: Said[], wanted: string[][], scrubber: Scrubber) {
     .reverse();
 }
 
-/** Stands for the second thread, and delivers only now and then, so that some of its work comes too late. */
-function tardyAssistant(): Assistant {
-  const deliveries: Delivery[] = [];
-  const skims = new Skims(10_000);
-  let asked = 0;
-  return {
-    order({ id, path, vendor, ...range }) {
-      skims.clear();
-      const built = withFile(path, Infinity, (file) => buildSegment(file, vendor, range, skims));
-      deliveries.push({ id, built, skimBytes: skims.copy() });
-    },
-    collect: () => (++asked % 7 < 3 ? deliveries.shift() : undefined),
-  };
+function naiveGrep(all: Said[], source: string, scrubber: Scrubber) {
+  const pattern = new RegExp(source, 'iu');
+  return all
+    .map(({ kind, text }) => ({ kind, shown: scrubber.scrub(text.replaceAll('\x1b[31m', '')) }))
+    .filter(({ shown }) =>
+      shown
+        .replaceAll(REDACTED, '\0')
+        .split('\n')
+        .some((line) => pattern.test(line)),
+    )
+    .map(({ kind, shown }) => `${kind} ${shown}`)
+    .reverse();
 }
 
 for (const vendor of ['claude', 'codex'] as const) {
   t.test(`the indexed search of ${vendor} transcripts equals a naive scan`, async (t) => {
     const write = vendor === 'claude' ? claude : codex;
-    let hits = 0;
+    const hits = { words: 0, pattern: 0 };
     const property = fc.property(
       fc.array(step, { minLength: 30, maxLength: 70 }),
       fc.constantFrom(300, 3000, 1e6),
       (steps, segmentBytes) => {
-        const desk = new Desk(undefined, {
-          segmentBytes,
-          budget: 2000,
-          skimBudget: 8 * segmentBytes,
-          assistant: tardyAssistant(),
-        });
+        const desk = new Desk(undefined, { segmentBytes, cacheBytes: 6000 });
+        let scrubber = new Scrubber([]);
         const head = lines(vendor === 'codex' ? codex.meta('two') : {});
         const file = desk[vendor](head);
         const all: Said[] = [];
-        const check = (wanted: string[][], limit: number) => {
+        const compare = (request: SearchRequest, newestFirst: string[], limit: number) => {
+          const expected = request.oldest ? newestFirst.toReversed() : newestFirst;
+          const describe = (found: Hit[]) => found.map(({ kind, text }) => `${kind} ${text}`);
+          const name = JSON.stringify(request);
+          assert.deepEqual(describe(desk.search({ ...request, limit }).results), expected.slice(0, limit), name);
+          if (limit > 1) assert.deepEqual(describe(desk.hits('', { ...request, limit })), expected, name);
+          hits[request.regex ? 'pattern' : 'words'] += expected.length;
+        };
+        const check = (wanted: string[][], limit: number, oldest = false) => {
           const q = wanted.map((words) => `"${words.join(' ')}"`).join(' ');
-          const expected = naiveScan(all, wanted, desk.scrubber);
-          const first = desk.search({ q, limit }).results.map(({ kind, text }) => `${kind} ${text}`);
-          assert.deepEqual(first, expected.slice(0, limit), q);
-          if (limit > 1)
-            assert.deepEqual(
-              desk.hits(q, { limit }).map(({ kind, text }) => `${kind} ${text}`),
-              expected,
-              q,
-            );
-          hits += expected.length;
+          compare({ q, oldest }, naiveScan(all, wanted, scrubber), limit);
         };
         try {
           steps.forEach((next: any, number) => {
-            if (next.is === 'search') check(next.terms, next.limit);
+            if (next.is === 'search') check(next.terms, next.limit, next.oldest);
+            if (next.is === 'grep')
+              compare({ regex: next.regex, oldest: next.oldest }, naiveGrep(all, next.regex, scrubber), next.limit);
             if (next.is === 'restart') desk.restart();
             if (next.is === 'wipe') fs.rmSync(desk.cache, { recursive: true, force: true });
-            if (next.is === 'secret') desk.scrubber = new Scrubber([SECRET]);
+            if (next.is === 'secret') {
+              desk.storeSecrets([SECRET]);
+              scrubber = new Scrubber([SECRET]);
+            }
             if (next.is === 'rewrite') {
               all.splice(next.at % (all.length + 1), 1 + (next.at % 3));
               fs.writeFileSync(file, head + all.map(({ line }) => line).join(''));
@@ -175,7 +188,7 @@ for (const vendor of ['claude', 'codex'] as const) {
       },
     );
     fc.assert(property, { seed, numRuns: 40, endOnFailure: true });
-    t.ok(hits > 500, `${hits} hits were compared`);
+    t.ok(hits.words > 500 && hits.pattern > 300, `${JSON.stringify(hits)} hits were compared`);
   });
 }
 
@@ -201,7 +214,7 @@ t.test('no piece of a secret can be found or shown, at any window size', async (
         ),
       );
       assert.equal(desk.hits(value).length >= 3, true, 'it is indexed before it is stored');
-      desk.scrubber = new Scrubber([value]);
+      desk.storeSecrets([value]);
       for (let start = 0; start < value.length; start++) {
         for (const q of [
           value.slice(start, start + 1),
@@ -243,18 +256,6 @@ t.test('a window is a piece of its passage, within its size, and holds all terms
     assert.equal(shown.endsWith(CUT) || whole.endsWith(inner), true);
   });
   t.doesNotThrow(() => fc.assert(property, { seed, numRuns: 150 }));
-});
-
-t.test('a needle is found wherever its bytes are, and nowhere else', async (t) => {
-  const bytes = (maxLength: number, minLength = 0) => fc.uint8Array({ min: 97, max: 98, minLength, maxLength });
-  const cases = fc.tuple(bytes(40), fc.oneof(bytes(6, 1), bytes(80, 30)), bytes(40), fc.nat(60), fc.nat(60));
-  const agrees = fc.property(cases, ([before, needle, after, start, short]) => {
-    const text = Buffer.concat([before, needle, after]);
-    const end = Math.max(0, text.length - short);
-    const view = new DataView(Uint8Array.of(...text, ...new Uint8Array(OVERREAD_BYTES)).buffer);
-    return new Needle(needle).isIn(view, start, end) === text.subarray(start, end).includes(Buffer.from(needle));
-  });
-  t.doesNotThrow(() => fc.assert(agrees, { seed: 1, numRuns: 5000 }));
 });
 
 t.test('folding keeps every character in its place, and is the same in any company', async (t) => {

@@ -1,6 +1,6 @@
 // Two kinds of Bloom filter over grams. A block's is small and crowded; a segment's summary covers many blocks, whose
 // grams mostly repeat, and can afford to be sure. Each is salted, so no two give the same false answers.
-import type { Grams, Take } from './grams.js';
+import type { Literal } from './grams.js';
 
 const MAX_WORDS = 0xffff;
 const MAX_MET = 512 * 1024;
@@ -13,8 +13,8 @@ const LETTER_WORDS = Math.ceil(26 ** 3 / 32);
 
 interface BitmapWriter {
   beginSegment(): void;
-  /** Fills `bitmap`, which has `wordsFor` its size, from the bytes that `feed` gives. */
-  block(feed: (take: Take) => void, salt: number, bitmap: Int32Array): void;
+  /** Fills `bitmap`, which has `wordsFor` its size, from a block's text. */
+  block(text: Uint8Array, salt: number, bitmap: Int32Array): void;
   /** Of all the blocks since `beginSegment`. It is empty, and rules out nothing, if their text hardly repeats. */
   summary(maxSize: number, salt: number): Int32Array;
 }
@@ -31,12 +31,12 @@ function createBitmapWriter(): BitmapWriter {
   const recent = new Int32Array(0x10000);
   let metCount = 0;
 
-  function mark(bytes: Uint8Array, length: number, gram: number, words: number, salt: number): number {
+  function mark(bytes: Uint8Array, words: number, salt: number): void {
     const three = salted(THREE, salt);
     const four = salted(FOUR, salt);
     const capacity = met.length;
     let count = metCount;
-    for (let at = 0; at < length; at++) {
+    for (let at = 0, gram = 0; at < bytes.length; at++) {
       gram = (gram << 8) | bytes[at]!;
       const slot = Math.imul(gram, 0x9e3779b1) >>> 16;
       if (recent[slot] !== gram && count < capacity) met[count++] = recent[slot] = gram;
@@ -44,7 +44,6 @@ function createBitmapWriter(): BitmapWriter {
       flags[placeOf(Math.imul(gram << 8, three), words)] = 1;
     }
     metCount = count;
-    return gram;
   }
 
   /** The product gathers four flags into four neighbouring bits. */
@@ -67,9 +66,8 @@ function createBitmapWriter(): BitmapWriter {
       recent.fill(0);
       metCount = 0;
     },
-    block(feed, salt, bitmap) {
-      let gram = 0;
-      feed((bytes, length) => (gram = mark(bytes, length, gram, bitmap.length, salt)));
+    block(text, salt, bitmap) {
+      mark(text, bitmap.length, salt);
       pack(bitmap);
     },
     summary(maxSize, salt) {
@@ -87,19 +85,16 @@ function createBitmapWriter(): BitmapWriter {
   };
 }
 
-/** 1 if a block may hold the gram, and else 0. Its bitmap is the `words` from `from` on. */
-export function blockBit(
-  page: Int32Array,
-  from: number,
-  words: number,
-  salt: number,
-  gram: number,
-  isFour: boolean,
-): number {
-  return bitAt(page, from, placeOf(Math.imul(gram, salted(isFour ? FOUR : THREE, salt)), words));
+/** The block's bitmap is the `words` of the page from `from` on. */
+export function blockMayHold(page: Int32Array, from: number, words: number, salt: number, literal: Literal): boolean {
+  const three = salted(THREE, salt);
+  const four = salted(FOUR, salt);
+  for (const gram of literal.fours) if (bitAt(page, from, placeOf(Math.imul(gram, four), words)) === 0) return false;
+  for (const gram of literal.threes) if (bitAt(page, from, placeOf(Math.imul(gram, three), words)) === 0) return false;
+  return true;
 }
 
-export function summaryMayHold(bitmap: Int32Array, salt: number, { threes, fours }: Grams): boolean {
+export function summaryMayHold(bitmap: Int32Array, salt: number, { threes, fours }: Literal): boolean {
   const holds = (gram: number, multiplier: number, probes: number): boolean => {
     for (let probe = 0; probe < probes; probe++) {
       if (bitAt(bitmap, 0, summaryPlace(gram, multiplier, salt, probe, bitmap.length)) === 0) return false;

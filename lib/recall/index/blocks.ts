@@ -1,170 +1,153 @@
 // A block is a few kilobytes of text in whole lines: the least that a search reads from a transcript. A segment's
 // blocks are packed into one page of words: their number, all their headers, and then all their bitmaps.
 import type { Passage } from '../../transcripts/passage.js';
-import { callStart } from '../match.js';
-import { bitmapWriter, blockBit, wordsFor } from './bitmaps.js';
-import type { Grams } from './grams.js';
-import { type Outline, type Sieve, traitsOf } from './sieve.js';
-import type { Skims, SkimTable } from './skims.js';
+import { bitmapWriter, blockMayHold, wordsFor } from './bitmaps.js';
+import { type Outline, traitsOf } from './filter.js';
+import { eachChunk, type Literal } from './grams.js';
 
-const BLOCK_CHARACTERS = 4096;
+export const BLOCK_TEXT_BYTES = 4096;
 /** Reading a block costs by its bytes, text or not. */
 const BLOCK_BYTES = 32 * 1024;
 /** The size of a block's bitmap, as a share of its text, and of its lines: a false answer costs reading them. */
-const BITMAP_SHARE = { text: 0.145, lines: 0.002 };
+const BITMAP_SHARE = { text: 0.17, lines: 0.002 };
 
-/** A header's words. A bitmap ends where the next begins, and is placed from the end of the headers. */
-const [BITMAP_END, START, LENGTH, REACH, TRAITS, OLDEST_S, NEWEST_S, NEWEST_MS] = [0, 1, 2, 3, 4, 5, 6, 7];
-const HEADER_WORDS = 8;
+/** A header's words. A block's bitmap and its text begin where those of the block before it end. */
+const [BITMAP_END, TEXT_END, START, LENGTH, REACH, TRAITS, OLDEST_S, NEWEST_S, NEWEST_MS] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+const HEADER_WORDS = 9;
 
 export interface Block extends Outline {
-  start: number;
-  end: number;
   /** How far before `start` its calls lie. */
   reach: number;
+  /** Where it lies in its segment's text. */
+  textStart: number;
+  textEnd: number;
 }
 
-export class BlockWriter implements Outline {
+export class BlockWriter {
   oldest = Infinity;
   newest = -Infinity;
   traits = 0;
-  characters = 0;
-  readonly skimTable: SkimTable = new Map();
+  passages = 0;
 
   readonly #origin: number;
-  readonly #skims: Skims;
   readonly #headers: number[] = [];
-  #bitmaps = new Int32Array(1024);
-  #length = 0;
-  #waiting: Passage[] = [];
-  #waitingCharacters = 0;
+  readonly #bitmaps: Int32Array[] = [];
+  #bitmapWords = 0;
+  #text = new Uint8Array(64 * 1024);
+  #textBytes = 0;
+  /** The block that is being filled. */
+  #open?: Block;
 
-  constructor(origin: number, skims: Skims) {
-    this.#skims = skims;
+  /** `origin` is where the segment starts in its file. */
+  constructor(origin: number) {
     this.#origin = origin;
   }
 
-  add(passage: Passage): void {
-    if (this.#endsBefore(passage)) this.#seal();
-    this.#waiting.push(passage);
-    this.#waitingCharacters += passage.text.length;
+  /** `texts` are the strings by which the passage can be found. */
+  add(passage: Passage, texts: string[]): void {
+    const { start, end, time, needs } = passage;
+    if (this.#endsBefore(passage, texts[0]!.length)) this.#seal();
+    const textStart = this.#textBytes;
+    const block = (this.#open ??= {
+      start,
+      end,
+      oldest: time,
+      newest: time,
+      traits: 0,
+      reach: 0,
+      textStart,
+      textEnd: 0,
+    });
+    for (const text of texts) eachChunk(text, (bytes, length) => this.#appendText(bytes.subarray(0, length)));
+    block.end = end;
+    block.oldest = Math.min(block.oldest, time);
+    block.newest = Math.max(block.newest, time);
+    block.traits |= traitsOf(passage);
+    block.reach = Math.max(block.reach, block.start - needs);
+    this.passages++;
   }
 
-  finish(): Int32Array {
+  finish(): { page: Int32Array; text: Uint8Array<ArrayBuffer> } {
     this.#seal();
-    const page = new Int32Array(1 + this.#headers.length + this.#length);
-    page[0] = this.#headers.length / HEADER_WORDS;
+    const page = new Int32Array(1 + this.#headers.length + this.#bitmapWords);
+    page[0] = this.#bitmaps.length;
     page.set(this.#headers, 1);
-    page.set(this.#bitmaps.subarray(0, this.#length), 1 + this.#headers.length);
-    return page;
+    let at = 1 + this.#headers.length;
+    for (const bitmap of this.#bitmaps) {
+      page.set(bitmap, at);
+      at += bitmap.length;
+    }
+    return { page, text: this.#text.subarray(0, this.#textBytes) };
   }
 
-  #endsBefore({ start, end, text }: Passage): boolean {
-    const [first, last] = [this.#waiting[0], this.#waiting.at(-1)];
-    if (!first || !last || last.start === start) return false;
-    const characters = this.#waitingCharacters;
-    return (
-      end - first.start > BLOCK_BYTES ||
-      (characters + text.length > BLOCK_CHARACTERS && characters > BLOCK_CHARACTERS / 4)
-    );
+  #endsBefore({ start, end }: Passage, characters: number): boolean {
+    const block = this.#open;
+    if (!block || start < block.end) return false;
+    const filled = this.#textBytes - block.textStart;
+    return end - block.start > BLOCK_BYTES || (filled + characters > BLOCK_TEXT_BYTES && filled > BLOCK_TEXT_BYTES / 4);
   }
 
-  #reserve(words: number): Int32Array {
-    const full = this.#bitmaps;
-    if (this.#length + words > full.length) (this.#bitmaps = new Int32Array(2 * (this.#length + words))).set(full);
-    return this.#bitmaps.subarray(this.#length, (this.#length += words));
+  #appendText(bytes: Uint8Array): void {
+    const needed = this.#textBytes + bytes.length;
+    if (needed > this.#text.length) {
+      const full = this.#text;
+      this.#text = new Uint8Array(Math.max(needed, 4 * full.length));
+      this.#text.set(full);
+    }
+    this.#text.set(bytes, this.#textBytes);
+    this.#textBytes = needed;
   }
 
   #seal(): void {
-    const passages = this.#waiting;
-    if (passages.length === 0) return;
-    const { start } = passages[0]!;
-    let [oldest, newest, traits, needs, bytes] = [Infinity, -Infinity, 0, start, 0];
-    for (const passage of passages) {
-      oldest = Math.min(oldest, passage.time);
-      newest = Math.max(newest, passage.time);
-      traits |= traitsOf(passage);
-      needs = Math.min(needs, passage.needs);
-      bytes += Buffer.byteLength(passage.text) + callStart(passage).length;
-    }
-    const { end } = passages.at(-1)!;
-    const words = wordsFor(bytes * BITMAP_SHARE.text + (end - start) * BITMAP_SHARE.lines);
-    const bitmap = this.#reserve(words);
-    this.#headers.push(
-      this.#length,
-      start - this.#origin,
-      end - start,
-      start - needs,
-      traits,
-      oldest / 1000,
-      newest / 1000,
-      newest % 1000,
-    );
-    bitmapWriter.block((take) => this.#skims.write(this.skimTable, start, passages, take), start, bitmap);
+    if (!this.#open) return;
+    const { start, end, reach, traits, oldest, newest, textStart } = this.#open;
+    const text = this.#text.subarray(textStart, this.#textBytes);
+    const bitmap = new Int32Array(wordsFor(text.length * BITMAP_SHARE.text + (end - start) * BITMAP_SHARE.lines));
+    bitmapWriter.block(text, this.#bitmaps.length, bitmap);
+    this.#bitmaps.push(bitmap);
+    this.#bitmapWords += bitmap.length;
+    this.#headers.push(this.#bitmapWords, this.#textBytes, start - this.#origin, end - start, reach, traits);
+    this.#headers.push(oldest / 1000, newest / 1000, newest % 1000);
     this.oldest = Math.min(this.oldest, oldest);
     this.newest = Math.max(this.newest, newest);
     this.traits |= traits;
-    this.characters += this.#waitingCharacters;
-    this.#waiting = [];
-    this.#waitingCharacters = 0;
+    this.#open = undefined;
   }
 }
 
-/** The blocks of a page that may hold a hit, the last first. `origin` is where their segment starts. */
-export function siftBlocks(page: Int32Array, origin: number, sieve: Sieve): Block[] {
-  let headers: Int32Array = new Int32Array(page[0]!);
-  for (let at = 0; at < headers.length; at++) headers[at] = 1 + HEADER_WORDS * (headers.length - 1 - at);
-  for (const spellings of sieve.terms) {
-    const each = spellings.map((grams) => withGrams(page, origin, headers.slice(), grams));
-    const any = each.length > 1 && new Set(each.flatMap((some) => [...some]));
-    headers = any ? headers.filter((header) => any.has(header)) : each[0]!;
+/** Reads what a `BlockWriter` wrote. Blocks go by their number. */
+export class BlockReader {
+  readonly count: number;
+  readonly #page: Int32Array;
+  readonly #origin: number;
+
+  constructor(page: Int32Array, origin: number) {
+    this.count = page[0]!;
+    this.#page = page;
+    this.#origin = origin;
   }
-  const blocks: Block[] = [];
-  for (const header of headers) {
-    const start = origin + (page[header + START]! >>> 0);
-    const block = {
+
+  mayHold(number: number, literal: Literal): boolean {
+    const from = this.#word(number - 1, BITMAP_END);
+    const words = this.#word(number, BITMAP_END) - from;
+    return blockMayHold(this.#page, 1 + HEADER_WORDS * this.count + from, words, number, literal);
+  }
+
+  block(number: number): Block {
+    const start = this.#origin + this.#word(number, START);
+    return {
       start,
-      end: start + (page[header + LENGTH]! >>> 0),
-      reach: page[header + REACH]! >>> 0,
-      traits: page[header + TRAITS]!,
-      oldest: (page[header + OLDEST_S]! >>> 0) * 1000,
-      newest: (page[header + NEWEST_S]! >>> 0) * 1000 + page[header + NEWEST_MS]!,
+      end: start + this.#word(number, LENGTH),
+      oldest: this.#word(number, OLDEST_S) * 1000,
+      newest: this.#word(number, NEWEST_S) * 1000 + this.#word(number, NEWEST_MS),
+      traits: this.#word(number, TRAITS),
+      reach: this.#word(number, REACH),
+      textStart: this.#word(number - 1, TEXT_END),
+      textEnd: this.#word(number, TEXT_END),
     };
-    if (sieve.admits(block)) blocks.push(block);
   }
-  return blocks;
-}
 
-function withGrams(page: Int32Array, origin: number, headers: Int32Array, { fours, threes }: Grams): Int32Array {
-  let count = headers.length;
-  for (const gram of fours) count = keepWithGram(page, origin, headers, count, gram, true);
-  for (const gram of threes) count = keepWithGram(page, origin, headers, count, gram, false);
-  return headers.subarray(0, count);
-}
-
-/** One gram against all blocks, and no branch on the answer: the processor then waits for many bitmaps at once. */
-function keepWithGram(
-  page: Int32Array,
-  origin: number,
-  headers: Int32Array,
-  count: number,
-  gram: number,
-  isFour: boolean,
-): number {
-  const bitmaps = 1 + HEADER_WORDS * page[0]!;
-  let kept = 0;
-  for (let at = 0; at < count; at++) {
-    const header = headers[at]!;
-    const from = header === 1 ? 0 : page[header - HEADER_WORDS + BITMAP_END]!;
-    headers[kept] = header;
-    kept += blockBit(
-      page,
-      bitmaps + from,
-      page[header + BITMAP_END]! - from,
-      (origin + page[header + START]!) | 0,
-      gram,
-      isFour,
-    );
+  #word(number: number, field: number): number {
+    return number < 0 ? 0 : this.#page[1 + HEADER_WORDS * number + field]! >>> 0;
   }
-  return kept;
 }

@@ -1,6 +1,7 @@
 // Text as the index sees it: folded, with one space for any run of white space, in bytes like those of UTF-8.
+// `+` and `-` count as white space, so that a phrase is found across the lines of a diff.
 // A gram is three or four such bytes in one integer.
-import { fold, type Term } from '../../protocol/terms.js';
+import { fold } from '../../protocol/terms.js';
 
 const CHUNK_UNITS = 32 * 1024;
 const SPACE = 0x20;
@@ -15,7 +16,7 @@ const FOLDED = new Uint16Array(0x10000);
 for (let unit = 0; unit < 0x80; unit++) FOLDED[unit] = foldUnit(unit);
 
 /** The bytes are good until it returns. */
-export type Take = (bytes: Uint8Array, length: number) => void;
+type Take = (bytes: Uint8Array, length: number) => void;
 
 /** Calls `take` with the text's bytes, a chunk at a time. */
 export function eachChunk(text: string, take: Take): void {
@@ -27,24 +28,24 @@ export function eachChunk(text: string, take: Take): void {
   }
 }
 
-export interface Grams {
+/** A string that is looked for. A text that holds it has these bytes, and so all of these grams. */
+export interface Literal {
+  bytes: Buffer;
   threes: number[];
   fours: number[];
 }
 
-/** A text that holds the term has every gram of one of its spellings. */
-export function gramsOf({ spellings }: Term): Grams[] {
-  return spellings.map((spelling) => {
-    const [threes, fours] = [new Set<number>(), new Set<number>()];
-    eachChunk(spelling, (chunk, length) => {
-      for (let at = 0, gram = 0; at < length; at++) {
-        gram = (gram << 8) | chunk[at]!;
-        if (at >= 2) threes.add(gram << 8);
-        if (at >= 3) fours.add(gram);
-      }
-    });
-    return { threes: [...threes], fours: [...fours] };
+export function literalOf(text: string): Literal {
+  const chunks: Buffer[] = [];
+  eachChunk(text, (chunk, length) => chunks.push(Buffer.from(chunk.subarray(0, length))));
+  const literal: Literal = { bytes: Buffer.concat(chunks), threes: [], fours: [] };
+  let gram = 0;
+  literal.bytes.forEach((byte, at) => {
+    gram = (gram << 8) | byte;
+    if (at >= 2) literal.threes.push(gram << 8);
+    if (at >= 3) literal.fours.push(gram);
   });
+  return literal;
 }
 
 function encode(count: number, previous: number): number {
@@ -68,5 +69,5 @@ function encode(count: number, previous: number): number {
 
 function foldUnit(unit: number): number {
   const character = String.fromCharCode(unit);
-  return /\s/.test(character) ? SPACE : fold(character).charCodeAt(0);
+  return /[\s+-]/.test(character) ? SPACE : fold(character).charCodeAt(0);
 }

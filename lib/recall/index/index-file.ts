@@ -3,8 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import type { Page } from './pages.js';
-import type { Built, Segment, SegmentFacts } from './segment.js';
+import type { BuiltSegment, Page, Segment, SegmentFacts } from './segment.js';
 
 const PREFIX_BYTES = 8;
 const USUAL_HEADER_BYTES = 1024;
@@ -12,7 +11,7 @@ const USUAL_HEADER_BYTES = 1024;
 /** The transcript, as it was when everything in the log so far was known to be true of it. */
 export interface Subject {
   path: string;
-  /** The build of oct, since another may read other passages. */
+  /** Stands for the build of oct and the stored secrets, since with others the text may differ. */
   edition: string;
   stamp: string;
   /** It was stamped late enough that no further change could keep the same stamp. */
@@ -53,16 +52,31 @@ export function readIndexFile(file: string): { subject?: Subject; segments: Segm
 }
 
 /** If the cache cannot be written, the segment lives in memory. */
-export function appendSegment(file: string, subject: Subject, { facts, summary, blocks }: Built): Segment {
+export function appendSegment(file: string, subject: Subject, { facts, summary, blocks }: BuiltSegment): Segment {
   const segment = { facts, summary: sizeOf(summary), blocks: sizeOf(blocks) };
   const position = append(file, { subject, segment }, [summary, blocks]);
   if (position !== undefined) return segmentAt(file, position, segment);
   const inMemory = (words: Int32Array): Page => ({ position: 0, bytes: words.byteLength, checksum: 0, words });
-  return segmentOf(facts, inMemory(summary), inMemory(blocks));
+  return { facts, summary: inMemory(summary), blocks: inMemory(blocks) };
 }
 
 export function appendSubject(file: string, subject: Subject): void {
   append(file, { subject }, []);
+}
+
+/** Undefined if the file was deleted or damaged. */
+export function readPage({ file, position, bytes, checksum }: Page): Uint8Array | undefined {
+  try {
+    const descriptor = fs.openSync(file!, 'r');
+    try {
+      const page = Buffer.allocUnsafeSlow(bytes);
+      return fs.readSync(descriptor, page, 0, bytes, position) === bytes && crc32(page) === checksum ? page : undefined;
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  } catch {
+    return undefined;
+  }
 }
 
 export function removeIndexFile(file: string): void {
@@ -87,15 +101,8 @@ function segmentAt(
     position: at,
     bytes,
     checksum,
-    words: undefined,
   });
-  return segmentOf(facts, page(position, summary), page(position + summary[0], blocks));
-}
-
-/** Field by field: a spread gives each its own shape, and a search of thousands then reads them several times slower. */
-function segmentOf(facts: SegmentFacts, summary: Page, blocks: Page): Segment {
-  const { start, end, oldest, newest, traits, checksum, unfinished, damaged, compaction, sideFiles } = facts;
-  return { start, end, oldest, newest, traits, checksum, unfinished, damaged, compaction, sideFiles, summary, blocks };
+  return { facts, summary: page(position, summary), blocks: page(position + summary[0], blocks) };
 }
 
 /** Returns where the pages lie. */

@@ -2,13 +2,17 @@
 import { crc32 } from 'node:zlib';
 import { NEWLINE } from '../../protocol/frames.js';
 import type { Vendor } from '../../protocol/sessions.js';
+import type { Span } from '../../protocol/spans.js';
+import type { Scrubber } from '../../secrets/scrubber.js';
+import type { TurnMark } from '../../transcripts/branches.js';
+import { pathsOf } from '../../transcripts/effects.js';
 import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
+import type { Passage } from '../../transcripts/passage.js';
+import { answeredCall, searchableCall } from '../scrubbed.js';
 import { bitmapWriter } from './bitmaps.js';
 import { BlockWriter } from './blocks.js';
-import type { Page } from './pages.js';
-import type { Outline } from './sieve.js';
-import type { Range, Skims, SkimTable } from './skims.js';
+import type { Outline } from './filter.js';
 
 export const SEGMENT_BYTES = 4 * 1024 * 1024;
 /** The most that a summary may take, as a share of the text. */
@@ -16,66 +20,92 @@ const SUMMARY_SHARE = 0.07;
 const CHECKSUM_CHUNK_BYTES = 512 * 1024;
 
 export interface SegmentFacts extends Outline {
-  start: number;
-  end: number;
+  passages: number;
+  textBytes: number;
   /** Of the transcript's bytes, to tell an append from a rewrite. */
   checksum: number;
   /** It is a last line with no newline, and holds only until the file grows. */
-  unfinished?: boolean;
+  unfinished: boolean;
   damaged: boolean;
   compaction?: Mark;
-  /** Each with its stamp. */
+  turns: TurnMark[];
   sideFiles: [path: string, stamp: string][];
 }
 
-export interface Segment extends SegmentFacts {
+/** Some words of an index file. One that could not be written has no `file`, and keeps its `words`. */
+export interface Page {
+  file?: string;
+  position: number;
+  bytes: number;
+  checksum: number;
+  words?: Int32Array;
+}
+
+export interface Segment {
+  facts: SegmentFacts;
+  /** One Bloom filter of all its text. */
   summary: Page;
   blocks: Page;
 }
 
-export interface Built {
+export interface BuiltSegment {
   facts: SegmentFacts;
   summary: Int32Array;
   blocks: Int32Array;
-  skimTable: SkimTable;
+  /** Its scrubbed text in the form that `grams.ts` gives. It is never written to disk. */
+  text?: Uint8Array<ArrayBuffer>;
 }
 
-export function buildSegment(file: TranscriptFile, vendor: Vendor, { start, end }: Range, skims: Skims): Built {
-  // Taken first: if the file changes meanwhile, the next check fails.
-  const checksum = checksumOf(file, start, end);
+export function buildSegment(file: TranscriptFile, vendor: Vendor, range: Span, scrubber: Scrubber): BuiltSegment {
+  const { start, end } = range;
+  // The checksum is taken first: if the file changes meanwhile, the next check fails.
+  const checksum = checksumOf(file, range);
   const unfinished = file.read(end - 1, end)[0] !== NEWLINE;
   const excerpt = new Excerpt(file, vendor, start, end);
-  const writer = new BlockWriter(start, skims);
+  const writer = new BlockWriter(start);
   bitmapWriter.beginSegment();
-  for (const passages of excerpt.batches()) for (const passage of passages) writer.add(passage);
-  const blocks = writer.finish();
-  const { traits, characters } = writer;
-  const [oldest, newest] = traits === 0 ? [0, 0] : [writer.oldest, writer.newest];
-  const { compaction, damaged } = excerpt;
-  const sideFiles = Object.entries(excerpt.sideFiles);
-  return {
-    facts: {
-      start,
-      end,
-      oldest,
-      newest,
-      traits,
-      checksum,
-      unfinished,
-      damaged: damaged || file.cutShort,
-      compaction,
-      sideFiles,
-    },
-    summary: bitmapWriter.summary(characters * SUMMARY_SHARE, start),
-    blocks,
-    skimTable: writer.skimTable,
+  for (const batch of excerpt.batches()) for (const passage of batch) writer.add(passage, textsOf(passage, scrubber));
+  const { page, text } = writer.finish();
+  const { traits, passages } = writer;
+  const facts: SegmentFacts = {
+    start,
+    end,
+    oldest: passages > 0 ? writer.oldest : 0,
+    newest: passages > 0 ? writer.newest : 0,
+    traits,
+    passages,
+    textBytes: text.length,
+    checksum,
+    unfinished,
+    damaged: excerpt.damaged || file.cutShort,
+    compaction: excerpt.compaction,
+    turns: excerpt.turns,
+    sideFiles: Object.entries(excerpt.sideFiles),
   };
+  return { facts, summary: bitmapWriter.summary(text.length * SUMMARY_SHARE, saltOf(facts)), blocks: page, text };
 }
 
-export function checksumOf(file: TranscriptFile, start: number, end: number): number {
+/** It differs between segments, and does not depend on how long a secret is. */
+export function saltOf({ newest }: SegmentFacts): number {
+  return newest | 0;
+}
+
+export function checksumOf(file: TranscriptFile, { start, end }: Span): number {
   let checksum = 0;
   for (let from = start; from < end; from += CHECKSUM_CHUNK_BYTES) {
     checksum = crc32(file.read(from, Math.min(end, from + CHECKSUM_CHUNK_BYTES)), checksum);
   }
   return checksum;
+}
+
+/** An output is also found by its call, and by the files that the call names. */
+function textsOf(passage: Passage, scrubber: Scrubber): string[] {
+  const text = scrubber.scrub(passage.text);
+  const call = answeredCall(passage);
+  if (!call) return [text];
+  const start = searchableCall(call, scrubber);
+  if (!start.endsWith('…')) return [text, start];
+  const whole = scrubber.scrub(call.text);
+  const names = pathsOf(call).map((file) => file.slice(file.lastIndexOf('/') + 1));
+  return [text, start, ...names.filter((name) => whole.includes(name))];
 }

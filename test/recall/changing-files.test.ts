@@ -1,8 +1,7 @@
-// The daemon's worker learns of changes from the kernel, and must never answer from a file as it was.
+// The daemon's search thread lives long, and must never answer from a file as it was.
 import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
-import { Lookout } from '../../lib/recall/lookout.js';
 import { CLOCK_TICK_MS } from '../../lib/transcripts/catalog.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
@@ -80,11 +79,9 @@ t.test("a fork's copy counts once its parent has lost the original", async (t) =
   t.same(await found('heirloom'), ['heirloom']);
 });
 
-t.test("a fork's copy counts once its parent, which no search has read, is rewritten larger", async (t) => {
+t.test("a fork's copy counts once its parent is rewritten larger", async (t) => {
   const desk = new Desk(t);
-  // Days later, a file is known to be no newer than its last change, and a search can stop short of it.
-  const later = Date.now() + 3 * 86_400_000;
-  t.capture(Date, 'now', () => later);
+  const later = Date.UTC(2026, 6);
   const [meta, original] = [codex.meta('trunk'), codex.reply('keepsake')];
   const own = (text: string) => ({ ...codex.reply(text), timestamp: new Date(later).toISOString() });
   desk.codex(lines(meta, original), 'trunk');
@@ -196,19 +193,4 @@ t.test('a home put in the place of another', async (t) => {
   await remembered(sandbox.write(place('swapped'), said('restored')));
   fs.appendFileSync(place('swapped'), said('continued'));
   t.same([await found('before'), await found('restored'), await found('continued')], [[], ['restored'], ['continued']]);
-});
-
-t.test('a change whose report was lost among too many', { skip: process.platform !== 'linux' }, async (t) => {
-  const desk = new Desk(t);
-  const [one, other] = [desk.claude(said('a'), 'one'), desk.claude(said('b'), 'other')];
-  const quiet = desk.write('claude/projects/-srv-quiet/quiet.jsonl', said('c'));
-  await until(() => Date.now() - fs.statSync(quiet).ctimeMs > 2 * CLOCK_TICK_MS);
-  const lookout = new Lookout();
-  await lookout.changes(desk.homes);
-  fs.appendFileSync(one, '\n');
-  t.same(await lookout.changes(desk.homes), new Set([one]));
-  const queue = Number(fs.readFileSync('/proc/sys/fs/inotify/max_queued_events', 'utf8'));
-  for (let n = 0; n <= queue; n++) fs.appendFileSync(n % 2 ? one : other, '\n');
-  fs.appendFileSync(quiet, said('d'));
-  t.equal(await lookout.changes(desk.homes), undefined);
 });

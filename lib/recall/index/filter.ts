@@ -1,23 +1,25 @@
-// What a query asks of a stretch of the index. Whatever fails it holds no hit.
+// What a search asks of a part of the index. A part that fails it holds no hit.
+import type { Query } from '../../protocol/query.js';
 import { PASSAGE_KINDS, type PassageKind } from '../../protocol/recall.js';
 import { toolNames } from '../../transcripts/calls.js';
 import type { Passage } from '../../transcripts/passage.js';
+import { type Formula, mapLeaves } from '../formula.js';
 import { hashOf } from '../hash.js';
-import type { Query } from '../../protocol/query.js';
-import { type Grams, gramsOf } from './grams.js';
+import { type Literal, literalOf } from './grams.js';
 
-/** What the filters need to know of some passages. */
+/** What the index knows of some passages besides their text. */
 export interface Outline {
+  start: number;
+  end: number;
   oldest: number;
   newest: number;
   /** A bit for each kind among them, one for a failure, and two hashed ones for each tool. */
   traits: number;
 }
 
-export interface Sieve {
+export interface IndexFilter {
   admits(outline: Outline): boolean;
-  /** A hit has the grams of one spelling of each. */
-  terms: Grams[][];
+  literals: Formula<Literal>;
 }
 
 const FAILED = 1 << PASSAGE_KINDS.length;
@@ -29,17 +31,17 @@ export function traitsOf({ kind, failed, call }: Passage): number {
   return kindBit(kind) | (failed ? FAILED : 0) | tools;
 }
 
-export function sieveFor({ terms, kinds, tool, failed, since, until }: Query): Sieve {
+export function indexFilter({ kinds, tool, failed, since, until }: Query, literals: Formula<string>): IndexFilter {
   const anyOf = (kinds ?? PASSAGE_KINDS).map(kindBit).reduce((bits, bit) => bits | bit);
   const allOf = (failed ? FAILED : 0) | (tool ? toolBits(tool) : 0);
   return {
     admits: ({ oldest, newest, traits }) =>
       newest >= since && oldest <= until && (traits & anyOf) !== 0 && (traits & allOf) === allOf,
-    terms: terms.map(gramsOf),
+    literals: mapLeaves(literals, literalOf),
   };
 }
 
-function kindBit(kind: PassageKind): number {
+export function kindBit(kind: PassageKind): number {
   return 1 << PASSAGE_KINDS.indexOf(kind);
 }
 

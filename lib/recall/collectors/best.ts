@@ -1,0 +1,132 @@
+// Collects a page of hits, best first.
+import { pageSize, type Query } from '../../protocol/query.js';
+import type { SearchRequest } from '../../protocol/recall.js';
+import { OctError } from '../../protocol/errors.js';
+import type { Span } from '../../protocol/spans.js';
+import { matchable } from '../../protocol/terms.js';
+import type { CallKind } from '../../transcripts/passage.js';
+import { idOf } from '../hit-id.js';
+import { hitOf } from '../hits.js';
+import type { Matcher } from '../matchers/matcher.js';
+import { patternMatcher } from '../matchers/pattern.js';
+import { anyWord } from '../matchers/words.js';
+import { rankConversations } from '../ranking/conversations.js';
+import type { FreeQuery } from '../ranking/free-query.js';
+import { fillPage } from '../ranking/page.js';
+import { type Candidate, rankPassages, type Statistics } from '../ranking/rank.js';
+import { scan } from '../scan.js';
+import { type Match, Selection } from '../selection.js';
+import type { Corpus } from '../sources/corpus.js';
+import type { Steps } from '../steps.js';
+import type { Window } from '../window.js';
+import { findCandidates } from './candidates.js';
+import type { HitPage } from './in-order.js';
+
+/** How many of a pattern's matches are ranked, newest first. */
+const PATTERN_MATCHES = { small: 2000, large: 50 };
+/** With so many matches, there is no room on a page for what is only close. */
+const ENOUGH_MATCHES = 30;
+/** Of a longer passage, only a stretch round its matches is kept and ranked. */
+const LONGEST_WHOLE_CHARACTERS = 512 * 1024;
+const STRETCH_CHARACTERS = 64 * 1024;
+/** More than any file has bytes, so that a session's files keep their order. */
+const POSITIONS_PER_SOURCE = 2 ** 36;
+
+interface KeptCandidate extends Candidate {
+  callKind?: CallKind;
+  match: Match;
+  /** If `text` is only a stretch of the passage: where that starts, and the length of the whole. */
+  within?: { offset: number; length: number };
+}
+
+export function* collectBest(corpus: Corpus, request: SearchRequest, query: Query, free: FreeQuery): Steps<HitPage> {
+  const { perConversation, before, maxChars, budget, brief } = request;
+  const { candidates, statistics } = yield* gather(corpus, request, query, free);
+  const ranked = (perConversation ? rankConversations : rankPassages)(free.question, candidates, statistics);
+  const start =
+    before === undefined ? 0 : ranked.findIndex(({ candidate }) => idOf(candidate.match.passage) === before) + 1;
+  if (before !== undefined && start === 0) {
+    throw new OctError('invalid', `${before} is not among the hits for this question; ask again without "before".`);
+  }
+  const page = fillPage(ranked.slice(start), { limit: pageSize(request).limit, maxChars, budget, brief });
+  const results = page.map(({ candidate, window, close }) => ({
+    ...hitOf(candidate.match, placeInWhole(window, candidate), corpus.scrubber),
+    ...(close && { close }),
+  }));
+  return { results, next: start + results.length < ranked.length ? results.at(-1)?.id : undefined };
+}
+
+function* gather(
+  corpus: Corpus,
+  request: SearchRequest,
+  query: Query,
+  { pattern, question }: FreeQuery,
+): Steps<{ candidates: KeptCandidate[]; statistics: Statistics }> {
+  const { sources, scrubber, scope } = corpus;
+  const candidates = new Map<string, KeptCandidate>();
+  const keep = (match: Match, matcher: Matcher, spansOf?: (match: Match) => Span[]): void => {
+    const { source, passage } = match;
+    const name = `${passage.key} ${passage.kind} ${passage.index} ${match.scrubbed.text.length}`;
+    if (candidates.has(name)) return;
+    const { kept, within } = shortened(match, matcher);
+    const isAsker = request.query !== undefined && (scope.conversations !== undefined || source.session === scope.own);
+    candidates.set(name, {
+      ...kept.scrubbed,
+      kind: passage.kind,
+      callKind: passage.call?.kind,
+      time: passage.time,
+      conversation: source.session,
+      position: source.rank * POSITIONS_PER_SOURCE + passage.start + passage.index,
+      inContext: isAsker && !source.helper && passage.helper !== 'step' && !source.isCompacted(passage),
+      matches: spansOf?.(kept),
+      match: kept,
+      within,
+    });
+  };
+
+  if (pattern !== undefined) {
+    const matcher = patternMatcher(pattern, scrubber, true);
+    const most = Math.max(pageSize(request).limit, PATTERN_MATCHES[corpus.isSmall ? 'small' : 'large']);
+    yield* scan(sources, new Selection(query, matcher, scrubber), (match) => {
+      keep(match, matcher, ({ scrubbed, passage }) => matcher.spans(scrubbed, passage));
+      return candidates.size < most;
+    });
+  }
+  let statistics: Statistics = { passages: sources.reduce((sum, { passageCount }) => sum + passageCount, 0) };
+  if (candidates.size < ENOUGH_MATCHES) {
+    const matcher = anyWord(question.terms);
+    statistics = yield* findCandidates(
+      corpus,
+      query,
+      question,
+      (match) => keep(match, matcher),
+      request.perConversation,
+    );
+  }
+  return { candidates: [...candidates.values()], statistics };
+}
+
+/** A candidate stays in memory until all are ranked, so a very long one is replaced by a copy of a part of it. */
+function shortened(match: Match, matcher: Matcher): { kept: Match; within?: KeptCandidate['within'] } {
+  const { source, passage, scrubbed } = match;
+  const { length } = scrubbed.text;
+  if (length + (passage.call?.text.length ?? 0) <= LONGEST_WHOLE_CHARACTERS) return { kept: match };
+  const [{ start, end } = { start: 0, end: length }] =
+    matcher.excerpt(scrubbed, passage, STRETCH_CHARACTERS, false).cut?.shown ?? [];
+  const text = scrubbed.text.slice(start, end);
+  const kept = structuredClone({
+    passage: { ...passage, text: '', call: undefined },
+    scrubbed: { ...scrubbed, text, folded: matchable(text) },
+  });
+  return { kept: { source, ...kept }, within: end - start < length ? { offset: start, length } : undefined };
+}
+
+function placeInWhole(window: Window, { text, within }: KeptCandidate): Window {
+  if (!within) return window;
+  const { offset, length } = within;
+  const shown = window.cut?.shown ?? [{ start: 0, end: text.length }];
+  return {
+    ...window,
+    cut: { shown: shown.map(({ start, end }) => ({ start: start + offset, end: end + offset })), length },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Query } from '../../protocol/query.js';
+import type { SearchRequest } from '../../protocol/recall.js';
+import { Digest } from '../digest.js';
+import { idOf } from '../hit-id.js';
+import { allWords } from '../matchers/words.js';
+import { scan } from '../scan.js';
+import { Selection } from '../selection.js';
+import type { Corpus } from '../sources/corpus.js';
+import type { Steps } from '../steps.js';
+
+export function* collectDigest(
+  { sources, scrubber }: Corpus,
+  { maxChars }: SearchRequest,
+  query: Query,
+): Steps<string> {
+  const digest = new Digest((text) => scrubber.scrub(text), { maxChars, failed: query.failed });
+  // The digest needs the runs that succeeded too, to know which failures were mended.
+  const selection = new Selection({ ...query, failed: undefined }, allWords([], scrubber), scrubber);
+  yield* scan(sources, selection, ({ source, passage }) => {
+    digest.add({
+      passage: { ...passage, abandoned: source.isAbandoned(passage) },
+      id: idOf(passage),
+      cwd: source.label().cwd,
+    });
+    return true;
+  });
+  return digest.compose();
+}

@@ -1,0 +1,69 @@
+// Collects a page of hits, newest first or oldest first.
+import { pageSize, type Query } from '../../protocol/query.js';
+import type { Hit, SearchRequest, SearchResult } from '../../protocol/recall.js';
+import { timeInId } from '../hit-id.js';
+import { hitOf } from '../hits.js';
+import { locate } from '../locate.js';
+import type { Matcher } from '../matchers/matcher.js';
+import { comesBefore, type Order, scan } from '../scan.js';
+import { type Match, Selection } from '../selection.js';
+import type { Corpus } from '../sources/corpus.js';
+import type { Steps } from '../steps.js';
+
+/** How long a helper's answer may take to reach the root. */
+const HANDOVER_MS = 3_600_000;
+/** What a hit's heading takes of a budget. */
+const HEADING_CHARACTERS = 100;
+
+export type HitPage = Pick<SearchResult, 'results' | 'next'>;
+
+export function* collectInOrder(
+  corpus: Corpus,
+  request: SearchRequest,
+  query: Query,
+  matcher: Matcher,
+): Steps<HitPage> {
+  const { before, brief = false, perConversation } = request;
+  const { limit, maxChars } = pageSize(request);
+  const order = request.oldest ? 'oldest' : 'newest';
+  const isOnPage = before === undefined ? () => true : yield* testForAfter(corpus, before, order);
+  // A conversation that an earlier page listed must be met again, to be left out of this one.
+  const remaining = before === undefined || perConversation ? query : from(timeInId(before), order, query, corpus);
+  const listed = new Set<string>();
+  const results: Hit[] = [];
+  let budget = request.budget ?? Infinity;
+  let next: string | undefined;
+
+  const visit = (match: Match): boolean => {
+    if (perConversation) listed.add(match.source.session);
+    if (!isOnPage(match)) return true;
+    if (results.length < limit) {
+      const window = matcher.excerpt(match.scrubbed, match.passage, maxChars, brief);
+      budget -= HEADING_CHARACTERS + window.text.length + (match.scrubbed.call?.length ?? 0);
+      if (budget >= 0 || results.length === 0) {
+        results.push(hitOf(match, window, corpus.scrubber));
+        return true;
+      }
+    }
+    next = results.at(-1)!.id;
+    return false;
+  };
+  const selection = new Selection(remaining, matcher, corpus.scrubber);
+  yield* scan(corpus.sources, selection, visit, { order, isDone: ({ session }) => listed.has(session) });
+  return { results, next };
+}
+
+/** If the hit itself is gone, its time still says where to go on. */
+function* testForAfter(corpus: Corpus, id: string, order: Order): Steps<(match: Match) => boolean> {
+  const [time, last] = [timeInId(id), yield* locate(corpus, id)];
+  if (last) return (match) => comesBefore(order, last, match);
+  return ({ passage }) => (order === 'newest' ? passage.time < time : passage.time > time);
+}
+
+/** With helpers it starts a little early, to meet again an answer whose other copy is still to come. */
+function from(time: number, order: Order, query: Query, { scope }: Corpus): Query {
+  const overlap = scope.helpers ? HANDOVER_MS : 0;
+  return order === 'newest'
+    ? { ...query, until: Math.min(query.until, time + overlap) }
+    : { ...query, since: Math.max(query.since, time - overlap) };
+}

@@ -1,0 +1,29 @@
+import type { Query } from '../../protocol/query.js';
+import type { SearchResult } from '../../protocol/recall.js';
+import type { Term } from '../../protocol/terms.js';
+import type { Matcher } from '../matchers/matcher.js';
+import { scan } from '../scan.js';
+import { Selection } from '../selection.js';
+import type { Corpus } from '../sources/corpus.js';
+import type { Steps } from '../steps.js';
+
+/** In a large corpus, counting a common word to the end would mean reading everything. */
+const MOST_IN_LARGE_CORPUS = 10;
+
+/** For a query that found nothing: how many passages hold each of its terms alone. */
+export function* countTerms(
+  corpus: Corpus,
+  query: Query,
+  matcherFor: (terms: Term[]) => Matcher,
+): Steps<SearchResult['termCounts']> {
+  const most = corpus.isSmall ? Infinity : MOST_IN_LARGE_CORPUS;
+  const counts: SearchResult['termCounts'] = [];
+  for (const term of query.terms) {
+    let passages = 0;
+    const selection = new Selection(query, matcherFor([term]), corpus.scrubber);
+    if (query.terms.length > 1) yield* scan(corpus.sources, selection, () => ++passages <= most);
+    const name = term.typed ?? term.spellings[0]!;
+    counts.push(passages > most ? { term: name, passages: most, more: true } : { term: name, passages });
+  }
+  return counts;
+}

@@ -1,0 +1,149 @@
+import type { Stats } from 'node:fs';
+import type { Vendor } from '../../protocol/sessions.js';
+import type { Span } from '../../protocol/spans.js';
+import { CLOCK_TICK_MS, type Transcript } from '../../transcripts/catalog.js';
+import { TranscriptFile } from '../../transcripts/file.js';
+import { sideFileStamp } from '../../transcripts/side-files.js';
+import type { Steps } from '../steps.js';
+import { appendSegment, appendSubject, readIndexFile, removeIndexFile, type Subject } from './index-file.js';
+import { type BuiltSegment, checksumOf, type Segment } from './segment.js';
+
+/** When a longer file has grown, only the segments at its end are compared at once. `verify` compares the rest. */
+const FULL_CHECK_BYTES = 8 * 1024 * 1024;
+const END_CHECK_BYTES = 256 * 1024;
+
+/** A transcript and its index, which covers it from the start up to `indexedBytes`. */
+export class IndexedTranscript {
+  readonly vendor: Vendor;
+  /** In the order of the file. The array is replaced and never changed, so a search can hold on to it. */
+  segments: readonly Segment[] = [];
+  /** Counts the times that the index was thrown away. */
+  resets = 0;
+
+  readonly #indexFile: string;
+  readonly #onUse: (index: IndexedTranscript) => void;
+  #subject: Subject;
+  #file?: TranscriptFile;
+
+  /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
+  constructor(transcript: Transcript, indexFile: string, edition: string, onUse: (index: IndexedTranscript) => void) {
+    const { subject, segments } = readIndexFile(indexFile);
+    this.vendor = transcript.vendor;
+    this.#indexFile = indexFile;
+    this.#onUse = onUse;
+    this.#subject = { path: transcript.path, edition, stamp: '', settled: false, size: 0, trusted: 0 };
+    if (subject?.path === transcript.path && subject.edition === edition) {
+      this.#subject = subject;
+      const current: Segment[] = [];
+      for (const segment of segments) if (this.#continues(current, segment)) current.push(segment);
+      this.segments = current;
+    } else if (subject) this.reset();
+  }
+
+  get path(): string {
+    return this.#subject.path;
+  }
+
+  get size(): number {
+    return this.#subject.size;
+  }
+
+  get indexedBytes(): number {
+    return endOf(this.segments);
+  }
+
+  get file(): TranscriptFile {
+    this.#onUse(this);
+    return (this.#file ??= TranscriptFile.open(this.#subject.path));
+  }
+
+  /** Keeps only what is still true of the file. Returns whether it may have been rewritten. */
+  refresh(stats: Stats): boolean {
+    const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
+    const unchanged = stamp === this.#subject.stamp && this.#subject.settled;
+    const isUnchecked = !unchanged && this.indexedBytes < this.size;
+    const sound =
+      (unchanged || this.#recheck(stamp, Date.now() - stats.ctimeMs > CLOCK_TICK_MS)) && this.#sideFilesHold();
+    if (!sound) this.reset();
+    else if (!unchanged && this.segments.length > 0 && this.indexedBytes === this.size)
+      appendSubject(this.#indexFile, this.#subject);
+    return !sound || isUnchecked;
+  }
+
+  /** Compares what `refresh` took on trust. That means reading the whole file, so it is for when nobody waits. */
+  *verify(): Steps<void> {
+    const subject = this.#subject;
+    if (subject.trusted === 0) return;
+    for (const segment of this.segments.filter(({ facts }) => facts.end <= subject.trusted)) {
+      if (subject !== this.#subject) return;
+      if (!this.#holds(segment)) return this.reset();
+      yield;
+    }
+    subject.trusted = 0;
+    appendSubject(this.#indexFile, this.#subject);
+  }
+
+  /** The lines of the segment that would begin at `start`. A last line with no newline is a segment by itself. */
+  rangeFrom(start: number, segmentBytes: number): Span {
+    const { file, size } = this;
+    const end = size - start < 1.5 * segmentBytes ? size : file.lineEnd(start + segmentBytes);
+    if (end > start && end < size) return { start, end };
+    const lastLine = file.lineStart(size, start);
+    return { start, end: lastLine > start ? lastLine : size };
+  }
+
+  /** Undefined if the index has moved on since the segment was begun. */
+  append(built: BuiltSegment): Segment | undefined {
+    if (!this.#continues(this.segments, built)) return undefined;
+    const segment = appendSegment(this.#indexFile, this.#subject, built);
+    this.segments = [...this.segments, segment];
+    return segment;
+  }
+
+  reset(): void {
+    this.segments = [];
+    this.resets++;
+    this.#subject.trusted = 0;
+    this.close();
+    removeIndexFile(this.#indexFile);
+  }
+
+  close(): void {
+    this.#file?.close();
+    this.#file = undefined;
+  }
+
+  #continues(segments: readonly Segment[], { facts }: Pick<Segment, 'facts'>): boolean {
+    return facts.start === endOf(segments) && (!facts.unfinished || facts.end === this.size);
+  }
+
+  #recheck(stamp: string, settled: boolean): boolean {
+    const before = this.#subject;
+    this.close();
+    const { size } = this.file;
+    this.#subject = { ...before, stamp, settled, size };
+    const sameFile = stamp.split(':')[0] === before.stamp.split(':')[0];
+    const appended = stamp === before.stamp || (sameFile && size > before.size);
+    const from = appended && size > FULL_CHECK_BYTES ? this.indexedBytes - END_CHECK_BYTES : 0;
+    if (size < before.size || !this.segments.every((segment) => segment.facts.end <= from || this.#holds(segment)))
+      return false;
+    if (stamp !== before.stamp) this.#subject.trusted = Math.max(0, from);
+    // The part that was being indexed may have changed, and no checksum covers it.
+    if (!appended && this.indexedBytes < before.size) return false;
+    this.segments = this.segments.filter(({ facts }) => !facts.unfinished || facts.end === size);
+    return true;
+  }
+
+  #holds({ facts }: Segment): boolean {
+    const { file } = this;
+    return facts.end <= file.size && checksumOf(file, facts) === facts.checksum;
+  }
+
+  #sideFilesHold(): boolean {
+    return this.segments.every(({ facts }) => facts.sideFiles.every(([file, stamp]) => sideFileStamp(file) === stamp));
+  }
+}
+
+function endOf(segments: readonly Segment[]): number {
+  return segments.at(-1)?.facts.end ?? 0;
+}

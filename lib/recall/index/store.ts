@@ -1,0 +1,113 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { Scrubber } from '../../secrets/scrubber.js';
+import { statOf, type Transcript } from '../../transcripts/catalog.js';
+import type { Steps } from '../steps.js';
+import type { ByteCache } from './byte-cache.js';
+import { readIndexFile, readPage, removeIndexFile } from './index-file.js';
+import { IndexedTranscript } from './indexed-transcript.js';
+import type { Page } from './segment.js';
+
+const MAX_OPEN_FILES = 32;
+
+export interface StoreOptions {
+  directory: string;
+  /** The build of oct. */
+  build: string;
+  secrets: string[];
+  /** Holds pages by their `Page`, and text by its `Segment`. */
+  cache: ByteCache;
+}
+
+/** The indexes of all transcripts. They are made from scrubbed text, so another set of secrets needs another store. */
+export class IndexStore {
+  readonly scrubber: Scrubber;
+  readonly cache: ByteCache;
+
+  readonly #directory: string;
+  readonly #edition: string;
+  readonly #indexes = new Map<string, IndexedTranscript>();
+  /** In order of use. */
+  readonly #open = new Set<IndexedTranscript>();
+
+  constructor({ directory, build, secrets, cache }: StoreOptions) {
+    this.scrubber = new Scrubber(secrets);
+    this.cache = cache;
+    this.#directory = directory;
+    // The hash is cut short, since it only has to notice a change.
+    this.#edition = `${build}+${sha256(JSON.stringify(secrets.toSorted())).slice(0, 6)}`;
+  }
+
+  indexOf(transcript: Transcript): IndexedTranscript {
+    // A file that is searched by its path may be taken for the other vendor's, and then reads differently.
+    const key = `${transcript.vendor} ${transcript.path}`;
+    let index = this.#indexes.get(key);
+    if (!index) {
+      const file = path.join(this.#directory, sha256(key).slice(0, 32));
+      index = new IndexedTranscript(transcript, file, this.#edition, (opened) => this.#noteUse(opened));
+      this.#indexes.set(key, index);
+    }
+    return index;
+  }
+
+  /** The words are good until the cache is next written to. Undefined if the file was deleted or damaged. */
+  read(page: Page): Int32Array | undefined {
+    if (page.words) return page.words;
+    const bytes = this.cache.get(page) ?? readPage(page);
+    if (bytes) this.cache.set(page, bytes);
+    return bytes && new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / Int32Array.BYTES_PER_ELEMENT);
+  }
+
+  /** Throws away the indexes whose files are missing or damaged. One that is lost seldom is so alone. */
+  dropUnreadable(): void {
+    const isReadable = (page: Page): boolean => page.words !== undefined || readPage(page) !== undefined;
+    for (const index of this.#indexes.values()) {
+      if (!index.segments.every(({ summary, blocks }) => isReadable(summary) && isReadable(blocks))) index.reset();
+    }
+  }
+
+  /** Removes the indexes of transcripts that are gone, and those of other builds or secrets. */
+  *sweep(): Steps<void> {
+    for (const [key, index] of this.#indexes) {
+      yield;
+      if (statOf(index.path)) continue;
+      index.close();
+      this.#indexes.delete(key);
+    }
+    for (const name of statOf(this.#directory)?.isDirectory() ? fs.readdirSync(this.#directory) : []) {
+      const file = path.join(this.#directory, name);
+      const { subject } = readIndexFile(file);
+      if (subject?.edition !== this.#edition || !statOf(subject.path)) removeIndexFile(file);
+      yield;
+    }
+  }
+
+  *verify(): Steps<void> {
+    for (const index of this.#indexes.values()) {
+      try {
+        yield* index.verify();
+      } catch {
+        // The next search names a file that cannot be read.
+      }
+    }
+  }
+
+  closeFiles(): void {
+    for (const index of this.#open) index.close();
+    this.#open.clear();
+  }
+
+  #noteUse(index: IndexedTranscript): void {
+    this.#open.delete(index);
+    this.#open.add(index);
+    if (this.#open.size <= MAX_OPEN_FILES) return;
+    const [oldest] = this.#open;
+    this.#open.delete(oldest!);
+    oldest!.close();
+  }
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}

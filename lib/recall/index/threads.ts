@@ -1,0 +1,93 @@
+// The threads that build segments. They start when there is work, and end with their memory soon after it.
+import { Worker } from 'node:worker_threads';
+import { launcherPath } from '../../config/installation.js';
+import type { Vendor } from '../../protocol/sessions.js';
+import type { Span } from '../../protocol/spans.js';
+import type { BuiltSegment } from './segment.js';
+
+const THREADS = 2;
+/** One to work on, and one to go on with. */
+const ORDERS_PER_THREAD = 2;
+const IDLE_MS = 250;
+/** Room for parsed records to die young. */
+const YOUNG_GENERATION_MB = 12;
+
+export interface ThreadSetup {
+  archive: string;
+  secrets: string[];
+}
+
+export interface Order {
+  path: string;
+  vendor: Vendor;
+  range: Span;
+  withText: boolean;
+}
+
+interface Task {
+  order: Order;
+  resolve(built: BuiltSegment): void;
+  reject(error: unknown): void;
+}
+
+export class IndexThreads {
+  readonly #setup: ThreadSetup;
+  readonly #waiting: Task[] = [];
+  /** Each answers its tasks in order. */
+  readonly #threads = new Map<Worker, Task[]>();
+  #idle?: NodeJS.Timeout;
+
+  constructor(setup: ThreadSetup) {
+    this.#setup = setup;
+  }
+
+  build(order: Order): Promise<BuiltSegment> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ order, resolve, reject });
+      this.#dispatch();
+    });
+  }
+
+  #dispatch(): void {
+    clearTimeout(this.#idle);
+    while (this.#waiting.length > 0) {
+      const thread = this.#leastBusy();
+      if (!thread) return;
+      const task = this.#waiting.shift()!;
+      this.#threads.get(thread)!.push(task);
+      thread.postMessage(task.order);
+    }
+    if ([...this.#threads.values()].every((tasks) => tasks.length === 0)) {
+      this.#idle = setTimeout(() => this.#endAll(), IDLE_MS);
+    }
+  }
+
+  #leastBusy(): Worker | undefined {
+    const [least] = [...this.#threads].sort(([, a], [, b]) => a.length - b.length);
+    const load = least?.[1].length ?? Infinity;
+    if (load > 0 && this.#threads.size < THREADS) return this.#start();
+    return load < ORDERS_PER_THREAD ? least![0] : undefined;
+  }
+
+  #start(): Worker {
+    const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
+    const thread = new Worker(launcherPath, { argv: ['recall-indexer'], workerData: this.#setup, resourceLimits });
+    const tasks: Task[] = [];
+    this.#threads.set(thread, tasks);
+    thread.on('message', (built: BuiltSegment) => {
+      tasks.shift()?.resolve(built);
+      this.#dispatch();
+    });
+    thread.on('error', (error) => {
+      this.#threads.delete(thread);
+      for (const task of tasks.splice(0)) task.reject(error);
+      this.#dispatch();
+    });
+    return thread;
+  }
+
+  #endAll(): void {
+    for (const thread of this.#threads.keys()) void thread.terminate();
+    this.#threads.clear();
+  }
+}

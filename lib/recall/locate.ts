@@ -1,0 +1,19 @@
+import { idOf, timeInId } from './hit-id.js';
+import { allWords } from './matchers/words.js';
+import { scan } from './scan.js';
+import { type Match, Selection } from './selection.js';
+import type { Corpus } from './sources/corpus.js';
+import type { Steps } from './steps.js';
+
+/** The passage that has a hit's id. */
+export function* locate({ sources, scrubber }: Corpus, id: string): Steps<Match | undefined> {
+  const time = timeInId(id);
+  const selection = new Selection({ terms: [], since: time, until: time }, allWords([], scrubber), scrubber);
+  let found: Match | undefined;
+  const visit = (match: Match): boolean => {
+    if (idOf(match.passage) === id) found = match;
+    return !found;
+  };
+  yield* scan(sources, selection, visit, { copies: true });
+  return found;
+}

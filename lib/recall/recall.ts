@@ -1,0 +1,71 @@
+// The entry to every search.
+import type { Progress } from '../protocol/frames.js';
+import type { SearchRequest, SearchResult, ShowRequest, ShowResult } from '../protocol/recall.js';
+import { IndexLost } from './index/errors.js';
+import { Indexer, type IndexerOptions } from './index/indexer.js';
+import { IndexStore, type StoreOptions } from './index/store.js';
+import type { SearchScope } from './scope.js';
+import { search } from './search.js';
+import { PassagePager } from './show.js';
+import { type Corpus, openCorpus } from './sources/corpus.js';
+import type { Steps } from './steps.js';
+
+const ATTEMPTS = 3;
+
+export type RecallOptions = StoreOptions & IndexerOptions;
+type Report = (progress: Progress) => void;
+
+/** Searches under one set of secrets. */
+export class Recall {
+  readonly #store: IndexStore;
+  readonly #indexer: Indexer;
+  readonly #pager = new PassagePager();
+
+  constructor(options: RecallOptions) {
+    this.#store = new IndexStore(options);
+    this.#indexer = new Indexer(this.#store, options);
+  }
+
+  search(scope: SearchScope, request: SearchRequest, report: Report): Steps<SearchResult> {
+    return this.#within(scope, report, (corpus) => search(corpus, request));
+  }
+
+  show(scope: SearchScope, request: ShowRequest, report: Report): Steps<ShowResult> {
+    return this.#within(scope, report, (corpus) => this.#pager.show(corpus, request));
+  }
+
+  /** Does what would slow down a search that is expected. */
+  prepare(scope: SearchScope): Steps<void> {
+    return this.#within(
+      scope,
+      () => {},
+      ({ indexes }) => this.#indexer.loadText(indexes),
+    );
+  }
+
+  /** Compares the files that grew with their indexes, and lets go of what is held for the next request. */
+  *verify(): Steps<void> {
+    this.#pager.forget();
+    yield* this.#store.verify();
+  }
+
+  sweep(): Steps<void> {
+    return this.#store.sweep();
+  }
+
+  close(): void {
+    this.#indexer.close();
+    this.#store.closeFiles();
+  }
+
+  *#within<Result>(scope: SearchScope, report: Report, use: (corpus: Corpus) => Steps<Result>): Steps<Result> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return yield* use(yield* openCorpus(scope, this.#store, this.#indexer, report));
+      } catch (error) {
+        if (!(error instanceof IndexLost) || attempt === ATTEMPTS) throw error;
+        this.#store.dropUnreadable();
+      }
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import { type Outline, traitsOf } from '../index/filter.js';
+import type { ChatRecord } from '../scope.js';
+import type { ReadableBlock, Source } from './source.js';
+
+/** A record has no index, so it is one block that may hold anything. */
+export function chatRecordSource(record: ChatRecord, rank: number): Source {
+  const { session, cwd, title = '', compactedAt = -Infinity, passages } = record;
+  const textBytes = passages.reduce((sum, { text }) => sum + text.length, 0);
+  const outline: Outline = {
+    start: 0,
+    end: Infinity,
+    oldest: passages.reduce((oldest, { time }) => Math.min(oldest, time), Infinity),
+    newest: passages.reduce((newest, { time }) => Math.max(newest, time), 0),
+    traits: passages.reduce((traits, passage) => traits | traitsOf(passage), 0),
+  };
+  // Its size is left out, so that a ranked search does not pass it over for being long.
+  const block: ReadableBlock = { ...outline, textBytes: 0, read: () => passages };
+  return {
+    session,
+    engine: 'oct',
+    helper: false,
+    rank,
+    passageCount: passages.length,
+    textBytes,
+    label: () => ({ cwd, title }),
+    sections: (filter) =>
+      [outline]
+        .filter((each) => filter.admits(each))
+        .map((each) => ({
+          ...each,
+          blocks: () => [block],
+          blocksByTerms: (terms) => ({ count: 1, holding: [[block, [...terms.keys()]]] }),
+        })),
+    neighbours(passage, side) {
+      const at = passages.findIndex(({ key }) => key === passage.key);
+      return [side < 0 ? passages.slice(0, at).reverse() : passages.slice(at + 1)];
+    },
+    isCompacted: ({ time }) => time < compactedAt,
+    isAbandoned: () => false,
+  };
+}

@@ -1,0 +1,92 @@
+// Everything that one search covers, as it is on disk now.
+import type { Progress } from '../../protocol/frames.js';
+import { NO_TRANSCRIPT } from '../../protocol/recall.js';
+import type { Scrubber } from '../../secrets/scrubber.js';
+import { doubtHeads, examine } from '../../transcripts/catalog.js';
+import { forgetCopies } from '../../transcripts/codex/forks.js';
+import { isSystemError } from '../index/errors.js';
+import type { IndexedTranscript } from '../index/indexed-transcript.js';
+import type { Indexer } from '../index/indexer.js';
+import type { IndexStore } from '../index/store.js';
+import { type ScopedTranscript, type SearchScope, transcriptsIn } from '../scope.js';
+import type { Steps } from '../steps.js';
+import { chatRecordSource } from './chat-record.js';
+import type { Source } from './source.js';
+import { type SharedByTranscripts, TranscriptSource } from './transcript.js';
+
+const NAMED_FILES = 5;
+/** Up to this much text, a search reads all that may matter. Beyond it, counts and rankings take short cuts. */
+const SMALL_TEXT_BYTES = 4 * 1024 * 1024;
+
+export interface Corpus {
+  scope: SearchScope;
+  scrubber: Scrubber;
+  sources: Source[];
+  indexes: IndexedTranscript[];
+  isSmall: boolean;
+  /** Whether there was anything to search, and what could not be searched. Ask once the search is done. */
+  condition(): { transcriptFound: boolean; notice?: string };
+}
+
+/** Indexes whatever is new first, so that the order of hits never rests on a guess about times. */
+export function* openCorpus(
+  scope: SearchScope,
+  store: IndexStore,
+  indexer: Indexer,
+  report: (progress: Progress) => void,
+): Steps<Corpus> {
+  doubtHeads();
+  const transcripts = transcriptsIn(scope);
+  const shared: SharedByTranscripts = { store, scope, all: [], unreadable: new Set() };
+  const present = new Map<IndexedTranscript, ScopedTranscript>();
+  for (const scoped of transcripts) {
+    const { transcript } = scoped;
+    const stats = examine(transcript);
+    if (!stats) continue;
+    try {
+      const index = store.indexOf(transcript);
+      if (index.refresh(stats)) forgetCopies(transcript);
+      present.set(index, scoped);
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+      shared.unreadable.add(transcript.path);
+    }
+    yield;
+  }
+  const indexes = [...present.keys()];
+  const completed = yield* indexer.complete(indexes, report);
+  for (const [index, scoped] of present) {
+    const segments = completed.get(index);
+    if (segments) shared.all.push(new TranscriptSource(scoped, index, segments, shared));
+    else shared.unreadable.add(index.path);
+  }
+  const records = (scope.records ?? []).map((record, at) => chatRecordSource(record, shared.all.length + at));
+  const sources = [...shared.all, ...records];
+  return {
+    scope,
+    scrubber: store.scrubber,
+    sources,
+    indexes,
+    isSmall: sources.reduce((sum, { textBytes }) => sum + textBytes, 0) <= SMALL_TEXT_BYTES,
+    condition() {
+      if (sources.length + shared.unreadable.size === 0) return { transcriptFound: false, notice: NO_TRANSCRIPT };
+      return { transcriptFound: true, notice: store.scrubber.scrub(noticeOf(shared, transcripts)) || undefined };
+    },
+  };
+}
+
+function noticeOf({ all, unreadable, scope }: SharedByTranscripts, transcripts: ScopedTranscript[]): string {
+  const partial = all.filter(({ segments }) => segments.some(({ facts }) => facts.damaged));
+  const damaged = [...new Set([...unreadable, ...partial.map(({ scoped }) => scoped.transcript.path)])];
+  const gone = scope.conversations?.filter((id) => !transcripts.some(({ transcript }) => transcript.id === id)) ?? [];
+  const sentences = [
+    damaged.length > 0 && `Not all of ${listSome(damaged)} could be read.`,
+    gone.length > 0 && `The transcript of ${listSome(gone)} is gone.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function listSome(names: string[]): string {
+  const more = names.length - NAMED_FILES;
+  return names.slice(0, NAMED_FILES).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}

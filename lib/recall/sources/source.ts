@@ -1,0 +1,44 @@
+import type { Hit } from '../../protocol/recall.js';
+import type { Passage } from '../../transcripts/passage.js';
+import type { IndexFilter, Outline } from '../index/filter.js';
+
+/** Something that is searched: a transcript, or oct's own record of a chat. */
+export interface Source {
+  readonly session: string;
+  readonly engine: Hit['engine'];
+  /** It is a helper agent's. */
+  readonly helper: boolean;
+  /** Of two passages with the same time, the one whose source has the higher rank is the newer. */
+  readonly rank: number;
+  readonly passageCount: number;
+  readonly textBytes: number;
+  /** Its folder and its title, not scrubbed. */
+  label(): { cwd: string; title: string };
+  /** The parts that may hold a hit. With `copies`, also what a fork copied from a parent that is searched too. */
+  sections(filter: IndexFilter, copies?: boolean): Section[];
+  /** The passages next to one, nearest first. */
+  neighbours(passage: Passage, side: -1 | 1): Iterable<Passage[]>;
+  /** Whether it lies before its session's latest compaction. */
+  isCompacted(place: Pick<Passage, 'time' | 'start'>): boolean;
+  isAbandoned(passage: Passage): boolean;
+}
+
+/** A large part of a source, which the index divides into blocks. */
+export interface Section extends Outline {
+  /** Those that may pass the filter. */
+  blocks(): ReadableBlock[];
+  /** All of its blocks, each with the numbers of those of `terms` that it may hold. */
+  blocksByTerms(terms: IndexFilter['literals'][]): { count: number; holding: [ReadableBlock, number[]][] };
+}
+
+export interface ReadableBlock extends Outline {
+  textBytes: number;
+  /** It may leave out passages that lack the filter's literals. */
+  read(): Passage[];
+}
+
+/** A passage and where it is from. */
+export interface Found {
+  source: Source;
+  passage: Passage;
+}

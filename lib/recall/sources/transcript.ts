@@ -1,0 +1,213 @@
+import type { Vendor } from '../../protocol/sessions.js';
+import { abandonedRanges, isAbandoned, type Range } from '../../transcripts/branches.js';
+import { headOf, workspaceOf } from '../../transcripts/catalog.js';
+import { copiedBytes } from '../../transcripts/codex/forks.js';
+import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
+import { revertedAt } from '../../transcripts/lineage.js';
+import type { Passage } from '../../transcripts/passage.js';
+import { readTitle } from '../../transcripts/title.js';
+import { satisfies } from '../formula.js';
+import { summaryMayHold } from '../index/bitmaps.js';
+import { type Block, BlockReader } from '../index/blocks.js';
+import { IndexLost, isSystemError } from '../index/errors.js';
+import type { IndexFilter } from '../index/filter.js';
+import type { IndexedTranscript } from '../index/indexed-transcript.js';
+import { type Page, saltOf, type Segment } from '../index/segment.js';
+import type { IndexStore } from '../index/store.js';
+import type { ScopedTranscript, SearchScope } from '../scope.js';
+import type { ReadableBlock, Section, Source } from './source.js';
+
+/** What Claude writes after a compaction may be dated from its start. Anything older there is a copy. */
+const REATTACHED_MS = 600_000;
+/** Neighbours mostly lie within the first step. */
+const STEP_BYTES = { first: 16 * 1024, most: 256 * 1024 };
+
+/** What the transcripts of one search share. */
+export interface SharedByTranscripts {
+  store: IndexStore;
+  scope: SearchScope;
+  all: TranscriptSource[];
+  /** The paths of the files that could not be read. */
+  unreadable: Set<string>;
+}
+
+/** A transcript as one search sees it, with the segments that its index had then. */
+export class TranscriptSource implements Source {
+  readonly session: string;
+  readonly engine: Vendor;
+  readonly helper: boolean;
+  readonly rank: number;
+  readonly scoped: ScopedTranscript;
+  readonly segments: readonly Segment[];
+
+  readonly #index: IndexedTranscript;
+  readonly #shared: SharedByTranscripts;
+  #label?: { cwd: string; title: string };
+  #ownStart?: number;
+  #compactions?: { own?: Mark; others: number };
+  #abandoned?: Range[];
+
+  constructor(
+    scoped: ScopedTranscript,
+    index: IndexedTranscript,
+    segments: readonly Segment[],
+    shared: SharedByTranscripts,
+  ) {
+    this.session = scoped.session;
+    this.engine = scoped.transcript.vendor;
+    this.helper = scoped.helper;
+    this.rank = shared.all.length;
+    this.scoped = scoped;
+    this.segments = segments;
+    this.#index = index;
+    this.#shared = shared;
+  }
+
+  get passageCount(): number {
+    return this.segments.reduce((sum, { facts }) => sum + facts.passages, 0);
+  }
+
+  get textBytes(): number {
+    return this.segments.reduce((sum, { facts }) => sum + facts.textBytes, 0);
+  }
+
+  label(): { cwd: string; title: string } {
+    const { root } = this.scoped;
+    return (this.#label ??= { cwd: workspaceOf(root) ?? '', title: readTitle(root) });
+  }
+
+  sections(filter: IndexFilter, copies = false): Section[] {
+    return this.segments
+      .filter(({ facts }) => facts.start < this.scoped.end && filter.admits(facts))
+      .map((segment) => {
+        const { start, end, oldest, newest, traits } = segment.facts;
+        const blocks: Section['blocks'] = () => this.#blocks(segment, filter, copies);
+        const blocksByTerms: Section['blocksByTerms'] = (terms) => this.#blocksByTerms(segment, filter, terms);
+        return { start, end, oldest, newest, traits, blocks, blocksByTerms };
+      });
+  }
+
+  *neighbours(passage: Passage, side: -1 | 1): Generator<Passage[]> {
+    const last = Math.min(this.scoped.end, this.segments.at(-1)?.facts.end ?? 0);
+    const isNeighbour = (other: Passage): boolean =>
+      Math.sign(other.start - passage.start || other.index - passage.index) === side &&
+      other.time <= this.scoped.until &&
+      (other.helper === 'step') === (passage.helper === 'step');
+    let step = STEP_BYTES.first;
+    for (let edge = side < 0 ? passage.end : passage.start; side < 0 ? edge > 0 : edge < last;) {
+      const { file } = this.#index;
+      if (file.size < last) throw new IndexLost();
+      const far = side < 0 ? file.lineStart(Math.max(0, edge - step)) : Math.min(last, file.lineEnd(edge + step));
+      const passages = this.#parse(Math.min(edge, far), Math.max(edge, far)).filter(isNeighbour);
+      yield side < 0 ? passages.reverse() : passages;
+      [edge, step] = [far, Math.min(STEP_BYTES.most, 4 * step)];
+    }
+  }
+
+  isCompacted({ time, start }: Pick<Passage, 'time' | 'start'>): boolean {
+    const { own, others } = (this.#compactions ??= {
+      own: this.#latestCompaction(),
+      others: this.#shared.all
+        .filter((other) => other !== this && other.session === this.session && !other.helper)
+        .reduce((latest, other) => Math.max(latest, other.#latestCompaction()?.time ?? -Infinity), -Infinity),
+    });
+    return time < others || (own !== undefined && (start < own.start || time < own.time - REATTACHED_MS));
+  }
+
+  isAbandoned({ start }: Passage): boolean {
+    this.#abandoned ??= [
+      ...abandonedRanges(this.segments.flatMap(({ facts }) => facts.turns)),
+      { start: revertedAt(this.scoped.transcript, this.#shared.scope.homes), end: Infinity },
+    ];
+    // What a fork goes on from is its own history, whatever the parent took back later.
+    return this.scoped.transcript.id === this.scoped.root.id || this.helper
+      ? isAbandoned(this.#abandoned, start)
+      : false;
+  }
+
+  #blocks(segment: Segment, filter: IndexFilter, copies: boolean): ReadableBlock[] {
+    if (!this.#mayHold(segment, [filter.literals])[0]) return [];
+    const reader = new BlockReader(this.#page(segment.blocks), segment.facts.start);
+    const blocks: ReadableBlock[] = [];
+    for (let number = 0; number < reader.count; number++) {
+      if (!satisfies(filter.literals, (literal) => reader.mayHold(number, literal))) continue;
+      const block = reader.block(number);
+      if (filter.admits(block)) blocks.push(this.#readable(segment, block, filter, copies));
+    }
+    return blocks;
+  }
+
+  #blocksByTerms(
+    segment: Segment,
+    filter: IndexFilter,
+    terms: IndexFilter['literals'][],
+  ): ReturnType<Section['blocksByTerms']> {
+    const mayHold = this.#mayHold(segment, terms);
+    const present = [...terms.keys()].filter((term) => mayHold[term]);
+    const reader = new BlockReader(this.#page(segment.blocks), segment.facts.start);
+    const holding: [ReadableBlock, number[]][] = [];
+    for (let number = 0; number < reader.count; number++) {
+      const held = present.filter((term) => satisfies(terms[term]!, (literal) => reader.mayHold(number, literal)));
+      const block = held.length > 0 && reader.block(number);
+      if (block && filter.admits(block)) holding.push([this.#readable(segment, block, filter, false), held]);
+    }
+    return { count: reader.count, holding };
+  }
+
+  #mayHold(segment: Segment, formulas: IndexFilter['literals'][]): boolean[] {
+    const [summary, salt] = [this.#page(segment.summary), saltOf(segment.facts)];
+    return formulas.map((formula) => satisfies(formula, (literal) => summaryMayHold(summary, salt, literal)));
+  }
+
+  #page(page: Page): Int32Array {
+    const words = this.#shared.store.read(page);
+    if (!words) throw new IndexLost();
+    return words;
+  }
+
+  #readable(segment: Segment, block: Block, filter: IndexFilter, copies: boolean): ReadableBlock {
+    const { start, end, oldest, newest, traits, textStart, textEnd } = block;
+    const read = (): Passage[] => {
+      // Looking through the text takes a hundredth of the time that parsing the block does.
+      const text = this.#shared.store.cache.get(segment)?.subarray(textStart, textEnd);
+      return text && !satisfies(filter.literals, ({ bytes }) => text.includes(bytes)) ? [] : this.#read(block, copies);
+    };
+    return { start, end, oldest, newest, traits, textBytes: textEnd - textStart, read };
+  }
+
+  #read(block: Block, copies: boolean): Passage[] {
+    const { end, until, transcript } = this.scoped;
+    const withSteps = this.helper || this.#shared.scope.helpers;
+    try {
+      const from = copies ? 0 : (this.#ownStart ??= this.#findOwnStart());
+      if (block.end <= from || block.start >= end) return [];
+      if (this.#index.file.size < block.end) throw new IndexLost();
+      return this.#parse(block.start, block.end, block.reach).filter(
+        ({ start, time, helper }) => start >= from && start < end && time <= until && (withSteps || helper !== 'step'),
+      );
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+      this.#shared.unreadable.add(transcript.path);
+      return [];
+    }
+  }
+
+  #parse(start: number, end: number, reach?: number): Passage[] {
+    return [...new Excerpt(this.#index.file, this.engine, start, end, reach).batches()].flat();
+  }
+
+  /** Where its own records start, if those before are copies. A file that was asked for by name is searched whole. */
+  #findOwnStart(): number {
+    const { transcript } = this.scoped;
+    const { scope, all } = this.#shared;
+    const parent = this.engine === 'codex' && scope.file === undefined && headOf(transcript)?.forkOf;
+    const isCovered = parent && (this.helper || all.some(({ scoped }) => scoped.transcript.id === parent));
+    return isCovered ? copiedBytes(transcript) : 0;
+  }
+
+  #latestCompaction(): Mark | undefined {
+    const { end, until } = this.scoped;
+    const marks = this.segments.map(({ facts }) => facts.compaction);
+    return marks.findLast((mark) => mark && mark.start < end && mark.time <= until);
+  }
+}
