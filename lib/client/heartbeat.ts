@@ -14,7 +14,7 @@ export function watchHeartbeat(channel: Channel): void {
   const timer = setInterval(() => {
     silentSeconds = channel.isWaiting ? silentSeconds + 1 : 0;
     // Any reply shows that the daemon runs, even a refusal.
-    if (silentSeconds === PING_AFTER_SECONDS) channel.request('daemon.status', {}).catch(() => {});
+    if (silentSeconds === PING_AFTER_SECONDS) channel.request('ping', {}).catch(() => {});
     if (silentSeconds < GIVE_UP_SECONDS) return;
     const cause = `The daemon has not answered for ${GIVE_UP_SECONDS} s, and may be suspended`;
     channel.close(new OctError('timeout', `${cause}; "octd stop" ends it.`));

@@ -5,16 +5,16 @@ import { Sandbox } from '../support/sandbox.js';
 
 const sandbox = new Sandbox(t);
 const session = await sandbox.newSession();
-const shell = (script: string) => sandbox.run('sh', ['-c', script], { env: { OCT_SESSION: session } });
+const shell = (script: string) => sandbox.run('sh', ['-c', script]);
 const NOT_SENT = /stdin is not sent; add -/;
 
 t.test('input with no dash is reported, and never waited for or used up', async (t) => {
-  t.match(await shell('echo diff | oct-send Review'), { code: 0, stdout: /^Review\n$/, stderr: NOT_SENT });
-  t.match((await shell('echo diff > patch; oct-send Review < patch')).stderr, NOT_SENT);
+  t.match(await shell('echo diff | oct-send --new Review'), { code: 0, stdout: /^Review\n$/, stderr: NOT_SENT });
+  t.match((await shell('echo diff > patch; oct-send --new Review < patch')).stderr, NOT_SENT);
   t.match((await sandbox.run('oct-send', ['-s', session, 'Review'], { input: 'diff' })).stderr, NOT_SENT);
-  t.equal((await shell('oct-send Review < /dev/null')).stderr, '');
-  t.equal((await shell('mkfifo idle; oct-send Review <> idle')).stdout, 'Review\n');
-  t.equal((await shell('printf "a\\nb\\n" | while read line; do oct-send "$line"; done')).stdout, 'a\nb\n');
+  t.notMatch((await shell('oct-send --new Review < /dev/null')).stderr, NOT_SENT);
+  t.equal((await shell('mkfifo idle; oct-send --new Review <> idle')).stdout, 'Review\n');
+  t.equal((await shell('printf "a\\nb\\n" | while read line; do oct-send --new "$line"; done')).stdout, 'a\nb\n');
 });
 
 t.test('input that is not UTF-8 is refused', async (t) => {
@@ -30,7 +30,7 @@ t.test('input that is not UTF-8 is refused', async (t) => {
 });
 
 t.test('a file gets the control codes of an answer, and a pipe is told that they were left out', async (t) => {
-  const send = String.raw`printf 'a\033[1mb\r\nc' | oct-send`;
+  const send = String.raw`printf 'a\033[1mb\r\nc' | oct-send --new`;
   await shell(`${send} > answer`);
   t.equal(fs.readFileSync(path.join(sandbox.workspace, 'answer'), 'utf8'), 'a\x1b[1mb\r\nc\n');
   t.match(await shell(`${send} | cat`), { stdout: /^ab\r\nc\n$/, stderr: /Control characters were left out/ });

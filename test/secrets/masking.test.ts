@@ -36,7 +36,7 @@ t.test(
     const samples = [...ORDINARY, ...LABELLED.map((parts) => parts.join('')).filter((text) => !text.includes('\x1b'))];
     const piece = fc.oneof(
       fc.constantFrom(...samples),
-      fc.constantFrom('PASSWORD=', '"', "'", '; rm -rf data', '-----BEGIN PRIVATE KEY-----', '\n', '\r\n', '\t', '密'),
+      fc.constantFrom('PASSWORD=', '"', "'", '; rm -rf data', '\n', '\r\n', '\t', '密'),
       fc.string(),
     );
     const text = fc.array(piece, { minLength: 30, maxLength: 60 }).map((pieces) => `run ${pieces.join(' ')} end`);

@@ -197,7 +197,7 @@ export const HOSTILE = [
   'curl ',
   'value: ',
   'kind: Secret data:\n a: ',
-  'PASSWORD=a$(',
+  `PASSWORD=${'a'.repeat(300)}$(`,
   '://a:',
   '-----BEGIN PRIVATE KEY-----',
   `-----BEGIN PRIVATE KEY-----\n${noise(64)}\n`,

@@ -30,6 +30,7 @@ export const passwordOption: Rule = {
 /** SQL's `PASSWORD 'value'` and `IDENTIFIED BY 'value'`, and `login me password value` in a .netrc file */
 export const passwordKeyword: Rule = {
   cue: /password |identified by /i,
-  label: /(?:PASSWORD|(?:with|encrypted) password|IDENTIFIED BY|identified by) (?=')|(login) \S{1,64}\s{1,8}password /g,
+  label:
+    /(?:PASSWORD|(?:with|encrypted) password|IDENTIFIED BY|identified by) (?=')|(login) \S{1,64}\s[\s+-]{0,8}password /g,
   secrets: (text, start, [, isNetrc]) => secretValue(text, start, isNetrc ? isPasswordLike : isLiteral),
 };

@@ -19,7 +19,8 @@ const QUOTED: Record<string, RegExp> = {
 /** An apostrophe inside a word is no quote, and neither is an escaped one. */
 const QUOTES: Record<string, RegExp> = { '"': /(?<!\\)"/g, "'": /(?<![A-Za-z])'|'(?![A-Za-z])/g, '\\"': /\\"/g };
 
-const WORD = /[^\s"'`\\\x1b;&|,<>)\]}]*/y;
+/** A command substitution is no part of a word either. */
+const WORD_END = /[\s"'`\\\x1b;&|,<>)\]}]|\$\(/g;
 const OPERATOR = /[;&|,<>)\]}]/;
 const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{', '>': '<' };
 /** What a command, a file or the next parameter looks like. */
@@ -67,10 +68,7 @@ function bareEnd(text: string, start: number): number {
   return end;
 }
 
-/** A command substitution is no part of the word. */
 function wordEnd(text: string, start: number): number {
-  WORD.lastIndex = start;
-  const word = WORD.exec(text)?.[0] ?? '';
-  const substitution = word.indexOf('$(');
-  return start + (substitution < 0 ? word.length : substitution);
+  WORD_END.lastIndex = start;
+  return WORD_END.exec(text)?.index ?? text.length;
 }
