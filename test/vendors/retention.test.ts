@@ -42,11 +42,13 @@ await t.test(
 
 await t.test('so does an old conversation that was just adopted', async (t) => {
   const box = await VendorSandbox.start(t);
-  const id = await box.beginInTerminal('claude', 'The word is osprey.');
+  box.write('word.txt', 'The word is osprey.');
+  box.model.script([shell('cat word.txt')], [say('Done.')]);
+  const id = await box.beginInTerminal('claude', 'Read it.');
   const files = backdate(box);
   await box.output('oct-session', ['adopt', id, '--name', 'chat']);
   await letClaudeDelete(box, files);
-  t.match(await box.output('oct-recall', ['--all', 'osprey', '--json']), `"conversation":"${id}"`);
+  t.match(await box.output('oct-recall', ['-s', 'chat', 'osprey']), 'The word is osprey.');
 });
 
 await t.test("after setup, a terminal's conversations are kept with no daemon and no cron", async (t) => {
