@@ -8,7 +8,7 @@ import type { Steps } from './steps.js';
 /** The passage that has a hit's id. */
 export function* locate({ sources, scrubber }: Corpus, id: string): Steps<Match | undefined> {
   const time = timeInId(id);
-  const selection = new Selection({ terms: [], since: time, until: time }, allWords([], scrubber), scrubber);
+  const selection = new Selection({ terms: [], since: time, until: time }, allWords([], scrubber), scrubber, true);
   let found: Match | undefined;
   const visit = (match: Match): boolean => {
     if (idOf(match.passage) === id) found = match;

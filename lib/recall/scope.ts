@@ -30,8 +30,6 @@ export interface SearchScope {
   records?: ChatRecord[];
 }
 
-export type Scope = SearchScope;
-
 /** What oct itself saved of a chat, where no transcript holds it. */
 export interface ChatRecord {
   session: string;

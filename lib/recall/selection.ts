@@ -23,10 +23,13 @@ export class Selection {
   readonly #query: Query;
   readonly #matcher: Matcher;
   readonly #scrubber: Scrubber;
+  readonly #withSilent: boolean;
   readonly #met = new Set<string>();
   readonly #helperTexts = { answers: new Set<string>(), replies: new Set<string>() };
 
-  constructor(query: Query, matcher: Matcher, scrubber: Scrubber) {
+  /** With `withSilent`, it also accepts the empty output of a command that went well, which is no use as a hit. */
+  constructor(query: Query, matcher: Matcher, scrubber: Scrubber, withSilent = false) {
+    this.#withSilent = withSilent;
     this.filter = indexFilter(query, { all: [matcher.literals, pathLiterals(query.path)] });
     this.#query = query;
     this.#matcher = matcher;
@@ -38,7 +41,7 @@ export class Selection {
     if (this.#query.compacted && !source.isCompacted({ time: block.oldest, start: block.start })) return [];
     return block
       .read()
-      .filter((passage) => this.#passes(source, passage))
+      .filter((passage) => this.#passes(source, passage) && (this.#withSilent || !isSilent(passage)))
       .map((passage) => ({ source, passage, scrubbed: scrubPassage(passage, this.#scrubber) }))
       .filter(({ scrubbed, passage }) => this.#matcher.matches(scrubbed, passage));
   }
@@ -64,6 +67,10 @@ export class Selection {
     if (path && !(call && touchesPath(call, path) && !isPartOfSecret(path, call, this.#scrubber))) return false;
     return !compacted || source.isCompacted(passage);
   }
+}
+
+export function isSilent({ text, failed }: Passage): boolean {
+  return !failed && !/\S/.test(text);
 }
 
 /** A call that touches a file holds the last part of its path. */

@@ -7,7 +7,7 @@ import { hitOf } from './hits.js';
 import { locate } from './locate.js';
 import { openingOffset } from './ranking/page.js';
 import { scrubPassage } from './scrubbed.js';
-import type { Match } from './selection.js';
+import { isSilent, type Match } from './selection.js';
 import type { Corpus } from './sources/corpus.js';
 import type { Steps } from './steps.js';
 import { chooseWindow, splitsPair } from './window.js';
@@ -61,7 +61,7 @@ function* neighbours(
   const hits: Hit[] = [];
   if (count === 0) return hits;
   for (const passages of source.neighbours(centre, side)) {
-    for (const passage of passages) {
+    for (const passage of passages.filter((each) => !isSilent(each))) {
       const scrubbed = scrubPassage(passage, scrubber);
       hits.push(
         hitOf({ source, passage, scrubbed }, chooseWindow(scrubbed, [], RECALL_DEFAULTS.hitCharacters), scrubber),

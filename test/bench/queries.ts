@@ -36,9 +36,7 @@ export function drawQueries(prose: Prose, sample: string[], each: number): Drawn
   for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
   const distinct = [...counts.keys()];
   const letters = (length: number) => Array.from({ length }, () => prose.pick('abcdefghijklmnopqrstuvwxyz')).join('');
-  const wordy = sample
-    .map((text) => [...new Set(text.match(/\b[A-Za-z]\w{3,39}\b/g))])
-    .filter(({ length }) => length > 8);
+  const wordy = wordsOfEach(sample);
   const oneOf = (items: string[]) => () => (items.length > 0 ? [prose.pick(items)] : []);
   const sorts: Record<string, () => string[]> = {
     'rare identifier': oneOf(distinct.filter((word) => word.length >= 8 && counts.get(word) === 1)),
@@ -59,4 +57,25 @@ export function drawQueries(prose: Prose, sample: string[], each: number): Drawn
         q: patterns.map((term) => (term.includes(' ') ? `"${term}"` : term)).join(' '),
       })),
   );
+}
+
+/** Questions and patterns, each made of words from one passage. Their `patterns` are those words. */
+export function drawLooseQueries(prose: Prose, sample: string[], each: number): DrawnQuery[] {
+  const wordy = wordsOfEach(sample);
+  const sorts: Record<string, ((words: string[]) => string)[]> = {
+    ranked: [([a, b, c, d]) => `What did the ${a} ${b} say when we tried ${c} with ${d}?`, (words) => words.join(' ')],
+    pattern: [(words) => words.slice(0, 3).join('|'), ([a, b, c]) => `${a}.*${b}|${c}\\s*[=:(]`],
+  };
+  return Object.entries(sorts).flatMap(([sort, forms]) =>
+    Array.from({ length: each }, (_, number) => {
+      const words = prose.pick(wordy);
+      const drawn = Array.from({ length: 4 }, () => prose.pick(words));
+      const q = forms[number % forms.length]!(drawn);
+      return { sort, q, patterns: drawn.filter((word) => q.includes(word)) };
+    }),
+  );
+}
+
+function wordsOfEach(sample: string[]) {
+  return sample.map((text) => [...new Set(text.match(/\b[A-Za-z]\w{3,39}\b/g))]).filter(({ length }) => length > 8);
 }

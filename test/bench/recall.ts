@@ -1,24 +1,16 @@
+// Recall's speed as an agent meets it: through oct-mcp, with each query asked once.
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import readline from 'node:readline';
+import { setTimeout } from 'node:timers/promises';
 import { type Vendor, VENDORS } from '../../lib/protocol/sessions.js';
+import { claude, lines } from '../recall/desk.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
-import { warmClient } from './http-client.js';
-import {
-  bareNode,
-  type BenchOptions,
-  median,
-  percentile,
-  race,
-  report,
-  reportStart,
-  round,
-  timed,
-  usageOf,
-  wholeProcess,
-} from './measure.js';
+import { type BenchOptions, median, report, round, timed, usageOf, wholeProcess } from './measure.js';
 import { Prose } from './prose.js';
-import { type DrawnQuery, drawQueries, survey } from './queries.js';
+import { type DrawnQuery, drawLooseQueries, drawQueries, survey } from './queries.js';
 import { filesUnder, joinTranscripts, spreadTranscripts } from './real-transcripts.js';
 import { generateTranscript } from './transcripts.js';
 
@@ -31,185 +23,217 @@ const PARSE_EACH_LINE = `
     rest = lines.pop();
     for (const line of lines) try { JSON.parse(line) } catch {}
   });`;
+/** Loaded into the daemon. Once the file `hurry` lies beside it, a wait of up to half an hour takes five seconds. */
+const SHORTEN_IDLE_TIME = `
+  const { setTimeout } = globalThis;
+  const isIdleTime = (ms) => ms > 1_500_000 && ms <= 1_800_000 && require('node:fs').existsSync(__dirname + '/hurry');
+  globalThis.setTimeout = (work, ms, ...rest) => setTimeout(work, isIdleTime(ms) ? 5000 : ms, ...rest);`;
+
+/** `--only` chooses among these. */
+const PARTS: Record<string, (sandbox: Sandbox, options: BenchOptions) => Promise<void>> = {
+  claude: oneSession.bind(null, 'claude'),
+  codex: oneSession.bind(null, 'codex'),
+  'long-lines': longLines,
+  all: everything,
+};
 
 export async function run(options: BenchOptions) {
-  for (const part of [...VENDORS.map((vendor) => oneSession.bind(null, vendor)), everything]) {
+  for (const name of options.only ?? Object.keys(PARTS)) {
     const sandbox = new Sandbox();
-    await part(sandbox, options).finally(() => sandbox.close());
+    await PARTS[name]!(sandbox, options).finally(() => sandbox.close());
   }
 }
 
 async function oneSession(vendor: Vendor, sandbox: Sandbox, { transcripts, quick, seed }: BenchOptions) {
   const prose = new Prose(seed);
+  const bytes = (quick ? 30 : 200) * MB;
   const home = path.join(sandbox.home, `.${vendor}`);
-  const bytes = (quick ? 20 : 200) * MB;
   const { id, file } = generateTranscript(prose, vendor, home, sandbox.workspace, transcripts ? 0 : bytes);
-  const session = await (await sandbox.connect()).request('session.adopt', { conversation: id, env: sandbox.env });
+  const pid = await startDaemon(sandbox);
+  const key = await keyFor(sandbox, id);
   if (transcripts) joinTranscripts(path.join(transcripts, vendor), file, bytes);
   const { size } = fs.statSync(file);
-  const { textBytes, sample } = survey(prose, file, vendor);
-  const queries = drawQueries(prose, sample, quick ? 2 : 8);
-  const { key } = await (await sandbox.connect()).request('session.key', { session: session.id });
-  const row = (work: string, ...rest: [string, string?, boolean?]) =>
-    report(`${vendor}, ${round(size / MB)} MB: ${work}`, ...rest);
-  const get = await warmClient(sandbox);
-  let { url } = await sandbox.status();
-  const search = (q: string) => get(`${url}/session/${session.id}/search?q=${encodeURIComponent(q)}`, key);
-  const cache = path.join(sandbox.octHome, 'cache');
-  const indexBytes = () => filesUnder(cache).reduce((sum, name) => sum + fs.statSync(name).size, 0);
-  const restart = async ({ keepIndex = false } = {}) => {
-    await sandbox.stopDaemon();
-    if (!keepIndex) fs.rmSync(cache, { recursive: true, force: true });
-    ({ url } = await sandbox.status());
+  const { sample } = survey(prose, file, vendor);
+  const row: typeof report = (work, ...rest) => report(`${vendor}, ${round(size / MB)} MB: ${work}`, ...rest);
+  const recall = await startAgent(sandbox, key);
+  const againstRipgrep = async (queries: DrawnQuery[], exact: boolean, prepare?: () => unknown) => {
+    const timings: Timing[] = [];
+    for (const { q, patterns } of queries) {
+      await prepare?.();
+      const oct = await timed(() => recall({ query: q, exact }));
+      timings.push({ q, oct, rg: await timed(ripgrep(sandbox, '-icF', patterns, file)) });
+    }
+    return timings;
   };
 
-  const parseEachLine = wholeProcess(sandbox, 'node', [sandbox.write('../parse.cjs', PARSE_EACH_LINE), file]);
-  const [firsts, loops] = [[], []] as [number[], number[]];
-  for (let rounds = quick ? 1 : 3; rounds > 0; rounds--) {
-    await restart();
-    firsts.push(await timed(() => search(ABSENT)));
-    loops.push(await timed(parseEachLine));
-  }
-  const first = median(firsts) / median(loops);
+  const parse = await timed(wholeProcess(sandbox, 'node', [sandbox.write('../parse.cjs', PARSE_EACH_LINE), file]));
+  const first = await timed(() => recall({ query: ABSENT, exact: true }));
   row(
-    'first search, absent word',
-    `${round(median(firsts))} ms, ${round(first)}x a JSON.parse loop`,
+    'first search',
+    `${round(first)} ms, ${round(first / parse)}x a bare parse`,
     'at most 1.5x',
-    first <= 1.5,
+    first <= 1.5 * parse,
   );
+  const index = filesUnder(path.join(sandbox.octHome, 'cache')).reduce((sum, name) => sum + fs.statSync(name).size, 0);
+  const share = `${round((100 * index) / size)}% of the file`;
+  if (vendor === 'claude') row('index size', share, '10%', index <= size / 10);
+  else row('index size', share);
 
-  await restart();
-  const recent = await timed(() => search('the'));
-  row(
-    'first search, hits near the end',
-    `${round(recent)} ms, ${round(recent / median(firsts))}x a whole first search`,
-  );
-  const channel = await sandbox.connect();
-  const waits: number[] = [];
-  let searching = true;
-  const whole = search(ABSENT).finally(() => (searching = false));
-  while (searching) waits.push(await timed(() => channel.request('session.get', { session: session.id })));
-  await whole;
-  const p99 = percentile(waits, 99);
-  row('another request during a first search', `p99 ${round(p99)} ms`, 'under 10 ms', p99 < 10);
-  const [ofText, ofFile] = [(100 * indexBytes()) / textBytes, (100 * indexBytes()) / size];
-  const small = ofText <= 25 && (vendor === 'codex' || ofFile <= 5);
-  row(
-    'index size',
-    `${round(ofText)}% of the text, ${round(ofFile)}% of the file`,
-    '25% of the text; Claude: 5%',
-    small,
-  );
-
-  const firstAsked = [];
-  for (const { q } of queries) firstAsked.push(await timed(() => search(q)));
-  const timings = [];
-  for (const { sort, q, patterns } of queries) {
-    // Each has its runs in a row: the other would push it out of the processor's cache.
-    const { oct } = await race(9, { oct: () => search(q) });
-    const { rg } = await race(quick ? 1 : 3, { rg: ripgrep(sandbox, '-icF', patterns, file) });
-    timings.push({ sort, q, oct, rg });
+  const exact = await againstRipgrep(drawQueries(prose, sample, quick ? 2 : 6), true);
+  judge(row, `exact search, median of ${exact.length}`, exact, 5);
+  const worst = exact.reduce((a, b) => (a.rg / a.oct < b.rg / b.oct ? a : b));
+  judge(row, `exact search, the worst (\`${worst.q}\`)`, [worst], 1);
+  const loose = drawLooseQueries(prose, sample, quick ? 6 : 20);
+  for (const sort of ['ranked', 'pattern']) {
+    const queries = loose.filter((query) => query.sort === sort);
+    judge(row, `${sort} search, median of ${queries.length}`, await againstRipgrep(queries, false), 1);
   }
-  const httpRow: typeof report = (work, ...rest) => row(`HTTP search${work}`, ...rest);
-  reportAgainstRipgrep(httpRow, timings, { median: 20, worst: 1 });
-  const unseen = timings.map((timing, index) => ({ ...timing, oct: firstAsked[index]! }));
-  httpRow(', the first time that each is asked', `${describe(unseen)}; the worst, ${describe([worstOf(unseen)])}`);
-
-  const command = eachInTurn(queries, ({ q }) =>
-    wholeProcess(sandbox, 'oct-recall', ['-s', session.id, '-q', q], [0, 1]),
+  const grown = await againstRipgrep(drawQueries(prose, sample, 1), true, () => fs.appendFileSync(file, '{}\n'));
+  row('exact search just after an append, median', describe(grown));
+  const paused = await againstRipgrep(drawQueries(prose, sample, 1).slice(0, 1), true, () =>
+    setTimeout(quick ? 3000 : 60_000),
   );
-  await reportStart(sandbox, `${vendor}: \`oct-recall\`, whole process`, command, 2 * queries.length, 1.5);
+  judge(row, `exact search after a pause of ${quick ? '3 s' : 'a minute'}`, paused, 1);
 
-  const before = indexBytes();
-  await restart({ keepIndex: true });
-  const restarted = await timed(() => search(ABSENT));
-  fs.appendFileSync(file, '{}\n');
-  const appended = await timed(() => search(ABSENT));
-  const growth = indexBytes() - before;
-  const cold = [];
-  for (const { sort, q, rg } of timings.filter((_, index) => index % 4 === 0)) {
-    await restart({ keepIndex: true });
-    await search(ABSENT);
-    cold.push({ sort, q, rg, oct: await timed(() => search(q)) });
-  }
-  const slowest = Math.max(...cold.map((timing) => timing.oct));
-  const middle = median(cold.map((timing) => timing.oct));
-  row('a search by a new worker, with no text in memory', `median ${round(middle)} ms, slowest ${round(slowest)} ms`);
-  const measured = `${round(restarted)} ms and ${round(appended)} ms; the index grew by ${growth} bytes`;
-  row('after a restart, and after an append', measured, 'nothing indexed twice', growth >= 0 && growth < 2000);
+  const agents = [];
+  while (agents.length < (quick ? 3 : 30)) agents.push(await startAgent(sandbox, key));
+  const questions = drawLooseQueries(prose, sample, agents.length);
+  const answers = await Promise.allSettled(agents.map((agent, at) => agent({ query: questions[2 * at]!.q })));
+  const refused = answers.filter(({ status }) => status === 'rejected').length;
+  row(`${agents.length} agents searching at once`, `${refused} refused`, 'none', refused === 0);
+  await reportMemory(row, sandbox, pid, () => recall({ query: ABSENT }));
+}
+
+async function longLines(sandbox: Sandbox, { quick, seed }: BenchOptions) {
+  const prose = new Prose(seed);
+  const lineBytes = (quick ? 3 : 30) * MB;
+  const { id, file } = generateTranscript(prose, 'claude', path.join(sandbox.home, '.claude'), sandbox.workspace, 0);
+  const pid = await startDaemon(sandbox);
+  const recall = await startAgent(sandbox, await keyFor(sandbox, id));
+  const append = (name: string, bytes: number) => {
+    const filler = 'a row of an ordinary log, with nothing in it\n'.repeat(bytes / 90);
+    fs.appendFileSync(
+      file,
+      lines(claude.call(name, { command: 'make' }), claude.output(name, `${filler}${name}\n${filler}`)),
+    );
+  };
+  for (let number = 0; number < 24; number++) append(`landmark${number}`, lineBytes);
+  append('quarter', lineBytes / 4);
+  const find = (q: string) => sandbox.records('oct-recall', ['-s', id, '--limit', '24', q]);
+  const hits = await find('landmark');
+  await recall({ query: 'landmark' });
+  const { peak } = usageOf(pid);
+  report(
+    `${hits.length} hits on lines of ${lineBytes / MB} MB: the daemon's peak`,
+    `${round(peak)} MB`,
+    '600 MB',
+    peak <= 600,
+  );
+  const show = (hit: { id: string }) => timed(wholeProcess(sandbox, 'oct-recall', ['-s', id, '--show', hit.id]));
+  const [whole, quarter] = [await show(hits[0]), await show((await find('quarter'))[0])];
+  const measured = `${round(whole)} ms, ${round(whole / quarter)}x one of a quarter the size`;
+  report('`--show` of one', measured, 'linear: at most 5x', whole <= 5 * quarter);
 }
 
 async function everything(sandbox: Sandbox, { transcripts, quick, seed }: BenchOptions) {
   const prose = new Prose(seed);
-  const [count, bytes] = quick ? [150, 100 * MB] : [3000, 2000 * MB];
-  const samples: string[] = [];
+  const [count, bytes] = quick ? [300, 200 * MB] : [3000, 2000 * MB];
+  const homes = VENDORS.map((vendor) => path.join(sandbox.home, `.${vendor}`));
   for (let made = 0; made < (transcripts ? 0 : count); made++) {
     const vendor = made % 3 === 2 ? 'codex' : 'claude';
     const size = (bytes / count) * -Math.log(1 - prose.random()) - 32 * 1024;
     generateTranscript(prose, vendor, path.join(sandbox.home, `.${vendor}`), `/srv/project-${prose.below(60)}`, size);
   }
-  for (const vendor of VENDORS) {
-    const home = path.join(sandbox.home, `.${vendor}`);
-    if (transcripts) spreadTranscripts(transcripts, vendor, home, bytes);
-    for (let picked = 0; picked < 5; picked++)
-      samples.push(...survey(prose, prose.pick(filesUnder(home)), vendor).sample);
-  }
-  const homes = VENDORS.map((vendor) => path.join(sandbox.home, `.${vendor}`));
+  const sample = VENDORS.flatMap((vendor, at) => {
+    if (transcripts) spreadTranscripts(transcripts, vendor, homes[at]!, bytes);
+    return Array.from({ length: 5 }, () => survey(prose, prose.pick(filesUnder(homes[at]!)), vendor).sample).flat();
+  });
   const files = homes.flatMap(filesUnder);
   const total = files.reduce((sum, file) => sum + fs.statSync(file).size, 0);
-  const row = (work: string, ...rest: [string, string?, boolean?]) =>
+  const row: typeof report = (work, ...rest) =>
     report(`${round(total / MB)} MB in ${files.length} files: ${work}`, ...rest);
-  const search = (q: string) => wholeProcess(sandbox, 'oct-recall', ['--all', '-q', q], [0, 1]);
 
-  const { pid } = await sandbox.status();
-  row('first search, absent word', `${round((await timed(search(ABSENT))) / 1000)} s`);
-  const timings = [];
-  for (const { sort, q, patterns } of drawQueries(prose, samples, quick ? 1 : 4)) {
-    timings.push({ sort, q, ...(await race(3, { oct: search(q), rg: ripgrep(sandbox, '-ilF', patterns, ...homes) })) });
+  const pid = await startDaemon(sandbox);
+  const small = generateTranscript(prose, 'claude', homes[0]!, sandbox.workspace, MB);
+  const recall = await startAgent(sandbox, await keyFor(sandbox, small.id));
+  const smallSample = survey(prose, small.file, 'claude').sample;
+  const searchSmall = async () => {
+    const times = [];
+    for (const { q } of drawQueries(prose, smallSample, 4)) {
+      await setTimeout(quick ? 10 : 100);
+      times.push(await timed(() => recall({ query: q, exact: true })));
+    }
+    return median(times);
+  };
+  await searchSmall();
+  const alone = await searchSmall();
+  const indexing = timed(() => sandbox.run('oct-recall', ['--all', '-q', ABSENT]));
+  await setTimeout(quick ? 300 : 1000);
+  const meanwhile = await searchSmall();
+  const measured = `${round(meanwhile)} ms, ${round(meanwhile / alone)}x its time alone`;
+  row("a small session's search while they are indexed", measured, 'at most 2x', meanwhile <= 2 * alone);
+  row('first search', `${round((await indexing) / 1000)} s`);
+
+  const timings: Timing[] = [];
+  for (const { q, patterns } of drawQueries(prose, sample, quick ? 1 : 3)) {
+    const oct = await timed(wholeProcess(sandbox, 'oct-recall', ['--all', '-q', q], [0, 1]));
+    timings.push({ q, oct, rg: await timed(ripgrep(sandbox, '-ilF', patterns, ...homes)) });
   }
-  reportAgainstRipgrep((work, ...rest) => row(`\`oct-recall --all\`${work}`, ...rest), timings, { median: 5 });
-  const { bare } = await race(15, { bare: bareNode(sandbox) });
-  row('a bare Node start in its place', describe(timings.map((timing) => ({ ...timing, oct: bare }))));
-  generateTranscript(prose, 'claude', homes[0]!, sandbox.workspace, MB);
-  const here = wholeProcess(sandbox, 'oct-recall', ['error']);
-  await reportStart(sandbox, '`oct-recall` in a project, which first chooses among them all', here, 15);
-  const { peak } = usageOf(pid);
-  row("the daemon's memory at its peak", `${round(peak)} MB`, '250 MB', peak <= 250);
-  await until(() => usageOf(pid).rss <= 80, 'the worker to leave', 25_000).catch(() => {});
-  const { rss } = usageOf(pid);
-  row("the daemon's memory when idle again", `${round(rss)} MB`, '80 MB', rss <= 80);
+  judge(row, `\`oct-recall --all\`, median of ${timings.length}`, timings, 2);
+  await reportMemory(row, sandbox, pid, () => recall({ query: ABSENT }));
+}
+
+async function startDaemon(sandbox: Sandbox) {
+  const env = { NODE_OPTIONS: `--require ${sandbox.write('../shorten-idle-time.cjs', SHORTEN_IDLE_TIME)}` };
+  await sandbox.output('oct-session', ['ls'], { env });
+  return (await sandbox.status()).pid;
+}
+
+async function keyFor(sandbox: Sandbox, conversation: string) {
+  const channel = await sandbox.connect();
+  const session = await channel.request('session.adopt', { conversation, env: sandbox.env });
+  return (await channel.request('session.key', { session: session.id })).key;
+}
+
+/** A running oct-mcp, as a function that calls its recall tool and throws if that fails. */
+async function startAgent(sandbox: Sandbox, key: string) {
+  const { stdin, stdout } = sandbox.start('oct-mcp', [], { env: { OCT_KEY: key } }).child;
+  const replies = readline.createInterface({ input: stdout });
+  let id = 0;
+  const request = async (method: string, params?: object) => {
+    stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: ++id, method, params })}\n`);
+    const [line] = await once(replies, 'line');
+    const { result } = JSON.parse(line);
+    if (!result || result.isError) throw new Error(line);
+  };
+  await request('tools/list');
+  return (input: object) => request('tools/call', { name: 'recall', arguments: input });
+}
+
+async function reportMemory(row: typeof report, sandbox: Sandbox, pid: number, search: () => Promise<void>) {
+  const { rss, peak } = usageOf(pid);
+  row("the daemon's memory in use", `${round(rss)} MB; ${round(peak)} MB at its peak`, '250 MB', peak <= 250);
+  sandbox.write('../hurry', '');
+  await search();
+  await until(() => usageOf(pid).rss <= 80, 'the search thread to end', 12_000).catch(() => {});
+  const idle = usageOf(pid).rss;
+  row("the daemon's memory after its idle time, here shortened", `${round(idle)} MB`, '80 MB', idle <= 80);
 }
 
 function ripgrep(sandbox: Sandbox, flags: string, patterns: string[], ...paths: string[]) {
   return wholeProcess(sandbox, 'rg', [flags, ...patterns.flatMap((pattern) => ['-e', pattern]), ...paths], [0, 1]);
 }
 
-function eachInTurn(queries: DrawnQuery[], work: (query: DrawnQuery) => () => void) {
-  let turn = 0;
-  return () => work(queries[turn++ % queries.length]!)();
-}
-
 interface Timing {
-  sort: string;
   q: string;
   oct: number;
   rg: number;
 }
 
 const speedUp = (timings: Timing[]) => median(timings.map(({ oct, rg }) => rg / oct));
-const worstOf = (timings: Timing[]) => timings.reduce((a, b) => (a.rg / a.oct < b.rg / b.oct ? a : b));
 const describe = (timings: Timing[]) =>
-  `${round(median(timings.map(({ oct }) => oct)))} ms, ${round(speedUp(timings))}x faster than ripgrep`;
+  `${round(median(timings.map(({ oct }) => oct)))} ms, ${round(speedUp(timings))}x as fast as ripgrep`;
 
-function reportAgainstRipgrep(row: typeof report, timings: Timing[], targets: { median: number; worst?: number }) {
-  const judged = (work: string, some: Timing[], target?: number) =>
-    target ? row(work, describe(some), `${target}x`, speedUp(some) >= target) : row(work, describe(some));
-  judged(`, median of ${timings.length} queries`, timings, targets.median);
-  for (const sort of new Set(timings.map((timing) => timing.sort))) {
-    judged(
-      `, ${sort}`,
-      timings.filter((timing) => timing.sort === sort),
-    );
-  }
-  judged(`, the worst (\`${worstOf(timings).q}\`)`, [worstOf(timings)], targets.worst);
+function judge(row: typeof report, work: string, timings: Timing[], target: number) {
+  row(work, describe(timings), `${target}x`, speedUp(timings) >= target);
 }

@@ -15,7 +15,7 @@ export function* collectDigest(
 ): Steps<string> {
   const digest = new Digest((text) => scrubber.scrub(text), { maxChars, failed: query.failed });
   // The digest needs the runs that succeeded too, to know which failures were mended.
-  const selection = new Selection({ ...query, failed: undefined }, allWords([], scrubber), scrubber);
+  const selection = new Selection({ ...query, failed: undefined }, allWords([], scrubber), scrubber, true);
   yield* scan(sources, selection, ({ source, passage }) => {
     digest.add({
       passage: { ...passage, abandoned: source.isAbandoned(passage) },

@@ -12,8 +12,10 @@ const BLOCK_BYTES = 32 * 1024;
 const BITMAP_SHARE = { text: 0.17, lines: 0.002 };
 
 /** A header's words. A block's bitmap and its text begin where those of the block before it end. */
-const [BITMAP_END, TEXT_END, START, LENGTH, REACH, TRAITS, OLDEST_S, NEWEST_S, NEWEST_MS] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
-const HEADER_WORDS = 9;
+const [BITMAP_END, TEXT_END, START, LENGTH, REACH, TRAITS] = [0, 1, 2, 3, 4, 5];
+/** A time takes two words: its seconds and its milliseconds. */
+const [OLDEST, NEWEST] = [6, 8];
+const HEADER_WORDS = 10;
 
 export interface Block extends Outline {
   /** How far before `start` its calls lie. */
@@ -107,7 +109,7 @@ export class BlockWriter {
     this.#bitmaps.push(bitmap);
     this.#bitmapWords += bitmap.length;
     this.#headers.push(this.#bitmapWords, this.#textBytes, start - this.#origin, end - start, reach, traits);
-    this.#headers.push(oldest / 1000, newest / 1000, newest % 1000);
+    this.#headers.push(oldest / 1000, oldest % 1000, newest / 1000, newest % 1000);
     this.oldest = Math.min(this.oldest, oldest);
     this.newest = Math.max(this.newest, newest);
     this.traits |= traits;
@@ -138,13 +140,17 @@ export class BlockReader {
     return {
       start,
       end: start + this.#word(number, LENGTH),
-      oldest: this.#word(number, OLDEST_S) * 1000,
-      newest: this.#word(number, NEWEST_S) * 1000 + this.#word(number, NEWEST_MS),
+      oldest: this.#time(number, OLDEST),
+      newest: this.#time(number, NEWEST),
       traits: this.#word(number, TRAITS),
       reach: this.#word(number, REACH),
       textStart: this.#word(number - 1, TEXT_END),
       textEnd: this.#word(number, TEXT_END),
     };
+  }
+
+  #time(number: number, field: number): number {
+    return this.#word(number, field) * 1000 + this.#word(number, field + 1);
   }
 
   #word(number: number, field: number): number {
