@@ -29,8 +29,6 @@ export interface Transcript {
   /** Its change time when it was last examined, and the round in which that was. */
   changed?: number;
   round?: number;
-  /** It had a hard link then. */
-  linked?: boolean;
 }
 
 export interface Folder {
@@ -38,8 +36,6 @@ export interface Folder {
   changed: number;
   folders: string[];
   transcripts: Transcript[];
-  /** The paths of those that are symbolic links. */
-  links: string[];
 }
 
 /** A file system's clock ticks slowly: what changed this recently may change again under the same time. */
@@ -97,7 +93,6 @@ export function transcriptAt(home: Home, file: string): Transcript | undefined {
     lastTime: undefined,
     changed: undefined,
     round: undefined,
-    linked: false,
   };
 }
 
@@ -112,7 +107,6 @@ export function examine(transcript: Transcript): fs.Stats | undefined {
   if (stats?.ctimeMs !== transcript.changed) transcript.head = transcript.workspace = transcript.lastTime = undefined;
   transcript.changed = stats ? settledTime(stats) : NaN;
   transcript.round = round;
-  transcript.linked = stats !== undefined && stats.nlink > 1;
   return stats;
 }
 
@@ -170,7 +164,6 @@ function listFolder(home: Home, directory: string): Folder | undefined {
     changed: settledTime(stats),
     folders: [],
     transcripts: [],
-    links: [],
   };
   const before = new Map(known?.transcripts.map((transcript) => [transcript.path, transcript]));
   for (const entry of entriesOf(directory)) {
@@ -181,7 +174,6 @@ function listFolder(home: Home, directory: string): Folder | undefined {
     if (kind?.isDirectory()) folder.folders.push(file);
     const transcript = kind?.isFile() ? (before.get(file) ?? transcriptAt(home, file)) : undefined;
     if (!transcript) continue;
-    if (entry.isSymbolicLink()) folder.links.push(file);
     folder.transcripts.push(transcript);
   }
   const left = new Set([...folder.folders, ...folder.transcripts]);

@@ -33,7 +33,7 @@ export function selectTranscripts(homes: Home[], test: (transcript: Transcript) 
   return distinct(everyCopy(homes, test));
 }
 
-/** The same, and each copy in another home, or in the archive, that holds records which the first lacks. */
+/** The same, and each copy that may hold other records: any in another home, and some in the archive. */
 export function selectWithDiverged(homes: Home[], test: (transcript: Transcript) => boolean): Transcript[] {
   const copies = everyCopy(homes, test);
   const chosen = distinct(copies);
@@ -42,13 +42,9 @@ export function selectWithDiverged(homes: Home[], test: (transcript: Transcript)
   const archives = new Set(homes.filter(({ isArchive }) => isArchive).map((home) => home.path));
   const diverged = copies.filter((copy) => {
     const first = firsts.get(copy.name)!;
-    return copy.home !== first.home && (archives.has(copy.home) ? outlasts(copy, first) : differs(copy, first));
+    return copy.home !== first.home && (!archives.has(copy.home) || outlasts(copy, first));
   });
   return [...diverged, ...chosen];
-}
-
-function differs(one: Transcript, other: Transcript): boolean {
-  return examine(one)?.size !== examine(other)?.size || updatedAt(one, Infinity) !== updatedAt(other, Infinity);
 }
 
 /** Whether the original has lost records since the archive copied them. */

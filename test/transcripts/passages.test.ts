@@ -24,7 +24,7 @@ t.test("Claude's records", async (t) => {
   t.match(desk.hits('make rule'), [
     { tool: 'Bash', call: 'Bash make', failed: true, compacted: true, title: 'Fix it' },
   ]);
-  t.same(desk.texts('make', { kind: ['tool_output'] }), [], 'one term must be in the output');
+  t.same(desk.texts('make', { kind: ['tool_output'] }), ['no rule'], 'its call finds an output');
   t.same(desk.texts('inline', { helpers: true }), ['An inline step']);
 });
 
