@@ -10,6 +10,8 @@ const OUTPUT_FILTER = /\s(?:2>&1|2>\s?\/dev\/null)|\s\|\s*(?:tail|head|grep|tee|
 const OUTPUT_FLAG = /^(?:-[vq]+|--verbose|--quiet|--silent|-count=\d+|--tb=\w+)$/;
 /** Given no further argument, such a program or subcommand checks everything. */
 const CHECKER = /^[\w:-]*(?:test|tests|spec|jest|lint|check|vet|build|tsc|mypy|pyright|clippy)$/;
+/** A second try of one of these seldom has the same files or message. */
+const LOOSELY_REPEATED = /^git (?:add|commit|rebase|stash|checkout|switch)$/;
 const EVERYTHING = new Set(['.', './...']);
 
 /** A command without what differs between two runs of it for no reason: output filters, and a `cd` to the workspace. */
@@ -19,8 +21,13 @@ export function plainCommand({ command = '', cwd }: Run): string {
   return command
     .trim()
     .slice(staysPut ? cd.length : 0)
-    .replace(OUTPUT_FILTER, '')
+    .replace(OUTPUT_FILTER, (filter) => (filter.endsWith(' ') ? ' ' : ''))
     .trim();
+}
+
+export function purposeOf(run: Run): 'look' | 'work' | 'check' {
+  const steps = stepsOf(run);
+  return steps.some(({ wider }) => wider.length > 0) ? 'check' : steps.length > 0 ? 'work' : 'look';
 }
 
 /** The last failure of each command, edit or tool, unless something later succeeded in its place. Oldest first. */
@@ -63,8 +70,9 @@ function stepsOf({ cwd, folder = cwd, changes, tool, command, kind }: Run): Step
     if (roleOf(part) !== 'run') continue;
     const words = [program, ...args.filter((word) => !OUTPUT_FLAG.test(word) && !EVERYTHING.has(word))];
     const keyOf = (count: number): string => `${folder}\n${words.slice(0, count).join(' ')}`;
+    if (LOOSELY_REPEATED.test(words.slice(0, 2).join(' '))) words.length = 2;
     const wider = words.slice(0, 4).flatMap((word, index) => (CHECKER.test(word) ? [keyOf(index + 1)] : []));
-    steps.push({ exact: keyOf(words.length) + hereDocument, wider });
+    steps.push({ exact: keyOf(words.length) + (program === 'git' ? '' : hereDocument), wider });
   }
   return steps;
 }

@@ -2,26 +2,37 @@
 import path from 'node:path';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { Quote, Run } from './activity.js';
-import { plainCommand, unmendedFailures } from './commands.js';
+import { plainCommand, purposeOf, unmendedFailures } from './commands.js';
 import type { Section } from './layout.js';
 
 /** Anything shorter is mostly "yes" or "go on". */
 const BRIEF_REQUEST_CHARACTERS = 25;
-const LATEST_REQUESTS = 3;
+const LATEST_REQUESTS = 5;
+/** A rule or a correction still holds long after the work that it came with is done. */
+const RULE = /\b(?:never|always|don['’]?t|do not|must|make sure|instead of|from now on|remember|avoid|prefer)\b/i;
+const RULE_REACH = 200;
+const PURPOSE_RANKS = { look: -2, work: 0, check: 0.3 };
 
 /** The first and the last request get more room, since they are the task and its current state. */
-export function requestsSection(requests: Quote[]): Section {
+export function requestsSection(all: Quote[]): Section {
+  const lastSaid = new Map(all.map((request) => [request.text, request]));
+  const requests = all.filter((request, index) => index === 0 || lastSaid.get(request.text) === request);
   const last = requests.length - 1;
+  const rankOf = (text: string, index: number): number => {
+    if (index === 0) return 4;
+    if (last - index < LATEST_REQUESTS) return 3;
+    if (RULE.test(text.slice(0, RULE_REACH))) return 2;
+    return text.length < BRIEF_REQUEST_CHARACTERS ? 0 : 1;
+  };
   const lines = requests.map(({ id, text }, index) => {
-    const isMinor = text.length < BRIEF_REQUEST_CHARACTERS && last - index >= LATEST_REQUESTS;
-    const scale = index === 0 ? 4 : index === last ? 2 : 1;
+    const scale = index === 0 ? 4 : index === last || rankOf(text, index) === 2 ? 2 : 1;
     return {
       id,
       text: (width: number) => oneLine(text, scale * width),
-      priority: index === 0 ? requests.length : index - (isMinor ? requests.length : 0),
+      priority: rankOf(text, index) + index / requests.length,
     };
   });
-  return { heading: 'What the user asked, oldest first', lines, weight: 42, minWidth: 120, maxWidth: 750 };
+  return { heading: 'What the user asked, oldest first', lines, weight: 48, minWidth: 100, maxWidth: 750 };
 }
 
 export function filesSection(runs: Run[]): Section {
@@ -42,22 +53,23 @@ export function filesSection(runs: Run[]): Section {
       });
     }
   }
-  const lines = [...files].map(([file, { id, added, removed, edits }], index) => ({
-    id,
-    text: (width: number) =>
-      `${endOf(oneLine(file), width)} +${added} -${removed}${edits > 1 ? ` in ${edits} edits` : ''}`,
-    priority: index,
-  }));
+  const lines = [...files].map(([file, { id, added, removed, edits }], index) => {
+    // The call does not show what `sed -i`, `rm` or a redirection did to the lines.
+    const isCounted = added + removed > 0;
+    const counts = `${isCounted ? `+${added} -${removed}` : '(lines not known)'}${edits > 1 ? ` in ${edits} edits` : ''}`;
+    const priority = index - (isCounted ? 0 : files.size);
+    return { id, text: (width: number) => `${endOf(oneLine(file), width)} ${counts}`, priority };
+  });
   return { heading: 'Files changed, latest last', lines, weight: 18, minWidth: 80, maxWidth: 200 };
 }
 
-/** A command that was run again is more likely to be needed again, and one that only looks at files is least so. */
+/** A check, or a command that was run often, is likely to be needed again. One that only looks at things is least so. */
 export function commandsSection(runs: Run[]): Section {
   const commands = new Map<string, { run: Run; command: string; times: number }>();
   const workspace = soleWorkspace(runs);
   for (const run of runs) {
     if (run.command === undefined || run.kind === 'edit') continue;
-    const command = plainCommand(run);
+    const command = oneLine(withoutWorkspace(plainCommand(run), workspace));
     const key = `${run.cwd}\n${command}`;
     const times = (commands.get(key)?.times ?? 0) + 1;
     commands.delete(key);
@@ -65,9 +77,8 @@ export function commandsSection(runs: Run[]): Section {
   }
   const lines = [...commands.values()].map(({ run, command, times }, index) => ({
     id: run.id,
-    text: (width: number) =>
-      `${outcomeText(run)}${times > 1 ? `, ${times} runs` : ''}: ${oneLine(withoutWorkspace(command, workspace), width)}`,
-    priority: (index + 1) / commands.size + (run.kind === 'command' ? Math.log2(times) / 2 : -1),
+    text: (width: number) => `${outcomeText(run)}${times > 1 ? `, ${times} runs` : ''}: ${oneLine(command, width)}`,
+    priority: PURPOSE_RANKS[purposeOf(run)] + (index + 1) / commands.size + Math.min(1, Math.log2(times) / 4),
   }));
   return { heading: 'Commands and their last outcome, latest last', lines, weight: 18, minWidth: 80, maxWidth: 240 };
 }
@@ -86,15 +97,17 @@ export function failuresSection(runs: Run[]): Section {
   return { heading: 'Failures that no later run mended', lines, weight: 12, minWidth: 80, maxWidth: 200 };
 }
 
-/** Items that are done are the first to be left out. */
+/** A list has a line for each item, and finished items are the first to be left out. A plan in prose is one line. */
 export function planSection(plan: Quote | undefined): Section {
-  const items = plan?.text.split('\n').filter((item) => item.trim() !== '') ?? [];
+  const text = plan?.text.trim() ?? '';
+  const isList = /^\[.] /.test(text);
+  const items = (isList ? text.split('\n') : [text]).filter(Boolean);
   const lines = items.map((item, index) => ({
     id: plan!.id,
     text: (width: number) => oneLine(item, width),
     priority: item.startsWith('[x]') ? index - 2 * items.length : -index,
   }));
-  return { heading: 'The latest plan', lines, weight: 14, minWidth: 100, maxWidth: 300 };
+  return { heading: 'The latest plan', lines, weight: 12, minWidth: 100, maxWidth: isList ? 300 : 2000 };
 }
 
 function outcomeText({ outcome, exitCode }: Run): string {
