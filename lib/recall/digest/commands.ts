@@ -7,6 +7,8 @@ import type { Run } from './activity.js';
 const LEADING_CD = /^cd\s+("[^"]*"|'[^']*'|[^\s;&|]+)\s*(?:&&|;|\n)\s*/;
 /** These change how much of the output is shown, and not what runs. */
 const OUTPUT_FILTER = /\s(?:2>&1|2>\s?\/dev\/null)|\s\|\s*(?:tail|head|grep|tee|cat)\b(?:"[^"]*"|'[^']*'|[^;&|\n"'])*/g;
+/** The usual way to pass a commit message. Left in, it would push the subject out of a short line. */
+const QUOTED_HERE_DOCUMENT = /"\$\(cat <<'EOF'\n|\nEOF\s{1,20}\)"/g;
 const OUTPUT_FLAG = /^(?:-[vq]+|--verbose|--quiet|--silent|-count=\d+|--tb=\w+)$/;
 /** Given no further argument, such a program or subcommand checks everything. */
 const CHECKER = /^[\w:-]*(?:test|tests|spec|jest|lint|check|vet|build|tsc|mypy|pyright|clippy)$/;
@@ -14,13 +16,14 @@ const CHECKER = /^[\w:-]*(?:test|tests|spec|jest|lint|check|vet|build|tsc|mypy|p
 const LOOSELY_REPEATED = /^git (?:add|commit|rebase|stash|checkout|switch)$/;
 const EVERYTHING = new Set(['.', './...']);
 
-/** A command without what differs between two runs of it for no reason: output filters, and a `cd` to the workspace. */
+/** A command as the digest lists it: without output filters or a `cd` to the workspace, which vary between its runs. */
 export function plainCommand({ command = '', cwd }: Run): string {
   const [cd = '', folder = '.'] = LEADING_CD.exec(command.trim()) ?? [];
   const staysPut = path.resolve('/', cwd, folder.replace(/["']/g, '')) === path.resolve('/', cwd);
   return command
     .trim()
     .slice(staysPut ? cd.length : 0)
+    .replace(QUOTED_HERE_DOCUMENT, '"')
     .replace(OUTPUT_FILTER, (filter) => (filter.endsWith(' ') ? ' ' : ''))
     .trim();
 }

@@ -17,6 +17,8 @@ export interface Section {
   /** Lines are shortened to this before any is left out. */
   minWidth: number;
   maxWidth: number;
+  /** How many lines are worth showing, however much room there is. */
+  maxLines?: number;
 }
 
 const SEPARATOR = '\n\n';
@@ -49,8 +51,8 @@ export function fitSections(all: Section[], size: number): string {
 
 /** As many lines as fit at the least width, then as wide as those can be. Empty if not even one fits. */
 function fit(section: Section, room: number): string {
-  const { minWidth, maxWidth } = section;
-  const ranked = byPriority(section.lines).slice(0, MAX_LINES);
+  const { minWidth, maxWidth, maxLines = Infinity } = section;
+  const ranked = byPriority(section.lines).slice(0, Math.min(maxLines, MAX_LINES));
   const render = (count: number, width: number): string =>
     renderSection(section, new Set(ranked.slice(0, count)), width);
   const count = largest(0, ranked.length, (lines) => render(lines, minWidth).length <= room);

@@ -12,6 +12,8 @@ const LATEST_REQUESTS = 5;
 const RULE = /\b(?:never|always|don['’]?t|do not|must|make sure|instead of|from now on|remember|avoid|prefer)\b/i;
 const RULE_REACH = 200;
 const PURPOSE_RANKS = { look: -2, work: 0, check: 0.3 };
+/** Commands such as `ls` and `git status` are cheap to run again, so only a few are listed. */
+const MAX_LOOKS = 6;
 
 /** The first and the last request get more room, since they are the task and its current state. */
 export function requestsSection(all: Quote[]): Section {
@@ -80,7 +82,15 @@ export function commandsSection(runs: Run[]): Section {
     text: (width: number) => `${outcomeText(run)}${times > 1 ? `, ${times} runs` : ''}: ${oneLine(command, width)}`,
     priority: PURPOSE_RANKS[purposeOf(run)] + (index + 1) / commands.size + Math.min(1, Math.log2(times) / 4),
   }));
-  return { heading: 'Commands and their last outcome, latest last', lines, weight: 18, minWidth: 80, maxWidth: 240 };
+  const maxLines = lines.filter(({ priority }) => priority > 0).length + MAX_LOOKS;
+  return {
+    heading: 'Commands and their last outcome, latest last',
+    lines,
+    maxLines,
+    weight: 18,
+    minWidth: 80,
+    maxWidth: 240,
+  };
 }
 
 export function failuresSection(runs: Run[]): Section {
