@@ -1,16 +1,25 @@
-import path from 'node:path';
 import * as Type from 'typebox';
 import { hasCode, OctError } from '../../lib/protocol/errors.js';
-import { PASSAGE_KINDS, type RecallScope } from '../../lib/protocol/recall.js';
-import { type AuditRecord, RECALL_REACHES } from '../../lib/protocol/sessions.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { inRange, pageSize, parseQuery } from '../../lib/protocol/query.js';
-import type { Scope } from '../../lib/recall/scope.js';
-import { liesWithin } from '../../lib/transcripts/workspace.js';
+import {
+  PASSAGE_KINDS,
+  RECALL_LIMITS,
+  type RecallScope,
+  type SearchRequest,
+  type SearchResult,
+  type ShowRequest,
+  type ShowResult,
+} from '../../lib/protocol/recall.js';
+import { type AuditRecord, RECALL_REACHES } from '../../lib/protocol/sessions.js';
+import type { SearchScope } from '../../lib/recall/scope.js';
 import { audit, auditedQuery } from '../audit.js';
-import { findTarget, homesFor } from '../targets.js';
+import { agentMaySearchProject, allowSearch, targetName } from '../recall-scope.js';
 import { absolutePath, count, flag, identifier, session, shape } from './fields.js';
-import { type Call, method, requireOwner } from './method.js';
+import { type Call, method } from './method.js';
+
+const OWN_RECORD_NOTICE =
+  "Messages that no transcript holds were read from oct's own record, which has no tool output.";
 
 const text = Type.Optional(identifier);
 /** `parseQuery` and `pageSize` check lengths and ranges, with clearer messages than a schema gives. */
@@ -43,6 +52,7 @@ const searchFields = shape({
   until: text,
   limit: number,
   maxChars: number,
+  budget: Type.Optional(Type.Integer({ minimum: 1, maximum: RECALL_LIMITS.pageCharacters })),
   before: text,
   brief: flag,
   perConversation: flag,
@@ -51,75 +61,58 @@ const searchFields = shape({
 const showFields = shape({ ...scopeFields, id: identifier, context: number, offset: count, query, maxChars: number });
 
 export const recallMethods = [
-  method('recall.search', 'agent', searchFields, (request, call) =>
-    guarded(request, { action: 'search', query: auditedQuery(request) }, call, async (scope) => {
-      // A bad request need not wait for the worker to hear so.
-      parseQuery(request);
-      if (call.access.role !== 'owner') inRange('limit', request.limit ?? 1, 1, LIMITS.hits);
-      pageSize(request);
-      return call.daemon.searcher.run({ action: 'search', request, scope }, call);
-    }),
-  ),
-  method('recall.show', 'agent', showFields, (request, call) =>
-    guarded(request, { action: 'show', query: request.id }, call, (scope) =>
-      call.daemon.searcher.run({ action: 'show', request, scope }, call),
-    ),
-  ),
+  method('recall.search', 'agent', searchFields, search),
+  method('recall.show', 'agent', showFields, show),
 ];
 
-interface Admitted {
-  scope: Scope;
-  target: string;
-  /** The key is that session's or conversation's own. */
-  own: boolean;
+function search(request: SearchRequest, call: Call): Promise<SearchResult> {
+  return audited(request, { action: 'search', query: auditedQuery(request) }, call, async (scope) => {
+    checkRequest(request, call);
+    const result = await call.daemon.searcher.run({ action: 'search', request, scope }, call);
+    // Across many conversations, the notice would be noise unless some of the answer came from that record.
+    const isRelevant = scope.conversations || request.digest || result.results.some(({ engine }) => engine === 'oct');
+    if (!scope.records?.length || !isRelevant) return result;
+    return { ...result, notice: [result.notice, OWN_RECORD_NOTICE].filter(Boolean).join(' ') };
+  });
 }
 
-/** The audit record is written while the search runs, and no answer leaves before it is safe. */
-async function guarded<Result>(
+/** A bad request is refused without waiting for the worker. */
+function checkRequest(request: SearchRequest, { access }: Call): void {
+  const { digest, q, ask, regex, limit = 1 } = request;
+  if (digest && (q || ask || regex)) throw new OctError('invalid', 'A digest takes filters, but no query.');
+  parseQuery(request);
+  if (access.role !== 'owner') inRange('limit', limit, 1, LIMITS.hits);
+  pageSize(request);
+}
+
+/** An agent that found a hit in its project need not name that scope again to read the hit. */
+async function show(request: ShowRequest, call: Call): Promise<ShowResult> {
+  try {
+    return await audited(request, { action: 'show', query: request.id }, call, (scope) =>
+      call.daemon.searcher.run({ action: 'show', request, scope }, call),
+    );
+  } catch (error) {
+    if (request.scope || !hasCode(error, 'failed') || !(await agentMaySearchProject(request, call))) throw error;
+    return show({ ...request, scope: 'project' }, call);
+  }
+}
+
+/** The audit record is written while the search runs, and the answer waits until that record is saved. */
+async function audited<Result>(
   request: RecallScope,
   what: Pick<AuditRecord, 'action' | 'query'>,
   call: Call,
-  search: (scope: Scope) => Promise<Result>,
+  run: (scope: SearchScope) => Promise<Result>,
 ): Promise<Result> {
   const { daemon, access } = call;
-  const { session: ref = daemon.sessions.ownedBy(access), cwd, all, file } = request;
-  const wide = [all && 'all', cwd && `cwd:${cwd}`, file && `file:${file}`].filter((name) => typeof name === 'string');
-  if (wide.length + Number(request.session !== undefined) > 1 || !(wide[0] ?? ref)) {
-    throw new OctError('invalid', 'Say where to search with exactly one of session, cwd, all and file.');
-  }
-  const { scope, target, own } = await (wide[0] ? admitWide(request, wide[0], call) : admitOne(ref!, call)).catch(
-    async (error: unknown) => {
-      if (hasCode(error, 'forbidden'))
-        await audit(daemon, access, { ...what, target: wide[0] ?? ref!, allowed: false });
-      throw error;
-    },
-  );
-  const searching = search({ ...scope, helpers: request.helpers });
-  searching.catch(() => {});
-  if (!own) await audit(daemon, access, { ...what, target, allowed: true });
-  return searching;
-}
-
-async function admitOne(ref: string, call: Call): Promise<Admitted> {
-  const { daemon, access } = call;
-  const { session: record, conversation } = await findTarget(call, ref, 'recall');
-  const target = record ? record.id : conversation.id;
-  const conversations = record ? record.used.map(({ id }) => id) : [target];
-  const sessions = Object.fromEntries(conversations.map((id) => [id, target]));
-  const own =
-    target === daemon.sessions.ownedBy(access) || (access.role === 'conversation' && access.conversation === target);
-  return { scope: { homes: homesFor(call), conversations, sessions }, target, own };
-}
-
-async function admitWide({ cwd, file }: RecallScope, target: string, call: Call): Promise<Admitted> {
-  requireOwner(call, 'A search beyond one session');
-  if (file && call.door !== 'socket') {
-    throw new OctError('forbidden', "A file is searched only over the local socket; run this on the daemon's machine.");
-  }
-  if (!path.isAbsolute(cwd ?? file ?? '/')) throw new OctError('invalid', `Give ${cwd ?? file} as an absolute path.`);
-  const { records } = call.daemon.sessions;
-  const sessions = Object.fromEntries(records.flatMap(({ id, used }) => used.map((each) => [each.id, id])));
-  const here = records.filter((record) => cwd !== undefined && liesWithin(record.cwd, cwd));
-  const residents = here.flatMap(({ used }) => used.map(({ id }) => id));
-  return { scope: { homes: homesFor(call), cwd, residents, file, sessions }, target, own: false };
+  const { scope, auditAs } = await allowSearch(request, call).catch(async (error: unknown) => {
+    if (hasCode(error, 'forbidden')) {
+      await audit(daemon, access, { ...what, target: targetName(request, call), allowed: false });
+    }
+    throw error;
+  });
+  const running = run({ ...scope, helpers: request.helpers });
+  running.catch(() => {});
+  if (auditAs) await audit(daemon, access, { ...what, target: auditAs, allowed: true });
+  return running;
 }

@@ -1,0 +1,155 @@
+// The messages of a session that no vendor's transcript holds, so that recall can search oct's own record of them.
+import type { Message, Saved } from '../protocol/events.js';
+import type { Vendor } from '../protocol/sessions.js';
+import type { SessionRecord } from '../store/session-record.js';
+import {
+  CLOCK_TICK_MS,
+  examine,
+  headOf,
+  type Home,
+  statOf,
+  type Transcript,
+  updatedAt,
+} from '../transcripts/catalog.js';
+import { transcriptsWhere } from '../transcripts/conversations.js';
+import { ancestorsOf } from '../transcripts/lineage.js';
+import type { Passage } from '../transcripts/passage.js';
+import type { Services } from './services.js';
+
+interface Period {
+  from: number;
+  to: number;
+}
+
+/** The time during which a vendor wrote one transcript. */
+interface TranscriptPeriod extends Period {
+  vendor: Vendor;
+}
+
+interface TurnRun extends Period {
+  /** Unknown if the turn ended before its engine reported. */
+  engine?: string;
+  running: boolean;
+}
+
+interface Dialogue {
+  /** A message that came from a terminal has no turn. */
+  messages: { message: Saved<Message>; turn?: TurnRun }[];
+  compactedAt?: number;
+}
+
+export interface UntranscribedChat {
+  record: SessionRecord;
+  passages: Passage[];
+  compactedAt?: number;
+}
+
+/** Leaves out each session whose transcripts hold all that was said in it. The text is not scrubbed. */
+export async function readUntranscribed(
+  { store, paths }: Pick<Services, 'store' | 'paths'>,
+  records: SessionRecord[],
+  homes: Home[],
+): Promise<UntranscribedChat[]> {
+  const unsure = records.filter((record) => hasEngineWithoutTranscript(record) || !isEveryTranscriptInPlace(record));
+  const ids = new Set(unsure.flatMap(({ used }) => used.map(({ id }) => id)));
+  const transcripts = ids.size > 0 ? await transcriptsWhere(homes, ({ id }) => ids.has(id)) : [];
+  // An archived copy may lack the last turns.
+  const complete = new Set(transcripts.filter(({ home }) => !home.startsWith(paths.archive)).map(({ id }) => id));
+
+  const chats: UntranscribedChat[] = [];
+  for (const record of unsure) {
+    const lostVendors = record.used.filter(({ id }) => !complete.has(id)).map(({ vendor }) => vendor);
+    if (lostVendors.length === 0 && !hasEngineWithoutTranscript(record)) continue;
+    const own = transcripts.filter((transcript) => record.used.some(({ id }) => id === transcript.id));
+    const periods = own.map((transcript) => periodOf(transcript, homes));
+    const { messages, compactedAt } = await readDialogue(store, record);
+    const passages = messages
+      .filter((said) => !isTranscribed(said, record, lostVendors, periods))
+      .map(({ message }) => passageOf(message));
+    if (passages.length > 0) chats.push({ record, passages, compactedAt });
+  }
+  return chats;
+}
+
+function hasEngineWithoutTranscript({ installations }: SessionRecord): boolean {
+  return Object.values(installations).some(({ home }) => !home);
+}
+
+/** This spares most searches a listing of the vendors' folders. */
+function isEveryTranscriptInPlace({ used, conversations }: SessionRecord): boolean {
+  const current = Object.values(conversations);
+  return used.every(({ id }) => current.some(({ id: other, read }) => other === id && read && statOf(read.path)));
+}
+
+function periodOf(transcript: Transcript, homes: Home[]): TranscriptPeriod {
+  const first = ancestorsOf(transcript, homes).at(-1)?.transcript ?? transcript;
+  // A file's clock can lag behind the timestamp of its last record.
+  const modified = (examine(transcript)?.mtimeMs ?? 0) + CLOCK_TICK_MS;
+  return { vendor: transcript.vendor, from: headOf(first)?.started ?? Infinity, to: updatedAt(transcript, modified) };
+}
+
+/** It compares times and not texts, because a vendor is given a message with attachments and prefaces added. */
+function isTranscribed(
+  { message, turn }: Dialogue['messages'][number],
+  { installations }: SessionRecord,
+  lostVendors: Vendor[],
+  periods: TranscriptPeriod[],
+): boolean {
+  const installation = turn?.engine === undefined ? undefined : installations[turn.engine];
+  if (installation && !installation.home) return false;
+  // One of the vendor's hooks may yet block it.
+  if (turn?.running) return true;
+  const isItsVendor = (vendor: Vendor): boolean => vendor === (installation?.home?.vendor ?? vendor);
+  if (!lostVendors.some(isItsVendor) && (installation || !turn)) return true;
+  const { from, to } = turn ?? { from: Date.parse(message.time), to: Date.parse(message.time) };
+  return periods.some((period) => isItsVendor(period.vendor) && period.from <= to && from <= period.to);
+}
+
+/** What reached an engine and what it answered, also before a clear. A queued or blocked message reached none. */
+async function readDialogue({ events }: Services['store'], record: SessionRecord): Promise<Dialogue> {
+  const messages: Saved<Message>[] = [];
+  const turns = new Map<string, TurnRun>();
+  const turnOfPrompt = new Map<string, TurnRun>();
+  let compactedAt: number | undefined;
+  for (let [after, more] = [0, true]; more;) {
+    const page = await events.all(record.id, after);
+    for (const event of page.events) {
+      const time = Date.parse(event.time);
+      if (event.type === 'message' && event.role !== 'system') messages.push(event);
+      if (event.type === 'compaction' && event.state === 'done') compactedAt = time;
+      if (event.type === 'usage' && turns.has(event.turn ?? '')) turns.get(event.turn!)!.engine = event.engine;
+      if (event.type !== 'turn') continue;
+      if (event.state === 'running') {
+        const turn = turns.get(event.into ?? event.id) ?? { from: time, to: Infinity, running: true };
+        turns.set(event.id, turn);
+        if (event.message) turnOfPrompt.set(event.message, turn);
+      } else if (turns.has(event.id) && !event.blocked) {
+        Object.assign(turns.get(event.id)!, { to: time, running: false });
+      }
+      if (event.blocked) turnOfPrompt.delete(event.message ?? '');
+    }
+    [after, more] = [page.events.at(-1)?.seq ?? after, page.more];
+  }
+  for (const turn of turns.values()) if (turn.running) turn.engine ??= record.engine;
+  return {
+    messages: messages.flatMap((message) => {
+      const turn = message.role === 'user' ? turnOfPrompt.get(message.id) : turns.get(message.turn ?? '');
+      return turn || message.turn === undefined ? [{ message, turn }] : [];
+    }),
+    compactedAt,
+  };
+}
+
+function passageOf({ session, seq, id, role, text, time }: Saved<Message>): Passage {
+  const kind = role === 'user' ? 'typed' : 'reply';
+  return {
+    kind,
+    text,
+    key: `${session} ${id}`,
+    time: Date.parse(time),
+    start: seq,
+    end: seq + 1,
+    index: 0,
+    needs: seq,
+  };
+}
