@@ -1,16 +1,18 @@
 import { resolve } from 'node:path';
 import type { Client } from '../client/connect.js';
 import { EXIT, type ExitCode, OctError } from '../protocol/errors.js';
-import { rehearse, renderHits } from '../protocol/hit-text.js';
+import { renderHits } from '../protocol/hit-text.js';
 import { LIMITS } from '../protocol/limits.js';
+import { oneLine } from '../protocol/plain-text.js';
 import { inOwnZone, parseQuery } from '../protocol/query.js';
-import type { RecallScope } from '../protocol/recall.js';
+import type { RecallScope, SearchRequest, SearchResult } from '../protocol/recall.js';
 import { RECALL_OPTIONS, type RecallOptions } from './recall/options.js';
 import { conversationRows, hitStyle, withProgress } from './recall/printing.js';
+import { readQuery, type TypedQuery } from './recall/query.js';
 import { defineCommand } from './shell/command.js';
 import { namedSession, pickSession, reachDaemon } from './shell/daemon.js';
 import { workspacePath } from './shell/options.js';
-import { print, tell } from './shell/output.js';
+import { print, printRecord, tell } from './shell/output.js';
 
 export const command = defineCommand({
   name: 'oct-recall',
@@ -19,66 +21,89 @@ export const command = defineCommand({
   endsWithReader: true,
   options: RECALL_OPTIONS,
   async run(options, words) {
-    const { session, cwd, all, file, show, context, offset } = options;
-    if ([session, cwd, all, file].filter((scope) => scope !== undefined).length > 1) {
-      throw new OctError('invalid', 'Give only one of --session, --cwd, --all and --file.');
-    }
-    if (show === undefined && (context ?? offset) !== undefined) {
-      throw new OctError('invalid', '--context and --offset go with --show ID; search first, for the id.');
-    }
-    const query = await queryOf([...(options.query ?? []), ...words]);
+    checkOptions(options);
+    const query = await readQuery(options, words);
     const client = await reachDaemon(options);
+    const { show } = options;
     return show === undefined ? search(client, query, options) : showInFull(client, show, query, options);
   },
 });
 
-/** Among several arguments, one with a space in it was quoted as a phrase, and the shell took the quotes. */
-async function queryOf(words: string[]): Promise<string> {
-  if (words.length === 1 && words[0] === '-') {
-    return (await (await import('./shell/input.js')).readStdinText(LIMITS.messageBytes, 'A query')).trim();
-  }
-  return words.map((word) => (words.length > 1 && /^[^"“”]*\s[^"“”]*$/.test(word) ? `"${word}"` : word)).join(' ');
-}
-
-async function scopeOf(client: Client, { session, cwd, all, file, helpers }: RecallOptions): Promise<RecallScope> {
-  if (file !== undefined) return { file: resolve(file), helpers };
-  if (cwd !== undefined) return { cwd: workspacePath(cwd), helpers };
-  return all ? { all, helpers } : { session: await pickSession(client, session), helpers };
-}
-
-async function search(client: Client, q: string, options: RecallOptions): Promise<ExitCode> {
-  const { kind, tool, failed, compacted, since, until, before, brief, list, json, color } = options;
-  const filters = inOwnZone({ kind, tool, failed, compacted, since, until });
-  // A bad query is the first thing to hear of, even where there is no conversation.
-  parseQuery({ q, ...filters });
-  const scope = await scopeOf(client, options);
-  const page = { limit: options.limit ?? (list ? LIMITS.hits : undefined), maxChars: options['max-chars'], before };
-  const request = { ...scope, ...filters, ...page, q, brief, perConversation: list };
-  const searching = withProgress((progress) => client.channel.request('recall.search', request, progress));
-  const style = hitStyle(color, q, scope.session === undefined);
-  rehearse(style);
-  const { results, transcriptFound, notice, next } = await searching;
-
-  if (results.length > 0) {
-    if (json) print(results.map((hit) => JSON.stringify(hit)).join('\n'));
-    else if (list) print(conversationRows(results));
-    else print(renderHits(results, style));
-  } else if (transcriptFound) {
-    tell(
-      scope.session && !client.ownSession
-        ? 'Nothing matches here; --all searches every conversation.'
-        : 'Nothing matches.',
+function checkOptions(options: RecallOptions): void {
+  const { session, cwd, all, file, project, show, context, offset, digest } = options;
+  if ([session ?? project, cwd, all, file].filter((scope) => scope !== undefined).length > 1) {
+    throw new OctError(
+      'invalid',
+      'Give only one of --session, --cwd, --all and --file; --project goes with a session.',
     );
   }
+  if (show === undefined && (context ?? offset) !== undefined) {
+    throw new OctError('invalid', '--context and --offset go with --show ID; search first, for the id.');
+  }
+  const forHits = (['list', 'show', 'before'] as const).find((name) => options[name] !== undefined);
+  if (digest && forHits) throw new OctError('invalid', `A digest is one page of text; leave out --${forHits}.`);
+}
+
+async function scopeOf(client: Client, options: RecallOptions): Promise<RecallScope> {
+  const { session, cwd, all, file, project, helpers } = options;
+  if (file !== undefined) return { file: resolve(file), helpers };
+  if (cwd !== undefined) return { cwd: workspacePath(cwd), helpers };
+  if (all) return { all, helpers };
+  return { session: await pickSession(client, session), scope: project ? 'project' : undefined, helpers };
+}
+
+async function search(client: Client, query: TypedQuery, options: RecallOptions): Promise<ExitCode> {
+  const wanted = { ...query, ...requestOf(options) };
+  // A bad query is the first thing to hear of, even where there is no conversation.
+  parseQuery(wanted);
+  const request = { ...wanted, ...(await scopeOf(client, options)) };
+  const result = await withProgress((progress) => client.channel.request('recall.search', request, progress));
+  const { results, digest, transcriptFound, notice, next } = result;
+  const isOneConversation = request.session !== undefined && !request.scope;
+
+  if (options.json) (digest ? [{ digest }] : results).forEach((record) => printRecord(record));
+  else if (digest) print(digest);
+  else if (results.length > 0 && options.list) print(conversationRows(results));
+  else if (results.length > 0) print(renderHits(results, await hitStyle(options.color, query, !isOneConversation)));
+
+  const isEmpty = results.length === 0 && !digest;
+  if (isEmpty && transcriptFound) explainNoMatch(request, result, isOneConversation && !client.ownSession);
   if (notice) tell(notice);
   if (next) tell(`There are more: repeat with --before ${next}`);
-  return results.length > 0 ? EXIT.done : EXIT.failed;
+  return isEmpty ? EXIT.failed : EXIT.done;
+}
+
+function requestOf(options: RecallOptions): SearchRequest {
+  const { kind, tool, path, failed, compacted, since, until, digest, oldest, before, brief, list } = options;
+  return {
+    ...inOwnZone({ kind, tool, failed, compacted, since, until }),
+    // Any other relative path stands for the last parts of a path, in whichever project.
+    path: path !== undefined && /^\.\.?\//.test(path) ? resolve(path) : path,
+    digest,
+    oldest,
+    before,
+    brief,
+    perConversation: list,
+    limit: options.limit ?? (list ? LIMITS.hits : undefined),
+    maxChars: options['max-chars'],
+  };
+}
+
+function explainNoMatch({ q }: SearchRequest, { termCounts = [] }: SearchResult, canWiden: boolean): void {
+  tell(canWiden ? 'Nothing matches here; --all searches every conversation.' : 'Nothing matches.');
+  const counts = termCounts.map(
+    ({ term, passages, more }) => `"${oneLine(term)}" ${passages}${more ? ' or more' : ''}`,
+  );
+  if (counts.length > 0) tell(`Passages that hold each term: ${counts.join(', ')}.`);
+  if (q?.trim()) tell('Try --ask, which does not need every word and puts the closest hits first.');
 }
 
 /** An id may come from a search with --all or --helpers, and nobody should have to say so twice. */
-async function showInFull(client: Client, id: string, query: string, options: RecallOptions): Promise<void> {
+async function showInFull(client: Client, id: string, query: TypedQuery, options: RecallOptions): Promise<void> {
   const scopes = [() => scopeOf(client, { ...options, helpers: true })];
-  const said = options.cwd ?? options.all ?? options.file ?? namedSession(client, options.session);
+  const said = options.cwd ?? options.all ?? options.file ?? options.project ?? namedSession(client, options.session);
   if (said === undefined) scopes.push(async () => ({ all: true, helpers: true }));
-  await (await import('./recall/show.js')).showHit(client, id, scopes, options, hitStyle(options.color, query, true));
+  const { showHit } = await import('./recall/show.js');
+  const style = await hitStyle(options.color, query, true);
+  await showHit(client, id, scopes, { ...options, query: query.ask ?? query.regex }, style);
 }

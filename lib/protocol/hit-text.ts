@@ -1,19 +1,24 @@
 // Hits as plain text, for a person at a terminal and for an agent.
+import type { MatchFinder } from './highlight.js';
 import { oneLine, stripControls } from './plain-text.js';
 import type { Hit, ShowResult } from './recall.js';
 import { findMatches } from './terms.js';
 
-export type HitPart = 'heading' | 'failure' | 'detail' | 'match';
+export type HitPart = 'heading' | 'failure' | 'detail' | 'match' | 'added' | 'removed';
 
 export interface HitStyle {
-  /** Its matches are painted. */
-  query?: string;
+  /** What to highlight: the words of an exact search, or a function that finds the matches of another kind. */
+  query?: string | MatchFinder;
   paint?: (part: HitPart, text: string) => string;
   /** Name each hit's project and conversation, as when several were searched. */
   placed?: boolean;
 }
 
 const INDENT = '    ';
+const MAX_NAMED_RANGES = 2;
+const EDIT_TOOL = /edit$|patch/i;
+/** What a line of a diff is, by its first character. */
+export const DIFF_PARTS: Record<string, 'added' | 'removed' | undefined> = { '+': 'added', '-': 'removed' };
 const unpainted = (_part: HitPart, text: string): string => text;
 
 /** `2027-01-02 09:41`, in the reader's time zone. */
@@ -23,18 +28,35 @@ export function localTime(time: string): string {
 }
 
 /** What it is, as in `Bash output` or `helper's reply`. */
-function describeHit({ kind, tool, helper }: Hit): string {
+export function describeHit({ kind, tool, helper }: Hit): string {
   const what = kind.startsWith('tool_') ? `${oneLine(tool || 'tool', 60)} ${kind.slice('tool_'.length)}` : kind;
   return helper ? `helper's ${what}` : what;
+}
+
+/** Where a cut hit lies in its whole passage, as in `characters 1,200-3,150 of 52,000`. */
+export function describeCut({ cut }: Hit): string | undefined {
+  if (!cut?.shown.length) return undefined;
+  const [first, last] = [cut.shown[0]!, cut.shown.at(-1)!];
+  const ranges = cut.shown.length > MAX_NAMED_RANGES ? [{ start: first.start, end: last.end }] : cut.shown;
+  const places = ranges.map(({ start, end }) => `${withCommas(start)}-${withCommas(end)}`).join(' and ');
+  return `${ranges === cut.shown ? '' : 'parts of '}characters ${places} of ${withCommas(cut.length)}`;
+}
+
+function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
 }
 
 /** A heading, the call that an output answers, and the text. */
 export function renderHit(hit: Hit, style: HitStyle = {}): string {
   const { paint = unpainted, placed } = style;
+  const cut = describeCut(hit);
   const heading = [
     paint('heading', `${localTime(hit.time)}  ${describeHit(hit)}`),
     hit.failed && paint('failure', 'failed'),
+    hit.close && paint('failure', 'close match'),
+    hit.abandoned && paint('failure', 'abandoned'),
     hit.compacted && paint('detail', 'compacted'),
+    cut && paint('detail', cut),
     paint('detail', `[${hit.id}]`),
   ];
   const place = [oneLine(hit.cwd), hit.title && `"${oneLine(hit.title)}"`, `(${hit.engine} ${oneLine(hit.session)})`];
@@ -44,7 +66,7 @@ export function renderHit(hit: Hit, style: HitStyle = {}): string {
     heading.filter(Boolean).join('  '),
     placed && `  ${paint('detail', `in ${place.filter(Boolean).join(' ')}`)}`,
     call && `  ${paint('detail', '>')} ${highlight(call, style)}`,
-    text && indented(highlight(text, style)),
+    text && indented(highlight(text, style, isEdit(hit))),
   ]
     .filter(Boolean)
     .join('\n');
@@ -53,10 +75,7 @@ export function renderHit(hit: Hit, style: HitStyle = {}): string {
 /** Loads the time zone and compiles the patterns, which a new process can do while it waits for its hits. */
 export function rehearse(style: HitStyle = {}): void {
   const hit = { id: '', session: '', cwd: '', engine: 'claude', helper: false, compacted: false } as const;
-  renderHit(
-    { ...hit, time: '2000-01-01T00:00:00Z', kind: 'tool_output', call: 'a b', text: style.query ?? '…' },
-    style,
-  );
+  renderHit({ ...hit, time: '2000-01-01T00:00:00Z', kind: 'tool_output', call: 'a b', text: '…' }, style);
 }
 
 export function renderHits(hits: Hit[], style: HitStyle = {}): string {
@@ -67,6 +86,11 @@ export function renderHits(hits: Hit[], style: HitStyle = {}): string {
 export function renderShown({ before, hit, after }: ShowResult, style: HitStyle = {}): string {
   const neighbour = (other: Hit): string => renderHit(other, { ...style, placed: false });
   return [...before.map(neighbour), renderHit(hit, style), ...after.map(neighbour)].join('\n\n');
+}
+
+/** Whether the hit's text is a diff. */
+export function isEdit({ kind, tool = '' }: Hit): boolean {
+  return kind === 'tool_call' && EDIT_TOOL.test(tool);
 }
 
 function withoutBlankEnds(text: string): string {
@@ -80,13 +104,19 @@ function indented(text: string): string {
     .join('\n');
 }
 
-function highlight(text: string, { query, paint }: HitStyle): string {
-  if (!query || !paint) return text;
-  let [painted, from] = ['', 0];
-  for (const { start, end } of findMatches(text, query)) {
+function highlight(text: string, { query = '', paint }: HitStyle, isDiff = false): string {
+  if (!paint) return text;
+  const paintRange = (start: number, end: number, part?: HitPart): string => {
     // A pager takes colour a line at a time.
-    painted += text.slice(from, start) + text.slice(start, end).replace(/[^\n]+/g, (line) => paint('match', line));
+    return text.slice(start, end).replace(/[^\n]+/g, (piece, offset: number) => {
+      const chosen = part ?? (isDiff ? DIFF_PARTS[text[text.lastIndexOf('\n', start + offset) + 1]!] : undefined);
+      return chosen ? paint(chosen, piece) : piece;
+    });
+  };
+  let [painted, from] = ['', 0];
+  for (const { start, end } of typeof query === 'string' ? findMatches(text, query) : query(text)) {
+    painted += paintRange(from, start) + paintRange(start, end, 'match');
     from = end;
   }
-  return painted + text.slice(from);
+  return painted + paintRange(from, text.length);
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import sqlite3 from 'sqlite3';
 import t from 'tap';
-import { Searcher } from '../../lib/recall/searcher.js';
+import { MAX_SEARCHES, Searcher } from '../../lib/recall/searcher.js';
 import { Sandbox } from '../support/sandbox.js';
 import { claude, codex, lines } from './desk.js';
 
@@ -88,7 +88,7 @@ t.test('exit codes and refusals', async (t) => {
     [[' '], /blank/],
     [['x'.repeat(201)], /200 characters/],
     [['a b c d e f g h i'], /8 terms/],
-    [['--limit', '51', 'a'], /1 to 50/],
+    [['--limit', '1001', 'a'], /1 to 1000/],
     [['--since', '2026-02-30'], /30d or 2h/],
     [['--before', '?', 'a'], /not a hit's id/],
     [['--file', 'missing', 'a'], /not a file/],
@@ -159,10 +159,16 @@ t.test('the queue is bounded, and a search whose caller has gone gives up its pl
       (error) => error.code,
     );
   const gone = new AbortController();
-  const asked = [ask(gone.signal), ask(gone.signal), ...Array.from({ length: 24 }, () => ask())];
+  const asked = [ask(gone.signal), ask(gone.signal), ...Array.from({ length: MAX_SEARCHES - 1 }, () => ask())];
   const owner = ask(undefined, 'owner');
   gone.abort();
-  t.same(await Promise.all([...asked, ask()]), ['cancelled', 'cancelled', ...Array(23).fill(2), 'busy', 2]);
+  t.same(await Promise.all([...asked, ask()]), [
+    'cancelled',
+    'cancelled',
+    ...Array(MAX_SEARCHES - 2).fill(2),
+    'busy',
+    2,
+  ]);
   t.equal(await owner, 2, "a queue full of agents' searches has room for the owner's");
 });
 

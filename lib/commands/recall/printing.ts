@@ -1,10 +1,11 @@
 import type { Progress } from '../../protocol/frames.js';
+import { matchFinder } from '../../protocol/highlight.js';
 import { type HitPart, type HitStyle, localTime } from '../../protocol/hit-text.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import type { Hit } from '../../protocol/recall.js';
+import type { Hit, SearchRequest } from '../../protocol/recall.js';
 import { painter, showProgress, tabulate, takesColor } from '../shell/output.js';
 
-export function hitStyle(color: string | undefined, query: string, placed: boolean): HitStyle {
+export async function hitStyle(color: string | undefined, wanted: SearchRequest, placed: boolean): Promise<HitStyle> {
   if (!takesColor(color)) return { placed };
   const paint = painter(color);
   const parts: Record<HitPart, (text: string) => string> = {
@@ -12,8 +13,10 @@ export function hitStyle(color: string | undefined, query: string, placed: boole
     failure: (text) => paint('red', text),
     detail: (text) => paint('dim', text),
     match: (text) => paint('bold', paint('yellow', text)),
+    added: (text) => paint('green', text),
+    removed: (text) => paint('red', text),
   };
-  return { query, placed, paint: (part, text) => parts[part](text) };
+  return { query: await matchFinder(wanted), placed, paint: (part, text) => parts[part](text) };
 }
 
 export function conversationRows(hits: Hit[]): string {

@@ -2,20 +2,23 @@ import type { Client } from '../../client/connect.js';
 import { readOn } from '../../history/hit-pages.js';
 import { hasCode } from '../../protocol/errors.js';
 import { type HitStyle, renderShown } from '../../protocol/hit-text.js';
-import { RECALL_LIMITS, type RecallScope, type ShowResult } from '../../protocol/recall.js';
+import { RECALL_LIMITS, type RecallScope, type ShowRequest, type ShowResult } from '../../protocol/recall.js';
 import { print, printRecord, tell } from '../shell/output.js';
 import type { RecallOptions } from './options.js';
 import { withProgress } from './printing.js';
 
-/** All of the hit, or one page of it if `--max-chars` is given. It is looked for in each scope in turn. */
+/**
+ * Prints the hit from its start, or from the part that answers `query`: all the rest, or one page if `--max-chars` is
+ * given. It is looked for in each scope in turn.
+ */
 export async function showHit(
   { channel }: Client,
   id: string,
   scopes: (() => Promise<RecallScope>)[],
-  { context, offset, json, 'max-chars': pageSize }: RecallOptions,
+  { context, offset, query, json, 'max-chars': pageSize }: Omit<RecallOptions, 'query'> & { query?: string },
   style: HitStyle,
 ): Promise<void> {
-  const fetch = (scope: RecallScope, page: { context?: number; offset?: number }): Promise<ShowResult> =>
+  const fetch = (scope: RecallScope, page: Pick<ShowRequest, 'context' | 'offset' | 'query'>): Promise<ShowResult> =>
     withProgress((options) =>
       channel.request(
         'recall.show',
@@ -26,7 +29,7 @@ export async function showHit(
   for (const choose of scopes) {
     try {
       const scope = await choose();
-      const first = await fetch(scope, { context, offset });
+      const first = await fetch(scope, { context, offset, query: offset === undefined ? query : undefined });
       const shown = await readOn(
         first,
         (next) => fetch(scope, { offset: next }),
