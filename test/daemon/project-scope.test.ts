@@ -2,7 +2,7 @@ import path from 'node:path';
 import t from 'tap';
 import { Sandbox } from '../support/sandbox.js';
 import { TerminalConversation } from '../support/transcript.js';
-import { codex, lines } from './desk.js';
+import { codex, lines } from '../recall/desk.js';
 
 const sandbox = new Sandbox(t);
 const said = (cwd: string, text: string) => new TerminalConversation(sandbox, { cwd }).exchange(text, 'ok');
