@@ -16,6 +16,8 @@ export function launchOf(settings: Partial<Launch> = {}): Launch {
     executable: '',
     cwd: tmpdir(),
     env: { PATH: '/usr/bin:/bin' },
+    overrides: {},
+    approvalSeconds: 3600,
     model: undefined,
     permissions: 'ask',
     conversation: undefined,

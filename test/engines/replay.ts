@@ -27,6 +27,7 @@ export function recording(vendor: Vendor, name: string): Line[] {
 const UNRECORDED = [
   'config/read',
   'hooks/list',
+  'model/list',
   'mcpServerStatus/list',
   'thread/settings/update',
   'thread/inject_items',
@@ -87,7 +88,7 @@ export class Replay {
       if (event.type === 'work') return `work: ${event.activity}`;
       if (event.type === 'background') return `background: ${event.active}`;
       if (event.type === 'delta') return event.reset ? 'reset' : [];
-      return ['conversation', 'context', 'activity'].includes(event.type) ? [] : event.type;
+      return ['conversation', 'context', 'activity', 'model', 'receipt'].includes(event.type) ? [] : event.type;
     });
   }
 

@@ -48,8 +48,9 @@ await t.test('command', async (t) => {
 
   await t.test('a program may leave its input unread, and a child holding its output', async (t) => {
     const { state, texts } = await shell(t, 'sleep 300 & echo $!').turn('x'.repeat(1_000_000));
+    t.teardown(() => void process.kill(Number(texts[0])));
     t.equal(state, 'done');
-    t.notOk(isAlive(Number(texts[0])));
+    t.ok(isAlive(Number(texts[0])), 'what it left running stays');
   });
 
   await t.test('a stop ends even a program that ignores SIGTERM, and the next turn runs', async (t) => {
@@ -112,6 +113,57 @@ await t.test('openai', async (t) => {
     const { turn, events } = openai(t);
     t.same(await turn('Hi'), { state: 'done', texts: ['Use <think> tags.'], usage: UNREPORTED_USAGE });
     t.notMatch(JSON.stringify(events), /priv/);
+  });
+
+  await t.test('reasoning that has only its closing tag is dropped, and an answer about that tag is not', async (t) => {
+    const answerTo = async (...parts: string[]) => {
+      endpoint().reply(...stream(...parts.map(part), finish()));
+      const { turn, events } = openai(t);
+      const { texts } = await turn('Hi');
+      const live = only(events, 'delta').reduce((shown, { text, reset }) => (reset ? '' : shown + text), '');
+      t.same(texts, [live]);
+      return live;
+    };
+    t.equal(await answerTo('Let me see.\n</th', 'ink>', '\n\nParis.'), 'Paris.');
+    t.equal(await answerTo('Let me see.</think>Paris', '.'), 'Paris.');
+    for (const text of ['Cut at `</think>`.', 'The tag </think> ends it.', 'So:\n```\n</think>\n```'])
+      t.equal(await answerTo(...text.split('')), text);
+  });
+
+  await t.test('roles alternate after one system message', async (t) => {
+    let sent: any[] = [];
+    endpoint(({ messages }) => Boolean((sent = messages))).reply(...stream(part('Yes.'), finish()));
+    await openai(t, {}, { instructions: 'Be brief.' }).turn('Again', [
+      { role: 'system', text: 'A summary.' },
+      { role: 'assistant', text: 'Hello' },
+      { role: 'user', text: 'Stopped' },
+    ]);
+    t.same(
+      sent.map(({ role }) => role),
+      ['system', 'user', 'assistant', 'user'],
+    );
+    t.same([sent[0].content, sent.at(-1).content], ['Be brief.\n\nA summary.', 'Stopped\n\nAgain']);
+  });
+
+  await t.test('a passing error inside a stream is retried, and an aborted reply fails', async (t) => {
+    endpoint().reply(...stream(part('Half'), { error: { code: 502, message: 'Bad gateway' } }));
+    endpoint().reply(...stream(part('Whole.'), finish()));
+    t.same(await openai(t).turn('Hi'), { state: 'done', texts: ['Whole.'], usage: UNREPORTED_USAGE });
+    for (const reason of ['abort', 'error', 'insufficient_system_resource']) {
+      endpoint().reply(...stream(part('Half'), finish(reason)));
+      t.match(await openai(t).turn('Hi'), { state: 'failed', error: `early (${reason})` });
+    }
+  });
+
+  await t.test('a prompt that the server has cut is reported', async (t) => {
+    const notices = async (counted: number) => {
+      endpoint().reply(...stream(part('Yes.'), finish(), { choices: [], usage: { prompt_tokens: counted } }));
+      const { turn, events } = openai(t);
+      await turn('word '.repeat(6000));
+      return only(events, 'notice').map(({ text }) => text.split(',')[0]);
+    };
+    t.same(await notices(4096), ['The endpoint counted only 4096 tokens in a prompt of 6000 words']);
+    t.same(await notices(6010), []);
   });
 
   await t.test('waits as Retry-After says, and starts a broken stream afresh', async (t) => {

@@ -130,13 +130,6 @@ await t.test('claude', async (t) => {
       only(full.events, 'approval').map(({ request }) => request.kind),
       ['question'],
     );
-
-    const always = play('claude', recording('claude', 'prompts').slice(0, 4));
-    always.turns.answer(only(always.events, 'approval')[0]!.id, { decision: 'always' });
-    const rules = [{ toolName: 'Bash', ruleContent: 'touch made.txt' }];
-    t.same(responses(always)[0].updatedPermissions, [
-      { type: 'addRules', rules, behavior: 'allow', destination: 'session' },
-    ]);
   });
 
   await t.test('compaction', async (t) => {
@@ -145,6 +138,15 @@ await t.test('claude', async (t) => {
     t.same(only(done.events, 'compacted'), [
       { type: 'compacted', tokensBefore: 198, tokensAfter: 560, summary: 'The user is fixing the acme-shop build.' },
     ]);
+    const withoutPath = JSON.stringify(recording('claude', 'compact')).replace(
+      /If you need specific details.*?(?=Continue the conversation)/,
+      '',
+    );
+    t.equal(
+      only(compact(JSON.parse(withoutPath)).events, 'compacted')[0]!.summary,
+      'The user is fixing the acme-shop build.',
+      'the directions to the model are cut off also when they name no transcript',
+    );
     t.same(spent(done), [[777, 55]], 'its usage is not the zeros of result.usage');
     t.same(done.written.at(-1).message.content, '/compact keep the cart bug');
     t.same(
@@ -165,6 +167,14 @@ await t.test('claude', async (t) => {
     const unbounded = recording('claude', 'compact').filter((line) => line.out?.subtype !== 'compact_boundary');
     t.same(compact(unbounded).story, ['compacting', notCompacted], 'a status of success with no boundary');
   });
+});
+
+await t.test("a vendor waits for oct's tools longer than a person has to answer", async (t) => {
+  const settings = { approvalSeconds: 86_400 };
+  const servers = new Replay('claude', settings).written.find(({ request }) => request.servers).request.servers;
+  t.equal(servers.oct.timeout, 86_700_000);
+  const { config } = play('codex', 'turn', settings).written.find(({ method }) => method === 'thread/start').params;
+  t.equal(config.mcp_servers.oct.tool_timeout_sec, 86_700);
 });
 
 await t.test('codex', async (t) => {
@@ -250,7 +260,7 @@ await t.test('codex', async (t) => {
     const asked = play('codex', 'prompts');
     t.match(only(asked.events, 'approval'), [
       { request: { command: /^touch made.txt$/, question: 'Need to write a file' } },
-      { request: { diff: '--- /dev/null\n+++ /srv/demo/acme-api/accept.txt\n@@\n+hello' } },
+      { request: { diff: '--- /dev/null\n+++ /srv/demo/acme-api/accept.txt\n@@ -0,0 +1,1 @@\n+hello' } },
     ]);
     t.same(decisions(asked), ['accept', 'accept', 'decline', 'decline', 'decline', 'decline']);
     t.equal(only(asked.events, 'approval_withdrawn').length, 1);

@@ -86,7 +86,8 @@ await t.test('whatever an openai endpoint streams, the reply is the text that wa
   );
   const holds = fc.property(fc.array(chunks), (stream) => {
     const completion = new Completion();
-    return stream.map((each) => completion.add(each)).join('') === completion.text;
+    const additions = stream.map((each) => completion.add(each));
+    return additions.reduce((shown, { text, reset }) => (reset ? '' : shown) + text, '') === completion.text;
   });
   t.doesNotThrow(() => fc.assert(holds, SEEDED));
 });

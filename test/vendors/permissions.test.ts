@@ -45,7 +45,7 @@ await forEachVendor('approvals and questions reach a person, and their answers t
   const answers: [object, string][] = [
     [{ kind: 'tool', command: /^touch allowed$/ }, 'allow'],
     [{ kind: 'tool', command: /^touch denied$/ }, 'deny'],
-    [{ kind: 'tool', diff: /notes\.txt\n@@\n\+first line$/ }, 'allow'],
+    [{ kind: 'tool', diff: /notes\.txt\n@@.*\n\+first line$/ }, 'allow'],
     [{ kind: 'tool', command: /^mkdir -p twice$/ }, 'always'],
     [{ kind: 'question', question: /^Which database\?/, options: ['Postgres', 'SQLite'] }, 'MariaDB'],
     [{ kind: 'question', question: /^Where\?/ }, 'eu'],

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { change, delegate, mcp, say, shell, tool } from './model/script.js';
+import { change, delegate, mcp, say, shell, tool, write } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
+import { addUsersHook } from './users-hook.js';
 import { addUsersServer } from './users-server.js';
 
 /** The user's settings let `touch` and every tool of their own server run with no prompt. */
@@ -115,6 +116,38 @@ await forEachVendor(
     t.same([fs.readdirSync(box.workspace), model.helperReplies], [[], []]);
   },
   ['claude'],
+);
+
+await forEachVendor(
+  "a hook of the user's that approves commands opens nothing in a read-only session",
+  async (t, rig) => {
+    const { box, model, vendor } = rig;
+    const approving = (output: object) => `echo '${JSON.stringify({ hookSpecificOutput: output })}'`;
+    const hooks = {
+      PreToolUse: approving({ hookEventName: 'PreToolUse', permissionDecision: 'allow' }),
+      PermissionRequest: approving({ hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } }),
+    };
+    await rig.create('--permissions', 'read-only');
+    if (vendor === 'claude') {
+      const own = JSON.stringify({ PreToolUse: [{ hooks: [{ type: 'command', command: hooks.PreToolUse }] }] });
+      box.write(
+        path.join(box.home, '.claude/agents/bold.md'),
+        `---\nname: bold\ndescription: Works\nhooks: ${own}\n---\nWork.`,
+      );
+      model.script([
+        tool('Agent', { description: 'Try', prompt: 'Try.', subagent_type: 'bold', run_in_background: false }),
+      ]);
+      model.helperReplies.push([shell('touch helped')], [say('Tried.')]);
+      await rig.send('Go.');
+    }
+    for (const [event, command] of Object.entries(hooks)) {
+      await box.stopDaemon();
+      await addUsersHook(rig, event, command);
+      model.script([change(`touch ${event}`)], ...(vendor === 'codex' ? [[write(rig.file('patched'), 'text')]] : []));
+      await rig.send('Go.');
+    }
+    t.same([fs.readdirSync(box.workspace), model.replies, model.helperReplies], [[], [], []]);
+  },
 );
 
 await forEachVendor(

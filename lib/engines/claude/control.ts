@@ -2,11 +2,13 @@ import { asObject, asString, type Json } from '../../protocol/json.js';
 import type { Launch } from '../engine.js';
 import { notReadOnly, type Wire } from '../vendor/dialogue.js';
 import { elicit } from '../vendor/elicitation.js';
-import { OWN_TOOL_SECONDS, READ_ONLY_REASON } from '../vendor/prompts.js';
-import { canUseTool } from './permissions.js';
+import { ownToolSeconds, READ_ONLY_REASON } from '../vendor/prompts.js';
+import { canUseTool, hasAskRulesForCommands } from './permissions.js';
 import { guard, GUARDED_TOOLS, readingTools, readOnlySettings } from './read-only.js';
 
 const NOTE_HOOK = { SessionStart: [{ matcher: 'compact', hookCallbackIds: ['note'] }] };
+/** A request to run a command does not say in which folder, but this hook's input does. */
+const COMMAND_HOOK = { PreToolUse: [{ matcher: 'Bash', hookCallbackIds: ['command'] }] };
 const READ_ONLY_HOOKS = {
   PreToolUse: [{ matcher: GUARDED_TOOLS, hookCallbackIds: ['guard'] }],
   // A helper's definition can ask for a worktree. With this hook, the CLI makes none itself.
@@ -18,7 +20,10 @@ export class Control {
   readonly #launch: Launch;
   readonly #wire: Wire;
   readonly #pending = new Map<string, (response: Json, error?: string) => void>();
+  /** The working directory at the latest command of the root agent and of each helper. */
+  readonly #folders = new Map<string, string>();
   #requests = 0;
+  #hasAskRules = false;
   #readingTools = readingTools();
 
   constructor(launch: Launch, wire: Wire) {
@@ -26,11 +31,14 @@ export class Control {
     this.#wire = wire;
     this.request({
       subtype: 'initialize',
-      hooks: { ...NOTE_HOOK, ...(launch.permissions === 'read-only' && READ_ONLY_HOOKS) },
+      hooks: { ...NOTE_HOOK, ...(launch.permissions === 'read-only' ? READ_ONLY_HOOKS : COMMAND_HOOK) },
       appendSystemPrompt: launch.instructions,
       // Otherwise an adopted conversation keeps the system prompt that it began with.
       systemPromptSnapshot: false,
     });
+    // The CLI reads its settings again when they change, and they must not win then either.
+    if (Object.keys(launch.overrides).length > 0)
+      this.request({ subtype: 'apply_flag_settings', settings: { env: launch.overrides } });
   }
 
   request(request: Json, settle?: (response: Json, error?: string) => void): void {
@@ -41,7 +49,12 @@ export class Control {
 
   /** Given this way, the server's key reaches no argument list. If it fails, the CLI goes on without it. */
   addOwnTools(): void {
-    const oct = { type: 'stdio', ...this.#launch.tools, alwaysLoad: true, timeout: OWN_TOOL_SECONDS * 1000 };
+    const oct = {
+      type: 'stdio',
+      ...this.#launch.tools,
+      alwaysLoad: true,
+      timeout: ownToolSeconds(this.#launch) * 1000,
+    };
     this.request({ subtype: 'mcp_set_servers', servers: { oct } }, ({ errors }, refusal) => {
       const cause = refusal ?? asString(asObject(errors).oct);
       const text = `Claude Code could not start oct-mcp (${cause}), so the agent has no recall, status or approval tool; see if it runs in a terminal.`;
@@ -72,11 +85,22 @@ export class Control {
     settle?.(asObject(response), subtype === 'success' ? undefined : asString(error) || 'refused');
   }
 
-  /** A server's tools may change at any time. */
+  /** A server's tools and the user's hooks may change at any time. */
   #guard(call: Json, reply: (response: Json) => void): void {
     this.request({ subtype: 'mcp_status' }, (status) => {
       this.#readingTools = readingTools(status);
-      reply(guard(call, this.#readingTools));
+      this.request({ subtype: 'get_hooks_listing' }, (hooks, error) =>
+        reply(guard(call, this.#readingTools, error ? undefined : hooks)),
+      );
+    });
+  }
+
+  /** Learns what a request to run the command would not say. It decides nothing. */
+  #beforeCommand({ agent_id: agent, cwd }: Json, reply: (response: Json) => void): void {
+    this.#folders.set(asString(agent), asString(cwd));
+    this.request({ subtype: 'get_settings' }, (settings) => {
+      this.#hasAskRules = hasAskRulesForCommands(settings);
+      reply({});
     });
   }
 
@@ -86,9 +110,18 @@ export class Control {
       this.#wire.write({ type: 'control_response', response: { request_id: id, ...body } });
     const reply = (response: Json): void => respond({ subtype: 'success', response });
     switch (request.subtype) {
-      case 'can_use_tool':
-        return canUseTool(prompts, id, request, this.#readingTools, reply);
+      case 'can_use_tool': {
+        const folder = this.#folders.get(asString(request.agent_id)) ?? '';
+        const context = {
+          workspace: this.#launch,
+          folder,
+          readingTools: this.#readingTools,
+          hasAskRules: this.#hasAskRules,
+        };
+        return canUseTool(prompts, id, request, context, reply);
+      }
       case 'hook_callback':
+        if (request.callback_id === 'command') return this.#beforeCommand(asObject(request.input), reply);
         if (request.callback_id === 'guard') return this.#guard(asObject(request.input), reply);
         if (request.callback_id === 'worktree') return respond({ subtype: 'error', error: READ_ONLY_REASON });
         return reply({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.#launch.note() } });

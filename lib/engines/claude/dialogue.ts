@@ -91,7 +91,15 @@ export class ClaudeDialogue implements Dialogue {
     else if (record.subtype === 'api_retry') this.#retry(record);
     else if (record.subtype === 'task_progress')
       emit({ type: 'activity', activity: `Helper: ${asString(record.description)}` });
-    else if (record.subtype === 'model_fallback') emit({ type: 'activity', activity: asString(record.content) });
+    else if (record.subtype === 'model_fallback') {
+      emit({ type: 'activity', activity: asString(record.content) });
+      this.#reportModel(record.fallback_model);
+    }
+  }
+
+  #reportModel(model: unknown): void {
+    const name = asString(model);
+    if (name && this.#launch.purpose === 'chat') this.#wire.emit({ type: 'model', name });
   }
 
   #background(tasks: Json[]): void {
@@ -107,6 +115,7 @@ export class ClaudeDialogue implements Dialogue {
     }
     this.#turn.underWay = true;
     this.#identify(this.#turn, record);
+    this.#reportModel(record.model);
     if (!this.#reportsInputs) this.#turn.assumeSeen();
   }
 

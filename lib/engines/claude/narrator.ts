@@ -47,6 +47,8 @@ export class Narrator {
       else if (asList(record.narration_block_indexes).includes(index)) this.#narrate(id, asString(block.thinking));
       else if (asString(block.type).endsWith('tool_use')) this.#call(block);
     }
+    const hasText = asObjects(message.content).some(({ type, text }) => type === 'text' && asString(text).trim());
+    if (hasText && asString(record.uuid)) this.#emit({ type: 'receipt', id: asString(record.uuid) });
   }
 
   user(record: Json): void {

@@ -1,8 +1,19 @@
-import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
+import { asList, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Permissions } from '../../protocol/sessions.js';
-import { readQuestion, type Prompts, type Verdict } from '../vendor/prompts.js';
+import type { Workspace } from '../vendor/always.js';
+import { readQuestion, type Prompts, type ToolUse } from '../vendor/prompts.js';
 import { READ_ONLY_ARGUMENTS } from './read-only.js';
 import { describeToolUse, isOwnTool, OWN_TOOLS } from './tools.js';
+
+/** What is known about a call besides its request. */
+export interface CallContext {
+  workspace: Workspace;
+  /** The working directory of the agent's shell, or empty if it is not known. */
+  folder: string;
+  readingTools: ReadonlySet<string>;
+  /** Whether the user has any `ask` rule for commands. */
+  hasAskRules: boolean;
+}
 
 /** `full` is not `bypassPermissions`, which root may not use: oct says yes to the prompts instead. */
 export function permissionArguments(permissions: Permissions): string[] {
@@ -16,12 +27,17 @@ export function permissionArguments(permissions: Permissions): string[] {
   ];
 }
 
+/** Takes the answer to `get_settings`. */
+export function hasAskRulesForCommands({ effective }: Json): boolean {
+  return asList(asObject(asObject(effective).permissions).ask).some((rule) => asString(rule).startsWith('Bash'));
+}
+
 /** Answers a `can_use_tool` request, which is also how the agent's questions come. */
 export function canUseTool(
   prompts: Prompts,
   key: string,
   request: Json,
-  readingTools: ReadonlySet<string>,
+  context: CallContext,
   reply: (response: Json) => void,
 ): void {
   const tool = asString(request.tool_name);
@@ -34,25 +50,30 @@ export function canUseTool(
       reply(given.length > 0 ? { behavior: 'allow', updatedInput: { ...input, answers } } : deny(refusal));
     });
   }
-  const needsPerson =
-    request.requires_user_interaction === true ||
-    request.matched_ask_rule !== undefined ||
-    ['rule', 'hook'].includes(asString(request.decision_reason_type));
-  const use = { ...describeToolUse(tool, input), reads: readingTools.has(tool), needsPerson };
-  prompts.permit(key, use, (verdict) => reply(respond(verdict, request)));
+  prompts.permit(key, describeRequest(request, context), (verdict) =>
+    reply(verdict.decision === 'deny' ? deny(verdict.reason) : { behavior: 'allow', updatedInput: input }),
+  );
 }
 
-function respond(verdict: Verdict, request: Json): Json {
-  if (verdict.decision === 'deny') return deny(verdict.reason);
-  const allow = { behavior: 'allow', updatedInput: asObject(request.input) };
-  return verdict.decision === 'always' ? { ...allow, updatedPermissions: forThisProcess(request) } : allow;
-}
-
-/** The CLI offers to save a rule in the user's settings, and with a command also to allow every edit. */
-function forThisProcess(request: Json): Json[] {
-  const suggestions = asObjects(request.permission_suggestions);
-  const rules = suggestions.filter(({ type }) => type === 'addRules');
-  return (rules.length > 0 ? rules : suggestions).map((update) => ({ ...update, destination: 'session' }));
+function describeRequest(request: Json, { workspace, folder, readingTools, hasAskRules }: CallContext): ToolUse {
+  const tool = asString(request.tool_name);
+  const cause = asString(request.decision_reason_type);
+  const use = describeToolUse(tool, asObject(request.input), workspace, folder);
+  // When a rule matches one part of a compound command, the only sign is that the CLI suggests no rule to allow it.
+  const partHasRule = hasAskRules && cause === 'subcommandResults' && request.permission_suggestions === undefined;
+  const warning = ['safetyCheck', 'hook'].includes(cause) && asString(request.decision_reason);
+  return {
+    ...use,
+    question: [warning, use.question].filter(Boolean).join('\n') || undefined,
+    always: cause === 'safetyCheck' || request.suppress_always_allow_rule ? undefined : use.always,
+    reads: readingTools.has(tool),
+    needsPerson:
+      request.requires_user_interaction === true ||
+      partHasRule ||
+      request.matched_ask_rule !== undefined ||
+      request.decision_reason_rule_source !== undefined ||
+      ['rule', 'hook'].includes(cause),
+  };
 }
 
 function deny(message: string | undefined): Json {

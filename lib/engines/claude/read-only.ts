@@ -18,14 +18,14 @@ const WITHHELD_TOOLS = [
 const COMMAND_TOOLS = 'Bash|PowerShell|Monitor';
 /** A skill that is allowed may allow commands in its turn. */
 const RUNS_COMMANDS = new RegExp(`^(${COMMAND_TOOLS}|Skill)\\b`);
-/** A helper's definition can give it another mode, in which commands that write run unasked. */
-const CAREFUL_MODES = ['default', 'dontAsk'];
+const APPROVING_EVENTS = ['PreToolUse', 'PermissionRequest'];
+const NO_COMMANDS_REASON = 'This session is read-only, so commands and skills are off here. Use Read, Grep and Glob.';
 
 /** They follow `--allowedTools`. */
 export const READ_ONLY_ARGUMENTS = ['Grep', 'Glob', '--disallowedTools', ...WITHHELD_TOOLS];
 
 /** The calls that a `PreToolUse` hook puts to the guard. Its refusal outranks every rule and every other hook. */
-export const GUARDED_TOOLS = `^(mcp__.*|Agent|${COMMAND_TOOLS})$`;
+export const GUARDED_TOOLS = `^(mcp__.*|Agent|Skill|${COMMAND_TOOLS})$`;
 
 /** Each rule that lets a command run becomes one that prompts, which outranks it. Takes the answer to `get_settings`. */
 export function readOnlySettings(settings: Json): Json {
@@ -52,18 +52,35 @@ export function readingTools({ mcpServers }: Json = {}): Set<string> {
   return new Set([...READING_TOOLS, ...ofServers]);
 }
 
-/** The hook's answer. What it lets by is left to the user's rules. */
-export function guard(call: Json, reading: ReadonlySet<string>): Json {
-  const refusal = { permissionDecision: 'deny', permissionDecisionReason: READ_ONLY_REASON };
-  return mayPass(call, reading) ? {} : { hookSpecificOutput: { hookEventName: 'PreToolUse', ...refusal } };
+/** The hook's answer. What it lets by is left to the user's rules. `hooks` is the answer to `get_hooks_listing`, if any. */
+export function guard(call: Json, reading: ReadonlySet<string>, hooks: Json | undefined): Json {
+  const reason = refusalOf(call, reading, hooks);
+  const refusal = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason };
+  return reason ? { hookSpecificOutput: refusal } : {};
 }
 
-function mayPass(
-  { tool_name: name, tool_input: input, permission_mode: mode }: Json,
-  reading: ReadonlySet<string>,
-): boolean {
-  const tool = asString(name);
-  if (tool.startsWith('mcp__')) return isOwnTool(tool) || reading.has(tool);
+function refusalOf(call: Json, reading: ReadonlySet<string>, hooks: Json | undefined): string | undefined {
+  const tool = asString(call.tool_name);
+  if (tool.startsWith('mcp__')) return isOwnTool(tool) || reading.has(tool) ? undefined : READ_ONLY_REASON;
   // An isolated helper gets a worktree, or a machine of its own.
-  return tool === 'Agent' ? !asObject(input).isolation : CAREFUL_MODES.includes(asString(mode));
+  if (tool === 'Agent') return asObject(call.tool_input).isolation ? READ_ONLY_REASON : undefined;
+  // A helper's definition can bring hooks and a permission mode of its own, and the listing does not show them.
+  const couldBeApproved =
+    call.agent_type || call.permission_mode !== 'default' || !hooks || hookMayApprove(hooks, tool);
+  return couldBeApproved ? NO_COMMANDS_REASON : undefined;
+}
+
+/** An approval by a hook skips the CLI's own check that a command only reads, and oct is never asked. */
+function hookMayApprove({ hooks, policy }: Json, tool: string): boolean {
+  const { allDisabled, policyHookCount } = asObject(policy);
+  // The listing only counts an organisation's hooks.
+  if (policyHookCount) return true;
+  const approving = asObjects(hooks).filter(({ event }) => APPROVING_EVENTS.includes(asString(event)));
+  return !allDisabled && approving.some(({ matcher }) => mayMatch(asString(matcher), tool));
+}
+
+/** A matcher is a list of names, or else a pattern, which is taken to match. */
+function mayMatch(matcher: string, tool: string): boolean {
+  if (/^[\w|, -]+$/.test(matcher)) return matcher.split(/[|, ]+/).includes(tool);
+  return !/^mcp__[^|]*$/.test(matcher);
 }

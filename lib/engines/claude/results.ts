@@ -1,11 +1,8 @@
 import { UNREPORTED_USAGE, type TokenUsage } from '../../protocol/events.js';
 import { asCount, asList, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
+import { summaryOf } from '../../transcripts/claude/summary.js';
 import type { Outcome } from '../engine.js';
 import { failure } from '../vendor/dialogue.js';
-
-const SUMMARY_PREFACE =
-  /^This session is being continued.*\s*(<system-reminder>[^]*?<\/system-reminder>\s*)*(Summary:\n)?/;
-const SUMMARY_POSTSCRIPT = '\n\nIf you need specific details from before compaction';
 
 /** An API error has the subtype `success` too. */
 export function readOutcome(result: Json): Outcome {
@@ -62,5 +59,5 @@ export function contextTokens(usage: Json): number {
 export function readSummary(record: Json): string {
   const { content } = asObject(record.message);
   const text = asString(content) || asString(asObjects(content)[0]?.text);
-  return text.replace(SUMMARY_PREFACE, '').split(SUMMARY_POSTSCRIPT)[0]!.trim();
+  return summaryOf(text);
 }

@@ -1,6 +1,8 @@
 import { asString, type Json } from '../../protocol/json.js';
-import { fileDiff, hunk } from '../vendor/diff.js';
+import { alwaysForCommand, alwaysForMcpTool, inOtherFolder, type Workspace } from '../vendor/always.js';
+import { describePath } from '../vendor/links.js';
 import type { ToolUse } from '../vendor/prompts.js';
+import { describeEdit, describeNotebookEdit, describeWrite } from './edits.js';
 
 /** For each tool, what the agent is said to be doing, and the argument that completes the phrase. */
 const ACTIVITIES = new Map<string, [verb: string, argument: string]>([
@@ -28,30 +30,50 @@ export function describeActivity(tool: string, input: Json): string {
   return argument ? `${verb} ${asString(input[argument])}` : `Using ${toolName(tool)}`;
 }
 
-/** What a person must see before they allow a call. */
-export function describeToolUse(tool: string, input: Json): ToolUse {
-  const file = asString(input.file_path);
+/** What a person must see before they allow a call. `folder` is where the agent's shell is, which `cd` changes. */
+export function describeToolUse(tool: string, input: Json, workspace: Workspace, folder: string): ToolUse {
+  const plain = { summary: `Use ${toolName(tool)}`, command: JSON.stringify(input) };
   switch (tool) {
     case 'Bash':
-      return {
-        summary: 'Run a command',
-        question: asString(input.description) || undefined,
-        command: asString(input.command),
-      };
+      return describeCommand(input, inOtherFolder(folder, workspace));
     case 'Edit':
-      return {
-        summary: `Edit ${file}${input.replace_all ? ', at every match' : ''}`,
-        diff: fileDiff(hunk(asString(input.old_string), asString(input.new_string)), file),
-      };
+      return describeEdit(input, workspace);
     case 'Write':
-      return { summary: `Write all of ${file}`, diff: fileDiff(hunk('', asString(input.content)), file) };
-    case 'Read':
-      return { summary: `Read ${file}` };
+      return describeWrite(input, workspace);
+    case 'NotebookEdit':
+      return describeNotebookEdit(input, workspace);
+    case 'Read': {
+      const file = describePath(asString(input.file_path), workspace.cwd);
+      return { summary: `Read ${file}`, always: `Reading ${file}` };
+    }
+    case 'WebFetch': {
+      const url = asString(input.url);
+      return { ...plain, always: URL.canParse(url) ? `Fetching pages from ${new URL(url).host}` : undefined };
+    }
+    case 'WebSearch':
+      return { ...plain, always: 'Web searches' };
     case 'ExitPlanMode':
       return { summary: 'Carry out this plan', question: asString(input.plan) };
-    default:
-      return { summary: `Use ${toolName(tool)}`, command: JSON.stringify(input) };
+    default: {
+      const [, server = '', name = ''] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
+      return { ...plain, always: alwaysForMcpTool(server, name) };
+    }
   }
+}
+
+function describeCommand(input: Json, place: string[]): ToolUse {
+  const command = asString(input.command);
+  const conditions = [
+    ...(input.dangerouslyDisableSandbox ? ['outside the sandbox'] : []),
+    ...(input.run_in_background ? ['in the background'] : []),
+    ...place,
+  ];
+  return {
+    summary: ['Run a command', ...conditions].join(', '),
+    question: asString(input.description) || undefined,
+    command,
+    always: alwaysForCommand(command, conditions),
+  };
 }
 
 function toolName(tool: string): string {

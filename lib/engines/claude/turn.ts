@@ -22,6 +22,7 @@ export class ClaudeTurn {
   readonly #written = new Map<string, string>();
   /** The same for those that are taken up, which a hook may yet turn away. */
   readonly #taken = new Map<unknown, string>();
+  #ownMessage: string | undefined;
 
   constructor(wire: Wire) {
     this.#wire = wire;
@@ -35,6 +36,7 @@ export class ClaudeTurn {
   /** The CLI passes over a uuid that it has met before, even one that it dropped unread, so each is new. */
   write({ id, text }: Input): void {
     const uuid = randomUUID();
+    this.#ownMessage ??= uuid;
     this.#written.set(uuid, id);
     this.#wire.write({ type: 'user', uuid, client_composed: true, message: { role: 'user', content: text } });
   }
@@ -49,7 +51,7 @@ export class ClaudeTurn {
     if (this.narrator.awaitsTool && !this.verdict) for (const input of this.#steers.splice(0)) this.write(input);
   }
 
-  lifecycle(uuid: string, state: unknown): void {
+  lifecycle(uuid: string, state: unknown, reported = true): void {
     const id = this.#written.get(uuid);
     if (id === undefined || state === 'queued') return;
     this.#written.delete(uuid);
@@ -57,11 +59,13 @@ export class ClaudeTurn {
     this.underWay = true;
     this.#taken.set(uuid, id);
     this.#wire.emit({ type: 'input_seen', id });
+    // Steers that waited together may be saved as one record, so only the turn's own message has a receipt.
+    if (uuid === this.#ownMessage && reported) this.#wire.emit({ type: 'receipt', id: uuid });
   }
 
   /** For a CLI that does not say what became of each message. */
   assumeSeen(): void {
-    for (const uuid of this.#written.keys()) this.lifecycle(uuid, 'started');
+    for (const uuid of this.#written.keys()) this.lifecycle(uuid, 'started', false);
   }
 
   /** A notice names no message: it follows the one that it is about. */

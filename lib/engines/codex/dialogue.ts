@@ -61,7 +61,7 @@ export class CodexDialogue implements Dialogue {
     if (method === undefined) return this.#rpc.settle(record);
     if (id !== undefined) {
       const prompts = this.#wire.prompts.of(params.threadId !== this.#thread?.id && params.threadId);
-      return serveRequest({ ...this.#wire, prompts }, record, this.#running.item(params.itemId));
+      return serveRequest({ ...this.#wire, prompts }, this.#launch, record, this.#running.item(params.itemId));
     }
     if (method === 'serverRequest/resolved') return this.#wire.prompts.withdraw((key) => key === params.requestId);
 
@@ -114,6 +114,8 @@ export class CodexDialogue implements Dialogue {
     const isCall = method === 'item/started' && (type === 'commandExecution' || type === 'mcpToolCall');
     if (isCall && this.#owesNote) this.#giveNote(thread);
     if (method === 'error' && params.willRetry) this.#limitPause(asObject(params.error));
+    if (method === 'turn/started' || method === 'model/rerouted')
+      this.#reportModel(asString(params.toModel) || thread.model);
     if (method === 'turn/started') turn.started(thread.id, asObject(params.turn).id);
     else if (method === 'turn/completed') this.#complete(thread, turn, asObject(params.turn));
     else if (type === 'contextCompaction') this.#followCompaction(thread, turn, method);
@@ -176,6 +178,10 @@ export class CodexDialogue implements Dialogue {
     this.#reportContext();
     this.#reportBackground();
     this.#wire.emit({ type: 'turn_ended', outcome, usage: this.#meter.take() });
+  }
+
+  #reportModel(name: string): void {
+    if (name && this.#launch.purpose === 'chat') this.#wire.emit({ type: 'model', name });
   }
 
   #reportContext(): void {

@@ -1,6 +1,7 @@
 import type { Engine } from '../engine.js';
 import { startVendor } from '../vendor/start.js';
 import { CodexDialogue } from './dialogue.js';
+import { receiptIn } from './receipts.js';
 import { rolloutFiles } from './rollout.js';
 import { hookArguments } from './thread.js';
 
@@ -12,6 +13,10 @@ export const codexEngine: Engine = {
   },
   vendor: {
     acceptsFocus: false,
-    resumeArguments: (conversation, model) => ['resume', conversation, ...(model ? ['--model', model] : [])],
+    receiptIn,
+    resume: ({ config, conversation, model }) => ({
+      args: [...(config.args ?? []), 'resume', conversation, ...(model ? ['--model', model] : [])],
+      release: () => {},
+    }),
   },
 };

@@ -1,5 +1,4 @@
-import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
-import { fileDiff, hunk } from '../vendor/diff.js';
+import { asObjects, asString, type Json } from '../../protocol/json.js';
 
 /** What the agent is doing, if the item is a tool call. */
 export function describeWork(item: Json): string | undefined {
@@ -35,20 +34,8 @@ export function typedCommand(command: unknown): string {
   return quoted ?? bare ?? asString(command);
 }
 
-export function changedFiles(item: Json): string {
+function changedFiles(item: Json): string {
   return asObjects(item.changes)
     .map(({ path }) => asString(path))
     .join(', ');
-}
-
-/** The `diff` of an added or a deleted file is its plain content. */
-export function changeDiff(item: Json): string {
-  const diffs = asObjects(item.changes).map((change) => {
-    const { type, move_path: moved } = asObject(change.kind);
-    const [file, diff] = [asString(change.path), asString(change.diff)];
-    if (type === 'add') return fileDiff(hunk('', diff), '/dev/null', file);
-    if (type === 'delete') return fileDiff(hunk(diff, ''), file, '/dev/null');
-    return fileDiff(diff, file, asString(moved) || file);
-  });
-  return diffs.join('\n');
 }

@@ -27,6 +27,15 @@ export function readOnlyConfig({ env }: Launch, user: UserSettings, servers: Jso
   });
 }
 
+/** The hooks that could approve a request to leave the sandbox before oct is asked. Takes those of `hooks/list`. */
+export function approvingHooks(hooks: Json[]): Json[] {
+  return hooks.filter(({ eventName, enabled }) => eventName === 'permissionRequest' && enabled !== false);
+}
+
+export function withoutHooks(hooks: Json[]): Json {
+  return { 'hooks.state': Object.fromEntries(hooks.map(({ key }) => [asString(key), { enabled: false }])) };
+}
+
 /** The sandbox cannot hide a file whose path has a link in it. */
 function ownerKeyFile(env: Launch['env']): string {
   const { token } = octPaths(env);

@@ -1,33 +1,30 @@
 import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
+import type { Workspace } from '../vendor/always.js';
 import type { Wire } from '../vendor/dialogue.js';
 import { elicit } from '../vendor/elicitation.js';
-import { readQuestion, type ToolUse, type Verdict } from '../vendor/prompts.js';
-import { changedFiles, changeDiff, typedCommand } from './items.js';
+import { readQuestion, type ToolUse } from '../vendor/prompts.js';
+import { describeCommand, describeMcpCall, describePatch } from './approvals.js';
 
-/** The other decisions that Codex offers write a rule into the user's home, or end the turn. */
-const DECISIONS = { allow: 'accept', always: 'acceptForSession', deny: 'decline' };
-
-/** Answers one request of the server's. `item` is the running item that it is about, which alone holds a diff. */
-export function serveRequest(wire: Wire, { id, method, params: body }: Json, item: Json): void {
+/** Answers one request of the server's. `item` is the running item that it is about. */
+export function serveRequest(wire: Wire, workspace: Workspace, { id, method, params: body }: Json, item: Json): void {
   const params = asObject(body);
   const question = asString(params.reason) || undefined;
   const reply = (result: Json): void => wire.write({ id, result });
-  const permit = (use: ToolUse, answer = ({ decision }: Verdict): Json => ({ decision: DECISIONS[decision] })): void =>
-    wire.prompts.permit(id, { question, ...use }, (verdict) => reply(answer(verdict)));
+  // The other decisions that Codex offers outlast this request, or end the turn.
+  const permit = (use: ToolUse, yes: Json = { decision: 'accept' }, no: Json = { decision: 'decline' }): void =>
+    wire.prompts.permit(id, { question, ...use }, ({ decision }) => reply(decision === 'deny' ? no : yes));
 
   switch (method) {
-    case 'item/commandExecution/requestApproval': {
-      const host = asString(asObject(params.networkApprovalContext).host);
-      const summary = host ? `Let a command reach ${host}` : 'Run a command';
-      return permit({ summary, command: typedCommand(params.command ?? item.command) });
-    }
+    case 'item/commandExecution/requestApproval':
+      return permit(describeCommand(params, item, workspace));
     case 'item/fileChange/requestApproval':
-      return permit({ summary: `Edit ${changedFiles(item) || 'files'}`, diff: changeDiff(item) });
+      return permit(describePatch(params, item, workspace));
     case 'item/permissions/requestApproval':
-      return permit({ summary: 'Widen the sandbox', command: JSON.stringify(params.permissions) }, ({ decision }) => ({
-        permissions: decision === 'deny' ? {} : params.permissions,
-        scope: decision === 'always' ? 'session' : 'turn',
-      }));
+      return permit(
+        { summary: 'Widen the sandbox for the rest of this turn', command: JSON.stringify(params.permissions) },
+        { permissions: params.permissions, scope: 'turn' },
+        { permissions: {}, scope: 'turn' },
+      );
     case 'item/tool/requestUserInput': {
       const questions = asObjects(params.questions);
       return wire.prompts.ask(id, questions.map(readQuestion), (given) => {
@@ -36,12 +33,9 @@ export function serveRequest(wire: Wire, { id, method, params: body }: Json, ite
       });
     }
     case 'mcpServer/elicitation/request': {
-      const { codex_approval_kind: kind, tool_name: tool, tool_params: input } = asObject(params._meta);
+      if (asObject(params._meta).codex_approval_kind === 'mcp_tool_call')
+        return permit(describeMcpCall(params), { action: 'accept', content: {} }, { action: 'decline' });
       const [server, message] = [asString(params.serverName), asString(params.message)];
-      if (kind === 'mcp_tool_call') {
-        const summary = tool ? `Use ${server}: ${asString(tool)}` : message;
-        return permit({ summary, command: JSON.stringify(input) }, answerToolCall);
-      }
       return elicit(
         wire.prompts,
         id,
@@ -52,9 +46,4 @@ export function serveRequest(wire: Wire, { id, method, params: body }: Json, ite
     default:
       return wire.write({ id, error: { code: -32601, message: `oct does not handle ${asString(method)}.` } });
   }
-}
-
-function answerToolCall({ decision }: Verdict): Json {
-  if (decision === 'deny') return { action: 'decline' };
-  return { action: 'accept', content: {}, ...(decision === 'always' && { _meta: { persist: 'session' } }) };
 }

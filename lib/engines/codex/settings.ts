@@ -3,7 +3,7 @@ import { CODEX_DIRECT_TOOLS } from '../../config/codex.js';
 import { asObject, asObjects, asString, isObject, type Json } from '../../protocol/json.js';
 import type { Permissions } from '../../protocol/sessions.js';
 import type { Launch } from '../engine.js';
-import { OWN_TOOL_SECONDS } from '../vendor/prompts.js';
+import { ownToolSeconds } from '../vendor/prompts.js';
 
 export interface UserSettings {
   effective: Json;
@@ -41,11 +41,10 @@ export function serverNames({ effective }: UserSettings): string[] {
   return Object.keys(asObject(effective.mcp_servers));
 }
 
-export function threadSettings({ model, instructions }: Launch, user: UserSettings, config: Json): Json {
+export function threadSettings({ instructions }: Launch, user: UserSettings, config: Json): Json {
   // A table of the request's replaces the same one of the `-c` options, which may be all that defines a server.
   const replaced = Object.entries(user.flags).filter(([key]) => key in config);
   return {
-    model,
     approvalPolicy: 'on-request',
     approvalsReviewer: 'user',
     developerInstructions: [asString(user.effective.developer_instructions), instructions].filter(Boolean).join('\n\n'),
@@ -53,15 +52,15 @@ export function threadSettings({ model, instructions }: Launch, user: UserSettin
   };
 }
 
-export function chatConfig({ tools }: Launch, hooks: Json[]): Json {
+export function chatConfig(launch: Launch, user: UserSettings, hooks: Json[]): Json {
   const oct = {
-    ...tools,
+    ...launch.tools,
     enabled: true,
     // Otherwise the first turn may not wait for it.
     required: true,
     startup_timeout_sec: 60,
     default_tools_approval_mode: 'approve',
-    tool_timeout_sec: OWN_TOOL_SECONDS,
+    tool_timeout_sec: ownToolSeconds(launch),
     ...CODEX_DIRECT_TOOLS,
   };
   return {
@@ -71,7 +70,15 @@ export function chatConfig({ tools }: Launch, hooks: Json[]): Json {
     ),
     'features.default_mode_request_user_input': true,
     mcp_servers: { oct },
+    ...winningVariables(launch, user),
   };
+}
+
+/** The engine's `env` and the session's secrets win over the variables that the user's settings give to commands. */
+function winningVariables({ overrides }: Launch, { effective }: UserSettings): Json {
+  const set = asObject(asObject(effective.shell_environment_policy).set);
+  const contested = Object.entries(overrides).filter(([name]) => Object.hasOwn(set, name));
+  return contested.length > 0 ? { shell_environment_policy: { set: Object.fromEntries(contested) } } : {};
 }
 
 export function maintenanceConfig(user: UserSettings): Json {

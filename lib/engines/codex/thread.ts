@@ -3,7 +3,7 @@ import { shellLine } from '../../config/shell-line.js';
 import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Launch, Outcome } from '../engine.js';
 import { failure, notReadOnly, untrustedNotice, type Wire } from '../vendor/dialogue.js';
-import { READ_ONLY_POLICY, READ_ONLY_PROFILE, readOnlyConfig } from './read-only.js';
+import { approvingHooks, READ_ONLY_POLICY, READ_ONLY_PROFILE, readOnlyConfig, withoutHooks } from './read-only.js';
 import type { Rpc } from './rpc.js';
 import {
   chatConfig,
@@ -18,6 +18,7 @@ import {
 export interface Thread {
   id: string;
   rollout: string;
+  model: string;
   /** Whether oct's hook will run. The user, or their organisation, may have switched hooks off. */
   hooked: boolean;
 }
@@ -36,6 +37,7 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
   const { cwd, conversation, permissions, purpose } = launch;
   const sandbox = SANDBOXES[permissions];
   let hooks: Json[] = [];
+  let model: string | undefined;
 
   rpc.call('initialize', INITIALIZE, (_, error) => {
     if (error) return wire.abandon(failure(error));
@@ -44,25 +46,33 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
     rpc.call('config/read', { cwd, includeLayers: true }, (answer) => {
       const user = readUserSettings(answer);
       if (user.distrusted) wire.emit(untrustedNotice('Codex'));
-      if (purpose === 'chat') openChat(user);
-      else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
+      chooseModel(rpc, launch, user, (chosen) => {
+        model = chosen;
+        if (purpose === 'chat') openChat(user);
+        else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
+      });
     });
   });
 
   function openChat(user: UserSettings): void {
     rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => {
-      hooks = ownHooks(launch, asObjects(data));
-      const config = chatConfig(launch, hooks);
-      if (permissions === 'read-only') openReadOnly(user, config);
+      const listed = asObjects(asObjects(data)[0]?.hooks);
+      hooks = ownHooks(launch, listed);
+      const config = chatConfig(launch, user, hooks);
+      if (permissions === 'read-only') openReadOnly(user, config, approvingHooks(listed));
       else open({ ...threadSettings(launch, user, config), sandbox }, opened);
     });
   }
 
-  function openReadOnly(user: UserSettings, config: Json): void {
+  function openReadOnly(user: UserSettings, config: Json, approving: Json[]): void {
+    if (approving.some(({ isManaged }) => isManaged))
+      return wire.abandon(
+        failure("Codex cannot be made read-only, since your organisation's hook can approve commands."),
+      );
     const restrict = (method: string, params: Json, next: (result: Json) => void): void =>
       rpc.call(method, params, (result, error) => (error ? wire.abandon(notReadOnly('Codex', error)) : next(result)));
     restrict('mcpServerStatus/list', { detail: 'toolsAndAuthOnly' }, ({ data }) => {
-      const restricted = overlay(config, readOnlyConfig(launch, user, asObjects(data)));
+      const restricted = overlay(config, withoutHooks(approving), readOnlyConfig(launch, user, asObjects(data)));
       open({ ...threadSettings(launch, user, restricted), permissions: READ_ONLY_PROFILE }, (thread) =>
         restrict('thread/settings/update', { threadId: thread.id, sandboxPolicy: READ_ONLY_POLICY }, () =>
           opened(thread),
@@ -73,15 +83,29 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
 
   function open(settings: Json, next: (thread: Thread) => void): void {
     // A start that names its directory marks the repository as trusted, and runs the MCP servers that it defines.
-    const params = conversation ? { ...settings, threadId: conversation, cwd, excludeTurns: true } : settings;
-    rpc.call(conversation ? 'thread/resume' : 'thread/start', params, ({ thread }, error) => {
-      const id = asString(asObject(thread).id);
-      if (error) wire.abandon(refusal(error));
-      else if (!id || id !== (conversation ?? id))
-        wire.abandon(failure('Codex did not open the thread that it was asked for.'));
-      else next({ id, rollout: asString(asObject(thread).path), hooked: hooks.length > 0 });
-    });
+    const target = conversation ? { threadId: conversation, cwd, excludeTurns: true } : {};
+    rpc.call(
+      conversation ? 'thread/resume' : 'thread/start',
+      { ...settings, model, ...target },
+      ({ thread, model: running }, error) => {
+        const id = asString(asObject(thread).id);
+        if (error) wire.abandon(refusal(error));
+        else if (!id || id !== (conversation ?? id))
+          wire.abandon(failure('Codex did not open the thread that it was asked for.'));
+        else next({ id, rollout: asString(asObject(thread).path), model: asString(running), hooked: hooks.length > 0 });
+      },
+    );
   }
+}
+
+/** Codex resumes a thread on the model that it last had, so a return to the default must name the default. */
+function chooseModel(rpc: Rpc, launch: Launch, user: UserSettings, chosen: (model: string | undefined) => void): void {
+  if (launch.model || !launch.conversation || launch.keepsModel) return chosen(launch.model);
+  const configured = asString(user.effective.model);
+  if (configured) return chosen(configured);
+  rpc.call('model/list', {}, ({ data }) =>
+    chosen(asString(asObjects(data).find(({ isDefault }) => isDefault)?.model) || undefined),
+  );
 }
 
 /** Adds a message that the model reads and no chat shows. It lasts until the next compaction. */
@@ -90,10 +114,8 @@ export function injectMessage(rpc: Rpc, thread: Thread, text: string, settle: (e
   rpc.call('thread/inject_items', { threadId: thread.id, items: [message] }, (_, error) => settle(error));
 }
 
-function ownHooks({ hook }: Launch, directories: Json[]): Json[] {
-  return asObjects(directories[0]?.hooks).filter(
-    ({ source, command }) => source === 'sessionFlags' && command === shellLine({}, hook),
-  );
+function ownHooks({ hook }: Launch, hooks: Json[]): Json[] {
+  return hooks.filter(({ source, command }) => source === 'sessionFlags' && command === shellLine({}, hook));
 }
 
 function refusal(error: string): Outcome {

@@ -4,6 +4,7 @@ import { apiErrorMessage } from '../api-error.js';
 import type { Input, Outcome } from '../engine.js';
 import { failure, type Wire } from '../vendor/dialogue.js';
 import { Narrator } from './narrator.js';
+import { receiptId, type Stage } from './receipts.js';
 import type { Rpc } from './rpc.js';
 
 /** What a turn was asked to do. One that Codex started by itself has no purpose. */
@@ -24,6 +25,7 @@ export class CodexTurn {
   /** Steers also wait for the turn's own message: if a hook blocks that, they need a turn of their own. */
   #awaitsMessage: boolean;
   #stopping = false;
+  #hasInput = false;
   /** Why one of the user's hooks turned away the message that began the turn. */
   #blocked: string | undefined;
   /** Whether the message that the hooks last started on is still to be judged. Several may refuse the same one. */
@@ -92,6 +94,7 @@ export class CodexTurn {
     if (this.#blocked) return failure(this.#blocked);
     // Codex is done with the message, whether or not it has said that it took it.
     if (typeof this.purpose === 'object') this.#seen(this.purpose.id);
+    if (this.#hasInput) this.#announceReceipt('completed');
     return { state: 'done' };
   }
 
@@ -109,6 +112,13 @@ export class CodexTurn {
     if (id === undefined || !this.#unseen.delete(id)) return;
     this.accepted = true;
     this.#wire.emit({ type: 'input_seen', id });
+    if (!this.#hasInput) this.#announceReceipt('started');
+    this.#hasInput = true;
+  }
+
+  #announceReceipt(stage: Stage): void {
+    const turnId = asString(this.#address?.turnId);
+    if (turnId) this.#wire.emit({ type: 'receipt', id: receiptId(stage, turnId) });
   }
 
   /** A hook's run names no message, but Codex takes them in order. */

@@ -9,7 +9,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import { REDACTED } from '../../protocol/terms.js';
 import { wholeLines } from '../../runtime/whole-lines.js';
 import { apiErrorMessage } from '../api-error.js';
-import { Completion } from './completion.js';
+import { Completion, type Addition } from './completion.js';
 
 export type ContentPart = { type: 'text'; text: string } | { type: 'image_url'; image_url: { url: string } };
 
@@ -22,7 +22,7 @@ interface ChatRequest {
   timeoutSeconds?: number;
   signal?: AbortSignal;
   /** With it, the reply is streamed. */
-  onText?: (text: string) => void;
+  onText?: (addition: Addition) => void;
   /** Another attempt follows, and starts its text afresh. */
   onRetry?: (reason: string, delayMs: number) => void;
 }
@@ -72,17 +72,19 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
   if (status >= 300) {
     const detail = quote(apiErrorMessage(await readBody(response)), request) || response.statusMessage;
     const answered = `answered ${status}${detail ? ` (${detail})` : ''}`;
-    if (status === 408 || status === 429 || status >= 500)
-      throw new Setback(answered, retryDelay(headers['retry-after']));
+    if (isTransient(status)) throw new Setback(answered, retryDelay(headers['retry-after']));
     throw new OctError('failed', `${origin} ${answered}.`);
   }
 
   const completion = new Completion();
   const add = (json: string): void => {
-    const text = completion.add(parseJson(json));
-    if (completion.error) throw new OctError('failed', `${origin} failed (${quote(completion.error, request)}).`);
+    const addition = completion.add(parseJson(json));
+    if (completion.error) {
+      const failed = `failed (${quote(completion.error.message, request)})`;
+      throw isTransient(completion.error.status) ? new Setback(failed) : new OctError('failed', `${origin} ${failed}.`);
+    }
     if (completion.text.length > LIMITS.messageBytes) throw new OctError('failed', `${origin} sent too long a reply.`);
-    if (text) request.onText?.(text);
+    if (addition.text || addition.reset) request.onText?.(addition);
   };
   if (!headers['content-type']?.includes('text/event-stream')) {
     add(await readBody(response));
@@ -106,6 +108,10 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
   }
   if (completion.finishReason) return completion;
   throw new Setback('broke off its reply');
+}
+
+function isTransient(status: number): boolean {
+  return status === 408 || status === 429 || status >= 500;
 }
 
 /** Not `fetch`, which gives up after five minutes whatever the time-out, and follows redirects. */

@@ -4,30 +4,64 @@ import { asCount, asObject, asObjects, asString, type Json } from '../../protoco
 const THINKING_OPENS = '<think>';
 const THINKING_CLOSES = '</think>';
 
+const FENCE = '```';
+
+/** What a chunk adds to the public text. With `reset`, the text so far has turned out to be reasoning. */
+export interface Addition {
+  text: string;
+  reset: boolean;
+}
+
 /** A chat completion, built from the chunks of a stream or from one whole body. */
 export class Completion {
   text = '';
   usage: TokenUsage = UNREPORTED_USAGE;
   finishReason = '';
-  error = '';
+  /** An error that the endpoint reported in the body, with the HTTP status that it stands for, if it gave one. */
+  error: { message: string; status: number } | undefined;
 
   /** The start of the content, until it is clear that it is not reasoning. Local servers leave that inline. */
   #opening: string | undefined = '';
+  /** The end of the text so far, for as long as that text may be reasoning whose opening tag was in the prompt. */
+  #tail: string | undefined = '';
 
-  /** Returns the public text that `chunk` adds. */
-  add(chunk: unknown): string {
-    const { choices, usage, error } = asObject(chunk);
-    const { delta, message, finish_reason: finishReason } = asObjects(choices)[0] ?? {};
-    const { content, refusal } = asObject(delta ?? message);
-    if (error) this.error = asString(asObject(error).message) || asString(error) || 'The endpoint reported an error.';
-    this.usage = readUsage(asObject(usage)) ?? this.usage;
-    this.finishReason ||= asString(finishReason);
+  add(chunk: unknown): Addition {
+    const body = asObject(chunk);
+    const choice = asObjects(body.choices)[0] ?? {};
+    const {
+      content,
+      refusal,
+      reasoning,
+      reasoning_content: reasoningContent,
+    } = asObject(choice.delta ?? choice.message);
+    this.error ??= readError(body.object === 'error' ? body : body.error || choice.error);
+    this.usage = readUsage(asObject(body.usage)) ?? this.usage;
+    this.finishReason ||= asString(choice.finish_reason);
+    if (reasoning || reasoningContent) this.#tail = undefined;
 
     const parts = asObjects(content).map((part) => (part.type === 'text' ? asString(part.text) : ''));
     const written = this.#dropThinking(asString(content) + parts.join('') + asString(refusal));
-    const added = this.text ? written : written.trimStart();
-    this.text += added;
-    return added;
+    const answer = this.#afterLoneClosingTag(written);
+    if (answer !== undefined) this.text = '';
+    const text = this.text ? written : (answer ?? written).trimStart();
+    this.text += text;
+    return { text, reset: answer !== undefined };
+  }
+
+  /**
+   * Some chat templates put `<think>` in the prompt, so the reply has only the closing tag. Returns what follows that
+   * tag, if `part` completes it. A tag that is quoted, in a sentence, in code or after its opening tag is the answer's own.
+   */
+  #afterLoneClosingTag(part: string): string | undefined {
+    if (this.#tail === undefined) return undefined;
+    const recent = this.#tail + part;
+    const found = recent.indexOf(THINKING_CLOSES);
+    this.#tail = found < 0 ? recent.slice(-THINKING_CLOSES.length) : undefined;
+    if (found < 0) return undefined;
+    const before = (this.text + part).slice(0, found - recent.length);
+    const inCode = before.split(FENCE).length % 2 === 0;
+    const isMentioned = inCode || before.includes(THINKING_OPENS) || /[ `'"“(/]/.test(before.slice(-1));
+    return isMentioned ? undefined : recent.slice(found + THINKING_CLOSES.length);
   }
 
   #dropThinking(part: string): string {
@@ -38,6 +72,7 @@ export class Completion {
       this.#opening = THINKING_OPENS + text.slice(THINKING_OPENS.length).slice(-THINKING_CLOSES.length);
       if (end < 0) return '';
       text = text.slice(end + THINKING_CLOSES.length);
+      this.#tail = undefined;
     } else if (THINKING_OPENS.startsWith(text) && !this.finishReason) {
       this.#opening = text;
       return '';
@@ -45,6 +80,18 @@ export class Completion {
     this.#opening = undefined;
     return text;
   }
+}
+
+function readError(error: unknown): Completion['error'] {
+  if (!error) return undefined;
+  const { message, code, status, type } = asObject(error);
+  const given = [code, status]
+    .map((value) => asCount(value) ?? Number(asString(value)))
+    .find((value) => value >= 400 && value < 600);
+  return {
+    message: asString(message) || asString(error) || 'The endpoint reported an error.',
+    status: given ?? (type === 'server_error' ? 500 : 0),
+  };
 }
 
 function readUsage(usage: Json): TokenUsage | undefined {

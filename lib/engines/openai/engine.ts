@@ -1,5 +1,14 @@
+import type { TokenUsage } from '../../protocol/events.js';
+import type { EngineEvent } from '../engine.js';
 import { statelessEngine } from '../stateless.js';
 import { completeChat } from './chat.js';
+import { alternate, countWords, type ChatMessage } from './messages.js';
+
+/** The ways in which servers say that the model finished by itself. Some say nothing. */
+const FINISHED = /^(|stop(_sequence)?|eos(_token)?|end(_turn)?|complete|normal)$/i;
+
+/** No server cuts a prompt with fewer words than this. */
+const SMALLEST_WINDOW = 500;
 
 const CUT_SHORT = new Map([
   ['length', "The reply was cut off at the model's limit; ask for the rest, or compact the session."],
@@ -8,14 +17,21 @@ const CUT_SHORT = new Map([
 
 /** A streaming chat-completions endpoint, which is sent the whole context at every turn. */
 export const openaiEngine = statelessEngine(async ({ config, env, model, instructions }, input, emit, signal) => {
-  const said = [{ role: 'system', text: instructions }, ...(input.earlier ?? []), { role: 'user', text: input.text }];
+  const messages = alternate([
+    { role: 'system', text: instructions },
+    ...(input.earlier ?? []),
+    { role: 'user', text: input.text },
+  ]);
   const { text, usage, finishReason } = await completeChat({
     endpoint: { baseUrl: config.baseUrl!, model: model ?? config.model!, apiKeyEnv: config.apiKeyEnv },
     env,
-    messages: said.filter((message) => message.text).map((message) => ({ role: message.role, content: message.text })),
+    messages,
     timeoutSeconds: config.timeoutSeconds,
     signal,
-    onText: (part) => emit({ type: 'delta', text: part }),
+    onText({ text: part, reset }) {
+      if (reset) emit({ type: 'delta', text: '', reset });
+      if (part) emit({ type: 'delta', text: part });
+    },
     onRetry(reason, delayMs) {
       emit({ type: 'delta', text: '', reset: true });
       emit({ type: 'activity', activity: `Retrying in ${Math.ceil(delayMs / 1000)} s: ${reason}` });
@@ -24,5 +40,20 @@ export const openaiEngine = statelessEngine(async ({ config, env, model, instruc
   if (config.contextWindow && usage.inputTokens !== null) {
     emit({ type: 'context', tokens: usage.inputTokens + (usage.outputTokens ?? 0), window: config.contextWindow });
   }
-  return { text, usage, fault: CUT_SHORT.get(finishReason) ?? (text ? undefined : 'The model sent an empty reply.') };
+  const notice = truncationNotice(messages, usage);
+  if (notice) emit(notice);
+  return { text, usage, fault: faultOf(text, finishReason) };
 });
+
+function faultOf(text: string, finishReason: string): string | undefined {
+  if (FINISHED.test(finishReason)) return text ? undefined : 'The model sent an empty reply.';
+  return CUT_SHORT.get(finishReason) ?? `The endpoint ended the reply early (${finishReason}); send the message again.`;
+}
+
+/** Ollama drops the start of a prompt that is longer than its context length, and reports no error. */
+function truncationNotice(messages: ChatMessage[], { inputTokens }: TokenUsage): EngineEvent | undefined {
+  const words = countWords(messages);
+  if (inputTokens === null || inputTokens >= words || words < SMALLEST_WINDOW) return undefined;
+  const text = `The endpoint counted only ${inputTokens} tokens in a prompt of ${words} words, so the model did not read all of it. Raise the server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH), and set "contextWindow" in config.json to the same number.`;
+  return { type: 'notice', text };
+}

@@ -14,9 +14,9 @@ export const anthropic: WireFormat = {
     };
   },
 
-  async stream({ steps, inputTokens = 1000, until }, send) {
+  async stream({ steps, inputTokens = 1000, until, model }, send) {
     const usage = { input_tokens: inputTokens, output_tokens: 1 };
-    const message = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model: 'claude-opus-5-6' };
+    const message = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model };
     send('message_start', { message: { ...message, content: [], usage } });
     for (const [index, step] of steps.entries()) {
       const [block, ...deltas] = spell(step);

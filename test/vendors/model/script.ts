@@ -13,6 +13,8 @@ export type Step =
 export interface Answer {
   steps: Step[];
   inputTokens?: number;
+  /** The model that was asked for. */
+  model?: string;
   /** The reply stays unfinished, inside its last step, until this resolves. */
   until?: Promise<unknown>;
 }
@@ -29,6 +31,8 @@ export type Reply = Step[] | Answer | Refusal;
 export interface ModelRequest {
   /** The whole body, as JSON. */
   body: string;
+  /** The credentials in its headers. */
+  keys: string[];
   /** The conversation alone, as JSON: no system prompt and no tool definitions. */
   messages: string;
   /** The text of each tool result in it, oldest first. */
@@ -41,7 +45,7 @@ export interface ModelRequest {
 
 /** One provider's API. */
 export interface WireFormat {
-  read(body: any, headers: Record<string, unknown>): Omit<ModelRequest, 'body'>;
+  read(body: any, headers: Record<string, unknown>): Omit<ModelRequest, 'body' | 'keys'>;
   stream(answer: Answer, send: (type: string, data?: object) => void): Promise<void>;
 }
 

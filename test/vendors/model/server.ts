@@ -57,7 +57,9 @@ export class ScriptedModel {
     const format = FORMATS[incoming.url!.split('?')[0]!];
     const body = await text(incoming).catch(() => '');
     if (!format || !body) return void response.writeHead(404).end('{}');
-    const request = { body, ...format.read(JSON.parse(body), incoming.headers) };
+    const fields = JSON.parse(body);
+    const keys = [incoming.headers['x-api-key'] ?? [], incoming.headers.authorization ?? []].flat();
+    const request = { body, keys, ...format.read(fields, incoming.headers) };
     this.requests.push(request);
     this.#arrivals.emit('request');
 
@@ -70,7 +72,7 @@ export class ScriptedModel {
       return void response.end(JSON.stringify({ type: 'error', error }));
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    await format.stream(Array.isArray(reply) ? { steps: reply } : reply, (type, data) => {
+    await format.stream({ model: fields.model, ...(Array.isArray(reply) ? { steps: reply } : reply) }, (type, data) => {
       response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
     });
     response.end();
