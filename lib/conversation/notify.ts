@@ -23,7 +23,7 @@ export async function notify(services: Services, event: Saved, url: string): Pro
   const session = store.journal.sessions.get(event.session)?.record;
   const notification = {
     ...scrubEvent(vault.scrubber, event),
-    name: session?.name ?? null,
+    name: session?.name ? vault.scrubber.scrub(session.name) : null,
     text: answer && vault.scrubber.scrub(answer.text),
     link: `${linkBase(services.config(), url)}/#session=${event.session}`,
   };

@@ -8,8 +8,6 @@ import { findGuesses } from './guesses/guesses.js';
 import { redact } from './redact.js';
 import { spellingsOf } from './spellings.js';
 
-export { redact };
-
 const WELL_KNOWN = [tokens, privateKeys];
 /** Masking one secret can reveal the start of another. Following that only so far keeps the cost linear. */
 const MAX_ROUNDS = 8;

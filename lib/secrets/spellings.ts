@@ -15,7 +15,7 @@ export function spellingsOf(value: string): string[] {
     ...['+', '-', ' '].map((sign) => core.replace(/\r?\n/g, `\n${sign}`)),
     core.replaceAll("'", `'\\''`),
     // Lines are printed apart, too: numbered, indented, or as a diff.
-    ...lines.filter((line) => line.length >= SHORTEST_LINE),
+    ...lines.filter((line) => line.length >= SHORTEST_LINE).flatMap((line) => [line, ...inStringLiteral(line)]),
     ...inJson(core).flatMap((escaped) => [escaped, escapeJson(escaped)]),
     ...inStringLiteral(core).flatMap((escaped) => [escaped, escapeJson(escaped)]),
     ...inUrl(core),

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import fc from 'fast-check';
 import t from 'tap';
 import { REDACTED } from '../../lib/protocol/terms.js';
@@ -61,6 +62,11 @@ void t.test('a stored value is hidden as Python and a shell print it', async (t)
   for (const printed of [String.raw`ab\\c"d\'é$f`, String.raw`ab\\c"d\'\xc3\xa9$f`, String.raw`ab\\c\"d'é\$f`]) {
     t.equal(scrubber.scrub(`(${printed})`), `(${REDACTED})`);
   }
+});
+
+void t.test('the lines of a stored value are hidden when console.log prints them apart', async (t) => {
+  const value = [30, 31, 32].map((length) => `${noise(length)}\\end`).join('\n');
+  t.equal(new Scrubber([value]).scrub(inspect(value)), `'${REDACTED}\\n' +\n  '${REDACTED}\\n' +\n  '${REDACTED}'`);
 });
 
 void t.test('secrets are masked in the lines of a diff', async (t) => {
