@@ -41,8 +41,6 @@ export interface SearchForm extends RecallFilters {
 }
 
 const QUESTION = /^(who|what|when|where|why|which|how)(\s+\S+){2}|\s\S+\?$/i;
-/** Words this short are mostly "the" and "of", which would be marked all over a hit. */
-const SHORT_WORD = 3;
 
 /** The chosen mode. Without one, a question or a long text is ranked, and anything else is searched word for word. */
 export function modeOf({ mode, text }: SearchForm): SearchMode {
@@ -92,18 +90,4 @@ export function textOf(form: SearchForm): string | undefined {
   if (form.digest) return undefined;
   if (modeOf(form) === 'regex') return form.text || undefined;
   return parseTerms(form.text).length > 0 ? form.text.trim() : undefined;
-}
-
-/**
- * The words to mark in a hit. Of a question or a pattern these are its plain words: the chats load neither the stemmer
- * nor the pattern engine.
- */
-export function markedWordsOf(form: SearchForm): string {
-  const text = textOf(form) ?? '';
-  const mode = modeOf(form);
-  if (mode === 'q') return text;
-  const plain = mode === 'regex' ? text.replace(/\\.|\[[^\]]*\]|\{[^}]*\}/g, ' ') : text;
-  const words = plain.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
-  const long = words.filter((word) => word.length > SHORT_WORD || /[^a-z]/.test(word.slice(1)));
-  return (mode === 'ask' && long.length > 0 ? long : words.filter((word) => word.length > 1)).join(' ');
 }

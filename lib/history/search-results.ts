@@ -1,6 +1,7 @@
 // How both chats read and describe what recall answers.
-import type { Hit, SearchResult } from '../protocol/recall.js';
-import { findMatches, fold } from '../protocol/terms.js';
+import type { MatchFinder } from '../protocol/highlight.js';
+import type { SearchResult } from '../protocol/recall.js';
+import { fold } from '../protocol/terms.js';
 import { filtersOf, modeOf, textOf, type SearchForm } from './search-form.js';
 
 export interface DigestLine {
@@ -42,20 +43,8 @@ export function digestLines(digest: string): DigestLine[] {
     });
 }
 
-/** Whether the hit is an edit, whose text is a diff. */
-export function isEdit({ kind, tool = '' }: Hit): boolean {
-  return kind === 'tool_call' && /edit|patch|write/i.test(tool);
-}
-
-export function changeOf(diffLine: string): 'added' | 'removed' | undefined {
-  if (/^(\+\+\+|---) /.test(diffLine)) return undefined;
-  return diffLine.startsWith('+') ? 'added' : diffLine.startsWith('-') ? 'removed' : undefined;
-}
-
-/** The index of the first line that holds the most of these words, or -1 if none holds any. */
-export function bestLine(lines: readonly string[], words: string): number {
-  const counts = lines.map(
-    (line) => new Set(findMatches(line, words).map(({ start, end }) => fold(line.slice(start, end)))).size,
-  );
+/** The index of the first line that has the most different matches, or -1 if none has any. */
+export function bestLine(lines: readonly string[], find: MatchFinder): number {
+  const counts = lines.map((line) => new Set(find(line).map(({ start, end }) => fold(line.slice(start, end)))).size);
   return counts.indexOf(counts.reduce((most, count) => Math.max(most, count), 1));
 }

@@ -1,6 +1,7 @@
 import t from 'tap';
 import { isBlank, modeOf, requestOf } from '../../lib/history/search-form.js';
 import { bestLine, describeResults } from '../../lib/history/search-results.js';
+import { matchFinder } from '../../lib/protocol/highlight.js';
 
 const sent = (request: object) => JSON.parse(JSON.stringify(request));
 
@@ -34,6 +35,7 @@ t.test('an empty result names the filters that are on', async (t) => {
 });
 
 t.test('a hit opens at the line with the most of the words', async (t) => {
-  t.equal(bestLine(['pool pool pool', 'other', 'the Pool is closed'], 'pool closed'), 2);
-  t.equal(bestLine(['other'], 'pool'), -1);
+  const find = await matchFinder({ q: 'pool closed' });
+  t.equal(bestLine(['pool pool pool', 'other', 'the Pool is closed'], find), 2);
+  t.equal(bestLine(['other'], find), -1);
 });

@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
 import { openHit, readMore, type HitAddress, type OpenedHit } from '../../lib/history/hit-pages.js';
-import { markedWordsOf, scopeOf, textOf, type SearchForm } from '../../lib/history/search-form.js';
+import { requestOf, scopeOf, textOf, type SearchForm } from '../../lib/history/search-form.js';
 import { bestLine } from '../../lib/history/search-results.js';
+import { matchFinder, type MatchFinder } from '../../lib/protocol/highlight.js';
 import type { Hit } from '../../lib/protocol/recall.js';
 import { useRefreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
@@ -23,18 +24,18 @@ interface HitDetailProps {
 export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps): VNode {
   const [{ id, query }, goTo] = useState<{ id: string; query?: string }>({ id: firstId, query: textOf(form) });
   const refreshes = useRefreshes();
-  const words = markedWordsOf(form);
   const { value, error, pending } = useRequest(
     async (signal) => {
       const address = { ...scopeOf(form, session), id };
-      return { address, opened: await openHit(chat, address, query, signal), key: `${id} ${refreshes} ${query}` };
+      const opened = await openHit(chat, address, query, signal);
+      return { address, opened, find: await matchFinder(requestOf(form, session)), key: `${id} ${refreshes} ${query}` };
     },
     [id, query, refreshes],
   );
   const neighbour = (hit: Hit): VNode => (
     <button key={hit.id} class="hit neighbour" onClick={() => goTo({ id: hit.id })}>
       <HitFacts hit={hit} />
-      <HitText hit={hit} words={words} />
+      <HitText hit={hit} find={value!.find} />
     </button>
   );
   return (
@@ -51,8 +52,8 @@ export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps):
           chat={chat}
           address={value.address}
           first={value.opened}
-          words={words}
-          seeksWords={query !== undefined}
+          find={value.find}
+          seeksAnswer={query !== undefined}
           onStart={() => goTo({ id })}
         />
       )}
@@ -65,13 +66,13 @@ interface PassageProps {
   chat: Chat;
   address: HitAddress;
   first: OpenedHit;
-  words: string;
-  /** Whether it opens at the line with the most of `words`, and not at its top. */
-  seeksWords: boolean;
+  find: MatchFinder;
+  /** Whether it opens at the line with the most matches, and not at its top. */
+  seeksAnswer: boolean;
   onStart: () => void;
 }
 
-function Passage({ chat, address, first, words, seeksWords, onStart }: PassageProps): VNode {
+function Passage({ chat, address, first, find, seeksAnswer, onStart }: PassageProps): VNode {
   const [shown, setShown] = useState(first);
   const showOneMore = (): void => attempt(readMore(chat, address, shown, (soFar) => soFar === shown).then(setShown));
   const wholeText = async (): Promise<string> => {
@@ -81,7 +82,7 @@ function Passage({ chat, address, first, words, seeksWords, onStart }: PassagePr
   const element = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     const passage = element.current!;
-    const line = passage.querySelector('.hit-text')!.children[seeksWords ? bestLine(linesOf(first.hit), words) : -1];
+    const line = passage.querySelector('.hit-text')!.children[seeksAnswer ? bestLine(linesOf(first.hit), find) : -1];
     passage.focus({ preventScroll: true });
     (line?.querySelector('mark') ?? passage.firstElementChild!).scrollIntoView({ block: 'center' });
   }, []);
@@ -96,7 +97,7 @@ function Passage({ chat, address, first, words, seeksWords, onStart }: PassagePr
           Show it from the start
         </button>
       )}
-      <HitText hit={shown.hit} words={words} />
+      <HitText hit={shown.hit} find={find} />
       {shown.nextOffset !== undefined && (
         <button class="link" onClick={showOneMore}>
           Show more of it

@@ -1,9 +1,9 @@
 import type { ComponentChild, VNode } from 'preact';
 import { KIND_WORDS } from '../../lib/history/search-form.js';
-import { changeOf, isEdit } from '../../lib/history/search-results.js';
 import { ago } from '../../lib/history/units.js';
+import type { MatchFinder } from '../../lib/protocol/highlight.js';
+import { DIFF_PARTS, isEdit } from '../../lib/protocol/hit-text.js';
 import type { Hit } from '../../lib/protocol/recall.js';
-import { findMatches } from '../../lib/protocol/terms.js';
 import { folderName } from '../sessions/folder-name.js';
 
 export function HitFacts({ hit }: { hit: Hit }): VNode {
@@ -37,14 +37,14 @@ export function HitPlace({ hit: { cwd, title } }: { hit: Hit }): VNode {
   return <span class="hit-place">{[folderName(cwd), title].filter(Boolean).join(' · ')}</span>;
 }
 
-export function HitText({ hit, words }: { hit: Hit; words: string }): VNode {
+export function HitText({ hit, find }: { hit: Hit; find: MatchFinder }): VNode {
   const { kind, tool, call } = hit;
   return (
     <>
-      {call && <span class="hit-call">{marked(call.slice(tool?.length).trim(), words)}</span>}
+      {call && <span class="hit-call">{marked(call.slice(tool?.length).trim(), find)}</span>}
       <span class="hit-text" data-kind={kind}>
         {linesOf(hit).map((line) => (
-          <span data-change={isEdit(hit) ? changeOf(line) : undefined}>{marked(line, words)}</span>
+          <span data-change={isEdit(hit) ? DIFF_PARTS[line.charAt(0)] : undefined}>{marked(line, find)}</span>
         ))}
       </span>
     </>
@@ -56,10 +56,10 @@ export function linesOf({ text }: Hit): string[] {
   return text.trim().split(/(?<=\n)/);
 }
 
-function marked(text: string, words: string): ComponentChild[] {
+function marked(text: string, find: MatchFinder): ComponentChild[] {
   const pieces: ComponentChild[] = [];
   let from = 0;
-  for (const { start, end } of findMatches(text, words)) {
+  for (const { start, end } of find(text)) {
     pieces.push(text.slice(from, start), <mark>{text.slice(start, end)}</mark>);
     from = end;
   }

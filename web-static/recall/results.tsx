@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/history/chat.js';
-import { markedWordsOf, requestOf, type SearchForm } from '../../lib/history/search-form.js';
+import { requestOf, type SearchForm } from '../../lib/history/search-form.js';
 import { describeResults, digestLines, shouldOfferRanked } from '../../lib/history/search-results.js';
 import type { Progress } from '../../lib/protocol/frames.js';
+import { matchFinder } from '../../lib/protocol/highlight.js';
 import type { SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
 import { useRefreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
@@ -39,7 +40,7 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
       signal.throwIfAborted();
       const request = pageOf(search);
       const first = await chat.request('recall.search', request, { signal, onProgress: setProgress });
-      return { form, request, first };
+      return { form, request, first, find: await matchFinder(request) };
     },
     [searchKey, repeat, useRefreshes(), chat.state.connection.state === 'online'],
   );
@@ -71,7 +72,7 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
             <button key={hit.id} class="hit" onClick={(event) => onOpen(hit.id, event.currentTarget)}>
               <HitFacts hit={hit} />
               {value.request.all && <HitPlace hit={hit} />}
-              <HitText hit={hit} words={markedWordsOf(value.form)} />
+              <HitText hit={hit} find={value.find} />
             </button>
           ))}
           {shown.next !== undefined && (

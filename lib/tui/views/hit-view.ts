@@ -1,7 +1,7 @@
 import { openHit, readMore, type HitAddress, type OpenedHit } from '../../history/hit-pages.js';
-import { markedWordsOf, textOf, type SearchForm } from '../../history/search-form.js';
 import { bestLine } from '../../history/search-results.js';
 import { messageOf } from '../../protocol/errors.js';
+import type { MatchFinder } from '../../protocol/highlight.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { Hit } from '../../protocol/recall.js';
 import { keyOf, type Input } from '../input/keys.js';
@@ -20,18 +20,18 @@ const BAR = span('▌ ', THEME.accent);
 export class HitView implements View {
   readonly #host: Host;
   readonly #address: HitAddress;
-  readonly #words: string;
+  readonly #find: MatchFinder;
   /** Absent once the reader has asked for the hit's start. */
   #query: string | undefined;
   #startsLater = false;
   #pager = remarkPager('Opening…', THEME.muted);
   #loading: AbortController | undefined;
 
-  constructor(host: Host, address: HitAddress, form: SearchForm) {
+  constructor(host: Host, address: HitAddress, query: string | undefined, find: MatchFinder) {
     this.#host = host;
     this.#address = address;
-    this.#words = markedWordsOf(form);
-    this.#query = textOf(form);
+    this.#find = find;
+    this.#query = query;
     this.refresh();
   }
 
@@ -67,14 +67,14 @@ export class HitView implements View {
     };
     return new Pager('Recall', layOut, (lines) => {
       const ownRows = lines.map((line) => (line[0] === BAR ? plainText(line) : ''));
-      const answer = this.#query === undefined ? -1 : bestLine(ownRows, this.#words);
+      const answer = this.#query === undefined ? -1 : bestLine(ownRows, this.#find);
       return Math.max(ownRows.findIndex(Boolean) - 4, answer - 10);
     });
   }
 
   #layOut({ before, hit, after, nextOffset, startsLater }: OpenedHit, width: number): Line[] {
     const linesOf = (passage: Hit): Line[] =>
-      hitLines(passage, this.#words, passage === hit && this.#address.all === true).flatMap((line) =>
+      hitLines(passage, this.#find, passage === hit && this.#address.all === true).flatMap((line) =>
         wrapIndented(line, width - 2),
       );
     const remark = (text: string): Line[] => wrapText(text, width - 2, THEME.warning);

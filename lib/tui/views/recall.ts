@@ -2,16 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   filtersOf,
   isBlank,
-  markedWordsOf,
   MODE_WORDS,
   modeOf,
   requestOf,
   scopeOf,
   SEARCH_MODES,
+  textOf,
   type SearchForm,
 } from '../../history/search-form.js';
 import { describeResults, shouldOfferRanked } from '../../history/search-results.js';
 import { messageOf } from '../../protocol/errors.js';
+import { matchFinder, type MatchFinder } from '../../protocol/highlight.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { RecallFilters, SearchResult } from '../../protocol/recall.js';
 import { Editor } from '../composer/editor.js';
@@ -50,7 +51,7 @@ export class RecallView implements View {
   readonly #selection = new Selection();
   #form: SearchForm;
   #preset = 0;
-  #found: { form: SearchForm; result: SearchResult; rows: ResultRow[] } | undefined;
+  #found: { form: SearchForm; result: SearchResult; find: MatchFinder; rows: ResultRow[] } | undefined;
   #problem = '';
   /** Set while a search is awaited. */
   #search: AbortController | undefined;
@@ -60,7 +61,7 @@ export class RecallView implements View {
     this.#session = session;
     this.#editor.setText(oneLine(text));
     this.#form = { text: this.#editor.text };
-    void this.#find();
+    void this.#run();
   }
 
   render(size: Size): Picture {
@@ -105,7 +106,7 @@ export class RecallView implements View {
 
   refresh(): void {
     this.#found = undefined;
-    void this.#find();
+    void this.#run();
   }
 
   get #offersRanked(): boolean {
@@ -134,25 +135,25 @@ export class RecallView implements View {
   #enter(): void {
     const id = this.#found?.rows[this.#selection.index]?.id;
     if (this.#found && id !== undefined) {
-      const { form } = this.#found;
-      this.#host.show(new HitView(this.#host, { ...scopeOf(form, this.#session), id }, form));
+      const { form, find } = this.#found;
+      this.#host.show(new HitView(this.#host, { ...scopeOf(form, this.#session), id }, textOf(form), find));
     } else if (this.#offersRanked) this.#change({ ...this.#form, mode: 'ask' });
-    else if (!this.#search) void this.#find();
+    else if (!this.#search) void this.#run();
   }
 
   #change(form: SearchForm): void {
     this.#form = form;
-    void this.#find({ pause: true });
+    void this.#run({ pause: true });
   }
 
   #fetchMoreIfNear(): void {
     const found = this.#found;
     if (found?.result.next && !this.#search && this.#selection.index >= found.rows.length - PAGE.limit / 2)
-      void this.#find({ earlier: found.result });
+      void this.#run({ earlier: found.result });
   }
 
   /** Starts afresh, or fetches the page after `earlier`. A newer search cancels this one. */
-  async #find({ earlier, pause }: { earlier?: SearchResult; pause?: boolean } = {}): Promise<void> {
+  async #run({ earlier, pause }: { earlier?: SearchResult; pause?: boolean } = {}): Promise<void> {
     this.#search?.abort();
     const form = this.#form;
     [this.#search, this.#problem] = [undefined, ''];
@@ -163,13 +164,14 @@ export class RecallView implements View {
     try {
       if (pause) await sleep(TYPING_PAUSE_MS, undefined, { signal });
       const page = await this.#host.chat.request('recall.search', request, { signal });
+      const find = await matchFinder(request);
       signal.throwIfAborted();
       const result = { ...page, results: [...(earlier?.results ?? []), ...page.results] };
       const rows =
         result.digest === undefined
-          ? hitRows(result.results, markedWordsOf(form), request.all === true)
+          ? hitRows(result.results, find, request.all === true)
           : digestRows(result.digest);
-      this.#found = { form, result, rows };
+      this.#found = { form, result, find, rows };
       if (!earlier) this.#selection.index = 0;
     } catch (error) {
       if (signal.aborted) return;

@@ -1,4 +1,5 @@
 import { bestLine, digestLines } from '../../history/search-results.js';
+import type { MatchFinder } from '../../protocol/highlight.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import type { Hit } from '../../protocol/recall.js';
 import { choice } from '../text/frame.js';
@@ -17,10 +18,10 @@ export interface ResultRow {
 }
 
 /** `placed` names each hit's conversation. */
-export function hitRows(hits: readonly Hit[], words: string, placed: boolean): ResultRow[] {
+export function hitRows(hits: readonly Hit[], find: MatchFinder, placed: boolean): ResultRow[] {
   return hits.map((hit) => ({
     id: hit.id,
-    render: (width, chosen) => [...pointedAt(excerptOf(hitLines(hit, words, placed), words, width - 2), chosen), []],
+    render: (width, chosen) => [...pointedAt(excerptOf(hitLines(hit, find, placed), find, width - 2), chosen), []],
   }));
 }
 
@@ -48,12 +49,12 @@ export function digestRows(digest: string): ResultRow[] {
   return above.length > 0 ? [...rows, { id: undefined, render: (width) => headingsOf(above, width) }] : rows;
 }
 
-/** The heading and the call, and the rows round the line that holds the most of the words. */
-function excerptOf(lines: Line[], words: string, width: number): Line[] {
+/** The heading and the call, and the rows round the line that has the most matches. */
+function excerptOf(lines: Line[], find: MatchFinder, width: number): Line[] {
   const isText = (line: Line): boolean => plainText(line).startsWith('    ');
   const heading = lines.filter((line) => !isText(line) && plainText(line) !== '');
   const rows = lines.filter(isText).flatMap((line) => wrapIndented(line, width));
-  const first = Math.max(0, Math.min(bestLine(rows.map(plainText), words) - 1, rows.length - EXCERPT_ROWS));
+  const first = Math.max(0, Math.min(bestLine(rows.map(plainText), find) - 1, rows.length - EXCERPT_ROWS));
   return [...heading.map((line) => clip(line, width)), ...rows.slice(first, first + EXCERPT_ROWS)];
 }
 
