@@ -34,7 +34,7 @@ export class Chat {
   #state: ChatState;
   /** Rises with each change of session, so that answers about the last one are dropped. */
   #visit = 0;
-  /** The history on screen may show a secret, and is about to be replaced. */
+  /** The history on screen is out of date, and is about to be replaced. */
   #isStale = false;
   #hasConnected = false;
   #paging: Promise<void> | undefined;
@@ -132,17 +132,18 @@ export class Chat {
     this.#paging = undefined;
   }
 
-  /** What is shown stays until it is replaced, or an answer that is being typed would go with it. */
+  /** For when any text that came from the daemon may show a newly stored secret. */
   #refresh(): void {
-    this.#endVisit();
-    this.#isStale = true;
     this.#update({ refreshes: this.#state.refreshes + 1 });
-    this.#load();
+    // The list is subscribed to first, so that a secret stored while the history is being read is announced.
+    void this.#listSessions();
+    this.#rereadHistory();
   }
 
-  /** The list is subscribed to first, so that a secret stored while the history is being read is announced. */
-  #load(): void {
-    void this.#listSessions();
+  /** What is shown stays until it is replaced, or an answer that is being typed would go with it. */
+  #rereadHistory(): void {
+    this.#endVisit();
+    this.#isStale = true;
     void this.#follow();
   }
 
@@ -151,10 +152,12 @@ export class Chat {
       this.#eventsWhileListing?.push(event);
       this.#update(changesOf(this.#state, event));
       this.#options.onEvent?.(event);
-      if (event.type === 'stale') this.#refresh();
+      if (event.type !== 'stale') return;
+      if (event.session === '') this.#refresh();
+      else if (event.session === this.#state.open) this.#rereadHistory();
     };
     if (this.#hasConnected) this.#refresh();
-    else this.#load();
+    else void Promise.all([this.#listSessions(), this.#follow()]);
     this.#hasConnected = true;
     void this.#courier.deliver();
   }

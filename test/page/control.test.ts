@@ -63,10 +63,10 @@ t.test(
 t.test('a stop keeps the half-written reply, and gives an unread steer back', needs('chromium'), async (t) => {
   const { page } = await open(t);
   await send(page, 'Explain');
-  const turn = (await agent.nextTurn()).stream('The pool is ');
+  (await agent.nextTurn()).stream('The pool is ');
   await shows(page, 'The pool is');
   await send(page, 'Be brief');
-  await until(() => turn.steers[0]);
+  await shows(page, 'Waiting for the agent to read it');
   await composer(page).fill('A draft');
   await composer(page).press('Escape');
   await shows(page, 'Cut short');

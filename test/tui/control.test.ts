@@ -1,7 +1,6 @@
 import t from 'tap';
 import { playRepair } from '../history/repair.js';
 import { needs } from '../support/needs.js';
-import { until } from '../support/wait.js';
 import { composing, prepare } from './launch.js';
 
 t.test('answers, standing approvals and a stop', needs('tmux'), async (t) => {
@@ -38,10 +37,10 @@ t.test('answers, standing approvals and a stop', needs('tmux'), async (t) => {
   await pane.hides('1 always allowed');
 
   await pane.enter('Explain');
-  const next = (await agent.nextTurn()).stream('The pool is ');
+  (await agent.nextTurn()).stream('The pool is ');
   await pane.shows('The pool is');
   await pane.enter('Be brief');
-  await until(() => next.steers[0]);
+  await pane.shows('Waiting for the agent to read it');
   await pane.type('A draft');
   await pane.press('Escape');
   t.match(await pane.shows(composing('Be brief'), '│   A draft', 'Cut short'), /The pool is *\n *↳ Cut short/);

@@ -33,7 +33,7 @@ export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<A
       {kind === 'tool' ? (
         <Verdicts always={always} answer={answer} />
       ) : (
-        <FreeAnswer options={approval.options ?? []} answer={answer} />
+        <FreeAnswer approval={approval} answer={answer} />
       )}
     </div>
   );
@@ -66,7 +66,9 @@ function Verdicts({ always, answer }: { always: string | undefined; answer: Answ
   );
 }
 
-function FreeAnswer({ options, answer }: { options: string[]; answer: Answer }): VNode {
+function FreeAnswer({ approval, answer }: { approval: Approval; answer: Answer }): VNode {
+  const { options = [] } = approval;
+  const labels = revealed(approval).options ?? [];
   const [text, setText] = useState('');
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -74,8 +76,8 @@ function FreeAnswer({ options, answer }: { options: string[]; answer: Answer }):
   };
   return (
     <div class="choices">
-      {options.map((option) => (
-        <Choice label={option} onChoose={() => answer(option, 'text')} />
+      {options.map((option, index) => (
+        <Choice label={labels[index]!} onChoose={() => answer(option, 'text')} />
       ))}
       <form onSubmit={submit}>
         <input

@@ -69,6 +69,7 @@ function Item({ icon, label, act }: { icon: IconName; label: string; act: () => 
 
 async function exportSession(chat: Chat, session: Session): Promise<void> {
   const parts: Blob[] = [];
-  for await (const part of exportMarkdown(session, entryPages(chat, session.id))) parts.push(new Blob([part, '\n']));
+  const pages = entryPages(chat, session.id, 0, { maskGuesses: true });
+  for await (const part of exportMarkdown(session, pages)) parts.push(new Blob([part, '\n']));
   saveFile(`${session.name ?? `oct-${session.id.slice(0, 8)}`}.md`, new Blob(parts, { type: 'text/markdown' }));
 }

@@ -168,9 +168,7 @@ export class RecallView implements View {
       signal.throwIfAborted();
       const result = { ...page, results: [...(earlier?.results ?? []), ...page.results] };
       const rows =
-        result.digest === undefined
-          ? hitRows(result.results, find, request.all === true)
-          : digestRows(result.digest);
+        result.digest === undefined ? hitRows(result.results, find, request.all === true) : digestRows(result.digest);
       this.#found = { form, result, find, rows };
       if (!earlier) this.#selection.index = 0;
     } catch (error) {
