@@ -17,10 +17,9 @@ export const AFTER_CLEAR = 'Recall still finds what was said.';
 export const WAS_CLEARED = `This chat was cleared. ${AFTER_CLEAR}`;
 export const CUT_SHORT = 'Cut short: the turn ended before this was finished';
 
-/** The model that the next turn will use: the one chosen, or else the engine's default as it last reported it. */
+/** The model that last answered, or the chosen one if none has answered since it was chosen. */
 export function modelOf({ model, runningModel }: Session): string | undefined {
-  if (model === null) return runningModel ?? undefined;
-  return runningModel?.includes(model) ? runningModel : model;
+  return runningModel ?? model ?? undefined;
 }
 
 /** One line for a compaction, an approval, or a turn that failed or was stopped. */

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/history/chat.js';
 import { entryPages } from '../../lib/history/entry-pages.js';
-import { exportMarkdown } from '../../lib/history/export.js';
 import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
 import { titleOf } from '../../lib/history/wording.js';
 import type { Session } from '../../lib/protocol/sessions.js';
@@ -68,6 +67,8 @@ function Item({ icon, label, act }: { icon: IconName; label: string; act: () => 
 }
 
 async function exportSession(chat: Chat, session: Session): Promise<void> {
+  // It brings the patterns for masking, which the page's first load can do without.
+  const { exportMarkdown } = await import('../../lib/history/export.js');
   const parts: Blob[] = [];
   const pages = entryPages(chat, session.id, 0, { maskGuesses: true });
   for await (const part of exportMarkdown(session, pages)) parts.push(new Blob([part, '\n']));

@@ -103,9 +103,11 @@ function optionsOf(approval: Approval): Option[] {
   const { always, options: labels = [] } = revealed(approval);
   if (approval.kind === 'tool')
     return always ? [ALLOW, { ...ALWAYS, label: `${ALWAYS.label}: ${always}` }, DENY] : [ALLOW, DENY];
-  const offered = (approval.options ?? []).map(
-    (answer, index): Option => ({ keys: [`${index + 1}`], label: labels[index]!, answer: { answer, as: 'text' } }),
-  );
+  const offered = (approval.options ?? []).map((answer, index): Option => ({
+    keys: [`${index + 1}`],
+    label: labels[index]!,
+    answer: { answer, as: 'text' },
+  }));
   return [...offered, DECLINE];
 }
 
