@@ -20,8 +20,8 @@ export async function openHit(
 ): Promise<OpenedHit> {
   const start = await chat.request('recall.show', { ...address, context: NEIGHBOURS }, { signal });
   if (start.nextOffset === undefined || query === undefined) return { ...start, startsLater: false };
-  const { hit, nextOffset } = await chat.request('recall.show', { ...address, query }, { signal });
-  return { ...start, hit, nextOffset, startsLater: nextOffset !== start.nextOffset };
+  const { hit, nextOffset, offset } = await chat.request('recall.show', { ...address, query }, { signal });
+  return { ...start, hit, nextOffset, startsLater: offset > 0 };
 }
 
 /** `readOn` for a hit that a chat has opened. */

@@ -82,7 +82,13 @@ export function requestOf(form: SearchForm, session: string): SearchRequest {
     ...Object.fromEntries(TEXT_FILTERS.map(({ field }) => [field, form[field]?.trim() || undefined])),
   };
   if (form.digest) return { ...request, digest: true };
-  return { ...request, [modeOf(form)]: textOf(form), oldest: form.oldest || undefined };
+  return { ...request, [modeOf(form)]: textOf(form), oldest: orderOf(form) === 'oldest' || undefined };
+}
+
+/** Which hits come first. A ranked search cannot be reversed. */
+export function orderOf(form: SearchForm): 'best' | 'oldest' | 'newest' {
+  if (modeOf(form) === 'ask' && textOf(form) !== undefined) return 'best';
+  return form.oldest ? 'oldest' : 'newest';
 }
 
 /** The text to search for, if there is any. In a pattern, spaces at the ends count. */

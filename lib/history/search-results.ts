@@ -2,7 +2,7 @@
 import type { MatchFinder } from '../protocol/highlight.js';
 import type { SearchResult } from '../protocol/recall.js';
 import { fold } from '../protocol/terms.js';
-import { filtersOf, modeOf, textOf, type SearchForm } from './search-form.js';
+import { filtersOf, modeOf, orderOf, textOf, type SearchForm } from './search-form.js';
 
 export interface DigestLine {
   text: string;
@@ -16,9 +16,8 @@ export function describeResults(form: SearchForm, result: SearchResult): string 
   if (!transcriptFound && results.length === 0 && notice) return notice;
   if (digest !== undefined) return notice ?? '';
   const filters = filtersOf(form);
-  const counts = termCounts.map(({ term, passages }) => `“${term}” ${passages}`);
-  const order = form.oldest ? 'oldest' : modeOf(form) === 'ask' && textOf(form) ? 'best' : 'newest';
-  const count = `${next === undefined ? '' : 'More than '}${results.length} results, ${order} first`;
+  const counts = termCounts.map(({ term, passages, more }) => `“${term}” ${more ? 'over ' : ''}${passages}`);
+  const count = `${next === undefined ? '' : 'More than '}${results.length} results, ${orderOf(form)} first`;
   const sentences = [
     results.length === 0 ? 'Nothing matches.' : results.length === 1 && next === undefined ? '1 result.' : `${count}.`,
     counts.length > 1 && `All words must be in one passage. Passages with each: ${counts.join(', ')}.`,

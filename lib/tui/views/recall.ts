@@ -4,6 +4,7 @@ import {
   isBlank,
   MODE_WORDS,
   modeOf,
+  orderOf,
   requestOf,
   scopeOf,
   SEARCH_MODES,
@@ -114,10 +115,10 @@ export class RecallView implements View {
   }
 
   #describeScope(): Line {
-    const { all, digest, oldest } = this.#form;
+    const { all, digest } = this.#form;
     const what = filtersOf(this.#form).join(', ') || 'everything';
     const where = all && !digest ? 'all conversations' : 'this session';
-    return [span(`${what} in ${where}${oldest ? ', oldest first' : ''}`, THEME.code)];
+    return [span(`${what} in ${where}${orderOf(this.#form) === 'oldest' ? ', oldest first' : ''}`, THEME.code)];
   }
 
   #renderModes(): Line {
