@@ -6,37 +6,36 @@ import { setScene } from './scene.js';
 
 const HEIC = Buffer.from('\0\0\0\x18ftypheic\0\0\0\0mif1heic', 'latin1');
 
-const { sandbox, agent, open } = needs('chromium').skip ? ({} as never) : await setScene(t);
 const question = (text: string, ...labels: string[]) => ({
   questions: [{ question: text, options: labels.map((label) => ({ label })) }],
 });
 
-t.test('an answer reaches the agent as it was chosen or typed', needs('chromium'), async (t) => {
-  const { page } = await open(t);
-  await send(page, 'Deploy');
-  const turn = await agent.nextTurn();
+t.test('what the user sees and controls in the page', needs('chromium'), async (t) => {
+  const { sandbox, agent, open } = await setScene(t);
 
-  const chosen = turn.askPermission(question('Default policy?', 'Allow', 'Deny'), 'AskUserQuestion');
-  await button(page, 'Deny').click();
-  t.same((await chosen).updatedInput?.answers, { 'Default policy?': 'Deny' });
+  await t.test('an answer reaches the agent as it was chosen or typed', async (t) => {
+    const { page } = await open(t);
+    await send(page, 'Deploy');
+    const turn = await agent.nextTurn();
 
-  const typed = turn.askPermission(question('How many replicas?', 'Keep', 'Delete the cluster'), 'AskUserQuestion');
-  await button(page, 'Keep').waitFor();
-  await page.getByLabel('Your answer').fill('2');
-  await button(page, 'Answer').click();
-  t.same((await typed).updatedInput?.answers, { 'How many replicas?': '2' });
+    const chosen = turn.askPermission(question('Default policy?', 'Allow', 'Deny'), 'AskUserQuestion');
+    await button(page, 'Deny').click();
+    t.same((await chosen).updatedInput?.answers, { 'Default policy?': 'Deny' });
 
-  const declined = turn.askPermission(question('Your name?', 'deny'), 'AskUserQuestion');
-  await button(page, 'deny').waitFor();
-  await button(page, 'Decline').click();
-  t.equal((await declined).behavior, 'deny');
-  turn.finish('Done.');
-});
+    const typed = turn.askPermission(question('How many replicas?', 'Keep', 'Delete the cluster'), 'AskUserQuestion');
+    await button(page, 'Keep').waitFor();
+    await page.getByLabel('Your answer').fill('2');
+    await button(page, 'Answer').click();
+    t.same((await typed).updatedInput?.answers, { 'How many replicas?': '2' });
 
-t.test(
-  '"Always allow" says what it covers, shows in the header and can be taken back',
-  needs('chromium'),
-  async (t) => {
+    const declined = turn.askPermission(question('Your name?', 'deny'), 'AskUserQuestion');
+    await button(page, 'deny').waitFor();
+    await button(page, 'Decline').click();
+    t.equal((await declined).behavior, 'deny');
+    turn.finish('Done.');
+  });
+
+  await t.test('"Always allow" says what it covers, shows in the header and can be taken back', async (t) => {
     const { page, session } = await open(t);
     await send(page, 'Test');
     const turn = await agent.nextTurn();
@@ -57,87 +56,89 @@ t.test(
     await button(page, 'Ask again').click();
     await button(page, '1 always allowed').waitFor({ state: 'detached' });
     t.same((await sandbox.records('oct-session', ['show', session]))[0].alwaysAllowed, []);
-  },
-);
+  });
 
-t.test('a stop keeps the half-written reply, and gives an unread steer back', needs('chromium'), async (t) => {
-  const { page } = await open(t);
-  await send(page, 'Explain');
-  (await agent.nextTurn()).stream('The pool is ');
-  await shows(page, 'The pool is');
-  await send(page, 'Be brief');
-  await shows(page, 'Waiting for the agent to read it');
-  await composer(page).fill('A draft');
-  await composer(page).press('Escape');
-  await shows(page, 'Cut short');
-  await until(async () => (await composer(page).inputValue()) !== 'A draft');
-  t.equal(await composer(page).inputValue(), 'Be brief\n\nA draft');
-  t.equal(
-    await page
-      .locator('article:has(.cut-short) .prose')
-      .textContent()
-      .then((text) => text!.trim()),
-    'The pool is',
-  );
-});
+  await t.test('a stop keeps the half-written reply, and gives an unread steer back', async (t) => {
+    const { page } = await open(t);
+    await send(page, 'Explain');
+    (await agent.nextTurn()).stream('The pool is ');
+    await shows(page, 'The pool is');
+    await send(page, 'Be brief');
+    await shows(page, 'Waiting for the agent to read it');
+    await composer(page).fill('A draft');
+    await composer(page).press('Escape');
+    await shows(page, 'Cut short');
+    await until(async () => (await composer(page).inputValue()) !== 'A draft');
+    t.equal(await composer(page).inputValue(), 'Be brief\n\nA draft');
+    t.equal(
+      await page
+        .locator('article:has(.cut-short) .prose')
+        .textContent()
+        .then((text) => text!.trim()),
+      'The pool is',
+    );
+  });
 
-t.test('the settings warn of a change made elsewhere, and save what they show', needs('chromium'), async (t) => {
-  const { page, session } = await open(t);
-  await page.getByRole('button', { name: /Asks first/ }).click();
-  await sandbox.output('oct-session', ['set', '-s', session, '--permissions', 'full']);
-  t.match(await page.getByRole('alert').textContent(), /Changed elsewhere.*permissions to “Full access”/);
-  await page.getByLabel('recall searches').selectOption('project');
-  await button(page, 'Save').click();
-  await page.getByRole('dialog').waitFor({ state: 'detached' });
-  const [{ permissions, recall }] = await sandbox.records('oct-session', ['show', session]);
-  t.same({ permissions, recall }, { permissions: 'ask', recall: 'project' });
-});
+  await t.test('the settings warn of a change made elsewhere, and save what they show', async (t) => {
+    const { page, session } = await open(t);
+    await page.getByRole('button', { name: /Asks first/ }).click();
+    await sandbox.output('oct-session', ['set', '-s', session, '--permissions', 'full']);
+    t.match(await page.getByRole('alert').textContent(), /Changed elsewhere.*permissions to “Full access”/);
+    await page.getByLabel('recall searches').selectOption('project');
+    await button(page, 'Save').click();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    const [{ permissions, recall }] = await sandbox.records('oct-session', ['show', session]);
+    t.same({ permissions, recall }, { permissions: 'ask', recall: 'project' });
+  });
 
-t.test('a clear asks first and names the pins, and another tab is told', needs('chromium'), async (t) => {
-  const { page, session } = await open(t, { session: await sandbox.newSession() });
-  const { page: other } = await open(t, { session });
-  await send(page, 'Hello');
-  await send(page, '/pin Use tabs');
-  await page.getByText('Pinned: Use tabs').waitFor();
-  await send(page, '/clear');
-  t.same(await page.getByRole('dialog').getByRole('listitem').allTextContents(), ['Use tabs']);
-  t.same(await accessibilityFaults(page), []);
-  await page.keyboard.press('Enter');
-  await page.getByRole('dialog').waitFor({ state: 'detached' });
-  t.same((await sandbox.records('oct-session', ['show', session]))[0].pins, ['Use tabs'], 'a stray Enter cancels');
-  await send(page, '/clear');
-  await button(page, 'Clear').click();
-  await shows(other, 'This chat was cleared.');
-  t.equal(await other.locator('article').count(), 0);
-});
+  await t.test('a clear asks first and names the pins, and another tab is told', async (t) => {
+    const { page, session } = await open(t, { session: await sandbox.newSession() });
+    const { page: other } = await open(t, { session });
+    await send(page, 'Hello');
+    await send(page, '/pin Use tabs');
+    await page.getByText('Pinned: Use tabs').waitFor();
+    await send(page, '/clear');
+    await page.getByRole('dialog').waitFor();
+    t.same(await page.getByRole('dialog').getByRole('listitem').allTextContents(), ['Use tabs']);
+    t.same(await accessibilityFaults(page), []);
+    await page.keyboard.press('Enter');
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    t.same((await sandbox.records('oct-session', ['show', session]))[0].pins, ['Use tabs'], 'a stray Enter cancels');
+    await send(page, '/clear');
+    await button(page, 'Clear').click();
+    await shows(other, 'This chat was cleared.');
+    t.equal(await other.locator('article').count(), 0);
+  });
 
-t.test('a program that the agent left running is listed and ended', needs('chromium'), async (t) => {
-  const { page } = await open(t);
-  await send(page, 'Serve');
-  const turn = await agent.nextTurn();
-  const server = sandbox.start('sleep', ['987'], { env: turn.process.env });
-  turn.finish('Serving.');
-  await shows(page, 'Serving.');
-  await button(page, 'Session menu').click();
-  await button(page, 'Programs left running…').click();
-  t.same(await page.getByRole('dialog').getByRole('listitem').allTextContents(), [
-    `sleep 987 (pid ${server.child.pid})`,
-  ]);
-  await button(page, 'End them').click();
-  t.match((await server.done).signal, /^SIG/);
-});
+  await t.test('a program that the agent left running is listed and ended', async (t) => {
+    const { page } = await open(t);
+    await send(page, 'Serve');
+    const turn = await agent.nextTurn();
+    const server = sandbox.start('sleep', ['987'], { env: turn.process.env });
+    turn.finish('Serving.');
+    await shows(page, 'Serving.');
+    await button(page, 'Session menu').click();
+    await button(page, 'Programs left running…').click();
+    await page.getByRole('dialog').waitFor();
+    t.same(await page.getByRole('dialog').getByRole('listitem').allTextContents(), [
+      `sleep 987 (pid ${server.child.pid})`,
+    ]);
+    await button(page, 'End them').click();
+    t.match((await server.done).signal, /^SIG/);
+  });
 
-t.test('the header names the model that the engine chose', needs('chromium'), async (t) => {
-  const { page } = await open(t);
-  await send(page, 'Hello');
-  const turn = await agent.nextTurn();
-  turn.process.write({ type: 'system', subtype: 'init', model: 'claude-test-9' });
-  turn.finish('Hello.');
-  await t.resolves(button(page, 'work · claude · claude-test-9 · Asks first').waitFor());
-});
+  await t.test('the header names the model that the engine chose', async (t) => {
+    const { page } = await open(t);
+    await send(page, 'Hello');
+    const turn = await agent.nextTurn();
+    turn.process.write({ type: 'system', subtype: 'init', model: 'claude-test-9' });
+    turn.finish('Hello.');
+    await t.resolves(button(page, 'work · claude · claude-test-9 · Asks first').waitFor());
+  });
 
-t.test('the sender is told of a picture that the agent cannot view', needs('chromium'), async (t) => {
-  const { page } = await open(t);
-  await page.locator('input[type=file]').setInputFiles({ name: 'photo.heic', mimeType: 'image/heic', buffer: HEIC });
-  t.match(await page.getByRole('alert').textContent(), /cannot view "photo.heic"/);
+  await t.test('the sender is told of a picture that the agent cannot view', async (t) => {
+    const { page } = await open(t);
+    await page.locator('input[type=file]').setInputFiles({ name: 'photo.heic', mimeType: 'image/heic', buffer: HEIC });
+    t.match(await page.getByRole('alert').textContent(), /cannot view "photo.heic"/);
+  });
 });

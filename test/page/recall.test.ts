@@ -6,58 +6,56 @@ import { accessibilityFaults, button, send, shows, signInLink } from './browser.
 import { setScene } from './scene.js';
 import { playRepair } from '../history/repair.js';
 
-const { sandbox, agent, open, tab } = needs('chromium').skip ? ({} as never) : await setScene(t);
+t.test('recall in the page', needs('chromium'), async (t) => {
+  const { sandbox, agent, open, tab } = await setScene(t);
 
-t.test('every way to search', needs('chromium'), async (t) => {
-  const { page } = await open(t);
-  await send(page, 'Mend the importer');
-  playRepair(await agent.nextTurn());
-  await shows(page, 'Mended.');
-  await page.keyboard.press('Control+k');
-  const box = page.getByRole('searchbox');
-  const tally = (text: RegExp) => page.locator('.tally').getByText(text).waitFor();
-  const texts = () => page.locator('.hit-text').allTextContents();
+  await t.test('every way to search', async (t) => {
+    const { page } = await open(t);
+    await send(page, 'Mend the importer');
+    playRepair(await agent.nextTurn());
+    await shows(page, 'Mended.');
+    await page.keyboard.press('Control+k');
+    const box = page.getByRole('searchbox');
+    const tally = (text: RegExp) => page.locator('.tally').getByText(text).waitFor();
+    const texts = () => page.locator('.hit-text').allTextContents();
 
-  await box.fill('timeout zebra');
-  await tally(/Nothing matches.*“timeout” \d, “zebra” 0/);
-  await button(page, 'Show the best matches').click();
-  await tally(/best first/);
-  t.equal(await page.locator('.hit').first().locator('.doubtful').textContent(), 'close match');
+    await box.fill('timeout zebra');
+    await tally(/Nothing matches.*“timeout” \d, “zebra” 0/);
+    await button(page, 'Show the best matches').click();
+    await tally(/best first/);
+    t.equal(await page.locator('.hit').first().locator('.doubtful').textContent(), 'close match');
 
-  await send(page, '/recall why did we raise the timeout?');
-  await page.locator('.hit').first().getByText('because the archive is slow').waitFor();
-  t.equal(await button(page, 'Best match').getAttribute('aria-pressed'), 'true', 'a question is ranked unasked');
+    await send(page, '/recall why did we raise the timeout?');
+    await page.locator('.hit').first().getByText('because the archive is slow').waitFor();
+    t.equal(await button(page, 'Best match').getAttribute('aria-pressed'), 'true', 'a question is ranked unasked');
 
-  await button(page, 'Pattern').click();
-  await box.fill('batch \\d+ (ok');
-  await page.locator('.tally.problem').waitFor();
-  await box.fill('batch \\d+ (ok|late)');
-  await tally(/^2 results, newest first/);
-  t.same(await texts(), ['batch 2 ok', 'batch 1 late']);
-  await page.getByText('More filters').click();
-  await button(page, 'Oldest first').click();
-  await tally(/oldest first/);
-  t.same(await texts(), ['batch 1 late', 'batch 2 ok']);
+    await button(page, 'Pattern').click();
+    await box.fill('batch \\d+ (ok');
+    await page.locator('.tally.problem').waitFor();
+    await box.fill('batch \\d+ (ok|late)');
+    await tally(/^2 results, newest first/);
+    t.same(await texts(), ['batch 2 ok', 'batch 1 late']);
+    await page.getByText('More filters').click();
+    await button(page, 'Oldest first').click();
+    await tally(/oldest first/);
+    t.same(await texts(), ['batch 1 late', 'batch 2 ok']);
 
-  await box.fill('');
-  await page.getByLabel('File', { exact: true }).fill('importer.ts');
-  t.match(await page.locator('[data-change=added]').textContent(), /^\+ ?const timeout = 90;/);
-  t.match(await page.locator('[data-change=removed]').textContent(), /^- ?const timeout = 5;/);
-  t.same(await accessibilityFaults(page), []);
+    await box.fill('');
+    await page.getByLabel('File', { exact: true }).fill('importer.ts');
+    t.match(await page.locator('[data-change=added]').textContent(), /^\+ ?const timeout = 90;/);
+    t.match(await page.locator('[data-change=removed]').textContent(), /^- ?const timeout = 5;/);
+    t.same(await accessibilityFaults(page), []);
 
-  await page.getByLabel('File', { exact: true }).fill('');
-  await button(page, 'Digest').click();
-  await page
-    .getByRole('region', { name: 'Digest' })
-    .getByRole('button', { name: /Mend the importer/ })
-    .click();
-  t.equal(await page.locator('.opened .hit-text').textContent(), 'Mend the importer');
-});
+    await page.getByLabel('File', { exact: true }).fill('');
+    await button(page, 'Digest').click();
+    await page
+      .getByRole('region', { name: 'Digest' })
+      .getByRole('button', { name: /Mend the importer/ })
+      .click();
+    t.equal(await page.locator('.opened .hit-text').textContent(), 'Mend the importer');
+  });
 
-t.test(
-  'a secret that was stored while the page was offline goes from all that it shows',
-  needs('chromium'),
-  async (t) => {
+  await t.test('a secret that was stored while the page was offline goes from all that it shows', async (t) => {
     const secret = 'kiwiLantern5521';
     new TerminalConversation(sandbox).exchange(`Log in with ${secret}`, 'Done.');
     const page = await tab(t);
@@ -93,5 +91,5 @@ t.test(
     await shows(page, 'I used [REDACTED]');
     await page.locator('.opened').getByText('[REDACTED]').waitFor();
     await page.getByRole('button', { name: 'Log in with [REDACTED]' }).waitFor();
-  },
-);
+  });
+});
