@@ -56,6 +56,8 @@ const TABLE: Record<string, [who: 'owner' | 'own session', params: object]> = {
   'session.clear': ['owner', { session }],
   'session.remove': ['owner', { session }],
   'session.stop': ['owner', { session }],
+  'session.processes': ['owner', { session }],
+  'session.revoke': ['owner', { session }],
   'session.compact': ['owner', { session }],
   'message.send': ['owner', { session, text: 'x' }],
   'message.list': ['own session', { session }],
@@ -107,7 +109,7 @@ async function statusOf(method: string, route: string, headers: Record<string, s
 const bearer = (key: string) => ({ authorization: `Bearer ${key}` });
 
 t.test('the tables are whole', async (t) => {
-  t.same(Object.keys(TABLE).sort(), METHODS.map(({ name }) => name).sort());
+  t.same([...Object.keys(TABLE), 'ping'].sort(), METHODS.map(({ name }) => name).sort());
   const routes: string[] = [];
   subscribe('fastify.initialization', ({ fastify }: any) =>
     fastify.addHook('onRoute', ({ method, url }: any) => (method === 'HEAD' ? 0 : routes.push(`${method} ${url}`))),
@@ -143,6 +145,12 @@ for (const [door, open] of Object.entries(DOORS)) {
       t.same(outcomes, ['unauthorized', 'unauthorized', 'unauthorized', 'forbidden', 'forbidden', own], method);
     }
 
+    t.same(
+      await Promise.all(channels.map((channel) => outcome(channel.request('ping', {})))),
+      ['unauthorized', 'unauthorized', 'unauthorized', 'allowed', 'allowed', 'allowed'],
+      'any valid key may ping',
+    );
+
     const scoped = channels.at(-1)!;
     for (const [method, params] of [
       ['subscribe', {}],
@@ -150,6 +158,7 @@ for (const [door, open] of Object.entries(DOORS)) {
       ['history', { session: 'no-such-session' }],
       ['history', { session: terminal.id }],
       ['recall.search', { q: 'a', all: true }],
+      ['recall.search', { q: 'a', scope: 'project' }],
       ['recall.search', { q: 'a', cwd: sandbox.workspace }],
       ['recall.search', { q: 'a', file: terminal.file }],
     ] as const) {

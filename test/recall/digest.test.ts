@@ -204,3 +204,24 @@ t.test('several conversations, of either vendor, make one page', async (t) => {
   t.same(section(all, 'Failures'), ['make test => boom'], "a run in one project does not mend another's failure");
   t.same(section(await sandbox.output('oct-recall', ['--cwd', '/srv/api', '--digest']), 'Files'), ['main.go +2 -1']);
 });
+
+t.test("an old rule outlasts later requests, and one conversation's tasks stay out of another's plan", async (t) => {
+  const chatter = (from: number) =>
+    Array.from({ length: 40 }, (_, n) => claude.typed(`Step ${from + n}: ${'more '.repeat(40)}`));
+  const file = transcript(chatter(0), claude.typed('Never push to main.'), chatter(40));
+  t.same(section(await digestOf(file), 'What').slice(1, 2), ['Never push to main.']);
+
+  const cwd = '/srv/tasks';
+  const tasks = (name: string, ...subjects: string[]) => {
+    const calls = subjects.flatMap((subject, n) =>
+      used('TaskCreate', { subject }, `Task #${n + 1} created successfully: ${subject}`),
+    );
+    sandbox.write(
+      path.join(sandbox.home, `.claude/projects/-srv-tasks/${name}.jsonl`),
+      lines(...calls.map((record) => ({ ...record, cwd }))),
+    );
+  };
+  tasks('older', 'Old one', 'Old two');
+  tasks('newer', 'New one');
+  t.same(section(await sandbox.output('oct-recall', ['--cwd', cwd, '--digest']), 'The latest plan'), ['[ ] New one']);
+});

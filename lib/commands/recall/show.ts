@@ -37,6 +37,8 @@ export async function showHit(
       );
       if (json) [...shown.before, shown.hit, ...shown.after].forEach((hit) => printRecord(hit));
       else print(renderShown(shown, style));
+      if (offset === undefined && first.offset)
+        tell(`This starts at character ${first.offset}; --offset 0 starts at the top.`);
       if (shown.nextOffset !== undefined) tell(`There is more: repeat with --offset ${shown.nextOffset}`);
       return;
     } catch (error) {

@@ -13,6 +13,8 @@ export interface DigestPassage {
   passage: Passage;
   id: string;
   cwd: string;
+  /** Tells conversations apart, since each has its own to-do list. */
+  conversation?: string;
 }
 
 /** A scrubbed text, and the id of its passage. */
@@ -47,7 +49,7 @@ export class Activity {
   readonly #scrub: Scrub;
   readonly #requests: (Position & Quote)[] = [];
   readonly #steps: (Position & { key: string; run: Run })[] = [];
-  readonly #planning: (Passage & { id: string })[] = [];
+  readonly #planning: (Passage & Pick<DigestPassage, 'id' | 'conversation'>)[] = [];
 
   constructor(scrub: Scrub) {
     this.#scrub = scrub;
@@ -61,7 +63,7 @@ export class Activity {
       const text = detached(oneLine(this.#scrub(passage.text), KEPT_CHARACTERS));
       if (text) this.#requests.push({ time, start, index, id: entry.id, text });
     } else if (call?.kind === 'plan') {
-      if (!passage.helper) this.#planning.push({ ...passage, id: entry.id });
+      if (!passage.helper) this.#planning.push({ ...passage, id: entry.id, conversation: entry.conversation });
     } else if (call && call.kind !== 'read' && call.kind !== 'search') {
       const key = `${entry.cwd}\n${call.id || passage.key}`;
       this.#steps.push({ time, start, index, key, run: runOf(entry, call, this.#scrub) });
@@ -84,7 +86,9 @@ export class Activity {
   }
 
   plan(): Quote | undefined {
-    const plan = latestPlan(this.#planning.toSorted(oldestFirst));
+    const planning = this.#planning.toSorted(oldestFirst);
+    const newest = latestPlan(planning)?.passage.conversation;
+    const plan = latestPlan(planning.filter(({ conversation }) => conversation === newest));
     return plan && { id: plan.passage.id, text: this.#scrub(plan.text) };
   }
 }

@@ -9,7 +9,8 @@ import type { Section } from './layout.js';
 const BRIEF_REQUEST_CHARACTERS = 25;
 const LATEST_REQUESTS = 5;
 /** A rule or a correction still holds long after the work that it came with is done. */
-const RULE = /\b(?:never|always|don['’]?t|do not|must|make sure|instead of|from now on|remember|avoid|prefer)\b/i;
+const RULE =
+  /\b(?:never|always|(?<!\bI )(?:don['’]?t|do not)|don['’]?t want|must|make sure|instead of|from now on|remember|avoid|prefer)\b/i;
 const RULE_REACH = 200;
 const PURPOSE_RANKS = { look: -2, work: 0, check: 0.3 };
 /** Commands such as `ls` and `git status` are cheap to run again, so only a few are listed. */
