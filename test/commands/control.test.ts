@@ -16,7 +16,7 @@ async function startTurn() {
 
 t.test('an id with no verdict exits 2 and answers nothing', async (t) => {
   const { session, send, turn } = await startTurn();
-  const verdict = turn.askPermission({ command: 'make' });
+  const verdict = turn.askPermission({ file_path: '/etc/motd', content: 'Hello' }, 'Write');
   const { id } = await session.event({ type: 'approval' });
   t.match(await sandbox.run('oct-session', ['answer', '-s', session.id, id]), { code: 2, stderr: /answer is missing/ });
   await until(() => send.stderr.includes('Waiting for'));

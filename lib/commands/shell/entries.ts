@@ -17,7 +17,7 @@ export function approvalLines(approval: Approval): string[] {
     ...(question && question !== summary ? [question] : []),
     ...detail.map((line) => `  ${line}`),
     ...options.map((option, index) => `  ${isNumbered ? `${index + 1}.` : '-'} ${option}`),
-    ...(always ? [`"always" would also allow, from now on: ${always}`] : []),
+    ...(always ? [`"always" would also allow, from now on: ${always.replaceAll('\n', '\n  ')}`] : []),
   ];
 }
 
