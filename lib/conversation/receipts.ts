@@ -61,7 +61,7 @@ interface Checked {
 async function check({ session, engine }: Plan, receipts: Receipt[]): Promise<Checked | undefined> {
   const { vendor } = engineFor(engine.protocol);
   const found = receipts.length > 0 && (await locateTranscript(session.conversations[session.engine]!));
-  if (!found || !vendor?.receiptIn) return undefined;
+  if (!found || !vendor) return undefined;
   const search = async (from: number): Promise<Checked> => {
     const wanted = new Set(receipts.map(({ id }) => id));
     let [damaged, damagedBeforeReceipt] = [false, false];
@@ -71,7 +71,7 @@ async function check({ session, engine }: Plan, receipts: Receipt[]): Promise<Ch
       for (const batch of readBatches(file, file.lineStart(Math.min(from, file.size)), file.size)) {
         damaged ||= batch.damaged && from === receipts[0]!.bytes;
         for (const { record } of batch.entries) {
-          if (wanted.delete(vendor.receiptIn!(record) ?? '')) damagedBeforeReceipt ||= damaged;
+          if (wanted.delete(vendor.receiptIn(record) ?? '')) damagedBeforeReceipt ||= damaged;
         }
         await pause();
       }

@@ -45,14 +45,14 @@ export async function lendToTerminal(
   await lent;
   chat.agent.rememberEnvironment(plan.account.env);
   recordLaunch(new Scribe(services, record), plan);
-  const { args, release } = vendor.resume?.({
+  const { args, release } = vendor.resume({
     config: engine,
     cwd: record.cwd,
     env,
     overrides,
     model,
     conversation: conversation.id,
-  }) ?? { args: [...(engine.args ?? []), ...vendor.resumeArguments!(conversation.id, model)], release: () => {} };
+  });
   void returned.then(release, release);
   return { program: { command: installation.executable!.file, args, cwd: record.cwd, env }, returned };
 }

@@ -47,7 +47,7 @@ export interface Input {
   earlier?: { role: Role; text: string }[];
 }
 
-export type Answer = { decision: 'allow' | 'always' } | { decision: 'deny'; reason: string } | { text: string };
+export type Answer = { decision: 'allow' } | { decision: 'deny'; reason: string } | { text: string };
 
 export interface Outcome {
   state: FinalTurnState;
@@ -119,10 +119,8 @@ export interface Engine {
   vendor?: {
     acceptsFocus: boolean;
     /** The id of the `receipt` event that announced this record of its transcript, if one could have. */
-    receiptIn?(record: Json): string | undefined;
-    /** The arguments that open a conversation in the vendor's own terminal UI. */
-    resumeArguments?(conversation: string, model: string | undefined): string[];
+    receiptIn(record: Json): string | undefined;
     /** The arguments that open a conversation in the vendor's terminal UI. Call `release` once that has ended. */
-    resume?(resume: Resume): { args: string[]; release: () => void };
+    resume(resume: Resume): { args: string[]; release: () => void };
   };
 }
