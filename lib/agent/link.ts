@@ -1,12 +1,16 @@
 import { connect, type ConnectOptions } from '../client/connect.js';
 import type { Channel } from '../protocol/channel.js';
 import { OctError } from '../protocol/errors.js';
+import type { Json } from '../protocol/json.js';
 
 /** A connection with the rights of one conversation, and the name by which the daemon knows that. */
 export interface Link {
   channel: Channel;
   session: string;
 }
+
+/** Gives the link for the conversation that a call comes from. */
+export type Reach = (meta: Json) => Promise<Link>;
 
 /** The conversation is the key's, or else the one that the vendor names. It is never chosen by directory. */
 export async function openLink(

@@ -4,8 +4,8 @@ const CALL = 'the `recall` tool of the `oct` MCP server (mcp__oct__recall)';
 export function composeNote(pins: string[]): string {
   return [
     '[oct recall] Your context was just compacted. The whole record is still searchable: every request, reply, command and output.',
-    `When you need an exact detail that the summary lacks, do not guess or run things again. Call ${CALL} with {"query": "words to find"}.`,
-    'To catch up, call it with {"compacted": true} for what was dropped, {"kind": "typed"} for all that the user asked, or {"failed": true} for what went wrong.',
+    `First call ${CALL} with {"digest": true}: it lists what the user asked, what changed and what still fails.`,
+    'When you need a detail that the summary lacks, do not guess or run things again. Call it with {"query": "…"}: a question, a few words, a pasted error or a grep pattern.',
     'The user does not see this note.',
     ...describePins(pins),
   ].join('\n');

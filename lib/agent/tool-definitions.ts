@@ -1,6 +1,7 @@
 import type { Json } from '../protocol/json.js';
 import { LIMITS } from '../protocol/limits.js';
 import { PASSAGE_KINDS } from '../protocol/recall.js';
+import { RECALL_REACHES } from '../protocol/sessions.js';
 import type { ToolDefinition } from './mcp-server.js';
 
 const text = (description: string): Json => ({ type: 'string', description });
@@ -15,32 +16,48 @@ export const RECALL: ToolDefinition = {
   name: 'recall',
   description:
     'Search the whole record of this conversation, also what compaction dropped from your context: requests, ' +
-    'replies, commands and their full output. Use it to get an exact error, path or instruction back instead of ' +
-    'guessing or running things again. Newest first. Give a query, filters, or both; or read one hit in full with "show".',
+    'replies, commands, their full output, and edits. Use it to get an exact error, value, command or instruction ' +
+    'back instead of guessing or running things again. After a compaction, start with {"digest": true}. Then ask ' +
+    'for one thing a call; the best hits come first. Filters are seldom needed.',
   inputSchema: {
     type: 'object',
     properties: {
       query: text(
-        'Words that must all be in one passage, as case-insensitive substrings. "Double quotes" make a phrase. ' +
-          `No regular expressions. At most ${LIMITS.queryTerms} terms.`,
+        'A question, a few words, a pasted error or a grep pattern. Name the subject, and say what sort of thing ' +
+          'you want: "what did the user say about retries", "error from the migration test", "why we dropped ' +
+          'redis", "FAIL.*Login|timeout". Add any file name or identifier that you remember. Not every word has ' +
+          'to match. With "show": the part to open at.',
+      ),
+      digest: flag(
+        'The conversation on one page: what the user asked, files changed, commands, open failures and the plan.',
+      ),
+      show: text('The id of a hit to read in full, in place of a search.'),
+      path: text('Only what read or changed this file: its path, or the last parts of it.'),
+      exact: flag(
+        'Take the query as words that must all be in one passage, and list the newest first. "Double quotes" make ' +
+          `a phrase. At most ${LIMITS.queryTerms} terms.`,
       ),
       kind: {
         anyOf: [kind, { type: 'array', items: kind }],
         description: 'Only such passages. "typed" is what the user wrote.',
       },
       tool: text('Only calls and output of this tool. "shell" is any command.'),
-      failed: flag('Only output of calls that failed.'),
+      failed: flag('Only output of calls that failed, or whose output says so.'),
       compacted: flag('Only what lies before the latest compaction.'),
       since: text('Only from this time on: 30m, 2h, 7d or an ISO date.'),
       until: text('Only up to this time.'),
       helpers: flag('Also search the inner steps of subagents.'),
       brief: flag('Only the matching lines of each hit.'),
-      limit: integer(`How many hits: 10 unless said, at most ${LIMITS.hits}.`),
+      limit: integer(`How many hits, at most ${LIMITS.hits}. A reply has 8,000 characters unless this or maxChars needs more.`),
       maxChars: integer(`Characters for each hit, at most ${LIMITS.hitCharacters}.`),
       before: text('For the next page: the id that the last page ended with.'),
-      show: text('The id of a hit to read in full, in place of a search.'),
       context: integer('With "show": how many passages to add on each side.'),
       offset: integer('With "show": where in a long hit to go on.'),
+      scope: {
+        type: 'string',
+        enum: RECALL_REACHES,
+        description: '"project" also searches the other conversations of this workspace, if the user has allowed it.',
+      },
       session: text('Only if you were told that you may search the session that handed over to you: its id.'),
     },
   },
@@ -67,8 +84,8 @@ export const SEND_STATUS_UPDATE: ToolDefinition = {
 export const REQUEST_USER_APPROVAL: ToolDefinition = {
   name: 'request_user_approval',
   description:
-    'Ask the user for a decision and wait for it, for up to an hour. While the call is still running, keep waiting ' +
-    'and do not act. No answer is a refusal.',
+    'Ask the user for a decision and wait for it. While the call is still running, keep waiting ' +
+    'and do not act. If nobody answers in time, that is a refusal.',
   inputSchema: {
     type: 'object',
     properties: {

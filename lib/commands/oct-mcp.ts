@@ -1,7 +1,8 @@
 import { followConversation } from '../agent/identity.js';
-import { keepLinks } from '../agent/link.js';
+import { keepLinks, type Reach } from '../agent/link.js';
 import { McpServer } from '../agent/mcp-server.js';
-import { approvalTool, recallTool, statusTool, type Reach } from '../agent/tools.js';
+import { recallTool } from '../agent/recall-tool.js';
+import { approvalTool, statusTool } from '../agent/tools.js';
 import { thisBuild } from '../config/installation.js';
 import { defineCommand } from './shell/command.js';
 import { URL_OPTION } from './shell/options.js';

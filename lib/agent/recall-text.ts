@@ -1,0 +1,101 @@
+// The recall tool's replies as text. They are denser than what a person sees, since every character costs context.
+import { describeCut, describeHit, localTime } from '../protocol/hit-text.js';
+import { oneLine, stripControls } from '../protocol/plain-text.js';
+import type { Hit, SearchResult, ShowResult } from '../protocol/recall.js';
+import { CUT } from '../protocol/terms.js';
+
+/** Codex drops the middle of a result over about 40 KB, and Claude Code moves a somewhat larger one to a file. */
+const VENDOR_CAP_BYTES = 38_000;
+const NOTHING = 'Nothing matches. Try other words, or fewer filters.';
+
+export interface ReplyStyle {
+  /** The most that the reply may have. */
+  characters: number;
+  /** Name each hit's conversation, as when several were searched. */
+  placed?: boolean;
+  /** Give a call its own hit even beside its output. */
+  separateCalls?: boolean;
+}
+
+export interface Reply {
+  text: string;
+  /** False if even the one hit that a reply must have is too long. */
+  fits: boolean;
+}
+
+/** As many of the hits as fit, and a cursor for the rest. */
+export function renderPage({ results, transcriptFound, notice, next }: SearchResult, style: ReplyStyle): Reply {
+  const render = (count: number): string => {
+    const hits = results.slice(0, count);
+    const before = count < results.length ? hits.at(-1)!.id : next;
+    const listed = style.separateCalls ? hits : hits.filter((hit, at) => !isShownByOutput(hit, hits[at - 1]));
+    return paragraphs(
+      ...listed.map((hit) => renderHit(hit, style)),
+      hits.length === 0 && transcriptFound && NOTHING,
+      notice,
+      [
+        hits.some(({ close }) => close) && 'A hit marked "close" holds only part of the query.',
+        hits.some(({ text }) => text.includes(CUT)) && 'To read a hit in full, call with {"show": "ITS-ID"}.',
+        before !== undefined && `There are more: repeat the call with ${JSON.stringify({ before })}.`,
+      ]
+        .filter(Boolean)
+        .join('\n'),
+    );
+  };
+  return largestThatFits(results.length, Math.min(1, results.length), render, style);
+}
+
+/** A hit between as many of its neighbours as fit, oldest first. */
+export function renderShown({ before, hit, after, nextOffset }: ShowResult, style: ReplyStyle): Reply {
+  const most = Math.max(before.length, after.length);
+  const render = (count: number): string =>
+    paragraphs(
+      ...[...before.slice(Math.max(0, before.length - count)), hit, ...after.slice(0, count)].map((each) =>
+        renderHit(each, { ...style, placed: style.placed && each === hit }),
+      ),
+      count < most && `Only ${count} passages on each side fit. To read on, show the first or the last with "context".`,
+      nextOffset !== undefined && `For the rest, repeat the call with {"offset":${nextOffset}}.`,
+    );
+  return largestThatFits(most, 0, render, style);
+}
+
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function largestThatFits(most: number, least: number, render: (count: number) => string, style: ReplyStyle): Reply {
+  for (let count = most; ; count--) {
+    const text = render(count);
+    const fits = text.length <= style.characters && Buffer.byteLength(JSON.stringify(text)) <= VENDOR_CAP_BYTES;
+    if (fits || count === least) return { text, fits };
+  }
+}
+
+/** In a list of the newest first, a call follows its output, which already shows it. */
+function isShownByOutput(hit: Hit, previous: Hit | undefined): boolean {
+  return hit.kind === 'tool_call' && previous?.call === hit.text;
+}
+
+/** The text is indented by one space, so that none of it can pass for a heading. */
+function renderHit(hit: Hit, { placed }: ReplyStyle): string {
+  const heading = [
+    localTime(hit.time),
+    describeHit(hit),
+    hit.failed && 'failed',
+    hit.close && 'close',
+    hit.abandoned && 'abandoned',
+    hit.compacted && 'compacted',
+    describeCut(hit),
+    `[${hit.id}]`,
+  ];
+  const call = oneLine(hit.call?.slice(hit.tool?.length).trim().split('\n').filter(Boolean).join(' · ') ?? '');
+  const text = stripControls(hit.text).replace(/^\n+/, '').trimEnd();
+  return [
+    heading.filter(Boolean).join('  '),
+    placed && ` in ${hit.title ? `"${oneLine(hit.title, 60)}" ` : ''}(${hit.engine} ${oneLine(hit.session)})`,
+    call && ` > ${call}`,
+    text.replace(/^(?=.)/gm, ' '),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,108 @@
+import { hasCode } from '../protocol/errors.js';
+import type { Json } from '../protocol/json.js';
+import { inOwnZone } from '../protocol/query.js';
+import { RECALL_DEFAULTS, type SearchRequest, type SearchResult, type ShowRequest } from '../protocol/recall.js';
+import { argumentsFor } from './arguments.js';
+import type { Link, Reach } from './link.js';
+import type { Tool } from './mcp-server.js';
+import { paragraphs, renderPage, renderShown, type Reply, type ReplyStyle } from './recall-text.js';
+import { RECALL } from './tool-definitions.js';
+
+const REPLY_CHARACTERS = 8000;
+/** When more is asked for. It lies a little under what the vendors pass on whole. */
+const LARGEST_REPLY_CHARACTERS = 36_000;
+/** Kept free for the advice that ends a reply, and for the heading of a hit that is shown. */
+const MARGIN_CHARACTERS = { search: 200, show: 600 };
+/** What a hit gets on average when the caller sets no size. */
+const HIT_CHARACTERS = 800;
+const QUERY_CHARACTERS = 2000;
+const LONG_WORD = /\p{L}{8,}/gu;
+
+/** The daemon checks the values. */
+interface RecallArguments extends Omit<SearchRequest, 'kind'>, Pick<ShowRequest, 'context' | 'offset'> {
+  kind?: SearchRequest['kind'] | NonNullable<SearchRequest['kind']>[number];
+  exact?: boolean;
+  show?: string;
+}
+
+export function recallTool(reach: Reach): Tool {
+  return {
+    definition: RECALL,
+    async call(input: Json, { meta, signal }) {
+      const given: RecallArguments = argumentsFor(RECALL, input);
+      const answer = 'show' in given ? show : given.digest ? digest : search;
+      const ask = async (): Promise<string> => answer(await reach(meta), given, signal);
+      // It only reads, so a daemon that went away in the middle may be asked again.
+      return ask().catch((error: unknown) => (hasCode(error, 'no_daemon') ? ask() : Promise.reject(error)));
+    },
+  };
+}
+
+async function search({ channel, session }: Link, given: RecallArguments, signal: AbortSignal): Promise<string> {
+  const { query, exact, kind, context: _context, offset: _offset, ...rest } = given;
+  const style = { characters: replySize(given), placed: given.scope === 'project', separateCalls: exact };
+  const request: SearchRequest = { session, ...rest, kind: kind === undefined ? kind : [kind].flat() };
+  if (exact) request.q = query;
+  else if (query === undefined) request.maxChars ??= HIT_CHARACTERS;
+  else {
+    request.query = typeof query === 'string' ? query.slice(0, QUERY_CHARACTERS).toWellFormed() : query;
+    request.budget = style.characters - MARGIN_CHARACTERS.search;
+  }
+  const find = (changes: SearchRequest): Promise<SearchResult> =>
+    channel.request('recall.search', inOwnZone({ ...request, ...changes }), { signal });
+  return shrinkToFit(request.maxChars, async (maxChars) => {
+    const result = await find({ maxChars });
+    const halves = result.results.length === 0 ? halveLongWords(request.query ?? '') : '';
+    if (!halves) return renderPage(result, style);
+    const near = await find({ maxChars, query: halves });
+    return renderPage({ ...near, results: near.results.map((hit) => ({ ...hit, close: true })) }, style);
+  });
+}
+
+async function digest({ channel, session: own }: Link, given: RecallArguments, signal: AbortSignal): Promise<string> {
+  const { session = own, helpers } = given;
+  const result = await channel.request('recall.search', { session, helpers, digest: true }, { signal });
+  return paragraphs(
+    result.digest || (result.transcriptFound && 'Nothing has been said yet.'),
+    result.notice,
+    result.digest && 'To read any of these in full, call with {"show": "ITS-ID"}. For anything else, give a "query".',
+  );
+}
+
+async function show({ channel, session: own }: Link, given: RecallArguments, signal: AbortSignal): Promise<string> {
+  const { show: id = '', session = own, context, offset, maxChars, helpers, scope } = given;
+  // A call that is repeated for the rest has both, and must go on at its offset.
+  const query = offset === undefined ? given.query?.slice(0, QUERY_CHARACTERS) : undefined;
+  const asksMore = maxChars !== undefined || Boolean(context);
+  const style: ReplyStyle = {
+    characters: asksMore ? LARGEST_REPLY_CHARACTERS : REPLY_CHARACTERS,
+    placed: scope === 'project',
+  };
+  const size = Math.min(maxChars ?? REPLY_CHARACTERS - MARGIN_CHARACTERS.show, LARGEST_REPLY_CHARACTERS);
+  return shrinkToFit(size, async (pageSize) => {
+    const request = { id, session, scope, context, offset, query, maxChars: pageSize, helpers };
+    return renderShown(await channel.request('recall.show', request, { signal }), style);
+  });
+}
+
+/** A `limit` or a `maxChars` asks for more if so many hits of that size would need it. */
+function replySize({ limit, maxChars }: RecallArguments): number {
+  if (limit === undefined && maxChars === undefined) return REPLY_CHARACTERS;
+  const wanted = Math.ceil((limit ?? RECALL_DEFAULTS.hits) * (maxChars ?? HIT_CHARACTERS) * (maxChars ? 1.1 : 1)) || 0;
+  return Math.max(REPLY_CHARACTERS, Math.min(wanted, LARGEST_REPLY_CHARACTERS));
+}
+
+/** A single hit can be too long once it is indented and encoded. Then it is asked for again, shorter. */
+async function shrinkToFit(first: number | undefined, render: (size?: number) => Promise<Reply>): Promise<string> {
+  for (let size = first; ; size = Math.floor(0.8 * (size ?? REPLY_CHARACTERS))) {
+    const { text, fits } = await render(size);
+    if (fits || (size !== undefined && size < HIT_CHARACTERS)) return text;
+  }
+}
+
+/** A word with one slip in it still has one half right. */
+function halveLongWords(query: string): string {
+  const words = query.match(LONG_WORD) ?? [];
+  const halves = words.flatMap((word) => [word.slice(0, word.length / 2), word.slice(word.length / 2)]);
+  return halves.join(' ').slice(0, QUERY_CHARACTERS);
+}
