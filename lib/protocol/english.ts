@@ -11,14 +11,17 @@ const STOP_WORDS: ReadonlySet<string> = new Set(
   would you your`.split(/\s+/),
 );
 
-/** A question says "did I buy" where the record says "I bought", and no stemmer joins those. */
-const IRREGULAR_FORMS: readonly string[][] = `begin began begun, break broke, bring brought, build built, buy bought,
+/** A question says "did I buy" where the record says "I bought", or "repository" for "repo". No stemmer joins those. */
+const WORD_FORMS: readonly string[][] = `begin began begun, break broke, bring brought, build built, buy bought,
   catch caught, child children, choose chose, draw drew, drink drank, drive drove, eat ate eaten, fall fell, feed fed,
   feel felt, fight fought, find found, fly flew flown, forget forgot, freeze froze, grow grew, hang hung, hear heard,
   hide hid hidden, hold held, keep kept, leave left, lend lent, lose lost, make made, meet met, pay paid, ride rode,
   run ran, say said, see saw seen, sell sold, send sent, sing sang sung, sleep slept, speak spoke, spend spent,
   steal stole, swim swam, take took, teach taught, tell told, think thought, throw threw, wake woke, wear wore worn,
-  win won, write wrote written, rewrite rewrote rewritten`
+  win won, write wrote written, rewrite rewrote rewritten,
+  repository repo, configuration config, directory dir folder, documentation doc, environment env, database db,
+  benchmark bench, application app, dependency dep, argument arg, parameter param, authentication auth, temporary temp tmp,
+  mother mom mum, father dad, bicycle bike, television tv, photograph photo picture, movie film`
   .split(',')
   .map((forms) => forms.trim().split(' '));
 
@@ -26,10 +29,10 @@ export function isStopWord(word: string): boolean {
   return STOP_WORDS.has(word);
 }
 
-/** The stems of a word and of its irregular forms. */
+/** The stems of a word and of its other forms. */
 export function stemsOf(word: string): string[] {
   const stem = stemmer(word);
-  const forms = IRREGULAR_FORMS.find((known) => known.includes(word) || known[0] === stem) ?? [];
+  const forms = WORD_FORMS.find((known) => known.includes(word) || stemmer(known[0]!) === stem) ?? [];
   return [...new Set([stem, ...forms.map((form) => stemmer(form))])];
 }
 

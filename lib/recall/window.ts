@@ -27,23 +27,31 @@ export interface Window {
 }
 
 /**
- * At most `size` characters round the rarest terms. A failed run also shows its first error and its end, and so does
- * any output in which no term points elsewhere. Only in the smallest windows do the marks come on top.
+ * At most `size` characters round the rarest terms. A failed run also shows its outcome, and so does any
+ * output in which no term points elsewhere. Only in the smallest windows do the marks come on top.
  */
 export function chooseWindow({ text, folded, call, failed }: Searchable, terms: Term[], size: number): Window {
   if (text.length <= size) return { text };
   const present = rarestFirst(folded, terms);
   const longest = Math.max(0, ...present.map(({ spellings }) => spellings[0]!.length));
   const isLog = failed === true || (call !== undefined && present.length === 0);
+  const outcome = isLog ? findOutcome({ text, failed }) : [];
+  const room = roomWithin(size, longest);
   if (!isLog || size < Math.max(SMALLEST_DIVIDED_WINDOW, 4 * longest)) {
-    const room = roomWithin(size, longest);
-    const [error] = failed && present.length === 0 ? findErrorLines(text) : [];
-    return joinParts(text, [widen(text, error ?? findFocus(folded, present, room), room)]);
+    const focus = (present.length === 0 && outcome[0]) || findFocus(folded, present, room);
+    return joinParts(text, [widen(text, focus, room)]);
   }
-  const [error] = failed ? findErrorLines(text) : [];
-  const focuses = present.length > 0 ? [findFocus(folded, present, size / 4), error] : [error ?? { start: 0, end: 0 }];
+  return divide(text, present.length > 0 ? [findFocus(folded, present, size / 4), ...outcome] : outcome, size);
+}
+
+/** Where a log says how its run went: its first error or else its start, its last error, and its end. */
+export function findOutcome({ text, failed }: Pick<Searchable, 'text' | 'failed'>): Span[] {
+  let first: Span | undefined;
+  let last: Span | undefined;
+  // A compiler's first error causes the others, but a traceback names its cause last.
+  for (last of failed ? findErrorLines(text) : []) first ??= last;
   const end = { start: text.length, end: text.length };
-  return divide(text, [...focuses.filter((focus) => focus !== undefined), end], size);
+  return [first ?? { start: 0, end: 0 }, ...(last && last !== first ? [last] : []), end];
 }
 
 /** At most `size` characters round the first of a pattern's matches. */
@@ -121,8 +129,7 @@ function divide(text: string, focuses: Span[], size: number): Window {
   const room = size - 2 * CUT.length - (focuses.length - 1) * SEPARATOR.length;
   const share = Math.floor(room / (focuses.length + 1));
   const parts = focuses.map((focus, index) => widen(text, focus, index === 0 ? 2 * share : share));
-  const [first] = parts as [Span];
-  const covered = focuses.findIndex(({ start, end }, index) => index > 0 && start >= first.start && end <= first.end);
+  const covered = focuses.findIndex(({ start, end }, index) => parts.some((part, other) => other !== index && index > 0 && start >= part.start && end <= part.end));
   return covered < 0 ? joinParts(text, parts) : divide(text, focuses.toSpliced(covered, 1), size);
 }
 
@@ -207,8 +214,3 @@ class Occurrences {
     }
   }
 }
-
-export const windowOf = (passage: Searchable, terms: Term[], size: number): string =>
-  chooseWindow(passage, terms, size).text;
-export const matchingLines = (passage: Searchable, terms: Term[], size: number): string =>
-  chooseLines(passage, terms, size).text;

@@ -1,13 +1,14 @@
 // Ranks conversations: each one's own BM25 score, added to that of its best passage.
-import { sourceOf, weighSource } from './intent.js';
+import { weighSource } from './intent.js';
 import type { Question } from './question.js';
 import { type Candidate, type Ranked, rarity, scorePassages, type Statistics } from './rank.js';
 
 const SATURATION = 1.5;
-const LENGTH_EFFECT = 0.6;
+/** A conversation holds many words by chance only when it is very long. At this length, a word must occur twice as often. */
+const LONG_CHARACTERS = 40_000;
 /** One passage that repeats a word counts for less than several that return to it. */
 const COUNTED_PER_PASSAGE = 2;
-const DATE_WEIGHT = 0.6;
+const DATE_WEIGHT = 0.8;
 
 interface Conversation<Item extends Candidate> {
   best: Ranked<Item>;
@@ -23,13 +24,12 @@ export function rankConversations<Item extends Candidate>(
   statistics: Statistics,
 ): Ranked<Item>[] {
   const conversations = groupByConversation(question, scorePassages(question, candidates, statistics));
-  const average = conversations.reduce((sum, { characters }) => sum + characters, 0) / conversations.length;
   const weights = question.terms.map(({ weight }, term) => {
     const holding = conversations.filter(({ counts }) => counts[term]! > 0.3).length;
     return weight * rarity(holding, conversations.length + 1);
   });
   const ownScores = conversations.map(({ best, counts, characters }) => {
-    const damping = SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * characters) / (average || 1));
+    const damping = SATURATION * (1 + characters / LONG_CHARACTERS);
     const score = counts.reduce((sum, count, term) => sum + (weights[term]! * count) / (count + damping), 0);
     return score * (1 + DATE_WEIGHT * (question.date?.fit(best.candidate.time) ?? 0));
   });
@@ -47,7 +47,8 @@ function groupByConversation<Item extends Candidate>(
 ): Conversation<Item>[] {
   const conversations = new Map<string, Conversation<Item>>();
   for (const passage of passages) {
-    const { candidate, score, counts } = passage;
+    const { candidate, score, source, counts } = passage;
+    if (score === 0) continue;
     const conversation = conversations.get(candidate.conversation) ?? {
       best: passage,
       counts: counts.map(() => 0),
@@ -55,7 +56,7 @@ function groupByConversation<Item extends Candidate>(
     };
     conversations.set(candidate.conversation, conversation);
     if (score > conversation.best.score) conversation.best = passage;
-    const weight = weighSource(sourceOf(candidate), question.intents) ** 2;
+    const weight = weighSource(source, question.intents) ** 2;
     counts.forEach((count, term) => (conversation.counts[term]! += weight * Math.min(count, COUNTED_PER_PASSAGE)));
     conversation.characters += candidate.text.length;
   }

@@ -1,10 +1,22 @@
 // A question often says what sort of passage answers it: "the user asked", "what error", "why", "which command".
 import type { PassageKind } from '../../protocol/recall.js';
-import { toolNames } from '../../transcripts/calls.js';
+import { kindOf } from '../../transcripts/effects.js';
+import type { CallKind } from '../../transcripts/passage.js';
 import { hasErrorLine } from './error-lines.js';
 
 /** What produced a passage, as far as that bears on its worth. */
 export type Source = Exclude<PassageKind, 'tool_call' | 'tool_output'> | 'command' | 'run' | 'edit' | 'read' | 'other';
+
+/** A scrubbed passage, with what tells its source. */
+export interface Origin {
+  kind: PassageKind;
+  text: string;
+  tool?: string;
+  call?: string;
+  /** The kind of its tool. */
+  callKind?: CallKind;
+  failed?: boolean;
+}
 
 export interface Intent {
   /** The words of a question that show it. */
@@ -28,19 +40,19 @@ const SOURCE_WEIGHTS: Record<Source, number> = {
   read: 0.6,
   other: 0.8,
 };
-const LOOKS_RIGHT_WEIGHT = 1.3;
+const LOOKS_RIGHT_WEIGHT = 1.6;
 
 const INTENTS: readonly Intent[] = [
   {
-    cue: /\b(?:users?|instruct\w*|(?:i|they|he|she) (?:ask|say|said|tell|told|want)\w*|(?:was i|were we) (?:asked|told))\b/,
+    cue: /\b(?:users?|instruct\w*|(?:i|they) (?:ask|say|said|tell|told|want)\w*|(?:was i|were we) (?:asked|told))\b/,
     labels: /^(?:users?|ask\w*|say|said|tell|told|want\w*|request\w*|instruct\w*|requirements?)$/,
-    favours: { typed: 1.7 },
+    favours: { typed: 2.2 },
   },
-  // Facts about a person are in what that person wrote.
-  { cue: /\b(?:my|(?:did|do|have|am|was) i)\b/, favours: { typed: 1.25 } },
+  // Facts about a person are in what that person wrote in the first person.
+  { cue: /\b(?:my|(?:did|do|have|am|was) i)\b/, favours: { typed: 1.5 }, looksRight: (text) => /\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b/.test(text) },
   {
     cue: /\byou (?:\w+ )?(?:said|say|told|tell|suggest|recommend|mention|gave|give|provide|list|wrote)/,
-    favours: { reply: 1.3 },
+    favours: { reply: 1.5 },
   },
   {
     cue: /(?:errors?|exceptions?|\bfail\w*|\bpanic\w*|\bcrash\w*|\btraceback|\bbr(?:oke|eak)|\bwent wrong|\brefus\w+|\bcomplain\w*)\b/,
@@ -71,31 +83,30 @@ const INTENTS: readonly Intent[] = [
   },
 ];
 
-const READING_TOOL = /^(?:read|grep|glob|ls|notebookread|view|read_file|list_dir|toolsearch)$/;
-const EDITING_TOOL = /edit|write$|patch/;
-const READING_COMMAND = /^\S+ (?:cd \S+ && )?(?:cat|sed -n|nl|head|tail|rg|grep|ls|find|git (?:diff|show))\s/;
+/** A tool's output that passes on the user's words: an answer to a question, or the reason for a refusal. */
+const FROM_THE_USER = /^(?:the )?user\b[^]{0,400}?(?:answered|reason|said)/i;
 
 export function findIntents(folded: string): Intent[] {
   return INTENTS.filter(({ cue }) => cue.test(folded));
 }
 
-export function sourceOf(passage: {
-  kind: PassageKind;
-  text: string;
-  tool?: string;
-  call?: string;
-  failed?: boolean;
-}): Source {
-  const { kind, text, tool = '', call = text.slice(0, 300), failed } = passage;
+export function sourceOf({ kind, text, tool = '', call = text, callKind = 'other', failed }: Origin): Source {
   if (kind !== 'tool_call' && kind !== 'tool_output') return kind;
-  if (failed) return 'run';
-  const names = toolNames(tool);
-  const isShell = names.includes('shell');
-  if (isShell ? READING_COMMAND.test(call) : READING_TOOL.test(names.at(-1)!)) return 'read';
-  if (isShell) return kind === 'tool_call' ? 'command' : 'run';
-  if (!EDITING_TOOL.test(names.at(-1)!)) return 'other';
-  // What an editing tool prints only repeats the file.
-  return kind === 'tool_call' ? 'edit' : 'read';
+  if (kind === 'tool_output' && FROM_THE_USER.test(text)) return 'typed';
+  // The lines after the first hold the call's other arguments.
+  const command = callKind === 'command' ? call.slice(tool.length, 300).split('\n', 1)[0] : undefined;
+  switch (kindOf({ id: '', tool, kind: callKind, text: call, recall: false, command })) {
+    case 'command':
+      return kind === 'tool_call' ? 'command' : 'run';
+    case 'read':
+    case 'search':
+      return 'read';
+    case 'edit':
+      // What an editing tool prints only repeats the file.
+      return kind === 'tool_call' ? 'edit' : 'read';
+    default:
+      return 'other';
+  }
 }
 
 export function weighSource(source: Source, intents: Intent[]): number {

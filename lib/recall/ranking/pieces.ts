@@ -5,7 +5,7 @@ import { findTerm } from '../../protocol/terms.js';
 import { type Searchable, splitsPair } from '../window.js';
 import type { QuestionTerm } from './question.js';
 
-export const PIECE_CHARACTERS = 500;
+export const PIECE_CHARACTERS = 400;
 /** Further occurrences of a term in one piece would hardly change its score. */
 const COUNTED_OCCURRENCES = 6;
 const LONGEST_WORD = 40;

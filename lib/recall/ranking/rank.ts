@@ -1,28 +1,29 @@
 // Ranks passages by BM25 over their pieces. It sees only scrubbed text, so no rank can depend on a secret.
-import type { PassageKind } from '../../protocol/recall.js';
 import type { Span } from '../../protocol/spans.js';
 import { matchable } from '../../protocol/terms.js';
-import { chooseWindow, type Searchable, widen } from '../window.js';
-import { sourceOf, weighLooks, weighSource } from './intent.js';
+import { findOutcome, type Searchable, widen } from '../window.js';
+import { type Origin, type Source, sourceOf, weighLooks, weighSource } from './intent.js';
 import { type Piece, PIECE_CHARACTERS, TermCounter } from './pieces.js';
 import type { Question } from './question.js';
 
 /** BM25's two constants: how soon repeats of a term stop counting, and how much a short piece gains. */
 const SATURATION = 0.8;
-const LENGTH_EFFECT = 0.4;
+const LENGTH_EFFECT = 0.75;
+/** Someone who has forgotten the wording uses words that are rare only by chance, so rarity counts for a little less. */
+const RARITY_EXPONENT = 0.7;
 /** What a term that a piece lacks still earns when it is in the call, elsewhere in the passage, or in a neighbour. */
-const CONTEXT_CREDIT = { call: 0.7, passage: 0.35, neighbour: 0.35 };
+const CONTEXT_CREDIT = { call: 0.9, passage: 0.35, neighbour: 0.6 };
 const NEIGHBOURS = 3;
 const PHRASE_CREDIT = 0.4;
-const FAILURE_WEIGHT = 1.15;
-const DATE_WEIGHT = 0.6;
+const FAILURE_WEIGHT = 1.3;
+const DATE_WEIGHT = 0.8;
 const PIECES_PER_PASSAGE = 3;
+/** More than are shown, since some may turn out to be repeats. */
+const KEPT_PIECES = 12;
 /** A pattern's match says more by itself than a word does, so it needs less round it. */
-const MATCH_CHARACTERS = 300;
+const MATCH_CHARACTERS = 260;
 
-export interface Candidate extends Searchable {
-  kind: PassageKind;
-  tool?: string;
+export interface Candidate extends Searchable, Origin {
   time: number;
   conversation: string;
   /** It rises through the conversation. Only the order counts. */
@@ -51,6 +52,7 @@ export interface Ranked<Item extends Candidate> {
   score: number;
   /** It holds only part of what was asked for. */
   close: boolean;
+  source: Source;
   /** Its best pieces, best first. */
   spans: ScoredSpan[];
   /** For each term, how often the passage holds it. */
@@ -70,7 +72,7 @@ export function rankPassages<Item extends Candidate>(
   candidates: Item[],
   statistics: Statistics,
 ): Ranked<Item>[] {
-  const ranked = joinCallsToOutputs(scorePassages(question, candidates, statistics));
+  const ranked = joinCallsToOutputs(scorePassages(question, candidates, statistics)).filter(({ score }) => score > 0);
   const tier = ({ candidate, close }: Ranked<Item>): number =>
     (candidate.inContext ? 1 : 0) + (question.isPattern && close ? 2 : 0);
   const order = (a: Ranked<Item>, b: Ranked<Item>): number =>
@@ -101,8 +103,9 @@ export function scorePassages<Item extends Candidate>(
   const matchRarity = weighMatches(candidates, statistics.passages);
   return counted.map(({ candidate, pieces, counts, callCounts }, at) => {
     const context = creditContext(counted, at);
+    const source = sourceOf(candidate);
     const weight =
-      weighSource(sourceOf(candidate), question.intents) *
+      weighSource(source, question.intents) *
       (candidate.failed ? FAILURE_WEIGHT : 1) *
       (1 + DATE_WEIGHT * (question.date?.fit(candidate.time) ?? 0));
     const spans = pieces
@@ -117,18 +120,18 @@ export function scorePassages<Item extends Candidate>(
         };
       })
       .sort((a, b) => b.score - a.score)
-      .slice(0, 4 * PIECES_PER_PASSAGE);
+      .slice(0, KEPT_PIECES);
     const holdsAll = question.terms.every(
       ({ joined, weight }, term) => joined || weight < 0.5 || counts[term]! + callCounts[term]! > 0,
     );
     const close = question.isPattern ? !candidate.matches?.length : !holdsAll;
-    return { candidate, score: spans[0]!.score, close, spans, counts };
+    return { candidate, score: spans[0]!.score, close, source, spans, counts };
   });
 }
 
 /** BM25's inverse document frequency. */
 export function rarity(holding: number, total: number): number {
-  return Math.log(1 + (Math.max(total, holding) - holding + 0.5) / (holding + 0.5));
+  return Math.log(1 + (Math.max(total, holding) - holding + 0.5) / (holding + 0.5)) ** RARITY_EXPONENT;
 }
 
 function countTerms<Item extends Candidate>(candidate: Item, counter: TermCounter, question: Question): Counted<Item> {
@@ -138,11 +141,16 @@ function countTerms<Item extends Candidate>(candidate: Item, counter: TermCounte
   const counts = question.terms.map((_, term) => pieces.reduce((sum, piece) => sum + piece.counts[term]!, 0));
   if (matches.length > 0) {
     pieces = spansAround(text, matches).map((span) => counter.countIn(candidate, span));
-  } else if (candidate.failed || (pieces.length === 0 && callCounts.some(Boolean))) {
+  }
+  const isFound = pieces.length > 0 || callCounts.some(Boolean);
+  if (isFound && (candidate.failed || pieces.length === 0)) {
     // The lines that say how a run went seldom repeat the words that it is remembered by.
-    const outcome = chooseWindow(candidate, [], 1.5 * PIECE_CHARACTERS).cut?.shown ?? [{ start: 0, end: text.length }];
-    if (pieces.length > 0 || callCounts.some(Boolean))
-      pieces.push(...outcome.map((span) => counter.countIn(candidate, span)));
+    const outcome = findOutcome(candidate).map((focus) => widen(text, focus, PIECE_CHARACTERS));
+    const unseen = outcome.filter((span) => !pieces.some(({ start, end }) => start <= span.start && end >= span.end));
+    pieces.push(...unseen.map((span) => counter.countIn(candidate, span)));
+  } else if (!isFound && candidate.kind === 'typed') {
+    // People answer in few words of their own, such as "no, keep it". The passages round it name the subject.
+    pieces.push(counter.countIn(candidate, widen(text, { start: 0, end: 0 }, PIECE_CHARACTERS)));
   }
   return { candidate, pieces, counts, callCounts };
 }
@@ -225,10 +233,9 @@ function joinCallsToOutputs<Item extends Candidate>(inOrder: Ranked<Item>[]): Ra
 function dropRepeats<Item extends Candidate>(bestFirst: Ranked<Item>[]): Ranked<Item>[] {
   const seen = new Set<string>();
   return bestFirst.flatMap((entry) => {
-    const { text, call = '', kind } = entry.candidate;
+    const { text, call = '' } = entry.candidate;
     // A short output, such as "ok", says something new under each call.
-    const prefix =
-      kind === 'tool_output' && sourceOf(entry.candidate) !== 'read' && text.length < PIECE_CHARACTERS ? call : '';
+    const prefix = text.length < PIECE_CHARACTERS ? call : '';
     const spans: ScoredSpan[] = [];
     for (const span of entry.spans) {
       const key = prefix + text.slice(span.start, span.end);
