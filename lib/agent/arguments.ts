@@ -13,4 +13,3 @@ export function argumentsFor({ name, inputSchema: { properties } }: ToolDefiniti
   }
   return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null && value !== ''));
 }
-

@@ -15,6 +15,8 @@ export interface ReplyStyle {
   placed?: boolean;
   /** Give a call its own hit even beside its output. */
   separateCalls?: boolean;
+  /** The hits that the agent still has. They are listed last. */
+  isInContext?: (hit: Hit) => boolean;
 }
 
 export interface Reply {
@@ -25,12 +27,13 @@ export interface Reply {
 
 /** As many of the hits as fit, and a cursor for the rest. */
 export function renderPage({ results, transcriptFound, notice, next }: SearchResult, style: ReplyStyle): Reply {
+  const { isInContext = () => false } = style;
   const render = (count: number): string => {
     const hits = results.slice(0, count);
     const before = count < results.length ? hits.at(-1)!.id : next;
     const listed = style.separateCalls ? hits : hits.filter((hit, at) => !isShownByOutput(hit, hits[at - 1]));
     return paragraphs(
-      ...listed.map((hit) => renderHit(hit, style)),
+      ...listed.toSorted((a, b) => Number(isInContext(a)) - Number(isInContext(b))).map((hit) => renderHit(hit, style)),
       hits.length === 0 && transcriptFound && NOTHING,
       notice,
       [

@@ -40,13 +40,14 @@ export function recallTool(reach: Reach): Tool {
 
 async function search({ channel, session }: Link, given: RecallArguments, signal: AbortSignal): Promise<string> {
   const { query, exact, kind, context: _context, offset: _offset, ...rest } = given;
-  const style = { characters: replySize(given), placed: given.scope === 'project', separateCalls: exact };
+  const style: ReplyStyle = { characters: replySize(given), placed: given.scope === 'project', separateCalls: exact };
   const request: SearchRequest = { session, ...rest, kind: kind === undefined ? kind : [kind].flat() };
   if (exact) request.q = query;
   else if (query === undefined) request.maxChars ??= HIT_CHARACTERS;
   else {
     request.query = typeof query === 'string' ? query.slice(0, QUERY_CHARACTERS).toWellFormed() : query;
     request.budget = style.characters - MARGIN_CHARACTERS.search;
+    style.isInContext = (hit) => !hit.compacted && (!style.placed || hit.session === session);
   }
   const find = (changes: SearchRequest): Promise<SearchResult> =>
     channel.request('recall.search', inOwnZone({ ...request, ...changes }), { signal });

@@ -48,7 +48,9 @@ export const RECALL: ToolDefinition = {
       until: text('Only up to this time.'),
       helpers: flag('Also search the inner steps of subagents.'),
       brief: flag('Only the matching lines of each hit.'),
-      limit: integer(`How many hits, at most ${LIMITS.hits}. A reply has 8,000 characters unless this or maxChars needs more.`),
+      limit: integer(
+        `How many hits, at most ${LIMITS.hits}. A reply has 8,000 characters unless this or maxChars needs more.`,
+      ),
       maxChars: integer(`Characters for each hit, at most ${LIMITS.hitCharacters}.`),
       before: text('For the next page: the id that the last page ended with.'),
       context: integer('With "show": how many passages to add on each side.'),

@@ -45,4 +45,3 @@ function verdictOf({ state, answer }: Approval): string {
       return 'The question was withdrawn unanswered. Do not go ahead.';
   }
 }
-

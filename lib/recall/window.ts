@@ -129,7 +129,9 @@ function divide(text: string, focuses: Span[], size: number): Window {
   const room = size - 2 * CUT.length - (focuses.length - 1) * SEPARATOR.length;
   const share = Math.floor(room / (focuses.length + 1));
   const parts = focuses.map((focus, index) => widen(text, focus, index === 0 ? 2 * share : share));
-  const covered = focuses.findIndex(({ start, end }, index) => parts.some((part, other) => other !== index && index > 0 && start >= part.start && end <= part.end));
+  const covered = focuses.findIndex(({ start, end }, index) =>
+    parts.some((part, other) => other !== index && index > 0 && start >= part.start && end <= part.end),
+  );
   return covered < 0 ? joinParts(text, parts) : divide(text, focuses.toSpliced(covered, 1), size);
 }
 

@@ -26,8 +26,12 @@ const { values, positionals } = parseArgs({
     only: { type: 'string' },
   },
 });
-const unknown = positionals.find((name) => !BENCHMARKS.includes(name));
-if (unknown) throw new Error(`There is no benchmark "${unknown}"; use ${BENCHMARKS.join(', ')}.`);
+// `answers` needs data that is not part of the project, so it runs only when named, with that folder after it.
+const answersAt = positionals.indexOf('answers');
+const [data] = answersAt < 0 ? [] : positionals.splice(answersAt + 1, 1);
+const known = [...BENCHMARKS, 'answers'];
+const unknown = positionals.find((name) => !known.includes(name));
+if (unknown) throw new Error(`There is no benchmark "${unknown}"; use ${known.join(', ')}.`);
 
 const options: BenchOptions = {
   transcripts: values.transcripts && fs.realpathSync(values.transcripts),
@@ -38,5 +42,5 @@ const options: BenchOptions = {
 console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0]?.model}`);
 for (const name of positionals.length > 0 ? positionals : BENCHMARKS) {
   console.log(`\n### ${name}\n\n| Work | Measured | Target | |\n|---|---|---|---|`);
-  await (await import(`./${name}.js`)).run(options);
+  await (await import(`./${name}.js`)).run(options, data);
 }

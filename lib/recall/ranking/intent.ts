@@ -15,7 +15,6 @@ export interface Origin {
   call?: string;
   /** The kind of its tool. */
   callKind?: CallKind;
-  failed?: boolean;
 }
 
 export interface Intent {
@@ -49,7 +48,11 @@ const INTENTS: readonly Intent[] = [
     favours: { typed: 2.2 },
   },
   // Facts about a person are in what that person wrote in the first person.
-  { cue: /\b(?:my|(?:did|do|have|am|was) i)\b/, favours: { typed: 1.5 }, looksRight: (text) => /\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b/.test(text) },
+  {
+    cue: /\b(?:my|(?:did|do|have|am|was) i)\b/,
+    favours: { typed: 1.5 },
+    looksRight: (text) => /\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b/.test(text),
+  },
   {
     cue: /\byou (?:\w+ )?(?:said|say|told|tell|suggest|recommend|mention|gave|give|provide|list|wrote)/,
     favours: { reply: 1.5 },
@@ -90,7 +93,7 @@ export function findIntents(folded: string): Intent[] {
   return INTENTS.filter(({ cue }) => cue.test(folded));
 }
 
-export function sourceOf({ kind, text, tool = '', call = text, callKind = 'other', failed }: Origin): Source {
+export function sourceOf({ kind, text, tool = '', call = text, callKind = 'other' }: Origin): Source {
   if (kind !== 'tool_call' && kind !== 'tool_output') return kind;
   if (kind === 'tool_output' && FROM_THE_USER.test(text)) return 'typed';
   // The lines after the first hold the call's other arguments.

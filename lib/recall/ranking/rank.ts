@@ -16,6 +16,8 @@ const CONTEXT_CREDIT = { call: 0.9, passage: 0.35, neighbour: 0.6 };
 const NEIGHBOURS = 3;
 const PHRASE_CREDIT = 0.4;
 const FAILURE_WEIGHT = 1.3;
+/** What came after the last compaction is seldom wanted. It is not ruled out, since vendors also drop old output. */
+const IN_CONTEXT_WEIGHT = 0.75;
 const DATE_WEIGHT = 0.8;
 const PIECES_PER_PASSAGE = 3;
 /** More than are shown, since some may turn out to be repeats. */
@@ -28,7 +30,7 @@ export interface Candidate extends Searchable, Origin {
   conversation: string;
   /** It rises through the conversation. Only the order counts. */
   position: number;
-  /** The agent still has it, so it comes last. */
+  /** The agent that asks still has it. */
   inContext?: boolean;
   /** Where the query's pattern matches the text, in order. */
   matches?: Span[];
@@ -66,7 +68,7 @@ interface Counted<Item extends Candidate> {
   callCounts: number[];
 }
 
-/** Best first. A pattern's matches come before what is only close, and what the agent still has comes last. */
+/** Best first. A pattern's matches come before what is only close, and the agent's current summary comes last. */
 export function rankPassages<Item extends Candidate>(
   question: Question,
   candidates: Item[],
@@ -74,7 +76,7 @@ export function rankPassages<Item extends Candidate>(
 ): Ranked<Item>[] {
   const ranked = joinCallsToOutputs(scorePassages(question, candidates, statistics)).filter(({ score }) => score > 0);
   const tier = ({ candidate, close }: Ranked<Item>): number =>
-    (candidate.inContext ? 1 : 0) + (question.isPattern && close ? 2 : 0);
+    candidate.inContext && candidate.kind === 'summary' ? 2 : question.isPattern && close ? 1 : 0;
   const order = (a: Ranked<Item>, b: Ranked<Item>): number =>
     tier(a) - tier(b) ||
     b.score - a.score ||
@@ -106,6 +108,7 @@ export function scorePassages<Item extends Candidate>(
     const source = sourceOf(candidate);
     const weight =
       weighSource(source, question.intents) *
+      (candidate.inContext ? IN_CONTEXT_WEIGHT : 1) *
       (candidate.failed ? FAILURE_WEIGHT : 1) *
       (1 + DATE_WEIGHT * (question.date?.fit(candidate.time) ?? 0));
     const spans = pieces

@@ -1,0 +1,91 @@
+import t from 'tap';
+import { claude, Desk, lines } from './desk.js';
+
+const filler = (count: number) => Array.from({ length: count }, (_, at) => `step ${at} went as planned\n`).join('');
+const run = (id: string, command: string, output: string, failed = false) => [
+  claude.call(id, { command }),
+  claude.output(id, output, { failed }),
+];
+const texts = (desk: Desk, request: object) => desk.search({ session: 'one', ...request }).results.map(({ text }) => text);
+
+t.test('a question finds its answer by other forms of its words, and by what sort of thing it asks for', async (t) => {
+  const desk = new Desk(t);
+  desk.claude(
+    lines(
+      claude.typed('Keep retries off in the payment worker.'),
+      claude.call('read', { file_path: '/srv/shop/retry.md' }, 'Read'),
+      claude.output('read', 'The payment worker retries a charge, and the migration retries too.'),
+      ...run('test', 'npm run migrate', `${filler(200)}TypeError: rows is not iterable\n${filler(200)}`, true),
+      claude.reply('I dropped redis because the queue fits in SQLite.'),
+      claude.typed('I bought the blue HTTPServer book, 東京の本屋で.'),
+    ),
+  );
+  for (const [ask, answer] of [
+    ['What did the user say about retrying payments?', 'Keep retries off'],
+    ['What error did migrating give?', 'rows is not iterable'],
+    ['Why did we drop Redis?', 'fits in SQLite'],
+    ['what did I buy', 'the blue'],
+    ['server', 'the blue'],
+    ['本屋はどこ', 'the blue'],
+  ]) {
+    t.match(texts(desk, { ask })[0], answer, ask);
+  }
+  t.same(texts(desk, { ask: 'zebra' }), []);
+});
+
+t.test('a hit that lacks a word is close, and a call and its output are one hit', async (t) => {
+  const desk = new Desk(t);
+  desk.claude(lines(...run('a', 'deploy --region north', 'done in 3 s'), claude.reply('The region is cold.')));
+  const { results } = desk.search({ session: 'one', query: 'deploy region' });
+  t.same(
+    results.map(({ text, call, close }) => [text, call, close]),
+    [
+      ['done in 3 s', 'Bash deploy --region north', undefined],
+      ['The region is cold.', undefined, true],
+    ],
+  );
+});
+
+t.test("an agent's query may be a pattern in either of grep's syntaxes, or a broken one", async (t) => {
+  const desk = new Desk(t);
+  desk.claude(lines(claude.reply('call open(file) now'), claude.reply('timeout after 30 s'), claude.reply('an open door')));
+  const found = (query: string) =>
+    desk
+      .search({ session: 'one', query })
+      .results.map(({ text, close }) => `${close ? 'close' : 'match'}: ${text}`)
+      .sort();
+  const both = ['close: an open door', 'match: call open(file) now', 'match: timeout after 30 s'];
+  t.same(found(String.raw`open\(file|after \d+`), both);
+  t.same(found(String.raw`open(file\|after [0-9]\+`), both);
+  t.same(found('door.*timeout'), ['close: an open door', 'close: timeout after 30 s']);
+  t.same(found('(door|window'), ['close: an open door']);
+});
+
+t.test('repeats are shown once, and pages give every other hit once', async (t) => {
+  const desk = new Desk(t);
+  const notes = Array.from({ length: 25 }, (_, at) => `heron number ${at}`);
+  desk.claude(lines(...[...notes, ...notes].map((note) => claude.reply(note))));
+  const seen = [];
+  let before;
+  do {
+    const page = desk.search({ session: 'one', query: 'heron', budget: 800, before });
+    seen.push(...page.results.map(({ text }) => text));
+    before = page.next;
+  } while (before);
+  t.same(seen.sort(), notes.sort());
+});
+
+t.test('conversations are ranked by what the person said, and a month is a hint', async (t) => {
+  const desk = new Desk(t);
+  const said = (id: string, date: string, text: string, reply = 'Well done.') => {
+    const timestamp = `${date}T12:00:00Z`;
+    desk.claude(lines(claude.typed(text, { timestamp }), claude.reply(reply, { timestamp })), id);
+  };
+  said('spring', '2025-03-18', 'I ran the race in 58 minutes.');
+  said('summer', '2025-06-24', 'I ran the race in 54 minutes.');
+  said('advice', '2025-08-01', 'Any tips on sport?', 'To run a race, eat well. A race is run on the day.');
+  const first = (ask: string) => desk.search({ ask, perConversation: true }).results.map(({ session }) => session);
+  t.same(first('How fast did I run the race in March?'), ['spring', 'summer', 'advice']);
+  t.equal(first('my race, 2025-06-24')[0], 'summer');
+  t.equal(first('May I see my race time?')[0], 'summer', 'a word that is no date leaves the newest first');
+});
