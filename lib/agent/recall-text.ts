@@ -1,5 +1,5 @@
 // The recall tool's replies as text. They are denser than what a person sees, since every character costs context.
-import { describeCut, describeHit, localTime } from '../protocol/hit-text.js';
+import { describeCut, describeHit, isEdit, localTime } from '../protocol/hit-text.js';
 import { oneLine, stripControls } from '../protocol/plain-text.js';
 import type { Hit, SearchResult, ShowResult } from '../protocol/recall.js';
 import { CUT } from '../protocol/terms.js';
@@ -31,7 +31,7 @@ export function renderPage({ results, transcriptFound, notice, next }: SearchRes
   const render = (count: number): string => {
     const hits = results.slice(0, count);
     const before = count < results.length ? hits.at(-1)!.id : next;
-    const listed = style.separateCalls ? hits : hits.filter((hit, at) => !isShownByOutput(hit, hits[at - 1]));
+    const listed = style.separateCalls ? hits : oncePerCall(hits);
     return paragraphs(
       ...listed.toSorted((a, b) => Number(isInContext(a)) - Number(isInContext(b))).map((hit) => renderHit(hit, style)),
       hits.length === 0 && transcriptFound && NOTHING,
@@ -74,9 +74,14 @@ function largestThatFits(most: number, least: number, render: (count: number) =>
   }
 }
 
-/** In a list of the newest first, a call follows its output, which already shows it. */
-function isShownByOutput(hit: Hit, previous: Hit | undefined): boolean {
-  return hit.kind === 'tool_call' && previous?.call === hit.text;
+/** In a list of the newest first, a call follows its output. The output shows the call, but an edit's diff says more. */
+function oncePerCall(hits: Hit[]): Hit[] {
+  const repeats = hits.flatMap((call, at) => {
+    const output = hits[at - 1];
+    if (call.kind !== 'tool_call' || output?.call !== call.text) return [];
+    return isEdit(call) && !output.failed ? output : call;
+  });
+  return hits.filter((hit) => !repeats.includes(hit));
 }
 
 /** The text is indented by one space, so that none of it can pass for a heading. */

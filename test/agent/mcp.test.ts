@@ -31,7 +31,7 @@ await t.test('it speaks MCP, and outlives bad input', async (t) => {
 
 await t.test('recall searches, pages and shows, in one conversation only', async (t) => {
   const mcp = new McpClient(box, { CLAUDE_CODE_SESSION_ID: mine.id, OCT_SESSION: other.id });
-  const page = await mcp.call('recall', { query: 'heron', limit: 2, tool: null, since: '' });
+  const page = await mcp.call('recall', { query: 'heron', exact: true, limit: 2, tool: null, since: '' });
   t.match(page, /long heron x+…\[cut\][^]*second heron[^]*in full/);
   const rest = await mcp.call('recall', { kind: 'typed', ...JSON.parse(/\{"before".*\}/.exec(page)![0]) });
   t.match(rest, 'first heron');

@@ -14,7 +14,8 @@ function conversation(...records: object[]) {
   return (input: object) => mcp.call('recall', input, { sessionId });
 }
 
-const cursorOf = (reply: string) => JSON.parse(/the call with (\{"(?:before|offset)".*\})\.$/.exec(reply)?.[1] ?? 'null');
+const cursorOf = (reply: string) =>
+  JSON.parse(/the call with (\{"(?:before|offset)".*\})\.$/.exec(reply)?.[1] ?? 'null');
 const idsIn = (reply: string) => [...reply.matchAll(/^\d.*\[(\w+)\]$/gm)].map(([, id]) => id);
 
 await t.test('the first try is answered, and what the agent still has comes last', async (t) => {
@@ -23,6 +24,7 @@ await t.test('the first try is answered, and what the agent still has comes last
     claude.call('a', { command: 'deploy --dry-run' }),
     claude.output('a', 'Error: quota exceeded', { failed: true }),
     claude.call('b', { file_path: '/srv/shop/quota.ts', old_string: 'max = 1', new_string: 'max = 9' }, 'Edit'),
+    claude.output('b', 'The file was updated.'),
     claude.boundary(),
     claude.typed('The user asked about deploying. The deploy had an error.', { isCompactSummary: true }),
     claude.reply('The user asked me to deploy, so I deploy.'),
@@ -41,9 +43,15 @@ await t.test('the first try is answered, and what the agent still has comes last
 await t.test('a reply keeps to its size, and its cursor leads to all the rest', async (t) => {
   const long = Array.from({ length: 20 }, (_, at) => claude.reply(`heron ${at}\n${`鷺${at}\n`.repeat(5000)}`));
   const recall = conversation(...long);
-  for (const input of [{ query: 'heron' }, { query: 'heron', exact: true }, { kind: 'reply' }, { query: 'heron', limit: 50, maxChars: 20_000 }]) {
+  for (const input of [
+    { query: 'heron' },
+    { query: 'heron', exact: true },
+    { kind: 'reply' },
+    { query: 'heron', limit: 50, maxChars: 20_000 },
+  ]) {
     const replies = [];
-    for (let cursor = {}; cursor; cursor = cursorOf(replies.at(-1)!)) replies.push(await recall({ ...input, ...cursor }));
+    for (let cursor = {}; cursor; cursor = cursorOf(replies.at(-1)!))
+      replies.push(await recall({ ...input, ...cursor }));
     const ids = replies.flatMap(idsIn);
     t.same([ids.length, new Set(ids).size], [20, 20], JSON.stringify(input));
     t.ok(replies.every((reply) => Buffer.byteLength(reply) < 40_000));
@@ -53,7 +61,8 @@ await t.test('a reply keeps to its size, and its cursor leads to all the rest', 
   const [show] = idsIn(await recall({ query: 'heron 7' }));
   for (const maxChars of [undefined, 1_000_000]) {
     const pages = [];
-    for (let cursor = {}; cursor; cursor = cursorOf(pages.at(-1)!)) pages.push(await recall({ show, maxChars, ...cursor }));
+    for (let cursor = {}; cursor; cursor = cursorOf(pages.at(-1)!))
+      pages.push(await recall({ show, maxChars, ...cursor }));
     t.equal(pages.join('').split('鷺').length - 1, 5000);
     t.ok(pages.every((page) => (maxChars ? Buffer.byteLength(page) < 40_000 : page.length <= 8000)));
   }

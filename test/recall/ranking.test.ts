@@ -6,7 +6,8 @@ const run = (id: string, command: string, output: string, failed = false) => [
   claude.call(id, { command }),
   claude.output(id, output, { failed }),
 ];
-const texts = (desk: Desk, request: object) => desk.search({ session: 'one', ...request }).results.map(({ text }) => text);
+const texts = (desk: Desk, request: object) =>
+  desk.search({ session: 'one', ...request }).results.map(({ text }) => text);
 
 t.test('a question finds its answer by other forms of its words, and by what sort of thing it asks for', async (t) => {
   const desk = new Desk(t);
@@ -48,7 +49,9 @@ t.test('a hit that lacks a word is close, and a call and its output are one hit'
 
 t.test("an agent's query may be a pattern in either of grep's syntaxes, or a broken one", async (t) => {
   const desk = new Desk(t);
-  desk.claude(lines(claude.reply('call open(file) now'), claude.reply('timeout after 30 s'), claude.reply('an open door')));
+  desk.claude(
+    lines(claude.reply('call open(file) now'), claude.reply('timeout after 30 s'), claude.reply('an open door')),
+  );
   const found = (query: string) =>
     desk
       .search({ session: 'one', query })

@@ -7,6 +7,8 @@ const PATTERN_SIGN =
   /[^\s|]\|[^\s|]|\\\||\.[*+?]|\\[bdswSW.([]|\[[^\]\s]*\w-\w[^\]\s]*\]|\[\[:|\][*+]|\{\d+,\d*\}|^\^|\S\$$|\w\?\w/;
 /** Classes, escapes and counts, none of which is a word to look for. */
 const PATTERN_SYNTAX = /\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\[a-zA-Z]|\{[\d,]+\}|\(\?[a-z]*[:)]|\.[*+?]/g;
+/** A larger pattern would be slow to match, so only its words are searched for. */
+const LARGEST_PROGRAM = 5000;
 
 export interface FreeQuery {
   /** Valid RE2, if the query reads as a pattern. */
@@ -38,8 +40,9 @@ function fromGrep(query: string): string {
 
 function isUseful(pattern: string): boolean {
   try {
+    const compiled = RE2JS.compile(pattern);
     // A pattern that matches the empty line matches nearly every line.
-    return !RE2JS.compile(pattern).matcher('').find();
+    return compiled.programSize() <= LARGEST_PROGRAM && !compiled.test('');
   } catch {
     return false;
   }

@@ -23,6 +23,8 @@ export interface Intent {
   /** Words that only name the intent. The answer is unlikely to hold them, so they count for little as terms. */
   labels?: RegExp;
   favours: Partial<Record<Source, number>>;
+  /** It asks for the user's own words, so even a prompt that holds no term is worth ranking. */
+  wantsPrompts?: boolean;
   /** Whether a piece of text looks like such an answer. */
   looksRight?: (text: string) => boolean;
 }
@@ -46,6 +48,7 @@ const INTENTS: readonly Intent[] = [
     cue: /\b(?:users?|instruct\w*|(?:i|they) (?:ask|say|said|tell|told|want)\w*|(?:was i|were we) (?:asked|told))\b/,
     labels: /^(?:users?|ask\w*|say|said|tell|told|want\w*|request\w*|instruct\w*|requirements?)$/,
     favours: { typed: 2.2 },
+    wantsPrompts: true,
   },
   // Facts about a person are in what that person wrote in the first person.
   {

@@ -3,6 +3,7 @@ import type { Span } from '../../protocol/spans.js';
 import { matchable } from '../../protocol/terms.js';
 import { findOutcome, type Searchable, widen } from '../window.js';
 import { type Origin, type Source, sourceOf, weighLooks, weighSource } from './intent.js';
+import { joinCallsToOutputs } from './calls.js';
 import { type Piece, PIECE_CHARACTERS, TermCounter } from './pieces.js';
 import type { Question } from './question.js';
 
@@ -214,22 +215,6 @@ function focusOf({ start, end, firsts }: Piece, { matches }: Candidate, weights:
     if (first && weights[term]! > heaviest) [focus, heaviest] = [first, weights[term]!];
   });
   return matches?.find((match) => match.start >= start && match.start < end) ?? focus;
-}
-
-/** An output is shown with the start of its call. If that is the whole call, the call needs no hit of its own. */
-function joinCallsToOutputs<Item extends Candidate>(inOrder: Ranked<Item>[]): Ranked<Item>[] {
-  const waiting = new Map<string, Ranked<Item>>();
-  const joined = new Set<Ranked<Item>>();
-  for (const entry of inOrder) {
-    const { kind, text, call, conversation } = entry.candidate;
-    if (kind === 'tool_call' && text.length <= PIECE_CHARACTERS) waiting.set(`${conversation} ${text}`, entry);
-    const caller = waiting.get(`${conversation} ${call}`);
-    if (kind !== 'tool_output' || !caller || joined.has(caller)) continue;
-    joined.add(caller);
-    entry.close &&= caller.close;
-    entry.score = entry.spans[0]!.score = Math.max(entry.score, caller.score);
-  }
-  return inOrder.filter((entry) => !joined.has(entry));
 }
 
 /** A file that was read five times, or a test that failed alike five times, is shown once. */
