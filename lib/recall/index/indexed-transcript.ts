@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import type { Vendor } from '../../protocol/sessions.js';
 import type { Span } from '../../protocol/spans.js';
+import { abandonedRanges, type Range } from '../../transcripts/branches.js';
 import { CLOCK_TICK_MS, type Transcript } from '../../transcripts/catalog.js';
 import { TranscriptFile } from '../../transcripts/file.js';
 import { sideFileStamp } from '../../transcripts/side-files.js';
@@ -24,6 +25,7 @@ export class IndexedTranscript {
   readonly #onUse: (index: IndexedTranscript) => void;
   #subject: Subject;
   #file?: TranscriptFile;
+  #abandoned?: { turns: number; ranges: Range[] };
 
   /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
   constructor(transcript: Transcript, indexFile: string, edition: string, onUse: (index: IndexedTranscript) => void) {
@@ -55,6 +57,15 @@ export class IndexedTranscript {
   get file(): TranscriptFile {
     this.#onUse(this);
     return (this.#file ??= TranscriptFile.open(this.#subject.path));
+  }
+
+  /** The parts that a rewind took back. They change only when a turn is added. */
+  get abandoned(): Range[] {
+    const turns = this.segments.reduce((sum, { facts }) => sum + facts.turns.length, 0);
+    if (this.#abandoned?.turns !== turns) {
+      this.#abandoned = { turns, ranges: abandonedRanges(this.segments.flatMap(({ facts }) => facts.turns)) };
+    }
+    return this.#abandoned.ranges;
   }
 
   /** Keeps only what is still true of the file. Returns whether it may have been rewritten. */
@@ -103,6 +114,7 @@ export class IndexedTranscript {
   reset(): void {
     this.segments = [];
     this.resets++;
+    this.#abandoned = undefined;
     this.#subject.trusted = 0;
     this.close();
     removeIndexFile(this.#indexFile);

@@ -1,5 +1,5 @@
 import type { Vendor } from '../../protocol/sessions.js';
-import { abandonedRanges, isAbandoned, type Range } from '../../transcripts/branches.js';
+import { isAbandoned, type Range } from '../../transcripts/branches.js';
 import { headOf, workspaceOf } from '../../transcripts/catalog.js';
 import { copiedBytes } from '../../transcripts/codex/forks.js';
 import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
@@ -116,7 +116,7 @@ export class TranscriptSource implements Source {
 
   isAbandoned({ start }: Passage): boolean {
     this.#abandoned ??= [
-      ...abandonedRanges(this.segments.flatMap(({ facts }) => facts.turns)),
+      ...this.#index.abandoned,
       { start: revertedAt(this.scoped.transcript, this.#shared.scope.homes), end: Infinity },
     ];
     // What a fork goes on from is its own history, whatever the parent took back later.
