@@ -1,6 +1,7 @@
 // A block is a few kilobytes of text in whole lines: the least that a search reads from a transcript. A segment's
 // blocks are packed into one page of words: their number, all their headers, and then all their bitmaps.
 import type { Passage } from '../../transcripts/passage.js';
+import { type Formula, satisfies } from '../formula.js';
 import { bitmapWriter, blockMayHold, wordsFor } from './bitmaps.js';
 import { type Outline, traitsOf } from './filter.js';
 import { eachChunk, type Literal } from './grams.js';
@@ -129,7 +130,16 @@ export class BlockReader {
     this.#origin = origin;
   }
 
-  mayHold(number: number, literal: Literal): boolean {
+  /** The numbers of the blocks that may hold these literals. */
+  select(literals: Formula<Literal>): number[] {
+    const numbers: number[] = [];
+    let number = 0;
+    const mayHold = (literal: Literal): boolean => this.#mayHold(number, literal);
+    for (; number < this.count; number++) if (satisfies(literals, mayHold)) numbers.push(number);
+    return numbers;
+  }
+
+  #mayHold(number: number, literal: Literal): boolean {
     const from = this.#word(number - 1, BITMAP_END);
     const words = this.#word(number, BITMAP_END) - from;
     return blockMayHold(this.#page, 1 + HEADER_WORDS * this.count + from, words, number, literal);

@@ -129,8 +129,7 @@ export class TranscriptSource implements Source {
     if (!this.#mayHold(segment, [filter.literals])[0]) return [];
     const reader = new BlockReader(this.#page(segment.blocks), segment.facts.start);
     const blocks: ReadableBlock[] = [];
-    for (let number = 0; number < reader.count; number++) {
-      if (!satisfies(filter.literals, (literal) => reader.mayHold(number, literal))) continue;
+    for (const number of reader.select(filter.literals)) {
       const block = reader.block(number);
       if (filter.admits(block)) blocks.push(this.#readable(segment, block, filter, copies));
     }
@@ -143,14 +142,16 @@ export class TranscriptSource implements Source {
     terms: IndexFilter['literals'][],
   ): ReturnType<Section['blocksByTerms']> {
     const mayHold = this.#mayHold(segment, terms);
-    const present = [...terms.keys()].filter((term) => mayHold[term]);
     const reader = new BlockReader(this.#page(segment.blocks), segment.facts.start);
+    const termsByBlock = new Array<number[] | undefined>(reader.count);
+    terms.forEach((literals, term) => {
+      if (mayHold[term]) for (const number of reader.select(literals)) (termsByBlock[number] ??= []).push(term);
+    });
     const holding: [ReadableBlock, number[]][] = [];
-    for (let number = 0; number < reader.count; number++) {
-      const held = present.filter((term) => satisfies(terms[term]!, (literal) => reader.mayHold(number, literal)));
-      const block = held.length > 0 && reader.block(number);
-      if (block && filter.admits(block)) holding.push([this.#readable(segment, block, filter, false), held]);
-    }
+    termsByBlock.forEach((held, number) => {
+      const block = reader.block(number);
+      if (filter.admits(block)) holding.push([this.#readable(segment, block, filter, false), held!]);
+    });
     return { count: reader.count, holding };
   }
 
