@@ -4,12 +4,11 @@ import type { SearchRequest } from '../../protocol/recall.js';
 import { OctError } from '../../protocol/errors.js';
 import type { Span } from '../../protocol/spans.js';
 import { matchable } from '../../protocol/terms.js';
-import type { CallKind } from '../../transcripts/passage.js';
 import { idOf } from '../hit-id.js';
 import { hitOf } from '../hits.js';
 import type { Matcher } from '../matchers/matcher.js';
 import { patternMatcher } from '../matchers/pattern.js';
-import { anyWord } from '../matchers/words.js';
+import { allWords, anyWord } from '../matchers/words.js';
 import { rankConversations } from '../ranking/conversations.js';
 import type { FreeQuery } from '../ranking/free-query.js';
 import { fillPage } from '../ranking/page.js';
@@ -24,8 +23,8 @@ import type { HitPage } from './in-order.js';
 
 /** How many of a pattern's matches are ranked, newest first. */
 const PATTERN_MATCHES = { small: 2000, large: 50 };
-/** With so many matches, there is no room on a page for what is only close. */
-const ENOUGH_MATCHES = 30;
+/** With so many matches, what is only close is not worth the time that finding it takes. */
+const ENOUGH_MATCHES = { small: 30, large: 8 };
 /** Of a longer passage, only a stretch round its matches is kept and ranked. */
 const LONGEST_WHOLE_CHARACTERS = 512 * 1024;
 const STRETCH_CHARACTERS = 64 * 1024;
@@ -33,7 +32,6 @@ const STRETCH_CHARACTERS = 64 * 1024;
 const POSITIONS_PER_SOURCE = 2 ** 36;
 
 interface KeptCandidate extends Candidate {
-  callKind?: CallKind;
   match: Match;
   /** If `text` is only a stretch of the passage: where that starts, and the length of the whole. */
   within?: { offset: number; length: number };
@@ -63,6 +61,7 @@ function* gather(
   { pattern, question }: FreeQuery,
 ): Steps<{ candidates: KeptCandidate[]; statistics: Statistics }> {
   const { sources, scrubber, scope } = corpus;
+  const size = corpus.isSmall ? 'small' : 'large';
   const candidates = new Map<string, KeptCandidate>();
   const keep = (match: Match, matcher: Matcher, spansOf?: (match: Match) => Span[]): void => {
     const { source, passage } = match;
@@ -86,14 +85,14 @@ function* gather(
 
   if (pattern !== undefined) {
     const matcher = patternMatcher(pattern, scrubber, true);
-    const most = Math.max(pageSize(request).limit, PATTERN_MATCHES[corpus.isSmall ? 'small' : 'large']);
+    const most = Math.max(pageSize(request).limit, PATTERN_MATCHES[size]);
     yield* scan(sources, new Selection(query, matcher, scrubber), (match) => {
       keep(match, matcher, ({ scrubbed, passage }) => matcher.spans(scrubbed, passage));
       return candidates.size < most;
     });
   }
   let statistics: Statistics = { passages: sources.reduce((sum, { passageCount }) => sum + passageCount, 0) };
-  if (candidates.size < ENOUGH_MATCHES) {
+  if (candidates.size < ENOUGH_MATCHES[size]) {
     const matcher = anyWord(question.terms);
     statistics = yield* findCandidates(
       corpus,
@@ -102,6 +101,16 @@ function* gather(
       (match) => keep(match, matcher),
       request.perConversation,
     );
+    // A prompt such as "no, keep it" holds no word of the question, and is ranked by its neighbours.
+    const wantsPrompts =
+      question.intents.some((intent) => intent.wantsPrompts) && (query.kinds?.includes('typed') ?? true);
+    if (wantsPrompts && corpus.isSmall && !request.perConversation) {
+      const everything = allWords([], scrubber);
+      yield* scan(sources, new Selection({ ...query, kinds: ['typed'] }, everything, scrubber), (match) => {
+        keep(match, everything);
+        return true;
+      });
+    }
   }
   return { candidates: [...candidates.values()], statistics };
 }

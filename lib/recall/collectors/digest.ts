@@ -20,6 +20,7 @@ export function* collectDigest(
     digest.add({
       passage: { ...passage, abandoned: source.isAbandoned(passage) },
       id: idOf(passage),
+      conversation: String(source.rank),
       cwd: source.label().cwd,
     });
     return true;
