@@ -2,19 +2,23 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { pidsIn } from '../engines/processes.js';
 import { until } from '../support/wait.js';
 import { occurrences, say, shell } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
 
 const WORDS = ['osprey', 'heron', 'plover', 'wren'];
 
+const FULL_DISK = 'lies on a disk that is full for two turns';
+
+const transcriptFolder = ({ box, vendor }: Rig) =>
+  path.join(box.home, vendor === 'claude' ? '.claude/projects' : '.codex/sessions');
+
 /** Sends a message and waits until the transcript holds its answer. Returns the transcript. */
 async function tell(rig: Rig, word: string) {
   rig.model.script([say(`Noted ${word.toUpperCase()}.`)]);
   await rig.send(`Remember ${word}.`);
   const { id } = (await rig.show()).conversation;
-  const folder = path.join(rig.box.home, rig.vendor === 'claude' ? '.claude/projects' : '.codex/sessions');
+  const folder = transcriptFolder(rig);
   return until(() => {
     const name = fs
       .readdirSync(folder, { recursive: true, encoding: 'utf8' })
@@ -23,14 +27,6 @@ async function tell(rig: Rig, word: string) {
       name && fs.readFileSync(path.join(folder, name), 'utf8').includes(word.toUpperCase()) && path.join(folder, name)
     );
   });
-}
-
-function limitFileSize(rig: Rig, leader: number, bytes: string) {
-  for (const pid of execFileSync('pgrep', ['-g', String(leader)], { encoding: 'utf8' })
-    .trim()
-    .split('\n')) {
-    execFileSync('prlimit', ['--pid', pid, `--fsize=${bytes}:`], { env: rig.box.env });
-  }
 }
 
 const HARMS: Record<string, (rig: Rig, file: string, older: Buffer) => Promise<unknown>> = {
@@ -49,17 +45,24 @@ const HARMS: Record<string, (rig: Rig, file: string, older: Buffer) => Promise<u
     await rig.send('Remember plover.');
     await rig.send('Remember wren.');
   },
-  'cannot grow for two turns': async (rig, file) => {
-    const [leader] = await pidsIn(rig.file('vendor'), 1);
-    limitFileSize(rig, leader!, String(fs.statSync(file).size));
+  [FULL_DISK]: async (rig) => {
+    const filler = path.join(transcriptFolder(rig), 'filler');
+    await rig.box.run('sh', ['-c', 'cat /dev/zero > "$0"', filler]);
     await rig.send('Remember plover.');
     await rig.send('Remember wren.');
+    await rig.box.stopDaemon();
+    fs.rmSync(filler);
   },
 };
 
 for (const [harm, inflict] of Object.entries(HARMS)) {
   await forEachVendor(`the model is caught up when its transcript ${harm}`, async (t, rig) => {
-    rig.box.wrap(rig.vendor, `echo $$ > vendor; trap '' XFSZ`);
+    if (harm === FULL_DISK) {
+      if (process.platform !== 'linux') return t.pass('needs a mount namespace', { skip: true });
+      const disk = rig.box.mkdir(transcriptFolder(rig));
+      execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=4m', 'small', disk]);
+      rig.box.onClose(() => execFileSync('umount', ['--lazy', disk]));
+    }
     await rig.create();
     const file = await tell(rig, 'osprey');
     const older = fs.readFileSync(file);

@@ -27,9 +27,9 @@ rmSync(home, { recursive: true, force: true });
 if (error) throw error;
 process.exitCode = status ?? 1;
 
-/** On Linux, a network namespace with only loopback. */
+/** On Linux, a network namespace with only loopback, and a mount namespace for tests that fill a small disk. */
 function isolation() {
   if (process.platform !== 'linux') return [];
-  const namespaces = process.getuid!() === 0 ? '-n' : '-rn';
+  const namespaces = process.getuid!() === 0 ? '-nm' : '-rnm';
   return ['unshare', namespaces, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 }
