@@ -14,7 +14,7 @@ import type { Daemon } from './daemon.js';
 import { type Call, requireOwner } from './methods/method.js';
 import { findTarget, homesFor, type Target } from './targets.js';
 
-export interface AllowedSearch {
+interface AllowedSearch {
   scope: SearchScope;
   /** What the audit log calls it. An agent's search of its own conversation is not audited, and has none. */
   auditAs?: string;

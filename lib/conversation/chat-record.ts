@@ -38,7 +38,7 @@ interface Dialogue {
   compactedAt?: number;
 }
 
-export interface UntranscribedChat {
+interface UntranscribedChat {
   record: SessionRecord;
   passages: Passage[];
   compactedAt?: number;

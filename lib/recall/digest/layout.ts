@@ -1,7 +1,7 @@
 // Shares a digest's characters among its sections.
 import { oneLine } from '../../protocol/plain-text.js';
 
-export interface Line {
+interface Line {
   id: string;
   /** Given a width, its text at no more than about that length. */
   text: (width: number) => string;
