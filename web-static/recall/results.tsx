@@ -86,9 +86,9 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
   );
 }
 
-/** Words and patterns show the lines that match. A ranked hit shows the part that answers, and a digest is whole. */
+/** Words and patterns show the lines that match. Any other hit shows an excerpt, and a digest is whole. */
 function pageOf(search: SearchRequest): SearchRequest {
-  return search.digest ? search : { ...search, ...PAGE, brief: search.ask === undefined };
+  return search.digest ? search : { ...search, ...PAGE, brief: (search.q ?? search.regex) !== undefined };
 }
 
 function Digest({ digest, onOpen }: { digest: string; onOpen: OnOpen }): VNode {
