@@ -23,8 +23,8 @@ export const KIND_WORDS: Record<PassageKind, string> = {
 };
 
 export const TEXT_FILTERS = [
-  { field: 'path', name: 'File', placeholder: 'src/app.ts' },
-  { field: 'tool', name: 'Tool', placeholder: 'Bash' },
+  { field: 'path', name: 'File', placeholder: 'Such as src/app.ts' },
+  { field: 'tool', name: 'Tool', placeholder: 'Such as Bash' },
   { field: 'since', name: 'Since', placeholder: '2h, 30d or a date' },
   { field: 'until', name: 'Until', placeholder: '2h, 30d or a date' },
 ] as const;

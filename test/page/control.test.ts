@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import t from 'tap';
 import { needs } from '../support/needs.js';
 import { until } from '../support/wait.js';
@@ -39,13 +40,7 @@ t.test('what the user sees and controls in the page', needs('chromium'), async (
     const { page, session } = await open(t);
     await send(page, 'Test');
     const turn = await agent.nextTurn();
-    const rules = [{ toolName: 'Bash', ruleContent: 'npm test' }];
-    const allowed = turn.process.ask({
-      subtype: 'can_use_tool',
-      tool_name: 'Bash',
-      input: { command: 'npm test' },
-      permission_suggestions: [{ type: 'addRules', behavior: 'allow', destination: 'localSettings', rules }],
-    });
+    const allowed = turn.askPermission({ command: 'npm test' });
     t.match(await page.locator('.always-covers').textContent(), /covers: .*npm test/);
     await button(page, 'Always allow').click();
     t.equal((await allowed).behavior, 'allow');
@@ -134,6 +129,16 @@ t.test('what the user sees and controls in the page', needs('chromium'), async (
     turn.process.write({ type: 'system', subtype: 'init', model: 'claude-test-9' });
     turn.finish('Hello.');
     await t.resolves(button(page, 'work · claude · claude-test-9 · Asks first').waitFor());
+  });
+
+  await t.test('an export masks what looks like a secret, and says so', async (t) => {
+    const { page } = await open(t, { session: await sandbox.newSession() });
+    await send(page, 'DB_PASSWORD=xK9vTq27LmWp4z');
+    await page.locator('.answer').waitFor();
+    await button(page, 'Session menu').click();
+    const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export as Markdown').click()]);
+    t.notMatch(fs.readFileSync(await download.path(), 'utf8'), /xK9vTq27/);
+    t.match(await page.locator('.toast').textContent(), /In the export, \[REDACTED\] replaces/);
   });
 
   await t.test('the sender is told of a picture that the agent cannot view', async (t) => {

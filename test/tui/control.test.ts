@@ -14,17 +14,19 @@ t.test('answers, standing approvals and a stop', needs('tmux'), async (t) => {
   await pane.enter('2');
   t.same((await chosen).updatedInput?.answers, { 'Default policy?': 'Deny' }, 'an option is no refusal');
 
-  const once = turn.askPermission({ command: 'rm -r build' });
-  t.notMatch(await pane.shows('rm -r build'), 'Always', 'nothing is offered that would not hold');
+  const once = turn.askPermission({ file_path: `${turn.process.cwd}/.bashrc`, content: 'echo' }, 'Write');
+  t.notMatch(await pane.shows('Approval needed', '.bashrc'), 'Always', 'nothing is offered that would not hold');
   await pane.enter('n');
   await once;
-  const rules = [{ toolName: 'Bash', ruleContent: 'npm test' }];
-  void turn.process.ask({
-    subtype: 'can_use_tool',
-    tool_name: 'Bash',
-    input: { command: 'npm test' },
-    permission_suggestions: [{ type: 'addRules', behavior: 'allow', destination: 'localSettings', rules }],
-  });
+  const long = turn.askPermission({ command: `rm -r build\n${'echo step\n'.repeat(40)}` });
+  t.match(
+    await pane.shows('$ rm -r build', 'Always allow'),
+    /Approval needed.*n {2}Deny/s,
+    'a long command leaves the card whole',
+  );
+  await pane.enter('n');
+  await long;
+  void turn.askPermission({ command: 'npm test' });
   await pane.shows(/Always allow: .*npm test/);
   await pane.enter('a');
   await pane.shows('1 always allowed');

@@ -4,10 +4,11 @@ import { entryPages } from '../../lib/history/entry-pages.js';
 import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
 import { titleOf } from '../../lib/history/wording.js';
 import type { Session } from '../../lib/protocol/sessions.js';
+import { REDACTED } from '../../lib/protocol/terms.js';
 import { saveFile } from '../client/files.js';
 import { followUp } from '../composer/follow-up.js';
 import { draftOf } from '../state/drafts.js';
-import { attempt, dialog } from '../state/view.js';
+import { attempt, dialog, toast } from '../state/view.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { Icon, type IconName } from '../widgets/icon.js';
 import { SettingsDialog } from './settings-dialog.js';
@@ -71,6 +72,11 @@ async function exportSession(chat: Chat, session: Session): Promise<void> {
   const { exportMarkdown } = await import('../../lib/history/export.js');
   const parts: Blob[] = [];
   const pages = entryPages(chat, session.id, 0, { maskGuesses: true });
-  for await (const part of exportMarkdown(session, pages)) parts.push(new Blob([part, '\n']));
+  let masked = false;
+  for await (const part of exportMarkdown(session, pages)) {
+    masked ||= part.includes(REDACTED);
+    parts.push(new Blob([part, '\n']));
+  }
+  if (masked) toast.set({ text: `In the export, ${REDACTED} replaces secrets and values that look like secrets.` });
   saveFile(`${session.name ?? `oct-${session.id.slice(0, 8)}`}.md`, new Blob(parts, { type: 'text/markdown' }));
 }

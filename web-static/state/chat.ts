@@ -6,7 +6,7 @@ import { addressedSession, showInAddress } from './address.js';
 import { announce, announcements, callForAnswer, showInTitle } from './attention.js';
 import { recalled, remember } from './storage.js';
 import { Store, useStore } from './store.js';
-import { reconnected } from './view.js';
+import { reconnected, toast } from './view.js';
 
 /** Streamed text reads as smoothly at this pace as in every frame, for a third of the work. */
 const STREAMING_PAUSE_MS = 35;
@@ -41,7 +41,10 @@ export function startChat(session: string | undefined): Chat {
       last = state;
       if (!drawing) void draw();
       if (state.connection !== before?.connection && state.connection.state === 'online') reconnected.set({});
-      if (state.refreshes !== refreshes.value) announcements.set([]);
+      if (state.refreshes !== refreshes.value) {
+        announcements.set([]);
+        toast.set(undefined);
+      }
       refreshes.set(state.refreshes);
       if (state.outbox !== before?.outbox) saveOutbox(before?.outbox ?? [], state.outbox);
       if (state.open !== before?.open) showInAddress(state.open);

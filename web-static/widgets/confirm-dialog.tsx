@@ -38,8 +38,11 @@ export function ConfirmDialog({ session, confirmation, onChoose }: ConfirmDialog
         <button class="button" autofocus onClick={closeDialog}>
           Cancel
         </button>
-        {choices.map((choice) => (
-          <button class={choice.destructive ? 'button danger' : 'button primary'} onClick={() => choose(choice)}>
+        {choices.map((choice, index) => (
+          <button
+            class={choice.destructive ? 'button danger' : index === 0 ? 'button primary' : 'button'}
+            onClick={() => choose(choice)}
+          >
             {choice.label}
           </button>
         ))}

@@ -22,6 +22,8 @@ const DECLINE: Option = { ...DENY, keys: [], label: 'Decline to answer' };
 
 /** The rows of a tool's card beside its options: the border, a summary, one line of a command and a gap. */
 const TOOL_CARD_ROWS = 5;
+/** What "Always allow" covers may repeat a long command, and must not push the command itself off the card. */
+const ALWAYS_ROWS = 3;
 
 /**
  * A pending approval, above the composer. It may appear in the middle of typing, so nothing is chosen at first and no
@@ -58,7 +60,14 @@ export class ApprovalCard {
     return this.#chosen(typed)?.answer ?? (ownWords ? { answer: ownWords, as: 'text' } : undefined);
   }
 
-  details(width: number): Line[] {
+  /** All that the card may have had to cut. */
+  inFull(width: number): Line[] {
+    const { always } = revealed(this.approval);
+    const covers = always ? [[], ...wrapText(`“Always allow” covers: ${always}`, width)] : [];
+    return [...this.#detailsAt(width), ...covers];
+  }
+
+  #detailsAt(width: number): Line[] {
     if (this.#details?.width !== width) this.#details = { width, lines: renderDetails(this.approval, width) };
     return this.#details.lines;
   }
@@ -71,10 +80,12 @@ export class ApprovalCard {
     const offered = this.#options.filter((option) => !isLow || option === chosen);
     const options = offered.flatMap((option) => {
       const label = wrapText(stripControls(option.label), inner - 5, option === chosen ? THEME.selected : THEME.plain);
+      const shortened = label.length > ALWAYS_ROWS && option.answer === ALWAYS.answer;
+      if (shortened) label.splice(ALWAYS_ROWS - 1, Infinity, [span('… ctrl+o shows all', THEME.warning)]);
       const lines = hang(label, span(`${option.keys[0] ?? ' '}  `, THEME.muted));
       return lines.map((line, index) => choice(line, option === chosen && index === 0));
     });
-    const details = this.details(inner);
+    const details = this.#detailsAt(inner);
     const tail = isLow || options.length === 0 ? options : [[], ...options];
     const room = Math.max(2, height - tail.length - 2);
     const cut = span(`… ${details.length - room + 1} more lines · ctrl+o shows all`, THEME.warning);

@@ -94,7 +94,7 @@ export class ChatView implements View {
           ? host.show(
               new Pager('Waiting for an answer', (width) =>
                 conversation.card?.approval.id === card.approval.id
-                  ? conversation.card.details(width)
+                  ? conversation.card.inFull(width)
                   : [[span('It no longer waits.', THEME.muted)]],
               ),
             )

@@ -21,7 +21,7 @@ import { applyReadline } from '../composer/readline-keys.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
 import { DOT, hints } from '../text/frame.js';
-import { joinSpans, span, stack, type Line, type Picture } from '../text/line.js';
+import { joinSpans, plainText, span, stack, type Line, type Picture } from '../text/line.js';
 import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 import type { Host, View } from '../view.js';
@@ -75,7 +75,9 @@ export class RecallView implements View {
       this.#problem ? THEME.error : THEME.muted,
     );
     const offer = this.#offersRanked ? [hints(['enter', 'shows the best matches'])] : [];
-    const head = stack(field, { lines: [this.#renderModes(), ...remark, ...offer, []] });
+    const head = stack(field, {
+      lines: [this.#renderModes(), ...remark.filter((line) => plainText(line) !== ''), ...offer, []],
+    });
     const rows = this.#found?.rows ?? [];
     const lines = this.#selection.render(rows, height - head.lines.length, (row, chosen) => row.render(width, chosen));
     const footer = hints(

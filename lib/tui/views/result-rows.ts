@@ -3,12 +3,13 @@ import type { MatchFinder } from '../../protocol/highlight.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import type { Hit } from '../../protocol/recall.js';
 import { choice } from '../text/frame.js';
-import { clip, plainText, type Line } from '../text/line.js';
+import { clip, hang, plainText, span, type Line } from '../text/line.js';
 import { wrapIndented, wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 import { hitLines } from './hit-lines.js';
 
 const EXCERPT_ROWS = 3;
+const BULLET = span('• ', THEME.muted);
 
 /** One thing that can be selected in the recall view. */
 export interface ResultRow {
@@ -42,7 +43,7 @@ export function digestRows(digest: string): ResultRow[] {
       id,
       render: (width, chosen) => [
         ...headingsOf(headings, width),
-        ...pointedAt(wrapText(text.trim(), width - 2, chosen ? THEME.accent : THEME.plain), chosen),
+        ...pointedAt(hang(wrapText(text.trim(), width - 4, chosen ? THEME.accent : THEME.plain), BULLET), chosen),
       ],
     });
   }
