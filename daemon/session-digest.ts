@@ -1,16 +1,27 @@
+import { messageOf } from '../lib/protocol/errors.js';
+import type { SearchRequest } from '../lib/protocol/recall.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
 import type { Daemon } from './daemon.js';
 import { sessionScope } from './recall-scope.js';
 import { homesFor } from './targets.js';
 
-/** A session's digest, for an agent that takes its work over. It is scrubbed, and empty if nothing has happened. */
+/**
+ * A session's scrubbed digest, for an agent that takes its work over. With `toolsOnly` it leaves out what the user asked.
+ * It is empty if there is nothing to tell, and also if the search fails, since a turn or a handoff must go on.
+ */
 export async function sessionDigest(
   daemon: Daemon,
   record: SessionRecord,
-  signal = new AbortController().signal,
+  { toolsOnly }: { toolsOnly: boolean },
 ): Promise<string> {
   const access = { role: 'owner' } as const;
-  const scope = await sessionScope(daemon, record, homesFor({ daemon, access, caller: {} }));
-  const job = { action: 'search', request: { digest: true }, scope } as const;
-  return (await daemon.searcher.run(job, { access, signal, progress() {} })).digest ?? '';
+  const request: SearchRequest = { digest: true, kind: toolsOnly ? ['tool_call', 'tool_output'] : undefined };
+  try {
+    const scope = await sessionScope(daemon, record, homesFor({ daemon, access, caller: {} }));
+    const asker = { access, signal: daemon.stopping.signal, progress() {} };
+    return (await daemon.searcher.run({ action: 'search', request, scope }, asker)).digest ?? '';
+  } catch (error) {
+    daemon.log(`session ${record.id}: its digest could not be made: ${messageOf(error)}`);
+    return '';
+  }
 }

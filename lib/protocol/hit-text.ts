@@ -72,12 +72,6 @@ export function renderHit(hit: Hit, style: HitStyle = {}): string {
     .join('\n');
 }
 
-/** Loads the time zone and compiles the patterns, which a new process can do while it waits for its hits. */
-export function rehearse(style: HitStyle = {}): void {
-  const hit = { id: '', session: '', cwd: '', engine: 'claude', helper: false, compacted: false } as const;
-  renderHit({ ...hit, time: '2000-01-01T00:00:00Z', kind: 'tool_output', call: 'a b', text: '…' }, style);
-}
-
 export function renderHits(hits: Hit[], style: HitStyle = {}): string {
   return hits.map((hit) => renderHit(hit, style)).join('\n\n');
 }

@@ -1,0 +1,23 @@
+import fs from 'node:fs';
+import t from 'tap';
+import { claude, lines } from '../recall/desk.js';
+import { Sandbox } from '../support/sandbox.js';
+import { TerminalConversation } from '../support/transcript.js';
+
+t.test('a handoff and a change of engine tell the next engine of a failed command', async (t) => {
+  const sandbox = new Sandbox(t);
+  await sandbox.output('oct-secret', ['set', 'TOKEN'], { input: 'hunter2-secret' });
+  const { id, file } = new TerminalConversation(sandbox).exchange('Fix the linter.', 'I could not.');
+  const output = claude.output('a', 'Error: rule hunter2-secret is unknown', { failed: true });
+  fs.appendFileSync(file, lines(claude.call('a', { command: 'make lint' }), output));
+  const session = await sandbox.output('oct-session', ['adopt', id]);
+  const successor = await sandbox.output('oct-session', ['handoff', session, '--engine', 'echo']);
+  await sandbox.output('oct-session', ['set', session, '--engine', 'echo']);
+
+  for (const next of [successor, session]) {
+    // The engine `echo` answers with its prompt.
+    const prompt = await sandbox.output('oct-send', ['-s', next, 'Go on.']);
+    t.match(prompt, 'make lint => Error: rule [REDACTED] is unknown');
+    t.match(prompt, 'Fix the linter.');
+  }
+});
