@@ -2,6 +2,7 @@
 // The next process would resume without them. So oct notes records that each turn should have saved, and looks for them.
 import { engineFor } from '../engines/registry.js';
 import type { Message } from '../protocol/events.js';
+import type { Json } from '../protocol/json.js';
 import type { Receipt } from '../store/session-record.js';
 import { TranscriptFile } from '../transcripts/file.js';
 import { pacer } from '../transcripts/pace.js';
@@ -62,30 +63,50 @@ async function check({ session, engine }: Plan, receipts: Receipt[]): Promise<Ch
   const { vendor } = engineFor(engine.protocol);
   const found = receipts.length > 0 && (await locateTranscript(session.conversations[session.engine]!));
   if (!found || !vendor) return undefined;
-  const search = async (from: number): Promise<Checked> => {
-    const wanted = new Set(receipts.map(({ id }) => id));
-    let [damaged, damagedBeforeReceipt] = [false, false];
-    const pause = pacer();
-    const file = TranscriptFile.open(found.read.path);
-    try {
-      for (const batch of readBatches(file, file.lineStart(Math.min(from, file.size)), file.size)) {
-        damaged ||= batch.damaged && from === receipts[0]!.bytes;
-        for (const { record } of batch.entries) {
-          if (wanted.delete(vendor.receiptIn(record) ?? '')) damagedBeforeReceipt ||= damaged;
-        }
-        await pause();
-      }
-      const firstLost = receipts.findIndex(({ id }) => wanted.has(id));
-      const held = firstLost < 0 ? receipts.length : firstLost;
-      const intact = !damagedBeforeReceipt && receipts.slice(held).every(({ id }) => wanted.has(id));
-      return { held, intact, size: file.size };
-    } finally {
-      file.close();
+  const file = TranscriptFile.open(found.read.path);
+  const ids = receipts.map(({ id }) => id);
+  const search = (from: number): Promise<Found> => findReceipts(file, from, ids, (record) => vendor.receiptIn(record));
+  try {
+    let seen = await search(file.lineStart(Math.min(receipts[0]!.bytes, file.size)));
+    // The vendor may have rewritten the file, which moves its records.
+    if (seen.starts.size === 0) seen = await search(0);
+    // Damage ahead of the first receipt belongs to turns that have been made up for already.
+    if (seen.damaged) seen = await search(Math.min(...seen.starts.values()));
+    const firstLost = ids.findIndex((id) => !seen.starts.has(id));
+    const held = firstLost < 0 ? ids.length : firstLost;
+    return { held, intact: !seen.damaged && !ids.slice(held).some((id) => seen.starts.has(id)), size: file.size };
+  } finally {
+    file.close();
+  }
+}
+
+interface Found {
+  /** Where the line of each receipt begins. */
+  starts: Map<string, number>;
+  /** A line before the last of them cannot be read. */
+  damaged: boolean;
+}
+
+async function findReceipts(
+  file: TranscriptFile,
+  from: number,
+  ids: string[],
+  receiptIn: (record: Json) => string | undefined,
+): Promise<Found> {
+  const found: Found = { starts: new Map(), damaged: false };
+  const pause = pacer();
+  let damaged = false;
+  for (const batch of readBatches(file, from, file.size)) {
+    damaged ||= batch.damaged;
+    for (const { record, start } of batch.entries) {
+      const id = receiptIn(record);
+      if (id === undefined || !ids.includes(id) || found.starts.has(id)) continue;
+      found.starts.set(id, start);
+      found.damaged = damaged;
     }
-  };
-  const recent = await search(receipts[0]!.bytes);
-  // The vendor may have rewritten the file, which moves its records.
-  return recent.held === 0 && receipts[0]!.bytes > 0 ? search(0) : recent;
+    await pause();
+  }
+  return found;
 }
 
 async function keepReceipts(scribe: Scribe, engine: string, receipts: Receipt[]): Promise<void> {
