@@ -1,17 +1,14 @@
 // Decides what a search covers, and whether the caller may search it.
 import path from 'node:path';
 import { realFolder, userHome } from '../lib/config/paths.js';
-import { readUntranscribed } from '../lib/conversation/chat-record.js';
 import { readRecallReach } from '../lib/maintenance/setup/record.js';
 import { OctError } from '../lib/protocol/errors.js';
 import type { RecallScope } from '../lib/protocol/recall.js';
 import type { SearchScope } from '../lib/recall/scope.js';
-import type { SessionRecord } from '../lib/store/session-record.js';
-import type { Home } from '../lib/transcripts/catalog.js';
 import { listConversations } from '../lib/transcripts/conversations.js';
 import { liesWithin } from '../lib/transcripts/workspace.js';
-import type { Daemon } from './daemon.js';
 import { type Call, requireOwner } from './methods/method.js';
+import { conversationsOf, sessionOfEachConversation, sessionScope, sessionsPart } from './session-scope.js';
 import { findTarget, homesFor, type Target } from './targets.js';
 
 interface AllowedSearch {
@@ -56,10 +53,6 @@ export async function agentMaySearchProject(request: RecallScope, call: Call): P
   if (call.access.role === 'owner') return false;
   const target = await findTarget(call, targetName(request, call), 'recall');
   return isCallersOwn(target, call) && hasProjectReach(target, call);
-}
-
-export async function sessionScope(daemon: Daemon, record: SessionRecord, homes: Home[]): Promise<SearchScope> {
-  return { ...(await sessionsPart(daemon, [record], homes)), conversations: conversationsOf([record]) };
 }
 
 function isCallersOwn({ session, conversation }: Target, { daemon, access }: Call): boolean {
@@ -121,27 +114,4 @@ async function folderScope(cwd: string, call: Call): Promise<SearchScope> {
     cwd,
     residents: conversationsOf(here),
   };
-}
-
-/** What a scope needs to know of these sessions: whose each conversation is, and the messages that no transcript has. */
-async function sessionsPart(daemon: Daemon, records: SessionRecord[], homes: Home[]): Promise<SearchScope> {
-  const chats = await readUntranscribed(daemon, records, homes);
-  return {
-    homes,
-    sessions: sessionOfEachConversation(records),
-    records: chats.map(({ record: { id, cwd, title }, ...chat }) => ({
-      session: id,
-      cwd,
-      title: title ?? undefined,
-      ...chat,
-    })),
-  };
-}
-
-function sessionOfEachConversation(records: SessionRecord[]): Record<string, string> {
-  return Object.fromEntries(records.flatMap(({ id, used }) => used.map((conversation) => [conversation.id, id])));
-}
-
-function conversationsOf(records: SessionRecord[]): string[] {
-  return records.flatMap(({ used }) => used.map(({ id }) => id));
 }

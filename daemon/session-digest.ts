@@ -1,23 +1,27 @@
+import type { Services } from '../lib/conversation/services.js';
 import { messageOf } from '../lib/protocol/errors.js';
 import type { SearchRequest } from '../lib/protocol/recall.js';
+import { VENDORS } from '../lib/protocol/sessions.js';
+import type { Searcher } from '../lib/recall/searcher.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import type { Daemon } from './daemon.js';
-import { sessionScope } from './recall-scope.js';
-import { homesFor } from './targets.js';
+import { homeInArchive } from '../lib/transcripts/catalog.js';
+import { sessionScope } from './session-scope.js';
 
 /**
  * A session's scrubbed digest, for an agent that takes its work over. With `toolsOnly` it leaves out what the user asked.
  * It is empty if there is nothing to tell, and also if the search fails, since a turn or a handoff must go on.
  */
 export async function sessionDigest(
-  daemon: Daemon,
+  daemon: Services & { searcher: Searcher; stopping: AbortController },
   record: SessionRecord,
   { toolsOnly }: { toolsOnly: boolean },
 ): Promise<string> {
   const access = { role: 'owner' } as const;
   const request: SearchRequest = { digest: true, kind: toolsOnly ? ['tool_call', 'tool_output'] : undefined };
+  const archived = VENDORS.map((vendor) => homeInArchive(daemon.paths.archive, vendor));
+  const homes = [...daemon.store.homes.all, ...archived];
   try {
-    const scope = await sessionScope(daemon, record, homesFor({ daemon, access, caller: {} }));
+    const scope = await sessionScope(daemon, record, homes);
     const asker = { access, signal: daemon.stopping.signal, progress() {} };
     return (await daemon.searcher.run({ action: 'search', request, scope }, asker)).digest ?? '';
   } catch (error) {

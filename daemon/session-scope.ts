@@ -1,0 +1,33 @@
+// Turns sessions into the scope of a search.
+import { readUntranscribed } from '../lib/conversation/chat-record.js';
+import type { Services } from '../lib/conversation/services.js';
+import type { SearchScope } from '../lib/recall/scope.js';
+import type { SessionRecord } from '../lib/store/session-record.js';
+import type { Home } from '../lib/transcripts/catalog.js';
+
+export async function sessionScope(services: Services, record: SessionRecord, homes: Home[]): Promise<SearchScope> {
+  return { ...(await sessionsPart(services, [record], homes)), conversations: conversationsOf([record]) };
+}
+
+/** What a scope needs to know of these sessions: whose each conversation is, and the messages that no transcript has. */
+export async function sessionsPart(services: Services, records: SessionRecord[], homes: Home[]): Promise<SearchScope> {
+  const chats = await readUntranscribed(services, records, homes);
+  return {
+    homes,
+    sessions: sessionOfEachConversation(records),
+    records: chats.map(({ record: { id, cwd, title }, ...chat }) => ({
+      session: id,
+      cwd,
+      title: title ?? undefined,
+      ...chat,
+    })),
+  };
+}
+
+export function sessionOfEachConversation(records: SessionRecord[]): Record<string, string> {
+  return Object.fromEntries(records.flatMap(({ id, used }) => used.map((conversation) => [conversation.id, id])));
+}
+
+export function conversationsOf(records: SessionRecord[]): string[] {
+  return records.flatMap(({ used }) => used.map(({ id }) => id));
+}
