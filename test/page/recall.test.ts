@@ -92,4 +92,36 @@ t.test('recall in the page', needs('chromium'), async (t) => {
     await page.locator('.opened').getByText('[REDACTED]').waitFor();
     await page.getByRole('button', { name: 'Log in with [REDACTED]' }).waitFor();
   });
+
+  await t.test('a hit that a rewind took back is marked, in a search of all conversations', async (t) => {
+    const id = '0b0b0b0b-1111-4222-8333-444444444444';
+    const record = (uuid: string, parentUuid: string | null, role: string, text: string, second: number) =>
+      JSON.stringify({
+        type: role,
+        uuid,
+        parentUuid,
+        sessionId: id,
+        cwd: sandbox.workspace,
+        timestamp: `2026-01-01T00:00:0${second}.000Z`,
+        message: { id: uuid, role, content: role === 'user' ? text : [{ type: 'text', text }] },
+      }) + '\n';
+    const records = [
+      record('u1', null, 'user', 'Choose a colour', 1),
+      record('a1', 'u1', 'assistant', 'Which one?', 2),
+      record('u2', 'a1', 'user', 'Paint it mauve', 3),
+      record('u3', 'a1', 'user', 'Paint it ochre', 4),
+    ];
+    sandbox.write(`${sandbox.home}/.claude/projects/work/${id}.jsonl`, records.join(''));
+    const { page } = await open(t);
+    await send(page, '/recall paint');
+    await page.getByText('More filters').click();
+    await button(page, 'All conversations').click();
+    await page.getByText('2 results').waitFor();
+    t.same(await page.locator('.hit:has(.doubtful) :is(.doubtful, .hit-text)').allTextContents(), [
+      'abandoned',
+      'Paint it mauve',
+    ]);
+    await page.locator('.hit').first().click();
+    t.equal(await page.locator('.opened .hit-text').textContent(), 'Paint it ochre');
+  });
 });

@@ -139,7 +139,7 @@ function SettingsFields({ chat, session }: { chat: Chat; session?: Session }): V
         The agent’s recall searches
         <select name="recall" value={recall} onChange={({ currentTarget }) => setRecall(currentTarget.value)}>
           <option value="session">This session only</option>
-          <option value="project">Every conversation in this directory</option>
+          <option value="project">Every conversation of this project</option>
         </select>
       </label>
     </>
