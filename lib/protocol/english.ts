@@ -32,7 +32,8 @@ export function isStopWord(word: string): boolean {
 /** The stems of a word and of its other forms. */
 export function stemsOf(word: string): string[] {
   const stem = stemmer(word);
-  const forms = WORD_FORMS.find((known) => known.includes(word) || stemmer(known[0]!) === stem) ?? [];
+  const forms =
+    WORD_FORMS.find((known) => known.includes(word) || (known[0]![0] === word[0] && stemmer(known[0]!) === stem)) ?? [];
   return [...new Set([stem, ...forms.map((form) => stemmer(form))])];
 }
 

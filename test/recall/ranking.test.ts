@@ -64,6 +64,43 @@ t.test("an agent's query may be a pattern in either of grep's syntaxes, or a bro
   t.same(found('(door|window'), ['close: an open door']);
 });
 
+t.test('text that is pasted whole comes first, even if it looks like a pattern', async (t) => {
+  const desk = new Desk(t);
+  const pasted = ['GET /cart?id=7 failed', 'cannot parse (a|b', '--force'];
+  desk.claude(
+    lines(
+      ...[...pasted, 'cart id 7: GET failed', 'parse? I cannot', 'force it'].map((text) =>
+        claude.reply(`${text} today`),
+      ),
+    ),
+  );
+  for (const query of pasted) {
+    const [{ text, close }] = desk.search({ session: 'one', query }).results as any;
+    t.same([text, close], [`${query} today`, undefined]);
+  }
+});
+
+t.test('no query is refused for the characters in it', async (t) => {
+  const desk = new Desk(t);
+  desk.claude(lines(claude.reply('a heron (grey) [1] 😀 é')));
+  const signs = [
+    ...String.raw`\|()[]{}.*+?^$"„ é`.split(''),
+    '😀',
+    '\0',
+    '\ud800',
+    '\n',
+    '`',
+    '(?i)',
+    '\\Q',
+    'May 40',
+    '[REDACTED]',
+  ];
+  const missed = signs
+    .flatMap((first) => signs.map((second) => `heron ${first}x|y${second}`))
+    .filter((query) => desk.search({ session: 'one', query }).results.length !== 1);
+  t.same(missed, []);
+});
+
 t.test('repeats are shown once, and pages give every other hit once', async (t) => {
   const desk = new Desk(t);
   const notes = Array.from({ length: 25 }, (_, at) => `heron number ${at}`);

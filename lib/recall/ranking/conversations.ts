@@ -1,4 +1,5 @@
 // Ranks conversations: each one's own BM25 score, added to that of its best passage.
+import { weighTime } from './dates.js';
 import { weighSource } from './intent.js';
 import type { Question } from './question.js';
 import { type Candidate, type Ranked, rarity, scorePassages, type Statistics } from './rank.js';
@@ -8,7 +9,6 @@ const SATURATION = 1.5;
 const LONG_CHARACTERS = 40_000;
 /** One passage that repeats a word counts for less than several that return to it. */
 const COUNTED_PER_PASSAGE = 2;
-const DATE_WEIGHT = 0.8;
 
 interface Conversation<Item extends Candidate> {
   best: Ranked<Item>;
@@ -31,7 +31,7 @@ export function rankConversations<Item extends Candidate>(
   const ownScores = conversations.map(({ best, counts, characters }) => {
     const damping = SATURATION * (1 + characters / LONG_CHARACTERS);
     const score = counts.reduce((sum, count, term) => sum + (weights[term]! * count) / (count + damping), 0);
-    return score * (1 + DATE_WEIGHT * (question.date?.fit(best.candidate.time) ?? 0));
+    return score * weighTime(question.date, best.candidate.time);
   });
   // The two scores have different scales, so each counts as a share of its highest.
   const topOwn = ownScores.reduce((a, b) => Math.max(a, b), Number.MIN_VALUE);

@@ -1,6 +1,7 @@
 // Reads a date or a month in a question as a hint at when something was said.
 import type { Span } from '../../protocol/spans.js';
 
+const DATE_GAIN = 1.2;
 const DAY_MS = 86_400_000;
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const MONTH = `(${MONTHS.join('|')}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)`;
@@ -27,6 +28,11 @@ export interface DateHint {
 
 export function findDateHint(text: string, now: number): DateHint | undefined {
   return findNumericDate(text) ?? findNamedDate(text) ?? findYear(text) ?? findAge(text, now);
+}
+
+/** A date is only a hint: a much better match from another time still comes first. */
+export function weighTime(hint: DateHint | undefined, time: number): number {
+  return 1 + DATE_GAIN * (hint?.fit(time) ?? 0);
 }
 
 function findNumericDate(text: string): DateHint | undefined {

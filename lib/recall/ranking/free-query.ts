@@ -7,7 +7,7 @@ const PATTERN_SIGN =
   /[^\s|]\|[^\s|]|\\\||\.[*+?]|\\[bdswSW.([]|\[[^\]\s]*\w-\w[^\]\s]*\]|\[\[:|\][*+]|\{\d+,\d*\}|^\^|\S\$$|\w\?\w/;
 /** Classes, escapes and counts, none of which is a word to look for. */
 const PATTERN_SYNTAX = /\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\[a-zA-Z]|\{[\d,]+\}|\(\?[a-z]*[:)]|\.[*+?]/g;
-/** A larger pattern would be slow to match, so only its words are searched for. */
+/** A larger pattern would be slow to match, so it is taken as plain text. */
 const LARGEST_PROGRAM = 5000;
 
 export interface FreeQuery {
@@ -21,8 +21,12 @@ export function readQuery(text: string): FreeQuery {
   const query = text.trim();
   if (query.includes('\n') || !PATTERN_SIGN.test(query)) return { question: parseQuestion(query) };
   const pattern = fromGrep(query);
-  if (!isUseful(pattern)) return { question: { ...parseQuestion(wordsOf(query)), isPattern: true } };
-  return { pattern, question: { ...parseQuestion(wordsOf(pattern)), isPattern: true } };
+  // A pasted error or a URL may only look like a pattern, so the text as it stands matches too.
+  const literal = RE2JS.quote(query);
+  return {
+    pattern: isUseful(pattern) ? `${literal}|${pattern}` : literal,
+    question: { ...parseQuestion(wordsOf(pattern)), isPattern: true },
+  };
 }
 
 function wordsOf(pattern: string): string {
@@ -31,7 +35,7 @@ function wordsOf(pattern: string): string {
 
 /** In plain grep, `\|` and `\(` are operators and `|` and `(` are text. RE2 has it the other way round. */
 function fromGrep(query: string): string {
-  const pattern = query.replace(/\\[<>]/g, String.raw`\b`);
+  const pattern = query.replace(/^\(\?i\)/, '').replace(/\\[<>]/g, String.raw`\b`);
   const tokens: string[] = pattern.match(/\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\?./gs) ?? [];
   if (!tokens.includes(String.raw`\|`) || tokens.includes('|')) return pattern;
   const swapped = (token: string): string => (token.length === 1 ? `\\${token}` : token.slice(1));

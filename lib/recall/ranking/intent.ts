@@ -45,7 +45,7 @@ const LOOKS_RIGHT_WEIGHT = 1.6;
 
 const INTENTS: readonly Intent[] = [
   {
-    cue: /\b(?:users?|instruct\w*|(?:i|they) (?:ask|say|said|tell|told|want)\w*|(?:was i|were we) (?:asked|told))\b/,
+    cue: /\b(?:users?|instruct\w*|(?:i|they) (?:asked|said|told)|did (?:i|they) (?:ask|say|tell|want)|(?:was i|were we) (?:asked|told))\b/,
     labels: /^(?:users?|ask\w*|say|said|tell|told|want\w*|request\w*|instruct\w*|requirements?)$/,
     favours: { typed: 2.2 },
     wantsPrompts: true,
@@ -57,7 +57,8 @@ const INTENTS: readonly Intent[] = [
     looksRight: (text) => /\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b/.test(text),
   },
   {
-    cue: /\byou (?:\w+ )?(?:said|say|told|tell|suggest|recommend|mention|gave|give|provide|list|wrote)/,
+    cue: /\byou (?:\w+ )?(?:said|say|told|suggest|recommend|mention|gave|provided|listed|wrote|remind)|\bremind me/,
+    labels: /^(?:said|say|told|conversation|chat|discuss\w*|talk\w*|wonder\w*|back|last|time)$/,
     favours: { reply: 1.5 },
   },
   {

@@ -5,11 +5,12 @@ import { isStopWord, prefixesOf, stemsOf } from '../../protocol/english.js';
 import { findIntents, type Intent } from './intent.js';
 
 const MAX_TERMS = 24;
+const LONGEST_PHRASE = 200;
 /** The weight of a word that names the intent or the date, and not the subject. */
 const LABEL_WEIGHT = 0.3;
 /** Words joined by punctuation, as in a path, a flag or a version. */
 const COMPOUND = /[\p{L}\p{M}\p{N}]+(?:(?:[-_./]|::?)[\p{L}\p{M}\p{N}]+)*/gu;
-const QUOTED = /["“`]([^"“”`\n]{3,120})["”`]/g;
+const QUOTED = /["“`]([^"“”„`\n\0]{3,120})["”`]/g;
 const CAMEL_CASE = /(?<=\p{Ll})(?=\p{Lu})/u;
 const UNSPACED_SCRIPT = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}ー]+)/u;
 
@@ -44,7 +45,14 @@ export function parseQuestion(typed: string, now = Date.now()): Question {
   if (terms.length === 0) terms = collect(() => true);
   if (terms.length === 0) terms = parseTerms(text).map((term) => ({ ...term, weight: 1 }));
   for (const [, phrase = ''] of text.matchAll(QUOTED)) if (/\S\s+\S/.test(phrase)) terms.push(joinedTerm(phrase, 1));
+  // Text that was pasted or remembered exactly, as `--force` or a whole message, outranks its scattered words.
+  if (terms.length > 0 && mayBeVerbatim(text.trim())) terms.push(joinedTerm(text, 1));
   return { terms: mostTelling(terms), intents, date };
+}
+
+function mayBeVerbatim(text: string): boolean {
+  const isOneCompound = text.match(COMPOUND)?.[0] === text;
+  return !isOneCompound && text.length <= LONGEST_PHRASE && !/["“”„]|\?$/.test(text);
 }
 
 /** A compound counts as a whole and by its words, since the asker may have spelled it a little differently. */
@@ -83,7 +91,7 @@ function joinedTerm(text: string, weight: number): QuestionTerm {
 }
 
 function literalTerm(text: string): Term {
-  return parseTerms(`"${text.replaceAll('„', ' ')}"`)[0]!;
+  return parseTerms(`"${text}"`)[0]!;
 }
 
 /** Each term once. Of too many, as in a pasted log, the longest are kept, since long words are mostly the rare ones. */

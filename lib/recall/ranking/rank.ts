@@ -4,6 +4,7 @@ import { matchable } from '../../protocol/terms.js';
 import { findOutcome, type Searchable, widen } from '../window.js';
 import { type Origin, type Source, sourceOf, weighLooks, weighSource } from './intent.js';
 import { joinCallsToOutputs } from './calls.js';
+import { weighTime } from './dates.js';
 import { type Piece, PIECE_CHARACTERS, TermCounter } from './pieces.js';
 import type { Question } from './question.js';
 
@@ -19,7 +20,6 @@ const PHRASE_CREDIT = 0.4;
 const FAILURE_WEIGHT = 1.3;
 /** What came after the last compaction is seldom wanted. It is not ruled out, since vendors also drop old output. */
 const IN_CONTEXT_WEIGHT = 0.75;
-const DATE_WEIGHT = 0.8;
 const PIECES_PER_PASSAGE = 3;
 /** More than are shown, since some may turn out to be repeats. */
 const KEPT_PIECES = 12;
@@ -111,7 +111,7 @@ export function scorePassages<Item extends Candidate>(
       weighSource(source, question.intents) *
       (candidate.inContext ? IN_CONTEXT_WEIGHT : 1) *
       (candidate.failed ? FAILURE_WEIGHT : 1) *
-      (1 + DATE_WEIGHT * (question.date?.fit(candidate.time) ?? 0));
+      weighTime(question.date, candidate.time);
     const spans = pieces
       .map((piece) => {
         const { start, end } = piece;
