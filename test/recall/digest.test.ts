@@ -208,7 +208,7 @@ t.test('several conversations, of either vendor, make one page', async (t) => {
 t.test("an old rule outlasts later requests, and one conversation's tasks stay out of another's plan", async (t) => {
   const chatter = (from: number) =>
     Array.from({ length: 40 }, (_, n) => claude.typed(`Step ${from + n}: ${'more '.repeat(40)}`));
-  const file = transcript(chatter(0), claude.typed('Never push to main.'), chatter(40));
+  const file = transcript(chatter(0), claude.typed('Never push to main.'), chatter(40), chatter(80));
   t.same(section(await digestOf(file), 'What').slice(1, 2), ['Never push to main.']);
 
   const cwd = '/srv/tasks';
