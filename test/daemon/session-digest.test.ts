@@ -8,6 +8,7 @@ t.test('a handoff and a change of engine tell the next engine of a failed comman
   const sandbox = new Sandbox(t);
   await sandbox.output('oct-secret', ['set', 'TOKEN'], { input: 'hunter2-secret' });
   const { id, file } = new TerminalConversation(sandbox).exchange('Fix the linter.', 'I could not.');
+  // It is dated before its call, as when the clock steps back.
   const output = claude.output('a', 'Error: rule hunter2-secret is unknown', { failed: true });
   fs.appendFileSync(file, lines(claude.call('a', { command: 'make lint' }), output));
   const session = await sandbox.output('oct-session', ['adopt', id]);

@@ -78,9 +78,11 @@ export class Activity {
   runs(): Run[] {
     const runs = new Map<string, Run>();
     for (const { key, run } of this.#steps.toSorted(oldestFirst)) {
-      const callId = runs.get(key)?.callId ?? run.callId;
+      const known = runs.get(key);
+      // If the clock stepped back, a call comes after its own output, and must not replace it.
+      const outcome = known && run.callId ? known : run;
       runs.delete(key);
-      runs.set(key, { ...run, callId });
+      runs.set(key, { ...outcome, callId: known?.callId ?? run.callId });
     }
     return [...runs.values()];
   }
