@@ -27,6 +27,7 @@ t.test('a question finds its answer by other forms of its words, and by what sor
     ['Why did we drop Redis?', 'fits in SQLite'],
     ['what did I buy', 'the blue'],
     ['server', 'the blue'],
+    ['erv', 'the blue'],
     ['本屋はどこ', 'the blue'],
   ]) {
     t.match(texts(desk, { ask })[0], answer, ask);

@@ -1,6 +1,7 @@
 // Ranks conversations: each one's own BM25 score, added to that of its best passage.
 import { weighTime } from './dates.js';
 import { weighSource } from './intent.js';
+import { WORD_START_COUNT } from './pieces.js';
 import type { Question } from './question.js';
 import { type Candidate, type Ranked, rarity, scorePassages, type Statistics } from './rank.js';
 
@@ -25,7 +26,7 @@ export function rankConversations<Item extends Candidate>(
 ): Ranked<Item>[] {
   const conversations = groupByConversation(question, scorePassages(question, candidates, statistics));
   const weights = question.terms.map(({ weight }, term) => {
-    const holding = conversations.filter(({ counts }) => counts[term]! > 0.3).length;
+    const holding = conversations.filter(({ counts }) => counts[term]! >= WORD_START_COUNT).length;
     return weight * rarity(holding, conversations.length + 1);
   });
   const ownScores = conversations.map(({ best, counts, characters }) => {

@@ -12,7 +12,10 @@ const LONGEST_WORD = 40;
 /** Two terms that follow each other in the question are a phrase when they start this near in the text. */
 const PHRASE_REACH = 24;
 /** What an occurrence counts for when it only starts a word, or lies inside one. */
-const PARTIAL_MATCH = { prefix: 0.4, inside: 0.1 };
+export const WORD_START_COUNT = 0.4;
+const INSIDE_COUNT = 0.1;
+/** Shorter terms lie inside many unrelated words. That counts only when there is nothing else to look for. */
+const DISTINCTIVE_LENGTH = 4;
 
 export interface Piece extends Span {
   /** For each term, how often it occurs. A partial match counts as a fraction. */
@@ -80,14 +83,15 @@ export class TermCounter {
 
   #strength({ stems }: QuestionTerm, { text, folded }: Searchable, { start, end }: Span): number {
     if (!stems) return 1;
-    if (!isWordEdge(text, start)) return end - start > 3 ? PARTIAL_MATCH.inside : 0;
+    const isDistinctive = end - start >= DISTINCTIVE_LENGTH;
+    if (!isWordEdge(text, start)) return isDistinctive || this.#terms.length === 1 ? INSIDE_COUNT : 0;
     let wordEnd = end;
     while (wordEnd - start < LONGEST_WORD && !isWordEdge(text, wordEnd)) wordEnd++;
     const word = folded.slice(start, wordEnd);
     let stem = this.#stems.get(word);
     if (stem === undefined) this.#stems.set(word, (stem = stemmer(word)));
     if (stems.includes(stem) || stems.includes(word)) return 1;
-    return end - start > 3 ? PARTIAL_MATCH.prefix : PARTIAL_MATCH.inside;
+    return isDistinctive ? WORD_START_COUNT : INSIDE_COUNT;
   }
 }
 

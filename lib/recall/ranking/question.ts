@@ -8,6 +8,7 @@ const MAX_TERMS = 24;
 const LONGEST_PHRASE = 200;
 /** The weight of a word that names the intent or the date, and not the subject. */
 const LABEL_WEIGHT = 0.3;
+const COMPOUND_WEIGHT = 0.7;
 /** Words joined by punctuation, as in a path, a flag or a version. */
 const COMPOUND = /[\p{L}\p{M}\p{N}]+(?:(?:[-_./]|::?)[\p{L}\p{M}\p{N}]+)*/gu;
 const QUOTED = /["“`]([^"“”„`\n\0]{3,120})["”`]/g;
@@ -18,8 +19,10 @@ export interface QuestionTerm extends Term {
   weight: number;
   /** For a word: a word of the text with one of these stems is a full match. Other terms match in full anywhere. */
   stems?: string[];
-  /** It repeats other terms as a phrase or a compound, so a passage can hold all of the question without it. */
+  /** It repeats other terms as a phrase or a compound. */
   joined?: boolean;
+  /** A passage can hold all that was asked for without it. */
+  optional?: boolean;
 }
 
 export interface Question {
@@ -39,7 +42,8 @@ export function parseQuestion(typed: string, now = Date.now()): Question {
     [...text.matchAll(COMPOUND)].flatMap(({ 0: compound, index }) => {
       const isDate = date !== undefined && index >= date.words.start && index < date.words.end;
       const isLabel = intents.some(({ labels }) => labels?.test(fold(compound)));
-      return termsOf(compound, keeps, isDate || isLabel ? LABEL_WEIGHT : 1);
+      if (!isDate && !isLabel) return termsOf(compound, keeps, 1);
+      return termsOf(compound, keeps, LABEL_WEIGHT).map((term) => ({ ...term, optional: true }));
     });
   let terms = collect((word) => word.length > 1 && !isStopWord(word));
   if (terms.length === 0) terms = collect(() => true);
@@ -65,7 +69,9 @@ function termsOf(compound: string, keeps: (word: string) => boolean, weight: num
     return keeps(fold(part)) ? [wordTerm(fold(part), partWeight)] : [];
   });
   if (words.length === 1) return terms;
-  return [{ ...joinedTerm(compound, weight * 0.7), joined: terms.length > 0 }, ...terms];
+  return terms.length === 0
+    ? [{ ...literalTerm(compound), weight }]
+    : [joinedTerm(compound, weight * COMPOUND_WEIGHT), ...terms];
 }
 
 /** Scripts without spaces between words are matched by each two characters in a row. */
@@ -87,7 +93,7 @@ function wordTerm(word: string, weight: number): QuestionTerm {
 }
 
 function joinedTerm(text: string, weight: number): QuestionTerm {
-  return { ...literalTerm(text), weight, joined: true };
+  return { ...literalTerm(text), weight, joined: true, optional: true };
 }
 
 function literalTerm(text: string): Term {

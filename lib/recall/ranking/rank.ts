@@ -1,12 +1,13 @@
 // Ranks passages by BM25 over their pieces. It sees only scrubbed text, so no rank can depend on a secret.
 import type { Span } from '../../protocol/spans.js';
-import { matchable } from '../../protocol/terms.js';
-import { findOutcome, type Searchable, widen } from '../window.js';
-import { type Origin, type Source, sourceOf, weighLooks, weighSource } from './intent.js';
+import type { Searchable } from '../window.js';
 import { joinCallsToOutputs } from './calls.js';
+import { type Counted, countTerms } from './counts.js';
 import { weighTime } from './dates.js';
-import { type Piece, PIECE_CHARACTERS, TermCounter } from './pieces.js';
+import { type Origin, type Source, sourceOf, weighLooks, weighSource } from './intent.js';
+import { type Piece, PIECE_CHARACTERS, TermCounter, WORD_START_COUNT } from './pieces.js';
 import type { Question } from './question.js';
+import { dropRepeats } from './repeats.js';
 
 /** BM25's two constants: how soon repeats of a term stop counting, and how much a short piece gains. */
 const SATURATION = 0.8;
@@ -20,11 +21,8 @@ const PHRASE_CREDIT = 0.4;
 const FAILURE_WEIGHT = 1.3;
 /** What came after the last compaction is seldom wanted. It is not ruled out, since vendors also drop old output. */
 const IN_CONTEXT_WEIGHT = 0.75;
-const PIECES_PER_PASSAGE = 3;
 /** More than are shown, since some may turn out to be repeats. */
 const KEPT_PIECES = 12;
-/** A pattern's match says more by itself than a word does, so it needs less round it. */
-const MATCH_CHARACTERS = 260;
 
 export interface Candidate extends Searchable, Origin {
   time: number;
@@ -62,13 +60,6 @@ export interface Ranked<Item extends Candidate> {
   counts: number[];
 }
 
-interface Counted<Item extends Candidate> {
-  candidate: Item;
-  pieces: Piece[];
-  counts: number[];
-  callCounts: number[];
-}
-
 /** Best first. A pattern's matches come before what is only close, and the agent's current summary comes last. */
 export function rankPassages<Item extends Candidate>(
   question: Question,
@@ -94,13 +85,14 @@ export function scorePassages<Item extends Candidate>(
 ): Ranked<Item>[] {
   const counter = new TermCounter(question.terms);
   const counted = candidates
-    .map((candidate) => countTerms(candidate, counter, question))
+    .map((candidate) => countTerms(candidate, counter))
     .filter(({ pieces }) => pieces.length > 0)
     .sort(({ candidate: a }, { candidate: b }) =>
       a.conversation === b.conversation ? a.position - b.position : a.conversation < b.conversation ? -1 : 1,
     );
   const weights = question.terms.map(({ weight }, term) => {
-    const holding = statistics.holding?.[term] ?? counted.filter(({ counts }) => counts[term]! > 0.3).length;
+    const holding =
+      statistics.holding?.[term] ?? counted.filter(({ counts }) => counts[term]! >= WORD_START_COUNT).length;
     return weight * rarity(holding, statistics.passages);
   });
   const matchRarity = weighMatches(candidates, statistics.passages);
@@ -125,10 +117,7 @@ export function scorePassages<Item extends Candidate>(
       })
       .sort((a, b) => b.score - a.score)
       .slice(0, KEPT_PIECES);
-    const holdsAll = question.terms.every(
-      ({ joined, weight }, term) => joined || weight < 0.5 || counts[term]! + callCounts[term]! > 0,
-    );
-    const close = question.isPattern ? !candidate.matches?.length : !holdsAll;
+    const close = question.isPattern ? !candidate.matches?.length : !holdsAll(question, counts, callCounts);
     return { candidate, score: spans[0]!.score, close, source, spans, counts };
   });
 }
@@ -138,33 +127,8 @@ export function rarity(holding: number, total: number): number {
   return Math.log(1 + (Math.max(total, holding) - holding + 0.5) / (holding + 0.5)) ** RARITY_EXPONENT;
 }
 
-function countTerms<Item extends Candidate>(candidate: Item, counter: TermCounter, question: Question): Counted<Item> {
-  const { text, call = '', matches = [] } = candidate;
-  const callCounts = counter.countIn({ text: call, folded: matchable(call) }, { start: 0, end: call.length }).counts;
-  let pieces = counter.findPieces(candidate).filter(({ counts }) => counts.some(Boolean));
-  const counts = question.terms.map((_, term) => pieces.reduce((sum, piece) => sum + piece.counts[term]!, 0));
-  if (matches.length > 0) {
-    pieces = spansAround(text, matches).map((span) => counter.countIn(candidate, span));
-  }
-  const isFound = pieces.length > 0 || callCounts.some(Boolean);
-  if (isFound && (candidate.failed || pieces.length === 0)) {
-    // The lines that say how a run went seldom repeat the words that it is remembered by.
-    const outcome = findOutcome(candidate).map((focus) => widen(text, focus, PIECE_CHARACTERS));
-    const unseen = outcome.filter((span) => !pieces.some(({ start, end }) => start <= span.start && end >= span.end));
-    pieces.push(...unseen.map((span) => counter.countIn(candidate, span)));
-  } else if (!isFound && candidate.kind === 'typed') {
-    // People answer in few words of their own, such as "no, keep it". The passages round it name the subject.
-    pieces.push(counter.countIn(candidate, widen(text, { start: 0, end: 0 }, PIECE_CHARACTERS)));
-  }
-  return { candidate, pieces, counts, callCounts };
-}
-
-function spansAround(text: string, matches: Span[]): Span[] {
-  const spans: Span[] = [];
-  for (const match of matches) {
-    if (match.start >= (spans.at(-1)?.end ?? 0)) spans.push(widen(text, match, MATCH_CHARACTERS));
-  }
-  return spans;
+function holdsAll({ terms }: Question, counts: number[], callCounts: number[]): boolean {
+  return terms.every(({ optional }, term) => optional || counts[term]! + callCounts[term]! > 0);
 }
 
 /** Of a pattern's alternatives, the one that matches least often says most. Matches count as alike by how they start. */
@@ -215,22 +179,4 @@ function focusOf({ start, end, firsts }: Piece, { matches }: Candidate, weights:
     if (first && weights[term]! > heaviest) [focus, heaviest] = [first, weights[term]!];
   });
   return matches?.find((match) => match.start >= start && match.start < end) ?? focus;
-}
-
-/** A file that was read five times, or a test that failed alike five times, is shown once. */
-function dropRepeats<Item extends Candidate>(bestFirst: Ranked<Item>[]): Ranked<Item>[] {
-  const seen = new Set<string>();
-  return bestFirst.flatMap((entry) => {
-    const { text, call = '' } = entry.candidate;
-    // A short output, such as "ok", says something new under each call.
-    const prefix = text.length < PIECE_CHARACTERS ? call : '';
-    const spans: ScoredSpan[] = [];
-    for (const span of entry.spans) {
-      const key = prefix + text.slice(span.start, span.end);
-      if (seen.has(key) || spans.length === PIECES_PER_PASSAGE) continue;
-      seen.add(key);
-      spans.push(span);
-    }
-    return spans.length === 0 ? [] : [{ ...entry, spans, score: spans[0]!.score }];
-  });
 }

@@ -1,0 +1,22 @@
+import { PIECE_CHARACTERS } from './pieces.js';
+import type { Candidate, Ranked, ScoredSpan } from './rank.js';
+
+const PIECES_PER_PASSAGE = 3;
+
+/** A file that was read five times, or a test that failed alike five times, is shown once. */
+export function dropRepeats<Item extends Candidate>(bestFirst: Ranked<Item>[]): Ranked<Item>[] {
+  const seen = new Set<string>();
+  return bestFirst.flatMap((entry) => {
+    const { text, call = '' } = entry.candidate;
+    // A short output, such as "ok", says something new under each call.
+    const prefix = text.length < PIECE_CHARACTERS ? call : '';
+    const spans: ScoredSpan[] = [];
+    for (const span of entry.spans) {
+      const key = prefix + text.slice(span.start, span.end);
+      if (seen.has(key) || spans.length === PIECES_PER_PASSAGE) continue;
+      seen.add(key);
+      spans.push(span);
+    }
+    return spans.length === 0 ? [] : [{ ...entry, spans, score: spans[0]!.score }];
+  });
+}
