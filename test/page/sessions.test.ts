@@ -105,9 +105,9 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     await page.getByLabel('Directory').fill(sandbox.mkdir('moved'));
     await page.getByLabel('Engine').selectOption('claude');
     await page.getByLabel('Model').fill('opus');
-    await page.getByLabel('Read only').check();
+    await page.getByLabel('Edits freely').check();
     await button(page, 'Save').click();
-    await button(page, 'moved · claude · opus · Read only').waitFor();
+    await button(page, 'moved · claude · opus · Edits freely').waitFor();
     await send(page, '/pin Use tabs');
     await page.getByText('Pinned: Use tabs').waitFor();
 
