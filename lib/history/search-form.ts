@@ -5,7 +5,7 @@ import { parseTerms } from '../protocol/terms.js';
 
 /** Each is named after its field in a request. */
 export const SEARCH_MODES = ['q', 'ask', 'regex'] as const;
-export type SearchMode = (typeof SEARCH_MODES)[number];
+type SearchMode = (typeof SEARCH_MODES)[number];
 
 export const MODE_WORDS: Record<SearchMode, { name: string; placeholder: string }> = {
   q: { name: 'All words', placeholder: 'Words, a "phrase" or a question' },

@@ -4,7 +4,7 @@ import type { SearchResult } from '../protocol/recall.js';
 import { fold } from '../protocol/terms.js';
 import { filtersOf, modeOf, orderOf, textOf, type SearchForm } from './search-form.js';
 
-export interface DigestLine {
+interface DigestLine {
   text: string;
   /** The hit that the line stands for. A heading has none. */
   id?: string;
