@@ -1,5 +1,5 @@
 // Brings indexes up to date. A little is indexed on the search thread, and more on threads of its own.
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { Progress } from '../../protocol/frames.js';
 import { isCompressed } from '../../transcripts/file.js';
 import type { Steps } from '../steps.js';
@@ -30,6 +30,7 @@ export class Indexer {
   /** The indexes that other threads are extending. Each promise settles when they stop, and never rejects. */
   readonly #delegated = new Map<IndexedTranscript, Promise<void>>();
   #isClosed = false;
+  #hasBuilt = false;
 
   constructor(store: IndexStore, { segmentBytes = SEGMENT_BYTES, delegate }: IndexerOptions) {
     this.#store = store;
@@ -117,7 +118,12 @@ export class Indexer {
     for (let next = index.indexedBytes; next < index.size || ordered.length > 0;) {
       while (next < index.size && ordered.length < IN_FLIGHT) {
         const range = index.rangeFrom(next, this.#segmentBytes);
-        ordered.push(this.#order(index, range, withText).catch(() => undefined));
+        // One segment is built here while the threads start. That compiles the parser, which searches need too.
+        const building = this.#hasBuilt
+          ? this.#order(index, range, withText)
+          : setImmediate().then(() => this.#build(index));
+        this.#hasBuilt = true;
+        ordered.push(building.catch(() => undefined));
         next = range.end;
       }
       const built = await ordered.shift();

@@ -8,7 +8,7 @@ import { IndexLost } from './errors.js';
 import { buildSegment } from './segment.js';
 import type { Order, ThreadSetup } from './threads.js';
 
-const NICENESS = 5;
+const NICENESS = 3;
 
 const { archive, secrets } = workerData as ThreadSetup;
 const scrubber = new Scrubber(secrets);

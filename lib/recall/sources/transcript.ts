@@ -143,14 +143,17 @@ export class TranscriptSource implements Source {
   ): ReturnType<Section['blocksByTerms']> {
     const mayHold = this.#mayHold(segment, terms);
     const reader = new BlockReader(this.#page(segment.blocks), segment.facts.start);
-    const termsByBlock = new Array<number[] | undefined>(reader.count);
+    const termsByBlock = new Map<number, number[]>();
     terms.forEach((literals, term) => {
-      if (mayHold[term]) for (const number of reader.select(literals)) (termsByBlock[number] ??= []).push(term);
+      for (const number of mayHold[term] ? reader.select(literals) : []) {
+        if (termsByBlock.has(number)) termsByBlock.get(number)!.push(term);
+        else termsByBlock.set(number, [term]);
+      }
     });
     const holding: [ReadableBlock, number[]][] = [];
     termsByBlock.forEach((held, number) => {
       const block = reader.block(number);
-      if (filter.admits(block)) holding.push([this.#readable(segment, block, filter, false), held!]);
+      if (filter.admits(block)) holding.push([this.#readable(segment, block, filter, false), held]);
     });
     return { count: reader.count, holding };
   }
