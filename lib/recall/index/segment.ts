@@ -9,6 +9,7 @@ import { pathsOf } from '../../transcripts/effects.js';
 import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
 import type { Passage } from '../../transcripts/passage.js';
+import { makeRoomToParse } from '../garbage.js';
 import { answeredCall, searchableCall } from '../scrubbed.js';
 import { bitmapWriter } from './bitmaps.js';
 import { BlockWriter } from './blocks.js';
@@ -58,6 +59,7 @@ export interface BuiltSegment {
 
 export function buildSegment(file: TranscriptFile, vendor: Vendor, range: Span, scrubber: Scrubber): BuiltSegment {
   const { start, end } = range;
+  makeRoomToParse(end - start);
   // The checksum is taken first: if the file changes meanwhile, the next check fails.
   const checksum = checksumOf(file, range);
   const unfinished = file.read(end - 1, end)[0] !== NEWLINE;

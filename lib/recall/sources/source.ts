@@ -33,7 +33,6 @@ export interface Section extends Outline {
 
 export interface ReadableBlock extends Outline {
   textBytes: number;
-  /** It may leave out passages that lack the filter's literals. */
   read(): Passage[];
 }
 

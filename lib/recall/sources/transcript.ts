@@ -7,10 +7,12 @@ import { revertedAt } from '../../transcripts/lineage.js';
 import type { Passage } from '../../transcripts/passage.js';
 import { readTitle } from '../../transcripts/title.js';
 import { satisfies } from '../formula.js';
+import { makeRoomToParse } from '../garbage.js';
 import { summaryMayHold } from '../index/bitmaps.js';
 import { type Block, BlockReader } from '../index/blocks.js';
 import { IndexLost, isSystemError } from '../index/errors.js';
 import type { IndexFilter } from '../index/filter.js';
+import type { Literal } from '../index/grams.js';
 import type { IndexedTranscript } from '../index/indexed-transcript.js';
 import { type Page, saltOf, type Segment } from '../index/segment.js';
 import type { IndexStore } from '../index/store.js';
@@ -128,10 +130,14 @@ export class TranscriptSource implements Source {
   #blocks(segment: Segment, filter: IndexFilter, copies: boolean): ReadableBlock[] {
     if (!this.#mayHold(segment, [filter.literals])[0]) return [];
     const reader = new BlockReader(this.#page(segment.blocks), segment.facts.start);
+    const text = this.#shared.store.cache.get(segment);
     const blocks: ReadableBlock[] = [];
     for (const number of reader.select(filter.literals)) {
       const block = reader.block(number);
-      if (filter.admits(block)) blocks.push(this.#readable(segment, block, filter, copies));
+      // Looking through a block's text takes a hundredth of the time that parsing it does.
+      const holds = ({ bytes }: Literal): boolean =>
+        text?.subarray(block.textStart, block.textEnd).includes(bytes) ?? true;
+      if (filter.admits(block) && satisfies(filter.literals, holds)) blocks.push(this.#readable(block, copies));
     }
     return blocks;
   }
@@ -153,7 +159,7 @@ export class TranscriptSource implements Source {
     const holding: [ReadableBlock, number[]][] = [];
     termsByBlock.forEach((held, number) => {
       const block = reader.block(number);
-      if (filter.admits(block)) holding.push([this.#readable(segment, block, filter, false), held]);
+      if (filter.admits(block)) holding.push([this.#readable(block, false), held]);
     });
     return { count: reader.count, holding };
   }
@@ -169,14 +175,17 @@ export class TranscriptSource implements Source {
     return words;
   }
 
-  #readable(segment: Segment, block: Block, filter: IndexFilter, copies: boolean): ReadableBlock {
+  #readable(block: Block, copies: boolean): ReadableBlock {
     const { start, end, oldest, newest, traits, textStart, textEnd } = block;
-    const read = (): Passage[] => {
-      // Looking through the text takes a hundredth of the time that parsing the block does.
-      const text = this.#shared.store.cache.get(segment)?.subarray(textStart, textEnd);
-      return text && !satisfies(filter.literals, ({ bytes }) => text.includes(bytes)) ? [] : this.#read(block, copies);
+    return {
+      start,
+      end,
+      oldest,
+      newest,
+      traits,
+      textBytes: textEnd - textStart,
+      read: () => this.#read(block, copies),
     };
-    return { start, end, oldest, newest, traits, textBytes: textEnd - textStart, read };
   }
 
   #read(block: Block, copies: boolean): Passage[] {
@@ -197,6 +206,7 @@ export class TranscriptSource implements Source {
   }
 
   #parse(start: number, end: number, reach?: number): Passage[] {
+    makeRoomToParse(end - start);
     return [...new Excerpt(this.#index.file, this.engine, start, end, reach).batches()].flat();
   }
 
