@@ -6,6 +6,7 @@ import { toolNames } from '../transcripts/calls.js';
 import { touchesPath } from '../transcripts/effects.js';
 import type { Call, Passage } from '../transcripts/passage.js';
 import { ALWAYS, type Formula } from './formula.js';
+import { hashOf } from './hash.js';
 import { type IndexFilter, indexFilter } from './index/filter.js';
 import type { Matcher } from './matchers/matcher.js';
 import { type Scrubbed, scrubPassage } from './scrubbed.js';
@@ -48,7 +49,8 @@ export class Selection {
 
   /** A copy has its original's key and text. A helper's last reply is also the answer that the root got. */
   isNew({ source, passage: { key, kind, helper }, scrubbed: { text } }: Match): boolean {
-    const name = `${key} ${text.slice(0, COPY_CHARACTERS)}`;
+    // A slice would keep the whole text in memory.
+    const name = `${key} ${hashOf(text.slice(0, COPY_CHARACTERS))}`;
     if (this.#met.has(name)) return false;
     this.#met.add(name);
     if (helper !== 'answer' && !(kind === 'reply' && (source.helper || helper))) return true;

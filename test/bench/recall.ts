@@ -48,10 +48,12 @@ async function oneSession(vendor: Vendor, sandbox: Sandbox, { transcripts, quick
   const prose = new Prose(seed);
   const bytes = (quick ? 30 : 200) * MB;
   const home = path.join(sandbox.home, `.${vendor}`);
-  const { id, file } = generateTranscript(prose, vendor, home, sandbox.workspace, transcripts ? 0 : bytes);
+  // It is adopted while it is short and grows afterwards, as a live session's does.
+  const { id, file } = generateTranscript(new Prose(seed), vendor, home, sandbox.workspace, 0);
   const pid = await startDaemon(sandbox);
   const key = await keyFor(sandbox, id);
   if (transcripts) joinTranscripts(path.join(transcripts, vendor), file, bytes);
+  else generateTranscript(prose, vendor, home, sandbox.workspace, bytes);
   const { size } = fs.statSync(file);
   const { sample } = survey(prose, file, vendor);
   const row: typeof report = (work, ...rest) => report(`${vendor}, ${round(size / MB)} MB: ${work}`, ...rest);
