@@ -21,6 +21,8 @@ export async function sessionDigest(
   const archived = VENDORS.map((vendor) => homeInArchive(daemon.paths.archive, vendor));
   const homes = [...daemon.store.homes.all, ...archived];
   try {
+    // What came before a clear must not reach an agent unasked.
+    if (record.since > 0) request.since = (await daemon.store.events.all(record.id, record.since - 1)).events[0]?.time;
     const scope = await sessionScope(daemon, record, homes);
     const asker = { access, signal: daemon.stopping.signal, progress() {} };
     return (await daemon.searcher.run({ action: 'search', request, scope }, asker)).digest ?? '';

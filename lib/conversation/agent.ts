@@ -27,6 +27,7 @@ export class Agent {
   #closing: Promise<void> | undefined;
   /** It may hold keys, so it is never saved. */
   #previousEnv: Environment | undefined;
+  #digest: { key: string; text: Promise<string> | undefined } | undefined;
 
   constructor(services: Services, owner: RunOwner) {
     this.#services = services;
@@ -53,6 +54,17 @@ export class Agent {
   /** How its process would be started for a sender with this environment. Throws if it cannot be. */
   plan(session: SessionRecord, sender: Environment | undefined): Plan {
     return planLaunch(this.#services, session, { sender, previous: this.#previousEnv });
+  }
+
+  /** An engine with no conversation of its own needs this at every turn, and it changes only when a vendor works. */
+  digest(session: SessionRecord, toolsOnly: boolean): Promise<string> | undefined {
+    const key = JSON.stringify([
+      toolsOnly,
+      session.generation,
+      Object.values(session.conversations).map(({ cursor }) => cursor),
+    ]);
+    if (this.#digest?.key !== key) this.#digest = { key, text: this.#services.digest?.(session, { toolsOnly }) };
+    return this.#digest.text;
   }
 
   /** Whether the process that runs now is one that `plan` would start. */

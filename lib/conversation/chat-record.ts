@@ -50,7 +50,9 @@ export async function readUntranscribed(
   records: SessionRecord[],
   homes: Home[],
 ): Promise<UntranscribedChat[]> {
-  const unsure = records.filter((record) => hasEngineWithoutTranscript(record) || !isEveryTranscriptInPlace(record));
+  const unsure = records.filter(
+    (record) => record.lostTurns || hasEngineWithoutTranscript(record) || !isEveryTranscriptInPlace(record),
+  );
   const ids = new Set(unsure.flatMap(({ used }) => used.map(({ id }) => id)));
   const transcripts = ids.size > 0 ? await transcriptsWhere(homes, ({ id }) => ids.has(id)) : [];
   // An archived copy may lack the last turns.
@@ -58,7 +60,9 @@ export async function readUntranscribed(
 
   const chats: UntranscribedChat[] = [];
   for (const record of unsure) {
-    const lostVendors = record.used.filter(({ id }) => !complete.has(id)).map(({ vendor }) => vendor);
+    const lostVendors = record.used
+      .filter(({ id }) => record.lostTurns || !complete.has(id))
+      .map(({ vendor }) => vendor);
     if (lostVendors.length === 0 && !hasEngineWithoutTranscript(record)) continue;
     const own = transcripts.filter((transcript) => record.used.some(({ id }) => id === transcript.id));
     const periods = own.map((transcript) => periodOf(transcript, homes));

@@ -61,7 +61,7 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, 
   for (let attempt = 0; ; attempt++) {
     const mayRetry = ({ cause }: Outcome): boolean =>
       !turn.signal.aborted && cause !== undefined && attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES);
-    const input = await composeInput(turn, plan, message.id, text, refusals);
+    const input = await composeInput(agent, turn, plan, message.id, text, refusals);
     let retrying = false;
     const { outcome } = await agent.perform({
       plan,
@@ -86,13 +86,20 @@ export async function deliver(agent: Agent, turn: Turn, { message, env, onSent, 
   }
 }
 
-async function composeInput(turn: Turn, plan: Plan, messageId: string, text: string, refusals: number): Promise<Input> {
+async function composeInput(
+  agent: Agent,
+  turn: Turn,
+  plan: Plan,
+  messageId: string,
+  text: string,
+  refusals: number,
+): Promise<Input> {
   const { services } = turn.scribe;
   const { journal, events } = services.store;
   const { record } = journal.get(turn.session.id);
   const withDigest = async (unseen: Unseen): Promise<Unseen> => {
     if (record.used.length === 0 || (unseen.messages.length === 0 && !unseen.summary)) return unseen;
-    return { ...unseen, digest: await services.digest?.(record, { toolsOnly: !unseen.cut }) };
+    return { ...unseen, digest: await agent.digest(record, !unseen.cut) };
   };
   if (!plan.vendor) {
     const room = roomIn(plan.engine.contextWindow ?? Infinity, text);

@@ -29,7 +29,10 @@ export async function recoverLostTurns(scribe: Scribe, plan: Plan): Promise<void
   if (!lost && intact) return keepReceipts(scribe, engine, receipts.slice(-KEPT));
   // A vendor may drop all that lies before a hole, so only a missing end can be made up by itself.
   const cursor = lost && intact && size >= lost.bytes ? lost.cursor : 0;
-  await scribe.write([lostTurnsNotice(engine)], (record) => withConversation(record, engine, { cursor, receipts: [] }));
+  await scribe.write([lostTurnsNotice(engine)], (record) => ({
+    ...withConversation(record, engine, { cursor, receipts: [] }),
+    lostTurns: true,
+  }));
 }
 
 /** Keeps the list short while a process stays warm. Its last turn may not be on disk yet. */

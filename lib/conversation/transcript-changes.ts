@@ -28,7 +28,10 @@ export async function followTranscript(
   if (!isSameFile) await scribe.write([], (record) => withConversation(record, engine, { receipts: [] }));
   // Where there are receipts, they tell more exactly what is missing.
   if (before.path === read.path && read.bytes < before.bytes && receipts.length === 0) {
-    await scribe.write([lostTurnsNotice(engine)], (record) => withConversation(record, engine, { cursor: 0 }));
+    await scribe.write([lostTurnsNotice(engine)], (record) => ({
+      ...withConversation(record, engine, { cursor: 0 }),
+      lostTurns: true,
+    }));
   }
   // Claude Code's /cd moves the file to the folder of its new workspace.
   const moved = isSameFile && dirname(before.path) !== dirname(read.path) && conversation.engine === 'claude';

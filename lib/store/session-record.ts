@@ -63,6 +63,8 @@ export interface SessionRecord extends Omit<Session, 'state' | 'contextPercent' 
   keepsModel?: boolean;
   /** Its removal has begun, and the next daemon finishes that if this one cannot. */
   removing?: true;
+  /** One of its transcripts has lost turns, which recall then looks for in the chat. */
+  lostTurns?: true;
   /** The highest context warning given since the last compaction. */
   warnedAt?: number;
   /** Sessions that this one's key may search. */
