@@ -7,11 +7,13 @@ import { WarmPool } from '../lib/conversation/warm-pool.js';
 import { Archiver } from '../lib/maintenance/archive/archiver.js';
 import { messageOf } from '../lib/protocol/errors.js';
 import { isFinal, type Saved } from '../lib/protocol/events.js';
+import { VENDORS } from '../lib/protocol/sessions.js';
 import { Searcher } from '../lib/recall/searcher.js';
 import { openLog } from '../lib/runtime/log.js';
 import { postponeSettling } from '../lib/runtime/settle.js';
 import { Vault } from '../lib/secrets/vault.js';
 import { openStore } from '../lib/store/store.js';
+import { homeInArchive } from '../lib/transcripts/catalog.js';
 import { Hub } from './hub.js';
 import { Keys } from './keys.js';
 import { Rates } from './rates.js';
@@ -30,6 +32,8 @@ export interface Daemon extends Services {
   /** Aborting this stops the daemon. */
   stopping: AbortController;
 }
+
+const FRESH_MS = 60_000;
 
 /** The reason with which `stopping` is aborted when nothing more can be saved. */
 export const DATABASE_LOST = 'database lost';
@@ -90,6 +94,7 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     // A session that has just been adopted, or whose turn or compaction has ended, has nothing open.
     for (const { record, open } of changed)
       if (open.size === 0 || events.some(endsTurn)) archiver.schedule(record.used);
+    for (const { session } of events.filter(isFreshCompaction)) prepareRecall(daemon, session);
     for (const event of events.filter(isNotable)) void tellOwner(daemon, event);
   };
   return daemon;
@@ -97,6 +102,18 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
 
 function endsTurn(event: Saved): boolean {
   return event.type === 'turn' && isFinal(event.state);
+}
+
+/** An adoption also saves the compactions of long ago. */
+function isFreshCompaction(event: Saved): boolean {
+  return event.type === 'compaction' && event.state === 'done' && Date.now() - Date.parse(event.time) < FRESH_MS;
+}
+
+/** An agent that has just been compacted is about to search. */
+function prepareRecall({ store, paths, searcher }: Daemon, session: string): void {
+  const conversations = store.journal.get(session).record.used.map(({ id }) => id);
+  const homes = [...store.homes.all, ...VENDORS.map((vendor) => homeInArchive(paths.archive, vendor))];
+  if (conversations.length > 0) searcher.prepare({ homes, conversations, sessions: {} });
 }
 
 async function tellOwner(daemon: Daemon, event: Saved): Promise<void> {

@@ -6,11 +6,10 @@ import { newestFirst, VENDORS, type Vendor } from '../../protocol/sessions.js';
 import { headOf, isHelper, statOf, transcriptAt, type Home } from '../../transcripts/catalog.js';
 import { conversationFiles } from '../../transcripts/conversations.js';
 import { isCompressed } from '../../transcripts/file.js';
-import { ancestorsOf, currentOf, filesOf, selectTranscripts } from '../../transcripts/lineage.js';
+import { ancestorsOf, currentOf, DIVERGED_SUFFIX, filesOf, selectTranscripts } from '../../transcripts/lineage.js';
 import { liveHomes } from '../homes.js';
 import { extend } from './copy.js';
 import { archiveHome, transcriptsByConversation } from './holdings.js';
-import { DIVERGED_SUFFIX } from './keep.js';
 import { Marks } from './marks.js';
 
 export interface Archived {

@@ -2,14 +2,11 @@ import fs from 'node:fs';
 import { messageOf } from '../../protocol/errors.js';
 import { statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
 import { isCompressed } from '../../transcripts/file.js';
-import { filesOf, folderOf } from '../../transcripts/lineage.js';
+import { DIVERGED_SUFFIX, filesOf, folderOf } from '../../transcripts/lineage.js';
 import { liveHomes } from '../homes.js';
 import { extend, mergeRecords, supersede } from './copy.js';
 import { placeInArchive, transcriptsByConversation } from './holdings.js';
 import { Marks } from './marks.js';
-
-/** An empty file with this suffix lies beside a copy that holds records which its original has lost. */
-export const DIVERGED_SUFFIX = '.diverged';
 
 interface KeepReport {
   /** How many the vendors have now, and how many of those had something new. */
