@@ -17,6 +17,7 @@ import { homeInArchive } from '../lib/transcripts/catalog.js';
 import { Hub } from './hub.js';
 import { Keys } from './keys.js';
 import { Rates } from './rates.js';
+import { sessionDigest } from './session-digest.js';
 import { Sessions } from './sessions.js';
 
 /** All that a method can reach. */
@@ -60,7 +61,7 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
   const keys = await Keys.load(store.keys, paths.token, rates);
   const hub = new Hub(store, vault);
   const archiver: Archiver = new Archiver(paths, () => sessions.records, log);
-  const services: Services & { archiver: Archiver } = {
+  const services: Services & Pick<Daemon, 'archiver'> = {
     archiver,
     paths,
     store,
@@ -69,6 +70,7 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     pool: new WarmPool(),
     publish: (event) => hub.publish(event),
     lendKey: (session) => keys.lend(session),
+    digest: (record, options) => sessionDigest(daemon, record, options),
     log,
   };
   const sessions = new Sessions(services);
