@@ -3,7 +3,7 @@ import type { OctPaths } from '../lib/config/paths.js';
 import { watchConfig } from '../lib/config/watch.js';
 import { isNotable, notify } from '../lib/conversation/notify.js';
 import type { Services } from '../lib/conversation/services.js';
-import { WarmPool } from '../lib/conversation/warm-pool.js';
+import { WarmPool } from '../lib/conversation/launch/warm-pool.js';
 import { Archiver } from '../lib/maintenance/archive/archiver.js';
 import { messageOf } from '../lib/protocol/errors.js';
 import { isFinal, type Saved } from '../lib/protocol/events.js';

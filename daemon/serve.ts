@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { vendorHomes, type OctPaths } from '../lib/config/paths.js';
 import { VENDORS } from '../lib/protocol/sessions.js';
 import { createDaemon, DATABASE_LOST } from './daemon.js';
-import { openListener } from './doors/listener.js';
-import { openSocketDoor } from './doors/socket.js';
+import { openListener } from './transports/listener.js';
+import { openSocketDoor } from './transports/socket.js';
 
 /** A full disk must not keep a daemon from stopping. The next one ends what this one could not. */
 const SHUTDOWN_MS = 15_000;

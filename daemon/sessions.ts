@@ -1,7 +1,7 @@
 import { checkpointIfFull } from '../lib/compaction/checkpoint.js';
-import { Chat } from '../lib/conversation/chat.js';
+import { LiveSession } from '../lib/conversation/live-session.js';
 import { Lock } from '../lib/conversation/lock.js';
-import { recover } from '../lib/conversation/recovery.js';
+import { recover } from '../lib/conversation/turns/recovery.js';
 import type { Services } from '../lib/conversation/services.js';
 import { viewSession } from '../lib/conversation/view.js';
 import { OctError } from '../lib/protocol/errors.js';
@@ -14,13 +14,13 @@ import type { Access } from './keys.js';
 /** The daemon's sessions, and the chat of each that has been used since the start. */
 export class Sessions {
   readonly #services: Services;
-  readonly #chats = new Map<string, Chat>();
+  readonly #chats = new Map<string, LiveSession>();
   /** What subscribers were last told of each. */
   readonly #announced = new Map<string, string>();
   /** Names and vendor conversations belong to one session, so changes to who has which go one at a time. */
   readonly #claims = new Lock();
   /** Those that are being given work, and do not hold their lock yet. */
-  readonly #starting = new Set<Chat>();
+  readonly #starting = new Set<LiveSession>();
   /** A long chat takes a while to go. */
   readonly #removals = new Map<string, Promise<void>>();
 
@@ -36,19 +36,19 @@ export class Sessions {
     return [...this.#chats.values()].some((chat) => !chat.lock.free || chat.agent.hasBackgroundWork);
   }
 
-  chat(id: string): Chat {
+  chat(id: string): LiveSession {
     if (this.#removals.has(id)) throw new OctError('not_found', `The session ${id} is being removed.`);
     const { record } = this.#services.store.journal.get(id);
     const chat =
       this.#chats.get(id) ??
-      new Chat(this.#services, record.id, { afterTurn: checkpointIfFull, onChange: () => this.announce(id) });
+      new LiveSession(this.#services, record.id, { afterTurn: checkpointIfFull, onChange: () => this.announce(id) });
     this.#chats.set(id, chat);
     return chat;
   }
 
   /** `start` gives the chat a turn, unless too many others have one. */
-  async putToWork<Result>(chat: Chat, start: () => Promise<Result>): Promise<Result> {
-    const isWorking = (other: Chat): boolean => !other.lock.free || this.#starting.has(other);
+  async putToWork<Result>(chat: LiveSession, start: () => Promise<Result>): Promise<Result> {
+    const isWorking = (other: LiveSession): boolean => !other.lock.free || this.#starting.has(other);
     if (!isWorking(chat) && [...this.#chats.values()].filter(isWorking).length >= LIMITS.workingSessions) {
       throw new OctError('busy', `At most ${LIMITS.workingSessions} sessions work at once; try again, or stop some.`);
     }
@@ -132,7 +132,7 @@ export class Sessions {
     await Promise.allSettled(this.#removals.values());
   }
 
-  async #remove(chat: Chat): Promise<void> {
+  async #remove(chat: LiveSession): Promise<void> {
     const { id } = chat;
     await this.#services.store.journal.commit({ session: id, update: () => ({ removing: true }) });
     await chat.clear();

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { sameFolder } from '../lib/config/paths.js';
-import type { Chat } from '../lib/conversation/chat.js';
+import type { LiveSession } from '../lib/conversation/live-session.js';
 import { OctError } from '../lib/protocol/errors.js';
 import { newestFirst, VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
@@ -48,7 +48,7 @@ export async function findTarget(asker: Asker, ref: string, purpose?: 'recall'):
 }
 
 /** For what only a session can do. */
-export async function findChat(asker: Asker, ref: string): Promise<Chat> {
+export async function findChat(asker: Asker, ref: string): Promise<LiveSession> {
   const { session, conversation } = await findTarget(asker, ref);
   if (session) return asker.daemon.sessions.chat(session.id);
   const { id } = conversation;
@@ -59,7 +59,7 @@ export async function findChat(asker: Asker, ref: string): Promise<Chat> {
 }
 
 /** For what cannot be undone. A name such as `db` that is no longer in use may be the start of another's id. */
-export async function findForGood(asker: Asker, ref: string): Promise<Chat> {
+export async function findForGood(asker: Asker, ref: string): Promise<LiveSession> {
   const chat = await findChat(asker, ref);
   if (ref.length >= SURE_PREFIX || chat.record.name === ref.normalize()) return chat;
   throw new OctError('not_found', `No session is called "${ref}"; of an id, give at least ${SURE_PREFIX} characters.`);

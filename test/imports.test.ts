@@ -5,13 +5,13 @@ import { readModules, SOURCE_FOLDERS } from './support/modules.js';
 /** What each part may import, beside itself. Every part may import `protocol`. */
 const ALLOWED: Record<string, string[]> = {
   protocol: [],
-  history: ['secrets'],
-  'web-static': ['history', 'attachments'],
+  chat: ['secrets'],
+  'web-static': ['chat', 'attachments'],
   config: [],
   runtime: [],
   client: ['config', 'runtime', 'attachments'],
-  commands: ['config', 'client', 'history', 'tui', 'agent', 'maintenance', 'attachments'],
-  tui: ['config', 'client', 'history', 'attachments'],
+  commands: ['config', 'client', 'chat', 'tui', 'agent', 'maintenance', 'attachments'],
+  tui: ['config', 'client', 'chat', 'attachments'],
   transcripts: ['config'],
   recall: ['config', 'runtime', 'transcripts', 'secrets'],
   secrets: ['store'],
@@ -21,7 +21,7 @@ const ALLOWED: Record<string, string[]> = {
   attachments: ['config', 'engines', 'secrets'],
   conversation: ['config', 'runtime', 'engines', 'store', 'secrets', 'agent', 'attachments', 'transcripts'],
   compaction: ['config', 'secrets', 'engines', 'store', 'conversation', 'agent', 'transcripts'],
-  maintenance: ['config', 'client', 'history', 'transcripts', 'store', 'agent'],
+  maintenance: ['config', 'client', 'chat', 'transcripts', 'store', 'agent'],
   daemon: [
     'config',
     'runtime',
@@ -63,7 +63,7 @@ t.test('no module leads back to itself, even by its types', async (t) => {
 });
 
 t.test('what the page shares uses nothing of Node', async (t) => {
-  const shared = edges.filter(({ file }) => ['protocol', 'history', 'web-static'].includes(partOf(file)));
+  const shared = edges.filter(({ file }) => ['protocol', 'chat', 'web-static'].includes(partOf(file)));
   t.same(list(shared.filter(({ target }) => isBuiltin(target))), []);
 });
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
-import { openSession } from '../lib/history/chat-state.js';
-import type { Chat } from '../lib/history/chat.js';
+import { openSession } from '../lib/chat/chat-state.js';
+import type { Chat } from '../lib/chat/chat-client.js';
 import { ChatPane } from './chat/chat-pane.js';
 import { ConnectionBanner } from './chat/connection-banner.js';
 import { focusComposer } from './composer/composer.js';

@@ -1,7 +1,7 @@
 import * as Type from 'typebox';
 import { compact } from '../../lib/compaction/compact.js';
-import { sendMessage } from '../../lib/conversation/send.js';
-import { readTerminalPage } from '../../lib/conversation/terminal-history.js';
+import { sendMessage } from '../../lib/conversation/turns/send.js';
+import { readTerminalPage } from '../../lib/conversation/terminal/history.js';
 import type { ChatEntry, EventBody } from '../../lib/protocol/events.js';
 import type { HistoryPage, Params } from '../../lib/protocol/methods.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';

@@ -1,8 +1,8 @@
 import * as Type from 'typebox';
 import { linkBase } from '../../lib/config/config.js';
 import { thisBuild } from '../../lib/config/installation.js';
-import { inheritedEnvironment } from '../../lib/conversation/environment.js';
-import { defaultEngine } from '../../lib/conversation/installation.js';
+import { inheritedEnvironment } from '../../lib/conversation/launch/environment.js';
+import { defaultEngine } from '../../lib/conversation/launch/installation.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { findChat, findTarget } from '../targets.js';
 import { flag, pageLimit, session, shape } from './fields.js';

@@ -1,7 +1,7 @@
 import { handOff } from '../../lib/compaction/handoff.js';
-import { adoptedSession, refuseLeftBehind } from '../../lib/conversation/adoption.js';
+import { adoptedSession, refuseLeftBehind } from '../../lib/conversation/terminal/adoption.js';
 import { newSession } from '../../lib/conversation/settings.js';
-import { lendToTerminal } from '../../lib/conversation/terminal-loan.js';
+import { lendToTerminal } from '../../lib/conversation/terminal/resume.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { differingSetting } from '../../lib/protocol/sessions.js';
 import { findChat, findForGood, findTarget } from '../targets.js';

@@ -1,6 +1,6 @@
 import * as Type from 'typebox';
 import { checkSettings } from '../../lib/conversation/settings.js';
-import { terminalBusy } from '../../lib/conversation/terminal-use.js';
+import { terminalBusy } from '../../lib/conversation/terminal/in-use.js';
 import { viewConversation } from '../../lib/conversation/view.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';

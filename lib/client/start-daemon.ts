@@ -37,7 +37,7 @@ export async function startDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Prom
 function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
   const daemon = spawn(nodePath(), [...DAEMON_FLAGS, launcherPath, 'daemon', '--report'], {
     cwd: '/',
-    env: { ...bequest(env), ...DAEMON_VARIABLES, OCT_HOME: paths.home, OCT_KEY: undefined },
+    env: { ...inheritedVariables(env), ...DAEMON_VARIABLES, OCT_HOME: paths.home, OCT_KEY: undefined },
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   });
@@ -57,7 +57,7 @@ function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
 }
 
 /** Every engine inherits from the daemon. An agent's provider, login and secrets are for that agent alone. */
-function bequest(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function inheritedVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const variables = Object.entries(env);
   if (!variables.some(([name, value]) => value && INSIDE_AGENT.test(name))) return env;
   return Object.fromEntries(variables.filter(([name]) => OF_THE_MACHINE.test(name)));

@@ -1,4 +1,4 @@
-import { shortSize } from '../history/units.js';
+import { shortSize } from '../chat/units.js';
 import { drop, findArchived, listArchive, restore, type Archived } from '../maintenance/archive/archive.js';
 import { runArchiveJob, type ArchiveJob } from '../maintenance/archive/automatic.js';
 import { keepAll } from '../maintenance/archive/keep.js';

@@ -1,5 +1,5 @@
 import { follow, isUnreachable, pause, persist } from '../client/follow.js';
-import { entryPages } from '../history/entry-pages.js';
+import { entryPages } from '../chat/entry-pages.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import { isChatEntry, type Message, type Saved, type SessionEvent } from '../protocol/events.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { TurnEnd } from '../conversation/agent.js';
+import type { TurnEnd } from '../conversation/launch/agent.js';
 import {
   CHARACTERS_PER_TOKEN,
   HISTORY_SHARE,
@@ -8,12 +8,12 @@ import {
   readSinceCheckpoint,
   roomIn,
   type Unseen,
-} from '../conversation/catch-up.js';
-import type { Chat } from '../conversation/chat.js';
+} from '../conversation/context/catch-up.js';
+import type { LiveSession } from '../conversation/live-session.js';
 import { newCompaction } from '../conversation/new-events.js';
-import type { Plan } from '../conversation/plan.js';
-import { afterCompaction } from '../conversation/record-updates.js';
-import { Scribe } from '../conversation/scribe.js';
+import type { Plan } from '../conversation/launch/plan.js';
+import { afterCompaction } from '../conversation/context/saved-conversation.js';
+import { SessionWriter } from '../conversation/session-writer.js';
 import type { Compaction, Usage } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
 import { runMaintenance } from './job.js';
@@ -29,24 +29,24 @@ const DEFAULT_WINDOW = 32_000;
 const WORTHWHILE = 0.1;
 
 /** The size of each chat's context when an automatic pass last came to nothing. */
-const futileAt = new WeakMap<Chat, number>();
+const futileAt = new WeakMap<LiveSession, number>();
 
 /** Whether there is anything older than the last few messages. */
-export async function canCheckpoint({ services, record }: Chat): Promise<boolean> {
+export async function canCheckpoint({ services, record }: LiveSession): Promise<boolean> {
   return (await services.store.events.dialogue(record.id, record.checkpoint?.through ?? 0, KEPT_MESSAGES)).more;
 }
 
-export async function checkpointByHand(chat: Chat, plan: Plan, focus: string | undefined): Promise<Compaction> {
+export async function checkpointByHand(chat: LiveSession, plan: Plan, focus: string | undefined): Promise<Compaction> {
   const context = await readSinceCheckpoint(chat.services.store.events, plan.session);
-  const scribe = new Scribe(chat.services, plan.session);
+  const writer = new SessionWriter(chat.services, plan.session);
   const running = newCompaction('manual', 'checkpoint');
-  void scribe.write([running]);
+  void writer.write([running]);
   const pass = await summarise(chat, plan, context, focus);
-  return save(scribe, running, pass);
+  return save(writer, running, pass);
 }
 
 /** After a turn, under its lock. */
-export async function checkpointIfFull(chat: Chat, env: Environment | undefined): Promise<void> {
+export async function checkpointIfFull(chat: LiveSession, env: Environment | undefined): Promise<void> {
   const { services, record } = chat;
   const { protocol, contextWindow = DEFAULT_WINDOW } = services.config().engines[record.engine] ?? {};
   if (protocol !== 'command' && protocol !== 'openai') return;
@@ -59,18 +59,18 @@ export async function checkpointIfFull(chat: Chat, env: Environment | undefined)
   if (!full || context.messages.length <= KEPT_MESSAGES) return;
   if (futile !== undefined && tokens >= futile && tokens < futile * (1 + WORTHWHILE)) return;
 
-  const scribe = new Scribe(services, record);
+  const writer = new SessionWriter(services, record);
   const pass = await summarise(chat, chat.agent.plan(record, env), context, undefined);
   const { state, tokensAfter = tokens } = pass.result;
   const worthwhile = tokensAfter <= tokens * (1 - WORTHWHILE);
   if (!worthwhile) futileAt.set(chat, tokens);
   if (state === 'done' && !worthwhile) {
-    await scribe.write(pass.usage);
+    await writer.write(pass.usage);
     return;
   }
   const running = newCompaction('auto', 'checkpoint');
-  void scribe.write([running]);
-  await save(scribe, running, pass);
+  void writer.write([running]);
+  await save(writer, running, pass);
 }
 
 interface Pass {
@@ -81,7 +81,7 @@ interface Pass {
 }
 
 /** What is too much for one request goes in pieces, each with the summary of those before it. */
-async function summarise(chat: Chat, plan: Plan, context: Unseen, focus: string | undefined): Promise<Pass> {
+async function summarise(chat: LiveSession, plan: Plan, context: Unseen, focus: string | undefined): Promise<Pass> {
   // Huge messages fill a page with fewer than would be kept.
   const older = context.messages.slice(0, Math.max(1, context.messages.length - KEPT_MESSAGES));
   const room = roomIn(plan.engine.contextWindow ?? DEFAULT_WINDOW);
@@ -115,7 +115,7 @@ function promptFor(dialogue: string, summary: string, focus: string | undefined)
   ].join('\n');
 }
 
-async function ask(chat: Chat, plan: Plan, text: string): Promise<TurnEnd & { text: string }> {
+async function ask(chat: LiveSession, plan: Plan, text: string): Promise<TurnEnd & { text: string }> {
   const parts: string[] = [];
   const end = await runMaintenance(
     chat,
@@ -126,10 +126,10 @@ async function ask(chat: Chat, plan: Plan, text: string): Promise<TurnEnd & { te
   return { ...end, text: parts.join('\n\n').trim() };
 }
 
-async function save(scribe: Scribe, running: Compaction, { result, through, usage }: Pass): Promise<Compaction> {
+async function save(writer: SessionWriter, running: Compaction, { result, through, usage }: Pass): Promise<Compaction> {
   const ended = { ...running, ...result };
   const { summary } = result;
-  await scribe.write([...usage, ended], (record) =>
+  await writer.write([...usage, ended], (record) =>
     summary === undefined ? {} : { ...afterCompaction(record, usage[0]!.engine), checkpoint: { summary, through } },
   );
   return ended;

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import type { Chat } from '../conversation/chat.js';
-import { engineConfig } from '../conversation/installation.js';
-import { recordLaunch } from '../conversation/plan.js';
-import { Scribe } from '../conversation/scribe.js';
-import { importFromTerminal } from '../conversation/terminal-import.js';
-import { isOpenInTerminal, terminalBusy } from '../conversation/terminal-use.js';
+import type { LiveSession } from '../conversation/live-session.js';
+import { engineConfig } from '../conversation/launch/installation.js';
+import { recordLaunch } from '../conversation/launch/plan.js';
+import { SessionWriter } from '../conversation/session-writer.js';
+import { importFromTerminal } from '../conversation/terminal/import.js';
+import { isOpenInTerminal, terminalBusy } from '../conversation/terminal/in-use.js';
 import { engineFor } from '../engines/registry.js';
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { CompactResult, Params } from '../protocol/methods.js';
@@ -17,7 +17,7 @@ type Verdict = Omit<CompactResult, 'session' | 'name'>;
 const NOTHING_TO_COMPACT = 'there is nothing to compact';
 
 /** Compacts under the session's lock: after the turns queued before it, and ahead of those sent later. */
-export async function compact(chat: Chat, request: Request): Promise<CompactResult> {
+export async function compact(chat: LiveSession, request: Request): Promise<CompactResult> {
   const { id, name, engine, generation } = chat.record;
   if (request.focus && vendorSide(chat)?.acceptsFocus === false) {
     throw new OctError('invalid', `${engine} ignores a focus; leave it out, or keep the text with "oct-session pin".`);
@@ -37,7 +37,7 @@ export async function compact(chat: Chat, request: Request): Promise<CompactResu
   return result({ state: 'queued' });
 }
 
-async function compactNow(chat: Chat, request: Request, generation: number): Promise<Verdict> {
+async function compactNow(chat: LiveSession, request: Request, generation: number): Promise<Verdict> {
   if (chat.closed) throw new OctError('busy', 'The daemon is stopping; try again.');
   await importFromTerminal(chat.services, chat.record);
   const obstacle = await findObstacle(chat, request);
@@ -45,7 +45,7 @@ async function compactNow(chat: Chat, request: Request, generation: number): Pro
   if (obstacle) return obstacle;
 
   const plan = chat.agent.plan(chat.record, request.env);
-  recordLaunch(new Scribe(chat.services, plan.session), plan);
+  recordLaunch(new SessionWriter(chat.services, plan.session), plan);
   const { state, method, tokensBefore, tokensAfter, error, inUse } = plan.vendor
     ? await compactWithVendor(chat, plan, request)
     : { ...(await checkpointByHand(chat, plan, request.focus)), inUse: false };
@@ -53,7 +53,7 @@ async function compactNow(chat: Chat, request: Request, generation: number): Pro
   return { state: state === 'done' ? 'done' : 'failed', method, tokensBefore, tokensAfter, reason: error };
 }
 
-async function findObstacle(chat: Chat, request: Request): Promise<Verdict | undefined> {
+async function findObstacle(chat: LiveSession, request: Request): Promise<Verdict | undefined> {
   const { record } = chat;
   if (chat.reclaim || isOpenInTerminal(record)) return inTerminal(request);
   const hasContext = vendorSide(chat) ? record.engine in record.conversations : await canCheckpoint(chat);
@@ -63,7 +63,7 @@ async function findObstacle(chat: Chat, request: Request): Promise<Verdict | und
   return undefined;
 }
 
-function unmetCondition({ record }: Chat, { routine, over, idleMs = 0 }: Request): string | undefined {
+function unmetCondition({ record }: LiveSession, { routine, over, idleMs = 0 }: Request): string | undefined {
   const conversation = record.conversations[record.engine];
   const percent = record.contextPercent[record.engine];
   const isNew = !conversation || conversation.compactedAt !== conversation.cursor;
@@ -75,7 +75,7 @@ function unmetCondition({ record }: Chat, { routine, over, idleMs = 0 }: Request
   return undefined;
 }
 
-function vendorSide({ services, record }: Chat): ReturnType<typeof engineFor>['vendor'] {
+function vendorSide({ services, record }: LiveSession): ReturnType<typeof engineFor>['vendor'] {
   return engineFor(engineConfig(services.config(), record.engine).protocol).vendor;
 }
 

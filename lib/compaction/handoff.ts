@@ -1,5 +1,5 @@
-import { quoteDialogue, readUnseen, shorten } from '../conversation/catch-up.js';
-import type { Chat } from '../conversation/chat.js';
+import { quoteDialogue, readUnseen, shorten } from '../conversation/context/catch-up.js';
+import type { LiveSession } from '../conversation/live-session.js';
 import { systemMessage } from '../conversation/new-events.js';
 import type { Services } from '../conversation/services.js';
 import { newSession } from '../conversation/settings.js';
@@ -18,7 +18,7 @@ const REQUEST_CHARACTERS = 500;
 
 /** A new session, with its predecessor's settings and pins, and the change that starts it off with a brief. */
 export async function handOff(
-  chat: Chat,
+  chat: LiveSession,
   { shareRecall = false, env, ...settings }: Params<'session.handoff'>,
 ): Promise<{ record: SessionRecord; change: Partial<Change> }> {
   await chat.refresh();

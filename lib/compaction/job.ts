@@ -1,7 +1,7 @@
-import { endedEarly, type TurnEnd } from '../conversation/agent.js';
-import type { Chat } from '../conversation/chat.js';
-import type { Listener } from '../conversation/engine-run.js';
-import type { Plan } from '../conversation/plan.js';
+import { endedEarly, type TurnEnd } from '../conversation/launch/agent.js';
+import type { LiveSession } from '../conversation/live-session.js';
+import type { Listener } from '../conversation/launch/engine-run.js';
+import type { Plan } from '../conversation/launch/plan.js';
 import type { EngineProcess } from '../engines/engine.js';
 import { messageOf } from '../protocol/errors.js';
 
@@ -9,7 +9,7 @@ const DEFAULT_SECONDS = 600;
 
 /** Runs a process of its own for one piece of maintenance, which a stop or the deadline ends as a failure. */
 export async function runMaintenance(
-  chat: Chat,
+  chat: LiveSession,
   plan: Plan,
   start: (process: EngineProcess) => void,
   listener: Listener,

@@ -1,10 +1,10 @@
-import type { Chat } from '../conversation/chat.js';
+import type { LiveSession } from '../conversation/live-session.js';
 import { newCompaction } from '../conversation/new-events.js';
-import type { Plan } from '../conversation/plan.js';
-import { recoverLostTurns } from '../conversation/receipts.js';
-import { afterCompaction, ownUntilNow } from '../conversation/record-updates.js';
-import { Scribe } from '../conversation/scribe.js';
-import { markTranscriptRead } from '../conversation/terminal-import.js';
+import type { Plan } from '../conversation/launch/plan.js';
+import { recoverLostTurns } from '../conversation/context/receipts.js';
+import { afterCompaction, ownUntilNow } from '../conversation/context/saved-conversation.js';
+import { SessionWriter } from '../conversation/session-writer.js';
+import { markTranscriptRead } from '../conversation/terminal/import.js';
 import type { Compaction } from '../protocol/events.js';
 import type { CompactRequest } from '../protocol/methods.js';
 import { runMaintenance } from './job.js';
@@ -13,16 +13,16 @@ const TOO_SHORT = /\b(not enough|no) messages to compact/i;
 
 /** Has the vendor compact its own conversation. Whatever comes of it, the id, fingerprint and cursor stay. */
 export async function compactWithVendor(
-  chat: Chat,
+  chat: LiveSession,
   plan: Plan,
   { focus, routine }: CompactRequest,
 ): Promise<Compaction & { inUse: boolean }> {
   const { engine, conversations } = plan.session;
-  const scribe = new Scribe(chat.services, plan.session);
+  const writer = new SessionWriter(chat.services, plan.session);
   await chat.agent.closeWhenIdle();
-  await recoverLostTurns(scribe, plan);
+  await recoverLostTurns(writer, plan);
   let compaction = newCompaction('manual', 'vendor');
-  void scribe.write([compaction]);
+  void writer.write([compaction]);
 
   const { outcome, usage } = await runMaintenance(
     chat,
@@ -32,7 +32,7 @@ export async function compactWithVendor(
       if (event.type !== 'compacted') return;
       const { tokensBefore, tokensAfter, summary } = event;
       compaction = { ...compaction, tokensBefore, tokensAfter, summary };
-      void scribe.write([], (record) => afterCompaction(record, engine));
+      void writer.write([], (record) => afterCompaction(record, engine));
     },
   );
 
@@ -47,10 +47,10 @@ export async function compactWithVendor(
       ? { ...compaction, state: 'done' }
       : { ...compaction, state: inUse || needless ? 'skipped' : 'failed', error };
   if (inUse) {
-    await scribe.write([ended]);
+    await writer.write([ended]);
   } else {
     const spent = { type: 'usage', purpose: 'cli_compaction', engine, ...usage } as const;
-    await scribe.write([spent, ended], (record) =>
+    await writer.write([spent, ended], (record) =>
       gone ? afterCompaction(record, engine) : ownUntilNow(record, engine),
     );
     await markTranscriptRead(chat.services, plan.session);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { linkBase } from '../config/config.js';
 import { isFinal, type Saved } from '../protocol/events.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
-import { inheritedEnvironment } from './environment.js';
+import { inheritedEnvironment } from './launch/environment.js';
 import type { Services } from './services.js';
 
 const DEADLINE_MS = 30_000;

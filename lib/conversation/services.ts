@@ -4,7 +4,7 @@ import type { PassingEvent } from '../protocol/events.js';
 import type { Vault } from '../secrets/vault.js';
 import type { Installation, SessionRecord } from '../store/session-record.js';
 import type { Store } from '../store/store.js';
-import type { WarmPool } from './warm-pool.js';
+import type { WarmPool } from './launch/warm-pool.js';
 
 /** What the daemon lends to every conversation. */
 export interface Services {

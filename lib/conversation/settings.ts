@@ -5,9 +5,9 @@ import { userHome } from '../config/paths.js';
 import { OctError } from '../protocol/errors.js';
 import type { Environment, SessionSettings } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
-import { accountOf } from './account.js';
-import { inheritedEnvironment } from './environment.js';
-import { checkPermissions, defaultEngine, engineConfig, locate } from './installation.js';
+import { accountOf } from './launch/account.js';
+import { inheritedEnvironment } from './launch/environment.js';
+import { checkPermissions, defaultEngine, engineConfig, locate } from './launch/installation.js';
 import type { Services } from './services.js';
 
 export function newSession(services: Services, settings: SessionSettings, env: Environment | undefined): SessionRecord {

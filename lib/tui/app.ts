@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { openSession, type ChatState } from '../history/chat-state.js';
-import { Chat } from '../history/chat.js';
-import { isBusy } from '../history/history.js';
-import { isUnsent } from '../history/outbox.js';
+import { openSession, type ChatState } from '../chat/chat-state.js';
+import { Chat } from '../chat/chat-client.js';
+import { isBusy } from '../chat/history.js';
+import { isUnsent } from '../chat/outbox.js';
 import type { Channel } from '../protocol/channel.js';
 import { isFinal, type SessionEvent } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';

@@ -1,4 +1,4 @@
-import type { CodeKind } from '../history/highlight.js';
+import type { CodeKind } from '../chat/highlight.js';
 import type { Style } from './text/line.js';
 
 const [RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN] = [1, 2, 3, 4, 5, 6];

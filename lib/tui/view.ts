@@ -1,4 +1,4 @@
-import type { Chat } from '../history/chat.js';
+import type { Chat } from '../chat/chat-client.js';
 import type { Input } from './input/keys.js';
 import type { Size, Terminal } from './terminal.js';
 import type { Picture } from './text/line.js';

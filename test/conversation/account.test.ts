@@ -73,7 +73,7 @@ t.test("a session made in the page says that it uses the daemon's key", async (t
 });
 
 t.test('on macOS a missing login comes with the remedy for a daemon that has no keychain', async (t) => {
-  const { withLoginRemedy } = await import('../../lib/conversation/account.js');
+  const { withLoginRemedy } = await import('../../lib/conversation/launch/account.js');
   const error = 'Not logged in · Please run /login';
   t.match(withLoginRemedy(error, 'darwin'), /keychain; run "octd stop"/);
   t.equal(withLoginRemedy(error, 'linux'), error);

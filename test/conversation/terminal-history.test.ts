@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import t from 'tap';
-import { readTerminalPage } from '../../lib/conversation/terminal-history.js';
+import { readTerminalPage } from '../../lib/conversation/terminal/history.js';
 import type { VendorConversation } from '../../lib/protocol/sessions.js';
 import { findConversations, listConversations } from '../../lib/transcripts/conversations.js';
 import { readMessages } from '../../lib/transcripts/messages.js';

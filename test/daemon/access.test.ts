@@ -5,7 +5,7 @@ import http from 'node:http';
 import path from 'node:path';
 import t from 'tap';
 import WebSocket from 'ws';
-import { buildApp } from '../../daemon/doors/http.js';
+import { buildApp } from '../../daemon/transports/http.js';
 import { METHODS } from '../../daemon/methods/table.js';
 import { openSocket } from '../../lib/client/local.js';
 import { openWebSocket } from '../../lib/client/remote.js';

@@ -4,7 +4,7 @@ import { TerminalConversation } from '../support/transcript.js';
 import { until } from '../support/wait.js';
 import { accessibilityFaults, button, send, shows, signInLink } from './browser.js';
 import { setScene } from './scene.js';
-import { playRepair } from '../history/repair.js';
+import { playRepair } from '../chat/repair.js';
 
 t.test('recall in the page', needs('chromium'), async (t) => {
   const { sandbox, agent, open, tab } = await setScene(t);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import t from 'tap';
-import { readTerminalPage } from '../../lib/conversation/terminal-history.js';
+import { readTerminalPage } from '../../lib/conversation/terminal/history.js';
 import { findConversations } from '../../lib/transcripts/conversations.js';
 import * as messages from '../../lib/transcripts/messages.js';
 import { claude, codex, Desk, lines } from '../recall/desk.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import t from 'tap';
-import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
+import { SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';
 import { completePath, findAttachCommand, pathsIn, readNamedFiles } from '../../lib/tui/composer/attach-path.js';
 import { Composer } from '../../lib/tui/composer/composer.js';
 import { PNG } from './images.js';

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { playRepair } from '../history/repair.js';
+import { playRepair } from '../chat/repair.js';
 import { needs } from '../support/needs.js';
 import { composing, prepare } from './launch.js';
 

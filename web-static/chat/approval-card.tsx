@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Chat } from '../../lib/history/chat.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
 import type { Approval, Saved } from '../../lib/protocol/events.js';
 import type { ApprovalAnswer } from '../../lib/protocol/methods.js';
 import { revealed } from '../../lib/protocol/plain-text.js';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { openSession, outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
-import type { Chat } from '../../lib/history/chat.js';
-import { isBusy } from '../../lib/history/history.js';
+import { openSession, outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { isBusy } from '../../lib/chat/history.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { Composer } from '../composer/composer.js';
 import { DropZone } from '../composer/drop-zone.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/history/chat.js';
-import type { Connection } from '../../lib/history/link.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import type { Connection } from '../../lib/chat/link.js';
 
 export function ConnectionBanner({ chat, connection }: { chat: Chat; connection: Connection }): VNode {
   return (

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/history/chat.js';
-import type { History } from '../../lib/history/history.js';
-import { CUT_SHORT, describeEntry, isGranted, stageOf } from '../../lib/history/wording.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import type { History } from '../../lib/chat/history.js';
+import { CUT_SHORT, describeEntry, isGranted, stageOf } from '../../lib/chat/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';

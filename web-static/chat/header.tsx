@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/history/chat.js';
-import { confirmRevoke } from '../../lib/history/confirmations.js';
-import { modelOf, titleOf } from '../../lib/history/wording.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { confirmRevoke } from '../../lib/chat/confirmations.js';
+import { modelOf, titleOf } from '../../lib/chat/wording.js';
 import { contextLevel, type Session } from '../../lib/protocol/sessions.js';
 import { followUp } from '../composer/follow-up.js';
 import { folderName } from '../sessions/folder-name.js';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/history/chat.js';
-import { isBusy, type History } from '../../lib/history/history.js';
-import { elapsed } from '../../lib/history/units.js';
-import { describeActivity } from '../../lib/history/wording.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { isBusy, type History } from '../../lib/chat/history.js';
+import { elapsed } from '../../lib/chat/units.js';
+import { describeActivity } from '../../lib/chat/wording.js';
 import { useNow } from '../state/use-now.js';
 import { ApprovalCard } from './approval-card.js';
 import { ReplyText } from './entry.js';

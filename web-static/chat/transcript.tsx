@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
-import { outgoingRows, type ChatState } from '../../lib/history/chat-state.js';
-import type { Chat } from '../../lib/history/chat.js';
-import { isQueued, runningTurn, startsAtClear } from '../../lib/history/history.js';
-import { inReadingOrder } from '../../lib/history/reading-order.js';
-import { WAS_CLEARED } from '../../lib/history/wording.js';
+import { outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { isQueued, runningTurn, startsAtClear } from '../../lib/chat/history.js';
+import { inReadingOrder } from '../../lib/chat/reading-order.js';
+import { WAS_CLEARED } from '../../lib/chat/wording.js';
 import type { ChatEntry } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { focusComposer } from '../composer/composer.js';

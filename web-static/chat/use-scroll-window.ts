@@ -1,7 +1,7 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/history/chat.js';
-import type { History } from '../../lib/history/history.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import type { History } from '../../lib/chat/history.js';
 
 /** Rows in the DOM at the end of the chat, and at most anywhere; and how many come or go at a time. */
 const END_ROWS = 100;

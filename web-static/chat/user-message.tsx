@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/history/chat.js';
-import { isQueued, isSteering, type History } from '../../lib/history/history.js';
-import type { Outgoing } from '../../lib/history/outbox.js';
-import { stop } from '../../lib/history/stop.js';
-import { shortSize } from '../../lib/history/units.js';
-import { describeWait, typedText } from '../../lib/history/wording.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { isQueued, isSteering, type History } from '../../lib/chat/history.js';
+import type { Outgoing } from '../../lib/chat/outbox.js';
+import { stop } from '../../lib/chat/stop.js';
+import { shortSize } from '../../lib/chat/units.js';
+import { describeWait, typedText } from '../../lib/chat/wording.js';
 import type { Message, Saved } from '../../lib/protocol/events.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { download, isPicture, saveFile } from '../client/files.js';

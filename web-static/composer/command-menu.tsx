@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { completeCommand, SLASH_COMMANDS, type SlashCommand } from '../../lib/history/slash-commands.js';
+import { completeCommand, SLASH_COMMANDS, type SlashCommand } from '../../lib/chat/slash-commands.js';
 
 interface CommandMenu {
   list: VNode | false;

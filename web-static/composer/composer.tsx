@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Chat } from '../../lib/history/chat.js';
-import { stop } from '../../lib/history/stop.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { stop } from '../../lib/chat/stop.js';
 import { draftOf } from '../state/drafts.js';
 import { useStore } from '../state/store.js';
 import { attempt, recall } from '../state/view.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { unreadablePictureWarning } from '../../lib/attachments/unreadable-picture.js';
-import { shortSize } from '../../lib/history/units.js';
+import { shortSize } from '../../lib/chat/units.js';
 import type { Draft, DraftFile } from '../state/drafts.js';
 import { IconButton } from '../widgets/icon.js';
 import { Picture } from '../widgets/picture.js';

@@ -1,4 +1,4 @@
-import type { CommandOutcome } from '../../lib/history/command-outcome.js';
+import type { CommandOutcome } from '../../lib/chat/command-outcome.js';
 import { draftOf } from '../state/drafts.js';
 import { dialog, openRecall, toast } from '../state/view.js';
 import { ConfirmDialog } from '../widgets/confirm-dialog.js';

@@ -1,5 +1,5 @@
-import type { Chat } from '../../lib/history/chat.js';
-import { parseCommand, SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { parseCommand, SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, toast } from '../state/view.js';
 import { followUp } from './follow-up.js';

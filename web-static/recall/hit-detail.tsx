@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/history/chat.js';
-import { openHit, readMore, type HitAddress, type OpenedHit } from '../../lib/history/hit-pages.js';
-import { requestOf, scopeOf, textOf, type SearchForm } from '../../lib/history/search-form.js';
-import { bestLine } from '../../lib/history/search-results.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { openHit, readMore, type HitAddress, type OpenedHit } from '../../lib/chat/hit-pages.js';
+import { requestOf, scopeOf, textOf, type SearchForm } from '../../lib/chat/search-form.js';
+import { bestLine } from '../../lib/chat/search-results.js';
 import { matchFinder, type MatchFinder } from '../../lib/protocol/highlight.js';
 import type { Hit } from '../../lib/protocol/recall.js';
 import { useRefreshes } from '../state/chat.js';

@@ -1,6 +1,6 @@
 import type { ComponentChild, VNode } from 'preact';
-import { KIND_WORDS } from '../../lib/history/search-form.js';
-import { ago } from '../../lib/history/units.js';
+import { KIND_WORDS } from '../../lib/chat/search-form.js';
+import { ago } from '../../lib/chat/units.js';
 import type { MatchFinder } from '../../lib/protocol/highlight.js';
 import { DIFF_PARTS, isEdit } from '../../lib/protocol/hit-text.js';
 import type { Hit } from '../../lib/protocol/recall.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/history/chat.js';
-import { isBlank, MODE_WORDS, modeOf, type SearchForm } from '../../lib/history/search-form.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { isBlank, MODE_WORDS, modeOf, type SearchForm } from '../../lib/chat/search-form.js';
 import { closeRecall, type RecallRequest } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 import { HitDetail } from './hit-detail.js';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/history/chat.js';
-import { requestOf, type SearchForm } from '../../lib/history/search-form.js';
-import { describeResults, digestLines, shouldOfferRanked } from '../../lib/history/search-results.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { requestOf, type SearchForm } from '../../lib/chat/search-form.js';
+import { describeResults, digestLines, shouldOfferRanked } from '../../lib/chat/search-results.js';
 import type { Progress } from '../../lib/protocol/frames.js';
 import { matchFinder } from '../../lib/protocol/highlight.js';
 import type { SearchRequest, SearchResult } from '../../lib/protocol/recall.js';

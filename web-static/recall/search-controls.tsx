@@ -7,7 +7,7 @@ import {
   TEXT_FILTERS,
   withKindToggled,
   type SearchForm,
-} from '../../lib/history/search-form.js';
+} from '../../lib/chat/search-form.js';
 import { PASSAGE_KINDS } from '../../lib/protocol/recall.js';
 import { Icon } from '../widgets/icon.js';
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/history/chat.js';
-import { ago } from '../../lib/history/units.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { ago } from '../../lib/chat/units.js';
 import type { VendorConversation } from '../../lib/protocol/sessions.js';
 import { useRefreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';

@@ -1,4 +1,4 @@
-import type { Chat } from '../../lib/history/chat.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { focusComposer } from '../composer/composer.js';
 import { drawerOpen } from '../state/view.js';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/history/chat.js';
-import { entryPages } from '../../lib/history/entry-pages.js';
-import { SLASH_COMMANDS } from '../../lib/history/slash-commands.js';
-import { titleOf } from '../../lib/history/wording.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { entryPages } from '../../lib/chat/entry-pages.js';
+import { SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';
+import { titleOf } from '../../lib/chat/wording.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { REDACTED } from '../../lib/protocol/terms.js';
 import { saveFile } from '../client/files.js';
@@ -69,7 +69,7 @@ function Item({ icon, label, act }: { icon: IconName; label: string; act: () => 
 
 async function exportSession(chat: Chat, session: Session): Promise<void> {
   // It brings the patterns for masking, which the page's first load can do without.
-  const { exportMarkdown } = await import('../../lib/history/export.js');
+  const { exportMarkdown } = await import('../../lib/chat/export.js');
   const parts: Blob[] = [];
   const pages = entryPages(chat, session.id, 0, { maskGuesses: true });
   let masked = false;

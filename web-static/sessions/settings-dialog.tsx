@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { openSession } from '../../lib/history/chat-state.js';
-import type { Chat } from '../../lib/history/chat.js';
+import { openSession } from '../../lib/chat/chat-state.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { PERMISSIONS, type Permissions, type Session } from '../../lib/protocol/sessions.js';
 import { chatState } from '../state/chat.js';

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { ChatState } from '../../lib/history/chat-state.js';
-import type { Chat } from '../../lib/history/chat.js';
-import { ago } from '../../lib/history/units.js';
-import { STATE_WORDS, titleOf } from '../../lib/history/wording.js';
+import type { ChatState } from '../../lib/chat/chat-state.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { ago } from '../../lib/chat/units.js';
+import { STATE_WORDS, titleOf } from '../../lib/chat/wording.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { signOut } from '../client/sign-in.js';
 import { addressOf } from '../state/address.js';

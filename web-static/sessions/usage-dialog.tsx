@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/history/chat.js';
-import { shortCount } from '../../lib/history/units.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
+import { shortCount } from '../../lib/chat/units.js';
 import type { Saved, TokenUsage, Usage } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { Stamp } from '../chat/stamp.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { ChatState } from '../../lib/history/chat-state.js';
-import type { Chat } from '../../lib/history/chat.js';
+import type { ChatState } from '../../lib/chat/chat-state.js';
+import type { Chat } from '../../lib/chat/chat-client.js';
 import { Header } from '../chat/header.js';
 import { dialog } from '../state/view.js';
 import { Icon, Logo } from '../widgets/icon.js';

@@ -1,5 +1,5 @@
-import { openSession, type ChatState } from '../../lib/history/chat-state.js';
-import { describeEntry, titleOf } from '../../lib/history/wording.js';
+import { openSession, type ChatState } from '../../lib/chat/chat-state.js';
+import { describeEntry, titleOf } from '../../lib/chat/wording.js';
 import { isChatEntry, type Saved, type SessionEvent } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { addressOf } from './address.js';

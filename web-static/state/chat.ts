@@ -1,6 +1,6 @@
-import type { ChatState } from '../../lib/history/chat-state.js';
-import { Chat } from '../../lib/history/chat.js';
-import type { Outbox } from '../../lib/history/outbox.js';
+import type { ChatState } from '../../lib/chat/chat-state.js';
+import { Chat } from '../../lib/chat/chat-client.js';
+import type { Outbox } from '../../lib/chat/outbox.js';
 import { connect } from '../client/socket.js';
 import { addressedSession, showInAddress } from './address.js';
 import { announce, announcements, callForAnswer, showInTitle } from './attention.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
-import { grammarsFor } from '../../lib/history/grammars.js';
-import type { highlight } from '../../lib/history/highlight.js';
+import { grammarsFor } from '../../lib/chat/grammars.js';
+import type { highlight } from '../../lib/chat/highlight.js';
 import { Store, useStore } from '../state/store.js';
 import { CopyButton } from './copy-button.js';
 
@@ -35,7 +35,7 @@ export function CodeBlock({ code, language, label }: { code: string; language: s
 async function fetchHighlighter(language: string): Promise<void> {
   const grammars = grammarsFor(language);
   if (grammars.length === 0) return;
-  const { highlight, loadGrammars } = await import('../../lib/history/highlight.js');
+  const { highlight, loadGrammars } = await import('../../lib/chat/highlight.js');
   await loadGrammars(grammars);
   if (!highlighters.value.has(language)) highlighters.set(new Map(highlighters.value).set(language, highlight));
 }

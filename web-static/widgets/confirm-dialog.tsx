@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { Choice, Confirmation } from '../../lib/history/command-outcome.js';
+import type { Choice, Confirmation } from '../../lib/chat/command-outcome.js';
 import { chatState } from '../state/chat.js';
 import { useStore } from '../state/store.js';
 import { attempt } from '../state/view.js';

@@ -1,8 +1,8 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
-import { codeBlockOf } from '../../lib/history/code-block.js';
-import { finishedPart } from '../../lib/history/finished-part.js';
+import { codeBlockOf } from '../../lib/chat/code-block.js';
+import { finishedPart } from '../../lib/chat/finished-part.js';
 import { CodeBlock } from './code-block.js';
 
 const SHORT_CELL_CHARACTERS = 20;

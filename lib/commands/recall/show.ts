@@ -1,5 +1,5 @@
 import type { Client } from '../../client/connect.js';
-import { readOn } from '../../history/hit-pages.js';
+import { readOn } from '../../chat/hit-pages.js';
 import { hasCode } from '../../protocol/errors.js';
 import { type HitStyle, renderShown } from '../../protocol/hit-text.js';
 import { RECALL_LIMITS, type RecallScope, type ShowRequest, type ShowResult } from '../../protocol/recall.js';

@@ -1,5 +1,5 @@
-import { entryPages } from '../../history/entry-pages.js';
-import { exportMarkdown } from '../../history/export.js';
+import { entryPages } from '../../chat/entry-pages.js';
+import { exportMarkdown } from '../../chat/export.js';
 import type { ChatEntry } from '../../protocol/events.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { REDACTED } from '../../protocol/terms.js';

@@ -1,4 +1,4 @@
-import { ago } from '../../history/units.js';
+import { ago } from '../../chat/units.js';
 import type { Channel } from '../../protocol/channel.js';
 import { hasCode } from '../../protocol/errors.js';
 import type { TokenUsage } from '../../protocol/events.js';

@@ -1,4 +1,4 @@
-import { describeEntry } from '../../history/wording.js';
+import { describeEntry } from '../../chat/wording.js';
 import type { Approval, ChatEntry, Message } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
 import { revealed, stripControls } from '../../protocol/plain-text.js';

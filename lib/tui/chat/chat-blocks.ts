@@ -1,7 +1,7 @@
-import { openSession, outgoingRows, type ChatState } from '../../history/chat-state.js';
-import { isQueued, isSteering, runningTurn, startsAtClear, type History } from '../../history/history.js';
-import { inReadingOrder } from '../../history/reading-order.js';
-import { describeWait, WAS_CLEARED } from '../../history/wording.js';
+import { openSession, outgoingRows, type ChatState } from '../../chat/chat-state.js';
+import { isQueued, isSteering, runningTurn, startsAtClear, type History } from '../../chat/history.js';
+import { inReadingOrder } from '../../chat/reading-order.js';
+import { describeWait, WAS_CLEARED } from '../../chat/wording.js';
 import type { ChatEntry } from '../../protocol/events.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { hasCodeColors } from '../markdown/code.js';

@@ -1,5 +1,5 @@
-import { isBusy, runningTurn } from '../../history/history.js';
-import { stop } from '../../history/stop.js';
+import { isBusy, runningTurn } from '../../chat/history.js';
+import { stop } from '../../chat/stop.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { keyOf, type Input } from '../input/keys.js';
 import { scrollByKey } from '../scrollback.js';

@@ -1,9 +1,9 @@
-import { outgoingRows } from '../../history/chat-state.js';
-import type { CommandOutcome } from '../../history/command-outcome.js';
-import { isBusy, isQueued } from '../../history/history.js';
-import type { Outgoing } from '../../history/outbox.js';
-import { SLASH_COMMANDS, type CommandHelp, type SlashCommand } from '../../history/slash-commands.js';
-import { stop } from '../../history/stop.js';
+import { outgoingRows } from '../../chat/chat-state.js';
+import type { CommandOutcome } from '../../chat/command-outcome.js';
+import { isBusy, isQueued } from '../../chat/history.js';
+import type { Outgoing } from '../../chat/outbox.js';
+import { SLASH_COMMANDS, type CommandHelp, type SlashCommand } from '../../chat/slash-commands.js';
+import { stop } from '../../chat/stop.js';
 import { OctError } from '../../protocol/errors.js';
 import { PERMISSIONS, RECALL_REACHES } from '../../protocol/sessions.js';
 import type { Host } from '../view.js';

@@ -1,6 +1,6 @@
-import type { Outgoing } from '../../history/outbox.js';
-import { shortSize } from '../../history/units.js';
-import { CUT_SHORT, describeEntry, isGranted, stageOf, typedText } from '../../history/wording.js';
+import type { Outgoing } from '../../chat/outbox.js';
+import { shortSize } from '../../chat/units.js';
+import { CUT_SHORT, describeEntry, isGranted, stageOf, typedText } from '../../chat/wording.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../protocol/events.js';
 import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { FILE_MARKER } from '../composer/markers.js';

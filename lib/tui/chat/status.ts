@@ -1,8 +1,8 @@
-import { openSession, type ChatState } from '../../history/chat-state.js';
-import { isBusy, runningTurn } from '../../history/history.js';
-import type { Connection } from '../../history/link.js';
-import { elapsed } from '../../history/units.js';
-import { describeActivity, modelOf, titleOf } from '../../history/wording.js';
+import { openSession, type ChatState } from '../../chat/chat-state.js';
+import { isBusy, runningTurn } from '../../chat/history.js';
+import type { Connection } from '../../chat/link.js';
+import { elapsed } from '../../chat/units.js';
+import { describeActivity, modelOf, titleOf } from '../../chat/wording.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { contextLevel } from '../../protocol/sessions.js';
 import { DOT, hints } from '../text/frame.js';

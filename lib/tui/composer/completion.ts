@@ -1,4 +1,4 @@
-import { completeCommand, usageOf, type CommandHelp } from '../../history/slash-commands.js';
+import { completeCommand, usageOf, type CommandHelp } from '../../chat/slash-commands.js';
 import { choice } from '../text/frame.js';
 import { fit, span, spread, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';

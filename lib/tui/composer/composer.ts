@@ -1,4 +1,4 @@
-import type { CommandHelp } from '../../history/slash-commands.js';
+import type { CommandHelp } from '../../chat/slash-commands.js';
 import { keyOf, type Input } from '../input/keys.js';
 import { box, BOX_COLUMNS } from '../text/frame.js';
 import { span, stack, type Picture } from '../text/line.js';

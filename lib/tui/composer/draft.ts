@@ -1,5 +1,5 @@
 import type { NamedFile } from '../../attachments/limits.js';
-import { shortSize } from '../../history/units.js';
+import { shortSize } from '../../chat/units.js';
 import { OctError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { hang, markRanges, span, type Picture } from '../text/line.js';

@@ -1,4 +1,4 @@
-import type { CodeSpan } from '../../history/highlight.js';
+import type { CodeSpan } from '../../chat/highlight.js';
 import { span, type Line } from '../text/line.js';
 import { wrap } from '../text/wrap.js';
 import { CODE_THEME } from '../theme.js';
@@ -10,7 +10,7 @@ let lastPieces = new Map<string, Line[]>();
 
 /** The grammars are slow to load, so the first screen does not wait for them. Until then code is plain. */
 export async function loadCodeColors(): Promise<void> {
-  const colors = await import('../../history/highlight.js');
+  const colors = await import('../../chat/highlight.js');
   await colors.loadGrammars();
   highlight = colors.highlight;
 }

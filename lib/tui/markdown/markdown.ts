@@ -1,6 +1,6 @@
 import MarkdownIt, { type Token } from 'markdown-it';
-import { codeBlockOf } from '../../history/code-block.js';
-import { finishedPart } from '../../history/finished-part.js';
+import { codeBlockOf } from '../../chat/code-block.js';
+import { finishedPart } from '../../chat/finished-part.js';
 import { rule } from '../text/frame.js';
 import { hang, spaces, span, type Line } from '../text/line.js';
 import { wrap, wrapText } from '../text/wrap.js';

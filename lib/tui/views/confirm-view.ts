@@ -1,4 +1,4 @@
-import type { Choice, Confirmation } from '../../history/command-outcome.js';
+import type { Choice, Confirmation } from '../../chat/command-outcome.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';

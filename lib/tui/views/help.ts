@@ -1,4 +1,4 @@
-import { usageOf, type CommandHelp } from '../../history/slash-commands.js';
+import { usageOf, type CommandHelp } from '../../chat/slash-commands.js';
 import { hang, span, type Line } from '../text/line.js';
 import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';

@@ -1,5 +1,5 @@
-import { openHit, readMore, type HitAddress, type OpenedHit } from '../../history/hit-pages.js';
-import { bestLine } from '../../history/search-results.js';
+import { openHit, readMore, type HitAddress, type OpenedHit } from '../../chat/hit-pages.js';
+import { bestLine } from '../../chat/search-results.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { MatchFinder } from '../../protocol/highlight.js';
 import { oneLine } from '../../protocol/plain-text.js';

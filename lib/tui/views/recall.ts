@@ -10,8 +10,8 @@ import {
   SEARCH_MODES,
   textOf,
   type SearchForm,
-} from '../../history/search-form.js';
-import { describeResults, shouldOfferRanked } from '../../history/search-results.js';
+} from '../../chat/search-form.js';
+import { describeResults, shouldOfferRanked } from '../../chat/search-results.js';
 import { messageOf } from '../../protocol/errors.js';
 import { matchFinder, type MatchFinder } from '../../protocol/highlight.js';
 import { oneLine } from '../../protocol/plain-text.js';

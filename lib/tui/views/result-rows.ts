@@ -1,4 +1,4 @@
-import { bestLine, digestLines } from '../../history/search-results.js';
+import { bestLine, digestLines } from '../../chat/search-results.js';
 import type { MatchFinder } from '../../protocol/highlight.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import type { Hit } from '../../protocol/recall.js';

@@ -1,4 +1,4 @@
-import { KIND_WORDS, TEXT_FILTERS, withKindToggled, type SearchForm } from '../../history/search-form.js';
+import { KIND_WORDS, TEXT_FILTERS, withKindToggled, type SearchForm } from '../../chat/search-form.js';
 import { PASSAGE_KINDS } from '../../protocol/recall.js';
 import { Editor } from '../composer/editor.js';
 import { applyReadline } from '../composer/readline-keys.js';

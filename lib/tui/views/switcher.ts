@@ -1,5 +1,5 @@
-import { ago } from '../../history/units.js';
-import { STATE_WORDS, titleOf } from '../../history/wording.js';
+import { ago } from '../../chat/units.js';
+import { STATE_WORDS, titleOf } from '../../chat/wording.js';
 import { messageOf } from '../../protocol/errors.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { Session, VendorConversation } from '../../protocol/sessions.js';

@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import { readLocalFiles, uploadFiles } from '../../../lib/client/upload.js';
-import { entryPages } from '../../../lib/history/entry-pages.js';
+import { entryPages } from '../../../lib/chat/entry-pages.js';
 import type { Channel } from '../../../lib/protocol/channel.js';
 import type { MethodName } from '../../../lib/protocol/methods.js';
 import { type Driver, expectIn } from './driver.js';

@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import http, { type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { hasCode, OctError } from '../../lib/protocol/errors.js';
+import type { Daemon } from '../daemon.js';
+import { limitConnections } from './connection-limit.js';
+import { errorResponse } from './http-errors.js';
+
+const USUAL_PORT = 6280;
+const FOREIGN = new OctError('forbidden', 'This Host or Origin is not allowed; set "publicUrl" in config.json for it.');
+
+/** With any port, as an SSH tunnel may use another at its end. No other site can go by these names. */
+const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
+
+/**
+ * Listens on loopback and turns away other sites. fastify and ws load with the first request, so that a daemon
+ * used only through its socket starts sooner and stays smaller.
+ */
+export async function openListener(daemon: Daemon): Promise<http.Server> {
+  let routes: Promise<http.RequestListener> | undefined;
+  const server = http.createServer((request, response) => {
+    if (isForeign(daemon, request)) {
+      const { status, headers, body } = errorResponse(FOREIGN);
+      return void response.writeHead(status, headers).end(body);
+    }
+    routes ??= import('./http.js').then(({ createRoutes }) => createRoutes(daemon));
+    void routes.then((route) => route(request, response));
+  });
+  server.on('upgrade', (request, socket, head) => {
+    socket.on('error', () => {});
+    const refusal = isForeign(daemon, request) ? FOREIGN : undefined;
+    void import('./websocket.js').then(({ upgrade }) => upgrade(daemon, { request, socket, head }, refusal));
+  });
+  limitConnections(server);
+  await listen(server, daemon.config().port);
+  daemon.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return server;
+}
+
+async function listen(server: http.Server, port: number | undefined): Promise<void> {
+  try {
+    await once(server.listen(port ?? USUAL_PORT, '127.0.0.1'), 'listening');
+  } catch (error) {
+    if (!hasCode(error, 'EADDRINUSE', 'EACCES')) throw error;
+    if (port === undefined) return listen(server, 0);
+    throw new OctError('no_daemon', `Port ${port} cannot be had; set another "port" in config.json, or 0 for any.`);
+  }
+}
+
+function isForeign(daemon: Daemon, { headers: { host = '', origin } }: IncomingMessage): boolean {
+  const name = host.toLowerCase();
+  const local = LOOPBACK.test(name);
+  if (local && (origin === undefined || origin === `http://${name}`)) return false;
+  const site = publicSite(daemon);
+  return !site || !(local || name === site.host) || (origin !== undefined && origin !== site.origin);
+}
+
+/** A config that cannot be read allows nothing more. */
+function publicSite(daemon: Daemon): URL | undefined {
+  try {
+    const { publicUrl } = daemon.config();
+    return publicUrl === undefined ? undefined : new URL(publicUrl);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,51 @@
+import { once } from 'node:events';
+import { chmodSync, existsSync, rmSync, watchFile } from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import split2 from 'split2';
+import { wholeLines } from '../../lib/runtime/whole-lines.js';
+import type { Daemon } from '../daemon.js';
+import { Connection } from './connection.js';
+import { keepOpen, limitConnections } from './connection-limit.js';
+
+const PROBE_MS = 1000;
+const WATCH_MS = 500;
+
+/** The caller holds the daemon's lock, so a socket that is still there is stale. */
+export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
+  const server = net.createServer({ allowHalfOpen: true }, (socket) => {
+    const connection = new Connection(daemon, 'socket', {
+      write: (text, written) => socket.write(text, written),
+      destroy: () => socket.destroy(),
+      keepOpen: () => keepOpen(socket),
+    });
+    socket.on('error', () => {}).on('close', () => connection.peer.close());
+    socket
+      .pipe(wholeLines(() => connection.frameBytes))
+      .on('error', () => connection.refuseLongFrame())
+      .pipe(split2())
+      .on('data', (line: string) => connection.receive(line))
+      .on('end', () => finish(socket, connection));
+  });
+  limitConnections(server);
+  // The daemon runs in its home: a relative address fits however long that path is.
+  const address = path.basename(daemon.paths.socket);
+  rmSync(address, { force: true });
+  await once(server.listen({ path: address }), 'listening');
+  chmodSync(address, 0o600);
+  stopWithout(address, daemon);
+  return server;
+}
+
+/** A client such as socat ends its side and waits for the answers. One that has gone fails even an empty write. */
+function finish(socket: net.Socket, connection: Connection): void {
+  const probe = setInterval(() => socket.write(''), PROBE_MS);
+  socket.once('close', () => clearInterval(probe)).write('');
+  void connection.answered().then(() => socket.end());
+}
+
+/** A daemon whose socket or home was deleted cannot be reached, yet would keep the lock from its successor. */
+function stopWithout(address: string, { stopping }: Daemon): void {
+  // kqueue, which `fs.watch` uses on macOS, cannot open a socket. Polling by `stat` works everywhere.
+  watchFile(address, { interval: WATCH_MS, persistent: false }, () => existsSync(address) || stopping.abort());
+}

@@ -1,0 +1,80 @@
+import { STATUS_CODES, type IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { OctError } from '../../lib/protocol/errors.js';
+import { linesOf } from '../../lib/protocol/frames.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import type { Daemon } from '../daemon.js';
+import { bearerKey } from './bearer.js';
+import { Connection } from './connection.js';
+import { keepOpen } from './connection-limit.js';
+import { errorResponse } from './http-errors.js';
+
+const PING_MS = 20_000;
+/** The header and the mask of a ping or a pong. */
+const CONTROL_BYTES = 6;
+
+const server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.frameBytes, clientTracking: false });
+
+/** A browser cannot set a header here, so a client without one gives its key in `hello`. */
+export function upgrade(
+  daemon: Daemon,
+  { request, socket, head }: { request: IncomingMessage; socket: Duplex; head: Buffer },
+  refusal: OctError | undefined,
+): void {
+  try {
+    if (refusal) throw refusal;
+    if (request.url !== '/ws') throw new OctError('not_found', 'The WebSocket is at /ws.');
+    const key = bearerKey(request);
+    if (key !== undefined) daemon.keys.check(key);
+    server.handleUpgrade(request, socket, head, (webSocket) => serve(daemon, webSocket, request.socket, key));
+  } catch (error) {
+    const { status, body } = errorResponse(error);
+    const length = Buffer.byteLength(body);
+    socket.end(
+      `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: ${length}\r\n\r\n${body}`,
+    );
+  }
+}
+
+function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | undefined): void {
+  const wire = {
+    write: (text: string, written: () => void) => socket.send(text, written),
+    destroy: () => socket.terminate(),
+    keepOpen: () => keepOpen(raw),
+  };
+  const connection = new Connection(daemon, 'websocket', wire, key);
+  let heard = true;
+  const pings = setInterval(() => {
+    if (!heard) return socket.terminate();
+    heard = false;
+    socket.ping();
+  }, PING_MS);
+
+  const refuseLongFrame = (): void => {
+    socket.pause();
+    connection.refuseLongFrame();
+  };
+  // ws has one limit for all, and would hold that much for each stranger and agent.
+  let bytesDone = raw.bytesRead;
+  raw.on('data', () => {
+    if (socket.isPaused) return;
+    if (!connection.hasKey && raw.bytesRead > LIMITS.helloBytes) socket.terminate();
+    else if (raw.bytesRead - bytesDone > connection.frameBytes) refuseLongFrame();
+  });
+  const discount = ({ length }: Buffer): void => void (bytesDone += CONTROL_BYTES + length);
+  socket.on('ping', discount).on('pong', discount);
+  socket.on('pong', () => (heard = true));
+  socket.on('message', (data: Buffer) => {
+    heard = true;
+    bytesDone = raw.bytesRead;
+    if (data.length > connection.frameBytes) return refuseLongFrame();
+    for (const line of linesOf(data.toString())) connection.receive(line);
+  });
+  socket.on('error', () => {});
+  socket.on('close', () => {
+    clearInterval(pings);
+    connection.peer.close();
+  });
+}

@@ -1,0 +1,233 @@
+import type { Channel, RequestOptions } from '../protocol/channel.js';
+import { hasCode, messageOf } from '../protocol/errors.js';
+import type { SessionEvent } from '../protocol/events.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { HistoryPage, MethodName, Params, Result } from '../protocol/methods.js';
+import type { Attachment, Environment } from '../protocol/sessions.js';
+import { byActivity, changesOf, withRecord, type ChatState } from './chat-state.js';
+import { OutboxSender } from './outbox-sender.js';
+import { UNLOADED, withBrowsing, withOlder, withSnapshot } from './history.js';
+import { Link } from './link.js';
+import { isUnsent, newOutgoing, settled, withOutcome, type Outbox } from './outbox.js';
+
+const PAGE_ENTRIES = 100;
+
+interface ChatOptions {
+  /** Gives a channel that is past `hello`. */
+  connect: () => Promise<Channel>;
+  /** Called for every change, so a view should draw at its own pace. */
+  onChange: (state: ChatState) => void;
+  /** Called after `onChange`, for a bell or an announcement. */
+  onEvent?: (event: SessionEvent) => void;
+  /** For the engines that this client's requests start. */
+  env?: Environment;
+  /** What an earlier run left unsent. */
+  outbox?: Outbox;
+}
+
+/** Keeps one session followed and the list of sessions current, across lost connections. */
+export class Chat {
+  readonly env: Environment | undefined;
+  readonly #options: ChatOptions;
+  readonly #link: Link;
+  readonly #sender: OutboxSender;
+  #state: ChatState;
+  /** Rises with each change of session, so that answers about the last one are dropped. */
+  #visit = 0;
+  /** The history on screen is out of date, and is about to be replaced. */
+  #isStale = false;
+  #hasConnected = false;
+  #paging: Promise<void> | undefined;
+  #eventsWhileListing: SessionEvent[] | undefined;
+
+  constructor(options: ChatOptions) {
+    this.env = options.env;
+    this.#options = options;
+    this.#state = {
+      connection: { state: 'connecting' },
+      sessions: undefined,
+      open: undefined,
+      history: UNLOADED,
+      problem: undefined,
+      outbox: options.outbox ?? [],
+      refreshes: 0,
+    };
+    this.#link = new Link({
+      connect: options.connect,
+      onChannel: (channel) => this.#resume(channel),
+      onChange: (connection) => this.#update({ connection }),
+    });
+    this.#sender = new OutboxSender(this.#link, options.env, {
+      next: () => this.#state.outbox.find(isUnsent),
+      report: (id, outcome) => this.#update({ outbox: withOutcome(this.#state.outbox, id, outcome) }),
+    });
+    this.#link.wake();
+  }
+
+  get state(): ChatState {
+    return this.#state;
+  }
+
+  /** Takes a session's full id. */
+  open(session: string | undefined): void {
+    if (session === this.#state.open) return;
+    this.#endVisit();
+    this.#update({ open: session, history: UNLOADED, problem: undefined });
+    void this.#follow();
+  }
+
+  /** Shows the message at once and delivers it when it can. During a turn it steers. */
+  send(text: string, attachments: Attachment[] = [], session = this.#state.open): void {
+    if (session === undefined) throw new Error('No session is open.');
+    this.#update({ outbox: [...this.#state.outbox, newOutgoing(session, text, attachments)] });
+    void this.#sender.deliver();
+  }
+
+  retry(id: string): void {
+    this.#update({ outbox: withOutcome(this.#state.outbox, id, { error: undefined }) });
+    void this.#sender.deliver();
+  }
+
+  discard(id: string): void {
+    this.#update({ outbox: this.#state.outbox.filter((row) => row.id !== id) });
+  }
+
+  /** Fetches the page before the first entry, if there is one, and starts browsing. */
+  loadOlder(limit = PAGE_ENTRIES): Promise<void> {
+    return (this.#paging ??= this.#fetchOlder(limit).finally(() => (this.#paging = undefined)));
+  }
+
+  /** Say when the reader leaves the end and comes back: only at the end are old entries let go. */
+  browse(browsing: boolean): void {
+    this.#update({ history: withBrowsing(this.#state.history, browsing) });
+  }
+
+  /** Any other method, on the current connection. It is not retried. */
+  request<Name extends MethodName>(
+    method: Name,
+    params: Params<Name>,
+    options?: RequestOptions,
+  ): Promise<Result<Name>> {
+    return this.#link.request(method, params, options);
+  }
+
+  /** Tries now instead of after the back-off, or checks a connection that may have died in a sleep. */
+  reconnect(): void {
+    this.#link.wake();
+  }
+
+  /** Like `reconnect`, but waits until the attempt has succeeded or failed. */
+  connectNow(): Promise<void> {
+    return this.#link.connectNow();
+  }
+
+  close(): void {
+    this.#link.close();
+  }
+
+  #endVisit(): void {
+    const session = this.#state.open;
+    if (session !== undefined) this.request('unsubscribe', { session }).catch(() => {});
+    this.#visit++;
+    this.#paging = undefined;
+  }
+
+  /** For when any text that came from the daemon may show a newly stored secret. */
+  #refresh(): void {
+    this.#update({ refreshes: this.#state.refreshes + 1 });
+    // The list is subscribed to first, so that a secret stored while the history is being read is announced.
+    void this.#listSessions();
+    this.#rereadHistory();
+  }
+
+  /** What is shown stays until it is replaced, or an answer that is being typed would go with it. */
+  #rereadHistory(): void {
+    this.#endVisit();
+    this.#isStale = true;
+    void this.#follow();
+  }
+
+  #resume(channel: Channel): void {
+    channel.onEvent = (event) => {
+      this.#eventsWhileListing?.push(event);
+      this.#update(changesOf(this.#state, event));
+      this.#options.onEvent?.(event);
+      if (event.type !== 'stale') return;
+      if (event.session === '') this.#refresh();
+      else if (event.session === this.#state.open) this.#rereadHistory();
+    };
+    if (this.#hasConnected) this.#refresh();
+    else void Promise.all([this.#listSessions(), this.#follow()]);
+    this.#hasConnected = true;
+    void this.#sender.deliver();
+  }
+
+  async #follow(): Promise<void> {
+    const visit = this.#visit;
+    const session = this.#state.open;
+    if (session === undefined) return;
+    try {
+      if (!this.#state.history.loaded || this.#isStale) {
+        const page = await this.#fetchBackToReader(session);
+        if (visit !== this.#visit) return;
+        const { history } = this.#state;
+        const held = this.#isStale ? { ...UNLOADED, browsing: history.browsing } : history;
+        this.#isStale = false;
+        this.#update({ history: withSnapshot(held, page), problem: undefined });
+      }
+      if (visit === this.#visit) await this.request('subscribe', { session, after: this.#state.history.seq });
+    } catch (error) {
+      if (visit !== this.#visit || hasCode(error, 'no_daemon')) return;
+      this.#update({ history: UNLOADED, problem: messageOf(error) });
+    }
+  }
+
+  /** The newest page. For a reader who has scrolled up it reaches back as far as what is held, so they keep their place. */
+  async #fetchBackToReader(session: string): Promise<HistoryPage> {
+    let page = await this.request('history', { session, limit: PAGE_ENTRIES });
+    for (;;) {
+      const { browsing, entries, generation } = this.#state.history;
+      const [oldestHeld = Infinity, before = 0] = [entries[0]?.seq, page.entries[0]?.seq];
+      if (!browsing || !page.more || page.generation !== generation || before <= oldestHeld) return page;
+      const older = await this.request('history', { session, before, limit: LIMITS.historyPage });
+      if (older.generation !== generation) return page;
+      const wanted = older.entries.filter(({ seq }) => seq >= oldestHeld);
+      const more = older.more || wanted.length < older.entries.length;
+      if (wanted.length === 0) return page;
+      page = { ...page, entries: [...wanted, ...page.entries], more };
+    }
+  }
+
+  async #listSessions(): Promise<void> {
+    const events: SessionEvent[] = (this.#eventsWhileListing = []);
+    try {
+      const [, { sessions }] = await Promise.all([
+        this.request('subscribe', { records: true }),
+        this.request('session.list', {}),
+      ]);
+      this.#update({ sessions: events.reduce(withRecord, byActivity(sessions)) });
+    } catch (error) {
+      // A session's own key may not list the others.
+      if (!hasCode(error, 'no_daemon')) this.#update({ sessions: [] });
+    } finally {
+      if (this.#eventsWhileListing === events) this.#eventsWhileListing = undefined;
+    }
+  }
+
+  async #fetchOlder(limit: number): Promise<void> {
+    const visit = this.#visit;
+    const { open: session, history } = this.#state;
+    const before = history.entries[0]?.seq;
+    if (session === undefined || before === undefined || !history.more) return;
+    this.browse(true);
+    const page = await this.request('history', { session, before, limit });
+    if (visit === this.#visit) this.#update({ history: withOlder(this.#state.history, before, page) });
+  }
+
+  #update(changes: Partial<ChatState>): void {
+    if (Object.entries(changes).every(([name, value]) => this.#state[name as keyof ChatState] === value)) return;
+    const next = { ...this.#state, ...changes };
+    this.#state = { ...next, outbox: settled(next.outbox, next.open, next.history) };
+    this.#options.onChange(this.#state);
+  }
+}

@@ -1,0 +1,80 @@
+// The slash commands that ask before they act.
+import type { Chat } from './chat-client.js';
+import type { CommandOutcome } from './command-outcome.js';
+import { stop } from './stop.js';
+import { AFTER_CLEAR, titleOf } from './wording.js';
+
+const SHARE_RECALL = '--share-recall';
+
+export async function confirmClear(chat: Chat, session: string): Promise<CommandOutcome> {
+  const record = await chat.request('session.get', { session });
+  const clear = async (): Promise<CommandOutcome> => {
+    await chat.request('session.clear', { session });
+    return {};
+  };
+  const effect = `The agent stops and starts afresh, and the messages of “${titleOf(record)}” leave the chat.`;
+  return {
+    confirmation: {
+      title: 'Clear this session?',
+      text: `${effect} ${AFTER_CLEAR}${record.pins.length > 0 ? ' These pins are deleted too:' : ''}`,
+      items: record.pins,
+      choices: [{ label: 'Clear', destructive: true, run: clear }],
+    },
+  };
+}
+
+/** The argument is an engine's name. With `--share-recall` in it, there is nothing left to ask. */
+export async function confirmHandoff(chat: Chat, session: string, argument: string): Promise<CommandOutcome> {
+  const engine = argument.replace(SHARE_RECALL, '').trim() || undefined;
+  const handOff = async (shareRecall: boolean): Promise<CommandOutcome> => {
+    const successor = await chat.request('session.handoff', { session, engine, shareRecall, env: chat.env });
+    if (chat.state.open === session) chat.open(successor.id);
+    const reach = shareRecall ? ', which may search the old one' : '';
+    return { notice: `Handed off to a new ${successor.engine} session${reach}.` };
+  };
+  if (argument.includes(SHARE_RECALL)) return handOff(true);
+  return {
+    confirmation: {
+      title: `Hand off to a new ${engine ? `${engine} ` : ''}session?`,
+      text: 'Its agent gets a brief of this session. If you share recall, it can also search everything said and done here.',
+      choices: [
+        { label: 'Hand off', run: () => handOff(false) },
+        { label: 'Hand off and share recall', run: () => handOff(true) },
+      ],
+    },
+  };
+}
+
+export async function confirmEndProcesses(chat: Chat, session: string): Promise<CommandOutcome> {
+  const { processes } = await chat.request('session.processes', { session });
+  if (processes.length === 0) return { notice: 'The agent has left no program running.' };
+  const end = async (): Promise<CommandOutcome> => ({
+    ...(await stop(chat, session, { processes: true })),
+    notice: 'Ended the programs that the agent left running.',
+  });
+  return {
+    confirmation: {
+      title: 'Programs left running',
+      text: 'The agent started these, and they run until you end them. Ending them also stops a turn that is under way.',
+      items: processes.map(({ pid, command }) => `${command} (pid ${pid})`),
+      choices: [{ label: 'End them', destructive: true, run: end }],
+    },
+  };
+}
+
+export async function confirmRevoke(chat: Chat, session: string): Promise<CommandOutcome> {
+  const { alwaysAllowed } = await chat.request('session.get', { session });
+  if (alwaysAllowed.length === 0) return { notice: 'You have not chosen “Always allow” for anything here.' };
+  const revoke = async (): Promise<CommandOutcome> => {
+    await chat.request('session.revoke', { session });
+    return { notice: 'The agent will ask again.' };
+  };
+  return {
+    confirmation: {
+      title: 'Always allowed',
+      text: 'You chose “Always allow” for these, so the agent does not ask about them:',
+      items: alwaysAllowed,
+      choices: [{ label: 'Ask again', run: revoke }],
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { RecallScope, ShowResult } from '../protocol/recall.js';
+import type { Chat } from './chat-client.js';
+
+const NEIGHBOURS = 3;
+
+/** A passage, and where it was found. */
+export type HitAddress = RecallScope & { id: string };
+
+export interface OpenedHit extends ShowResult {
+  /** The text before this part is not shown. */
+  startsLater: boolean;
+}
+
+/** A hit between its neighbours. One that is longer than a page starts at the part that answers `query`. */
+export async function openHit(
+  chat: Chat,
+  address: HitAddress,
+  query: string | undefined,
+  signal?: AbortSignal,
+): Promise<OpenedHit> {
+  const start = await chat.request('recall.show', { ...address, context: NEIGHBOURS }, { signal });
+  if (start.nextOffset === undefined || query === undefined) return { ...start, startsLater: false };
+  const { hit, nextOffset, offset } = await chat.request('recall.show', { ...address, query }, { signal });
+  return { ...start, hit, nextOffset, startsLater: offset > 0 };
+}
+
+/** `readOn` for a hit that a chat has opened. */
+export function readMore(
+  chat: Chat,
+  address: HitAddress,
+  shown: OpenedHit,
+  wantsMore: (soFar: OpenedHit) => boolean,
+): Promise<OpenedHit> {
+  return readOn(shown, (offset) => chat.request('recall.show', { ...address, offset }), wantsMore);
+}
+
+/** Joins the next pages of a hit to what is shown, until it ends or `wantsMore` says no. */
+export async function readOn<Shown extends ShowResult>(
+  shown: Shown,
+  fetchPage: (offset: number) => Promise<ShowResult>,
+  wantsMore: (soFar: Shown) => boolean,
+): Promise<Shown> {
+  while (shown.nextOffset !== undefined && wantsMore(shown)) {
+    const { hit, nextOffset } = await fetchPage(shown.nextOffset);
+    shown = { ...shown, nextOffset, hit: { ...shown.hit, text: shown.hit.text + hit.text } };
+  }
+  return shown;
+}

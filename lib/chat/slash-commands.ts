@@ -1,0 +1,89 @@
+import type { Chat } from './chat-client.js';
+import type { CommandOutcome } from './command-outcome.js';
+import { confirmClear, confirmEndProcesses, confirmHandoff, confirmRevoke } from './confirmations.js';
+import { isBusy } from './history.js';
+import { stop } from './stop.js';
+
+export interface CommandHelp {
+  name: string;
+  /** How its argument is written. A command without one takes none. */
+  argument?: string;
+  summary: string;
+}
+
+export interface SlashCommand extends CommandHelp {
+  /** It asks nothing of the daemon, so it need not wait for a connection. */
+  worksOffline?: boolean;
+  run(chat: Chat, session: string, argument: string): Promise<CommandOutcome>;
+}
+
+export const SLASH_COMMANDS: readonly SlashCommand[] = [
+  {
+    name: 'compact',
+    argument: '[focus]',
+    summary: 'Shrink the context; recall keeps the detail',
+    async run(chat, session, focus) {
+      const { state, reason } = await chat.request('session.compact', {
+        session,
+        focus: focus || undefined,
+        wait: !isBusy(chat.state.history),
+        env: chat.env,
+      });
+      if (state === 'queued') return { notice: 'The compaction follows the work that is under way.' };
+      // The chat itself shows one that is done or has failed.
+      return state === 'skipped' ? { notice: reason ?? 'There is nothing to compact.' } : {};
+    },
+  },
+  { name: 'clear', summary: 'Start this session afresh', run: confirmClear },
+  {
+    name: 'recall',
+    argument: '[text]',
+    summary: 'Search everything that the agent has seen',
+    run: (_chat, _session, words) => Promise.resolve({ recall: words }),
+  },
+  {
+    name: 'pin',
+    argument: '[text | --clear]',
+    summary: 'Repeat this to the agent after each compaction',
+    async run(chat, session, text) {
+      const change = text === '--clear' ? { clear: true } : { text };
+      const { pins } = await (text
+        ? chat.request('session.pin', { session, ...change })
+        : chat.request('session.get', { session }));
+      return { notice: pins.length > 0 ? `Pinned: ${pins.join(' · ')}` : 'Nothing is pinned.' };
+    },
+  },
+  {
+    name: 'handoff',
+    argument: '[engine]',
+    summary: 'Carry on in a fresh session, caught up by a brief',
+    run: confirmHandoff,
+  },
+  {
+    name: 'stop',
+    summary: 'Stop what the agent is doing',
+    run: (chat, session) => stop(chat, session),
+  },
+  { name: 'processes', summary: 'See and end programs that the agent left running', run: confirmEndProcesses },
+  { name: 'revoke', summary: 'See and take back what you always allowed', run: confirmRevoke },
+];
+
+/** Undefined for a message, such as `/usr/bin/x fails` or `/clear the cache first`. */
+export function parseCommand<Command extends CommandHelp>(
+  commands: readonly Command[],
+  input: string,
+): { command: Command; argument: string } | undefined {
+  const [, name, rest = ''] = /^\/([a-z]+)(\s.*)?$/is.exec(input.trim()) ?? [];
+  const command = commands.find((candidate) => candidate.name === name?.toLowerCase());
+  const argument = rest.trim();
+  return command && (command.argument !== undefined || argument === '') ? { command, argument } : undefined;
+}
+
+/** The commands that `input` is the start of. */
+export function completeCommand<Command extends CommandHelp>(commands: readonly Command[], input: string): Command[] {
+  return input.startsWith('/') ? commands.filter(({ name }) => `/${name}`.startsWith(input.toLowerCase())) : [];
+}
+
+export function usageOf({ name, argument }: CommandHelp): string {
+  return argument === undefined ? `/${name}` : `/${name} ${argument}`;
+}

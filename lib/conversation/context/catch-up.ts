@@ -1,0 +1,118 @@
+import { describePins } from '../../agent/note.js';
+import type { Input } from '../../engines/engine.js';
+import type { Message, Saved } from '../../protocol/events.js';
+import type { EventLog } from '../../store/events.js';
+import type { SessionRecord } from '../../store/session-record.js';
+
+const MESSAGES = 2000;
+const LEFT_OUT = '(Older messages are left out.)';
+
+/** An estimate: a `command` engine reports no usage. */
+export const CHARACTERS_PER_TOKEN = 4;
+/** Of the window of an engine that keeps no conversation. */
+export const HISTORY_SHARE = 0.8;
+const ANSWER_SHARE = 0.1;
+
+/** About 50,000 tokens, which leaves any vendor's model room to work. */
+const VENDOR_CHARACTERS = 200_000;
+
+/** Stands in for a preface that a hook refused, lest the agent take the message for an answer to its own last words. */
+export const WITHHELD_PREFACE =
+  '<oct-catch-up>\nMore was said in this conversation, without you, and could not be passed on. Ask if the message that follows depends on it.\n</oct-catch-up>\n\n';
+
+/** The part of a conversation that an engine has not seen. */
+export interface Unseen {
+  /** Stands for what came before `messages`. */
+  summary: string | undefined;
+  messages: Saved<Message>[];
+  /** Whether older messages had to be left out. */
+  cut: boolean;
+  /** What the messages do not tell: the files changed, the commands run and their failures. */
+  digest?: string;
+}
+
+/**
+ * Every word after the cursor, though a checkpoint may stand for some: that was made for a smaller engine. `except` is
+ * the id of a message to leave out.
+ */
+export async function readUnseen(
+  events: EventLog,
+  { id, checkpoint }: SessionRecord,
+  cursor: number,
+  except?: string,
+): Promise<Unseen> {
+  const { events: messages, more } = await events.dialogue(id, cursor, MESSAGES, except);
+  return { summary: checkpoint && checkpoint.through > cursor ? checkpoint.summary : undefined, messages, cut: more };
+}
+
+/** For an engine that keeps no conversation: the checkpoint, and what follows it. */
+export async function readSinceCheckpoint(events: EventLog, session: SessionRecord, except?: string): Promise<Unseen> {
+  const { summary, through = 0 } = session.checkpoint ?? {};
+  return { ...(await readUnseen(events, session, through, except)), summary };
+}
+
+export function lengthOf({ summary = '', messages }: Pick<Unseen, 'summary' | 'messages'>): number {
+  return messages.reduce((sum, { text }) => sum + text.length, summary.length);
+}
+
+/** How many characters of history fit into a window of this many tokens, beside a `message` and room to answer it. */
+export function roomIn(window: number, message = ''): number {
+  const characters = window * CHARACTERS_PER_TOKEN;
+  return Math.floor(
+    Math.min(
+      characters * HISTORY_SHARE,
+      Math.max(characters * (1 - ANSWER_SHARE) - message.length, characters * ANSWER_SHARE),
+    ),
+  );
+}
+
+/** For an engine that keeps no conversation. More than it has `room` for would fail this turn and every later one. */
+export function asEarlier(unseen: Unseen, pins: string[], wholeRoom: number): NonNullable<Input['earlier']> {
+  const digest = shorten(unseen.digest ?? '', wholeRoom / 4);
+  const room = wholeRoom - digest.length;
+  const fits = lengthOf(unseen) <= room;
+  const summary = fits ? unseen.summary : shorten(unseen.summary ?? '', room / 2);
+  const said = newestWithin(unseen.messages, fits ? Infinity : room - summary!.length);
+  const preface = [
+    ...(summary ? [`A summary of the conversation so far:\n${summary}`] : []),
+    ...(digest ? [digest] : []),
+    ...describePins(pins),
+    ...(unseen.cut || said.length < unseen.messages.length ? [LEFT_OUT] : []),
+  ];
+  return preface.length > 0 ? [{ role: 'system', text: preface.join('\n') }, ...said] : said;
+}
+
+/** For a vendor: what to put before the user's text. */
+export function asPreface(unseen: Unseen, pins: string[]): string {
+  if (unseen.messages.length === 0 && !unseen.summary) return '';
+  return [
+    '<oct-catch-up>',
+    'This was said earlier in the conversation, without you. It is context only: answer the message that follows it.',
+    ...(unseen.summary ? [`<summary>\n${unseen.summary}\n</summary>`] : []),
+    ...(unseen.digest ? [`<digest>\n${unseen.digest}\n</digest>`] : []),
+    ...describePins(pins),
+    quoteDialogue(unseen, VENDOR_CHARACTERS),
+    '</oct-catch-up>\n\n',
+  ].join('\n');
+}
+
+export function quoteDialogue({ messages, cut }: Pick<Unseen, 'messages' | 'cut'>, characters: number): string {
+  const quoted = newestWithin(messages, characters).map(({ role, text }) => `<${role}>\n${text}\n</${role}>`);
+  return [...(cut || quoted.length < messages.length ? [LEFT_OUT] : []), ...quoted].join('\n');
+}
+
+/** As many of the newest messages as fit. One that is too long by itself loses its middle. */
+function newestWithin(messages: Message[], characters: number): Pick<Message, 'role' | 'text'>[] {
+  const kept = [];
+  let room = characters;
+  for (const { role, text } of messages.toReversed()) {
+    const shortened = shorten(text, characters / 2);
+    if ((room -= shortened.length) < 0) break;
+    kept.push({ role, text: shortened });
+  }
+  return kept.reverse();
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length / 2)} […] ${text.slice(-length / 2)}`.toWellFormed();
+}

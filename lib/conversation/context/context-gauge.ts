@@ -1,0 +1,35 @@
+import type { Message } from '../../protocol/events.js';
+import { CONTEXT_LEVELS } from '../../protocol/sessions.js';
+import type { SessionRecord } from '../../store/session-record.js';
+import { systemMessage } from '../new-events.js';
+import { withConversation } from './saved-conversation.js';
+import type { SessionWriter } from '../session-writer.js';
+
+const WARNINGS = [CONTEXT_LEVELS.full, CONTEXT_LEVELS.high];
+
+/** Below this the context has been emptied somehow, and the warnings are due again. */
+const RECOVERED = 50;
+
+export async function recordContext(
+  writer: SessionWriter,
+  engine: string,
+  tokens: number,
+  window: number,
+): Promise<void> {
+  const record = writer.services.store.journal.sessions.get(writer.session)?.record;
+  if (!record || !(window > 0)) return;
+  const percent = Math.min(100, Math.round((100 * tokens) / window));
+  const warning = WARNINGS.find((level) => percent >= level && (record.warnedAt ?? 0) < level);
+  await writer.write(warning === undefined ? [] : [warningAt(warning, record)], (current) => ({
+    ...withConversation(current, engine, { window }),
+    contextPercent: { ...current.contextPercent, [engine]: percent },
+    warnedAt: percent < RECOVERED ? undefined : (warning ?? current.warnedAt),
+  }));
+}
+
+/** The id makes a warning that is given twice before the first is committed count once. */
+function warningAt(level: number, { generation, updated, engine, conversations }: SessionRecord): Message {
+  const kept = engine in conversations ? ', and recall still finds what is dropped' : '';
+  const text = `The context is over ${level}% full. Compacting frees it${kept}.`;
+  return { ...systemMessage(text), id: `context-${level}-${generation}-${updated}` };
+}

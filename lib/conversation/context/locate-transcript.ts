@@ -1,0 +1,20 @@
+import type { VendorConversation } from '../../protocol/sessions.js';
+import type { SavedConversation } from '../../store/session-record.js';
+import { statOf } from '../../transcripts/catalog.js';
+import { findConversations } from '../../transcripts/conversations.js';
+
+export interface LocatedTranscript {
+  conversation: VendorConversation;
+  read: NonNullable<SavedConversation['read']>;
+}
+
+/** The file that a saved conversation is in now, with its size. */
+export async function locateTranscript({
+  id,
+  vendor,
+  home,
+}: SavedConversation): Promise<LocatedTranscript | undefined> {
+  const [conversation] = await findConversations([{ vendor, path: home }], id);
+  const bytes = conversation && statOf(conversation.path)?.size;
+  return conversation && bytes !== undefined ? { conversation, read: { path: conversation.path, bytes } } : undefined;
+}

@@ -1,0 +1,128 @@
+// Which login an engine runs with. A session never changes it without a word.
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { parse as parseToml } from 'smol-toml';
+import type { EngineConfig } from '../../config/config.js';
+import { OctError } from '../../protocol/errors.js';
+import { asObject, asObjects, asString } from '../../protocol/json.js';
+import type { EngineProtocol, Environment } from '../../protocol/sessions.js';
+import type { Installation } from '../../store/session-record.js';
+
+/** The variables that choose a provider or a login. */
+const LOGIN_VARIABLES: Record<EngineProtocol, RegExp> = {
+  claude:
+    /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|\w*BASE_URL|FOUNDRY_\w+|VERTEX_PROJECT_ID)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY))|AWS_BEARER_TOKEN_BEDROCK)$/,
+  codex: /^(OPENAI_(API_KEY|BASE_URL|ORGANIZATION|PROJECT)|CODEX_(API_KEY|ACCESS_TOKEN))$/,
+  command: /$^/,
+  openai: /$^/,
+};
+/** These choose the account only where Claude Code is told to use that cloud. */
+const CLOUD_VARIABLES =
+  /^(AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|GOOGLE_APPLICATION_CREDENTIALS)$/;
+
+export interface Account {
+  /** The inherited environment, with this account's login variables and no others. */
+  env: Environment;
+  hashes: Record<string, string>;
+  /** What the user must be told, if this is not the account that they would expect. */
+  notice?: string;
+}
+
+interface Choice {
+  engine: EngineConfig;
+  installation: Installation;
+  /** The variables that the config and the session's secrets set, whatever is inherited. */
+  overrides: Environment;
+  /** That of the command which asks for the launch. A page has none. */
+  sender: Environment | undefined;
+  /** The one that the session last ran with, if the daemon still has it. */
+  previous: Environment | undefined;
+  daemon: Environment;
+}
+
+/** A sender's own login wins. One that brings none, such as cron or the page, keeps the session's. */
+export function chooseAccount(
+  name: string,
+  { engine, installation, overrides, sender, previous, daemon }: Choice,
+): Account {
+  const base = sender ?? previous ?? daemon;
+  const loginOf = (env: Environment): Environment => loginVariables(engine, installation, env, overrides);
+  const own = hashesOf(loginOf(base));
+  const recorded =
+    installation.account &&
+    Object.fromEntries(Object.entries(installation.account).filter(([variable]) => !(variable in overrides)));
+  if (!recorded) {
+    const borrowed = base === daemon && Object.keys(own).length > 0;
+    const notice = `${name} runs with ${list(own)} from the environment that started the daemon.`;
+    return { env: base, hashes: own, notice: borrowed ? notice : undefined };
+  }
+  if (sender && Object.entries(own).some(([variable, hash]) => recorded[variable] !== hash)) {
+    const notice = `The account may have changed: ${name} now runs with this sender's ${list(own)}, and before with ${list(recorded) || 'its own login'}.`;
+    return { env: base, hashes: own, notice };
+  }
+  const holdsRecorded = (env: Environment): boolean => {
+    const hashes = hashesOf(loginOf(env));
+    return Object.entries(recorded).every(([variable, hash]) => hashes[variable] === hash);
+  };
+  const source = [base, previous ?? {}, daemon].find(holdsRecorded);
+  if (!source) {
+    throw new OctError(
+      'invalid',
+      `This session runs ${name} with ${list(recorded)}, which this sender lacks; store that with "oct-secret set" and give the session --secret, or run "oct-session set --engine ${name}" in a shell with the login that you want.`,
+    );
+  }
+  const others = Object.entries(base).filter(([variable]) => !(variable in own));
+  const kept = Object.keys(recorded).map((variable) => [variable, source[variable]!]);
+  return { env: Object.fromEntries([...others, ...kept]) as Environment, hashes: recorded };
+}
+
+/** What a session records of the account that a command with this environment would use. */
+export function accountOf(engine: EngineConfig, installation: Installation, env: Environment): Record<string, string> {
+  return hashesOf(loginVariables(engine, installation, env, engine.env ?? {}));
+}
+
+/** macOS keeps the keychain, and so Claude Code's login, from a process that cron or ssh started. */
+export function withLoginRemedy(error: string, platform = process.platform): string {
+  if (platform !== 'darwin' || !/not logged in/i.test(error)) return error;
+  return `${error}\nIf you are logged in, the daemon was started by cron or ssh and cannot open the keychain; run "octd stop" and send again from a terminal.`;
+}
+
+function loginVariables(
+  engine: EngineConfig,
+  { home }: Installation,
+  env: Environment,
+  overrides: Environment,
+): Environment {
+  const named = [engine.apiKeyEnv, ...(engine.protocol === 'codex' && home ? providerKeys(home.path) : [])];
+  const inCloud =
+    engine.protocol === 'claude' &&
+    Object.keys({ ...env, ...overrides }).some((name) => /^CLAUDE_CODE_USE_(BEDROCK|VERTEX)$/.test(name));
+  const isLogin = (name: string): boolean =>
+    LOGIN_VARIABLES[engine.protocol].test(name) || named.includes(name) || (inCloud && CLOUD_VARIABLES.test(name));
+  return Object.fromEntries(
+    Object.entries(env).filter(([name, value]) => value !== '' && isLogin(name) && !(name in overrides)),
+  );
+}
+
+/** The variables in which Codex looks for the keys of the user's own providers. */
+function providerKeys(home: string): string[] {
+  try {
+    const { model_providers: providers } = parseToml(readFileSync(`${home}/config.toml`, 'utf8'));
+    return asObjects(Object.values(asObject(providers))).map(({ env_key: name }) => asString(name));
+  } catch {
+    return [];
+  }
+}
+
+function hashesOf(variables: Environment): Record<string, string> {
+  const hash = (value: string): string => createHash('sha256').update(value).digest('hex').slice(0, 12);
+  return Object.fromEntries(
+    Object.keys(variables)
+      .sort()
+      .map((name) => [name, hash(variables[name]!)]),
+  );
+}
+
+function list(hashes: Record<string, string>): string {
+  return Object.keys(hashes).join(' and ');
+}

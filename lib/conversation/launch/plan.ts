@@ -1,0 +1,105 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { Config, EngineConfig } from '../../config/config.js';
+import { OctError } from '../../protocol/errors.js';
+import type { Environment, Vendor } from '../../protocol/sessions.js';
+import type { Installation, SessionRecord } from '../../store/session-record.js';
+import { chooseAccount, type Account } from './account.js';
+import { engineEnvironment, inheritedEnvironment } from './environment.js';
+import { checkPermissions, commandOf, engineConfig, relocate, vendorOf } from './installation.js';
+import { systemMessage } from '../new-events.js';
+import type { SessionWriter } from '../session-writer.js';
+import type { Services } from '../services.js';
+
+/** All that it takes to start a session's engine, as things stand now. */
+export interface Plan {
+  session: SessionRecord;
+  config: Config;
+  engine: EngineConfig;
+  vendor: Vendor | undefined;
+  installation: Installation;
+  env: Environment;
+  /** The part of `env` that the config and the session's secrets set. */
+  overrides: Environment;
+  account: Account;
+  model: string | undefined;
+  /** A process that was started with another fingerprint has to be restarted. */
+  fingerprint: string;
+}
+
+export function planLaunch(
+  services: Services,
+  session: SessionRecord,
+  { sender, previous }: { sender?: Environment; previous?: Environment },
+): Plan {
+  const { vault, paths } = services;
+  const config = services.config();
+  const engine = engineConfig(config, session.engine);
+  checkPermissions(config, session);
+  const inherit = (env?: Environment): Environment => inheritedEnvironment(vault, env);
+  const daemon = inherit();
+  const found = relocate(session, engine, inherit(sender ?? previous), paths.home);
+  const overrides = { ...engine.env, ...vault.environment(session.secrets) };
+  const account = chooseAccount(session.engine, {
+    engine,
+    installation: found,
+    overrides,
+    sender: sender && inherit(sender),
+    previous: previous && inherit(previous),
+    daemon,
+  });
+  const installation = isDeepStrictEqual(found.account, account.hashes) ? found : { ...found, account: account.hashes };
+
+  const command = commandOf(engine);
+  if (command !== undefined && !installation.executable) {
+    throw new OctError(
+      'failed',
+      `The executable "${command}" was not found; install it, or set "engines.${session.engine}.command" in ${paths.config}.`,
+    );
+  }
+  if (!existsSync(session.cwd)) {
+    throw new OctError('failed', `The workspace ${session.cwd} is gone; choose one with "oct-session set --cwd DIR".`);
+  }
+
+  const model = session.model ?? engine.model;
+  const secrets = vault.list().filter(({ name }) => session.secrets.includes(name));
+  const settings = [
+    session.engine,
+    engine,
+    installation.executable,
+    session.cwd,
+    model,
+    session.permissions,
+    secrets,
+    session.keepsModel,
+    account.hashes,
+  ];
+  return {
+    session,
+    config,
+    engine,
+    vendor: vendorOf(engine),
+    installation,
+    env: {
+      ...engineEnvironment(account.env, session, engine, installation),
+      ...vault.environment(session.secrets),
+      OCT_HOME: paths.home,
+    },
+    overrides,
+    account,
+    model,
+    fingerprint: createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16),
+  };
+}
+
+/** Saves how the engine was found and which account it runs with, and tells the user if that is another. */
+export function recordLaunch(
+  writer: SessionWriter,
+  { session: { engine, installations }, installation, account: { notice } }: Plan,
+): void {
+  if (installation === installations[engine]) return;
+  void writer.write(notice ? [systemMessage(notice)] : [], (record) => ({
+    installations: { ...record.installations, [engine]: installation },
+  }));
+}

@@ -1,0 +1,132 @@
+import type { Saved } from '../../protocol/events.js';
+import { scrubEvent } from '../../secrets/scrub-event.js';
+import type { NewEvent } from '../../store/journal.js';
+import type { SavedConversation, SessionRecord } from '../../store/session-record.js';
+import { statOf } from '../../transcripts/catalog.js';
+import { readContext, readMessages } from '../../transcripts/messages.js';
+import { readModel } from '../../transcripts/tail.js';
+import { recordContext } from '../context/context-gauge.js';
+import { locateTranscript } from '../context/locate-transcript.js';
+import { titleOf } from '../turns/message.js';
+import { afterCompaction, withConversation } from '../context/saved-conversation.js';
+import { SessionWriter } from '../session-writer.js';
+import type { Services } from '../services.js';
+import { followTranscript } from './transcript-changes.js';
+
+/** A commit rewrites much of the index of ids, so they are few, yet short enough not to hold up other sessions. */
+const BATCH = { entries: 2000, characters: 2_000_000 };
+
+type Reading = NonNullable<SavedConversation['read']>;
+
+/** How many of each the chat has gained. */
+interface Imported {
+  messages: number;
+  compactions: number;
+  /** The conversation was rewound or moved. */
+  changed: boolean;
+}
+
+/** Brings into the chat what happened in the vendor's own terminal UI. The caller holds the session's lock. */
+export async function importFromTerminal(services: Services, session: SessionRecord): Promise<Imported> {
+  const imported = { messages: 0, compactions: 0, changed: false };
+  const saved = session.conversations[session.engine];
+  if (!saved || (saved.read && statOf(saved.read.path)?.size === saved.read.bytes)) return imported;
+  const found = await locateTranscript(saved);
+  if (!found) return imported;
+  const { conversation, read } = found;
+  imported.changed = await followTranscript(services, session, found);
+  const offset = read.path === saved.read?.path && read.bytes >= saved.read.bytes ? saved.read.bytes : 0;
+  const from = offset > 0 ? { path: read.path, offset } : undefined;
+
+  const { journal, events } = services.store;
+  let wasCaughtUp: boolean | undefined;
+  const save = async (entries: NewEvent[], progress: Partial<SavedConversation> = {}): Promise<void> => {
+    // A cursor that is behind stays there, or what another engine said in between would never reach this one.
+    const { cursor = 0 } = journal.get(session.id).record.conversations[session.engine] ?? {};
+    const caughtUp = (wasCaughtUp ??= (await events.dialogue(session.id, cursor, 1)).events.length === 0);
+    const added = await journal.commit({
+      session: session.id,
+      generation: session.generation,
+      events: entries.map((entry) => scrubEvent(services.vault.certainScrubber, entry)),
+      update: (record, _seq, fresh) => {
+        const next = afterEntries(record, session.engine, fresh, caughtUp);
+        return { ...next, ...withConversation(next, session.engine, progress) };
+      },
+    });
+    imported.messages += added.filter(({ type }) => type === 'message').length;
+    imported.compactions += added.filter(isCompacted).length;
+  };
+
+  const batch: NewEvent[] = [];
+  let [saving, characters] = [Promise.resolve(), 0];
+  for await (const { entry } of readMessages(conversation, from)) {
+    if (entry.time <= saved.synced) continue;
+    // The journal drops a message that it already has, but not a compaction, which must also begin before it ends.
+    if (entry.type === 'message') batch.push(entry);
+    else if (entry.time > (saved.compactionRead ?? '')) {
+      batch.push({ ...entry, state: 'running', tokensAfter: undefined, summary: undefined }, entry);
+    }
+    characters += entry.type === 'message' ? entry.text.length : 0;
+    if (batch.length < BATCH.entries && characters < BATCH.characters) continue;
+    characters = 0;
+    // The next batch is read while SQLite's thread writes this one. A failure is heard at the next wait.
+    await saving;
+    (saving = save(batch.splice(0))).catch(() => {});
+  }
+  await saving;
+  if (batch.length === 0 && wasCaughtUp === undefined) {
+    // Mostly it is only the end of oct's own turn, which the vendor wrote late. A message need not wait for this.
+    saveReading(services, session, read).catch(() => {});
+    return imported;
+  }
+  await save(batch, { read });
+  const runningModel = readModel({ path: read.path, vendor: saved.vendor });
+  if (runningModel) await new SessionWriter(services, session).write([], () => ({ runningModel }));
+  const context = imported.messages + imported.compactions > 0 ? await readContext(conversation) : undefined;
+  const window = context?.window ?? saved.window;
+  if (context && window)
+    await recordContext(new SessionWriter(services, session), session.engine, context.tokens, window);
+  return imported;
+}
+
+function afterEntries(record: SessionRecord, engine: string, entries: Saved[], caughtUp: boolean): SessionRecord {
+  const apply = (fields: Partial<SessionRecord>): void => void (record = { ...record, ...fields });
+  for (const entry of entries) {
+    if (entry.type === 'message') {
+      apply({
+        title: record.title ?? (entry.role === 'user' ? titleOf(entry.text) : null),
+        updated: entry.time > record.updated ? entry.time : record.updated,
+        ...withConversation(record, engine, caughtUp ? { cursor: entry.seq } : { compactedAt: undefined }),
+      });
+    } else if (isCompacted(entry)) {
+      apply(afterCompaction(record, engine));
+      apply(withConversation(record, engine, { compactionRead: entry.time }));
+    }
+  }
+  return record;
+}
+
+function isCompacted(event: Saved): boolean {
+  return event.type === 'compaction' && event.state === 'done';
+}
+
+/** After the commit that ends any work of oct's: the bytes so far need no second look. `session` is the record that the work began with. */
+export async function markTranscriptRead(services: Services, session: SessionRecord): Promise<void> {
+  const saved = services.store.journal.sessions.get(session.id)?.record.conversations[session.engine];
+  if (!saved) return;
+  const bytes = saved.read && statOf(saved.read.path)?.size;
+  const read = bytes === undefined ? (await locateTranscript(saved))?.read : { path: saved.read!.path, bytes };
+  await saveReading(services, session, read);
+}
+
+function saveReading(
+  { store }: Services,
+  { id, engine, generation }: SessionRecord,
+  read: Reading | undefined,
+): Promise<unknown> {
+  return store.journal.commit({
+    session: id,
+    generation,
+    update: (record) => withConversation(record, engine, { read }),
+  });
+}

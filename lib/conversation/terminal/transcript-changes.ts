@@ -1,0 +1,65 @@
+import { basename, dirname } from 'node:path';
+import { realFolder } from '../../config/paths.js';
+import type { Compaction, Message } from '../../protocol/events.js';
+import type { SessionRecord } from '../../store/session-record.js';
+import { readTakenBack } from '../../transcripts/messages.js';
+import type { LocatedTranscript } from '../context/locate-transcript.js';
+import { systemMessage } from '../new-events.js';
+import { lostTurnsNotice } from '../context/receipts.js';
+import { withConversation } from '../context/saved-conversation.js';
+import { SessionWriter } from '../session-writer.js';
+import type { Services } from '../services.js';
+
+/**
+ * Follows what has happened to a transcript other than growth: it was moved, replaced or rewound. Returns whether a
+ * running vendor is now out of date.
+ */
+export async function followTranscript(
+  services: Services,
+  session: SessionRecord,
+  { conversation, read }: LocatedTranscript,
+): Promise<boolean> {
+  const { engine } = session;
+  const { read: before, receipts = [] } = session.conversations[engine]!;
+  if (!before) return false;
+  const writer = new SessionWriter(services, session);
+  const isSameFile = basename(before.path, '.zst') === basename(read.path, '.zst');
+  // A Codex revert starts another file, which does not repeat the records of the old one.
+  if (!isSameFile) await writer.write([], (record) => withConversation(record, engine, { receipts: [] }));
+  // Where there are receipts, they tell more exactly what is missing.
+  if (before.path === read.path && read.bytes < before.bytes && receipts.length === 0) {
+    await writer.write([lostTurnsNotice(engine)], (record) => ({
+      ...withConversation(record, engine, { cursor: 0 }),
+      lostTurns: true,
+    }));
+  }
+  // Claude Code's /cd moves the file to the folder of its new workspace.
+  const moved = isSameFile && dirname(before.path) !== dirname(read.path) && conversation.engine === 'claude';
+  if (moved) await writer.write([], () => ({ cwd: realFolder(conversation.cwd) }));
+  const rewound = await hideTakenBack(
+    writer,
+    await readTakenBack(conversation, { path: before.path, offset: before.bytes }),
+  );
+  return moved || rewound;
+}
+
+/** A message that was imported has its record's id. One that oct sent is known by its text and its time. */
+async function hideTakenBack(
+  writer: SessionWriter,
+  entries: ((Message | Compaction) & { time: string })[],
+): Promise<boolean> {
+  const { services, session } = writer;
+  const { events } = services.store;
+  const ids = entries.map(({ id }) => id);
+  for (const entry of entries) {
+    if (entry.type !== 'message' || entry.role !== 'user' || (await events.message(session, entry.id))) continue;
+    const turn = await events.turnStartedWith(session, entry.text, entry.time);
+    if (turn) ids.push(turn);
+  }
+  if (ids.length === 0 || (await events.hide(session, ids)) === 0) return false;
+  await writer.write([
+    systemMessage('The conversation was rewound in a terminal, so the messages taken back there have left this chat.'),
+  ]);
+  services.publish({ type: 'stale', session });
+  return true;
+}

@@ -1,0 +1,18 @@
+import type { FinalTurnState } from '../../protocol/events.js';
+import type { Lasting, StoredSession } from '../../store/draft.js';
+import type { NewEvent } from '../../store/journal.js';
+
+/** The events that end what is open in a session, turns last. `spared` ones stay open. */
+export function endOpenWork(
+  { open }: StoredSession,
+  state: FinalTurnState,
+  error: string,
+  spared: (event: Lasting) => boolean = () => false,
+): NewEvent[] {
+  const endings = [...open.values()].flatMap(({ seq: _seq, session: _session, time: _time, ...event }): NewEvent[] => {
+    if (spared(event)) return [];
+    if (event.type === 'approval') return [{ ...event, state: 'withdrawn' }];
+    return [event.type === 'turn' ? { ...event, state, error } : { ...event, state: 'failed', error }];
+  });
+  return endings.sort((a, b) => Number(a.type === 'turn') - Number(b.type === 'turn'));
+}

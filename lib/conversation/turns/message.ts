@@ -1,0 +1,72 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { findUpload } from '../../attachments/find.js';
+import { checkCount, referenceTo } from '../../protocol/attachments.js';
+import { OctError } from '../../protocol/errors.js';
+import type { Message } from '../../protocol/events.js';
+import { LIMITS } from '../../protocol/limits.js';
+import type { Params } from '../../protocol/methods.js';
+import type { Attachment } from '../../protocol/sessions.js';
+import type { Services } from '../services.js';
+
+/** Longer than any title is shown, so that a secret stored later is still whole when the title is scrubbed. */
+const TITLE_CHARACTERS = 500;
+
+export function titleOf(text: string): string {
+  return text.trimStart().slice(0, TITLE_CHARACTERS).toWellFormed();
+}
+
+/** A reference must be one of the session's own uploads. */
+export async function resolveReferences(
+  { store, vault }: Services,
+  session: string,
+  references: { path: string }[],
+): Promise<Attachment[]> {
+  checkCount(references.length);
+  const attachments: Attachment[] = [];
+  for (const { path } of references) {
+    const attachment = await findUpload(store.attachments, vault.certainScrubber, session, path);
+    if (!attachment) throw new OctError('invalid', `${path} is not an upload of this session; attach the file first.`);
+    attachments.push(attachment);
+  }
+  return attachments;
+}
+
+/** The user's message as it is saved, with the id of the turn that it asks for. */
+export function composeMessage(
+  { id, text }: Pick<Params<'message.send'>, 'id' | 'text'>,
+  attachments: Attachment[],
+): Message & { turn: string } {
+  if (Buffer.byteLength(text) > LIMITS.messageBytes) {
+    throw new OctError('too_large', `A message may be at most ${LIMITS.messageBytes} bytes; attach it as a file.`);
+  }
+  if (text.trim() === '' && attachments.length === 0) {
+    throw new OctError('invalid', 'The message is empty; give some text or a file.');
+  }
+  const references = attachments.map(referenceTo).join('\n');
+  return {
+    type: 'message',
+    id: id ?? randomUUID(),
+    role: 'user',
+    text: [text, references].filter(Boolean).join('\n\n').toWellFormed(),
+    turn: randomUUID(),
+    ...(attachments.length > 0 && { attachments }),
+  };
+}
+
+/** Tells files apart that have the same names and sizes. One that cannot be read counts as empty. */
+export async function hashAttachments(attachments: Attachment[]): Promise<string> {
+  const hash = createHash('sha256');
+  for (const { path } of attachments) hash.update(await readFile(path).catch(() => ''));
+  return hash.digest('hex');
+}
+
+/** A repeated command uploads its files again under other paths, so those are compared by their contents. */
+export function isSameMessage(first: Message, repeat: Message): boolean {
+  if (first.text === repeat.text) return true;
+  const withoutPaths = ({ text, attachments = [] }: Message): string =>
+    attachments.reduce((rest, { path, name, size }) => rest.replace(path, () => `${name} ${size}`), text);
+  // A message that was saved in format 1 has no hash.
+  const { attachmentsHash = repeat.attachmentsHash } = first;
+  return withoutPaths(first) === withoutPaths(repeat) && attachmentsHash === repeat.attachmentsHash;
+}

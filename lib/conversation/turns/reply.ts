@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import type { EventOf } from '../../engines/engine.js';
+import type { Message, PassingEvent } from '../../protocol/events.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { LiveText } from './live-text.js';
+import type { SessionWriter } from '../session-writer.js';
+
+const ACTIVITY_CHARACTERS = 200;
+
+/** A turn's public text. Each block is held until later work shows that it was not the last word. */
+export class Reply {
+  readonly #writer: SessionWriter;
+  readonly #turn: string;
+  readonly #signal: AbortSignal;
+  #held: string | undefined;
+  #live: LiveText | undefined;
+  /** Text that the engine began and gave up. It is kept only if the turn ends before the agent says more. */
+  #abandoned = '';
+  /** Passing events wait for this, so that none overtakes a message saved before it. */
+  #lastWrite: Promise<unknown> = Promise.resolve();
+
+  constructor(writer: SessionWriter, turn: string, signal: AbortSignal) {
+    this.#writer = writer;
+    this.#turn = turn;
+    this.#signal = signal;
+  }
+
+  addDelta({ text, reset }: EventOf<'delta'>): void {
+    if (reset) {
+      this.#abandoned = this.#live?.shown || this.#abandoned;
+      this.#live = undefined;
+      this.#showAll();
+    }
+    if (text === '') return;
+    const gap = !this.#live && this.#held !== undefined ? '\n\n' : '';
+    const gained = (this.#live ??= new LiveText()).add(text, this.#writer.services.vault.certainScrubber);
+    if (gained === undefined) this.#showAll();
+    else if (gap + gained !== '')
+      this.#pass({ type: 'delta', session: this.#writer.session, turn: this.#turn, text: gap + gained });
+  }
+
+  addText({ text, continues, interim }: EventOf<'text'>): void {
+    if (text.trim() === '') return;
+    this.#live = undefined;
+    this.#abandoned = '';
+    if (!continues) this.release();
+    this.#held = (this.#held ?? '') + text;
+    if (interim) this.release();
+    else this.#showAll();
+  }
+
+  showActivity(activity: string): void {
+    const text = oneLine(this.#writer.services.vault.certainScrubber.scrub(activity), ACTIVITY_CHARACTERS);
+    this.#pass({ type: 'activity', session: this.#writer.session, turn: this.#turn, text });
+  }
+
+  /** Saves the held text as progress. */
+  release(): void {
+    this.#abandoned = '';
+    const held = this.take();
+    if (held) void this.#save({ ...held, progress: true });
+  }
+
+  /** A status update comes after whatever the agent said before it. */
+  post(status: Message): Promise<unknown> {
+    this.release();
+    return this.#save({ ...status, turn: this.#turn });
+  }
+
+  take(): Message | undefined {
+    const text = this.#held;
+    this.#held = undefined;
+    return text === undefined ? undefined : this.#messageOf(text);
+  }
+
+  /** The block that the agent was writing when the turn ended. */
+  unfinished(): Message | undefined {
+    const text = this.#live?.shown || this.#abandoned;
+    return text.trim() === '' ? undefined : { ...this.#messageOf(text), progress: true, cutShort: true };
+  }
+
+  /** The id is oct's own: some providers number their messages from 1 in every reply. */
+  #messageOf(text: string): Message {
+    return { type: 'message', id: randomUUID(), role: 'assistant', text, turn: this.#turn };
+  }
+
+  #save(progress: Message): Promise<unknown> {
+    this.#lastWrite = this.#writer.write([progress]);
+    // Two writes may share a commit, and then the text shown between them comes after both.
+    this.#showAll();
+    return this.#lastWrite;
+  }
+
+  #showAll(): void {
+    const held = this.#held && this.#writer.services.vault.certainScrubber.scrub(this.#held);
+    const text = [held, this.#live?.shown].filter((part) => part !== undefined).join('\n\n');
+    this.#pass({ type: 'delta', session: this.#writer.session, turn: this.#turn, text, reset: true });
+  }
+
+  #pass(event: PassingEvent): void {
+    void this.#lastWrite.then(() => this.#signal.aborted || this.#writer.services.publish(event));
+  }
+}

@@ -1,0 +1,237 @@
+import type { EngineEvent, EventOf, Outcome } from '../../engines/engine.js';
+import type { Compaction, Message, Saved, TokenUsage, Turn as TurnEvent } from '../../protocol/events.js';
+import type { NewEvent } from '../../store/journal.js';
+import type { SessionRecord } from '../../store/session-record.js';
+import { withLoginRemedy } from '../launch/account.js';
+import { newCompaction, systemMessage } from '../new-events.js';
+import { afterCompaction, ownUntilNow, withConversation } from '../context/saved-conversation.js';
+import { Reply } from './reply.js';
+import { SessionWriter } from '../session-writer.js';
+import type { Services } from '../services.js';
+
+export type TurnIdentity = Pick<TurnEvent, 'id' | 'message'>;
+
+interface Ending {
+  state: Outcome['state'];
+  hadConversation: boolean;
+}
+
+interface TurnOwner {
+  /** The queued turn with this id, which is now part of a running one and so no longer queued. */
+  claimSteer(id: string): TurnIdentity | undefined;
+  /** Called just before the turn's final state is written. */
+  onEnding(turn: Turn): void;
+}
+
+/** A running turn: it turns an engine's events into the session's. */
+export class Turn {
+  readonly id: string;
+  readonly session: SessionRecord;
+  readonly writer: SessionWriter;
+  readonly reply: Reply;
+  /** Resolves when its final state is committed. */
+  readonly ended: Promise<Ending>;
+
+  readonly #identity: TurnIdentity;
+  readonly #owner: TurnOwner;
+  readonly #stopping = new AbortController();
+  readonly #steers = new Map<string, TurnIdentity>();
+  readonly #texts = new Set<string>();
+  #compaction: Compaction | undefined;
+  #seen: boolean;
+  #blocked = false;
+  /** Where the cursor stood before the vendor took the message. */
+  #cursorBefore: number | undefined;
+  /** Those of the turn's message and of the latest record after it are kept. */
+  readonly #receipts: string[] = [];
+  #markEnded: ((written: Promise<Ending>) => void) | undefined;
+
+  constructor(services: Services, session: SessionRecord, identity: TurnIdentity, owner: TurnOwner) {
+    this.id = identity.id;
+    this.session = session;
+    this.writer = new SessionWriter(services, session, this.id);
+    this.reply = new Reply(this.writer, this.id, this.signal);
+    this.ended = new Promise((resolve) => (this.#markEnded = resolve));
+    this.#identity = identity;
+    this.#owner = owner;
+    this.#seen = identity.message === undefined;
+  }
+
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  /** False if a clear came first. */
+  async begin(): Promise<boolean> {
+    return (await this.writer.write([{ type: 'turn', ...this.#identity, state: 'running' }])).length > 0;
+  }
+
+  includes(id: string): boolean {
+    return id === this.id || this.#steers.has(id);
+  }
+
+  /** `reason` is for a stop that no user asked for. */
+  markStopped(reason?: string): void {
+    this.#stopping.abort(reason);
+  }
+
+  hear(event: EngineEvent): void {
+    switch (event.type) {
+      case 'input_seen':
+        return this.#acknowledge(event.id);
+      case 'input_blocked':
+        return event.id === this.id ? this.#block(event) : this.#blockSteer(event);
+      case 'receipt':
+        return this.#noteReceipt(event.id);
+      case 'delta':
+        return this.reply.addDelta(event);
+      case 'text':
+        return this.#addText(event);
+      case 'approval':
+        return this.reply.release();
+      case 'work':
+        this.reply.release();
+        return this.reply.showActivity(event.activity);
+      case 'activity':
+        return this.reply.showActivity(event.activity);
+      case 'notice':
+        return this.#tell(event);
+      case 'compacting':
+        this.#openCompaction();
+        return this.reply.showActivity('Compacting the context');
+      case 'compacted':
+        return this.#closeCompaction(event);
+      case 'turn_ended':
+        return this.end(event.outcome, event.usage);
+    }
+  }
+
+  /** Only the first call counts. Without `usage`, no engine ran. */
+  end(outcome: Outcome, usage?: TokenUsage): void {
+    const markEnded = this.#markEnded;
+    if (!markEnded) return;
+    this.#markEnded = undefined;
+    this.#owner.onEnding(this);
+
+    const { engine } = this.session;
+    const { state, error } = this.#settle(outcome);
+    const last = this.reply.take();
+    const answer: Message | undefined = state === 'done' ? last : undefined;
+    const ending = { type: 'turn', state, error, answer: answer?.id } as const;
+    const events: (NewEvent | undefined)[] = [
+      answer ?? (last && { ...last, progress: true }),
+      state === 'done' ? undefined : this.reply.unfinished(),
+      this.#compaction && { ...this.#compaction, state: 'failed', error: error ?? 'The turn ended first.' },
+      usage && { type: 'usage', purpose: 'turn', engine, turn: this.id, ...usage },
+      { ...ending, ...this.#identity, ...(this.#blocked && { blocked: true }) },
+      ...[...this.#steers.values()].map((steer) => ({ ...ending, ...steer, into: this.id })),
+    ];
+    // While another process has the conversation, what the transcript gains is that one's.
+    const hadConversation = usage !== undefined && outcome.cause !== 'in_use';
+    const written = this.writer.write(
+      events.filter((event) => event !== undefined),
+      (record, seq, saved) => {
+        const cursor = saved.findLast(({ type }) => type === 'message')?.seq ?? seq;
+        const marks = hadConversation && ownUntilNow(record, engine, this.#seen ? cursor : undefined);
+        return { updated: new Date().toISOString(), ...marks };
+      },
+    );
+    markEnded(written.then((saved) => this.#failUnlessSaved(saved)).then(() => ({ state, hadConversation })));
+  }
+
+  /** A turn whose ending could not be saved must not stay open. After a clear, this write is dropped too. */
+  async #failUnlessSaved(saved: Saved[]): Promise<void> {
+    if (saved.length > 0) return;
+    const failed = {
+      type: 'turn',
+      state: 'failed',
+      error: 'The end of this turn could not be saved; see the log.',
+    } as const;
+    await this.writer.write([this.#identity, ...this.#steers.values()].map((turn) => ({ ...failed, ...turn })));
+  }
+
+  /** An engine that was ended on request reports that as a failure. */
+  #settle(outcome: Outcome): Outcome {
+    if (outcome.state === 'done') return outcome;
+    if (!this.signal.aborted) return { ...outcome, error: outcome.error && withLoginRemedy(outcome.error) };
+    return { state: 'stopped', error: typeof this.signal.reason === 'string' ? this.signal.reason : undefined };
+  }
+
+  /** A vendor may send a block again, as after a compaction. */
+  #addText(event: EventOf<'text'>): void {
+    const key = `${event.id} ${event.text}`;
+    if (!this.#texts.has(key)) this.reply.addText(event);
+    this.#texts.add(key);
+  }
+
+  #acknowledge(id: string): void {
+    this.#seen = true;
+    const { engine } = this.session;
+    const steer = this.#owner.claimSteer(id);
+    if (steer) {
+      this.reply.release();
+      this.#steers.set(id, steer);
+    }
+    void this.writer.write(
+      steer ? [{ type: 'turn', ...steer, state: 'running', into: this.id }] : [],
+      (record, cursor) => {
+        this.#cursorBefore ??= record.conversations[engine]?.cursor;
+        return withConversation(record, engine, { cursor });
+      },
+    );
+  }
+
+  #noteReceipt(id: string): void {
+    if (this.#blocked) return;
+    const replaced = this.#receipts.splice(1, 1, id);
+    this.#updateReceipts(replaced, [id]);
+  }
+
+  #updateReceipts(removed: string[], added: string[]): void {
+    const { engine } = this.session;
+    const bytes = this.session.conversations[engine]?.read?.bytes ?? 0;
+    void this.writer.write([], (record) => {
+      const { receipts = [], cursor = 0 } = record.conversations[engine] ?? {};
+      const kept = receipts.filter(({ id }) => !removed.includes(id));
+      const fresh = added.map((id) => ({ id, cursor: this.#cursorBefore ?? cursor, bytes }));
+      return withConversation(record, engine, { receipts: [...kept, ...fresh] });
+    });
+  }
+
+  /** What the message was to catch the vendor up on went with it, and is due again. */
+  #block({ kept }: EventOf<'input_blocked'>): void {
+    this.#blocked = true;
+    this.#updateReceipts(this.#receipts, []);
+    if (kept || !this.#seen) return;
+    this.#seen = false;
+    void this.writer.write([], (record) =>
+      withConversation(record, this.session.engine, { cursor: this.#cursorBefore ?? 0 }),
+    );
+  }
+
+  /** It fails by itself, and the turn that it was to steer goes on. */
+  #blockSteer({ id, reason: error }: EventOf<'input_blocked'>): void {
+    const steer = this.#steers.get(id) ?? this.#owner.claimSteer(id);
+    this.#steers.delete(id);
+    this.#updateReceipts(this.#receipts.splice(1), []);
+    if (steer) void this.writer.write([{ type: 'turn', ...steer, state: 'failed', error, blocked: true }]);
+  }
+
+  /** A message whose id is already saved is dropped. */
+  #tell({ text, topic }: EventOf<'notice'>): void {
+    void this.writer.write([{ ...systemMessage(text), ...(topic && { id: `${topic} ${this.session.generation}` }) }]);
+  }
+
+  #openCompaction(): Compaction {
+    if (this.#compaction) return this.#compaction;
+    this.#compaction = newCompaction('auto', 'vendor');
+    void this.writer.write([this.#compaction]);
+    return this.#compaction;
+  }
+
+  #closeCompaction({ tokensBefore, tokensAfter, summary }: EventOf<'compacted'>): void {
+    const done: Compaction = { ...this.#openCompaction(), state: 'done', tokensBefore, tokensAfter, summary };
+    this.#compaction = undefined;
+    void this.writer.write([done], (record) => afterCompaction(record, this.session.engine));
+  }
+}
