@@ -139,8 +139,8 @@ await t.test('claude', async (t) => {
       { type: 'compacted', tokensBefore: 198, tokensAfter: 560, summary: 'The user is fixing the acme-shop build.' },
     ]);
     const withoutPath = JSON.stringify(recording('claude', 'compact')).replace(
-      /If you need specific details.*?(?=Continue the conversation)/,
-      '',
+      /If you need specific details[^"]*/,
+      'Continue the conversation from where it left off.',
     );
     t.equal(
       only(compact(JSON.parse(withoutPath)).events, 'compacted')[0]!.summary,
