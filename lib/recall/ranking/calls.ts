@@ -1,5 +1,5 @@
 // Makes one hit of a call and its output.
-import type { Candidate, Ranked } from './rank.js';
+import type { Candidate, Ranked } from './candidate.js';
 
 /** How far back among the candidates an output's call may lie, as when several calls were made at once. */
 const REACH = 20;

@@ -3,7 +3,8 @@ import { weighTime } from './dates.js';
 import { weighSource } from './intent.js';
 import { WORD_START_COUNT } from './pieces.js';
 import type { Question } from './question.js';
-import { type Candidate, type Ranked, rarity, scorePassages, type Statistics } from './rank.js';
+import type { Candidate, Ranked } from './candidate.js';
+import { rarity, scorePassages, type Statistics } from './rank.js';
 
 const SATURATION = 1.5;
 /** A conversation holds many words by chance only when it is very long. At this length, a word must occur twice as often. */

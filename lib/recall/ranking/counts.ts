@@ -3,7 +3,7 @@ import type { Span } from '../../protocol/spans.js';
 import { matchable } from '../../protocol/terms.js';
 import { findOutcome, widen } from '../window.js';
 import { type Piece, PIECE_CHARACTERS, type TermCounter } from './pieces.js';
-import type { Candidate } from './rank.js';
+import type { Candidate } from './candidate.js';
 
 /** A pattern's match says more by itself than a word does, so it needs less round it. */
 const MATCH_CHARACTERS = 260;

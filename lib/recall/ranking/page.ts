@@ -5,7 +5,8 @@ import type { Span } from '../../protocol/spans.js';
 import { joinParts, linesAround, type Searchable, widen, type Window, windowAround } from '../window.js';
 import { readQuery } from './free-query.js';
 import { PIECE_CHARACTERS, TermCounter } from './pieces.js';
-import { type Candidate, type Ranked, scorePassages } from './rank.js';
+import type { Candidate, Ranked } from './candidate.js';
+import { scorePassages } from './rank.js';
 
 /** What a hit's heading takes of a budget, and what the mark of a cut does. */
 const HEADING_CHARACTERS = 70;

@@ -1,10 +1,10 @@
 // Ranks passages by BM25 over their pieces. It sees only scrubbed text, so no rank can depend on a secret.
 import type { Span } from '../../protocol/spans.js';
-import type { Searchable } from '../window.js';
 import { joinCallsToOutputs } from './calls.js';
+import type { Candidate, Ranked } from './candidate.js';
 import { type Counted, countTerms } from './counts.js';
 import { weighTime } from './dates.js';
-import { type Origin, type Source, sourceOf, weighLooks, weighSource } from './intent.js';
+import { sourceOf, weighLooks, weighSource } from './intent.js';
 import { type Piece, PIECE_CHARACTERS, TermCounter, WORD_START_COUNT } from './pieces.js';
 import type { Question } from './question.js';
 import { dropRepeats } from './repeats.js';
@@ -24,40 +24,13 @@ const IN_CONTEXT_WEIGHT = 0.75;
 /** More than are shown, since some may turn out to be repeats. */
 const KEPT_PIECES = 12;
 
-export interface Candidate extends Searchable, Origin {
-  time: number;
-  conversation: string;
-  /** It rises through the conversation. Only the order counts. */
-  position: number;
-  /** The agent that asks still has it. */
-  inContext?: boolean;
-  /** Where the query's pattern matches the text, in order. */
-  matches?: Span[];
-}
+export type { Candidate };
 
 export interface Statistics {
   /** How many passages were searched. */
   passages: number;
   /** For each term, how many of them hold it. Without this, the candidates must be all that hold any term. */
   holding?: number[];
-}
-
-export interface ScoredSpan extends Span {
-  score: number;
-  /** The match or the rarest term in it, for a window too small for all of it. */
-  focus: Span;
-}
-
-export interface Ranked<Item extends Candidate> {
-  candidate: Item;
-  score: number;
-  /** It holds only part of what was asked for. */
-  close: boolean;
-  source: Source;
-  /** Its best pieces, best first. */
-  spans: ScoredSpan[];
-  /** For each term, how often the passage holds it. */
-  counts: number[];
 }
 
 /** Best first. A pattern's matches come before what is only close, and the agent's current summary comes last. */

@@ -1,5 +1,5 @@
 import { PIECE_CHARACTERS } from './pieces.js';
-import type { Candidate, Ranked, ScoredSpan } from './rank.js';
+import type { Candidate, Ranked, ScoredSpan } from './candidate.js';
 
 const PIECES_PER_PASSAGE = 3;
 
