@@ -35,7 +35,7 @@ export function within<Value>(ms: number, work: Promise<Value>): Promise<Value |
  */
 async function isDue({ source, transcript_path: transcript }: HookInput): Promise<boolean> {
   if (!transcript || !path.basename(transcript).startsWith('rollout-')) return source === 'compact';
-  const { latestInRollout } = await import('./codex-note.js');
+  const { latestInRollout } = await import('../vendors/codex/note.js');
   const latest = await within(HOOK_STEP_MS, latestInRollout(transcript));
   return source === 'compact' ? latest !== 'note' : source === 'resume' && latest === 'compaction';
 }

@@ -1,6 +1,6 @@
 import { vendorHomes } from '../config/paths.js';
 import type { Json } from '../protocol/json.js';
-import { listClaudeProcesses, readClaudeProcess } from './claude-processes.js';
+import { listClaudeProcesses, readClaudeProcess } from '../vendors/claude/processes.js';
 
 /** Returns a function that says which vendor conversation a tool call comes from, if any does. */
 export function followConversation(env: NodeJS.ProcessEnv): (meta: Json) => string | undefined {

@@ -1,6 +1,6 @@
 import type { EngineProtocol } from '../protocol/sessions.js';
-import { claudeEngine } from './claude/engine.js';
-import { codexEngine } from './codex/engine.js';
+import { claudeEngine } from '../vendors/claude/protocol/engine.js';
+import { codexEngine } from '../vendors/codex/protocol/engine.js';
 import { commandEngine } from './command/engine.js';
 import type { Engine } from './engine.js';
 import { openaiEngine } from './openai/engine.js';

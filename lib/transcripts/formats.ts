@@ -1,7 +1,7 @@
 import { OctError } from '../protocol/errors.js';
 import { type Vendor, VENDORS } from '../protocol/sessions.js';
-import { claude } from './claude/format.js';
-import { codex } from './codex/format.js';
+import { claude } from '../vendors/claude/transcript/format.js';
+import { codex } from '../vendors/codex/transcript/format.js';
 import { withFile } from './file.js';
 import type { Format } from './format.js';
 import { HEAD_BYTES, openingEntries } from './head.js';

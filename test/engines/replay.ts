@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { ClaudeDialogue } from '../../lib/engines/claude/dialogue.js';
-import { CodexDialogue } from '../../lib/engines/codex/dialogue.js';
-import type { Rollouts } from '../../lib/engines/codex/rollout.js';
+import { ClaudeDialogue } from '../../lib/vendors/claude/protocol/dialogue.js';
+import { CodexDialogue } from '../../lib/vendors/codex/protocol/dialogue.js';
+import type { Rollouts } from '../../lib/vendors/codex/protocol/rollout.js';
 import type { EngineEvent, Launch, Outcome } from '../../lib/engines/engine.js';
-import type { Wire } from '../../lib/engines/vendor/dialogue.js';
-import { Turns } from '../../lib/engines/vendor/turns.js';
+import type { Wire } from '../../lib/engines/cli/dialogue.js';
+import { Turns } from '../../lib/engines/cli/turns.js';
 import type { Vendor } from '../../lib/protocol/sessions.js';
 import { launchOf } from './drive.js';
 

@@ -1,4 +1,4 @@
-import { listClaudeProcesses } from '../../agent/claude-processes.js';
+import { listClaudeProcesses } from '../../vendors/claude/processes.js';
 import { OctError } from '../../protocol/errors.js';
 import type { SessionRecord } from '../../store/session-record.js';
 

@@ -6,7 +6,7 @@ import type { SessionRecord } from '../../store/session-record.js';
 import { listHome, statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
 import { filesOf } from '../../transcripts/lineage.js';
 import { pacer } from '../../transcripts/pace.js';
-import { isClaudeSetUp, retentionMs, SHORTEST_RETENTION_MS } from '../setup/claude.js';
+import { isClaudeSetUp, retentionMs, SHORTEST_RETENTION_MS } from '../../vendors/claude/setup.js';
 import type { ArchiveJob, ConversationRef } from './automatic.js';
 import { placeInArchive } from './holdings.js';
 import { isKept } from './keep.js';

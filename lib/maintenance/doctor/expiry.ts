@@ -4,7 +4,7 @@ import { sideFilesOf } from '../../transcripts/side-files.js';
 import { placeInArchive } from '../archive/holdings.js';
 import { isKept } from '../archive/keep.js';
 import { liveHomes } from '../homes.js';
-import { retentionMs } from '../setup/claude.js';
+import { retentionMs } from '../../vendors/claude/setup.js';
 import { ok, warning, type Verdict } from './finding.js';
 
 const DAY_MS = 86_400_000;

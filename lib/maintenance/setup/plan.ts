@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { findExecutable } from '../../config/executables.js';
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
-import { editClaude } from './claude.js';
-import { editCodex } from './codex.js';
+import { editClaude } from '../../vendors/claude/setup.js';
+import { editCodex } from '../../vendors/codex/setup.js';
 import type { ConfigFile } from './config-file.js';
 import { readRecord, updateRecord } from './record.js';
 

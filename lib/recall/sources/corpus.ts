@@ -3,7 +3,7 @@ import type { Progress } from '../../protocol/frames.js';
 import { NO_TRANSCRIPT } from '../../protocol/recall.js';
 import type { Scrubber } from '../../secrets/scrubber.js';
 import { doubtHeads, examine } from '../../transcripts/catalog.js';
-import { forgetCopies } from '../../transcripts/codex/forks.js';
+import { forgetCopies } from '../../vendors/codex/transcript/forks.js';
 import { isSystemError } from '../index/errors.js';
 import type { IndexedTranscript } from '../index/indexed-transcript.js';
 import type { Indexer } from '../index/indexer.js';

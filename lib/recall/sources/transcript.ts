@@ -1,7 +1,7 @@
 import type { Vendor } from '../../protocol/sessions.js';
 import { isAbandoned, type Range } from '../../transcripts/branches.js';
 import { headOf, workspaceOf } from '../../transcripts/catalog.js';
-import { copiedBytes } from '../../transcripts/codex/forks.js';
+import { copiedBytes } from '../../vendors/codex/transcript/forks.js';
 import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
 import { revertedAt } from '../../transcripts/lineage.js';
 import type { Passage } from '../../transcripts/passage.js';

@@ -1,0 +1,142 @@
+import { asObject, asString, type Json } from '../../../protocol/json.js';
+import type { Launch } from '../../../engines/engine.js';
+import { notReadOnly, type Wire } from '../../../engines/cli/dialogue.js';
+import { elicit } from '../../../engines/cli/elicitation.js';
+import { ownToolSeconds, READ_ONLY_REASON } from '../../../engines/cli/prompts.js';
+import { canUseTool, hasAskRulesForCommands } from './permissions.js';
+import { guard, GUARDED_TOOLS, readingTools, readOnlySettings } from './read-only.js';
+
+const NOTE_HOOK = { SessionStart: [{ matcher: 'compact', hookCallbackIds: ['note'] }] };
+/** A request to run a command does not say in which folder, but this hook's input does. */
+const COMMAND_HOOK = { PreToolUse: [{ matcher: 'Bash', hookCallbackIds: ['command'] }] };
+const READ_ONLY_HOOKS = {
+  PreToolUse: [{ matcher: GUARDED_TOOLS, hookCallbackIds: ['guard'] }],
+  // A helper's definition can ask for a worktree. With this hook, the CLI makes none itself.
+  WorktreeCreate: [{ hookCallbackIds: ['worktree'] }],
+};
+
+/** The requests and responses that go both ways beside the conversation. The CLI takes them in order. */
+export class Control {
+  readonly #launch: Launch;
+  readonly #wire: Wire;
+  readonly #pending = new Map<string, (response: Json, error?: string) => void>();
+  /** The working directory at the latest command of the root agent and of each helper. */
+  readonly #folders = new Map<string, string>();
+  #requests = 0;
+  #hasAskRules = false;
+  #readingTools = readingTools();
+
+  constructor(launch: Launch, wire: Wire) {
+    this.#launch = launch;
+    this.#wire = wire;
+    this.request({
+      subtype: 'initialize',
+      hooks: { ...NOTE_HOOK, ...(launch.permissions === 'read-only' ? READ_ONLY_HOOKS : COMMAND_HOOK) },
+      appendSystemPrompt: launch.instructions,
+      // Otherwise an adopted conversation keeps the system prompt that it began with.
+      systemPromptSnapshot: false,
+    });
+    // The CLI reads its settings again when they change, and they must not win then either.
+    if (Object.keys(launch.overrides).length > 0)
+      this.request({ subtype: 'apply_flag_settings', settings: { env: launch.overrides } });
+  }
+
+  request(request: Json, settle?: (response: Json, error?: string) => void): void {
+    const id = `oct-${++this.#requests}`;
+    if (settle) this.#pending.set(id, settle);
+    this.#wire.write({ type: 'control_request', request_id: id, request });
+  }
+
+  /** Given this way, the server's key reaches no argument list. If it fails, the CLI goes on without it. */
+  addOwnTools(): void {
+    const oct = {
+      type: 'stdio',
+      ...this.#launch.tools,
+      alwaysLoad: true,
+      timeout: ownToolSeconds(this.#launch) * 1000,
+    };
+    this.request({ subtype: 'mcp_set_servers', servers: { oct } }, ({ errors }, refusal) => {
+      const cause = refusal ?? asString(asObject(errors).oct);
+      const text = `Claude Code could not start oct-mcp (${cause}), so the agent has no recall, status or approval tool; see if it runs in a terminal.`;
+      if (cause) this.#wire.emit({ type: 'notice', text });
+    });
+  }
+
+  makeReadOnly(done: () => void): void {
+    const restrict = (request: Json, next: (response: Json) => void): void =>
+      this.request(request, (response, error) =>
+        error ? this.#wire.abandon(notReadOnly('Claude Code', error)) : next(response),
+      );
+    restrict({ subtype: 'get_settings' }, (settings) =>
+      restrict({ subtype: 'apply_flag_settings', settings: readOnlySettings(settings) }, done),
+    );
+  }
+
+  receive(record: Json): void {
+    const id = asString(record.request_id);
+    if (record.type === 'control_request') this.#serve(id, asObject(record.request));
+    else if (record.type === 'control_cancel_request') this.#wire.prompts.withdraw((key) => key === id);
+    else this.#settle(asObject(record.response));
+  }
+
+  #settle({ request_id: id, subtype, response, error }: Json): void {
+    const settle = this.#pending.get(asString(id));
+    this.#pending.delete(asString(id));
+    settle?.(asObject(response), subtype === 'success' ? undefined : asString(error) || 'refused');
+  }
+
+  /** A server's tools and the user's hooks may change at any time. */
+  #guard(call: Json, reply: (response: Json) => void): void {
+    this.request({ subtype: 'mcp_status' }, (status) => {
+      this.#readingTools = readingTools(status);
+      this.request({ subtype: 'get_hooks_listing' }, (hooks, error) =>
+        reply(guard(call, this.#readingTools, error ? undefined : hooks)),
+      );
+    });
+  }
+
+  /** Learns what a request to run the command would not say. It decides nothing. */
+  #beforeCommand({ agent_id: agent, cwd }: Json, reply: (response: Json) => void): void {
+    this.#folders.set(asString(agent), asString(cwd));
+    this.request({ subtype: 'get_settings' }, (settings) => {
+      this.#hasAskRules = hasAskRulesForCommands(settings);
+      reply({});
+    });
+  }
+
+  #serve(id: string, request: Json): void {
+    const prompts = this.#wire.prompts.of(request.agent_id);
+    const respond = (body: Json): void =>
+      this.#wire.write({ type: 'control_response', response: { request_id: id, ...body } });
+    const reply = (response: Json): void => respond({ subtype: 'success', response });
+    switch (request.subtype) {
+      case 'can_use_tool': {
+        const folder = this.#folders.get(asString(request.agent_id)) ?? '';
+        const context = {
+          workspace: this.#launch,
+          folder,
+          readingTools: this.#readingTools,
+          hasAskRules: this.#hasAskRules,
+        };
+        return canUseTool(prompts, id, request, context, reply);
+      }
+      case 'hook_callback':
+        if (request.callback_id === 'command') return this.#beforeCommand(asObject(request.input), reply);
+        if (request.callback_id === 'guard') return this.#guard(asObject(request.input), reply);
+        if (request.callback_id === 'worktree') return respond({ subtype: 'error', error: READ_ONLY_REASON });
+        return reply({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.#launch.note() } });
+      case 'elicitation': {
+        const { mcp_server_name: server, message, url, requested_schema: schema } = request;
+        const form = {
+          server: asString(server),
+          message: asString(message),
+          url: asString(url),
+          schema: asObject(schema),
+        };
+        return elicit(prompts, id, form, reply);
+      }
+      default:
+        return respond({ subtype: 'error', error: `oct does not handle ${asString(request.subtype)}.` });
+    }
+  }
+}

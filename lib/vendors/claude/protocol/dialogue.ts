@@ -1,0 +1,182 @@
+import { asCount, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import type { Input, Launch, Outcome } from '../../../engines/engine.js';
+import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../../../engines/cli/dialogue.js';
+import { Control } from './control.js';
+import { Gauge } from './gauge.js';
+import { readOutcome } from './results.js';
+import { ClaudeTurn } from './turn.js';
+
+export class ClaudeDialogue implements Dialogue {
+  readonly #launch: Launch;
+  readonly #wire: Wire;
+  readonly #control: Control;
+  readonly #gauge: Gauge;
+  #conversation: string | undefined;
+  #announced = false;
+  #turn: ClaudeTurn | undefined;
+  #reportsInputs = false;
+  #backgroundTasks: unknown[] = [];
+  /** Until a read-only process is restricted, its first input waits here. */
+  #held: Input[] | undefined;
+
+  constructor(launch: Launch, wire: Wire) {
+    this.#launch = launch;
+    this.#wire = wire;
+    this.#control = new Control(launch, wire);
+    this.#gauge = new Gauge(wire.emit);
+    this.#conversation = launch.conversation;
+    if (launch.purpose === 'chat') {
+      this.#control.addOwnTools();
+      if (launch.permissions === 'read-only') this.#restrict();
+    }
+    this.#control.request({ subtype: 'get_context_usage', detail: 'summary' }, (usage) => this.#gauge.calibrate(usage));
+  }
+
+  send(input: Input): void {
+    this.#wire.prompts.beginTurn(this.#backgroundTasks);
+    this.#turn = new ClaudeTurn(this.#wire);
+    if (this.#held) this.#held.push(input);
+    else this.#turn.write(input);
+  }
+
+  steer(input: Input): void {
+    this.#turn?.steer(input);
+  }
+
+  compact(focus: string | undefined): void {
+    this.#turn = new ClaudeTurn(this.#wire);
+    this.#turn.compaction = { done: false };
+    this.#wire.write({ type: 'user', message: { role: 'user', content: `/compact ${focus ?? ''}`.trim() } });
+  }
+
+  interrupt(verdict: Outcome = { state: 'stopped' }): void {
+    if (!this.#turn) return;
+    this.#turn.verdict ??= verdict;
+    if (this.#held?.pop()) this.#endTurn(this.#turn);
+    else this.#control.request({ subtype: 'interrupt', cancel_queued: true });
+  }
+
+  receive(record: Json): void {
+    this.#dispatch(record);
+    if (this.#held) expectStart(this.#wire, this.#launch);
+  }
+
+  #dispatch(record: Json): void {
+    if (asString(record.type).startsWith('control_')) return this.#control.receive(record);
+    if (record.parent_tool_use_id) return;
+    if (record.type === 'system') return this.#system(record);
+    if (record.type === 'result') return this.#result(record);
+    if (!this.#turn) return;
+    if (record.type === 'command_lifecycle') return this.#lifecycle(this.#turn, record);
+    this.#gauge.settleCompaction(record);
+    if (!this.#turn.compaction) this.#message(this.#turn, record);
+  }
+
+  #restrict(): void {
+    this.#held = [];
+    this.#control.makeReadOnly(() => {
+      for (const input of this.#held ?? []) this.#turn?.write(input);
+      this.#held = undefined;
+    });
+  }
+
+  #system(record: Json): void {
+    const { emit } = this.#wire;
+    if (record.subtype === 'background_tasks_changed') this.#background(asObjects(record.tasks));
+    else if (record.subtype === 'init') this.#init(record);
+    else if (!this.#turn) return;
+    else if (record.subtype === 'status' && record.status === 'compacting') emit({ type: 'compacting' });
+    else if (record.subtype === 'compact_boundary') this.#boundary(this.#turn, record);
+    else if (record.subtype === 'informational') this.#turn.addNotice(record);
+    else if (record.subtype === 'api_retry') this.#retry(record);
+    else if (record.subtype === 'task_progress')
+      emit({ type: 'activity', activity: `Helper: ${asString(record.description)}` });
+    else if (record.subtype === 'model_fallback') {
+      emit({ type: 'activity', activity: asString(record.content) });
+      this.#reportModel(record.fallback_model);
+    }
+  }
+
+  #reportModel(model: unknown): void {
+    const name = asString(model);
+    if (name && this.#launch.purpose === 'chat') this.#wire.emit({ type: 'model', name });
+  }
+
+  #background(tasks: Json[]): void {
+    this.#backgroundTasks = tasks.map((task) => task.task_id);
+    this.#wire.emit({ type: 'background', active: tasks.length > 0 });
+  }
+
+  /** Each of the CLI's turns begins with `init`, also one that it starts because background work has ended. */
+  #init(record: Json): void {
+    if (!this.#turn) {
+      this.#turn = new ClaudeTurn(this.#wire);
+      this.#wire.emit({ type: 'turn_started' });
+    }
+    this.#turn.underWay = true;
+    this.#identify(this.#turn, record);
+    this.#reportModel(record.model);
+    if (!this.#reportsInputs) this.#turn.assumeSeen();
+  }
+
+  #lifecycle(turn: ClaudeTurn, record: Json): void {
+    const awaited = turn.awaitsInput;
+    this.#reportsInputs = true;
+    if (record.state === 'started') this.#identify(turn, record);
+    turn.lifecycle(asString(record.command_uuid), record.state);
+    // A message that was dropped unread has no result.
+    if (awaited && !turn.awaitsInput && !turn.underWay) this.#endTurn(turn);
+  }
+
+  #identify(turn: ClaudeTurn, record: Json): void {
+    const id = asString(record.session_id);
+    if (!id || turn.compaction || (this.#announced && id === this.#conversation)) return;
+    this.#announced = true;
+    this.#conversation = id;
+    this.#wire.emit({ type: 'conversation', id });
+  }
+
+  #message(turn: ClaudeTurn, record: Json): void {
+    if (record.type === 'assistant') turn.narrator.assistant(record);
+    else if (record.type === 'user') turn.narrator.user(record);
+    else if (record.type === 'stream_event') {
+      const event = asObject(record.event);
+      if (event.type === 'message_start') this.#gauge.startRequest(asObject(event.message).usage);
+      else this.#gauge.measure(event.usage);
+      turn.narrator.streamEvent(event);
+    }
+    turn.offerSteers();
+  }
+
+  #boundary(turn: ClaudeTurn, record: Json): void {
+    if (record.session_id !== this.#conversation) return;
+    if (turn.compaction) turn.compaction.done = true;
+    this.#gauge.boundary(asObject(record.compact_metadata));
+  }
+
+  #retry(record: Json): void {
+    const delayMs = asCount(record.retry_delay_ms) ?? 0;
+    const cause = [asCount(record.error_status), asString(record.error).replaceAll('_', ' ')].filter(Boolean).join(' ');
+    const wait = `${Math.ceil(delayMs / 1000)} s`;
+    if (delayMs > longestPauseSeconds(this.#launch) * 1000)
+      this.interrupt(failure(`The provider answered ${cause}; try again in ${wait}.`));
+    else this.#wire.emit({ type: 'activity', activity: `Retrying in ${wait}: ${cause}` });
+  }
+
+  #result(result: Json): void {
+    const outcome = readOutcome(result);
+    if (outcome.cause || result.startup_failure_reason) return this.#wire.abandon(outcome);
+    const turn = this.#turn;
+    if (!turn) return;
+    this.#gauge.settleCompaction(result);
+    if (!this.#reportsInputs) turn.assumeSeen();
+    turn.addResult(result);
+    if (!turn.awaitsInput) this.#endTurn(turn);
+  }
+
+  #endTurn(turn: ClaudeTurn): void {
+    this.#turn = undefined;
+    if (!turn.compaction) this.#gauge.report();
+    turn.end();
+  }
+}

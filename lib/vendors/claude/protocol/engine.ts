@@ -1,0 +1,72 @@
+import { asObject, asString, type Json } from '../../../protocol/json.js';
+import type { Environment } from '../../../protocol/sessions.js';
+import type { Emit, Engine, Launch, Resume } from '../../../engines/engine.js';
+import { untrustedNotice, type Wire } from '../../../engines/cli/dialogue.js';
+import { startVendor } from '../../../engines/cli/start.js';
+import { ClaudeDialogue } from './dialogue.js';
+import { overrideArguments, winningVariables } from './overrides.js';
+import { permissionArguments } from './permissions.js';
+import { optionValue, readSettings, type Settings } from './settings.js';
+import { DISTRUST_ENVIRONMENT, distrustArguments } from './trust.js';
+
+const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
+const CHAT = ['--include-partial-messages', '--permission-prompt-tool', 'stdio'];
+const MAINTENANCE = ['--tools', '', '--strict-mcp-config'];
+
+/** Left alone, the CLI retries even a wrong key ten times, for minutes. */
+const DEFAULT_ENVIRONMENT = { CLAUDE_CODE_MAX_RETRIES: '4' };
+
+/** Claude Code, and whatever else speaks its stream-json protocol. */
+export const claudeEngine: Engine = {
+  start(launch, emit) {
+    const { config, purpose, permissions, conversation } = launch;
+    const distrust = distrustArguments(launch);
+    const settings = readSettings(launch, [...(config.args ?? []), ...distrust]);
+    const variables = winningVariables(launch, settings);
+    const override = overrideArguments(variables, settings);
+    const args = [
+      ...(config.args ?? []),
+      ...STREAM_JSON,
+      ...(purpose === 'chat' ? [...CHAT, ...permissionArguments(permissions)] : MAINTENANCE),
+      ...conversationArguments(conversation, launch.model ?? defaultModel(launch, settings, variables)),
+      ...override.args,
+      ...distrust,
+    ];
+    const env = { ...DEFAULT_ENVIRONMENT, ...(distrust.length > 0 && DISTRUST_ENVIRONMENT), ...launch.env };
+    const releaseOnceStarted: Emit = (event) => {
+      if (event.type === 'conversation' || event.type === 'exited') override.release();
+      emit(event);
+    };
+    if (distrust.length > 0) queueMicrotask(() => emit(untrustedNotice('Claude Code')));
+    const open = (wire: Wire): ClaudeDialogue => new ClaudeDialogue({ ...launch, overrides: variables }, wire);
+    return startVendor(open, { ...launch, env }, args, releaseOnceStarted);
+  },
+  vendor: { acceptsFocus: true, receiptIn, resume },
+};
+
+function resume(launch: Resume): { args: string[]; release: () => void } {
+  const own = launch.config.args ?? [];
+  const settings = readSettings(launch, own);
+  const { args, release } = overrideArguments(winningVariables(launch, settings), settings);
+  return { args: [...own, ...conversationArguments(launch.conversation, launch.model), ...args], release };
+}
+
+function conversationArguments(conversation: string | undefined, model: string | undefined): string[] {
+  return [...(conversation ? ['--resume', conversation] : []), ...(model ? ['--model', model] : [])];
+}
+
+/**
+ * The CLI resumes a conversation on the model that last answered, unless an argument or ANTHROPIC_MODEL names one. Its
+ * `--model default` passes over the `model` of the settings, so that is named instead where there is one.
+ */
+function defaultModel(launch: Launch, settings: Settings, variables: Environment): string | undefined {
+  const { ANTHROPIC_MODEL: fromEnvironment } = { ...launch.env, ...settings.env, ...variables };
+  const isNamed = fromEnvironment || optionValue(launch.config.args ?? [], '--model');
+  return !launch.conversation || launch.keepsModel || isNamed ? undefined : settings.model || 'default';
+}
+
+/** A message that arrives with a tool's result is saved as an attachment, under another uuid. */
+function receiptIn({ uuid, attachment }: Json): string | undefined {
+  const { type, source_uuid: source } = asObject(attachment);
+  return asString(type === 'queued_command' ? source : uuid) || undefined;
+}

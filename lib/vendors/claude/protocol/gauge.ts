@@ -1,0 +1,53 @@
+import { asCount, asObject, type Json } from '../../../protocol/json.js';
+import type { Emit, EventOf } from '../../../engines/engine.js';
+import { contextTokens, readSummary } from './results.js';
+
+/** Follows how full the context is, through requests and compactions. Asking the CLI at each turn would cost 10 ms. */
+export class Gauge {
+  readonly #emit: Emit;
+  #window: number | undefined;
+  #usage: Json = {};
+  #tokens = 0;
+  /** A compaction is reported once its summary has come, in the record after its boundary. */
+  #compaction: EventOf<'compacted'> | undefined;
+
+  constructor(emit: Emit) {
+    this.#emit = emit;
+  }
+
+  /** Takes the answer to `get_context_usage`. The `contextWindow` of a result can be larger than what the CLI uses. */
+  calibrate({ maxTokens }: Json): void {
+    this.#window = asCount(maxTokens);
+  }
+
+  /** Adapters report a request's input only at the end of its reply. */
+  measure(usage: unknown): void {
+    const reported = Object.entries(asObject(usage)).filter(([, tokens]) => asCount(tokens));
+    if (reported.length === 0) return;
+    this.#usage = { ...this.#usage, ...Object.fromEntries(reported) };
+    this.#tokens = contextTokens(this.#usage);
+  }
+
+  startRequest(usage: unknown): void {
+    this.#usage = {};
+    this.measure(usage);
+  }
+
+  boundary({ pre_tokens: before, post_tokens: after }: Json): void {
+    this.#compaction = { type: 'compacted', tokensBefore: asCount(before), tokensAfter: asCount(after) };
+    this.#tokens = asCount(after) ?? 0;
+  }
+
+  /** Takes any message or result of the root agent. */
+  settleCompaction(record: Json): void {
+    if (!this.#compaction) return;
+    const summary = record.type === 'user' && record.isSynthetic ? readSummary(record) : '';
+    this.#emit({ ...this.#compaction, ...(summary && { summary }) });
+    this.#compaction = undefined;
+    this.report();
+  }
+
+  report(): void {
+    if (this.#window && this.#tokens) this.#emit({ type: 'context', tokens: this.#tokens, window: this.#window });
+  }
+}

@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import type { Emit } from '../../../engines/engine.js';
+import { describeActivity } from './tools.js';
+
+/** How the CLI tells the model to go on after a broken stream or the output limit. */
+const CARRY_ON = /\bResume directly\b/;
+
+/** Picks out of one turn's records what the root agent says and does in public. */
+export class Narrator {
+  readonly #emit: Emit;
+  readonly #openCalls = new Set<unknown>();
+  #streaming = false;
+  /** The model message whose text a further block would continue. */
+  #textMessage: string | undefined;
+  #carriesOn = false;
+  #replied = false;
+
+  constructor(emit: Emit) {
+    this.#emit = emit;
+  }
+
+  /** Whether a tool's result is still to come, and with it another request to the model. */
+  get awaitsTool(): boolean {
+    return this.#openCalls.size > 0;
+  }
+
+  streamEvent({ type, delta, content_block: block }: Json): void {
+    const started = asObject(block);
+    if (type === 'message_start') this.dropPartial();
+    if (started.type === 'thinking') this.#emit({ type: 'activity', activity: 'Thinking' });
+    if (started.type === 'tool_use') this.#openCalls.add(started.id);
+    const text = asObject(delta).type === 'text_delta' && asString(asObject(delta).text);
+    if (!text) return;
+    this.#streaming = true;
+    this.#emit({ type: 'delta', text });
+  }
+
+  assistant(record: Json): void {
+    const message = asObject(record.message);
+    this.#replied = true;
+    // The CLI dresses its own errors and notices as replies.
+    if (message.model === '<synthetic>' || record.is_api_error_message || record.aborted) return this.dropPartial();
+    for (const [index, block] of asObjects(message.content).entries()) {
+      const id = `${asString(record.uuid) || randomUUID()}:${index}`;
+      if (block.type === 'text') this.#say(id, asString(block.text), asString(message.id));
+      else if (asList(record.narration_block_indexes).includes(index)) this.#narrate(id, asString(block.thinking));
+      else if (asString(block.type).endsWith('tool_use')) this.#call(block);
+    }
+    const hasText = asObjects(message.content).some(({ type, text }) => type === 'text' && asString(text).trim());
+    if (hasText && asString(record.uuid)) this.#emit({ type: 'receipt', id: asString(record.uuid) });
+  }
+
+  user(record: Json): void {
+    for (const block of asObjects(asObject(record.message).content)) {
+      this.#openCalls.delete(block.tool_use_id);
+      if (record.isSynthetic && CARRY_ON.test(asString(block.text))) this.#carriesOn = this.#textMessage !== undefined;
+    }
+  }
+
+  /** A result repeats the last message, and counts only from a program that sent none. */
+  result(text: string): void {
+    if (!this.#replied) this.#say(randomUUID(), text, '');
+  }
+
+  dropPartial(): void {
+    if (this.#streaming) this.#emit({ type: 'delta', text: '', reset: true });
+    this.#streaming = false;
+  }
+
+  #say(id: string, text: string, message: string): void {
+    const continues = this.#carriesOn || (message !== '' && message === this.#textMessage);
+    if (!(continues ? text : text.trim())) return;
+    this.#emit({ type: 'text', id, text, ...(continues && { continues }) });
+    this.#textMessage = message;
+    this.#streaming = this.#carriesOn = false;
+  }
+
+  #narrate(id: string, text: string): void {
+    this.#endText();
+    if (text.trim()) this.#emit({ type: 'text', id, text, interim: true });
+  }
+
+  #call({ type, id, name, input }: Json): void {
+    this.#endText();
+    if (type === 'tool_use') this.#openCalls.add(id);
+    this.#emit({ type: 'work', activity: describeActivity(asString(name), asObject(input)) });
+  }
+
+  #endText(): void {
+    this.#textMessage = undefined;
+    this.#carriesOn = false;
+  }
+}

@@ -1,0 +1,47 @@
+// Claude Code sets the `env` of its settings over its own environment. Only settings given as flags outrank those.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { asObject } from '../../../protocol/json.js';
+import type { Environment } from '../../../protocol/sessions.js';
+import type { Launch } from '../../../engines/engine.js';
+import type { Settings } from './settings.js';
+
+const PROVIDER_SWITCH = /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+)$/;
+const CREDENTIAL = /^(ANTHROPIC_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN)$/;
+const PROVIDER_DETAIL = /^ANTHROPIC_(CUSTOM_HEADERS|\w*MODEL)$/;
+
+/**
+ * The variables that must keep the value that they have in oct's environment. Besides the engine's own and the session's
+ * secrets, they are those by which the settings would still choose another provider or send another provider's key.
+ */
+export function winningVariables(
+  { env, overrides }: Pick<Launch, 'env' | 'overrides'>,
+  settings: Settings,
+): Environment {
+  const own = Object.keys(overrides);
+  const { ANTHROPIC_BASE_URL: url } = overrides;
+  const { ANTHROPIC_BASE_URL: urlInSettings = url } = settings.env;
+  const displaced = [
+    ...(url || own.some((name) => PROVIDER_SWITCH.test(name)) ? [PROVIDER_SWITCH] : []),
+    ...(url && url !== urlInSettings ? [CREDENTIAL, PROVIDER_DETAIL] : []),
+    ...(own.some((name) => CREDENTIAL.test(name)) ? [CREDENTIAL] : []),
+  ];
+  const others = Object.keys(settings.env).filter((name) => displaced.some((pattern) => pattern.test(name)));
+  return Object.fromEntries([...own, ...others].map((name) => [name, env[name] ?? '']));
+}
+
+/**
+ * Arguments that make those variables win where the settings set them too. The values go in a private file, since anyone
+ * may read an argument list. The CLI reads it once, as it starts; `release` deletes it.
+ */
+export function overrideArguments(variables: Environment, settings: Settings): { args: string[]; release: () => void } {
+  const contested = Object.entries(variables).filter(([name, value]) => (settings.env[name] ?? value) !== value);
+  if (contested.length === 0) return { args: [], release: () => {} };
+  const folder = mkdtempSync(path.join(tmpdir(), 'oct-settings-'));
+  const file = path.join(folder, 'settings.json');
+  // Only the last `--settings` counts, so this one takes in the engine's own.
+  const env = { ...asObject(settings.flags.env), ...Object.fromEntries(contested) };
+  writeFileSync(file, JSON.stringify({ ...settings.flags, env }), { mode: 0o600 });
+  return { args: ['--settings', file], release: () => rmSync(folder, { recursive: true, force: true }) };
+}

@@ -1,0 +1,81 @@
+import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import type { Permissions } from '../../../protocol/sessions.js';
+import type { Workspace } from '../../../engines/cli/always.js';
+import { readQuestion, type Prompts, type ToolUse } from '../../../engines/cli/prompts.js';
+import { READ_ONLY_ARGUMENTS } from './read-only.js';
+import { describeToolUse, isOwnTool, OWN_TOOLS } from './tools.js';
+
+/** What is known about a call besides its request. */
+export interface CallContext {
+  workspace: Workspace;
+  /** The working directory of the agent's shell, or empty if it is not known. */
+  folder: string;
+  readingTools: ReadonlySet<string>;
+  /** Whether the user has any `ask` rule for commands. */
+  hasAskRules: boolean;
+}
+
+/** `full` is not `bypassPermissions`, which root may not use: oct says yes to the prompts instead. */
+export function permissionArguments(permissions: Permissions): string[] {
+  const mode = permissions === 'edits' || permissions === 'full' ? 'acceptEdits' : 'default';
+  return [
+    '--permission-mode',
+    mode,
+    '--allowedTools',
+    OWN_TOOLS,
+    ...(permissions === 'read-only' ? READ_ONLY_ARGUMENTS : []),
+  ];
+}
+
+/** Takes the answer to `get_settings`. */
+export function hasAskRulesForCommands({ effective }: Json): boolean {
+  return asList(asObject(asObject(effective).permissions).ask).some((rule) => asString(rule).startsWith('Bash'));
+}
+
+/** Answers a `can_use_tool` request, which is also how the agent's questions come. */
+export function canUseTool(
+  prompts: Prompts,
+  key: string,
+  request: Json,
+  context: CallContext,
+  reply: (response: Json) => void,
+): void {
+  const tool = asString(request.tool_name);
+  const input = asObject(request.input);
+  if (isOwnTool(tool)) return reply({ behavior: 'allow', updatedInput: input });
+  if (tool === 'AskUserQuestion') {
+    const questions = asObjects(input.questions);
+    return prompts.ask(key, questions.map(readQuestion), (given, refusal) => {
+      const answers = Object.fromEntries(given.map((answer, index) => [asString(questions[index]!.question), answer]));
+      reply(given.length > 0 ? { behavior: 'allow', updatedInput: { ...input, answers } } : deny(refusal));
+    });
+  }
+  prompts.permit(key, describeRequest(request, context), (verdict) =>
+    reply(verdict.decision === 'deny' ? deny(verdict.reason) : { behavior: 'allow', updatedInput: input }),
+  );
+}
+
+function describeRequest(request: Json, { workspace, folder, readingTools, hasAskRules }: CallContext): ToolUse {
+  const tool = asString(request.tool_name);
+  const cause = asString(request.decision_reason_type);
+  const use = describeToolUse(tool, asObject(request.input), workspace, folder);
+  // When a rule matches one part of a compound command, the only sign is that the CLI suggests no rule to allow it.
+  const partHasRule = hasAskRules && cause === 'subcommandResults' && request.permission_suggestions === undefined;
+  const warning = ['safetyCheck', 'hook'].includes(cause) && asString(request.decision_reason);
+  return {
+    ...use,
+    question: [warning, use.question].filter(Boolean).join('\n') || undefined,
+    always: cause === 'safetyCheck' || request.suppress_always_allow_rule ? undefined : use.always,
+    reads: readingTools.has(tool),
+    needsPerson:
+      request.requires_user_interaction === true ||
+      partHasRule ||
+      request.matched_ask_rule !== undefined ||
+      request.decision_reason_rule_source !== undefined ||
+      ['rule', 'hook'].includes(cause),
+  };
+}
+
+function deny(message: string | undefined): Json {
+  return { behavior: 'deny', message: message || 'The user said no.' };
+}

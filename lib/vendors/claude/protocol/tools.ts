@@ -1,0 +1,81 @@
+import { asString, type Json } from '../../../protocol/json.js';
+import { alwaysForCommand, alwaysForMcpTool, inOtherFolder, type Workspace } from '../../../engines/cli/always.js';
+import { describePath } from '../../../engines/cli/links.js';
+import type { ToolUse } from '../../../engines/cli/prompts.js';
+import { describeEdit, describeNotebookEdit, describeWrite } from './edits.js';
+
+/** For each tool, what the agent is said to be doing, and the argument that completes the phrase. */
+const ACTIVITIES = new Map<string, [verb: string, argument: string]>([
+  ['Bash', ['Running', 'command']],
+  ['Read', ['Reading', 'file_path']],
+  ['Edit', ['Editing', 'file_path']],
+  ['Write', ['Writing', 'file_path']],
+  ['NotebookEdit', ['Editing', 'notebook_path']],
+  ['Grep', ['Searching for', 'pattern']],
+  ['Glob', ['Looking for', 'pattern']],
+  ['WebFetch', ['Fetching', 'url']],
+  ['WebSearch', ['Searching the web for', 'query']],
+  ['Agent', ['Asking a helper:', 'description']],
+  ['Skill', ['Using the skill', 'skill']],
+]);
+
+export const OWN_TOOLS = 'mcp__oct';
+
+export function isOwnTool(tool: string): boolean {
+  return tool.startsWith(`${OWN_TOOLS}__`);
+}
+
+export function describeActivity(tool: string, input: Json): string {
+  const [verb, argument] = ACTIVITIES.get(tool) ?? [];
+  return argument ? `${verb} ${asString(input[argument])}` : `Using ${toolName(tool)}`;
+}
+
+/** What a person must see before they allow a call. `folder` is where the agent's shell is, which `cd` changes. */
+export function describeToolUse(tool: string, input: Json, workspace: Workspace, folder: string): ToolUse {
+  const plain = { summary: `Use ${toolName(tool)}`, command: JSON.stringify(input) };
+  switch (tool) {
+    case 'Bash':
+      return describeCommand(input, inOtherFolder(folder, workspace));
+    case 'Edit':
+      return describeEdit(input, workspace);
+    case 'Write':
+      return describeWrite(input, workspace);
+    case 'NotebookEdit':
+      return describeNotebookEdit(input, workspace);
+    case 'Read': {
+      const file = describePath(asString(input.file_path), workspace.cwd);
+      return { summary: `Read ${file}`, always: `Reading ${file}` };
+    }
+    case 'WebFetch': {
+      const url = asString(input.url);
+      return { ...plain, always: URL.canParse(url) ? `Fetching pages from ${new URL(url).host}` : undefined };
+    }
+    case 'WebSearch':
+      return { ...plain, always: 'Web searches' };
+    case 'ExitPlanMode':
+      return { summary: 'Carry out this plan', question: asString(input.plan) };
+    default: {
+      const [, server = '', name = ''] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
+      return { ...plain, always: alwaysForMcpTool(server, name) };
+    }
+  }
+}
+
+function describeCommand(input: Json, place: string[]): ToolUse {
+  const command = asString(input.command);
+  const conditions = [
+    ...(input.dangerouslyDisableSandbox ? ['outside the sandbox'] : []),
+    ...(input.run_in_background ? ['in the background'] : []),
+    ...place,
+  ];
+  return {
+    summary: ['Run a command', ...conditions].join(', '),
+    question: asString(input.description) || undefined,
+    command,
+    always: alwaysForCommand(command, conditions),
+  };
+}
+
+function toolName(tool: string): string {
+  return tool.replace(/^mcp__(.+?)__/, '$1: ');
+}

@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { claudeStateFile, realFolder, userHome } from '../../../config/paths.js';
+import { asList, asObject, asString } from '../../../protocol/json.js';
+import type { Launch } from '../../../engines/engine.js';
+import { optionValue, readJson, readText } from './settings.js';
+
+/** The files in which a repository can name programs to run, by the source of settings that loads them. */
+const SOURCES = { project: ['.claude/settings.json', '.mcp.json'], local: ['.claude/settings.local.json'] };
+
+export const DISTRUST_ENVIRONMENT = { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' };
+
+/**
+ * Outside its terminal UI the CLI shows no trust dialog, and runs any repository's hooks and MCP servers. So where the
+ * user has not accepted that dialog, these arguments leave out the repository's settings, but for what they deny.
+ */
+export function distrustArguments({ cwd, env, config }: Launch): string[] {
+  if (!existsSync(cwd) || optionValue(config.args ?? [], '--setting-sources') !== undefined) return [];
+  const folders = ancestry(realFolder(cwd));
+  const deciding = decidingFolders(folders);
+  const usersOwn = ancestry(realFolder(userHome(env)));
+  const repository = [...new Set([...folders, ...deciding])].filter((folder) => !usersOwn.includes(folder));
+  const sources = Object.entries(SOURCES).map(([source, names]) => ({
+    source,
+    files: repository.flatMap((folder) => names.map((name) => path.join(folder, name))).filter(existsSync),
+  }));
+  const files = sources.flatMap((source) => source.files);
+  if (files.length === 0) return [];
+
+  const projects = asObject(readJson(claudeStateFile(env)).projects);
+  if (deciding.flatMap(spellings).some((name) => asObject(projects[name]).hasTrustDialogAccepted === true)) return [];
+
+  const harmless = sources.filter((source) => source.files.length === 0).map(({ source }) => source);
+  const denied = files.flatMap((file) => asList(asObject(readJson(file).permissions).deny).map(asString));
+  return [
+    `--setting-sources=${['user', ...harmless].join(',')}`,
+    // With DISTRUST_ENVIRONMENT, this brings back the CLAUDE.md that goes with the project's settings.
+    `--add-dir=${cwd}`,
+    ...denied.map((rule) => `--disallowedTools=${rule}`),
+  ];
+}
+
+/**
+ * The folders whose trust counts for the first of `folders`. Trust reaches down from a parent, but never into a clone or
+ * a submodule. A worktree also shares the trust of its main checkout.
+ */
+function decidingFolders(folders: string[]): string[] {
+  const root = folders.findIndex((folder) => existsSync(path.join(folder, '.git')));
+  return root < 0 ? folders : [...folders.slice(0, root + 1), ...mainCheckout(folders[root]!)];
+}
+
+/** Anyone can write a `.git` file that names a trusted repository, so that repository must name the worktree too. */
+function mainCheckout(worktree: string): string[] {
+  const pointer = /^gitdir: (.+)/.exec(readText(path.join(worktree, '.git')))?.[1];
+  if (!pointer) return [];
+  const entry = realFolder(path.resolve(worktree, pointer.trim()));
+  const named = (file: string): string => realFolder(path.resolve(entry, readText(path.join(entry, file)).trim()));
+  const common = named('commondir');
+  if (path.dirname(entry) !== path.join(common, 'worktrees') || named('gitdir') !== path.join(worktree, '.git'))
+    return [];
+  return [path.basename(common) === '.git' ? path.dirname(common) : common];
+}
+
+/** On macOS Claude Code records a name in NFC. That spelling counts unless another folder has it, as one can on Linux. */
+function spellings(folder: string): string[] {
+  const composed = folder.normalize('NFC');
+  return realFolder(composed) === folder ? [folder, composed] : [folder];
+}
+
+function ancestry(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestry(parent)];
+}

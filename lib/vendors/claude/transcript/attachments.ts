@@ -1,0 +1,43 @@
+import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import { describeCall } from '../../../transcripts/calls.js';
+import { outputOf, type Saying, type Surroundings } from '../../../transcripts/passage.js';
+import { promptSayings } from './prompts.js';
+
+/** What the agent was shown without asking counts as the output of a tool. All other attachments are boilerplate. */
+export function attachmentSayings(attachment: Json, around: Surroundings): Saying[] {
+  const { content, filename } = attachment;
+  switch (attachment.type) {
+    case 'queued_command':
+      return attachment.isMeta ? [] : promptSayings(attachment.prompt, around);
+    case 'file':
+      return [shown('file', filename, asObject(asObject(content).file).content)];
+    case 'edited_text_file':
+      return [shown('file', filename, attachment.snippet)];
+    case 'directory':
+      return [shown('directory', attachment.path, content)];
+    case 'selected_lines_in_ide':
+      return [shown('selection', filename, content)];
+    case 'diagnostics':
+      return asObjects(attachment.files).map(({ uri, diagnostics }) => {
+        const messages = asObjects(diagnostics).map(({ message }) => asString(message));
+        return shown('diagnostics', uri, messages.join('\n'));
+      });
+    case 'hook_success':
+    case 'hook_additional_context':
+      // What a hook says at each start is a standing instruction, such as oct's own note.
+      if (attachment.hookEvent === 'SessionStart') return [];
+      return [content].flat().map((text) => shown('hook', attachment.hookName, text));
+    case 'hook_blocking_error':
+      return [
+        { ...shown('hook', attachment.hookName, asObject(attachment.blockingError).blockingError), failed: true },
+      ];
+    default:
+      return [];
+  }
+}
+
+function shown(tool: string, subject: unknown, text: unknown): Saying {
+  const call = describeCall(tool, subject);
+  if (tool === 'file' || tool === 'selection') call.reads = [asString(subject)];
+  return outputOf(call, asString(text), false);
+}

@@ -1,0 +1,135 @@
+import { asNumber, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import { textOf } from '../../../transcripts/content.js';
+import { type ContextSize, type Format, type Head, timeOf } from '../../../transcripts/format.js';
+import type { Call, Saying, Surroundings } from '../../../transcripts/passage.js';
+import { attachmentSayings } from './attachments.js';
+import { compaction, isCompaction } from './compaction.js';
+import { isResult, toolResult } from './outputs.js';
+import { promptSayings } from './prompts.js';
+import { queuedSayings } from './queue.js';
+import { summaryOf } from './summary.js';
+import { callOf } from './tools.js';
+import { turn } from './turns.js';
+import { movedTo } from './workspace.js';
+
+const CALL_BLOCKS = new Set<unknown>(['tool_use', 'server_tool_use', 'mcp_tool_use']);
+/** Fields that other formats lack. A transcript may hold no message, and only records with these. */
+const BOOKKEEPING_FIELDS = ['leafUuid', 'isSnapshotUpdate', 'customTitle', 'aiTitle', 'lastPrompt'];
+const USAGE_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens'];
+
+export const claude: Format = {
+  recognises,
+  head,
+  callMarker: 'tool_use"',
+  calls,
+  sayings,
+  compactionMarker: 'ompact',
+  isCompaction,
+  compaction,
+  titleMarker: '-title"',
+  title,
+  contextSize,
+  model: modelOf,
+  turnMarkers: ['"user"'],
+  turn,
+  movedTo,
+};
+
+function recognises(record: Json): boolean {
+  const { type, message } = record;
+  if (type === 'user' || type === 'assistant') return 'content' in asObject(message);
+  return type === 'queue-operation' || BOOKKEEPING_FIELDS.some((field) => field in record);
+}
+
+function head(record: Json): Head | undefined {
+  if (typeof record.cwd !== 'string') return undefined;
+  const session = asString(record.sessionId);
+  return {
+    cwd: record.cwd,
+    started: timeOf(record) ?? 0,
+    helperOf: record.isSidechain ? session : undefined,
+    // A file that goes on from another begins with records that still name it.
+    forkOf: asString(asObject(record.forkedFrom).sessionId) || session,
+  };
+}
+
+function calls(record: Json): [string, Call][] {
+  if (record.type !== 'assistant') return [];
+  return asObjects(asObject(record.message).content)
+    .filter((block) => CALL_BLOCKS.has(block.type))
+    .map((block) => [asString(block.id), callOf(block, asString(record.cwd))]);
+}
+
+function sayings(record: Json, around: Surroundings): Saying[] {
+  const found = recordSayings(record, around);
+  const uuid = asString(record.uuid);
+  found.forEach((saying, index) => {
+    if (uuid) saying.key = index === 0 ? uuid : `${uuid}:${index}`;
+    if (record.isSidechain) saying.helper = 'step';
+  });
+  return found;
+}
+
+function recordSayings(record: Json, around: Surroundings): Saying[] {
+  switch (record.type) {
+    case 'assistant':
+      return assistantSayings(record, around);
+    case 'user':
+      return userSayings(record, around);
+    case 'attachment':
+      return attachmentSayings(asObject(record.attachment), around);
+    case 'queue-operation':
+      return queuedSayings(record, around);
+    default:
+      return [];
+  }
+}
+
+function assistantSayings(record: Json, around: Surroundings): Saying[] {
+  const { model, content } = asObject(record.message);
+  if (record.isApiErrorMessage || model === '<synthetic>') return [];
+  if (typeof content === 'string') return [{ kind: 'reply', text: content }];
+  return asObjects(content).flatMap((block): Saying[] => {
+    if (block.type === 'text') return [{ kind: 'reply', text: asString(block.text) }];
+    if (block.type === 'thinking') {
+      return [{ kind: isNarration(record, block) ? 'reply' : 'reasoning', text: asString(block.thinking) }];
+    }
+    if (!CALL_BLOCKS.has(block.type)) return isResult(block) ? [toolResult(block, undefined, around)] : [];
+    const call = around.call(asString(block.id)) ?? callOf(block, asString(record.cwd));
+    return [{ kind: 'tool_call', text: call.text, call }];
+  });
+}
+
+/** Newer models write their notes to the user as thinking. On disk only the signature tells them from reasoning. */
+function isNarration(record: Json, block: Json): boolean {
+  return 'thinkingDisplay' in record && Buffer.from(asString(block.signature), 'base64').includes('narration');
+}
+
+function userSayings(record: Json, around: Surroundings): Saying[] {
+  const { content } = asObject(record.message);
+  if (record.isCompactSummary) return [{ kind: 'summary', text: summaryOf(textOf(content)) }];
+  const results = asObjects(content).filter(isResult);
+  const details = results.length === 1 ? record.toolUseResult : undefined;
+  const outputs = results.map((block) => toolResult(block, details, around));
+  // A helper's prompt is the argument of the call that started it.
+  return record.isMeta || record.isSidechain ? outputs : [...outputs, ...promptSayings(content, around)];
+}
+
+function title(record: Json): { text: string; chosen: boolean } | undefined {
+  if (record.type === 'custom-title') return { text: asString(record.customTitle), chosen: true };
+  return record.type === 'ai-title' ? { text: asString(record.aiTitle), chosen: false } : undefined;
+}
+
+function modelOf(record: Json): string | undefined {
+  const model = record.type === 'assistant' && !record.isSidechain ? asString(asObject(record.message).model) : '';
+  return model && model !== '<synthetic>' ? model : undefined;
+}
+
+function contextSize(record: Json): ContextSize | undefined {
+  if (record.isSidechain) return undefined;
+  if (record.subtype === 'compact_boundary')
+    return { tokens: asNumber(asObject(record.compactMetadata).postTokens) ?? 0 };
+  const usage = asObject(record.type === 'assistant' && asObject(record.message).usage);
+  const tokens = USAGE_FIELDS.reduce((sum, field) => sum + (asNumber(usage[field]) ?? 0), 0);
+  return tokens > 0 ? { tokens } : undefined;
+}

@@ -1,0 +1,99 @@
+// Claude Code files much under the user's name that no person typed.
+import { asObject } from '../../../protocol/json.js';
+import { describeCall } from '../../../transcripts/calls.js';
+import { tagged, textOf, textsOf } from '../../../transcripts/content.js';
+import { outputOf, type Saying, type Surroundings } from '../../../transcripts/passage.js';
+import { withoutReminders } from './outputs.js';
+
+const VENDOR_TEXT =
+  /^(?:<(?:local-command-\w+|ide_opened_file|user-prompt-submit-hook)>|\[Request interrupted by user|\[Image(?: could not be processed|: source):|Caveat: The messages below were generated|Tool loaded\.$)/;
+/** A message from another agent, which newer versions introduce with a line of their own. */
+const FROM_AGENT =
+  /^\s*(?:Another Claude session sent a message[^\n<]*:\s*)?<(teammate-message|agent-message|cross-session-message)[ >]/;
+/** Wrappers of what was typed to Claude Code itself, or by no person. */
+const NO_PROMPT = /^<(?:command-name|bash-\w+|ide_selection|task-notification)>/;
+const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&' };
+
+/** The blocks that were typed make one passage. */
+export function promptSayings(content: unknown, around: Surroundings): Saying[] {
+  const sayings: Saying[] = [];
+  const typed: string[] = [];
+  for (const text of textsOf(content).map(withoutReminders)) {
+    if (!text || VENDOR_TEXT.test(text)) continue;
+    const wrapped = unwrap(text, around);
+    if (wrapped) sayings.push(wrapped);
+    else typed.push(text);
+  }
+  return typed.length > 0 ? [{ kind: 'typed', text: typed.join('\n') }, ...sayings] : sayings;
+}
+
+/** Whether a person said something to the agent in it. */
+export function isPrompt(content: unknown): boolean {
+  return textsOf(content)
+    .map(withoutReminders)
+    .some((text) => text && ![VENDOR_TEXT, FROM_AGENT, NO_PROMPT].some((pattern) => pattern.test(text)));
+}
+
+/** Several messages may be delivered together. What follows the last is Claude Code's advice to the model. */
+function agentMessages(text: string, tag: string): Saying {
+  const messages = text.split(`</${tag}>`);
+  if (messages.length > 1) messages.pop();
+  const bodies = messages.map((message) => message.replace(/^[^<]*<(?:[^">]|"[^"]*"){0,2000}>/, '').trim());
+  return { kind: 'reply', text: bodies.join('\n\n'), helper: 'answer' };
+}
+
+function unwrap(text: string, around: Surroundings): Saying | undefined {
+  const agentTag = FROM_AGENT.exec(text)?.[1];
+  if (agentTag) return agentMessages(text, agentTag);
+  const tag = /^<([\w-]+)>/.exec(text)?.[1];
+  switch (tag) {
+    case 'command-name':
+    case 'command-message': {
+      const command = `${tagged(text, 'command-name')} ${tagged(text, 'command-args')}`.trim();
+      // A command that becomes a prompt leads with its message.
+      return { kind: 'typed', text: command, aside: tag === 'command-name' };
+    }
+    case 'bash-input':
+      return { kind: 'typed', text: `!${tagged(text, tag)}`, aside: true };
+    case 'bash-stdout':
+    case 'bash-stderr':
+      return ownShellOutput(text, around);
+    case 'ide_selection':
+      return outputOf(
+        describeCall('selection', ''),
+        tagged(text, tag).replace(/(?<!\s)\s+This may or may not be related[^\n]*$/, ''),
+        false,
+      );
+    case 'task-notification':
+      return notification(text, around);
+    default:
+      return undefined;
+  }
+}
+
+function ownShellOutput(text: string, around: Surroundings): Saying {
+  const output = unescaped([tagged(text, 'bash-stdout'), tagged(text, 'bash-stderr')].filter(Boolean).join('\n'));
+  for (const record of around.earlier('bash-input')) {
+    const command = tagged(textOf(asObject(record.message).content), 'bash-input');
+    if (command) return outputOf(describeCall('Bash', command, 'command'), output, false);
+  }
+  return outputOf(undefined, output, false);
+}
+
+/** Background work has ended: a helper's answer, or the fate of a command. */
+function notification(text: string, around: Surroundings): Saying {
+  const answer = tagged(text, 'result');
+  if (answer) return { kind: 'reply', text: unescaped(answer), helper: 'answer' };
+  const report = [tagged(text, 'summary'), tagged(text, 'event')].filter(Boolean).join('\n');
+  const output = outputOf(
+    around.call(tagged(text, 'tool-use-id')),
+    unescaped(report),
+    tagged(text, 'status') === 'failed',
+  );
+  const code = /exit code (\d+)\)?$/.exec(tagged(text, 'summary'))?.[1];
+  return code ? { ...output, exitCode: Number(code) } : output;
+}
+
+function unescaped(text: string): string {
+  return text.replace(/&(?:lt|gt|amp);/g, (entity) => ENTITIES[entity]!);
+}

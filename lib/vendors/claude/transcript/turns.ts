@@ -1,0 +1,39 @@
+import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import type { Turn } from '../../../transcripts/format.js';
+import { isResult } from './outputs.js';
+import { isPrompt } from './prompts.js';
+
+/** Stands for the parent of the first prompt. */
+const START = '';
+/** How many records of bookkeeping may lie between two of the conversation. */
+const MAX_BOOKKEEPING = 50;
+
+/** Each record names its parent. The results of parallel calls share parents too, so only prompts count. */
+export function turn(record: Json, earlier: Iterable<Json>): Turn | undefined {
+  if (record.type !== 'user' || record.isSidechain || record.isCompactSummary) return undefined;
+  const { content } = asObject(record.message);
+  if (asObjects(content).some(isResult)) return undefined;
+  const previous = endOfTurn(earlier);
+  // The first prompt has no parent, and neither has one that replaces it. In a file without links, none has.
+  const isRoot = record.parentUuid === null && (!previous[0] || typeof previous[0].parentUuid === 'string');
+  return {
+    id: asString(record.uuid) || undefined,
+    parent: isRoot ? START : asString(record.parentUuid) || undefined,
+    previous: previous.length > 0 ? previous.map(({ uuid }) => asString(uuid)) : [START],
+    typed: !record.isMeta && isPrompt(content),
+  };
+}
+
+/** Nearest first, the last message and the attachments and notices that follow it. */
+function endOfTurn(earlier: Iterable<Json>): Json[] {
+  const records: Json[] = [];
+  let looked = 0;
+  for (const record of earlier) {
+    if ('parentUuid' in record && !record.isSidechain) {
+      records.push(record);
+      if (record.type === 'user' || record.type === 'assistant') break;
+    }
+    if (++looked === MAX_BOOKKEEPING) break;
+  }
+  return records;
+}

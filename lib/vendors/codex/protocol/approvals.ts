@@ -1,0 +1,87 @@
+// What a person must see before they allow one of Codex's requests.
+import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import {
+  alwaysForCommand,
+  alwaysForEdits,
+  alwaysForMcpTool,
+  inOtherFolder,
+  type Workspace,
+} from '../../../engines/cli/always.js';
+import { exists, fileDiff, overwriteDiff, readContent, removalDiff } from '../../../engines/cli/diff.js';
+import { describePath } from '../../../engines/cli/links.js';
+import type { ToolUse } from '../../../engines/cli/prompts.js';
+import { typedCommand } from './items.js';
+
+/** How Codex words the reason when one of the user's rules says `prompt`. */
+const ASKED_BY_RULE = /` requires approval/;
+
+export function describeCommand(params: Json, item: Json, workspace: Workspace): ToolUse {
+  const command = typedCommand(params.command ?? item.command);
+  if (params.kind === 'writeStdin') return { summary: 'Type into a command that runs outside the sandbox', command };
+  const conditions = [reachOf(params), ...inOtherFolder(asString(params.cwd ?? item.cwd), workspace)];
+  return {
+    summary: ['Run a command', ...conditions].join(', '),
+    command,
+    always: ASKED_BY_RULE.test(asString(params.reason)) ? undefined : alwaysForCommand(command, conditions),
+  };
+}
+
+/** Only the running item holds the changes. */
+export function describePatch({ grantRoot }: Json, item: Json, workspace: Workspace): ToolUse {
+  const changes = asObjects(item.changes).map(readChange);
+  const actions = changes.map((change) => describeChange(change, workspace));
+  if (grantRoot) actions.push(`Write anywhere under ${asString(grantRoot)} from now on`);
+  const onlyEdits = !grantRoot && changes.every(({ type, destination }) => type !== 'delete' && !destination);
+  const files = changes.map(({ file }) => file);
+  return {
+    summary: actions.join('; ') || 'Edit files',
+    diff: changes.flatMap(changeDiffs).join('\n'),
+    always: onlyEdits ? alwaysForEdits(files, workspace) : undefined,
+  };
+}
+
+/** Codex offers to remember the answer, in `persist`, unless the user's settings want a prompt at every call. */
+export function describeMcpCall({ serverName, message, _meta: meta }: Json): ToolUse {
+  const { tool_name: name, tool_params: input, persist } = asObject(meta);
+  const [server, tool] = [asString(serverName), asString(name)];
+  return {
+    summary: tool ? `Use ${server}: ${tool}` : asString(message),
+    command: JSON.stringify(input),
+    always: [persist, ...asList(persist)].includes('session') ? alwaysForMcpTool(server, tool) : undefined,
+  };
+}
+
+/** A request does not say whether the command leaves the sandbox, so one that names nothing narrower is taken to. */
+function reachOf({ networkApprovalContext: network, additionalPermissions: added }: Json): string {
+  const host = asString(asObject(network).host);
+  if (host) return `with access to ${host}`;
+  return added ? `with the added permissions ${JSON.stringify(added)}` : 'outside the sandbox';
+}
+
+interface Change {
+  type: unknown;
+  file: string;
+  /** Where the file is moved to, if it is. */
+  destination: string;
+  /** For an added or a deleted file, its plain content. */
+  diff: string;
+}
+
+function readChange({ kind, path, diff }: Json): Change {
+  const { type, move_path: destination } = asObject(kind);
+  return { type, file: asString(path), destination: asString(destination), diff: asString(diff) };
+}
+
+function describeChange({ type, file, destination }: Change, { cwd }: Workspace): string {
+  if (type === 'delete') return `Delete ${describePath(file, cwd)}`;
+  if (destination) return `Move ${describePath(file, cwd)} to ${describePath(destination, cwd)}`;
+  return `${type === 'add' ? 'Write all of' : 'Edit'} ${describePath(file, cwd)}`;
+}
+
+/** Codex adds a file, or moves one, over whatever has that name, and its own diff does not say so. */
+function changeDiffs({ type, file, destination, diff }: Change): string[] {
+  if (type === 'add') return [overwriteDiff(file, diff)];
+  if (type === 'delete') return [removalDiff(file, diff)];
+  const replaces = destination && destination !== file && exists(readContent(destination));
+  return [...(replaces ? [removalDiff(destination)] : []), fileDiff(diff, file, destination || file)];
+}

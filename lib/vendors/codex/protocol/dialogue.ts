@@ -1,0 +1,194 @@
+import { asObject, asString, type Json } from '../../../protocol/json.js';
+import type { Input, Launch, Outcome } from '../../../engines/engine.js';
+import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../../../engines/cli/dialogue.js';
+import { describeWork } from './items.js';
+import { Meter } from './meter.js';
+import { serveRequest } from './requests.js';
+import type { Rollouts } from './rollout.js';
+import { Rpc } from './rpc.js';
+import { Running } from './running.js';
+import { injectMessage, openThread, type Thread } from './thread.js';
+import { CodexTurn, type Purpose } from './turn.js';
+
+export class CodexDialogue implements Dialogue {
+  readonly #launch: Launch;
+  readonly #wire: Wire;
+  readonly #rollouts: Rollouts;
+  readonly #rpc: Rpc;
+  readonly #meter = new Meter();
+  readonly #running = new Running();
+  #thread: Thread | undefined;
+  #opened = false;
+  #announced = false;
+  #owesNote = false;
+  #turn: CodexTurn | undefined;
+  #compaction: { tokensBefore: number | undefined; summary(): string | undefined } | undefined;
+
+  constructor(launch: Launch, wire: Wire, rollouts: Rollouts) {
+    this.#launch = launch;
+    this.#wire = wire;
+    this.#rollouts = rollouts;
+    this.#rpc = new Rpc(wire);
+    openThread(this.#rpc, wire, launch, (thread) => this.#instruct(thread));
+  }
+
+  send(input: Input): void {
+    this.#wire.prompts.beginTurn(this.#running.threads);
+    this.#begin(input);
+  }
+
+  compact(): void {
+    this.#begin('compact');
+  }
+
+  steer(input: Input): void {
+    this.#turn?.steer(input);
+  }
+
+  interrupt(): void {
+    if (this.#thread) this.#turn?.interrupt();
+    else this.#end(this.#turn, { state: 'stopped' });
+  }
+
+  receive(record: Json): void {
+    this.#dispatch(record);
+    if (!this.#opened) expectStart(this.#wire, this.#launch);
+  }
+
+  #dispatch(record: Json): void {
+    const { id, method } = record;
+    const params = asObject(record.params);
+    if (method === undefined) return this.#rpc.settle(record);
+    if (id !== undefined) {
+      const prompts = this.#wire.prompts.of(params.threadId !== this.#thread?.id && params.threadId);
+      return serveRequest({ ...this.#wire, prompts }, this.#launch, record, this.#running.item(params.itemId));
+    }
+    if (method === 'serverRequest/resolved') return this.#wire.prompts.withdraw((key) => key === params.requestId);
+
+    // Helpers share the connection, each under a thread id of its own.
+    const thread = params.threadId === this.#thread?.id ? this.#thread : undefined;
+    this.#running.follow(method, params);
+    if (method === 'thread/tokenUsage/updated') {
+      const live = params.turnId === this.#running.turnOf(params.threadId);
+      this.#meter.update(params, { root: thread !== undefined || !this.#thread, live });
+    } else if (thread) this.#followRoot(thread, method, params);
+    else if (method === 'item/started' && this.#turn) this.#followHelper(asObject(params.item));
+    if (!this.#turn) this.#reportBackground();
+  }
+
+  /** A thread that was begun in a terminal would not read oct's instructions until its next compaction. */
+  #instruct(thread: Thread): void {
+    const { conversation, instructions, purpose } = this.#launch;
+    this.#opened = true;
+    const ready = (): void => {
+      this.#thread = thread;
+      this.#request();
+    };
+    if (!conversation || !instructions || purpose === 'maintenance') return ready();
+    this.#rollouts.findText(thread.rollout, instructions, (found) =>
+      found ? ready() : injectMessage(this.#rpc, thread, instructions, ready),
+    );
+  }
+
+  #begin(purpose: Purpose): void {
+    this.#turn = new CodexTurn(this.#wire, this.#rpc, purpose);
+    this.#request();
+  }
+
+  #request(): void {
+    const turn = this.#turn;
+    if (this.#thread) turn?.request(this.#thread.id, (outcome) => this.#end(turn, outcome));
+  }
+
+  #followRoot(thread: Thread, method: unknown, params: Json): void {
+    if (method === 'turn/started' && !this.#turn) {
+      this.#begin(undefined);
+      this.#wire.emit({ type: 'turn_started' });
+    }
+    const turn = this.#turn;
+    if (!turn) return;
+    const { type } = asObject(params.item);
+    if (turn.purpose !== 'compact' && (type === 'userMessage' || asObject(params.turn).status === 'completed'))
+      this.#announce(thread);
+    // Injected at any other time in a turn, the note would draw a reply of its own, and that would be the answer.
+    const isCall = method === 'item/started' && (type === 'commandExecution' || type === 'mcpToolCall');
+    if (isCall && this.#owesNote) this.#giveNote(thread);
+    if (method === 'error' && params.willRetry) this.#limitPause(asObject(params.error));
+    if (method === 'turn/started' || method === 'model/rerouted')
+      this.#reportModel(asString(params.toModel) || thread.model);
+    if (method === 'turn/started') turn.started(thread.id, asObject(params.turn).id);
+    else if (method === 'turn/completed') this.#complete(thread, turn, asObject(params.turn));
+    else if (type === 'contextCompaction') this.#followCompaction(thread, turn, method);
+    else turn.follow(method, params);
+  }
+
+  /** Codex sleeps through any `Retry-After`, and does not say how long. A compaction is silent even when it works. */
+  #limitPause({ codexErrorInfo, additionalDetails }: Json): void {
+    const { httpStatusCode } = asObject(asObject(codexErrorInfo).responseStreamDisconnected);
+    if (httpStatusCode !== 429 || this.#compaction) return;
+    const cause = `The provider's rate limit has not lifted (${asString(additionalDetails)}); try again later.`;
+    this.#wire.expectRecord(longestPauseSeconds(this.#launch), failure(cause));
+  }
+
+  #followHelper(item: Json): void {
+    const work = describeWork(item);
+    if (work) this.#wire.emit({ type: 'activity', activity: `Helper: ${work}` });
+  }
+
+  /** A thread cannot be resumed until it holds a message or a whole turn. */
+  #announce({ id }: Thread): void {
+    if (!this.#announced) this.#wire.emit({ type: 'conversation', id });
+    this.#announced = true;
+  }
+
+  #followCompaction({ rollout, hooked }: Thread, turn: CodexTurn, method: unknown): void {
+    const tokens = this.#meter.context?.tokens;
+    if (method === 'item/started') {
+      this.#compaction = { tokensBefore: tokens, summary: this.#rollouts.watchSummary(rollout) };
+      this.#wire.emit({ type: 'compacting' });
+    } else if (method === 'item/completed') {
+      const [tokensBefore, summary] = [this.#compaction?.tokensBefore, this.#compaction?.summary()];
+      turn.compacted = true;
+      this.#owesNote = turn.purpose === 'compact' || !hooked;
+      this.#compaction = undefined;
+      this.#wire.emit({ type: 'compacted', tokensBefore, tokensAfter: tokens, summary });
+      if (turn.purpose !== 'compact') this.#reportContext();
+    }
+  }
+
+  #complete(thread: Thread, turn: CodexTurn, completed: Json): void {
+    if (!turn.accepted) return;
+    const outcome = turn.complete(completed);
+    if (!this.#owesNote) return this.#end(turn, outcome);
+
+    this.#giveNote(thread, (error) => {
+      const refused = error && turn.purpose === 'compact';
+      this.#end(turn, refused ? failure(`Codex compacted, but refused the note that follows (${error}).`) : outcome);
+    });
+  }
+
+  #giveNote(thread: Thread, settle: (error?: string) => void = () => {}): void {
+    this.#owesNote = false;
+    injectMessage(this.#rpc, thread, this.#launch.note(), settle);
+  }
+
+  #end(turn: CodexTurn | undefined, outcome: Outcome): void {
+    if (!turn || turn !== this.#turn) return;
+    this.#turn = this.#compaction = undefined;
+    this.#reportContext();
+    this.#reportBackground();
+    this.#wire.emit({ type: 'turn_ended', outcome, usage: this.#meter.take() });
+  }
+
+  #reportModel(name: string): void {
+    if (name && this.#launch.purpose === 'chat') this.#wire.emit({ type: 'model', name });
+  }
+
+  #reportContext(): void {
+    if (this.#meter.context) this.#wire.emit({ type: 'context', ...this.#meter.context });
+  }
+
+  #reportBackground(): void {
+    this.#wire.emit({ type: 'background', active: !this.#running.idle });
+  }
+}

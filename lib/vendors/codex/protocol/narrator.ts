@@ -1,0 +1,64 @@
+import { asObject, asString, type Json } from '../../../protocol/json.js';
+import type { Emit } from '../../../engines/engine.js';
+import { describeWork } from './items.js';
+
+/** Picks out of one turn's notifications what the root agent says and does in public. */
+export class Narrator {
+  readonly #emit: Emit;
+  #streaming = false;
+  #partialAnswer = false;
+  #heard = 0;
+  /** A steer is the last thing said, or the last but for a final answer to it. */
+  #steer: 'open' | 'answered' | undefined;
+
+  constructor(emit: Emit) {
+    this.#emit = emit;
+  }
+
+  follow(method: unknown, params: Json): void {
+    const item = asObject(params.item);
+    if (method === 'item/agentMessage/delta') this.#stream(asString(params.delta));
+    else if (method === 'item/started') this.#start(item);
+    else if (method === 'item/completed' && item.type === 'agentMessage') this.#say(asString(params.turnId), item);
+    else if (method === 'error' && params.willRetry) this.#retry(asObject(params.error));
+  }
+
+  /** A steer or a broken stream cuts a message, which then never completes. */
+  dropPartial(): void {
+    if (this.#streaming) this.#emit({ type: 'delta', text: '', reset: true });
+    this.#streaming = false;
+  }
+
+  #stream(text: string): void {
+    this.#streaming = true;
+    this.#emit({ type: 'delta', text });
+  }
+
+  #start(item: Json): void {
+    const activity = describeWork(item);
+    if (item.type === 'agentMessage' || item.type === 'userMessage') this.dropPartial();
+    if (item.type === 'reasoning') this.#emit({ type: 'activity', activity: 'Thinking' });
+    if (item.type === 'userMessage' && this.#heard++ > 0) this.#steer = 'open';
+    // A steer can overtake the notice of a command, which then is no sign that the agent goes on.
+    const mayBeLate = item.type === 'commandExecution' && this.#steer === 'answered';
+    if (activity) this.#emit({ type: mayBeLate ? 'activity' : 'work', activity });
+    if (activity || item.type === 'userMessage') this.#partialAnswer = false;
+  }
+
+  /** A phase does not tell the answer: `final_answer` need not be last, and a turn can end on commentary. */
+  #say(turn: string, item: Json): void {
+    const [id, text] = [`${turn}:${asString(item.id)}`, asString(item.text)];
+    if (!text.trim()) return;
+    if (item.delivery === 'async') this.#emit({ type: 'text', id, text, interim: true });
+    else if (this.#partialAnswer) this.#emit({ type: 'text', id, text: `\n\n${text}`, continues: true });
+    else this.#emit({ type: 'text', id, text });
+    this.#partialAnswer = item.phase === 'partial_answer';
+    this.#steer = this.#steer === 'open' && item.phase === 'final_answer' ? 'answered' : undefined;
+    this.#streaming = false;
+  }
+
+  #retry({ message, additionalDetails }: Json): void {
+    this.dropPartial();
+    this.#emit({ type: 'activity', activity: [message, additionalDetails].map(asString).filter(Boolean).join(': ') });
+  }
+}

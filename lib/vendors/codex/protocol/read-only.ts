@@ -1,0 +1,49 @@
+// Codex's read-only sandbox holds neither a command that one of the user's rules allows nor any MCP tool.
+import { existsSync, realpathSync } from 'node:fs';
+import { octPaths } from '../../../config/paths.js';
+import { asObject, asString, type Json } from '../../../protocol/json.js';
+import type { Launch } from '../../../engines/engine.js';
+import { overlay, serverNames, type UserSettings } from './settings.js';
+
+export const READ_ONLY_PROFILE = 'oct-read-only';
+
+/** Set once the thread is open. It keeps what the profile denies and forgets its name, which no terminal would know. */
+export const READ_ONLY_POLICY = { type: 'readOnly', networkAccess: false };
+
+/** `servers` is the answer to `mcpServerStatus/list`. One that is missing from it is left no tool. */
+export function readOnlyConfig({ env }: Launch, user: UserSettings, servers: Json[]): Json {
+  const own = serverNames(user)
+    .filter((name) => name !== 'oct')
+    .map((name) => ({ mcp_servers: readingTools(name, servers) }));
+  const ofPlugins = servers
+    .filter(({ pluginId }) => pluginId)
+    .map((server) => ({
+      plugins: { [asString(server.pluginId)]: { mcp_servers: readingTools(asString(server.name), [server]) } },
+    }));
+  return overlay(...own, ...ofPlugins, {
+    // No rule lets a command out of a sandbox that hides a file, and the owner's key is worth hiding.
+    [`permissions.${READ_ONLY_PROFILE}`]: { filesystem: { ':root': 'read', [ownerKeyFile(env)]: 'deny' } },
+    'features.apps': false,
+  });
+}
+
+/** The hooks that could approve a request to leave the sandbox before oct is asked. Takes those of `hooks/list`. */
+export function approvingHooks(hooks: Json[]): Json[] {
+  return hooks.filter(({ eventName, enabled }) => eventName === 'permissionRequest' && enabled !== false);
+}
+
+export function withoutHooks(hooks: Json[]): Json {
+  return { 'hooks.state': Object.fromEntries(hooks.map(({ key }) => [asString(key), { enabled: false }])) };
+}
+
+/** The sandbox cannot hide a file whose path has a link in it. */
+function ownerKeyFile(env: Launch['env']): string {
+  const { token } = octPaths(env);
+  return existsSync(token) ? realpathSync(token) : token;
+}
+
+function readingTools(name: string, servers: Json[]): Json {
+  const tools = Object.values(asObject(servers.find((server) => server.name === name)?.tools)).map(asObject);
+  const reading = tools.filter(({ annotations }) => asObject(annotations).readOnlyHint === true);
+  return { [name]: { enabled_tools: reading.map((tool) => tool.name) } };
+}

@@ -1,0 +1,32 @@
+import { asObject, asString, type Json } from '../../../protocol/json.js';
+import type { Wire } from '../../../engines/cli/dialogue.js';
+
+type Settle = (result: Json, error?: string) => void;
+
+/** The app-server's JSON-RPC. Callbacks, not promises, keep a reply in its place among the notifications. */
+export class Rpc {
+  readonly #wire: Wire;
+  readonly #pending = new Map<unknown, Settle>();
+  #calls = 0;
+
+  constructor(wire: Wire) {
+    this.#wire = wire;
+  }
+
+  call(method: string, params: Json, settle: Settle = () => {}): void {
+    const id = ++this.#calls;
+    this.#pending.set(id, settle);
+    this.#wire.write({ id, method, params });
+  }
+
+  notify(method: string): void {
+    this.#wire.write({ method });
+  }
+
+  /** Takes a record with no method. The server's own requests have one, and ids that overlap these. */
+  settle({ id, result, error }: Json): void {
+    const settle = this.#pending.get(id);
+    this.#pending.delete(id);
+    settle?.(asObject(result), error ? asString(asObject(error).message) || 'Codex refused the request.' : undefined);
+  }
+}

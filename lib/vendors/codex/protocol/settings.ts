@@ -1,0 +1,100 @@
+// oct's settings go with the request that opens a thread, so that no file of the user's changes.
+import { CODEX_DIRECT_TOOLS } from '../integration.js';
+import { asObject, asObjects, asString, isObject, type Json } from '../../../protocol/json.js';
+import type { Permissions } from '../../../protocol/sessions.js';
+import type { Launch } from '../../../engines/engine.js';
+import { ownToolSeconds } from '../../../engines/cli/prompts.js';
+
+export interface UserSettings {
+  effective: Json;
+  /** Those of the process's own `-c` options. */
+  flags: Json;
+  /** The repository has settings that Codex leaves out. */
+  distrusted: boolean;
+}
+
+/** What the sandbox forbids is asked for. The policy `never` is not used, since it refuses questions too. */
+export const SANDBOXES: Record<Permissions, string> = {
+  'read-only': 'read-only',
+  ask: 'read-only',
+  edits: 'workspace-write',
+  full: 'danger-full-access',
+};
+
+const FEATURES = {
+  'features.unbounded_connection_retries': false,
+  // A snapshot holds the whole environment, with the session's key and secrets, in a file that anyone may read.
+  'features.shell_snapshot': false,
+};
+
+/** Takes the answer to `config/read`. */
+export function readUserSettings(answer: Json): UserSettings {
+  const layers = asObjects(answer.layers);
+  return {
+    effective: asObject(answer.config),
+    flags: asObject(layers.find(({ name }) => asObject(name).type === 'sessionFlags')?.config),
+    distrusted: layers.some(({ disabledReason }) => disabledReason),
+  };
+}
+
+export function serverNames({ effective }: UserSettings): string[] {
+  return Object.keys(asObject(effective.mcp_servers));
+}
+
+export function threadSettings({ instructions }: Launch, user: UserSettings, config: Json): Json {
+  // A table of the request's replaces the same one of the `-c` options, which may be all that defines a server.
+  const replaced = Object.entries(user.flags).filter(([key]) => key in config);
+  return {
+    approvalPolicy: 'on-request',
+    approvalsReviewer: 'user',
+    developerInstructions: [asString(user.effective.developer_instructions), instructions].filter(Boolean).join('\n\n'),
+    config: overlay(Object.fromEntries(replaced), config, FEATURES),
+  };
+}
+
+export function chatConfig(launch: Launch, user: UserSettings, hooks: Json[]): Json {
+  const oct = {
+    ...launch.tools,
+    enabled: true,
+    // Otherwise the first turn may not wait for it.
+    required: true,
+    startup_timeout_sec: 60,
+    default_tools_approval_mode: 'approve',
+    tool_timeout_sec: ownToolSeconds(launch),
+    ...CODEX_DIRECT_TOOLS,
+  };
+  return {
+    // A hook that is not trusted is passed over in silence.
+    'hooks.state': Object.fromEntries(
+      hooks.map(({ key, currentHash }) => [asString(key), { trusted_hash: currentHash }]),
+    ),
+    'features.default_mode_request_user_input': true,
+    mcp_servers: { oct },
+    ...winningVariables(launch, user),
+  };
+}
+
+/** The engine's `env` and the session's secrets win over the variables that the user's settings give to commands. */
+function winningVariables({ overrides }: Launch, { effective }: UserSettings): Json {
+  const set = asObject(asObject(effective.shell_environment_policy).set);
+  const contested = Object.entries(overrides).filter(([name]) => Object.hasOwn(set, name));
+  return contested.length > 0 ? { shell_environment_policy: { set: Object.fromEntries(contested) } } : {};
+}
+
+export function maintenanceConfig(user: UserSettings): Json {
+  return {
+    mcp_servers: Object.fromEntries(serverNames(user).map((name) => [name, { enabled: false }])),
+    'features.plugins': false,
+    'features.apps': false,
+    'features.goals': false,
+  };
+}
+
+/** Tables are merged, and of other values the last one counts. */
+export function overlay(...layers: Json[]): Json {
+  const merged = new Map<string, unknown>();
+  for (const [key, value] of layers.flatMap((layer) => Object.entries(layer))) {
+    merged.set(key, isObject(value) ? overlay(asObject(merged.get(key)), value) : value);
+  }
+  return Object.fromEntries(merged);
+}

@@ -1,0 +1,127 @@
+import { CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../integration.js';
+import { shellLine } from '../../../config/shell-line.js';
+import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import type { Launch, Outcome } from '../../../engines/engine.js';
+import { failure, notReadOnly, untrustedNotice, type Wire } from '../../../engines/cli/dialogue.js';
+import { approvingHooks, READ_ONLY_POLICY, READ_ONLY_PROFILE, readOnlyConfig, withoutHooks } from './read-only.js';
+import type { Rpc } from './rpc.js';
+import {
+  chatConfig,
+  maintenanceConfig,
+  overlay,
+  readUserSettings,
+  SANDBOXES,
+  threadSettings,
+  type UserSettings,
+} from './settings.js';
+
+export interface Thread {
+  id: string;
+  rollout: string;
+  model: string;
+  /** Whether oct's hook will run. The user, or their organisation, may have switched hooks off. */
+  hooked: boolean;
+}
+
+const INITIALIZE = { clientInfo: { name: 'oct', version: '1' }, capabilities: { experimentalApi: true } };
+
+/** The hook serves the compactions that oct did not ask for: automatic ones, and those made in a terminal. */
+export function hookArguments({ purpose, hook }: Launch): string[] {
+  if (purpose === 'maintenance') return [];
+  const handler = `{type="command",command=${JSON.stringify(shellLine({}, hook))},additionalContextLimit=${CODEX_NOTE_TOKENS}}`;
+  return ['-c', `hooks.SessionStart=[{matcher="${CODEX_HOOK_MATCHER}",hooks=[${handler}]}]`];
+}
+
+/** Starts or resumes the thread. */
+export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread: Thread) => void): void {
+  const { cwd, conversation, permissions, purpose } = launch;
+  const sandbox = SANDBOXES[permissions];
+  let hooks: Json[] = [];
+  let model: string | undefined;
+
+  rpc.call('initialize', INITIALIZE, (_, error) => {
+    if (error) return wire.abandon(failure(error));
+    rpc.notify('initialized');
+    // If the settings cannot be read, the thread will not open either, and Codex says why then.
+    rpc.call('config/read', { cwd, includeLayers: true }, (answer) => {
+      const user = readUserSettings(answer);
+      if (user.distrusted) wire.emit(untrustedNotice('Codex'));
+      chooseModel(rpc, launch, user, (chosen) => {
+        model = chosen;
+        if (purpose === 'chat') openChat(user);
+        else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
+      });
+    });
+  });
+
+  function openChat(user: UserSettings): void {
+    rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => {
+      const listed = asObjects(asObjects(data)[0]?.hooks);
+      hooks = ownHooks(launch, listed);
+      const config = chatConfig(launch, user, hooks);
+      if (permissions === 'read-only') openReadOnly(user, config, approvingHooks(listed));
+      else open({ ...threadSettings(launch, user, config), sandbox }, opened);
+    });
+  }
+
+  function openReadOnly(user: UserSettings, config: Json, approving: Json[]): void {
+    if (approving.some(({ isManaged }) => isManaged))
+      return wire.abandon(
+        failure("Codex cannot be made read-only, since your organisation's hook can approve commands."),
+      );
+    const restrict = (method: string, params: Json, next: (result: Json) => void): void =>
+      rpc.call(method, params, (result, error) => (error ? wire.abandon(notReadOnly('Codex', error)) : next(result)));
+    restrict('mcpServerStatus/list', { detail: 'toolsAndAuthOnly' }, ({ data }) => {
+      const restricted = overlay(config, withoutHooks(approving), readOnlyConfig(launch, user, asObjects(data)));
+      open({ ...threadSettings(launch, user, restricted), permissions: READ_ONLY_PROFILE }, (thread) =>
+        restrict('thread/settings/update', { threadId: thread.id, sandboxPolicy: READ_ONLY_POLICY }, () =>
+          opened(thread),
+        ),
+      );
+    });
+  }
+
+  function open(settings: Json, next: (thread: Thread) => void): void {
+    // A start that names its directory marks the repository as trusted, and runs the MCP servers that it defines.
+    const target = conversation ? { threadId: conversation, cwd, excludeTurns: true } : {};
+    rpc.call(
+      conversation ? 'thread/resume' : 'thread/start',
+      { ...settings, model, ...target },
+      ({ thread, model: running }, error) => {
+        const id = asString(asObject(thread).id);
+        if (error) wire.abandon(refusal(error));
+        else if (!id || id !== (conversation ?? id))
+          wire.abandon(failure('Codex did not open the thread that it was asked for.'));
+        else next({ id, rollout: asString(asObject(thread).path), model: asString(running), hooked: hooks.length > 0 });
+      },
+    );
+  }
+}
+
+/** Codex resumes a thread on the model that it last had, so a return to the default must name the default. */
+function chooseModel(rpc: Rpc, launch: Launch, user: UserSettings, chosen: (model: string | undefined) => void): void {
+  if (launch.model || !launch.conversation || launch.keepsModel) return chosen(launch.model);
+  const configured = asString(user.effective.model);
+  if (configured) return chosen(configured);
+  rpc.call('model/list', {}, ({ data }) =>
+    chosen(asString(asObjects(data).find(({ isDefault }) => isDefault)?.model) || undefined),
+  );
+}
+
+/** Adds a message that the model reads and no chat shows. It lasts until the next compaction. */
+export function injectMessage(rpc: Rpc, thread: Thread, text: string, settle: (error?: string) => void): void {
+  const message = { type: 'message', role: 'developer', content: [{ type: 'input_text', text }] };
+  rpc.call('thread/inject_items', { threadId: thread.id, items: [message] }, (_, error) => settle(error));
+}
+
+function ownHooks({ hook }: Launch, hooks: Json[]): Json[] {
+  return hooks.filter(({ source, command }) => source === 'sessionFlags' && command === shellLine({}, hook));
+}
+
+function refusal(error: string): Outcome {
+  if (/no rollout found|invalid (session|thread) id/.test(error)) return failure(error, 'lost');
+  if (error.includes('already has an active writer')) {
+    return failure('Another Codex process has this conversation open; close it and try again.', 'in_use');
+  }
+  return failure(error);
+}

@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import { apiErrorMessage } from '../../../engines/api-error.js';
+import type { Input, Outcome } from '../../../engines/engine.js';
+import { failure, type Wire } from '../../../engines/cli/dialogue.js';
+import { Narrator } from './narrator.js';
+import { receiptId, type Stage } from './receipts.js';
+import type { Rpc } from './rpc.js';
+
+/** What a turn was asked to do. One that Codex started by itself has no purpose. */
+export type Purpose = Input | 'compact' | undefined;
+
+/** One turn of the root thread. Steers and a stop wait until Codex has given it an id. */
+export class CodexTurn {
+  readonly purpose: Purpose;
+  /** Whether Codex has taken on the request. A turn that completes before that is not this one. */
+  accepted: boolean;
+  compacted = false;
+
+  readonly #wire: Wire;
+  readonly #rpc: Rpc;
+  readonly #narrator: Narrator;
+  readonly #steers: Input[] = [];
+  readonly #unseen = new Set<string>();
+  /** Steers also wait for the turn's own message: if a hook blocks that, they need a turn of their own. */
+  #awaitsMessage: boolean;
+  #stopping = false;
+  #hasInput = false;
+  /** Why one of the user's hooks turned away the message that began the turn. */
+  #blocked: string | undefined;
+  /** Whether the message that the hooks last started on is still to be judged. Several may refuse the same one. */
+  #judging = false;
+  #address: { threadId: unknown; turnId: unknown } | undefined;
+
+  constructor(wire: Wire, rpc: Rpc, purpose: Purpose) {
+    this.purpose = purpose;
+    this.accepted = purpose === undefined;
+    this.#awaitsMessage = typeof purpose === 'object';
+    this.#wire = wire;
+    this.#rpc = rpc;
+    this.#narrator = new Narrator(wire.emit);
+  }
+
+  request(threadId: string, refused: (outcome: Outcome) => void): void {
+    const settle = (_: Json, error?: string): void => {
+      if (error) refused(failure(error));
+      else this.accepted = true;
+    };
+    if (this.purpose === 'compact') this.#rpc.call('thread/compact/start', { threadId }, settle);
+    else if (this.purpose) this.#rpc.call('turn/start', { threadId, ...this.#offer(this.purpose) }, settle);
+  }
+
+  started(threadId: unknown, turnId: unknown): void {
+    this.#address = { threadId, turnId };
+    if (this.#stopping) this.interrupt();
+    else this.#offerSteers();
+  }
+
+  steer(input: Input): void {
+    if (this.#stopping || this.purpose === 'compact') return;
+    if (!this.#address || this.#awaitsMessage) return void this.#steers.push(input);
+    const { threadId, turnId } = this.#address;
+    this.#rpc.call('turn/steer', { threadId, expectedTurnId: turnId, ...this.#offer(input) });
+  }
+
+  interrupt(): void {
+    this.#stopping = true;
+    if (this.#address) this.#rpc.call('turn/interrupt', this.#address);
+  }
+
+  /** Takes the root thread's notifications. */
+  follow(method: unknown, params: Json): void {
+    const item = asObject(params.item);
+    if (this.purpose !== 'compact') this.#narrator.follow(method, params);
+    if (method === 'hook/started') this.#judging = true;
+    if (method === 'hook/completed') this.#block(blockOf(asObject(params.run)));
+    if (method !== 'item/completed') return;
+    if (item.type === 'userMessage') {
+      this.#seen(asString(item.clientId));
+      this.#awaitsMessage = false;
+      this.#offerSteers();
+    }
+    if (item.type === 'agentMessage') this.#askAside(asObjects(item.questions));
+  }
+
+  /** The outcome of the `turn` in `turn/completed`. */
+  complete({ status, error }: Json): Outcome {
+    this.#narrator.dropPartial();
+    this.#wire.prompts.withdraw((key) => key === this);
+    if (status === 'interrupted') return { state: 'stopped' };
+    if (status !== 'completed')
+      return failure(apiErrorMessage(asString(asObject(error).message)) || 'Codex gave no reason.');
+    if (this.purpose === 'compact' && !this.compacted) return failure('Codex did not compact this conversation.');
+    if (this.#blocked) return failure(this.#blocked);
+    // Codex is done with the message, whether or not it has said that it took it.
+    if (typeof this.purpose === 'object') this.#seen(this.purpose.id);
+    if (this.#hasInput) this.#announceReceipt('completed');
+    return { state: 'done' };
+  }
+
+  #offerSteers(): void {
+    for (const input of this.#steers.splice(0)) this.steer(input);
+  }
+
+  #offer({ id, text }: Input): Json {
+    this.#unseen.add(id);
+    return { clientUserMessageId: id, input: [{ type: 'text', text }] };
+  }
+
+  #seen(clientId: string): void {
+    const id = clientId || [...this.#unseen][0];
+    if (id === undefined || !this.#unseen.delete(id)) return;
+    this.accepted = true;
+    this.#wire.emit({ type: 'input_seen', id });
+    if (!this.#hasInput) this.#announceReceipt('started');
+    this.#hasInput = true;
+  }
+
+  #announceReceipt(stage: Stage): void {
+    const turnId = asString(this.#address?.turnId);
+    if (turnId) this.#wire.emit({ type: 'receipt', id: receiptId(stage, turnId) });
+  }
+
+  /** A hook's run names no message, but Codex takes them in order. */
+  #block(reason: string | undefined): void {
+    const [id] = this.#unseen;
+    if (reason === undefined || id === undefined || !this.#judging) return;
+    this.#judging = false;
+    this.#unseen.delete(id);
+    if (typeof this.purpose === 'object' && id === this.purpose.id) this.#blocked = reason;
+    this.#wire.emit({ type: 'input_blocked', id, reason });
+  }
+
+  /** The agent goes on working while these questions wait, and reads an answer as a steer. */
+  #askAside(asked: Json[]): void {
+    const questions = asked.map(({ title, options }) => ({
+      summary: 'A question',
+      question: asString(title),
+      options: asList(options).map(asString),
+    }));
+    this.#wire.prompts.ask(this, questions, (answers) => {
+      const text = answers.map((answer, index) => `${questions[index]!.question}\n${answer}`).join('\n\n');
+      if (text) this.steer({ id: randomUUID(), text });
+    });
+  }
+}
+
+function blockOf({ eventName, status, entries }: Json): string | undefined {
+  if (eventName !== 'userPromptSubmit' || (status !== 'blocked' && status !== 'stopped')) return undefined;
+  const reasons = asObjects(entries).map(({ text }) => asString(text));
+  return `A UserPromptSubmit hook blocked the message: ${reasons.join(' ') || 'it gave no reason.'}`;
+}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { CODEX_DIRECT_TOOLS, CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from './integration.js';
+import { octPaths, vendorHomes } from '../../config/paths.js';
+import { isObject } from '../../protocol/json.js';
+import { ConfigFile } from '../../maintenance/setup/config-file.js';
+import { editServer, findHooks, ownHook, setHooks, type HookGroup } from '../../maintenance/setup/entries.js';
+import { json } from '../../maintenance/setup/json.js';
+import { toml } from '../../maintenance/setup/toml.js';
+
+const TRUST = ['hooks', 'state'];
+
+export function readCodexConfig(home: string): ConfigFile {
+  return new ConfigFile(path.join(home, 'config.toml'), toml);
+}
+
+export function editCodex(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
+  const { codex: home } = vendorHomes(env);
+  const own = { OCT_HOME: octPaths(env).home };
+  const hook = ownHook(own, [], { additionalContextLimit: CODEX_NOTE_TOKENS });
+  const group: HookGroup = { matcher: CODEX_HOOK_MATCHER, hooks: [hook] };
+
+  const hooks = new ConfigFile(path.join(home, 'hooks.json'), json);
+  const formerKeys = trustKeys(hooks, home);
+  // Codex trusts a hook by its place, so moving one of the user's would silence it.
+  setHooks(hooks, 'SessionStart', install ? [group] : [], { keepPlaces: true });
+  const keys = trustKeys(hooks, home);
+
+  const config = readCodexConfig(home);
+  // An MCP server inherits next to nothing from Codex.
+  const settings = { ...CODEX_DIRECT_TOOLS, env: { ...own, CODEX_HOME: home } };
+  editServer(config, { servers: 'mcp_servers', settings, install, hadHook: formerKeys.length > 0 }, env);
+  for (const key of new Set([...formerKeys, ...keys])) {
+    const state = { ...config.table([...TRUST, key]) };
+    // Codex writes `enabled` when the hook is switched off. Any other key was appended to the file by the user.
+    const { trusted_hash: _hash, enabled: _enabled, ...appended } = state;
+    const wanted = keys.includes(key) ? { ...state, trusted_hash: trustHash(group) } : appended;
+    config.set([...TRUST, key], Object.keys(wanted).length > 0 ? wanted : undefined);
+  }
+  return [hooks, config];
+}
+
+/** Codex names the file by the real path of its home or by the given one, depending on how it found that. */
+function trustKeys(hooks: ConfigFile, home: string): string[] {
+  const homes = [...new Set([home, realPath(home)])];
+  return findHooks(hooks).flatMap(([group, hook]) =>
+    homes.map((folder) => `${path.join(folder, 'hooks.json')}:session_start:${group}:${hook}`),
+  );
+}
+
+function realPath(file: string): string {
+  return existsSync(file) ? realpathSync(file) : path.join(realPath(path.dirname(file)), path.basename(file));
+}
+
+/** What Codex itself saves when its user approves a hook: a digest of the definition, with sorted keys. */
+function trustHash({ matcher, hooks: [hook] }: HookGroup): string {
+  const definition = { event_name: 'session_start', matcher, hooks: [{ async: false, ...hook }] };
+  const sorted = (_key: string, value: unknown): unknown =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return `sha256:${createHash('sha256').update(JSON.stringify(definition, sorted)).digest('hex')}`;
+}

@@ -1,0 +1,28 @@
+import { asNumber, asObject, asString, type Json } from '../../../protocol/json.js';
+import type { Compacted, ContextSize } from '../../../transcripts/format.js';
+import { eventOf, itemOf } from './items.js';
+import { summaryOf } from './prompts.js';
+
+const TURN_EDGES = new Set<unknown>(['task_started', 'task_complete', 'turn_aborted']);
+
+export function contextSize(record: Json): ContextSize | undefined {
+  const info = asObject(eventOf(record).info);
+  const tokens = asNumber(asObject(info.last_token_usage).total_tokens);
+  return tokens === undefined ? undefined : { tokens, window: asNumber(info.model_context_window) };
+}
+
+/** The record names no trigger and no sizes. One that was asked for is a turn of its own. */
+export function compaction(record: Json, earlier: Iterable<Json>, later: Iterable<Json>): Compacted {
+  const found: Compacted = { trigger: 'manual', summary: summaryOf(asString(asObject(record.payload).message)) };
+  for (const other of earlier) {
+    found.tokensBefore = contextSize(other)?.tokens || undefined;
+    if (found.tokensBefore) break;
+  }
+  for (const other of later) {
+    const { type, role } = itemOf(other);
+    if (type && role !== 'developer') return { ...found, trigger: 'auto' };
+    if (TURN_EDGES.has(eventOf(other).type)) break;
+    found.tokensAfter ??= contextSize(other)?.tokens || undefined;
+  }
+  return found;
+}

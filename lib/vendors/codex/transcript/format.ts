@@ -1,0 +1,126 @@
+import { asNumber, asObject, asObjects, asString, isObject, type Json, parseJson } from '../../../protocol/json.js';
+import { tagged, textOf, textsOf } from '../../../transcripts/content.js';
+import { type Format, type Head, timeOf, type Turn } from '../../../transcripts/format.js';
+import type { Call, Saying, Surroundings } from '../../../transcripts/passage.js';
+import { compaction, contextSize } from './compaction.js';
+import { agentMessageSayings, answerSayings } from './helpers.js';
+import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
+import { threadName } from './names.js';
+import { responseSayings, runSayings } from './outputs.js';
+import { isPrompt, promptSayings, summaryOf } from './prompts.js';
+import { runOf } from './runs.js';
+
+const ENVELOPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted']);
+const TEXT_BLOCKS = new Set<unknown>(['input_text', 'output_text']);
+/** Such an output holds only ids and states, or repeats a helper's answer. */
+const RECEIPT = /^\{"(?:agent_id|submission_id|previous_status|task_name|accepted)":/;
+
+export const codex: Format = {
+  recognises,
+  head,
+  callMarker: '_call"',
+  calls,
+  sayings,
+  compactionMarker: '"compacted"',
+  isCompaction: (record) => record.type === 'compacted',
+  compaction,
+  titleMarker: 'thread_name_updated',
+  title: (record) => {
+    const text = asString(eventOf(record).thread_name);
+    return text ? { text, chosen: true } : undefined;
+  },
+  storedName: threadName,
+  contextSize,
+  model: (record) => (record.type === 'turn_context' && asString(asObject(record.payload).model)) || undefined,
+  turnMarkers: ['"user"', 'thread_rolled_back'],
+  turn,
+};
+
+function recognises(record: Json): boolean {
+  if ('payload' in record) return ENVELOPES.has(record.type);
+  // The oldest rollouts have a header and then bare items.
+  const isMessage = record.type === 'message' && asObjects(record.content).some(({ type }) => TEXT_BLOCKS.has(type));
+  return (
+    isMessage || record.record_type === 'state' || ('instructions' in record && 'id' in record && 'timestamp' in record)
+  );
+}
+
+function turn(record: Json): Turn | undefined {
+  const event = eventOf(record);
+  if (event.type === 'thread_rolled_back') return { typed: false, undoes: asNumber(event.num_turns) ?? 0 };
+  const item = itemOf(record);
+  return item.role === 'user' && isPrompt(item) ? { typed: true } : undefined;
+}
+
+function head(record: Json): Head | undefined {
+  const started = timeOf(record) ?? 0;
+  if (record.type !== 'session_meta') {
+    if ('instructions' in record && 'id' in record) return { cwd: '', started };
+    const context = tagged(textOf(itemOf(record).content), 'environment_context');
+    const cwd = tagged(context, 'cwd') || /Current working directory: (.*)/.exec(context)?.[1];
+    return cwd ? { cwd, started } : undefined;
+  }
+  const meta = asObject(record.payload);
+  const { subagent } = asObject(meta.source);
+  const parent = [meta.session_id, meta.parent_thread_id, asObject(asObject(subagent).thread_spawn).parent_thread_id];
+  const base = asObject(meta.history_base);
+  return {
+    cwd: asString(meta.cwd),
+    started,
+    helperOf: subagent === undefined ? undefined : asString(parent.find((id) => id && id !== meta.id)),
+    base: isObject(meta.history_base)
+      ? { rollout: asString(base.thread_id), end: asNumber(base.end_byte_offset) ?? 0 }
+      : undefined,
+    forkOf: meta.history_base ? undefined : asString(meta.forked_from_id),
+    firstOwnOrdinal: asNumber(meta.subagent_history_start_ordinal),
+  };
+}
+
+function calls(record: Json): [string, Call][] {
+  const item = itemOf(record);
+  const call = callOf(item);
+  return call ? [[callIdOf(item), call]] : [];
+}
+
+function sayings(record: Json, around: Surroundings): Saying[] {
+  if (record.type === 'compacted')
+    return [{ kind: 'summary', text: summaryOf(asString(asObject(record.payload).message)) }];
+  const run = runOf(record);
+  if (run) return runSayings(run, around);
+  // A summary is also written as a reply.
+  if (asObject(record.metadata).compaction_output) return [];
+  const item = itemOf(record);
+  const found = answerSayings(item, around) ?? itemSayings(item, around);
+  if (found.length === 1) found[0]!.key = asString(item.id);
+  return found;
+}
+
+function itemSayings(item: Json, around: Surroundings): Saying[] {
+  if (isOutput(item)) return RECEIPT.test(asString(item.output)) ? [] : responseSayings(item, around);
+  if (item.name === 'send_message_to_user_async') {
+    return [{ kind: 'reply', text: asString(asObject(parseJson(asString(item.arguments))).message) }];
+  }
+  switch (item.type) {
+    case 'message':
+      if (item.role === 'user') return promptSayings(item);
+      return item.role === 'assistant' ? replySayings(item, around) : [];
+    case 'reasoning':
+      return [{ kind: 'reasoning', text: [...textsOf(item.summary), ...textsOf(item.content)].join('\n\n') }];
+    case 'agent_message':
+      return agentMessageSayings(item);
+    default: {
+      const call = asString(item.type).endsWith('_call') ? (around.call(callIdOf(item)) ?? callOf(item)) : undefined;
+      return call ? [{ kind: 'tool_call', text: call.text, call }] : [];
+    }
+  }
+}
+
+function replySayings(item: Json, around: Surroundings): Saying[] {
+  const text = textOf(item.content);
+  // Older versions do not mark the reply that is a summary, but give it no phase.
+  for (const record of item.phase ? [] : around.later()) {
+    if (record.type === 'compacted' && asString(asObject(record.payload).message).endsWith(text)) return [];
+    if (record.type === 'compacted' || itemOf(record).type) break;
+  }
+  return [{ kind: 'reply', text }];
+}

@@ -1,0 +1,133 @@
+// Codex writes most outputs twice, as the model's response and as an event, and cuts each in its own way.
+// The fuller one counts. Of a command that was polled, only the event has all of the output in one piece.
+import type { Json } from '../../../protocol/json.js';
+import { type Call, outputOf, type Saying, type Surroundings } from '../../../transcripts/passage.js';
+import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
+import { envelopeOf, isTruncated, type Response, responseOf } from './responses.js';
+import { type Run, runOf } from './runs.js';
+
+const SCRIPT_TOOLS = new Set<unknown>(['exec', 'wait']);
+const DENIED = /^[^\n]{0,400}rejected by user/;
+/** How many records may lie between the two tellings. */
+const NEARBY = 200;
+/** How many may lie between the last poll and the event. */
+const AFTER_LAST_POLL = 8;
+
+export function responseSayings(item: Json, around: Surroundings): Saying[] {
+  const response = responseOf(item);
+  const id = originOf(item, around);
+  const call = around.call(id);
+  if (SCRIPT_TOOLS.has(call?.tool)) return [output(call, scriptOutput(id, response, around), response)];
+  const text = response.parts.join('\n');
+  if (response.process || id !== callIdOf(item)) {
+    const run = runAmong(around.earlier(), id) ?? runAmong(whileRunning(around.later(), response.process), id);
+    return run && (run.output.includes(text) || isFuller(run, response)) ? [] : [output(call, text, response)];
+  }
+  if (response.exitCode !== undefined && !isTruncated(response)) return [output(call, text, response)];
+  const run = runAmong(around.earlier(), id);
+  const twin = run ?? (isTruncated(response) ? runAmong(around.later(), id) : undefined);
+  if (twin && isFuller(twin, response)) return [];
+  return [output(call, text, run?.failed ? run : response)];
+}
+
+export function runSayings(run: Run, around: Surroundings): Saying[] {
+  if (run.nested) return [output(run.call(), run.output, run)];
+  const response = responseAmong(around.earlier(), run.id) ?? responseAmong(around.later(), run.id);
+  if (response && !response.process && !isFuller(run, response)) return [];
+  return [output(around.call(run.id) ?? run.call(), run.output, run)];
+}
+
+function output(call: Call | undefined, text: string, outcome: Run | Response): Saying {
+  const { failed, exitCode } = outcome;
+  const saying = outputOf(call, text || (exitCode ? `Exit code ${exitCode}` : ''), failed);
+  saying.exitCode = exitCode;
+  if ('parts' in outcome) {
+    if (failed && DENIED.test(text)) saying.denied = true;
+    if (saying.denied || outcome.process || (failed && text.startsWith('aborted'))) saying.unfinished = true;
+  }
+  return saying;
+}
+
+function isFuller(run: Run, response: Response): boolean {
+  return run.output.length > response.parts.join('\n').length && isTruncated(response);
+}
+
+/** The id of the call that an output belongs to. What a poll returns belongs to the command that was polled. */
+function originOf(item: Json, around: Surroundings): string {
+  const id = callIdOf(item);
+  const process = /^write_stdin (\d+)$/.exec(around.call(id)?.text ?? '')?.[1];
+  if (!process) return id;
+  for (const record of around.earlier(`session ID ${process}`)) {
+    const earlier = itemOf(record);
+    if (!isOutput(earlier) || responseOf(earlier).process !== process) continue;
+    if (around.call(callIdOf(earlier))?.tool === 'exec_command') return callIdOf(earlier);
+  }
+  return id;
+}
+
+/** The nearby records, as far as the call itself or the edge of the turn. */
+function* nearCall(records: Iterable<Json>, id: string): Generator<Json> {
+  let count = 0;
+  for (const record of records) {
+    const item = itemOf(record);
+    if (++count > NEARBY || (item.call_id === id && !isOutput(item)) || eventOf(record).type === 'task_started') return;
+    yield record;
+  }
+}
+
+function runAmong(records: Iterable<Json>, id: string): Run | undefined {
+  for (const record of nearCall(records, id)) {
+    const run = runOf(record);
+    if (run?.id === id) return run;
+  }
+  return undefined;
+}
+
+function responseAmong(records: Iterable<Json>, id: string): Response | undefined {
+  for (const record of nearCall(records, id)) {
+    const item = itemOf(record);
+    if (item.call_id === id) return responseOf(item);
+  }
+  return undefined;
+}
+
+/** As far as the poll that finds the process ended, and a little further. */
+function* whileRunning(records: Iterable<Json>, process: string | undefined): Generator<Json> {
+  let left = process ? Infinity : AFTER_LAST_POLL;
+  let poll: unknown;
+  for (const record of records) {
+    if (left-- === 0) return;
+    yield record;
+    const item = itemOf(record);
+    if (item.name === 'write_stdin' && callOf(item)?.text === `write_stdin ${process}`) poll = item.call_id;
+    else if (poll && item.call_id === poll && !responseOf(item).process) left = AFTER_LAST_POLL;
+  }
+}
+
+/** What a script printed, less what its nested calls have already told. */
+function scriptOutput(id: string, { parts }: Response, around: Surroundings): string {
+  const told: string[] = [];
+  let pastCall = false;
+  for (const record of around.earlier()) {
+    const item = itemOf(record);
+    // A `wait` also returns what was done before it was called.
+    if (pastCall && (isOutput(item) || item.type === 'message')) break;
+    pastCall ||= item.call_id === id;
+    if (pastCall && item.name === 'exec') break;
+    const run = runOf(record);
+    if (run?.nested && run.output.trim()) told.push(run.output.trim());
+  }
+  return parts
+    .map((part) => told.reduce(without, envelopeOf(part)?.text ?? part))
+    .filter((part) => part.trim())
+    .join('\n');
+}
+
+function without(printed: string, told: string): string {
+  const ends = printed
+    .replace(/^(?:Warning: truncated output[^\n]*\n)?Total output lines: \d+\n+/, '')
+    .split(/…\d+ \w+ truncated…/);
+  if (ends.every((end) => told.includes(end.trim()))) return '';
+  // Only whole lines go: a short output may also be part of a word.
+  return `\n${printed}\n`.replace(`\n${told}\n`, '\n').slice(1, -1);
+}

@@ -1,0 +1,41 @@
+import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import { describeCall } from '../../../transcripts/calls.js';
+import type { Call, CallKind, Edit } from '../../../transcripts/passage.js';
+
+const TOOLS: [CallKind, string[]][] = [
+  ['command', ['shell', 'shell_command', 'local_shell', 'container.exec', 'exec', 'exec_command', 'write_stdin']],
+  ['read', ['read_file', 'view_image']],
+  ['edit', ['apply_patch']],
+  ['search', ['grep_files', 'list_dir']],
+  ['web', ['web_search']],
+  ['helper', ['spawn_agent', 'send_input', 'send_message', 'wait_agent', 'resume_agent', 'close_agent']],
+  ['plan', ['update_plan']],
+];
+const KINDS = new Map(TOOLS.flatMap(([kind, tools]) => tools.map((tool) => [tool, kind] as const)));
+
+export function toolCall(tool: string, input: unknown, id: string): Call {
+  const kind = KINDS.get(tool) ?? 'other';
+  const call = describeCall(tool, input, kind, id);
+  const fields = asObject(input);
+  if (kind === 'command') call.folder = asString(fields.workdir);
+  else if (kind === 'read') call.reads = [asString(fields.file_path ?? fields.path)].filter(Boolean);
+  else if (kind === 'edit') call.patch = asString(fields.input ?? input);
+  else if (kind === 'plan') {
+    call.plan = asObjects(fields.plan).map(({ step, status }) => ({ text: asString(step), status: asString(status) }));
+  }
+  return call;
+}
+
+/** A patch as an event tells of it: by path, the hunks of a file or all of its content. */
+export function patchCall(changes: Json, id: string): Call {
+  const edits = Object.entries(changes).map(([path, change]): Edit => {
+    const { type, content, unified_diff: hunks } = asObject(change);
+    if (typeof hunks === 'string') return { path, hunks: hunks.slice(Math.max(0, hunks.indexOf('@@'))) };
+    return type === 'delete' ? { path, before: asString(content) } : { path, after: asString(content) };
+  });
+  return { ...describeCall('apply_patch', Object.keys(changes), 'edit', id), edits };
+}
+
+export function webSearch({ query, queries, url, pattern }: Json, id: string): Call {
+  return toolCall('web_search', [...new Set([query, queries, url, pattern].flat())], id);
+}
