@@ -8,7 +8,10 @@ const LONG_LINE_BYTES = 8 * 1024 * 1024;
  * and V8 would let hundreds of megabytes of those pile up in each thread.
  */
 export function makeRoomToParse(bytes: number): void {
-  if (bytes < LONG_LINE_BYTES) return;
+  if (bytes >= LONG_LINE_BYTES) collectGarbage();
+}
+
+export function collectGarbage(): void {
   // A thread has no `gc` of its own. The flag is put back, since the code cache is only valid without it.
   setFlagsFromString('--expose-gc');
   const collect = runInNewContext('globalThis.gc') as (() => void) | undefined;

@@ -18,7 +18,7 @@ export interface Scrubbed {
 }
 
 export function scrubPassage(passage: Passage, scrubber: Scrubber): Scrubbed {
-  const text = scrubber.scrub(passage.text);
+  const text = scrubbedText(passage, scrubber);
   const call = answeredCall(passage);
   return {
     text,
@@ -27,6 +27,11 @@ export function scrubPassage(passage: Passage, scrubber: Scrubber): Scrubbed {
     tool: passage.call && scrubber.scrub(passage.call.tool),
     failed: passage.failed,
   };
+}
+
+/** A lone surrogate shows as U+FFFD, and so is found by that. */
+export function scrubbedText({ text }: Passage, scrubber: Scrubber): string {
+  return scrubber.scrub(text).toWellFormed();
 }
 
 export function answeredCall({ kind, call }: Passage): Call | undefined {

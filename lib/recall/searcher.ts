@@ -13,7 +13,7 @@ export const MAX_SEARCHES = 256;
 /** The memory is back before half an hour has passed. */
 const IDLE_MS = 29 * 60_000;
 /** Room for parsed records to die young. */
-const YOUNG_GENERATION_MB = 24;
+const YOUNG_GENERATION_MB = 12;
 
 interface Asker {
   access: { role: string };

@@ -13,7 +13,7 @@ import { Scheduler } from './scheduler.js';
 import type { SearchScope } from './scope.js';
 import type { Steps } from './steps.js';
 
-const CACHE_BYTES = 96 * 1024 * 1024;
+const CACHE_BYTES = 88 * 1024 * 1024;
 const PROGRESS_INTERVAL_MS = 150;
 /** Upkeep begins when there has been no job for so long, and gives way to the next. */
 const QUIET_MS = 2000;

@@ -207,3 +207,8 @@ t.test('two transcripts that differ only inside a secret give the same answers',
     t.ok(one!.flatMap(({ results }) => results).length > 20 && one!.at(-1)!.digest!.includes('Deploy'));
   }
 });
+
+t.test('a lone surrogate is found by the character that it shows as', async (t) => {
+  write('broken', claude.reply('half \ud83d of a pair'));
+  t.same(await texts('broken', { q: '"half \ufffd"' }), ['half \ufffd of a pair']);
+});

@@ -22,7 +22,7 @@ import { findCandidates } from './candidates.js';
 import type { HitPage } from './in-order.js';
 
 /** How many of a pattern's matches are ranked, newest first. */
-const PATTERN_MATCHES = { small: 2000, large: 50 };
+const PATTERN_MATCHES = { small: 2000, large: 80 };
 /** With so many matches, what is only close is not worth the time that finding it takes. */
 const ENOUGH_MATCHES = { small: 30, large: 8 };
 /** Of a longer passage, only a stretch round its matches is kept and ranked. */

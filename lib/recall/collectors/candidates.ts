@@ -14,7 +14,7 @@ import type { ReadableBlock, Source } from '../sources/source.js';
 import type { Steps } from '../steps.js';
 
 /** How much text is ranked in a large corpus. An agent asks of one session often; a person asks of many seldom. */
-const READ_BYTES = { oneSession: 208 * 1024, many: 4 * 1024 * 1024 };
+const READ_BYTES = { oneSession: 160 * 1024, many: 4 * 1024 * 1024 };
 /** No block counts for more of that, so that a few very long ones cannot shut out the rest. */
 const MOST_BYTES_PER_BLOCK = 8 * 1024;
 /** A long block holds many words by chance. */

@@ -10,7 +10,7 @@ import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
 import type { Passage } from '../../transcripts/passage.js';
 import { makeRoomToParse } from '../garbage.js';
-import { answeredCall, searchableCall } from '../scrubbed.js';
+import { answeredCall, scrubbedText, searchableCall } from '../scrubbed.js';
 import { bitmapWriter } from './bitmaps.js';
 import { BlockWriter } from './blocks.js';
 import type { Outline } from './filter.js';
@@ -102,7 +102,7 @@ export function checksumOf(file: TranscriptFile, { start, end }: Span): number {
 
 /** An output is also found by its call, and by the files that the call names. */
 function textsOf(passage: Passage, scrubber: Scrubber): string[] {
-  const text = scrubber.scrub(passage.text);
+  const text = scrubbedText(passage, scrubber);
   const call = answeredCall(passage);
   if (!call) return [text];
   const start = searchableCall(call, scrubber);

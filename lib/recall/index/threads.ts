@@ -3,6 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { launcherPath } from '../../config/installation.js';
 import type { Vendor } from '../../protocol/sessions.js';
 import type { Span } from '../../protocol/spans.js';
+import { collectGarbage } from '../garbage.js';
 import type { BuiltSegment } from './segment.js';
 
 const THREADS = 2;
@@ -11,6 +12,9 @@ const ORDERS_PER_THREAD = 2;
 const IDLE_MS = 250;
 /** Room for parsed records to die young. */
 const YOUNG_GENERATION_MB = 12;
+
+/** What the threads deliver is soon garbage, but lies outside the heap, where V8 is slow to notice it. */
+const COLLECT_AFTER_BYTES = 16 * 1024 * 1024;
 
 export interface ThreadSetup {
   archive: string;
@@ -36,6 +40,7 @@ export class IndexThreads {
   /** Each answers its tasks in order. */
   readonly #threads = new Map<Worker, Task[]>();
   #idle?: NodeJS.Timeout;
+  #receivedBytes = 0;
 
   constructor(setup: ThreadSetup) {
     this.#setup = setup;
@@ -77,6 +82,10 @@ export class IndexThreads {
     thread.on('message', (built: BuiltSegment) => {
       tasks.shift()?.resolve(built);
       this.#dispatch();
+      this.#receivedBytes += built.blocks.byteLength + (built.text?.length ?? 0);
+      if (this.#receivedBytes < COLLECT_AFTER_BYTES) return;
+      this.#receivedBytes = 0;
+      collectGarbage();
     });
     thread.on('error', (error) => {
       this.#threads.delete(thread);
