@@ -24,8 +24,6 @@ const IN_CONTEXT_WEIGHT = 0.75;
 /** More than are shown, since some may turn out to be repeats. */
 const KEPT_PIECES = 12;
 
-export type { Candidate };
-
 export interface Statistics {
   /** How many passages were searched. */
   passages: number;
