@@ -3,7 +3,8 @@ import * as Type from 'typebox';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
-import type { Environment, EngineProtocol } from '../protocol/sessions.js';
+import { VENDORS, type Environment, type EngineProtocol, type Vendor } from '../protocol/sessions.js';
+import { DESCRIPTORS } from '../vendors/descriptors.js';
 import { dictionary, validate } from './validate.js';
 
 export interface Endpoint {
@@ -74,22 +75,32 @@ const configSchema = Type.Object(
   closed,
 );
 
-const REQUIRED_KEYS: Record<EngineProtocol, (keyof EngineConfig)[]> = {
-  claude: [],
-  codex: [],
+/** The engines that need no entry in config.json. Each has the name of its vendor. */
+export const BUILT_IN_ENGINES: Record<string, EngineConfig> = Object.fromEntries(
+  Object.entries(DESCRIPTORS).flatMap(([vendor, { protocol }]) => (protocol ? [[vendor, { protocol }]] : [])),
+);
+
+const REQUIRED_KEYS: Partial<Record<EngineProtocol, (keyof EngineConfig)[]>> = {
   command: ['command'],
   openai: ['baseUrl', 'model'],
 };
 
 export function readConfig(file: string): Config {
   const written = validate(configSchema, readJson(file), file);
-  const config: Config = {
-    ...written,
-    engines: { claude: { protocol: 'claude' }, codex: { protocol: 'codex' }, ...written.engines },
-  };
+  const config: Config = { ...written, engines: { ...BUILT_IN_ENGINES, ...written.engines } };
   const fault = findFault(config);
   if (fault) throw new OctError('invalid', `${file}: ${fault}.`);
   return config;
+}
+
+/** The vendor whose home and transcripts the engine uses. Nothing else may infer a vendor from a protocol. */
+export function vendorOf({ protocol }: EngineConfig): Vendor | undefined {
+  return VENDORS.find((vendor) => DESCRIPTORS[vendor].protocol === protocol);
+}
+
+/** The program that the engine runs. An `openai` engine runs none. */
+export function commandOf(engine: EngineConfig): string | undefined {
+  return engine.protocol === 'openai' ? undefined : (engine.command ?? vendorOf(engine));
 }
 
 /** Where links to the page begin, given where the daemon listens. */
@@ -110,7 +121,7 @@ function readJson(file: string): unknown {
 
 function findFault({ engines, defaultEngine, publicUrl }: Config): string | undefined {
   for (const [name, engine] of Object.entries(engines)) {
-    const missing = REQUIRED_KEYS[engine.protocol].find((key) => engine[key] === undefined);
+    const missing = REQUIRED_KEYS[engine.protocol]?.find((key) => engine[key] === undefined);
     if (missing) return `"engines.${name}.${missing}" is missing`;
   }
   if (defaultEngine !== undefined && !Object.hasOwn(engines, defaultEngine)) {

@@ -1,6 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { VendorHomes } from '../protocol/sessions.js';
+import { VENDORS, type Vendor, type VendorHomes } from '../protocol/sessions.js';
+import type { Variables } from '../vendors/descriptor.js';
+import { DESCRIPTORS } from '../vendors/descriptors.js';
 
 export interface OctPaths {
   home: string;
@@ -16,8 +18,6 @@ export interface OctPaths {
   /** A vendor home that holds only the sample conversation. */
   sample: string;
 }
-
-type Variables = Record<string, string | undefined>;
 
 export function userHome(env: Variables = process.env): string {
   return env.HOME || process.getBuiltinModule('node:os').homedir();
@@ -42,11 +42,13 @@ export function octPaths(env: Variables = process.env): OctPaths {
 
 export const VENDOR_HOME_VARIABLES = { claude: 'CLAUDE_CONFIG_DIR', codex: 'CODEX_HOME' } as const;
 
+export function vendorHome(vendor: Vendor, env: Variables = process.env): string {
+  const { homeVariable, defaultHome } = DESCRIPTORS[vendor];
+  return resolve(env[homeVariable] || join(userHome(env), defaultHome));
+}
+
 export function vendorHomes(env: Variables = process.env): VendorHomes {
-  return {
-    claude: resolve(env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude')),
-    codex: resolve(env.CODEX_HOME || join(userHome(env), '.codex')),
-  };
+  return Object.fromEntries(VENDORS.map((vendor) => [vendor, vendorHome(vendor, env)])) as VendorHomes;
 }
 
 /** Where Claude Code keeps the user's MCP servers and trusted folders. It lies beside a home that is not named. */

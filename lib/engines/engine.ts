@@ -36,7 +36,9 @@ export interface Launch {
   note(): string;
 }
 
-export type Resume = Pick<Launch, 'config' | 'cwd' | 'env' | 'overrides' | 'model'> & { conversation: string };
+export type Resume = Pick<Launch, 'config' | 'cwd' | 'env' | 'overrides' | 'model' | 'keepsModel'> & {
+  conversation: string;
+};
 
 export interface Input {
   /** A UUID. */
@@ -113,8 +115,28 @@ export interface EngineProcess {
   close(): Promise<void>;
 }
 
+/** What an engine can do. */
+export interface Capabilities {
+  /** The agent remembers earlier turns. Otherwise oct sends them with each input, and compacts them itself. */
+  keepsConversation: boolean;
+  /** The agent accepts more input while a turn is running. */
+  steers: boolean;
+  /** The agent compacts its conversation on request. */
+  compacts: boolean;
+  /** A request to compact may say what the summary should focus on. */
+  takesFocus: boolean;
+  /** The permission levels that a session may choose with this engine. */
+  permissions: readonly Permissions[];
+}
+
+/** An implementation of one protocol. */
 export interface Engine {
+  capabilities: Capabilities;
   start(launch: Launch, emit: Emit): EngineProcess;
+  /** The id of the `receipt` event that could have announced this transcript record. */
+  receiptIn?(record: Json): string | undefined;
+  /** The arguments that open a conversation in the agent's terminal UI, if it has one. Call `release` after it exits. */
+  resumeInTerminal?(resume: Resume): { args: string[]; release: () => void };
   /** Present when the vendor keeps the conversation, and so has a transcript and compacts by itself. */
   vendor?: {
     acceptsFocus: boolean;

@@ -1,8 +1,9 @@
 import { messageOf } from '../protocol/errors.js';
 import { UNREPORTED_USAGE, type TokenUsage } from '../protocol/events.js';
+import { PERMISSIONS, type Permissions } from '../protocol/sessions.js';
 import type { Emit, Engine, Input, Launch, Outcome } from './engine.js';
 
-interface Reply {
+export interface Reply {
   text: string;
   usage: TokenUsage;
   /** Why the text is not a whole answer. */
@@ -13,8 +14,9 @@ interface Reply {
 type Ask = (launch: Launch, input: Input, emit: Emit, signal: AbortSignal) => Promise<Reply>;
 
 /** An engine that keeps no conversation: a turn is one request, which nothing can steer. */
-export function statelessEngine(ask: Ask): Engine {
+export function statelessEngine(ask: Ask, permissions: readonly Permissions[] = PERMISSIONS): Engine {
   return {
+    capabilities: { keepsConversation: false, steers: false, compacts: false, takesFocus: false, permissions },
     start(launch, emit) {
       let turns = Promise.resolve();
       let stop = new AbortController();

@@ -1,13 +1,15 @@
 import { UNREPORTED_USAGE, type Role } from '../../protocol/events.js';
 import { LIMITS } from '../../protocol/limits.js';
-import type { Input } from '../engine.js';
+import type { Emit, Input, Launch } from '../engine.js';
 import { startChild } from '../process/child.js';
-import { statelessEngine } from '../stateless.js';
+import { statelessEngine, type Reply } from '../stateless.js';
 
 const SPEAKERS: Record<Role, string> = { user: 'User', assistant: 'Assistant', system: 'System' };
 
-/** Any program: the prompt on stdin, and all of stdout is the answer once it exits. */
-export const commandEngine = statelessEngine(async (launch, input, emit, signal) => {
+/** Runs any program with the prompt on its stdin, and takes its stdout as the answer. oct cannot make it read-only. */
+export const commandEngine = statelessEngine(runCommand, ['ask', 'edits', 'full']);
+
+async function runCommand(launch: Launch, input: Input, emit: Emit, signal: AbortSignal): Promise<Reply> {
   const env = { ...launch.env, ...(launch.model && { OCT_MODEL: launch.model }) };
   const child = startChild({ ...launch, env }, launch.config.args ?? [], emit, { oneTurn: true });
   const kill = (): void => child.kill();
@@ -28,9 +30,9 @@ export const commandEngine = statelessEngine(async (launch, input, emit, signal)
   }
   if (fault) throw new Error(fault);
   return { text: new TextDecoder().decode(Buffer.concat(chunks)).trimEnd(), usage: UNREPORTED_USAGE };
-});
+}
 
-/** A first message goes as it is, so that a plain filter works. */
+/** The first message gets no speaker label, so that an ordinary filter such as `tr` works as an engine. */
 function prompt(instructions: string, { text, earlier = [] }: Input): string {
   const history = earlier.map((message) => `${SPEAKERS[message.role]}: ${message.text}`);
   return [instructions, ...history, history.length > 0 ? `${SPEAKERS.user}: ${text}` : text]

@@ -1,5 +1,5 @@
 import { asObject, asString, type Json } from '../../../protocol/json.js';
-import type { Environment } from '../../../protocol/sessions.js';
+import { PERMISSIONS, type Environment } from '../../../protocol/sessions.js';
 import type { Emit, Engine, Launch, Resume } from '../../../engines/engine.js';
 import { untrustedNotice, type Wire } from '../../../engines/cli/dialogue.js';
 import { startVendor } from '../../../engines/cli/start.js';
@@ -18,6 +18,7 @@ const DEFAULT_ENVIRONMENT = { CLAUDE_CODE_MAX_RETRIES: '4' };
 
 /** Claude Code, and whatever else speaks its stream-json protocol. */
 export const claudeEngine: Engine = {
+  capabilities: { keepsConversation: true, steers: true, compacts: true, takesFocus: true, permissions: PERMISSIONS },
   start(launch, emit) {
     const { config, purpose, permissions, conversation } = launch;
     const distrust = distrustArguments(launch);
@@ -41,6 +42,8 @@ export const claudeEngine: Engine = {
     const open = (wire: Wire): ClaudeDialogue => new ClaudeDialogue({ ...launch, overrides: variables }, wire);
     return startVendor(open, { ...launch, env }, args, releaseOnceStarted);
   },
+  receiptIn,
+  resumeInTerminal: resume,
   vendor: { acceptsFocus: true, receiptIn, resume },
 };
 

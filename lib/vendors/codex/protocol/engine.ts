@@ -1,4 +1,6 @@
-import type { Engine } from '../../../engines/engine.js';
+import { PERMISSIONS } from '../../../protocol/sessions.js';
+import { codex } from '../descriptor.js';
+import type { Engine, Resume } from '../../../engines/engine.js';
 import { startVendor } from '../../../engines/cli/start.js';
 import { CodexDialogue } from './dialogue.js';
 import { receiptIn } from './receipts.js';
@@ -7,16 +9,17 @@ import { hookArguments } from './thread.js';
 
 /** Codex, through its app-server. */
 export const codexEngine: Engine = {
+  capabilities: { keepsConversation: true, steers: true, compacts: true, takesFocus: false, permissions: PERMISSIONS },
   start(launch, emit) {
     const args = [...(launch.config.args ?? []), ...hookArguments(launch), 'app-server'];
     return startVendor((wire) => new CodexDialogue(launch, wire, rolloutFiles), launch, args, emit);
   },
-  vendor: {
-    acceptsFocus: false,
-    receiptIn,
-    resume: ({ config, conversation, model }) => ({
-      args: [...(config.args ?? []), 'resume', conversation, ...(model ? ['--model', model] : [])],
-      release: () => {},
-    }),
-  },
+  receiptIn,
+  resumeInTerminal: resume,
+  vendor: { acceptsFocus: false, receiptIn, resume },
 };
+
+function resume({ config, conversation, model }: Resume): { args: string[]; release: () => void } {
+  const args = [...(config.args ?? []), ...codex.resumeArguments(conversation), ...(model ? ['--model', model] : [])];
+  return { args, release: () => {} };
+}

@@ -1,0 +1,34 @@
+import type { Json } from '../protocol/json.js';
+import type { EngineProtocol } from '../protocol/sessions.js';
+
+export type Variables = Record<string, string | undefined>;
+
+/** The basic facts about a vendor's agent. Every command loads all descriptors, so they must import no library. */
+export interface Descriptor {
+  /** The product's name, for messages. */
+  label: string;
+  /** The protocol of the vendor's built-in engine. A vendor that oct can only search has none. */
+  protocol?: EngineProtocol;
+  /** The version that the vendor tests run. */
+  testedVersion: string;
+  /** The variable that names the agent's home folder. */
+  homeVariable: string;
+  /** The home folder when that variable is not set, relative to the user's. */
+  defaultHome: string;
+  /** The variable in which the agent gives its child processes the id of its conversation. */
+  conversationVariable: string;
+  /** Variables that are set only in the agent's child processes. */
+  markVariables: string[];
+  /** Other variables that the agent sets for its child processes. A user's own shell may have these too. */
+  childVariables: RegExp;
+  /** Names the variables of `env` that choose a provider or a login. `readToml` reads a file in the agent's home. */
+  loginVariables(env: Variables, readToml: (name: string) => Json): string[];
+  /** The arguments that open a conversation in the agent's terminal UI. */
+  resumeArguments(conversation: string): string[];
+  /** Not needed for an agent that itself refuses to open a conversation twice. */
+  isOpenInTerminal?(home: string, conversation: string): boolean;
+  /** The agent moves a transcript to another folder only when the conversation changes its workspace. */
+  movesTranscriptWithWorkspace?: true;
+  /** How many days the agent keeps an unchanged transcript. An agent that deletes none has no retention. */
+  retentionDays?: { default: number; least: number };
+}
