@@ -1,10 +1,11 @@
-import type { ChatEntry, Message, Role, Saved } from '../protocol/events.js';
+import type { ChatEntry } from '../protocol/events.js';
 import type { Session } from '../protocol/sessions.js';
 import { maskGuesses } from '../secrets/guesses/guesses.js';
 import { inReadingOrder } from './reading-order.js';
-import { describeEntry, titleOf } from './wording.js';
+import { viewOf, type MessageView } from './entry-view.js';
+import { titleOf } from './wording.js';
 
-const SPEAKERS: Record<Role, string> = { user: 'You', assistant: 'Agent', system: 'oct' };
+const SPEAKERS = { user: 'You', agent: 'Agent', system: 'oct' };
 /** A message among the last of a page may have waited for a turn that is on the next. */
 const HELD_BACK = 200;
 
@@ -30,17 +31,19 @@ async function partOf(entries: ChatEntry[]): Promise<string> {
 }
 
 async function sectionOf(entry: ChatEntry): Promise<string> {
-  if (entry.type === 'message') return messageSection(entry);
-  const line = `**${describeEntry(entry)}**`;
-  if (entry.type === 'compaction' && entry.summary) return `${line}\n\n${prefixed('> ', entry.summary)}`;
-  const detail = entry.type === 'approval' ? (entry.command ?? entry.diff) : undefined;
+  const view = viewOf(entry);
+  if ('message' in view) return messageSection(view);
+  const line = `**${view.text}**`;
+  if (view.layout === 'divider' && view.summary) return `${line}\n\n${prefixed('> ', view.summary)}`;
+  const detail = view.layout === 'outcome' ? (view.command ?? view.diff) : undefined;
   return detail ? `${line}\n\n${prefixed('    ', detail)}` : line;
 }
 
-async function messageSection({ role, progress, cutShort, time, text }: Saved<Message>): Promise<string> {
+async function messageSection({ layout, message }: MessageView): Promise<string> {
+  const { progress, cutShort, time, text } = message;
   const note = cutShort ? '\n\n*Cut short.*' : '';
   if (progress) return prefixed('> ', text) + note;
-  return `## ${SPEAKERS[role]} · ${time.slice(0, 16).replace('T', ' ')} UTC\n\n${await fenceClosed(text.trimEnd())}${note}`;
+  return `## ${SPEAKERS[layout]} · ${time.slice(0, 16).replace('T', ' ')} UTC\n\n${await fenceClosed(text.trimEnd())}${note}`;
 }
 
 /** A block of code that is left open would take in all that follows. The parser is loaded only when it is needed. */

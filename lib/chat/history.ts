@@ -96,11 +96,6 @@ export function isQueued(history: History, message: Message): boolean {
   return position >= 0 && (position > 0 || runningTurn(history) !== undefined || history.compaction !== undefined);
 }
 
-/** Whether this queued message is with the agent, so that only a stop takes it back. */
-export function isSteering(history: History, message: Message): boolean {
-  return runningTurn(history) !== undefined && history.turns.some((turn) => turn.message === message.id && turn.steer);
-}
-
 function withSaved(history: History, event: Saved): History {
   const next = withOpenWork(history, event);
   return isChatEntry(event) ? trimmed({ ...next, entries: [...next.entries, event] }) : next;

@@ -7,7 +7,7 @@ import { GRAMMARS, grammarsFor } from '../../lib/chat/grammars.js';
 import { highlight, loadGrammars } from '../../lib/chat/highlight.js';
 import { completeCommand, parseCommand, SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';
 import { ago, elapsed, shortCount, shortSize } from '../../lib/chat/units.js';
-import { typedText } from '../../lib/chat/wording.js';
+import { typedText } from '../../lib/chat/entry-view.js';
 import { revealed } from '../../lib/protocol/plain-text.js';
 
 t.test('an approval hides nothing from whoever reads it', async (t) => {

@@ -29,7 +29,7 @@ export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<A
       </p>
       <h2>{summary}</h2>
       {question && question !== summary && <p class="question">{question}</p>}
-      <ApprovalDetail approval={approval} />
+      <CommandAndDiff command={approval.command} diff={approval.diff} />
       {kind === 'tool' ? (
         <Verdicts always={always} answer={answer} />
       ) : (
@@ -39,8 +39,8 @@ export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<A
   );
 }
 
-export function ApprovalDetail({ approval }: { approval: Approval }): VNode {
-  const { command, diff } = revealed(approval);
+export function CommandAndDiff(props: { command?: string; diff?: string }): VNode {
+  const { command, diff } = revealed({ kind: 'tool', summary: '', ...props });
   return (
     <div class="approval-detail">
       {command && <CodeBlock code={command} language="bash" label="command" />}

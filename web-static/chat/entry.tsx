@@ -1,14 +1,21 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/chat/chat-client.js';
-import type { History } from '../../lib/chat/history.js';
-import { CUT_SHORT, describeEntry, isGranted, stageOf } from '../../lib/chat/wording.js';
-import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../lib/protocol/events.js';
+import {
+  CUT_SHORT,
+  stageOf,
+  viewOf,
+  type DividerView,
+  type EntryView,
+  type OutcomeView,
+} from '../../lib/chat/entry-view.js';
+import type { Wait } from '../../lib/chat/wording.js';
+import type { ChatEntry, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';
 import { Folded } from '../widgets/folded.js';
 import { Icon, type IconName } from '../widgets/icon.js';
 import { GrowingMarkdown, Markdown } from '../widgets/markdown.js';
-import { ApprovalDetail } from './approval-card.js';
+import { CommandAndDiff } from './approval-card.js';
 import { Stamp } from './stamp.js';
 import { UserMessage } from './user-message.js';
 
@@ -17,15 +24,15 @@ const REPLY_CHARACTERS = 30_000;
 interface EntryProps {
   chat: Chat;
   entry: ChatEntry;
-  history: History;
+  wait: Wait | undefined;
 }
 
-export function Entry(props: EntryProps): VNode {
-  const { entry } = props;
-  const minor = entry.type === 'approval' || (entry.type === 'message' && entry.progress);
+export function Entry({ chat, entry, wait }: EntryProps): VNode {
+  const view = viewOf(entry);
+  const minor = view.layout === 'outcome' || ('message' in view && view.message.progress);
   return (
     <div class={minor ? 'row minor' : 'row'} data-seq={entry.seq}>
-      {contentOf(props)}
+      {contentOf(chat, view, wait)}
     </div>
   );
 }
@@ -38,22 +45,20 @@ export function ReplyText({ text, growing }: { text: string; growing?: boolean }
   );
 }
 
-function contentOf({ chat, entry, history }: EntryProps): VNode {
-  switch (entry.type) {
-    case 'message':
-      if (entry.role === 'user') return <UserMessage chat={chat} message={entry} history={history} />;
-      if (entry.role === 'system') return <Note icon="info" text={entry.text} />;
-      return entry.progress ? <Progress message={entry} /> : <Answer message={entry} />;
-    case 'turn':
-      return <Note icon={entry.state === 'failed' ? 'alert' : 'stop'} text={describeEntry(entry)} />;
-    case 'approval':
-      return <EndedApproval approval={entry} />;
-    case 'compaction':
-      return entry.state === 'failed' ? (
-        <Note icon="alert" text={describeEntry(entry)} />
-      ) : (
-        <Divider compaction={entry} />
-      );
+function contentOf(chat: Chat, view: EntryView, wait: Wait | undefined): VNode {
+  switch (view.layout) {
+    case 'user':
+      return <UserMessage chat={chat} message={view.message} wait={wait} />;
+    case 'agent':
+      return view.message.progress ? <Progress message={view.message} /> : <Answer message={view.message} />;
+    case 'system':
+      return <Note icon="info" text={view.message.text} />;
+    case 'notice':
+      return <Note icon={view.failed ? 'alert' : 'stop'} text={view.text} />;
+    case 'outcome':
+      return <Outcome {...view} />;
+    case 'divider':
+      return view.failed ? <Note icon="alert" text={view.text} /> : <Divider {...view} />;
   }
 }
 
@@ -81,39 +86,38 @@ function Progress({ message }: { message: Message }): VNode {
   );
 }
 
-function EndedApproval({ approval }: { approval: Approval }): VNode {
-  const granted = isGranted(approval);
+function Outcome({ text, succeeded, command, diff }: OutcomeView): VNode {
   const line = (
     <>
-      <Icon name={granted ? 'check' : 'close'} />
-      {describeEntry(approval)}
+      <Icon name={succeeded ? 'check' : 'close'} />
+      {text}
     </>
   );
-  if (!approval.command && !approval.diff) return <p class="step verdict">{line}</p>;
+  if (!command && !diff) return <p class="step verdict">{line}</p>;
   return (
     <details class="step verdict">
       <summary>
         {line}
         <Icon name="chevron" />
       </summary>
-      <ApprovalDetail approval={approval} />
+      <CommandAndDiff command={command} diff={diff} />
     </details>
   );
 }
 
-function Divider({ compaction }: { compaction: Compaction }): VNode {
+function Divider({ text, summary, searchable }: DividerView): VNode {
   return (
     <details class="divider">
       <summary>
         <span>
           <Icon name="compact" />
-          {describeEntry(compaction)}
+          {text}
           <Icon name="chevron" />
         </span>
       </summary>
       <div class="summary">
-        {compaction.summary ? <ReplyText text={compaction.summary} /> : <p>The engine’s summary cannot be read.</p>}
-        {compaction.method === 'vendor' && (
+        {summary ? <ReplyText text={summary} /> : <p>The engine’s summary cannot be read.</p>}
+        {searchable && (
           <button class="link" onClick={() => openRecall({ compacted: true })}>
             Search what was compacted away
           </button>

@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
 import type { Chat } from '../../lib/chat/chat-client.js';
-import { isQueued, runningTurn, startsAtClear } from '../../lib/chat/history.js';
+import { runningTurn, startsAtClear } from '../../lib/chat/history.js';
 import { inReadingOrder } from '../../lib/chat/reading-order.js';
-import { WAS_CLEARED } from '../../lib/chat/wording.js';
+import { waitOf, WAS_CLEARED } from '../../lib/chat/wording.js';
 import type { ChatEntry } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { focusComposer } from '../composer/composer.js';
@@ -33,9 +33,11 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
 
   // The same elements as before, so that a streamed token draws no row again.
   const [saved, queued] = useMemo(() => {
-    const waits = (entry: ChatEntry): boolean => entry.type === 'message' && isQueued(history, entry);
-    const rowOf = (entry: ChatEntry): VNode => <Entry key={entry.seq} chat={chat} entry={entry} history={history} />;
+    const rowOf = (entry: ChatEntry): VNode => (
+      <Entry key={entry.seq} chat={chat} entry={entry} wait={waitOf(history, entry)} />
+    );
     const shown = inReadingOrder(history.entries.slice(start, end), runningTurn(history)?.id);
+    const waits = (entry: ChatEntry): boolean => waitOf(history, entry) !== undefined;
     return [shown.filter((entry) => !waits(entry)).map(rowOf), shown.filter(waits).map(rowOf)];
   }, [history.entries, history.turns, history.approvals, history.compaction, start, end]);
 

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { Chat } from '../../lib/chat/chat-client.js';
-import { isQueued, isSteering, type History } from '../../lib/chat/history.js';
 import type { Outgoing } from '../../lib/chat/outbox.js';
 import { stop } from '../../lib/chat/stop.js';
 import { shortSize } from '../../lib/chat/units.js';
-import { describeWait, typedText } from '../../lib/chat/wording.js';
+import { typedText } from '../../lib/chat/entry-view.js';
+import type { Wait } from '../../lib/chat/wording.js';
 import type { Message, Saved } from '../../lib/protocol/events.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { download, isPicture, saveFile } from '../client/files.js';
@@ -19,26 +19,17 @@ import { Stamp } from './stamp.js';
 
 const TYPED_CHARACTERS = 1200;
 
-export function UserMessage({
-  chat,
-  message,
-  history,
-}: {
-  chat: Chat;
-  message: Saved<Message>;
-  history: History;
-}): VNode {
-  const queued = isQueued(history, message);
+export function UserMessage({ chat, message, wait }: { chat: Chat; message: Saved<Message>; wait?: Wait }): VNode {
   const { session, turn } = message;
   const cancel = (): void => attempt(followUp(session, stop(chat, session, { turn })));
   return (
-    <article class="typed" data-waiting={queued} aria-label="You">
+    <article class="typed" data-waiting={wait !== undefined} aria-label="You">
       <Bubble session={session} text={typedText(message)} attachments={message.attachments ?? []} />
-      {queued ? (
+      {wait ? (
         <footer class="delivery">
-          <Icon name="clock" /> {describeWait(history, message)}
+          <Icon name="clock" /> {wait.text}
           <button class="link" onClick={cancel}>
-            {isSteering(history, message) ? 'Stop the turn' : 'Cancel'}
+            {wait.isSteer ? 'Stop the turn' : 'Cancel'}
           </button>
         </footer>
       ) : (

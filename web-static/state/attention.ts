@@ -1,5 +1,6 @@
 import { openSession, type ChatState } from '../../lib/chat/chat-state.js';
-import { describeEntry, titleOf } from '../../lib/chat/wording.js';
+import { viewOf } from '../../lib/chat/entry-view.js';
+import { titleOf } from '../../lib/chat/wording.js';
 import { isChatEntry, type Saved, type SessionEvent } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { addressOf } from './address.js';
@@ -52,11 +53,11 @@ function notify(session: Session): void {
 }
 
 function spokenFor(event: Saved): string | undefined {
-  if (event.type === 'message') {
-    if (event.role === 'user') return undefined;
-    return event.role === 'system' ? event.text : `${event.progress ? 'Update' : 'Agent'}: ${event.text}`;
-  }
-  return event.type === 'approval' || isChatEntry(event) ? describeEntry(event) : undefined;
+  if (event.type !== 'approval' && !isChatEntry(event)) return undefined;
+  const view = viewOf(event);
+  if (!('message' in view)) return view.text;
+  const { text, progress } = view.message;
+  return { user: undefined, system: text, agent: `${progress ? 'Update' : 'Agent'}: ${text}` }[view.layout];
 }
 
 function isWaiting({ state }: Session): boolean {

@@ -1,9 +1,11 @@
-import { describeEntry } from '../../chat/wording.js';
-import type { Approval, ChatEntry, Message } from '../../protocol/events.js';
+import { viewOf, type EntryView } from '../../chat/entry-view.js';
+import type { Approval, ChatEntry, Message, Saved } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
 import { revealed, stripControls } from '../../protocol/plain-text.js';
 import { numbersOptions } from './answers.js';
 import type { Paint, Style } from './output.js';
+
+type Parts = [label: string, style: Style, text: string];
 
 const LABEL_WIDTH = 'progress'.length;
 
@@ -23,27 +25,37 @@ export function approvalLines(approval: Approval): string[] {
 
 /** When, who and what. Later lines are indented, so that no text can pass for another entry. */
 export function formatEntry(entry: ChatEntry, paint: Paint, prefix = ''): string {
-  const [label, style, text] = partsOf(entry);
+  const isPending = entry.type === 'approval' && entry.state === 'pending';
+  const [label, style, text] = isPending ? pendingParts(entry) : partsOf(viewOf(entry));
   const [first, ...rest] = stripControls(text).trimEnd().split('\n');
   const head = `${paint('dim', localTime(entry.time))} ${prefix}${paint(style, label.padEnd(LABEL_WIDTH))} ${first}`;
   return [head, ...rest.map((line) => line && `    ${line}`)].join('\n');
 }
 
-function partsOf(entry: ChatEntry): [label: string, style: Style, text: string] {
-  switch (entry.type) {
-    case 'message':
-      return [...speakerOf(entry), messageText(entry)];
-    case 'turn':
-      return ['oct', 'red', describeEntry(entry)];
-    case 'compaction':
-      return ['oct', 'magenta', [describeEntry(entry), entry.summary ?? ''].join('\n')];
-    case 'approval': {
-      if (entry.state !== 'pending') return ['oct', 'yellow', describeEntry(entry)];
-      const answers = entry.kind === 'tool' ? `allow|${entry.always ? 'always|' : ''}deny` : 'TEXT';
-      const how = `oct-session answer -s ${entry.session} ${entry.id} ${answers}`;
-      return ['asks', 'yellow', [...approvalLines(entry), how].join('\n')];
-    }
+function partsOf(view: EntryView): Parts {
+  switch (view.layout) {
+    case 'user':
+      return ['you', 'cyan', messageText(view.message)];
+    case 'agent':
+      return view.message.progress
+        ? ['progress', 'dim', messageText(view.message)]
+        : ['agent', 'green', messageText(view.message)];
+    case 'system':
+      return ['oct', 'yellow', messageText(view.message)];
+    case 'notice':
+      return ['oct', 'red', view.text];
+    case 'outcome':
+      return ['oct', 'yellow', view.text];
+    case 'divider':
+      return ['oct', 'magenta', `${view.text}\n${view.summary ?? ''}`];
   }
+}
+
+/** Shows an approval that is still pending, with the command that answers it. */
+function pendingParts(approval: Saved<Approval>): Parts {
+  const answers = approval.kind === 'tool' ? `allow|${approval.always ? 'always|' : ''}deny` : 'TEXT';
+  const command = `oct-session answer -s ${approval.session} ${approval.id} ${answers}`;
+  return ['asks', 'yellow', [...approvalLines(approval), command].join('\n')];
 }
 
 export function messageText({ stage, text, cutShort }: Message): string {
@@ -53,9 +65,4 @@ export function messageText({ stage, text, cutShort }: Message): string {
 /** Steers that a stop took back before the agent had read them. */
 export function withdrawnLines(withdrawn: Message[]): string[] {
   return withdrawn.map(({ text }) => `The agent never read this message, and it was withdrawn:\n${text}`);
-}
-
-function speakerOf({ role, progress }: Message): [string, Style] {
-  if (role === 'assistant') return progress ? ['progress', 'dim'] : ['agent', 'green'];
-  return role === 'user' ? ['you', 'cyan'] : ['oct', 'yellow'];
 }

@@ -1,7 +1,7 @@
 import { openSession, outgoingRows, type ChatState } from '../../chat/chat-state.js';
-import { isQueued, isSteering, runningTurn, startsAtClear, type History } from '../../chat/history.js';
+import { runningTurn, startsAtClear, type History } from '../../chat/history.js';
 import { inReadingOrder } from '../../chat/reading-order.js';
-import { describeWait, WAS_CLEARED } from '../../chat/wording.js';
+import { waitOf, WAS_CLEARED } from '../../chat/wording.js';
 import type { ChatEntry } from '../../protocol/events.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { hasCodeColors } from '../markdown/code.js';
@@ -72,9 +72,9 @@ export class ChatBlocks {
   #entry(entry: ChatEntry, history: History, layout: Layout): Line[] {
     const lines = this.#laidOut.get(entry) ?? spaced(renderEntry(entry, layout));
     this.#laidOut.set(entry, lines);
-    if (entry.type !== 'message' || !isQueued(history, entry)) return lines;
-    const tag = describeWait(history, entry) + (isSteering(history, entry) ? '' : ' · /cancel');
-    return lines.concat(renderTag(tag, THEME.warning, layout.width));
+    const wait = waitOf(history, entry);
+    if (!wait) return lines;
+    return lines.concat(renderTag(wait.isSteer ? wait.text : `${wait.text} · /cancel`, THEME.warning, layout.width));
   }
 
   #underWay(state: ChatState, layout: Layout): Line[] {

@@ -1,9 +1,10 @@
 import { outgoingRows } from '../../chat/chat-state.js';
 import type { CommandOutcome } from '../../chat/command-outcome.js';
-import { isBusy, isQueued } from '../../chat/history.js';
+import { isBusy } from '../../chat/history.js';
 import type { Outgoing } from '../../chat/outbox.js';
 import { SLASH_COMMANDS, type CommandHelp, type SlashCommand } from '../../chat/slash-commands.js';
 import { stop } from '../../chat/stop.js';
+import { waitOf } from '../../chat/wording.js';
 import { OctError } from '../../protocol/errors.js';
 import { PERMISSIONS, RECALL_REACHES } from '../../protocol/sessions.js';
 import type { Host } from '../view.js';
@@ -89,7 +90,7 @@ function setting(field: 'engine' | 'model' | 'permissions' | 'recall' | 'name', 
 
 function cancelQueued({ chat }: Host): Promise<CommandOutcome> {
   const { history } = chat.state;
-  const last = history.entries.findLast((entry) => entry.type === 'message' && isQueued(history, entry));
+  const last = history.entries.findLast((entry) => waitOf(history, entry));
   if (last?.type !== 'message') throw new OctError('invalid', 'No message is waiting; Esc stops a turn that runs.');
   return stop(chat, last.session, { turn: last.turn });
 }

@@ -5,7 +5,7 @@ import { uploadFiles } from '../../client/upload.js';
 import type { CommandOutcome } from '../../chat/command-outcome.js';
 import { parseCommand } from '../../chat/slash-commands.js';
 import { shortSize } from '../../chat/units.js';
-import { typedText } from '../../chat/wording.js';
+import { typedText } from '../../chat/entry-view.js';
 import { checkCount } from '../../protocol/attachments.js';
 import { messageOf, OctError } from '../../protocol/errors.js';
 import { readClipboardImage } from '../clipboard.js';

@@ -1,7 +1,7 @@
 import type { Outgoing } from '../../chat/outbox.js';
 import { shortSize } from '../../chat/units.js';
-import { CUT_SHORT, describeEntry, isGranted, stageOf, typedText } from '../../chat/wording.js';
-import type { Approval, ChatEntry, Compaction, Message, Saved } from '../../protocol/events.js';
+import { CUT_SHORT, stageOf, typedText, viewOf, type DividerView, type OutcomeView } from '../../chat/entry-view.js';
+import type { ChatEntry, Message } from '../../protocol/events.js';
 import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { FILE_MARKER } from '../composer/markers.js';
 import { renderMarkdown } from '../markdown/markdown.js';
@@ -24,18 +24,20 @@ const FOLDED_ROWS = 16;
 
 export function renderEntry(entry: ChatEntry, layout: Layout): Line[] {
   const { width } = layout;
-  switch (entry.type) {
-    case 'message':
-      if (entry.role === 'user') return renderTyped(entry, clockTime(entry.time), layout);
-      return entry.role === 'system' ? renderRemark('!', entry.text, THEME.warning, width) : renderReply(entry, width);
-    case 'compaction':
-      return renderCompaction(entry, layout);
-    case 'turn':
-      return entry.state === 'failed'
-        ? renderRemark('✗', describeEntry(entry), THEME.error, width)
-        : renderRemark('■', describeEntry(entry), THEME.muted, width);
-    case 'approval':
-      return renderVerdict(entry, width);
+  const view = viewOf(entry);
+  switch (view.layout) {
+    case 'user':
+      return renderTyped(view.message, clockTime(entry.time), layout);
+    case 'agent':
+      return renderReply(view.message, width);
+    case 'system':
+      return renderRemark('!', view.message.text, THEME.warning, width);
+    case 'notice':
+      return renderRemark(view.failed ? '✗' : '■', view.text, view.failed ? THEME.error : THEME.muted, width);
+    case 'outcome':
+      return renderOutcome(view, width);
+    case 'divider':
+      return renderDivider(view, layout);
   }
 }
 
@@ -84,16 +86,14 @@ function renderReply(message: Message, width: number): Line[] {
   );
 }
 
-function renderVerdict(approval: Approval, width: number): Line[] {
-  const granted = isGranted(approval);
-  const text = describeEntry(approval) + (approval.command ? ` · ${oneLine(approval.command, 200)}` : '');
-  return renderRemark(granted ? '✓' : '✗', text, granted ? THEME.good : THEME.warning, width, THEME.muted);
+function renderOutcome({ text, succeeded, command }: OutcomeView, width: number): Line[] {
+  const line = command ? `${text} · ${oneLine(command, 200)}` : text;
+  return renderRemark(succeeded ? '✓' : '✗', line, succeeded ? THEME.good : THEME.warning, width, THEME.muted);
 }
 
-function renderCompaction(compaction: Saved<Compaction>, { width, expanded }: Layout): Line[] {
-  const label = stripControls(describeEntry(compaction));
-  if (compaction.state === 'failed') return renderRemark('✗', label, THEME.error, width);
-  const { summary } = compaction;
+function renderDivider({ text, failed, summary }: DividerView, { width, expanded }: Layout): Line[] {
+  const label = stripControls(text);
+  if (failed) return renderRemark('✗', label, THEME.error, width);
   const divider = rule([span(summary && !expanded ? `${label} · ctrl+o for the summary` : label, THEME.muted)], width);
   if (!summary || !expanded) return [divider];
   const bar = span('┆ ', THEME.border);
