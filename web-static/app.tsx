@@ -11,17 +11,15 @@ import { Welcome } from './sessions/welcome.js';
 import { SignedOut } from './signed-out.js';
 import { announcements } from './state/attention.js';
 import { chatState } from './state/chat.js';
-import { useStore } from './state/store.js';
-import { useMedia } from './state/use-media.js';
-import { closeRecall, dialog, drawerOpen, openRecall, recall } from './state/view.js';
+import { closeRecall, dialog, drawerOpen, narrowScreen, openRecall, recall } from './state/view.js';
 import { Toast } from './widgets/toast.js';
 
 export function App({ chat }: { chat: Chat }): VNode {
-  const state = useStore(chatState) ?? chat.state;
-  const search = useStore(recall);
-  const modal = useStore(dialog);
-  const narrow = useMedia('(max-width: 820px)');
-  const drawer = useStore(drawerOpen) && narrow;
+  const state = chatState.value ?? chat.state;
+  const search = recall.value;
+  const modal = dialog.value;
+  const narrow = narrowScreen.value;
+  const drawer = drawerOpen.value && narrow;
   useEffect(listenForShortcuts, []);
   const hidden = narrow && !drawer;
   const { sessions, open, connection } = state;
@@ -39,7 +37,7 @@ export function App({ chat }: { chat: Chat }): VNode {
         Skip to the message box
       </button>
       {sidebar}
-      <div class="scrim" onClick={() => drawerOpen.set(false)} />
+      <div class="scrim" onClick={() => (drawerOpen.value = false)} />
       <main class="pane" inert={drawer || (narrow && searching)}>
         <ConnectionBanner chat={chat} connection={connection} />
         {open === undefined ? (
@@ -60,7 +58,7 @@ export function App({ chat }: { chat: Chat }): VNode {
 function Announcer(): VNode {
   return (
     <div class="spoken" role="log" aria-label="New messages">
-      {useStore(announcements).map(({ seq, text }) => (
+      {announcements.value.map(({ seq, text }) => (
         <p key={seq}>{text}</p>
       ))}
     </div>
@@ -71,7 +69,7 @@ function listenForShortcuts(): () => void {
   const listener = (event: KeyboardEvent): void => {
     if (event.defaultPrevented || event.isComposing || document.querySelector('dialog[open], :popover-open')) return;
     if (event.key === 'k' && (event.ctrlKey || event.metaKey)) openRecall();
-    else if (event.key === 'Escape' && drawerOpen.value) drawerOpen.set(false);
+    else if (event.key === 'Escape' && drawerOpen.value) drawerOpen.value = false;
     else if (event.key === 'Escape' && recall.value) closeRecall();
     else return;
     event.preventDefault();

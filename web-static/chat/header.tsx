@@ -8,13 +8,13 @@ import { folderName } from '../sessions/folder-name.js';
 import { SessionMenu } from '../sessions/session-menu.js';
 import { PERMISSION_WORDS, SettingsDialog } from '../sessions/settings-dialog.js';
 import { UsageDialog } from '../sessions/usage-dialog.js';
-import { attempt, closeRecall, dialog, drawerOpen, openRecall, recall } from '../state/view.js';
+import { attempt, closeRecall, drawerOpen, openRecall, recall, showDialog } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 
 export function Header({ chat, session }: { chat: Chat; session: Session | undefined }): VNode {
   return (
     <header class="bar">
-      <IconButton class="drawer-button" icon="menu" label="Sessions" onClick={() => drawerOpen.set(true)} />
+      <IconButton class="drawer-button" icon="menu" label="Sessions" onClick={() => (drawerOpen.value = true)} />
       {session ? <SessionBar chat={chat} session={session} /> : <h1 class="spoken">oct</h1>}
     </header>
   );
@@ -29,7 +29,7 @@ function SessionBar({ chat, session }: { chat: Chat; session: Session }): VNode 
         <h1>{titleOf(session)}</h1>
         <button
           title={`${cwd}\nChange the settings`}
-          onClick={() => dialog.set(<SettingsDialog chat={chat} session={session} />)}
+          onClick={() => showDialog(<SettingsDialog chat={chat} session={session} />)}
         >
           {[folderName(cwd), engine, modelOf(session), level].filter(Boolean).join(' · ')}
         </button>
@@ -49,7 +49,7 @@ function SessionBar({ chat, session }: { chat: Chat; session: Session }): VNode 
       {contextPercent !== null && (
         <Gauge
           percent={Math.round(contextPercent)}
-          onClick={() => dialog.set(<UsageDialog chat={chat} session={session} />)}
+          onClick={() => showDialog(<UsageDialog chat={chat} session={session} />)}
         />
       )}
       <button

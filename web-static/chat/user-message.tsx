@@ -10,7 +10,7 @@ import type { Attachment } from '../../lib/protocol/sessions.js';
 import { download, isPicture, saveFile } from '../client/files.js';
 import { followUp } from '../composer/follow-up.js';
 import { draftOf } from '../state/drafts.js';
-import { attempt, dialog } from '../state/view.js';
+import { attempt, showDialog } from '../state/view.js';
 import { Dialog } from '../widgets/dialog.js';
 import { Folded } from '../widgets/folded.js';
 import { Icon } from '../widgets/icon.js';
@@ -96,7 +96,7 @@ function AttachedFile({ session, attachment }: { session: string; attachment: At
   const picture = (alt: string): VNode => <Picture session={session} source={attachment} alt={alt} />;
   if (isPicture(mimeType)) {
     const enlarge = (): void =>
-      dialog.set(
+      showDialog(
         <Dialog title={name} class="lightbox">
           {picture(name)}
         </Dialog>,

@@ -3,7 +3,6 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Chat } from '../../lib/chat/chat-client.js';
 import { stop } from '../../lib/chat/stop.js';
 import { draftOf } from '../state/drafts.js';
-import { useStore } from '../state/store.js';
 import { attempt, recall } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 import { useCommandMenu } from './command-menu.js';
@@ -27,7 +26,7 @@ export function focusComposer(): void {
 
 export function Composer({ chat, session, engine, busy }: ComposerProps): VNode {
   const draft = draftOf(session);
-  const { text, files } = useStore(draft);
+  const { text, files } = draft.value;
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const menu = useCommandMenu(text, (completed) => draft.write(completed));

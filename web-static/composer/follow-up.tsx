@@ -1,16 +1,16 @@
 import type { CommandOutcome } from '../../lib/chat/command-outcome.js';
 import { draftOf } from '../state/drafts.js';
-import { dialog, openRecall, toast } from '../state/view.js';
+import { openRecall, showDialog, toast } from '../state/view.js';
 import { ConfirmDialog } from '../widgets/confirm-dialog.js';
 
 /** Waits for a command in `session`, and does what it leaves to the page. */
 export async function followUp(session: string, command: Promise<CommandOutcome>): Promise<void> {
   const { notice, recall, withdrawn, confirmation } = await command;
-  if (notice !== undefined) toast.set({ text: notice });
+  if (notice !== undefined) toast.value = { text: notice };
   if (recall !== undefined) openRecall(recall ? { text: recall } : {});
   if (withdrawn !== undefined) draftOf(session).restore(withdrawn);
   if (confirmation)
-    dialog.set(
+    showDialog(
       <ConfirmDialog
         session={session}
         confirmation={confirmation}

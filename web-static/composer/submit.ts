@@ -17,7 +17,7 @@ export function submitDraft(chat: Chat, session: string): void {
     run.catch(() => call.argument && draft.restore(text));
   } else if (unready) {
     const why = unready.error ? 'was not uploaded; retry or remove it' : 'is still being uploaded';
-    toast.set({ text: `${unready.name} ${why}.`, failure: true });
+    toast.value = { text: `${unready.name} ${why}.`, failure: true };
   } else if (text.trim() || files.length > 0) {
     chat.send(text.trimEnd(), draft.attachments);
     draft.empty();

@@ -6,7 +6,7 @@ import { requestOf, scopeOf, textOf, type SearchForm } from '../../lib/chat/sear
 import { bestLine } from '../../lib/chat/search-results.js';
 import { matchFinder, type MatchFinder } from '../../lib/protocol/highlight.js';
 import type { Hit } from '../../lib/protocol/recall.js';
-import { useRefreshes } from '../state/chat.js';
+import { refreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { attempt } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';
@@ -23,14 +23,18 @@ interface HitDetailProps {
 /** A hit in full between its neighbours. Opening a neighbour walks along the transcript. */
 export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps): VNode {
   const [{ id, query }, goTo] = useState<{ id: string; query?: string }>({ id: firstId, query: textOf(form) });
-  const refreshes = useRefreshes();
   const { value, error, pending } = useRequest(
     async (signal) => {
       const address = { ...scopeOf(form, session), id };
       const opened = await openHit(chat, address, query, signal);
-      return { address, opened, find: await matchFinder(requestOf(form, session)), key: `${id} ${refreshes} ${query}` };
+      return {
+        address,
+        opened,
+        find: await matchFinder(requestOf(form, session)),
+        key: `${id} ${refreshes.value} ${query}`,
+      };
     },
-    [id, query, refreshes],
+    [id, query, refreshes.value],
   );
   const neighbour = (hit: Hit): VNode => (
     <button key={hit.id} class="hit neighbour" onClick={() => goTo({ id: hit.id })}>

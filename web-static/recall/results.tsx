@@ -6,7 +6,7 @@ import { describeResults, digestLines, shouldOfferRanked } from '../../lib/chat/
 import type { Progress } from '../../lib/protocol/frames.js';
 import { matchFinder } from '../../lib/protocol/highlight.js';
 import type { SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
-import { useRefreshes } from '../state/chat.js';
+import { refreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { attempt } from '../state/view.js';
 import { HitFacts, HitPlace, HitText } from './hit.js';
@@ -42,7 +42,7 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
       const first = await chat.request('recall.search', request, { signal, onProgress: setProgress });
       return { form, request, first, find: await matchFinder(request) };
     },
-    [searchKey, repeat, useRefreshes(), chat.state.connection.state === 'online'],
+    [searchKey, repeat, refreshes.value, chat.state.connection.state === 'online'],
   );
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => list.current!.scrollTo(0, 0), [searchKey]);

@@ -3,9 +3,9 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Chat } from '../../lib/chat/chat-client.js';
 import { ago } from '../../lib/chat/units.js';
 import type { VendorConversation } from '../../lib/protocol/sessions.js';
-import { useRefreshes } from '../state/chat.js';
+import { refreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
-import { dialog } from '../state/view.js';
+import { showDialog } from '../state/view.js';
 import { FormDialog, useCloseOnRefresh } from '../widgets/dialog.js';
 import { enterSession } from './enter-session.js';
 import { folderName } from './folder-name.js';
@@ -28,11 +28,10 @@ export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode
     addEventListener('focus', listener);
     return () => removeEventListener('focus', listener);
   }, []);
-  const refreshes = useRefreshes();
   const { value } = useRequest(
     async (signal) =>
       sessionCount === undefined ? undefined : chat.request('conversation.list', { limit: limit + 1 }, { signal }),
-    [limit, online, sessionCount, visit, refreshes],
+    [limit, online, sessionCount, visit, refreshes.value],
   );
   const conversations = value?.conversations ?? [];
   if (conversations.length === 0) return null;
@@ -42,7 +41,7 @@ export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode
       <ul>
         {conversations.slice(0, limit).map((conversation) => (
           <li key={conversation.id}>
-            <button class="item" onClick={() => dialog.set(<AdoptDialog chat={chat} conversation={conversation} />)}>
+            <button class="item" onClick={() => showDialog(<AdoptDialog chat={chat} conversation={conversation} />)}>
               <span class="item-title">{conversation.title ?? 'Untitled conversation'}</span>
               <span class="item-facts">
                 {folderName(conversation.cwd)} · {conversation.engine}

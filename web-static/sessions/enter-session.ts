@@ -6,7 +6,7 @@ import { drawerOpen } from '../state/view.js';
 /** Goes to a session that a dialog has just made. */
 export function enterSession(chat: Chat, { id }: Session): void {
   chat.open(id);
-  drawerOpen.set(false);
+  drawerOpen.value = false;
   // A first session opens by itself, behind the dialog, where its message box cannot take the focus.
   requestAnimationFrame(focusComposer);
 }

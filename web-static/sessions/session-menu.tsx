@@ -8,7 +8,7 @@ import { REDACTED } from '../../lib/protocol/terms.js';
 import { saveFile } from '../client/files.js';
 import { followUp } from '../composer/follow-up.js';
 import { draftOf } from '../state/drafts.js';
-import { attempt, dialog, toast } from '../state/view.js';
+import { attempt, showDialog, toast } from '../state/view.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { Icon, type IconName } from '../widgets/icon.js';
 import { SettingsDialog } from './settings-dialog.js';
@@ -38,16 +38,16 @@ export function SessionMenu({ chat, session }: { chat: Chat; session: Session })
         <Item
           icon="settings"
           label="Settings"
-          act={() => dialog.set(<SettingsDialog chat={chat} session={session} />)}
+          act={() => showDialog(<SettingsDialog chat={chat} session={session} />)}
         />
-        <Item icon="usage" label="Usage" act={() => dialog.set(<UsageDialog chat={chat} session={session} />)} />
+        <Item icon="usage" label="Usage" act={() => showDialog(<UsageDialog chat={chat} session={session} />)} />
         <Item icon="download" label="Export as Markdown" act={() => attempt(exportSession(chat, session))} />
         <Item icon="compact" label="Compact now" act={() => slash('compact')} />
         <Item icon="leave" label="Hand off…" act={() => slash('handoff')} />
         <Item icon="stop" label="Programs left running…" act={() => slash('processes')} />
         <hr />
         <Item icon="clear" label="Clear…" act={() => slash('clear')} />
-        <Item icon="trash" label="Delete…" act={() => dialog.set(confirmRemove)} />
+        <Item icon="trash" label="Delete…" act={() => showDialog(confirmRemove)} />
       </div>
     </>
   );
@@ -77,6 +77,6 @@ async function exportSession(chat: Chat, session: Session): Promise<void> {
     masked ||= part.includes(REDACTED);
     parts.push(new Blob([part, '\n']));
   }
-  if (masked) toast.set({ text: `In the export, ${REDACTED} replaces secrets and values that look like secrets.` });
+  if (masked) toast.value = { text: `In the export, ${REDACTED} replaces secrets and values that look like secrets.` };
   saveFile(`${session.name ?? `oct-${session.id.slice(0, 8)}`}.md`, new Blob(parts, { type: 'text/markdown' }));
 }

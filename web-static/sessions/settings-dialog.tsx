@@ -5,7 +5,6 @@ import type { Chat } from '../../lib/chat/chat-client.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { PERMISSIONS, type Permissions, type Session } from '../../lib/protocol/sessions.js';
 import { chatState } from '../state/chat.js';
-import { useStore } from '../state/store.js';
 import { useRequest } from '../state/use-request.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { enterSession } from './enter-session.js';
@@ -29,7 +28,7 @@ export function NewSessionDialog({ chat }: { chat: Chat }): VNode {
 }
 
 export function SettingsDialog({ chat, session }: { chat: Chat; session: Session }): VNode {
-  const latest = useStore(chatState)?.sessions?.find(({ id }) => id === session.id) ?? session;
+  const latest = chatState.value?.sessions?.find(({ id }) => id === session.id) ?? session;
   const changedElsewhere = Object.entries(changedFields(fieldsOf(latest), fieldsOf(session)));
   const [saving, setSaving] = useState(false);
   const save = async (fields: Record<string, string>): Promise<void> => {

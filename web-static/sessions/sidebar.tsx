@@ -10,7 +10,7 @@ import { addressOf } from '../state/address.js';
 import { notificationPermission } from '../state/attention.js';
 import { switchTheme } from '../state/theme.js';
 import { useNow } from '../state/use-now.js';
-import { attempt, dialog, drawerOpen } from '../state/view.js';
+import { attempt, drawerOpen, showDialog } from '../state/view.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { Icon, IconButton, Logo } from '../widgets/icon.js';
 import { Adoptable } from './adoptable.js';
@@ -44,7 +44,7 @@ export function Sidebar({ chat, state, hidden }: SidebarProps): VNode {
       <div class="bar brand">
         <Logo />
         <span>oct</span>
-        <button class="button" onClick={() => dialog.set(<NewSessionDialog chat={chat} />)} aria-label="New session">
+        <button class="button" onClick={() => showDialog(<NewSessionDialog chat={chat} />)} aria-label="New session">
           <Icon name="plus" /> New
         </button>
       </div>
@@ -68,7 +68,7 @@ export function Sidebar({ chat, state, hidden }: SidebarProps): VNode {
         </span>
         <NotificationButton />
         <IconButton icon="theme" label="Switch between light and dark" onClick={switchTheme} />
-        <IconButton icon="leave" label="Sign out" onClick={() => dialog.set(<SignOutDialog />)} />
+        <IconButton icon="leave" label="Sign out" onClick={() => showDialog(<SignOutDialog />)} />
       </div>
     </nav>
   );
@@ -78,7 +78,7 @@ function SessionItem({ session, current, now }: { session: Session; current: boo
   const { id, cwd, engine, state, updated } = session;
   return (
     <li>
-      <a class="item" href={addressOf(id)} aria-current={current && 'page'} onClick={() => drawerOpen.set(false)}>
+      <a class="item" href={addressOf(id)} aria-current={current && 'page'} onClick={() => (drawerOpen.value = false)}>
         <span class="item-title">{titleOf(session)}</span>
         <span class="item-facts">
           {folderName(cwd)} · {engine}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { ChatState } from '../../lib/chat/chat-state.js';
 import type { Chat } from '../../lib/chat/chat-client.js';
 import { Header } from '../chat/header.js';
-import { dialog } from '../state/view.js';
+import { showDialog } from '../state/view.js';
 import { Icon, Logo } from '../widgets/icon.js';
 import { NewSessionDialog } from './settings-dialog.js';
 
@@ -15,7 +15,7 @@ export function Welcome({ chat, sessions }: { chat: Chat; sessions: ChatState['s
           <Logo />
           <h2>One conversation, kept whole</h2>
           <p>Start a session in one of your projects, or adopt a conversation that you began in a terminal.</p>
-          <button class="button primary" onClick={() => dialog.set(<NewSessionDialog chat={chat} />)}>
+          <button class="button primary" onClick={() => showDialog(<NewSessionDialog chat={chat} />)}>
             <Icon name="plus" /> Start a session
           </button>
         </div>

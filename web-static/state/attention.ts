@@ -1,22 +1,22 @@
+import { signal } from '@preact/signals';
 import { openSession, type ChatState } from '../../lib/chat/chat-state.js';
 import { viewOf } from '../../lib/chat/entry-view.js';
 import { titleOf } from '../../lib/chat/wording.js';
 import { isChatEntry, type Saved, type SessionEvent } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { addressOf } from './address.js';
-import { Store } from './store.js';
 
 const SPOKEN_CHARACTERS = 2000;
 const SPOKEN_LINES = 5;
 
-export const announcements = new Store<{ seq: number; text: string }[]>([]);
+export const announcements = signal<{ seq: number; text: string }[]>([]);
 
 /** Tells a screen reader what has just happened in the open session. */
 export function announce(event: SessionEvent, open: string | undefined): void {
   if (!('seq' in event) || event.session !== open) return;
-  if (event.type === 'cleared') return announcements.set([{ seq: event.seq, text: 'The chat was cleared.' }]);
+  if (event.type === 'cleared') announcements.value = [{ seq: event.seq, text: 'The chat was cleared.' }];
   const text = spokenFor(event)?.slice(0, SPOKEN_CHARACTERS);
-  if (text) announcements.set([...announcements.value, { seq: event.seq, text }].slice(-SPOKEN_LINES));
+  if (text) announcements.value = [...announcements.value, { seq: event.seq, text }].slice(-SPOKEN_LINES);
 }
 
 export function showInTitle(state: ChatState): void {

@@ -1,3 +1,4 @@
+import { signal } from '@preact/signals';
 import type { ChatState } from '../../lib/chat/chat-state.js';
 import { Chat } from '../../lib/chat/chat-client.js';
 import type { Outbox } from '../../lib/chat/outbox.js';
@@ -5,21 +6,16 @@ import { connect } from '../client/socket.js';
 import { addressedSession, showInAddress } from './address.js';
 import { announce, announcements, callForAnswer, showInTitle } from './attention.js';
 import { recalled, remember } from './storage.js';
-import { Store, useStore } from './store.js';
 import { reconnected, toast } from './view.js';
 
 /** Streamed text reads as smoothly at this pace as in every frame, for a third of the work. */
 const STREAMING_PAUSE_MS = 35;
 
 /** The chat's state as it was last drawn: a burst of tokens is drawn once. */
-export const chatState = new Store<ChatState | undefined>(undefined);
-
-const refreshes = new Store(0);
+export const chatState = signal<ChatState | undefined>(undefined);
 
 /** A component that fetches text from the daemon fetches it again when this changes. See `ChatState.refreshes`. */
-export function useRefreshes(): number {
-  return useStore(refreshes);
-}
+export const refreshes = signal(0);
 
 export function startChat(session: string | undefined): Chat {
   let last: ChatState | undefined;
@@ -28,7 +24,7 @@ export function startChat(session: string | undefined): Chat {
     drawing = true;
     while (chatState.value !== last) {
       await new Promise(requestAnimationFrame);
-      chatState.set(last);
+      chatState.value = last;
       if (last?.history.reply) await new Promise((resolve) => setTimeout(resolve, STREAMING_PAUSE_MS));
     }
     drawing = false;
@@ -40,12 +36,12 @@ export function startChat(session: string | undefined): Chat {
       const before = last;
       last = state;
       if (!drawing) void draw();
-      if (state.connection !== before?.connection && state.connection.state === 'online') reconnected.set({});
+      if (state.connection !== before?.connection && state.connection.state === 'online') reconnected.value = {};
       if (state.refreshes !== refreshes.value) {
-        announcements.set([]);
-        toast.set(undefined);
+        announcements.value = [];
+        toast.value = undefined;
       }
-      refreshes.set(state.refreshes);
+      refreshes.value = state.refreshes;
       if (state.outbox !== before?.outbox) saveOutbox(before?.outbox ?? [], state.outbox);
       if (state.open !== before?.open) showInAddress(state.open);
       if (state.sessions === before?.sessions && state.open === before?.open) return;

@@ -1,9 +1,9 @@
+import { signal, type Signal } from '@preact/signals';
 import { checkCount, checkSize } from '../../lib/protocol/attachments.js';
 import { messageOf } from '../../lib/protocol/errors.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { upload } from '../client/files.js';
 import { recalled, remember } from './storage.js';
-import { Store } from './store.js';
 import { reconnected, toast } from './view.js';
 
 export interface DraftFile {
@@ -36,18 +36,22 @@ export function draftOf(session: string): Draft {
 }
 
 /** What is being written to one session. It survives a change of session and a reload. */
-export class Draft extends Store<Content> {
+export class Draft {
+  readonly #content: Signal<Content>;
   readonly #session: string;
 
   constructor(session: string) {
     // This tab's own comes first, since another tab may have written or sent a draft since.
     const saved = recalled<Kept>(`draft.${session}`, 'sessionStorage') ?? recalled<Kept>(`draft.${session}`);
-    super({ text: saved?.text ?? '', files: saved?.attachments.map(uploadedFile) ?? [] });
+    this.#content = signal({ text: saved?.text ?? '', files: saved?.attachments.map(uploadedFile) ?? [] });
     this.#session = session;
-    this.subscribe(() => this.#save());
     reconnected.subscribe(() => {
       for (const file of this.value.files) if (file.error !== undefined) void this.upload(file);
     });
+  }
+
+  get value(): Content {
+    return this.#content.value;
   }
 
   get attachments(): Attachment[] {
@@ -55,17 +59,17 @@ export class Draft extends Store<Content> {
   }
 
   write(text: string): void {
-    this.set({ ...this.value, text });
+    this.#set({ ...this.value, text });
   }
 
   empty(): void {
-    this.set({ text: '', files: [] });
+    this.#set({ text: '', files: [] });
   }
 
   /** Puts back what could not be sent, ahead of whatever was typed since. */
   restore(text: string, attachments: Attachment[] = []): void {
     const files = [...attachments.map(uploadedFile), ...this.value.files];
-    this.set({ text: [text, this.value.text].filter(Boolean).join('\n\n'), files });
+    this.#set({ text: [text, this.value.text].filter(Boolean).join('\n\n'), files });
   }
 
   attach(files: File[]): void {
@@ -73,12 +77,13 @@ export class Draft extends Store<Content> {
       checkCount(this.value.files.length + files.length);
       for (const { name, size } of files) checkSize(name, size);
     } catch (error) {
-      return toast.set({ text: messageOf(error), failure: true });
+      toast.value = { text: messageOf(error), failure: true };
+      return;
     }
     const added = files.map((file) => {
       return { id: ++lastFileId, name: file.name, sent: 0, local: { file, transfer: new AbortController() } };
     });
-    this.set({ ...this.value, files: [...this.value.files, ...added] });
+    this.#set({ ...this.value, files: [...this.value.files, ...added] });
     for (const file of added) void this.upload(file);
   }
 
@@ -95,22 +100,21 @@ export class Draft extends Store<Content> {
   }
 
   detach({ id, local }: DraftFile): void {
-    this.set({ ...this.value, files: this.value.files.filter((file) => file.id !== id) });
+    this.#set({ ...this.value, files: this.value.files.filter((file) => file.id !== id) });
     local?.transfer.abort();
   }
 
   #change(id: number, changes: Partial<DraftFile>): void {
-    this.set({
+    this.#set({
       ...this.value,
       files: this.value.files.map((file) => (file.id === id ? { ...file, ...changes } : file)),
     });
   }
 
-  #save(): void {
-    const {
-      attachments,
-      value: { text },
-    } = this;
+  #set(content: Content): void {
+    this.#content.value = content;
+    const { text } = content;
+    const { attachments } = this;
     const kept: Kept | undefined = text || attachments.length > 0 ? { text, attachments } : undefined;
     for (const place of ['localStorage', 'sessionStorage'] as const) remember(`draft.${this.#session}`, kept, place);
   }

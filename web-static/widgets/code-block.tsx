@@ -1,15 +1,15 @@
+import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { grammarsFor } from '../../lib/chat/grammars.js';
 import type { highlight } from '../../lib/chat/highlight.js';
-import { Store, useStore } from '../state/store.js';
 import { CopyButton } from './copy-button.js';
 
 /** All the grammars would be a third of the page's weight, so each is fetched when code first needs it. */
-const highlighters = new Store(new Map<string, typeof highlight>());
+const highlighters = signal(new Map<string, typeof highlight>());
 
 export function CodeBlock({ code, language, label }: { code: string; language: string; label?: string }): VNode {
-  const colour = useStore(highlighters).get(language);
+  const colour = highlighters.value.get(language);
   useEffect(() => {
     // Without colours the code is still there to read.
     if (!colour) fetchHighlighter(language).catch(console.warn);
@@ -37,5 +37,5 @@ async function fetchHighlighter(language: string): Promise<void> {
   if (grammars.length === 0) return;
   const { highlight, loadGrammars } = await import('../../lib/chat/highlight.js');
   await loadGrammars(grammars);
-  if (!highlighters.value.has(language)) highlighters.set(new Map(highlighters.value).set(language, highlight));
+  if (!highlighters.value.has(language)) highlighters.value = new Map(highlighters.value).set(language, highlight);
 }

@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Choice, Confirmation } from '../../lib/chat/command-outcome.js';
 import { chatState } from '../state/chat.js';
-import { useStore } from '../state/store.js';
 import { attempt } from '../state/view.js';
 import { closeDialog, Dialog, useCloseOnRefresh } from './dialog.js';
 
@@ -15,7 +14,7 @@ interface ConfirmDialogProps {
 /** It closes when another session is opened behind it, as by the browser's Back button. */
 export function ConfirmDialog({ session, confirmation, onChoose }: ConfirmDialogProps): VNode {
   const { title, text, items = [], choices } = confirmation;
-  const open = useStore(chatState)?.open;
+  const open = chatState.value?.open;
   useEffect(() => {
     if (open !== session) closeDialog();
   }, [open]);

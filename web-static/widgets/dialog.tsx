@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../lib/protocol/errors.js';
-import { useRefreshes } from '../state/chat.js';
+import { refreshes } from '../state/chat.js';
 import { dialog } from '../state/view.js';
 import { IconButton } from './icon.js';
 
@@ -11,12 +11,12 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
-/** Show one with `dialog.set`. The browser traps the focus and gives it back. */
+/** Show one with `showDialog`. The browser traps the focus and gives it back. */
 export function Dialog({ title, children, class: kind }: DialogProps): VNode {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => element.current!.showModal(), []);
   return (
-    <dialog ref={element} class={kind} aria-labelledby="dialog-title" onClose={() => dialog.set(undefined)}>
+    <dialog ref={element} class={kind} aria-labelledby="dialog-title" onClose={() => (dialog.value = undefined)}>
       <header>
         <h2 id="dialog-title">{title}</h2>
         <IconButton icon="close" label="Close" onClick={closeDialog} />
@@ -66,11 +66,10 @@ export function FormDialog({ title, action, destructive, onSubmit, children }: F
 
 /** For a dialog that quotes the daemon's text: it closes when that text may show a newly stored secret. */
 export function useCloseOnRefresh(): void {
-  const refreshes = useRefreshes();
-  const [atFirst] = useState(refreshes);
+  const [atFirst] = useState(refreshes.value);
   useEffect(() => {
-    if (refreshes !== atFirst) closeDialog();
-  }, [refreshes]);
+    if (refreshes.value !== atFirst) closeDialog();
+  }, [refreshes.value]);
 }
 
 export function closeDialog(): void {

@@ -25,8 +25,8 @@ export function Picture({ session, source, alt }: PictureProps): VNode {
     [source, attempts],
   );
   useEffect(() => {
-    if (error !== undefined) return reconnected.subscribe(() => setAttempts((count) => count + 1));
-  }, [error]);
+    if (error !== undefined) setAttempts((count) => count + 1);
+  }, [reconnected.value]);
   const address = useMemo(() => blob && URL.createObjectURL(blob), [blob]);
   useEffect(() => () => address && URL.revokeObjectURL(address), [address]);
   return (
