@@ -135,6 +135,6 @@ function renderDetails(approval: Approval, width: number): Line[] {
 /** Without a head that only repeats the file that the summary names. */
 function changesIn(diff: string, summary: string): string {
   const text = diff.trimEnd();
-  const [head = '', file = ''] = /^--- (.+)\n\+\+\+ \1\n(?:@@\n)?/.exec(text) ?? [];
+  const [head = '', file = ''] = /^--- (.+)\n\+\+\+ \1\n(?:@@.*\n)?/.exec(text) ?? [];
   return summary.endsWith(` ${file}`) ? text.slice(head.length) : text;
 }
