@@ -1,7 +1,7 @@
 import { oneLine } from '../protocol/plain-text.js';
 import type { Session, SessionState, VendorConversation } from '../protocol/sessions.js';
 import type { Scrubber } from '../secrets/scrubber.js';
-import type { StoredSession } from '../store/draft.js';
+import type { StoredSession } from '../store/pending-session.js';
 
 const TITLE_CHARACTERS = 80;
 

@@ -1,6 +1,6 @@
 import type { EventBody, Saved } from '../protocol/events.js';
 import type { Query } from './database.js';
-import type { Draft, Lasting, StoredSession } from './draft.js';
+import type { PendingSession, LifecycleEvent, StoredSession } from './pending-session.js';
 import type { SessionRecord } from './session-record.js';
 
 const DELETED_AT_ONCE = 5000;
@@ -17,12 +17,12 @@ export function toEvent<Body extends EventBody>({ seq, session, time, body }: Ev
 }
 
 export async function loadSessions(query: Query): Promise<{ sessions: Map<string, StoredSession>; seq: number }> {
-  const sessions = new Map<string, StoredSession & { open: Map<string, Saved<Lasting>> }>();
+  const sessions = new Map<string, StoredSession & { open: Map<string, Saved<LifecycleEvent>> }>();
   for (const row of await query<{ id: string; record: string }>('SELECT id, record FROM sessions')) {
     sessions.set(row.id, { record: JSON.parse(row.record) as SessionRecord, open: new Map() });
   }
   for (const row of await query<EventColumns>('SELECT seq, session, time, body FROM events WHERE open ORDER BY seq')) {
-    const event = toEvent<Lasting>(row);
+    const event = toEvent<LifecycleEvent>(row);
     sessions.get(event.session)?.open.set(event.id, event);
   }
   // The counter outlives removed sessions, so a `seq` is never given twice.
@@ -70,7 +70,7 @@ export async function prepareCommits(query: Query): Promise<void> {
   );
 }
 
-export async function commitDrafts(query: Query, records: SessionRecord[], drafts: Draft[]): Promise<void> {
+export async function commitDrafts(query: Query, records: SessionRecord[], drafts: PendingSession[]): Promise<void> {
   const changes = [
     records,
     drafts.flatMap(({ rows }) => rows),

@@ -1,7 +1,7 @@
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { EventBody, Saved } from '../protocol/events.js';
 import { StorageError, type Database, type Query } from './database.js';
-import { Draft, type StoredSession } from './draft.js';
+import { PendingSession, type StoredSession } from './pending-session.js';
 import { commitDrafts, deleteOldestEvents, findMessageIds, loadSessions } from './journal-tables.js';
 import type { SessionRecord } from './session-record.js';
 
@@ -32,7 +32,7 @@ interface Queued {
 }
 
 interface Written {
-  drafts: Draft[];
+  drafts: PendingSession[];
   /** The events of each change. */
   saved: Saved[][];
 }
@@ -142,14 +142,14 @@ export class Journal {
 
   async #write(query: Query, changes: Change[]): Promise<Written> {
     const messageIds = await findMessageIds(query, changes);
-    const drafts = new Map<string, Draft>();
+    const drafts = new Map<string, PendingSession>();
     const now = new Date().toISOString();
     let seq = this.#seq;
 
     const saved = changes.map((change) => {
       const stored =
         this.#sessions.get(change.session) ?? (change.create && { record: change.create, open: new Map() });
-      const draft = drafts.get(change.session) ?? (stored && new Draft(stored));
+      const draft = drafts.get(change.session) ?? (stored && new PendingSession(stored));
       if (!draft || (change.generation ?? draft.record.generation) !== draft.record.generation) return [];
       const given = change.events ?? [];
       const fresh = given.filter((event) => event.type !== 'message' || messageIds.claim(change.session, event.id));
@@ -175,7 +175,7 @@ export class Journal {
     return { drafts: all, saved };
   }
 
-  #adopt(drafts: Draft[], events: Saved[]): void {
+  #adopt(drafts: PendingSession[], events: Saved[]): void {
     const changed: StoredSession[] = [];
     for (const { record, open } of drafts) {
       const before = this.#sessions.get(record.id);

@@ -1,5 +1,5 @@
 import type { FinalTurnState } from '../../protocol/events.js';
-import type { Lasting, StoredSession } from '../../store/draft.js';
+import type { LifecycleEvent, StoredSession } from '../../store/pending-session.js';
 import type { NewEvent } from '../../store/journal.js';
 
 /** The events that end what is open in a session, turns last. `spared` ones stay open. */
@@ -7,7 +7,7 @@ export function endOpenWork(
   { open }: StoredSession,
   state: FinalTurnState,
   error: string,
-  spared: (event: Lasting) => boolean = () => false,
+  spared: (event: LifecycleEvent) => boolean = () => false,
 ): NewEvent[] {
   const endings = [...open.values()].flatMap(({ seq: _seq, session: _session, time: _time, ...event }): NewEvent[] => {
     if (spared(event)) return [];

@@ -1,9 +1,9 @@
-import type { Lasting } from '../../store/draft.js';
+import type { LifecycleEvent } from '../../store/pending-session.js';
 import type { LiveSession } from '../live-session.js';
 import { endOpenWork } from './endings.js';
 import { ownUntilNow } from '../context/saved-conversation.js';
 
-const isQueued = (event: Lasting): boolean => event.type === 'turn' && event.state === 'queued';
+const isQueued = (event: LifecycleEvent): boolean => event.type === 'turn' && event.state === 'queued';
 
 /** At start-up: ends what a daemon that died left running, and carries on with the queue. */
 export async function recover(chat: LiveSession): Promise<void> {

@@ -3,12 +3,12 @@ import type { Approval, Compaction, Turn } from '../protocol/events.js';
 import type { SessionRecord } from './session-record.js';
 
 /** An event that a later one ends. */
-export type Lasting = Turn | Approval | Compaction;
+export type LifecycleEvent = Turn | Approval | Compaction;
 
 export interface StoredSession {
   record: SessionRecord;
   /** The latest event of each turn, approval and compaction that has not ended, by id. */
-  open: ReadonlyMap<string, Saved<Lasting>>;
+  open: ReadonlyMap<string, Saved<LifecycleEvent>>;
 }
 
 interface EventRow {
@@ -24,9 +24,9 @@ interface EventRow {
 }
 
 /** A session as it will be if the transaction being prepared commits. */
-export class Draft implements StoredSession {
+export class PendingSession implements StoredSession {
   record: SessionRecord;
-  open: ReadonlyMap<string, Saved<Lasting>>;
+  open: ReadonlyMap<string, Saved<LifecycleEvent>>;
   readonly rows: EventRow[] = [];
   /** The `seq` of each event that is no longer open. */
   readonly closed: number[] = [];
@@ -42,7 +42,7 @@ export class Draft implements StoredSession {
   append(body: EventBody & { time?: string }, seq: number, now: string): Saved | undefined {
     const { time = now, ...fields } = body;
     const event = { seq, session: this.record.id, time, ...fields } as Saved;
-    if (isLasting(event) && !this.#track(event)) return undefined;
+    if (isLifecycleEvent(event) && !this.#track(event)) return undefined;
     this.rows.push({
       seq,
       session: event.session,
@@ -50,14 +50,14 @@ export class Draft implements StoredSession {
       type: event.type,
       id: 'id' in event ? event.id : null,
       inChat: isChatEntry(event),
-      open: isLasting(event) && isOpen(event),
+      open: isLifecycleEvent(event) && isOpen(event),
       spoken: spokenAt(event, this.open) ?? null,
       body: fields,
     });
     return event;
   }
 
-  #track(event: Saved<Lasting>): boolean {
+  #track(event: Saved<LifecycleEvent>): boolean {
     const previous = this.open.get(event.id);
     if (!previous && !isOpen(event)) return false;
     const open = new Map(this.open);
@@ -70,11 +70,11 @@ export class Draft implements StoredSession {
   }
 }
 
-function isLasting(event: Saved): event is Saved<Lasting> {
+function isLifecycleEvent(event: Saved): event is Saved<LifecycleEvent> {
   return event.type === 'turn' || event.type === 'approval' || event.type === 'compaction';
 }
 
-function isOpen(event: Lasting): boolean {
+function isOpen(event: LifecycleEvent): boolean {
   return event.type === 'turn' ? !isFinal(event.state) : event.state === 'pending' || event.state === 'running';
 }
 
