@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { connect, type OnReadOpts, type Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
+import { parse } from 'ndjson';
 import type { OctPaths } from '../config/paths.js';
 import { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
-import { lineReader } from '../runtime/lines.js';
+import type { DaemonFrame } from '../protocol/frames.js';
 
 /** The least that any system allows for a socket's address. */
 const ADDRESS_BYTES = 100;
-const READ_BYTES = 256 * 1024;
 
 /** Undefined if no daemon listens. */
 export function openSocket({ socket: address }: OctPaths): Promise<Channel | undefined> {
@@ -19,9 +19,9 @@ export function openSocket({ socket: address }: OctPaths): Promise<Channel | und
     };
     try {
       const channel: Channel = new Channel({ write: (line) => socket.write(line), close: () => socket.destroy() });
-      const read = lineReader((line) => channel.receive(line));
-      const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
-      const socket = connectTo(address, { buffer, callback: (length) => (read(buffer.subarray(0, length)), true) });
+      const socket = connectTo(address);
+      // A daemon that is killed may leave half a line, which the lenient parser drops.
+      socket.pipe(parse({ strict: false })).on('data', (frame: DaemonFrame) => channel.receiveFrame(frame));
       socket
         .on('error', failed)
         .on('close', () => channel.end())
@@ -43,13 +43,13 @@ export function readOwnerKey({ token }: OctPaths): string {
   }
 }
 
-function connectTo(address: string, onread: OnReadOpts): Socket {
-  if (Buffer.byteLength(address) <= ADDRESS_BYTES) return connect({ path: address, onread });
+function connectTo(address: string): Socket {
+  if (Buffer.byteLength(address) <= ADDRESS_BYTES) return connect({ path: address });
   // A relative address is short however long the path is, and the system resolves it before `connect` returns.
   const cwd = process.cwd();
   process.chdir(dirname(address));
   try {
-    return connect({ path: basename(address), onread });
+    return connect({ path: basename(address) });
   } finally {
     process.chdir(cwd);
   }

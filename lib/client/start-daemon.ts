@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DAEMON_FLAGS, DAEMON_VARIABLES } from '../config/daemon-process.js';
-import { launcherPath } from '../config/installation.js';
+import { packageRoot } from '../config/installation.js';
 import { nodePath } from '../config/node-path.js';
 import type { OctPaths } from '../config/paths.js';
 import type { Channel } from '../protocol/channel.js';
@@ -35,9 +35,9 @@ export async function startDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Prom
 
 /** The daemon closes descriptor 3 once it listens or has given way, and writes there why it could not start. */
 function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
-  const daemon = spawn(nodePath(), [...DAEMON_FLAGS, launcherPath, 'daemon', '--report'], {
+  const daemon = spawn('/bin/sh', [join(packageRoot, 'bin/octd'), 'run', '--report'], {
     cwd: '/',
-    env: { ...inheritedVariables(env), ...DAEMON_VARIABLES, OCT_HOME: paths.home, OCT_KEY: undefined },
+    env: { ...inheritedVariables(env), OCT_NODE: nodePath(), OCT_HOME: paths.home, OCT_KEY: undefined },
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   });

@@ -24,12 +24,6 @@ const UNUSED_BY_FASTIFY = [
   'pino',
 ];
 
-/** Only --help, --url, export and highlighting need these, and every other run would pay for reading them. */
-const RARELY_NEEDED = ['yargs', 'ws', 'ndjson', 're2js', 'stemmer'];
-
-/** Completion holds every command for its declaration alone, and each Tab pays for what else it holds. */
-const NEVER_RUN_BY_COMPLETION = ['*/tui/app.js', '*/doctor/examine.js', '*/setup/plan.js'];
-
 /** @type {esbuild.BuildOptions} */
 const NODE_PROGRAM = {
   absWorkingDir: root,
@@ -95,19 +89,13 @@ function compilePrograms(outdir) {
   };
   fs.mkdirSync(outdir, { recursive: true });
   bundle({ entryPoints: SERVICES, outdir });
-  /** @param {string} name @param {string} command @param {string[]} without */
-  const bundleCommand = (name, command = name, without = []) => {
-    const contents = `import { command } from './${command}.js'; import { run } from './shell/run.js'; run(command);`;
+  for (const name of Object.keys(manifest.bin)) {
+    const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
     bundle({
-      external: [...(NODE_PROGRAM.external ?? []), ...RARELY_NEEDED, ...without],
       stdin: { contents, resolveDir: path.join(root, 'lib/commands') },
       outfile: path.join(outdir, `${name}.js`),
     });
-  };
-  // The terminal chat renders Markdown all the time, and the others only for an export.
-  for (const name of [...Object.keys(manifest.bin), 'oct-web'])
-    bundleCommand(name, name, name === 'oct-tui' ? [] : ['markdown-it']);
-  bundleCommand('oct-completion', 'oct', [...NEVER_RUN_BY_COMPLETION, 'markdown-it']);
+  }
 }
 
 /**

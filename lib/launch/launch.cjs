@@ -7,7 +7,6 @@ const root = path.resolve(__dirname, '../..');
 
 /** @param {string} name */
 function launch(name) {
-  if (process.execArgv.includes('--expose-gc')) restoreFlags();
   const shipped = `${root}/dist/${name}.js`;
   const file = fs.existsSync(shipped) ? shipped : compileOnce(name, shipped);
   const source = fs.readFileSync(file, 'utf8');
@@ -26,14 +25,6 @@ function launch(name) {
     setTimeout(save, 1000).unref();
   }
   script.runInThisContext()(require, __dirname, file);
-}
-
-/**
- * The daemon's flags have done their work by now. Left set, they would overrule a worker's own limits, and make V8
- * refuse the code cache of every built-in module, which costs each thread 30 ms.
- */
-function restoreFlags() {
-  require('node:v8').setFlagsFromString('--max-semi-space-size=0 --no-expose-gc');
 }
 
 /**

@@ -71,9 +71,12 @@ export class Channel {
   }
 
   receive(line: string): void {
+    this.receiveFrame(JSON.parse(line) as DaemonFrame);
+  }
+
+  receiveFrame(frame: DaemonFrame): void {
     if (this.#loss) return;
     this.onActivity();
-    const frame = JSON.parse(line) as DaemonFrame;
     if ('event' in frame) this.onEvent(frame.event);
     else if ('progress' in frame) this.#pending.get(frame.id)?.onProgress?.(frame.progress);
     else if ('result' in frame) this.#take(frame.id)?.resolve(frame.result as never);

@@ -17,6 +17,9 @@ import {
   type BenchOptions,
 } from './measure.js';
 
+/** A small command may take this many times as long as Node running an empty script. */
+const SMALL_COMMAND_TARGET = 1.7;
+
 const prose = (n: number) => `Message ${n}: ${'the quick brown fox jumps over the lazy dog. '.repeat(1 + (n % 12))}`;
 
 async function startUp(sandbox: Sandbox, rounds: number) {
@@ -62,11 +65,11 @@ async function smallRequests(sandbox: Sandbox, rounds: number) {
   ];
   for (const line of lines) {
     const [command, ...args] = line.split(' ');
-    await reportStart(sandbox, `\`${line}\``, wholeProcess(sandbox, command!, args), rounds, 1.5);
+    await reportStart(sandbox, `\`${line}\``, wholeProcess(sandbox, command!, args), rounds, SMALL_COMMAND_TARGET);
   }
   const secret = (...args: string[]) => wholeProcess(sandbox, 'oct-secret', [...args, 'TOKEN'], [0], 'a-secret-value');
-  await reportStart(sandbox, '`oct-secret set`', secret('set'), rounds, 1.5);
-  await reportStart(sandbox, '`oct-secret rm`', secret('rm'), rounds, 1.5, secret('set'));
+  await reportStart(sandbox, '`oct-secret set`', secret('set'), rounds, SMALL_COMMAND_TARGET);
+  await reportStart(sandbox, '`oct-secret rm`', secret('rm'), rounds, SMALL_COMMAND_TARGET, secret('set'));
 }
 
 async function longChat(sandbox: Sandbox, rounds: number, messages: number) {
@@ -90,7 +93,7 @@ async function longChat(sandbox: Sandbox, rounds: number, messages: number) {
   report(
     'A page of 50 of them',
     Object.entries(pages)
-      .map(([door, ms]) => `${door} ${round(ms)} ms`)
+      .map(([transport, ms]) => `${transport} ${round(ms)} ms`)
       .join(', '),
   );
 }

@@ -5,7 +5,7 @@ import { stripControls } from '../../protocol/plain-text.js';
 import { REDACTED } from '../../protocol/terms.js';
 import { defineCommand } from '../shell/command.js';
 import { COMMON_OPTIONS } from '../shell/options.js';
-import { bufferOutput, finishOutput, print, printRecord, tell } from '../shell/output.js';
+import { finishOutput, print, printRecord, tell } from '../shell/output.js';
 import { reachSession } from './target.js';
 
 export const exportChat = defineCommand({
@@ -20,7 +20,6 @@ export const exportChat = defineCommand({
   async run(options, words) {
     const { channel, session } = await reachSession(options, words, { writable: false });
     const record = await channel.request('session.show', { session });
-    bufferOutput();
     let masked = 0;
     async function* pages(): AsyncGenerator<ChatEntry[]> {
       for await (const entries of entryPages(channel, record.id, 0, { maskGuesses: true })) {

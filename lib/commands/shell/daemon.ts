@@ -2,7 +2,7 @@ import { connect, type Client, type ConnectOptions } from '../../client/connect.
 import { thisBuild } from '../../config/installation.js';
 import type { Params } from '../../protocol/methods.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import { bufferOutput, tell } from './output.js';
+import { tell } from './output.js';
 
 /** How long a command with work in hand goes on trying to reach a daemon that went away. */
 export const RECONNECT_MS = 30_000;
@@ -12,8 +12,6 @@ export function isRemote(url: string | undefined): boolean {
 }
 
 export function reachDaemon({ url, start, only }: ConnectOptions): Promise<Client> {
-  // A WebSocket that answers no pings is dropped.
-  if (isRemote(url)) bufferOutput();
   return connect({ url, start, only, build: thisBuild() });
 }
 

@@ -1,4 +1,4 @@
-import yargs from 'yargs';
+import yargs from 'yargs/yargs';
 import type { Command, CommandGroup } from './command.js';
 
 /** `name` is the command as it is typed, with its group's name if it has one. */

@@ -1,10 +1,4 @@
 import { stripControls } from '../../protocol/plain-text.js';
-import { Outlet } from './outlet.js';
-
-const WRITE_CHARACTERS = 64 * 1024;
-
-const [stdout, stderr] = [new Outlet(1), new Outlet(2)];
-let unwritten = '';
 
 const STYLES = {
   bold: [1, 22],
@@ -23,7 +17,7 @@ export type Paint = (style: Style, text: string) => string;
 
 export function takesColor(when: string | undefined): boolean {
   if (when === 'always' || when === 'never') return when === 'always';
-  return stdout.terminal !== undefined && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 }
 
 export function painter(when: string | undefined): Paint {
@@ -31,62 +25,33 @@ export function painter(when: string | undefined): Paint {
   return (style, text) => `\x1b[${STYLES[style][0]}m${text}\x1b[${STYLES[style][1]}m`;
 }
 
-/** A result, as it is: outside text in it must have been through `stripControls`. */
+/** Prints a result on stdout, unchanged. Pass untrusted text through `stripControls` first. */
 export function print(line: string): void {
-  if (unwritten === '') void Promise.resolve().then(flushOrFail);
-  unwritten += `${line}\n`;
-  if (unwritten.length > WRITE_CHARACTERS) flush();
-}
-
-/** Lines printed together go out in one write. */
-function flush(): void {
-  const text = unwritten;
-  unwritten = '';
-  if (text !== '') stdout.write(text);
-}
-
-/** Node would report a rejection only after the command had exited with success. `queueMicrotask` is slow to load. */
-function flushOrFail(): void {
-  try {
-    flush();
-  } catch (error) {
-    queueMicrotask(() => {
-      throw error;
-    });
-  }
-}
-
-export function whenReaderLeaves(listener: () => void): void {
-  stdout.onReaderGone = listener;
-}
-
-/** For a command that must go on talking to the daemon while a pager sits on its output. */
-export function bufferOutput(): void {
-  stdout.buffer();
-}
-
-/** Resolves once all that was printed has left the process. */
-export async function finishOutput(): Promise<void> {
-  flush();
-  await stdout.drained();
-  await stderr.drained();
+  process.stdout.write(`${line}\n`);
 }
 
 export function printRecord(record: object): void {
   print(JSON.stringify(record));
 }
 
-/** Anything that is not a result. */
+/** Prints a notice or an error on stderr. */
 export function tell(line: string): void {
-  flush();
-  stderr.write(`${stripControls(line)}\n`);
+  process.stderr.write(`${stripControls(line)}\n`);
 }
 
-/** A line on a terminal that is rewritten in place, and taken away with `''`. Elsewhere it is never shown. */
+/** Replaces the progress line on stderr, or erases it if `line` is empty. Only a terminal shows progress. */
 export function showProgress(line: string): void {
-  flush();
-  const { terminal } = stderr;
-  terminal?.write(`\r\x1b[K\x1b[?7l${stripControls(line).slice(0, terminal.columns || undefined)}\x1b[?7h`);
+  const { stderr } = process;
+  if (stderr.isTTY)
+    stderr.write(`\r\x1b[K\x1b[?7l${stripControls(line).slice(0, stderr.columns || undefined)}\x1b[?7h`);
+}
+
+/** Resolves once all that was printed has been written, and any write error has been emitted. */
+export async function finishOutput(): Promise<void> {
+  for (const stream of [process.stdout, process.stderr]) {
+    if (stream.writableLength > 0) await new Promise((resolve) => stream.write('', resolve));
+  }
+  await new Promise((resolve) => setImmediate(resolve));
 }
 
 /** Lines with the cells in columns. The last cell of a row is not padded. */

@@ -16,11 +16,7 @@ const LITERAL: Partial<parser.Configuration> = {
 };
 
 export function parseArguments(table: OptionTable, argv: string[]): { options: Options<OptionTable>; words: string[] } {
-  // The parser's set-up costs by the option, so it hears only of those that an argument might name.
-  const flags = argv.filter((argument) => argument.startsWith('-')).join(' ');
-  const declared = Object.entries(table).filter(
-    ([name, { alias = name }]) => flags.includes(name) || flags.includes(alias),
-  );
+  const declared = Object.entries(table);
   const valued = declared.filter(([, { type }]) => type !== 'boolean').map(([name]) => name);
   const { argv: parsed, error } = parser.detailed(argv, {
     string: valued,

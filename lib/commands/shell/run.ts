@@ -1,7 +1,7 @@
 import { thisBuild } from '../../config/installation.js';
-import { ERRORS, EXIT, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
+import { ERRORS, EXIT, hasCode, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
 import type { Command, CommandGroup, OptionTable } from './command.js';
-import { finishOutput, print, tell, whenReaderLeaves } from './output.js';
+import { finishOutput, print, tell } from './output.js';
 import { parseArguments, valuedOption } from './parse.js';
 
 const BUILT_IN: OptionTable = {
@@ -13,20 +13,18 @@ const BUILT_IN: OptionTable = {
 export function run(command: Command | CommandGroup): void {
   let failure: ExitCode | undefined;
   // Open connections must not keep a finished command alive, but what it printed must get out first.
-  const exit = (code: ExitCode): void => void finishOutput().then(() => process.exit(failure ?? code), fail);
+  const exit = (code: ExitCode): void => void finishOutput().then(() => process.exit(failure ?? code));
   const fail = (error: unknown): void => {
     // Reporting can fail too, as on a full disk or a terminal that has hung up, and would then go on for ever.
     if (failure !== undefined) process.exit(failure);
     const { code, message } = toErrorRecord(error);
     failure = ERRORS[code].exit;
-    try {
-      tell(`${command.name}: ${message}`);
-    } catch {
-      process.exit(failure);
-    }
+    tell(`${command.name}: ${message}`);
     exit(failure);
   };
   process.on('uncaughtException', fail);
+  for (const stream of [process.stdout, process.stderr])
+    stream.on('error', (error) => isClosedPipe(error) || fail(error));
   execute(command, command.name, process.argv.slice(2)).then((code) => exit(code ?? EXIT.done), fail);
 }
 
@@ -40,7 +38,9 @@ export async function execute(command: Command | CommandGroup, name: string, arg
   if (command.words === undefined && words.length > 0) {
     throw new OctError('invalid', `"${words[0]}" is not expected here; see ${name} --help.`);
   }
-  if (command.endsWithReader) whenReaderLeaves(() => process.exit(EXIT.done));
+  if (command.endsWithReader) {
+    process.stdout.on('error', (error) => isClosedPipe(error) && process.exit(EXIT.done));
+  }
   return command.run(options, words);
 }
 
@@ -60,6 +60,10 @@ async function executeVerb(group: CommandGroup, name: string, argv: string[]): P
   if (fallback) return execute(fallback, name, argv);
   const verbs = group.verbs.map((candidate) => candidate.name).join(', ');
   throw new OctError('invalid', `${word ? `There is no verb "${word}"` : 'A verb is missing'}; use one of ${verbs}.`);
+}
+
+function isClosedPipe(error: unknown): boolean {
+  return hasCode(error, 'EPIPE', 'ECONNRESET');
 }
 
 async function printHelp(command: Command | CommandGroup, name: string): Promise<void> {

@@ -1,9 +1,8 @@
 import { pipeline } from 'node:stream';
 import { stringify } from 'ndjson';
-import split2 from 'split2';
 import { messageOf } from '../../protocol/errors.js';
 import { asObject, parseJson } from '../../protocol/json.js';
-import { wholeLines } from '../../runtime/whole-lines.js';
+import { splitLines } from '../../runtime/split-lines.js';
 import type { Emit, EngineEvent, EngineProcess, Launch, Outcome } from '../engine.js';
 import { startChild } from '../process/child.js';
 import { expectStart, failure, type OpenDialogue } from './dialogue.js';
@@ -50,16 +49,16 @@ export function startVendor(open: OpenDialogue, launch: Launch, args: string[], 
   expectStart({ expectRecord }, launch);
   const unreadable = (error: unknown): void =>
     abandon(failure(`The output of ${launch.executable} could not be read (${messageOf(error)}).`));
-  const records = split2((line) => asObject(parseJson(line))).on('data', (record) => {
+  const lines = splitLines(() => RECORD_BYTES).on('error', unreadable);
+  lines.on('data', (line: string) => {
     clearTimeout(mute);
     try {
-      if (!verdict) turns.receive(record);
+      if (!verdict) turns.receive(asObject(parseJson(line)));
     } catch (error) {
       unreadable(error);
     }
   });
-  const lines = wholeLines(() => RECORD_BYTES).on('error', unreadable);
-  const read = new Promise((resolve) => pipeline(child.stdout, lines, records, resolve));
+  const read = new Promise((resolve) => pipeline(child.stdout, lines, resolve));
 
   const exited = Promise.all([child.ended, read]).then(([fault]) => {
     clearTimeout(mute);
