@@ -79,7 +79,7 @@ export function transcriptsIn(scope: SearchScope): ScopedTranscript[] {
   const nested = roots.flatMap((root) => nestedHelpers(root).map((helper) => source(whole(helper), root, true)));
   const loose = [...(file === undefined ? looseHelpers(homes) : [])].flatMap(([id, transcripts]) =>
     transcripts
-      // Some helpers, such as Codex's reviewer, do not say whom they worked for.
+      // Some helpers, such as a reviewer, do not say whom they worked for.
       .filter((helper) => rootsById.has(id) || (!conversations && isWithin(helper, cwd)))
       .map((helper) => source(whole(helper), rootsById.get(id) ?? helper, true)),
   );

@@ -19,7 +19,7 @@ import type { IndexStore } from '../index/store.js';
 import type { ScopedTranscript, SearchScope } from '../scope.js';
 import type { ReadableBlock, Section, Source } from './source.js';
 
-/** What Claude writes after a compaction may be dated from its start. Anything older there is a copy. */
+/** What a vendor writes after a compaction may be dated from its start. Anything older there is a copy. */
 const REATTACHED_MS = 600_000;
 /** Neighbours mostly lie within the first step. */
 const STEP_BYTES = { first: 16 * 1024, most: 256 * 1024 };
