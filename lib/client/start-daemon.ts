@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isHomeVariable, isInsideAgent } from '../config/agent-variables.js';
 import { packageRoot } from '../config/installation.js';
 import { nodePath } from '../config/node-path.js';
 import type { OctPaths } from '../config/paths.js';
@@ -13,9 +14,8 @@ const DEADLINE_MS = 30_000;
 const RIVAL_MS = 1500;
 const POLL_MS = 10;
 
-const INSIDE_AGENT = /^(OCT_ENGINE_PROCESS|CLAUDECODE|CLAUDE_CODE_SESSION_ID|CODEX_(SESSION|THREAD)_ID)$/;
-const OF_THE_MACHINE =
-  /^(HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|PATH|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|(WAYLAND_)?DISPLAY|DBUS_\w+|SSH_AUTH_SOCK|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+)$/i;
+const MACHINE_VARIABLE =
+  /^(HOME|PATH|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|(WAYLAND_)?DISPLAY|DBUS_\w+|SSH_AUTH_SOCK|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+)$/i;
 
 /**
  * Any number of commands may do this at once: the daemon that gets the lock serves, and the others leave. The
@@ -58,7 +58,8 @@ function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
 
 /** Every engine inherits from the daemon. An agent's provider, login and secrets are for that agent alone. */
 function inheritedVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const variables = Object.entries(env);
-  if (!variables.some(([name, value]) => value && INSIDE_AGENT.test(name))) return env;
-  return Object.fromEntries(variables.filter(([name]) => OF_THE_MACHINE.test(name)));
+  if (!isInsideAgent(env)) return env;
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => MACHINE_VARIABLE.test(name) || isHomeVariable(name)),
+  );
 }

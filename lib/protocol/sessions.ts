@@ -1,6 +1,8 @@
 export const VENDORS = ['claude', 'codex'] as const;
 export type Vendor = (typeof VENDORS)[number];
-export type EngineProtocol = Vendor | 'command' | 'openai';
+
+export const PROTOCOLS = ['claude', 'codex', 'command', 'openai'] as const;
+export type EngineProtocol = (typeof PROTOCOLS)[number];
 
 export const PERMISSIONS = ['read-only', 'ask', 'edits', 'full'] as const;
 export type Permissions = (typeof PERMISSIONS)[number];

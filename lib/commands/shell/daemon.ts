@@ -1,4 +1,5 @@
 import { connect, type Client, type ConnectOptions } from '../../client/connect.js';
+import { enclosingConversation } from '../../config/agent-variables.js';
 import { thisBuild } from '../../config/installation.js';
 import type { Params } from '../../protocol/methods.js';
 import { oneLine } from '../../protocol/plain-text.js';
@@ -17,8 +18,7 @@ export function reachDaemon({ url, start, only }: ConnectOptions): Promise<Clien
 
 /** The session that the user or the environment names, if any does. */
 export function namedSession(client: Client, option: string | undefined): string | undefined {
-  const { OCT_SESSION, CLAUDE_CODE_SESSION_ID, CODEX_SESSION_ID } = process.env;
-  return option ?? (OCT_SESSION || client.ownSession || CLAUDE_CODE_SESSION_ID || CODEX_SESSION_ID || undefined);
+  return option ?? (process.env.OCT_SESSION || client.ownSession || enclosingConversation(process.env));
 }
 
 /** The named session, or else the most recent one here. A command that will write asks for a `writable` one. */

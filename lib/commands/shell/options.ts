@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { realFolder } from '../../config/paths.js';
-import { PERMISSIONS, RECALL_REACHES, type SessionSettings } from '../../protocol/sessions.js';
+import { PERMISSIONS, RECALL_REACHES, VENDORS, type SessionSettings } from '../../protocol/sessions.js';
 import type { Options, OptionTable } from './command.js';
 
 export const OUTPUT_OPTIONS = {
@@ -20,7 +20,7 @@ export const COMMON_OPTIONS = { ...SESSION_OPTION, ...OUTPUT_OPTIONS, ...URL_OPT
 
 export const SETTINGS_OPTIONS = {
   name: { type: 'string', describe: 'What to call the session' },
-  engine: { type: 'string', describe: 'claude, codex, or an engine from config.json' },
+  engine: { type: 'string', describe: `${VENDORS.join(', ')}, or an engine from config.json` },
   cwd: { type: 'string', describe: "The session's workspace" },
   model: { type: 'string', describe: "The model; an empty one is the engine's default" },
   permissions: { type: 'string', choices: PERMISSIONS, describe: 'What the agent may do unasked' },

@@ -2,6 +2,7 @@
 import { ownProgram, packageRoot } from '../../config/installation.js';
 import type { Channel } from '../../protocol/channel.js';
 import type { Environment, Session } from '../../protocol/sessions.js';
+import { listLabels } from '../../vendors/descriptors.js';
 import { runAttached } from '../attached.js';
 import { reachDaemon } from '../shell/daemon.js';
 import { painter, print, tabulate } from '../shell/output.js';
@@ -67,7 +68,7 @@ const OWN_STEPS: Step[] = [
 ];
 
 const COMMON_STEPS: Step[] = [
-  ['bin/oct-send --new "Hello"', 'talk to your own Claude Code or Codex'],
+  ['bin/oct-send --new "Hello"', `talk to your own ${listLabels('or')}`],
   ['export PATH="$PWD/bin:$PATH"', 'use oct in your projects'],
   ['bin/oct', 'every command; "bin/octd stop" stops the daemon'],
 ];

@@ -4,6 +4,7 @@ import { connect } from '../../client/connect.js';
 import { packageRoot } from '../../config/installation.js';
 import { octPaths } from '../../config/paths.js';
 import type { Environment, Session } from '../../protocol/sessions.js';
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
 
 export const SAMPLE_CONVERSATION = '5a3b1e00-0c70-4d2e-9a41-7f6c2d8e90b5';
 
@@ -14,7 +15,7 @@ export async function adoptSample(env: Environment, workspace: string): Promise<
   // It gets a vendor home of its own, so that Claude Code never lists it.
   const home = octPaths(env).sample;
   copySample(path.join(home, 'projects/-srv-shop', `${SAMPLE_CONVERSATION}.jsonl`));
-  const { channel } = await connect({ env: { ...env, CLAUDE_CONFIG_DIR: home } });
+  const { channel } = await connect({ env: { ...env, [DESCRIPTORS.claude.homeVariable]: home } });
   const params = { conversation: SAMPLE_CONVERSATION, name: 'sample', cwd: workspace, env };
   return channel.request('session.adopt', params).finally(() => channel.close());
 }
