@@ -1,8 +1,8 @@
-import path from 'node:path';
+import { DESCRIPTORS } from '../vendors/descriptors.js';
 import { openLink } from './link.js';
 import { composeNote } from './note.js';
 
-/** What both vendors give a SessionStart hook. */
+/** What an agent gives a hook on its stdin. */
 export interface HookInput {
   hook_event_name?: string;
   source?: string;
@@ -10,13 +10,13 @@ export interface HookInput {
   transcript_path?: string | null;
 }
 
-/** How long each step may hold up the vendor. */
+/** The agent waits for the hook, so each of the hook's steps gets at most this long. */
 export const HOOK_STEP_MS = 2000;
 
 /** The hook's answer, or undefined if no note is due. `own` says that oct itself started the vendor. */
 export async function answerHook(input: HookInput, { own }: { own: boolean }): Promise<object | undefined> {
   if (!(await isDue(input))) return undefined;
-  // A stalled daemon costs the pins, never the note. One of oct's own sessions would miss them, and waits longer.
+  // If the daemon does not answer, the note goes without pins. Only oct's own sessions have pins, so they wait longer.
   const saved = await within(own ? 3 * HOOK_STEP_MS : HOOK_STEP_MS, fetchNote(input.session_id));
   return { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: saved ?? composeNote([]) } };
 }
@@ -29,15 +29,12 @@ export function within<Value>(ms: number, work: Promise<Value>): Promise<Value |
   });
 }
 
-/**
- * Codex runs the hook at the next turn, once for each compaction since the last, and not at all if it quit in between.
- * Its rollout says whether a note is owed.
- */
 async function isDue({ source, transcript_path: transcript }: HookInput): Promise<boolean> {
-  if (!transcript || !path.basename(transcript).startsWith('rollout-')) return source === 'compact';
-  const { latestInRollout } = await import('../vendors/codex/note.js');
-  const latest = await within(HOOK_STEP_MS, latestInRollout(transcript));
-  return source === 'compact' ? latest !== 'note' : source === 'resume' && latest === 'compaction';
+  const reads = Object.values(DESCRIPTORS).map(
+    async (vendor) => transcript && vendor.lastCompactionOrNote?.(transcript),
+  );
+  const last = (await within(HOOK_STEP_MS, Promise.all(reads)))?.find(Boolean);
+  return source === 'compact' ? last !== 'note' : source === 'resume' && last === 'compaction';
 }
 
 async function fetchNote(conversation: string | undefined): Promise<string> {

@@ -2,6 +2,7 @@ import { connect, type ConnectOptions } from '../client/connect.js';
 import type { Channel } from '../protocol/channel.js';
 import { OctError } from '../protocol/errors.js';
 import type { Json } from '../protocol/json.js';
+import { listLabels } from '../vendors/descriptors.js';
 
 /** A connection with the rights of one conversation, and the name by which the daemon knows that. */
 export interface Link {
@@ -26,7 +27,7 @@ export async function openLink(
   if (conversation === undefined) {
     throw new OctError(
       'forbidden',
-      "Nothing says which conversation this is; run it from Claude Code or Codex, or with a session's key in $OCT_KEY.",
+      `Nothing says which conversation this is; run it from ${listLabels('or')}, or with a session's key in $OCT_KEY.`,
     );
   }
   return { channel: (await connect({ start, url, only: conversation })).channel, session: conversation };

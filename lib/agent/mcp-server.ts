@@ -31,7 +31,7 @@ type Reply = { result: object } | { error: { code: number; message: string } };
 /** Newest first. The part of MCP that is used here is the same in all of them. */
 const PROTOCOL_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 const RPC_ERRORS = { parse: -32_700, request: -32_600, method: -32_601, params: -32_602 };
-/** Without this, Claude Code hides a tool until the model has searched for it. */
+/** Without this, an agent that defers MCP tools hides them until the model searches for them. */
 const ALWAYS_LOADED = { 'anthropic/alwaysLoad': true };
 
 /** MCP over stdio, for tools alone. An SDK would take longer to load than a vendor takes to start a turn. */

@@ -4,7 +4,7 @@ import { oneLine, stripControls } from '../protocol/plain-text.js';
 import type { Hit, SearchResult, ShowResult } from '../protocol/recall.js';
 import { CUT } from '../protocol/terms.js';
 
-/** Codex drops the middle of a result over about 40 KB, and Claude Code moves a somewhat larger one to a file. */
+/** Above about 40 KB, an agent cuts the middle out of a tool's result or moves the result to a file. */
 const VENDOR_CAP_BYTES = 38_000;
 const NOTHING = 'Nothing matches. Try other words, or fewer filters.';
 

@@ -9,7 +9,7 @@ const flag = (description: string): Json => ({ type: 'boolean', description });
 const integer = (description: string): Json => ({ type: 'integer', description });
 const kind = { type: 'string', enum: PASSAGE_KINDS };
 
-/** None of the tools changes the workspace, and saying so spares them Codex's prompt. */
+/** None of the tools changes the workspace, and an agent that knows this can run them without asking. */
 const HARMLESS = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
 
 export const RECALL: ToolDefinition = {

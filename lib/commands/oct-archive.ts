@@ -8,6 +8,7 @@ import { EXIT, OctError } from '../protocol/errors.js';
 import { isObject, parseJson } from '../protocol/json.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
+import { DESCRIPTORS } from '../vendors/descriptors.js';
 import { defineCommand, type CommandGroup } from './shell/command.js';
 import { readStdinText, valuesOf } from './shell/input.js';
 import { OUTPUT_OPTIONS } from './shell/options.js';
@@ -15,7 +16,6 @@ import { print, printRecord, tabulate, tell } from './shell/output.js';
 
 const { env } = process;
 const JSON_OPTION = { json: OUTPUT_OPTIONS.json };
-const RESUME = { claude: '--resume', codex: 'resume' };
 
 const keepVerb = defineCommand({
   name: 'keep',
@@ -73,7 +73,7 @@ const restoreVerb = defineCommand({
       const differing = await withArchiveLock(env, () => restore(conversation, env));
       for (const file of differing) tell(`${file} differs from the archive's copy; move it away to restore that.`);
       complete &&= differing.length === 0;
-      const resume = shellLine({}, { command: engine, args: [RESUME[engine], id] });
+      const resume = shellLine({}, { command: engine, args: DESCRIPTORS[engine].resumeArguments(id) });
       if (json) printRecord({ id, engine, cwd, differing });
       else if (differing.length === 0) print(oneLine(`Restored ${id}. To carry on, in ${cwd}: ${resume}`));
     }
@@ -94,7 +94,7 @@ const autoVerb = defineCommand({
   },
 });
 
-/** All are looked up before any is touched. */
+/** Looks up every id first, so that a wrong one stops the command before anything changes. */
 async function named(words: string[]): Promise<Archived[]> {
   if (words.length === 0) throw new OctError('invalid', 'Name a conversation by its id; see oct-archive list.');
   const piped = words.includes('-') ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The ids'), ['id'], 'stdin') : [];

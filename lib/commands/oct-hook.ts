@@ -1,7 +1,8 @@
 import { answerHook, HOOK_STEP_MS, within, type HookInput } from '../agent/hook.js';
 import { MARK_VARIABLE } from '../config/engine-mark.js';
-import { vendorHomes } from '../config/paths.js';
+import { vendorHome } from '../config/paths.js';
 import { LIMITS } from '../protocol/limits.js';
+import { DELETING_VENDORS } from '../vendors/descriptors.js';
 import { defineCommand } from './shell/command.js';
 import { readStdinText } from './shell/input.js';
 import { printRecord } from './shell/output.js';
@@ -11,10 +12,10 @@ export const command = defineCommand({
   summary: 'Tell an agent, after a compaction, that it can search what was dropped',
   options: {
     own: { type: 'boolean', describe: 'Answer for a session that oct runs, by its $OCT_KEY' },
-    keep: { type: 'boolean', describe: "Give no note; copy Claude Code's conversation into the archive" },
+    keep: { type: 'boolean', describe: "Copy the agent's conversation into the archive, and print no note" },
   },
   async run({ own = false, keep }) {
-    // A vendor that oct started has been given a hook of its own.
+    // When oct starts an agent it adds a hook with --own, so the hook from "oct setup" must stay silent.
     if (!own && process.env[MARK_VARIABLE]) return;
     const input = await within(HOOK_STEP_MS, readInput());
     if (keep) return input ? keepConversations(input).catch(() => {}) : undefined;
@@ -23,12 +24,12 @@ export const command = defineCommand({
   },
 });
 
-/** A start also copies what other conversations have left uncopied, such as one whose terminal was killed. */
+/** At a start, this also copies conversations that missed their last hook, such as one whose terminal was killed. */
 async function keepConversations({ hook_event_name: event, session_id: id }: HookInput): Promise<void> {
   const { runArchiveJob } = await import('../maintenance/archive/automatic.js');
-  const { claude: home } = vendorHomes();
-  const used = id ? [{ id, vendor: 'claude' as const, home }] : [];
-  await runArchiveJob({ used, homes: event === 'SessionStart' ? [{ vendor: 'claude', path: home }] : [] }, process.env);
+  const homes = DELETING_VENDORS.map((vendor) => ({ vendor, path: vendorHome(vendor) }));
+  const used = id ? homes.map(({ vendor, path }) => ({ id, vendor, home: path })) : [];
+  await runArchiveJob({ used, homes: event === 'SessionStart' ? homes : [] }, process.env);
 }
 
 async function readInput(): Promise<HookInput | null> {

@@ -3,7 +3,7 @@ import * as Type from 'typebox';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
-import { VENDORS, type Environment, type EngineProtocol, type Vendor } from '../protocol/sessions.js';
+import { PROTOCOLS, VENDORS, type Environment, type EngineProtocol, type Vendor } from '../protocol/sessions.js';
 import { DESCRIPTORS } from '../vendors/descriptors.js';
 import { dictionary, validate } from './validate.js';
 
@@ -45,7 +45,7 @@ const url = Type.String({ pattern: '^https?://' });
 
 const engineSchema = Type.Object(
   {
-    protocol: Type.Enum(['claude', 'codex', 'command', 'openai']),
+    protocol: Type.Enum(PROTOCOLS),
     command: Type.Optional(text),
     args: Type.Optional(Type.Array(Type.String())),
     env: Type.Optional(dictionary(Type.String())),

@@ -51,11 +51,6 @@ export function vendorHomes(env: Variables = process.env): VendorHomes {
   return Object.fromEntries(VENDORS.map((vendor) => [vendor, vendorHome(vendor, env)])) as VendorHomes;
 }
 
-/** Where Claude Code keeps the user's MCP servers and trusted folders. It lies beside a home that is not named. */
-export function claudeStateFile(env: Variables): string {
-  return resolve(env.CLAUDE_CONFIG_DIR || userHome(env), '.claude.json');
-}
-
 /** With links followed, and accents spelled as they are on disk. One that is gone stays as it is written. */
 export function realFolder(folder: string): string {
   return existingFolder(folder) ?? folder;

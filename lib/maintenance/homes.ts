@@ -1,27 +1,27 @@
-import { readConfig, type Config } from '../config/config.js';
-import { octPaths, realFolder, vendorHomes } from '../config/paths.js';
+import { BUILT_IN_ENGINES, readConfig, vendorOf, type Config } from '../config/config.js';
+import { octPaths, realFolder, vendorHome } from '../config/paths.js';
 import { VENDORS } from '../protocol/sessions.js';
 import { readHomes } from '../store/homes.js';
 import type { Home } from '../transcripts/catalog.js';
 
-/** A faulty config.json is no reason to let transcripts expire; "oct doctor" and every other command name the fault. */
+/** Ignores an invalid config.json, so that transcripts are still archived. Other commands report the fault. */
 export function usableConfig(env: NodeJS.ProcessEnv): Config {
   try {
     return readConfig(octPaths(env).config);
   } catch {
-    return { engines: Object.fromEntries(VENDORS.map((protocol) => [protocol, { protocol }])) };
+    return { engines: BUILT_IN_ENGINES };
   }
 }
 
-/** The vendors' homes, any that config.json gives to an engine, and any that oct has used: cron may not name those. */
+/** The homes that `env` or config.json names, and those that oct has used before, which cron's `env` may not name. */
 export async function liveHomes(env: NodeJS.ProcessEnv): Promise<Home[]> {
   const { database, sample } = octPaths(env);
   const used = (await readHomes(database)).filter((home) => home.path !== sample);
   const engines = Object.values(usableConfig(env).engines);
   return VENDORS.flatMap((vendor) => {
-    const own = engines.filter(({ protocol }) => protocol === vendor).map((engine) => ({ ...env, ...engine.env }));
+    const own = engines.filter((engine) => vendorOf(engine) === vendor).map((engine) => ({ ...env, ...engine.env }));
     const folders = [
-      ...[env, ...own].map((variables) => vendorHomes(variables)[vendor]),
+      ...[env, ...own].map((variables) => vendorHome(vendor, variables)),
       ...used.filter((home) => home.vendor === vendor).map((home) => home.path),
     ];
     const real = folders.map(realFolder);

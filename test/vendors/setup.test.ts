@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
-import { TESTED_VERSIONS } from '../../lib/maintenance/doctor/tested-versions.js';
+import { DESCRIPTORS } from '../../lib/vendors/descriptors.js';
 import { VENDORS } from '../../lib/protocol/sessions.js';
 import { parseLines } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
@@ -169,6 +169,6 @@ await t.test('doctor knows the pinned versions as the tested ones', async (t) =>
   const findings = await (await VendorSandbox.start(t)).records('oct', ['doctor']);
   for (const vendor of VENDORS) {
     const finding = findings.find(({ check }) => check === `engine ${vendor}`);
-    t.match(finding, { state: 'ok', message: `${TESTED_VERSIONS[vendor]} at` });
+    t.match(finding, { state: 'ok', message: `${DESCRIPTORS[vendor].testedVersion} at` });
   }
 });

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
-import { octPaths, vendorHomes } from '../../config/paths.js';
+import { octPaths, vendorHome } from '../../config/paths.js';
 import type { ConfigFile } from '../../maintenance/setup/config-file.js';
 import { EXIT, OctError } from '../../protocol/errors.js';
 import { stripControls } from '../../protocol/plain-text.js';
-import { RECALL_REACHES, VENDORS } from '../../protocol/sessions.js';
+import { RECALL_REACHES, VENDORS, type Vendor } from '../../protocol/sessions.js';
+import { DESCRIPTORS, listLabels } from '../../vendors/descriptors.js';
 import { defineCommand } from '../shell/command.js';
 import { OUTPUT_OPTIONS } from '../shell/options.js';
 import { painter, print, printRecord, tell, type Paint } from '../shell/output.js';
@@ -13,12 +14,16 @@ type Edit = Pick<ConfigFile, 'path' | 'changes'>;
 
 export const setup = defineCommand({
   name: 'setup',
-  summary: 'Give the recall tool and the note to Claude Code and Codex in a plain terminal',
+  summary: `Give the recall tool and the note to ${listLabels('and')} in a plain terminal`,
   options: {
     'dry-run': { type: 'boolean', describe: 'Only show what would change' },
     undo: { type: 'boolean', describe: 'Take out what setup added' },
     yes: { type: 'boolean', alias: 'y', describe: 'Do not ask first, even on a terminal' },
-    vendor: { type: 'list', choices: VENDORS, describe: 'Only this one; otherwise each that is installed' },
+    vendor: {
+      type: 'list',
+      choices: VENDORS,
+      describe: 'Set up only this agent, rather than each one that is installed',
+    },
     recall: {
       type: 'string',
       choices: RECALL_REACHES,
@@ -32,7 +37,7 @@ export const setup = defineCommand({
     const { readRecallReach, saveRecallReach } = await import('../../maintenance/setup/record.js');
     const vendors = vendor ?? (undo ? VENDORS : presentVendors(process.env));
     if (vendors.length === 0) {
-      throw new OctError('invalid', 'Neither Claude Code nor Codex was found; install one, or name it with --vendor.');
+      throw new OctError('invalid', `No agent was found; install ${listLabels('or')}, or name one with --vendor.`);
     }
     const plan = (): ConfigFile[] => planSetup(vendors, process.env, { undo });
     const files = plan();
@@ -61,18 +66,22 @@ export const setup = defineCommand({
     if (reach !== formerReach) saveRecallReach(record, reach);
     if (undo) return tell('Undone.');
     tell('Set up, for conversations started from now on. "oct setup --undo" takes it back.');
-    if (vendors.includes('claude')) await keepExistingConversations();
+    for (const each of new Set(vendors)) await keepExistingConversations(each);
   },
 });
 
-/** The hooks copy what happens from now on, but Claude Code may delete an old conversation at its very next start. */
-async function keepExistingConversations(): Promise<void> {
+/** The hooks copy conversations from now on, but the agent may delete an old one at its very next start. */
+async function keepExistingConversations(vendor: Vendor): Promise<void> {
+  const { label, retentionDays } = DESCRIPTORS[vendor];
+  if (!retentionDays) return;
   const { home, archive } = octPaths();
-  // Under sudo the copies would belong to root. The user's next Claude Code makes them.
+  // Under sudo the copies would belong to root. The hook makes them when the user next starts the agent.
   if (statSync(home, { throwIfNoEntry: false })?.uid !== process.geteuid?.()) return;
-  tell(`Claude Code deletes conversations after 30 days, so oct now keeps a copy of each in ${archive}.`);
+  tell(
+    `${label} deletes conversations after ${retentionDays.default} days, so oct now keeps a copy of each in ${archive}.`,
+  );
   const { runArchiveJob } = await import('../../maintenance/archive/automatic.js');
-  (await runArchiveJob({ homes: [{ vendor: 'claude', path: vendorHomes().claude }] }, process.env)).forEach(tell);
+  (await runArchiveJob({ homes: [{ vendor, path: vendorHome(vendor) }] }, process.env)).forEach(tell);
 }
 
 function show({ path, changes }: Edit, paint: Paint): void {
@@ -83,7 +92,7 @@ function show({ path, changes }: Edit, paint: Paint): void {
   }
 }
 
-/** Without a terminal there is nobody to ask, and running the command was the answer. */
+/** Without a terminal there is nobody to ask, so running the command counts as consent. */
 async function confirm(): Promise<boolean> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) return true;
   const answer = await promptLine('Make these changes? [Y/n] ');

@@ -2,15 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../client/connect.js';
-import { readConfig, type Config } from '../../config/config.js';
+import { BUILT_IN_ENGINES, readConfig, type Config } from '../../config/config.js';
 import { thisBuild } from '../../config/installation.js';
-import { octPaths, vendorHomes } from '../../config/paths.js';
+import { octPaths, vendorHome } from '../../config/paths.js';
 import { hasCode, messageOf } from '../../protocol/errors.js';
-import { VENDORS, type Vendor } from '../../protocol/sessions.js';
+import type { Vendor } from '../../protocol/sessions.js';
 import { checkDatabase } from '../../store/check.js';
 import { usableConfig } from '../homes.js';
-import { readClaudeSettings } from '../../vendors/claude/setup.js';
-import { readCodexConfig } from '../../vendors/codex/setup.js';
+import { SETUPS } from '../../vendors/setups.js';
 import { changedFiles, planSetup, presentVendors } from '../setup/plan.js';
 import { checkEngine } from './engines.js';
 import { checkExpiry } from './expiry.js';
@@ -99,7 +98,7 @@ async function stalled(log: string): Promise<Verdict> {
 
 function engineChecks({ engines, defaultEngine }: Config, env: NodeJS.ProcessEnv): [string, Check][] {
   return Object.entries(engines).map(([name, engine]) => {
-    const builtIn = VENDORS.some((vendor) => vendor === name) && engine.command === undefined;
+    const builtIn = Object.hasOwn(BUILT_IN_ENGINES, name) && engine.command === undefined;
     return [`engine ${name}`, () => checkEngine(engine, !builtIn || name === defaultEngine, env)];
   });
 }
@@ -112,10 +111,7 @@ function checkSetup(vendor: Vendor, env: NodeJS.ProcessEnv): Verdict {
     }
     return problem(`${missing.map((file) => file.path).join(' and ')} no longer fit this oct; run "oct setup" again.`);
   }
-  const home = vendorHomes(env)[vendor];
-  const hooksOff =
-    vendor === 'claude'
-      ? readClaudeSettings(home).table([])?.disableAllHooks === true
-      : readCodexConfig(home).table(['features'])?.hooks === false;
-  return hooksOff ? warning(`hooks are switched off in ${home}, so no note is given.`) : ok('recall tool and note');
+  const home = vendorHome(vendor, env);
+  if (SETUPS[vendor].hooksAreOff(home)) return warning(`hooks are switched off in ${home}, so no note is given.`);
+  return ok('recall tool and note');
 }

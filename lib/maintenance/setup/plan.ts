@@ -2,12 +2,9 @@ import { existsSync } from 'node:fs';
 import { findExecutable } from '../../config/executables.js';
 import { octPaths, vendorHomes } from '../../config/paths.js';
 import { VENDORS, type Vendor } from '../../protocol/sessions.js';
-import { editClaude } from '../../vendors/claude/setup.js';
-import { editCodex } from '../../vendors/codex/setup.js';
+import { SETUPS } from '../../vendors/setups.js';
 import type { ConfigFile } from './config-file.js';
 import { readRecord, updateRecord } from './record.js';
-
-const EDITORS = { claude: editClaude, codex: editCodex };
 
 /** The vendors that this user has: on PATH, or with a home. */
 export function presentVendors(env: NodeJS.ProcessEnv): Vendor[] {
@@ -17,7 +14,7 @@ export function presentVendors(env: NodeJS.ProcessEnv): Vendor[] {
 
 /** The vendors' files with their changes. Each is known to take them, so none is saved before another is refused. */
 export function planSetup(vendors: readonly Vendor[], env: NodeJS.ProcessEnv, { undo = false } = {}): ConfigFile[] {
-  const files = vendors.flatMap((vendor) => EDITORS[vendor](env, !undo));
+  const files = vendors.flatMap((vendor) => SETUPS[vendor].edit(env, !undo));
   for (const file of changedFiles(files)) {
     if (undo) file.restore(readRecord(octPaths(env).setup, file).blanks);
     file.render();

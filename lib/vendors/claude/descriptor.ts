@@ -1,5 +1,5 @@
 import type { Descriptor } from '../descriptor.js';
-import { listClaudeProcesses } from './processes.js';
+import { followConversation, isOpenInTerminal } from './processes.js';
 
 const LOGIN =
   /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|\w*BASE_URL|FOUNDRY_\w+|VERTEX_PROJECT_ID)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY))|AWS_BEARER_TOKEN_BEDROCK)$/;
@@ -20,8 +20,8 @@ export const claude: Descriptor = {
     return Object.keys(env).filter((name) => LOGIN.test(name) || (usesCloud && CLOUD_LOGIN.test(name)));
   },
   resumeArguments: (conversation) => ['--resume', conversation],
-  isOpenInTerminal: (home, id) =>
-    listClaudeProcesses(home).some(({ conversation, inTerminal }) => inTerminal && conversation === id),
+  isOpenInTerminal,
+  followConversation,
   movesTranscriptWithWorkspace: true,
   retentionDays: { default: 30, least: 1 },
 };

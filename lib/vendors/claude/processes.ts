@@ -1,13 +1,29 @@
-// Each Claude Code process says in `sessions/PID.json`, under its home, which conversation it has now.
+// Each Claude Code process records its current conversation in `sessions/PID.json` under its home.
 import { readdirSync, readFileSync } from 'node:fs';
-import { asObject, parseJson } from '../../protocol/json.js';
 import path from 'node:path';
+import { asObject, parseJson } from '../../protocol/json.js';
 
 interface ClaudeProcess {
   pid: number;
   conversation: string;
-  /** It shows Claude's own terminal UI, and is not driven by a program. */
+  /** The process shows the terminal UI, rather than being driven by a program. */
   inTerminal: boolean;
+}
+
+export function isOpenInTerminal(home: string, id: string): boolean {
+  return listClaudeProcesses(home).some(({ conversation, inTerminal }) => inTerminal && conversation === id);
+}
+
+/**
+ * Claude Code keeps its MCP servers running across `/clear` and `/resume`, so their environment goes out of date and only
+ * its process record changes. That process is this one's parent, unless a wrapper started this one.
+ */
+export function followConversation(home: string, first: string): () => string {
+  const owner =
+    readClaudeProcess(home, process.ppid) ?? listClaudeProcesses(home).find((p) => p.conversation === first);
+  const pid = owner?.pid ?? process.ppid;
+  let latest = first;
+  return () => (latest = readClaudeProcess(home, pid)?.conversation ?? latest);
 }
 
 export function listClaudeProcesses(home: string): ClaudeProcess[] {
@@ -20,11 +36,11 @@ export function listClaudeProcesses(home: string): ClaudeProcess[] {
 }
 
 /** Undefined unless that process is running and has a record. */
-export function readClaudeProcess(home: string, pid: number): ClaudeProcess | undefined {
+function readClaudeProcess(home: string, pid: number): ClaudeProcess | undefined {
   try {
     const record = readFileSync(path.join(home, 'sessions', `${pid}.json`), 'utf8');
     const { sessionId, entrypoint } = asObject(parseJson(record));
-    // Signal 0 only asks whether the process is there: a killed one leaves its record behind.
+    // A killed process leaves its record behind. Signal 0 only checks that the process exists.
     process.kill(pid, 0);
     if (typeof sessionId !== 'string') return undefined;
     return { pid, conversation: sessionId, inTerminal: entrypoint === 'cli' };

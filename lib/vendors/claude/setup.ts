@@ -1,43 +1,32 @@
 import path from 'node:path';
-import { claudeStateFile, octPaths, vendorHomes } from '../../config/paths.js';
+import { octPaths, vendorHome } from '../../config/paths.js';
 import { ConfigFile } from '../../maintenance/setup/config-file.js';
 import { editServer, findHooks, ownHook, setHooks, type HookGroup } from '../../maintenance/setup/entries.js';
 import { json } from '../../maintenance/setup/json.js';
 import { readRecord } from '../../maintenance/setup/record.js';
+import { asNumber } from '../../protocol/json.js';
+import type { VendorSetup } from '../setup.js';
+import { claudeStateFile } from './state-file.js';
 
 const ALLOWED = ['permissions', 'allow'];
 /** Claude Code asks before it runs any MCP tool, even one that only reads. */
 const RECALL_RULE = 'mcp__oct__recall';
 
-const DAY_MS = 86_400_000;
-const DEFAULT_RETENTION_DAYS = 30;
-/** The least that `cleanupPeriodDays` may be. */
-export const SHORTEST_RETENTION_MS = DAY_MS;
+export const claudeSetup: VendorSetup = {
+  edit,
+  readHooks: readSettings,
+  hooksAreOff: (home) => readSettings(home).table([])?.disableAllHooks === true,
+  retentionDays: (home) => asNumber(readSettings(home).table([])?.cleanupPeriodDays),
+};
 
-export function readClaudeSettings(home: string): ConfigFile {
+function readSettings(home: string): ConfigFile {
   return new ConfigFile(path.join(home, 'settings.json'), json);
 }
 
-/** How long Claude Code keeps a file after its last change. */
-export function retentionMs(home: string): number {
-  const { cleanupPeriodDays: days } = readClaudeSettings(home).table([])!;
-  return (typeof days === 'number' ? days : DEFAULT_RETENTION_DAYS) * DAY_MS;
-}
-
-/** Settings that cannot be read run no hook, so they count as not set up. */
-export function isClaudeSetUp(home: string): boolean {
-  try {
-    return findHooks(readClaudeSettings(home)).length > 0;
-  } catch {
-    return false;
-  }
-}
-
-export function editClaude(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
-  const { claude: home } = vendorHomes(env);
+function edit(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
   const own = { OCT_HOME: octPaths(env).home };
 
-  const settings = readClaudeSettings(home);
+  const settings = readSettings(vendorHome('claude', env));
   const hadHook = findHooks(settings).length > 0;
   const keepInBackground = ownHook(own, ['--keep'], { async: true, timeout: 600 });
   const hooks: Record<string, HookGroup[]> = {
@@ -60,4 +49,15 @@ export function editClaude(env: NodeJS.ProcessEnv, install: boolean): ConfigFile
   const state = new ConfigFile(claudeStateFile(env), json);
   editServer(state, { servers: 'mcpServers', settings: { env: own }, install, hadHook }, env);
   return [settings, state];
+}
+
+// The archiver still imports these three.
+export const SHORTEST_RETENTION_MS = 86_400_000;
+export const retentionMs = (home: string): number => (claudeSetup.retentionDays!(home) ?? 30) * SHORTEST_RETENTION_MS;
+export function isClaudeSetUp(home: string): boolean {
+  try {
+    return findHooks(readSettings(home)).length > 0;
+  } catch {
+    return false;
+  }
 }

@@ -1,4 +1,5 @@
-import { asObject, asObjects } from '../../protocol/json.js';
+import { basename } from 'node:path';
+import { asObject, asObjects, asString } from '../../protocol/json.js';
 import type { Descriptor } from '../descriptor.js';
 
 const LOGIN = /^(OPENAI_(API_KEY|BASE_URL|ORGANIZATION|PROJECT)|CODEX_(API_KEY|ACCESS_TOKEN))$/;
@@ -18,4 +19,11 @@ export const codex: Descriptor = {
     return Object.keys(env).filter((name) => LOGIN.test(name) || providers.some(({ env_key }) => env_key === name));
   },
   resumeArguments: (conversation) => ['resume', conversation],
+  // In a helper's call, `sessionId` names the root thread.
+  conversationOfCall: ({ sessionId, threadId }) => asString(sessionId ?? threadId) || undefined,
+  // Codex runs the hook at the next turn, once for each compaction since the last turn, and not at all if it quit between.
+  async lastCompactionOrNote(transcript) {
+    if (!basename(transcript).startsWith('rollout-')) return undefined;
+    return (await import('./note.js')).latestInRollout(transcript);
+  },
 };

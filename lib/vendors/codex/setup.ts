@@ -2,32 +2,43 @@ import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { CODEX_DIRECT_TOOLS, CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from './integration.js';
-import { octPaths, vendorHomes } from '../../config/paths.js';
+import { octPaths, vendorHome } from '../../config/paths.js';
 import { isObject } from '../../protocol/json.js';
 import { ConfigFile } from '../../maintenance/setup/config-file.js';
 import { editServer, findHooks, ownHook, setHooks, type HookGroup } from '../../maintenance/setup/entries.js';
 import { json } from '../../maintenance/setup/json.js';
 import { toml } from '../../maintenance/setup/toml.js';
+import type { VendorSetup } from '../setup.js';
 
 const TRUST = ['hooks', 'state'];
 
-export function readCodexConfig(home: string): ConfigFile {
+export const codexSetup: VendorSetup = {
+  edit,
+  readHooks,
+  hooksAreOff: (home) => readConfig(home).table(['features'])?.hooks === false,
+};
+
+function readHooks(home: string): ConfigFile {
+  return new ConfigFile(path.join(home, 'hooks.json'), json);
+}
+
+function readConfig(home: string): ConfigFile {
   return new ConfigFile(path.join(home, 'config.toml'), toml);
 }
 
-export function editCodex(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
-  const { codex: home } = vendorHomes(env);
+function edit(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
+  const home = vendorHome('codex', env);
   const own = { OCT_HOME: octPaths(env).home };
   const hook = ownHook(own, [], { additionalContextLimit: CODEX_NOTE_TOKENS });
   const group: HookGroup = { matcher: CODEX_HOOK_MATCHER, hooks: [hook] };
 
-  const hooks = new ConfigFile(path.join(home, 'hooks.json'), json);
+  const hooks = readHooks(home);
   const formerKeys = trustKeys(hooks, home);
   // Codex trusts a hook by its place, so moving one of the user's would silence it.
   setHooks(hooks, 'SessionStart', install ? [group] : [], { keepPlaces: true });
   const keys = trustKeys(hooks, home);
 
-  const config = readCodexConfig(home);
+  const config = readConfig(home);
   // An MCP server inherits next to nothing from Codex.
   const settings = { ...CODEX_DIRECT_TOOLS, env: { ...own, CODEX_HOME: home } };
   editServer(config, { servers: 'mcp_servers', settings, install, hadHook: formerKeys.length > 0 }, env);

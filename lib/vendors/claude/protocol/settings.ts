@@ -1,9 +1,10 @@
 // Claude Code's settings, read from its files for the decisions that must be made before it starts.
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { claudeStateFile, vendorHomes } from '../../../config/paths.js';
+import { vendorHome } from '../../../config/paths.js';
 import { asObject, asString, type Json, parseJson } from '../../../protocol/json.js';
 import type { Launch } from '../../../engines/engine.js';
+import { claudeStateFile } from '../state-file.js';
 
 export interface Settings {
   /** The `env` tables of all sources, merged. Claude Code sets these over its own environment. */
@@ -18,7 +19,7 @@ const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Sup
 /** `args` are the arguments that the CLI will get. */
 export function readSettings({ cwd, env }: Pick<Launch, 'cwd' | 'env'>, args: string[]): Settings {
   const files = {
-    user: path.join(vendorHomes(env).claude, 'settings.json'),
+    user: path.join(vendorHome('claude', env), 'settings.json'),
     project: path.join(cwd, '.claude/settings.json'),
     local: path.join(cwd, '.claude/settings.local.json'),
   };

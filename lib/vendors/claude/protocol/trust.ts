@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { claudeStateFile, realFolder, userHome } from '../../../config/paths.js';
+import { realFolder, userHome } from '../../../config/paths.js';
 import { asList, asObject, asString } from '../../../protocol/json.js';
 import type { Launch } from '../../../engines/engine.js';
+import { claudeStateFile } from '../state-file.js';
 import { optionValue, readJson, readText } from './settings.js';
 
 /** The files in which a repository can name programs to run, by the source of settings that loads them. */
