@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
-import { messageOf } from '../protocol/errors.js';
+import split2 from 'split2';
+import { messageOf, OctError } from '../protocol/errors.js';
 import type { Json } from '../protocol/json.js';
 import { LIMITS } from '../protocol/limits.js';
-import { lineReader } from '../runtime/lines.js';
 
 export interface ToolDefinition {
   name: string;
@@ -49,9 +49,11 @@ export class McpServer {
 
   /** Resolves when the input has ended and the last call is over. */
   async serve(input: Readable): Promise<void> {
-    const read = lineReader((line) => this.#receive(line.trim()), LIMITS.frameBytes);
-    await once(input.on('data', read), 'end');
-    read(Buffer.from('\n'));
+    const lines = input.pipe(split2((line: string) => line.trim() || undefined, { maxLength: LIMITS.frameBytes }));
+    lines.on('data', (line: string) => this.#receive(line));
+    await once(lines, 'end').catch(() => {
+      throw new OctError('too_large', `A line may be at most ${LIMITS.frameBytes} bytes; send less.`);
+    });
     const calls = [...this.#calls.values()];
     for (const { tool, controller } of calls) if (tool.blocks) controller.abort();
     await Promise.all(calls.map(({ done }) => done));

@@ -7,7 +7,6 @@ import { messageOf, OctError } from '../../protocol/errors.js';
 import { parseJson } from '../../protocol/json.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { REDACTED } from '../../protocol/terms.js';
-import { wholeLines } from '../../runtime/whole-lines.js';
 import { apiErrorMessage } from '../api-error.js';
 import { Completion, type Addition } from './completion.js';
 
@@ -91,12 +90,7 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
     if (completion.text || completion.finishReason) return completion;
     throw new OctError('failed', `${origin} sent no chat completion; check "baseUrl" in config.json.`);
   }
-  const lines = pipeline(
-    response,
-    wholeLines(() => LIMITS.frameBytes),
-    split2(),
-    () => {},
-  );
+  const lines = pipeline(response, split2({ maxLength: LIMITS.frameBytes }), () => {});
   try {
     for await (const line of lines) {
       const data = /^data: ?(.*)/s.exec(line as string)?.[1];
