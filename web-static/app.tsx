@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { openSession } from '../lib/chat/chat-state.js';
-import type { Chat } from '../lib/chat/chat-client.js';
+import type { ChatClient } from '../lib/chat/chat-client.js';
 import { ChatPane } from './chat/chat-pane.js';
 import { ConnectionBanner } from './chat/connection-banner.js';
 import { focusComposer } from './composer/composer.js';
@@ -9,12 +9,12 @@ import { RecallPanel } from './recall/recall-panel.js';
 import { Sidebar } from './sessions/sidebar.js';
 import { Welcome } from './sessions/welcome.js';
 import { SignedOut } from './signed-out.js';
-import { announcements } from './state/attention.js';
+import { announcements } from './state/notifications.js';
 import { chatState } from './state/chat.js';
 import { closeRecall, dialog, drawerOpen, narrowScreen, openRecall, recall } from './state/view.js';
 import { Toast } from './widgets/toast.js';
 
-export function App({ chat }: { chat: Chat }): VNode {
+export function App({ chat }: { chat: ChatClient }): VNode {
   const state = chatState.value ?? chat.state;
   const search = recall.value;
   const modal = dialog.value;

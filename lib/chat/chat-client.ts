@@ -5,14 +5,13 @@ import { LIMITS } from '../protocol/limits.js';
 import type { HistoryPage, MethodName, Params, Result } from '../protocol/methods.js';
 import type { Attachment, Environment } from '../protocol/sessions.js';
 import { byActivity, changesOf, withRecord, type ChatState } from './chat-state.js';
-import { OutboxSender } from './outbox-sender.js';
-import { UNLOADED, withBrowsing, withOlder, withSnapshot } from './history.js';
-import { Link } from './link.js';
-import { isUnsent, newOutgoing, settled, withOutcome, type Outbox } from './outbox.js';
+import { UNLOADED, withBrowsing, withOlder, withSnapshot } from './timeline.js';
+import { ReconnectingChannel } from './reconnecting-channel.js';
+import { isUnsent, newOutgoing, post, withoutDelivered, withResult, type Outbox } from './outbox.js';
 
 const PAGE_ENTRIES = 100;
 
-interface ChatOptions {
+interface ChatClientOptions {
   /** Gives a channel that is past `hello`. */
   connect: () => Promise<Channel>;
   /** Called for every change, so a view should draw at its own pace. */
@@ -26,42 +25,38 @@ interface ChatOptions {
 }
 
 /** Keeps one session followed and the list of sessions current, across lost connections. */
-export class Chat {
+export class ChatClient {
   readonly env: Environment | undefined;
-  readonly #options: ChatOptions;
-  readonly #link: Link;
-  readonly #sender: OutboxSender;
+  readonly #options: ChatClientOptions;
+  readonly #channel: ReconnectingChannel;
   #state: ChatState;
   /** Rises with each change of session, so that answers about the last one are dropped. */
-  #visit = 0;
-  /** The history on screen is out of date, and is about to be replaced. */
+  #subscription = 0;
+  /** The timeline on screen is out of date, and is about to be replaced. */
   #isStale = false;
   #hasConnected = false;
+  #isDelivering = false;
   #paging: Promise<void> | undefined;
   #eventsWhileListing: SessionEvent[] | undefined;
 
-  constructor(options: ChatOptions) {
+  constructor(options: ChatClientOptions) {
     this.env = options.env;
     this.#options = options;
     this.#state = {
       connection: { state: 'connecting' },
       sessions: undefined,
       open: undefined,
-      history: UNLOADED,
+      timeline: UNLOADED,
       problem: undefined,
       outbox: options.outbox ?? [],
       refreshes: 0,
     };
-    this.#link = new Link({
+    this.#channel = new ReconnectingChannel({
       connect: options.connect,
       onChannel: (channel) => this.#resume(channel),
       onChange: (connection) => this.#update({ connection }),
     });
-    this.#sender = new OutboxSender(this.#link, options.env, {
-      next: () => this.#state.outbox.find(isUnsent),
-      report: (id, outcome) => this.#update({ outbox: withOutcome(this.#state.outbox, id, outcome) }),
-    });
-    this.#link.wake();
+    this.#channel.wake();
   }
 
   get state(): ChatState {
@@ -71,21 +66,21 @@ export class Chat {
   /** Takes a session's full id. */
   open(session: string | undefined): void {
     if (session === this.#state.open) return;
-    this.#endVisit();
-    this.#update({ open: session, history: UNLOADED, problem: undefined });
-    void this.#follow();
+    this.#unsubscribe();
+    this.#update({ open: session, timeline: UNLOADED, problem: undefined });
+    void this.#subscribe();
   }
 
   /** Shows the message at once and delivers it when it can. During a turn it steers. */
   send(text: string, attachments: Attachment[] = [], session = this.#state.open): void {
     if (session === undefined) throw new Error('No session is open.');
     this.#update({ outbox: [...this.#state.outbox, newOutgoing(session, text, attachments)] });
-    void this.#sender.deliver();
+    void this.#deliver();
   }
 
   retry(id: string): void {
-    this.#update({ outbox: withOutcome(this.#state.outbox, id, { error: undefined }) });
-    void this.#sender.deliver();
+    this.#update({ outbox: withResult(this.#state.outbox, id, { error: undefined }) });
+    void this.#deliver();
   }
 
   discard(id: string): void {
@@ -99,7 +94,7 @@ export class Chat {
 
   /** Say when the reader leaves the end and comes back: only at the end are old entries let go. */
   browse(browsing: boolean): void {
-    this.#update({ history: withBrowsing(this.#state.history, browsing) });
+    this.#update({ timeline: withBrowsing(this.#state.timeline, browsing) });
   }
 
   /** Any other method, on the current connection. It is not retried. */
@@ -108,43 +103,54 @@ export class Chat {
     params: Params<Name>,
     options?: RequestOptions,
   ): Promise<Result<Name>> {
-    return this.#link.request(method, params, options);
+    return this.#channel.request(method, params, options);
   }
 
   /** Tries now instead of after the back-off, or checks a connection that may have died in a sleep. */
   reconnect(): void {
-    this.#link.wake();
+    this.#channel.wake();
   }
 
   /** Like `reconnect`, but waits until the attempt has succeeded or failed. */
   connectNow(): Promise<void> {
-    return this.#link.connectNow();
+    return this.#channel.connectNow();
   }
 
   close(): void {
-    this.#link.close();
+    this.#channel.close();
   }
 
-  #endVisit(): void {
+  /** Sends the outbox one message at a time, so that messages are saved in the order in which they were typed. */
+  async #deliver(): Promise<void> {
+    if (this.#isDelivering) return;
+    this.#isDelivering = true;
+    for (let row; this.#channel.online && (row = this.#state.outbox.find(isUnsent));) {
+      const result = await post(this.#channel, row, this.env);
+      this.#update({ outbox: withResult(this.#state.outbox, row.id, result) });
+    }
+    this.#isDelivering = false;
+  }
+
+  #unsubscribe(): void {
     const session = this.#state.open;
     if (session !== undefined) this.request('unsubscribe', { session }).catch(() => {});
-    this.#visit++;
+    this.#subscription++;
     this.#paging = undefined;
   }
 
   /** For when any text that came from the daemon may show a newly stored secret. */
   #refresh(): void {
     this.#update({ refreshes: this.#state.refreshes + 1 });
-    // The list is subscribed to first, so that a secret stored while the history is being read is announced.
+    // The list is subscribed to first, so that a secret stored while the timeline is being read is announced.
     void this.#listSessions();
-    this.#rereadHistory();
+    this.#reloadTimeline();
   }
 
   /** What is shown stays until it is replaced, or an answer that is being typed would go with it. */
-  #rereadHistory(): void {
-    this.#endVisit();
+  #reloadTimeline(): void {
+    this.#unsubscribe();
     this.#isStale = true;
-    void this.#follow();
+    void this.#subscribe();
   }
 
   #resume(channel: Channel): void {
@@ -154,39 +160,40 @@ export class Chat {
       this.#options.onEvent?.(event);
       if (event.type !== 'stale') return;
       if (event.session === '') this.#refresh();
-      else if (event.session === this.#state.open) this.#rereadHistory();
+      else if (event.session === this.#state.open) this.#reloadTimeline();
     };
     if (this.#hasConnected) this.#refresh();
-    else void Promise.all([this.#listSessions(), this.#follow()]);
+    else void Promise.all([this.#listSessions(), this.#subscribe()]);
     this.#hasConnected = true;
-    void this.#sender.deliver();
+    void this.#deliver();
   }
 
-  async #follow(): Promise<void> {
-    const visit = this.#visit;
+  async #subscribe(): Promise<void> {
+    const subscription = this.#subscription;
     const session = this.#state.open;
     if (session === undefined) return;
     try {
-      if (!this.#state.history.loaded || this.#isStale) {
-        const page = await this.#fetchBackToReader(session);
-        if (visit !== this.#visit) return;
-        const { history } = this.#state;
-        const held = this.#isStale ? { ...UNLOADED, browsing: history.browsing } : history;
+      if (!this.#state.timeline.loaded || this.#isStale) {
+        const page = await this.#fetchSnapshot(session);
+        if (subscription !== this.#subscription) return;
+        const { timeline } = this.#state;
+        const held = this.#isStale ? { ...UNLOADED, browsing: timeline.browsing } : timeline;
         this.#isStale = false;
-        this.#update({ history: withSnapshot(held, page), problem: undefined });
+        this.#update({ timeline: withSnapshot(held, page), problem: undefined });
       }
-      if (visit === this.#visit) await this.request('subscribe', { session, after: this.#state.history.seq });
+      if (subscription === this.#subscription)
+        await this.request('subscribe', { session, after: this.#state.timeline.seq });
     } catch (error) {
-      if (visit !== this.#visit || hasCode(error, 'no_daemon')) return;
-      this.#update({ history: UNLOADED, problem: messageOf(error) });
+      if (subscription !== this.#subscription || hasCode(error, 'no_daemon')) return;
+      this.#update({ timeline: UNLOADED, problem: messageOf(error) });
     }
   }
 
   /** The newest page. For a reader who has scrolled up it reaches back as far as what is held, so they keep their place. */
-  async #fetchBackToReader(session: string): Promise<HistoryPage> {
+  async #fetchSnapshot(session: string): Promise<HistoryPage> {
     let page = await this.request('history', { session, limit: PAGE_ENTRIES });
     for (;;) {
-      const { browsing, entries, generation } = this.#state.history;
+      const { browsing, entries, generation } = this.#state.timeline;
       const [oldestHeld = Infinity, before = 0] = [entries[0]?.seq, page.entries[0]?.seq];
       if (!browsing || !page.more || page.generation !== generation || before <= oldestHeld) return page;
       const older = await this.request('history', { session, before, limit: LIMITS.historyPage });
@@ -215,19 +222,19 @@ export class Chat {
   }
 
   async #fetchOlder(limit: number): Promise<void> {
-    const visit = this.#visit;
-    const { open: session, history } = this.#state;
-    const before = history.entries[0]?.seq;
-    if (session === undefined || before === undefined || !history.more) return;
+    const subscription = this.#subscription;
+    const { open: session, timeline } = this.#state;
+    const before = timeline.entries[0]?.seq;
+    if (session === undefined || before === undefined || !timeline.more) return;
     this.browse(true);
     const page = await this.request('history', { session, before, limit });
-    if (visit === this.#visit) this.#update({ history: withOlder(this.#state.history, before, page) });
+    if (subscription === this.#subscription) this.#update({ timeline: withOlder(this.#state.timeline, before, page) });
   }
 
   #update(changes: Partial<ChatState>): void {
     if (Object.entries(changes).every(([name, value]) => this.#state[name as keyof ChatState] === value)) return;
     const next = { ...this.#state, ...changes };
-    this.#state = { ...next, outbox: settled(next.outbox, next.open, next.history) };
+    this.#state = { ...next, outbox: withoutDelivered(next.outbox, next.open, next.timeline) };
     this.#options.onChange(this.#state);
   }
 }

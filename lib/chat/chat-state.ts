@@ -1,17 +1,17 @@
 import type { SessionEvent } from '../protocol/events.js';
 import { newestFirst, type Session } from '../protocol/sessions.js';
-import { UNLOADED, withEvent, type History } from './history.js';
-import type { Connection } from './link.js';
+import { UNLOADED, withEvent, type Timeline } from './timeline.js';
+import type { ConnectionStatus } from './reconnecting-channel.js';
 import type { Outbox } from './outbox.js';
 
 /** All that a chat client draws. */
 export interface ChatState {
-  connection: Connection;
+  connection: ConnectionStatus;
   /** Most recently active first; undefined until they have been listed. */
   sessions: readonly Session[] | undefined;
   /** The id of the open session. */
   open: string | undefined;
-  history: History;
+  timeline: Timeline;
   /** Why the open session cannot be shown, for example because it was removed. */
   problem: string | undefined;
   /** Of every session: a change of session loses nothing. */
@@ -35,11 +35,11 @@ export function outgoingRows({ outbox, open }: ChatState): Outbox {
 export function changesOf(state: ChatState, event: SessionEvent): Partial<ChatState> {
   const isOpen = event.session === state.open;
   if (event.type !== 'session' && event.type !== 'removed') {
-    return isOpen ? { history: withEvent(state.history, event) } : {};
+    return isOpen ? { timeline: withEvent(state.timeline, event) } : {};
   }
   const sessions = state.sessions && withRecord(state.sessions, event);
   const gone = isOpen && event.type === 'removed';
-  return gone ? { sessions, history: UNLOADED, problem: 'This session was removed.' } : { sessions };
+  return gone ? { sessions, timeline: UNLOADED, problem: 'This session was removed.' } : { sessions };
 }
 
 export function withRecord(sessions: readonly Session[], event: SessionEvent): readonly Session[] {

@@ -1,12 +1,12 @@
 // The slash commands that ask before they act.
-import type { Chat } from './chat-client.js';
+import type { ChatClient } from './chat-client.js';
 import type { CommandOutcome } from './command-outcome.js';
 import { stop } from './stop.js';
-import { AFTER_CLEAR, titleOf } from './wording.js';
+import { AFTER_CLEAR, titleOf } from './labels.js';
 
 const SHARE_RECALL = '--share-recall';
 
-export async function confirmClear(chat: Chat, session: string): Promise<CommandOutcome> {
+export async function confirmClear(chat: ChatClient, session: string): Promise<CommandOutcome> {
   const record = await chat.request('session.get', { session });
   const clear = async (): Promise<CommandOutcome> => {
     await chat.request('session.clear', { session });
@@ -24,7 +24,7 @@ export async function confirmClear(chat: Chat, session: string): Promise<Command
 }
 
 /** The argument is an engine's name. With `--share-recall` in it, there is nothing left to ask. */
-export async function confirmHandoff(chat: Chat, session: string, argument: string): Promise<CommandOutcome> {
+export async function confirmHandoff(chat: ChatClient, session: string, argument: string): Promise<CommandOutcome> {
   const engine = argument.replace(SHARE_RECALL, '').trim() || undefined;
   const handOff = async (shareRecall: boolean): Promise<CommandOutcome> => {
     const successor = await chat.request('session.handoff', { session, engine, shareRecall, env: chat.env });
@@ -45,7 +45,7 @@ export async function confirmHandoff(chat: Chat, session: string, argument: stri
   };
 }
 
-export async function confirmEndProcesses(chat: Chat, session: string): Promise<CommandOutcome> {
+export async function confirmEndProcesses(chat: ChatClient, session: string): Promise<CommandOutcome> {
   const { processes } = await chat.request('session.processes', { session });
   if (processes.length === 0) return { notice: 'The agent has left no program running.' };
   const end = async (): Promise<CommandOutcome> => ({
@@ -62,7 +62,7 @@ export async function confirmEndProcesses(chat: Chat, session: string): Promise<
   };
 }
 
-export async function confirmRevoke(chat: Chat, session: string): Promise<CommandOutcome> {
+export async function confirmRevoke(chat: ChatClient, session: string): Promise<CommandOutcome> {
   const { alwaysAllowed } = await chat.request('session.get', { session });
   if (alwaysAllowed.length === 0) return { notice: 'You have not chosen “Always allow” for anything here.' };
   const revoke = async (): Promise<CommandOutcome> => {

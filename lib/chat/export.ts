@@ -3,7 +3,7 @@ import type { Session } from '../protocol/sessions.js';
 import { maskGuesses } from '../secrets/guesses/guesses.js';
 import { inReadingOrder } from './reading-order.js';
 import { viewOf, type MessageView } from './entry-view.js';
-import { titleOf } from './wording.js';
+import { titleOf } from './labels.js';
 
 const SPEAKERS = { user: 'You', agent: 'Agent', system: 'oct' };
 /** A message among the last of a page may have waited for a turn that is on the next. */

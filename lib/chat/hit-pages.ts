@@ -1,5 +1,5 @@
 import type { RecallScope, ShowResult } from '../protocol/recall.js';
-import type { Chat } from './chat-client.js';
+import type { ChatClient } from './chat-client.js';
 
 const NEIGHBOURS = 3;
 
@@ -13,7 +13,7 @@ export interface OpenedHit extends ShowResult {
 
 /** A hit between its neighbours. One that is longer than a page starts at the part that answers `query`. */
 export async function openHit(
-  chat: Chat,
+  chat: ChatClient,
   address: HitAddress,
   query: string | undefined,
   signal?: AbortSignal,
@@ -26,7 +26,7 @@ export async function openHit(
 
 /** `readOn` for a hit that a chat has opened. */
 export function readMore(
-  chat: Chat,
+  chat: ChatClient,
   address: HitAddress,
   shown: OpenedHit,
   wantsMore: (soFar: OpenedHit) => boolean,

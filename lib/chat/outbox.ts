@@ -1,7 +1,10 @@
-import type { Attachment } from '../protocol/sessions.js';
-import type { History } from './history.js';
+import type { Channel } from '../protocol/channel.js';
+import { hasCode, messageOf } from '../protocol/errors.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { Attachment, Environment } from '../protocol/sessions.js';
+import type { Timeline } from './timeline.js';
 
-/** A message that the history does not hold yet. A view shows these after the entries. */
+/** A message that the timeline does not hold yet. A view shows these after the entries. */
 export interface Outgoing {
   /** Made here and kept by the daemon, so a retry is no second message and two equal texts stay two. */
   id: string;
@@ -15,7 +18,7 @@ export interface Outgoing {
 }
 
 export type Outbox = readonly Outgoing[];
-export type Outcome = Pick<Outgoing, 'saved' | 'error'>;
+type SendResult = Pick<Outgoing, 'saved' | 'error'>;
 
 export function newOutgoing(session: string, text: string, attachments: Attachment[]): Outgoing {
   const id = Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join('');
@@ -26,19 +29,36 @@ export function isUnsent({ saved, error }: Outgoing): boolean {
   return saved === undefined && error === undefined;
 }
 
-export function withOutcome(outbox: Outbox, id: string, outcome: Outcome): Outbox {
-  return outbox.map((row) => (row.id === id ? { ...row, ...outcome } : row));
+/** Sends one message. The result is empty if the connection was lost, so the message will be sent again. */
+export async function post(
+  channel: Pick<Channel, 'request'>,
+  { id, session, text, attachments }: Outgoing,
+  env: Environment | undefined,
+): Promise<SendResult> {
+  // The daemon closes a connection that sends a frame far over its limit, so the retries would never end.
+  if (text.length > LIMITS.messageBytes) return { error: 'The message is too long; attach the text as a file.' };
+  const fileRefs = attachments.map(({ path }) => ({ path }));
+  try {
+    const { message } = await channel.request('message.send', { session, id, text, fileRefs, steer: true, env });
+    return { saved: message.seq };
+  } catch (error) {
+    return hasCode(error, 'no_daemon') ? {} : { error: messageOf(error) };
+  }
+}
+
+export function withResult(outbox: Outbox, id: string, result: SendResult): Outbox {
+  return outbox.map((row) => (row.id === id ? { ...row, ...result } : row));
 }
 
 /**
- * Drops each row that the open session's history accounts for: it holds the message, or it has moved past the
+ * Drops each row that the open session's timeline accounts for: it holds the message, or it has moved past the
  * message's `seq` without it, as after a clear. Another session's row is done once it is acknowledged.
  */
-export function settled(outbox: Outbox, open: string | undefined, history: History): Outbox {
+export function withoutDelivered(outbox: Outbox, open: string | undefined, timeline: Timeline): Outbox {
   const rest = outbox.filter(({ id, session, saved }) => {
     if (session !== open) return saved === undefined;
-    if (saved !== undefined && saved <= history.seq) return false;
-    return !history.entries.some((entry) => entry.type === 'message' && entry.id === id);
+    if (saved !== undefined && saved <= timeline.seq) return false;
+    return !timeline.entries.some((entry) => entry.type === 'message' && entry.id === id);
   });
   return rest.length === outbox.length ? outbox : rest;
 }

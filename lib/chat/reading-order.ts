@@ -6,24 +6,24 @@ import type { ChatEntry } from '../protocol/events.js';
  */
 export function inReadingOrder(entries: readonly ChatEntry[], runningTurn: string | undefined): ChatEntry[] {
   return entries
-    .map((entry, index) => ({ entry, place: isTyped(entry) ? placeOf(entries, index, runningTurn) : index }))
-    .sort((a, b) => a.place - b.place)
+    .map((entry, index) => ({ entry, position: isTyped(entry) ? positionOf(entries, index, runningTurn) : index }))
+    .sort((a, b) => a.position - b.position)
     .map(({ entry }) => entry);
 }
 
-function placeOf(entries: readonly ChatEntry[], index: number, runningTurn: string | undefined): number {
+function positionOf(entries: readonly ChatEntry[], index: number, runningTurn: string | undefined): number {
   const own = turnOf(entries[index]!);
   if (own === undefined) return index;
-  let place = index;
+  let position = index;
   for (let ahead = index + 1; ahead < entries.length; ahead++) {
     const entry = entries[ahead]!;
     const turn = turnOf(entry);
-    if (turn === own) return place;
+    if (turn === own) return position;
     const ran = !isTyped(entry) && !(entry.type === 'turn' && entry.cancelled);
-    if (turn !== undefined && ran) place = ahead + 0.5;
+    if (turn !== undefined && ran) position = ahead + 0.5;
   }
   // A steer's turn has no entries of its own, so it stays where it was typed.
-  return own === runningTurn ? place : index;
+  return own === runningTurn ? position : index;
 }
 
 function isTyped(entry: ChatEntry): boolean {

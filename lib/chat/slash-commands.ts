@@ -1,7 +1,7 @@
-import type { Chat } from './chat-client.js';
+import type { ChatClient } from './chat-client.js';
 import type { CommandOutcome } from './command-outcome.js';
 import { confirmClear, confirmEndProcesses, confirmHandoff, confirmRevoke } from './confirmations.js';
-import { isBusy } from './history.js';
+import { isBusy } from './timeline.js';
 import { stop } from './stop.js';
 
 export interface CommandHelp {
@@ -14,7 +14,7 @@ export interface CommandHelp {
 export interface SlashCommand extends CommandHelp {
   /** It asks nothing of the daemon, so it need not wait for a connection. */
   worksOffline?: boolean;
-  run(chat: Chat, session: string, argument: string): Promise<CommandOutcome>;
+  run(chat: ChatClient, session: string, argument: string): Promise<CommandOutcome>;
 }
 
 export const SLASH_COMMANDS: readonly SlashCommand[] = [
@@ -26,7 +26,7 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
       const { state, reason } = await chat.request('session.compact', {
         session,
         focus: focus || undefined,
-        wait: !isBusy(chat.state.history),
+        wait: !isBusy(chat.state.timeline),
         env: chat.env,
       });
       if (state === 'queued') return { notice: 'The compaction follows the work that is under way.' };

@@ -1,11 +1,11 @@
 import type { Params } from '../protocol/methods.js';
-import type { Chat } from './chat-client.js';
+import type { ChatClient } from './chat-client.js';
 import type { CommandOutcome } from './command-outcome.js';
 import { typedText } from './entry-view.js';
 
 /** Stops what is running. Steers that the agent has not read come back as text for the composer. */
 export async function stop(
-  chat: Chat,
+  chat: ChatClient,
   session: string,
   what: Omit<Params<'session.stop'>, 'session'> = {},
 ): Promise<CommandOutcome> {

@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import { openSession, type ChatState } from '../chat/chat-state.js';
-import { Chat } from '../chat/chat-client.js';
-import { isBusy } from '../chat/history.js';
+import { ChatClient } from '../chat/chat-client.js';
+import { isBusy } from '../chat/timeline.js';
 import { isUnsent } from '../chat/outbox.js';
 import type { Channel } from '../protocol/channel.js';
 import { isFinal, type SessionEvent } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
 import { ChatView } from './chat/chat-view.js';
-import type { Conversation } from './chat/conversation.js';
+import type { SessionController } from './chat/session-controller.js';
 import { keyOf, type Input } from './input/keys.js';
 import { hasCodeColors, loadCodeColors } from './markdown/code.js';
 import { Terminal } from './terminal.js';
 import { spaces } from './text/line.js';
-import type { Host, Note, View } from './view.js';
+import type { AppContext, Note, View } from './view.js';
 
 interface AppOptions {
   /** `needed` says that the person has asked for something since the connection was lost. */
@@ -36,7 +36,7 @@ export interface Ending {
 
 /** A flood of events is drawn no oftener than this. */
 const FRAME_MS = 8;
-/** A history that comes sooner than this is not preceded by an empty screen. */
+/** A timeline that comes sooner than this is not preceded by an empty screen. */
 const LOADING_MS = 150;
 /** How long leaving waits for a message that is on its way. */
 const LAST_DELIVERY_MS = 3000;
@@ -45,8 +45,8 @@ const LAST_DELIVERY_MS = 3000;
 const clock = (): number => process.uptime() * 1000;
 
 /** Joins the terminal to the chat: inputs go to the view on top, and each change is followed by one drawing. */
-export class App implements Host {
-  readonly chat: Chat;
+export class App implements AppContext {
+  readonly chat: ChatClient;
   readonly #options: AppOptions;
   readonly #chats = new Map<string, ChatView>();
   #terminal: Terminal | undefined;
@@ -64,9 +64,9 @@ export class App implements Host {
     const { env } = options;
     const connect = (): Promise<Channel> => this.#connect();
     const onChange = (state: ChatState): void => this.#changed(state);
-    this.chat = new Chat({ connect, env, onChange, onEvent: (event) => this.#notice(event) });
+    this.chat = new ChatClient({ connect, env, onChange, onEvent: (event) => this.#handleEvent(event) });
     this.chat.open(options.session);
-    // The request for the history goes out first, so that the daemon answers it while the screen is set up.
+    // The request for the timeline goes out first, so that the daemon answers it while the screen is set up.
     setImmediate(() => this.terminal);
   }
 
@@ -105,7 +105,7 @@ export class App implements Host {
   }
 
   note(note: Note): void {
-    this.#chatView.conversation.note(note);
+    this.#chatView.controller.note(note);
   }
 
   async startSession(name?: string): Promise<void> {
@@ -133,8 +133,8 @@ export class App implements Host {
     return view;
   }
 
-  get #conversations(): Conversation[] {
-    return [...this.#chats.values()].map(({ conversation }) => conversation);
+  get #controllers(): SessionController[] {
+    return [...this.#chats.values()].map(({ controller }) => controller);
   }
 
   async #connect(): Promise<Channel> {
@@ -156,15 +156,15 @@ export class App implements Host {
     this.redraw();
   }
 
-  #changed({ history, refreshes }: ChatState): void {
+  #changed({ timeline, refreshes }: ChatState): void {
     if (refreshes !== this.#refreshes)
       for (const view of [...this.#chats.values(), ...this.#overlays]) view.refresh?.();
     this.#refreshes = refreshes;
-    this.redraw(history.loaded ? 0 : LOADING_MS);
+    this.redraw(timeline.loaded ? 0 : LOADING_MS);
   }
 
-  #notice(event: SessionEvent): void {
-    if (event.type === 'cleared') this.#chats.get(event.session)?.conversation.blocks.dropNotes();
+  #handleEvent(event: SessionEvent): void {
+    if (event.type === 'cleared') this.#chats.get(event.session)?.controller.blocks.dropNotes();
     const asks = event.type === 'approval' && event.state === 'pending';
     const ended = event.type === 'turn' && isFinal(event.state) && event.into === undefined;
     if (asks || (ended && !this.#focused)) this.terminal.ring();
@@ -173,8 +173,8 @@ export class App implements Host {
   #draw(): void {
     this.#frame = undefined;
     this.#drawnAt = clock();
-    const { connection, outbox, history } = this.chat.state;
-    const isUploading = this.#conversations.some(({ uploading }) => uploading.size > 0);
+    const { connection, outbox, timeline } = this.chat.state;
+    const isUploading = this.#controllers.some(({ uploading }) => uploading.size > 0);
     const isDelivering = connection.state === 'online' && (outbox.some(isUnsent) || isUploading);
     if (this.#leaving && !isDelivering) return this.#end(undefined);
 
@@ -187,18 +187,18 @@ export class App implements Host {
       lines: lines.slice(cut).map((line) => [margin, ...line]),
       cursor: cursor && { row: cursor.row - cut, column: cursor.column + 1 },
     });
-    if (history.loaded && !hasCodeColors()) setImmediate(() => void loadCodeColors().then(() => this.redraw()));
+    if (timeline.loaded && !hasCodeColors()) setImmediate(() => void loadCodeColors().then(() => this.redraw()));
   }
 
   #end(exitCode: number | undefined): void {
     if (this.#ended) return;
     this.#ended = true;
     this.terminal.release();
-    const { outbox, history } = this.chat.state;
-    const drafts = this.#conversations.flatMap(({ uploading, composer }) => [...uploading, composer.draft]);
+    const { outbox, timeline } = this.chat.state;
+    const drafts = this.#controllers.flatMap(({ uploading, composer }) => [...uploading, composer.draft]);
     const unsent = [...outbox.filter(({ saved }) => saved === undefined), ...drafts]
       .map(({ text }) => text)
       .filter((text) => text.trim());
-    this.#options.onEnd({ exitCode, session: this.#session, working: isBusy(history), unsent });
+    this.#options.onEnd({ exitCode, session: this.#session, working: isBusy(timeline), unsent });
   }
 }

@@ -8,7 +8,7 @@ export interface Blocks {
   linesAt(index: number): readonly Line[];
 }
 
-interface Place {
+interface BlockPosition {
   index: number;
   line: number;
 }
@@ -79,7 +79,7 @@ export function scrollByKey(scrollback: Scrollback, key: string, height: number)
 }
 
 /** The anchor's block or, if that has gone, the next. */
-function find(blocks: Blocks, { key, line }: { key: number; line: number }): Place {
+function find(blocks: Blocks, { key, line }: { key: number; line: number }): BlockPosition {
   let low = 0;
   for (let high = blocks.count - 1; low < high;) {
     const middle = (low + high) >> 1;
@@ -89,7 +89,7 @@ function find(blocks: Blocks, { key, line }: { key: number; line: number }): Pla
   return { index: low, line: Math.min(line, Math.max(0, blocks.linesAt(low).length - 1)) };
 }
 
-function moved(blocks: Blocks, from: Place, lines: number): Place {
+function moved(blocks: Blocks, from: BlockPosition, lines: number): BlockPosition {
   let index = from.index;
   let line = from.line + lines;
   while (line < 0 && index > 0) line += blocks.linesAt(--index).length;

@@ -3,7 +3,7 @@ import { blankCell, paintRow } from './cells.js';
 import { InputDecoder } from './input/decoder.js';
 import type { Input } from './input/keys.js';
 import { createScreen } from './screen.js';
-import type { Picture } from './text/line.js';
+import type { Drawing } from './text/line.js';
 
 export interface Size {
   width: number;
@@ -57,7 +57,7 @@ export class Terminal {
     return { width: this.#screen.cols, height: this.#screen.rows };
   }
 
-  draw({ lines, cursor }: Picture): void {
+  draw({ lines, cursor }: Drawing): void {
     if (!this.#held) return;
     const { program, cols, olines } = this.#screen;
     this.#screen.lines.forEach((cells, row) => {

@@ -1,7 +1,7 @@
-import type { Chat } from '../chat/chat-client.js';
+import type { ChatClient } from '../chat/chat-client.js';
 import type { Input } from './input/keys.js';
 import type { Size, Terminal } from './terminal.js';
-import type { Picture } from './text/line.js';
+import type { Drawing } from './text/line.js';
 
 /** Said by this program to this reader, and never saved. */
 export interface Note {
@@ -11,15 +11,15 @@ export interface Note {
 
 /** Something that has the screen and the keys to itself. */
 export interface View {
-  render(size: Size): Picture;
+  render(size: Size): Drawing;
   handle(input: Input): void;
   /** Fetches again, or drops, the text that it holds, which may show a newly stored secret. */
   refresh?(): void;
 }
 
 /** What a view may ask of the program. The screen is redrawn after each input and each change of the chat anyway. */
-export interface Host {
-  readonly chat: Chat;
+export interface AppContext {
+  readonly chat: ChatClient;
   readonly terminal: Terminal;
   /** Draws again, at once or after a delay. */
   redraw(afterMs?: number): void;

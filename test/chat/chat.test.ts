@@ -3,12 +3,12 @@ import { setImmediate as tick } from 'node:timers/promises';
 import fc from 'fast-check';
 import t from 'tap';
 import { outgoingRows } from '../../lib/chat/chat-state.js';
-import { Chat } from '../../lib/chat/chat-client.js';
+import { ChatClient } from '../../lib/chat/chat-client.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { SimulatedDaemon } from './simulated-daemon.js';
 
 interface World {
-  chat: Chat;
+  chat: ChatClient;
   daemon: SimulatedDaemon;
   sent: string[];
 }
@@ -49,7 +49,7 @@ const step = fc.oneof(
 );
 
 async function start(daemon = new SimulatedDaemon()) {
-  const chat = new Chat({ connect: daemon.connect, onChange() {} });
+  const chat = new ChatClient({ connect: daemon.connect, onChange() {} });
   chat.open('a');
   await tick();
   return { chat, daemon, sent: [] as string[] };
@@ -64,29 +64,29 @@ async function settle({ chat, daemon }: World) {
   }
 }
 
-function shownIds({ state }: Chat) {
-  return [...state.history.entries, ...outgoingRows(state)].map(({ id }) => id);
+function shownIds({ state }: ChatClient) {
+  return [...state.timeline.entries, ...outgoingRows(state)].map(({ id }) => id);
 }
 
 /** Checks the view after a step against the daemon's log, and against the view before the step. */
-function check({ chat, daemon, sent }: World, before: Chat['state'], gone: Set<string>) {
-  const { open, history, outbox } = chat.state;
+function check({ chat, daemon, sent }: World, before: ChatClient['state'], gone: Set<string>) {
+  const { open, timeline, outbox } = chat.state;
   const shown = shownIds(chat);
-  const truth = daemon.entries(open!, history.seq);
+  const truth = daemon.entries(open!, timeline.seq);
   assert.equal(new Set(shown).size, shown.length, 'nothing is doubled');
-  assert.deepEqual(history.entries, truth.slice(truth.length - history.entries.length), 'the entries are the newest');
-  assert.equal(history.more, truth.length > history.entries.length);
+  assert.deepEqual(timeline.entries, truth.slice(truth.length - timeline.entries.length), 'the entries are the newest');
+  assert.equal(timeline.more, truth.length > timeline.entries.length);
   const kept = new Set([...outbox, ...daemon.log].map((row: any) => row.id));
   assert.ok(
     sent.every((id) => kept.has(id)),
     'nothing is lost',
   );
   if (open !== before.open) return gone.clear();
-  assert.ok(history.seq >= before.history.seq, 'an older response never wins');
+  assert.ok(timeline.seq >= before.timeline.seq, 'an older response never wins');
   const current = new Set(daemon.entries(open!).map(({ id }) => id));
-  for (const { id } of [...before.history.entries, ...outgoingRows(before)].filter(({ id }) => !shown.includes(id))) {
+  for (const { id } of [...before.timeline.entries, ...outgoingRows(before)].filter(({ id }) => !shown.includes(id))) {
     if (!current.has(id)) gone.add(id);
-    else assert.ok(history.more, 'only a clear or paging takes a row away');
+    else assert.ok(timeline.more, 'only a clear or paging takes a row away');
   }
   assert.ok(!shown.some((id) => gone.has(id)), 'nothing cleared comes back');
 }
@@ -104,8 +104,8 @@ t.test('no order of sends, echoes, snapshots, late replies, reconnects and clear
         check(world, before, gone);
       }
       await settle(world);
-      while (chat.state.history.more) await Promise.all([chat.loadOlder(), settle(world)]);
-      assert.deepEqual(chat.state.history.entries, daemon.entries(chat.state.open!));
+      while (chat.state.timeline.more) await Promise.all([chat.loadOlder(), settle(world)]);
+      assert.deepEqual(chat.state.timeline.entries, daemon.entries(chat.state.open!));
       assert.deepEqual(chat.state.outbox, []);
       const saved = daemon.log.flatMap((event) => (event.type === 'message' && event.role === 'user' ? event.id : []));
       assert.deepEqual(saved, sent, 'each is saved once, in the order typed');
@@ -131,7 +131,7 @@ t.test('a reconnection reads again all that a reader has scrolled back through',
   Object.assign(daemon.log[6]!, { text: '[REDACTED]' });
   daemon.save('a', { type: 'message', role: 'assistant', id: '10', text: '10' });
   await settle(world);
-  const { entries, more, browsing } = world.chat.state.history;
+  const { entries, more, browsing } = world.chat.state.timeline;
   const shown = entries.map((entry: any) => entry.text);
   t.same(
     { shown, more, browsing },
@@ -151,7 +151,7 @@ t.test('a refused message stays, with the reason, until it is retried', async (t
   chat.retry(chat.state.outbox[0]!.id);
   await settle(world);
   t.same(chat.state.outbox, []);
-  t.match(chat.state.history.entries, [{ text: 'hello' }]);
+  t.match(chat.state.timeline.entries, [{ text: 'hello' }]);
 });
 
 t.test('a daemon that is away is tried again; a refused key is not', async (t) => {
@@ -159,7 +159,7 @@ t.test('a daemon that is away is tried again; a refused key is not', async (t) =
   const states: string[] = [];
   const pauses = t.capture(globalThis, 'setTimeout', globalThis.setTimeout);
   await new Promise<void>((resolve) => {
-    new Chat({
+    new ChatClient({
       connect: () => Promise.reject(failures.shift()),
       onChange: ({ connection }) => states.push(connection.state) === 2 && resolve(),
     });

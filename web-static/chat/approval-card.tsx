@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import type { Approval, Saved } from '../../lib/protocol/events.js';
 import type { ApprovalAnswer } from '../../lib/protocol/methods.js';
 import { revealed } from '../../lib/protocol/plain-text.js';
@@ -11,7 +11,7 @@ import { Icon } from '../widgets/icon.js';
 
 type Answer = (answer: string, as: ApprovalAnswer['as']) => void;
 
-export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<Approval> }): VNode {
+export function ApprovalCard({ chat, approval }: { chat: ChatClient; approval: Saved<Approval> }): VNode {
   const { session, id } = approval;
   const { kind, summary, question, always } = revealed(approval);
   const [answering, setAnswering] = useState(false);
@@ -31,7 +31,7 @@ export function ApprovalCard({ chat, approval }: { chat: Chat; approval: Saved<A
       {question && question !== summary && <p class="question">{question}</p>}
       <CommandAndDiff command={approval.command} diff={approval.diff} />
       {kind === 'tool' ? (
-        <Verdicts always={always} answer={answer} />
+        <PermissionChoices always={always} answer={answer} />
       ) : (
         <FreeAnswer approval={approval} answer={answer} />
       )}
@@ -49,7 +49,7 @@ export function CommandAndDiff(props: { command?: string; diff?: string }): VNod
   );
 }
 
-function Verdicts({ always, answer }: { always: string | undefined; answer: Answer }): VNode {
+function PermissionChoices({ always, answer }: { always: string | undefined; answer: Answer }): VNode {
   return (
     <>
       <div class="choices">

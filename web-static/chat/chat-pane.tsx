@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { openSession, outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
-import type { Chat } from '../../lib/chat/chat-client.js';
-import { isBusy } from '../../lib/chat/history.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
+import { isBusy } from '../../lib/chat/timeline.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { Composer } from '../composer/composer.js';
 import { DropZone } from '../composer/drop-zone.js';
@@ -10,10 +10,10 @@ import { draftOf } from '../state/drafts.js';
 import { CodeBlock } from '../widgets/code-block.js';
 import { Icon } from '../widgets/icon.js';
 import { Header } from './header.js';
-import { Transcript } from './transcript.js';
+import { EntryList } from './entry-list.js';
 
 interface ChatPaneProps {
-  chat: Chat;
+  chat: ChatClient;
   state: ChatState;
   id: string;
   /** The messages do not wait for the list of sessions, so the record may come after them. */
@@ -21,7 +21,7 @@ interface ChatPaneProps {
 }
 
 export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
-  const busy = isBusy(state.history);
+  const busy = isBusy(state.timeline);
   // The same elements as before, so that a streamed token draws only the transcript again.
   const [header, composer] = useMemo(
     () => [
@@ -30,11 +30,11 @@ export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
     ],
     [id, session, busy],
   );
-  if (state.problem !== undefined) return <Unshown chat={chat} state={state} id={id} />;
+  if (state.problem !== undefined) return <UnavailableSession chat={chat} state={state} id={id} />;
   return (
     <>
       {header}
-      <Transcript chat={chat} state={state} session={session} />
+      <EntryList chat={chat} state={state} session={session} />
       {composer}
       <DropZone session={id} />
     </>
@@ -42,7 +42,7 @@ export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
 }
 
 /** What was written to it is shown one last time. */
-function Unshown({ chat, state, id }: Omit<ChatPaneProps, 'session'>): VNode {
+function UnavailableSession({ chat, state, id }: Omit<ChatPaneProps, 'session'>): VNode {
   const [rows, draft] = [outgoingRows(state), draftOf(id)];
   const leave = (): void => {
     if (!openSession(state)) {

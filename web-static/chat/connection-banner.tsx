@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/chat/chat-client.js';
-import type { Connection } from '../../lib/chat/link.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
+import type { ConnectionStatus } from '../../lib/chat/reconnecting-channel.js';
 
-export function ConnectionBanner({ chat, connection }: { chat: Chat; connection: Connection }): VNode {
+export function ConnectionBanner({ chat, connection }: { chat: ChatClient; connection: ConnectionStatus }): VNode {
   return (
     <div role="status">
       {connection.state === 'offline' && (

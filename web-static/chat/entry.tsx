@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import {
   CUT_SHORT,
   stageOf,
@@ -8,7 +8,7 @@ import {
   type EntryView,
   type OutcomeView,
 } from '../../lib/chat/entry-view.js';
-import type { Wait } from '../../lib/chat/wording.js';
+import type { Wait } from '../../lib/chat/labels.js';
 import type { ChatEntry, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
 import { CopyButton } from '../widgets/copy-button.js';
@@ -16,13 +16,13 @@ import { Folded } from '../widgets/folded.js';
 import { Icon, type IconName } from '../widgets/icon.js';
 import { GrowingMarkdown, Markdown } from '../widgets/markdown.js';
 import { CommandAndDiff } from './approval-card.js';
-import { Stamp } from './stamp.js';
+import { Timestamp } from './timestamp.js';
 import { UserMessage } from './user-message.js';
 
 const REPLY_CHARACTERS = 30_000;
 
 interface EntryProps {
-  chat: Chat;
+  chat: ChatClient;
   entry: ChatEntry;
   wait: Wait | undefined;
 }
@@ -45,20 +45,20 @@ export function ReplyText({ text, growing }: { text: string; growing?: boolean }
   );
 }
 
-function contentOf(chat: Chat, view: EntryView, wait: Wait | undefined): VNode {
+function contentOf(chat: ChatClient, view: EntryView, wait: Wait | undefined): VNode {
   switch (view.layout) {
     case 'user':
       return <UserMessage chat={chat} message={view.message} wait={wait} />;
     case 'agent':
       return view.message.progress ? <Progress message={view.message} /> : <Answer message={view.message} />;
     case 'system':
-      return <Note icon="info" text={view.message.text} />;
+      return <Notice icon="info" text={view.message.text} />;
     case 'notice':
-      return <Note icon={view.failed ? 'alert' : 'stop'} text={view.text} />;
+      return <Notice icon={view.failed ? 'alert' : 'stop'} text={view.text} />;
     case 'outcome':
       return <Outcome {...view} />;
     case 'divider':
-      return view.failed ? <Note icon="alert" text={view.text} /> : <Divider {...view} />;
+      return view.failed ? <Notice icon="alert" text={view.text} /> : <Divider {...view} />;
   }
 }
 
@@ -67,9 +67,9 @@ function Answer({ message }: { message: Saved<Message> }): VNode {
     <article class="answer" aria-label="Agent">
       <ReplyText text={message.text} />
       {message.cutShort && <p class="cut-short">{CUT_SHORT}</p>}
-      <footer class="afterword">
+      <footer class="message-footer">
         <CopyButton text={message.text} label="Copy the answer" />
-        <Stamp time={message.time} />
+        <Timestamp time={message.time} />
       </footer>
     </article>
   );
@@ -93,9 +93,9 @@ function Outcome({ text, succeeded, command, diff }: OutcomeView): VNode {
       {text}
     </>
   );
-  if (!command && !diff) return <p class="step verdict">{line}</p>;
+  if (!command && !diff) return <p class="step outcome">{line}</p>;
   return (
-    <details class="step verdict">
+    <details class="step outcome">
       <summary>
         {line}
         <Icon name="chevron" />
@@ -127,7 +127,7 @@ function Divider({ text, summary, searchable }: DividerView): VNode {
   );
 }
 
-export function Note({ icon, text }: { icon: IconName; text: string }): VNode {
+export function Notice({ icon, text }: { icon: IconName; text: string }): VNode {
   return (
     <p class={icon === 'alert' ? 'note problem' : 'note'}>
       <Icon name={icon} />

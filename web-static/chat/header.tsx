@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { confirmRevoke } from '../../lib/chat/confirmations.js';
-import { modelOf, titleOf } from '../../lib/chat/wording.js';
+import { modelOf, titleOf } from '../../lib/chat/labels.js';
 import { contextLevel, type Session } from '../../lib/protocol/sessions.js';
-import { followUp } from '../composer/follow-up.js';
+import { applyOutcome } from '../composer/apply-outcome.js';
 import { folderName } from '../sessions/folder-name.js';
 import { SessionMenu } from '../sessions/session-menu.js';
 import { PERMISSION_WORDS, SettingsDialog } from '../sessions/settings-dialog.js';
@@ -11,7 +11,7 @@ import { UsageDialog } from '../sessions/usage-dialog.js';
 import { attempt, closeRecall, drawerOpen, openRecall, recall, showDialog } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 
-export function Header({ chat, session }: { chat: Chat; session: Session | undefined }): VNode {
+export function Header({ chat, session }: { chat: ChatClient; session: Session | undefined }): VNode {
   return (
     <header class="bar">
       <IconButton class="drawer-button" icon="menu" label="Sessions" onClick={() => (drawerOpen.value = true)} />
@@ -20,7 +20,7 @@ export function Header({ chat, session }: { chat: Chat; session: Session | undef
   );
 }
 
-function SessionBar({ chat, session }: { chat: Chat; session: Session }): VNode {
+function SessionBar({ chat, session }: { chat: ChatClient; session: Session }): VNode {
   const { id, cwd, engine, permissions, alwaysAllowed, contextPercent } = session;
   const level = PERMISSION_WORDS[permissions].name + (alwaysAllowed.length > 0 ? ', with exceptions' : '');
   return (
@@ -39,7 +39,7 @@ function SessionBar({ chat, session }: { chat: Chat; session: Session }): VNode 
           class="button quiet always-allowed"
           aria-label={`${alwaysAllowed.length} always allowed`}
           title={alwaysAllowed.join('\n')}
-          onClick={() => attempt(followUp(id, confirmRevoke(chat, id)))}
+          onClick={() => attempt(applyOutcome(id, confirmRevoke(chat, id)))}
         >
           <Icon name="shield" />
           {alwaysAllowed.length}

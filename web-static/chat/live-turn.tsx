@@ -1,39 +1,39 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/chat/chat-client.js';
-import { isBusy, type History } from '../../lib/chat/history.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
+import { isBusy, type Timeline } from '../../lib/chat/timeline.js';
 import { elapsed } from '../../lib/chat/units.js';
-import { describeActivity } from '../../lib/chat/wording.js';
+import { describeActivity } from '../../lib/chat/labels.js';
 import { useNow } from '../state/use-now.js';
 import { ApprovalCard } from './approval-card.js';
 import { ReplyText } from './entry.js';
 
 /** What has not ended yet: the reply being written, what waits for an answer, and what the agent is doing. */
-export function LiveTurn({ chat, history, online }: { chat: Chat; history: History; online: boolean }): VNode {
+export function LiveTurn({ chat, timeline, online }: { chat: ChatClient; timeline: Timeline; online: boolean }): VNode {
   return (
     <>
-      {history.reply && (
+      {timeline.reply && (
         <article class="row streamed" aria-label="Agent, still writing">
-          <ReplyText text={history.reply} growing />
+          <ReplyText text={timeline.reply} growing />
         </article>
       )}
-      {history.approvals.map((approval) => (
+      {timeline.approvals.map((approval) => (
         <ApprovalCard key={approval.id} chat={chat} approval={approval} />
       ))}
-      {isBusy(history) && history.approvals.length === 0 && <Activity history={history} online={online} />}
+      {isBusy(timeline) && timeline.approvals.length === 0 && <Activity timeline={timeline} online={online} />}
     </>
   );
 }
 
-function Activity({ history, online }: { history: History; online: boolean }): VNode {
+function Activity({ timeline, online }: { timeline: Timeline; online: boolean }): VNode {
   const now = useNow(1000);
-  const doing = describeActivity(history);
+  const doing = describeActivity(timeline);
   return (
     <p class="row minor activity" data-live={online}>
       <span class="pulse" />
       <span class="doing" title={doing}>
         {online ? doing : 'It was working when the connection was lost'}
       </span>
-      {online && <span class="elapsed">{elapsed((history.compaction ?? history.turns[0]!).time, now)}</span>}
+      {online && <span class="elapsed">{elapsed((timeline.compaction ?? timeline.turns[0]!).time, now)}</span>}
     </p>
   );
 }

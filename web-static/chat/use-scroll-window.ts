@@ -1,7 +1,7 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/chat/chat-client.js';
-import type { History } from '../../lib/chat/history.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
+import type { Timeline } from '../../lib/chat/timeline.js';
 
 /** Rows in the DOM at the end of the chat, and at most anywhere; and how many come or go at a time. */
 const END_ROWS = 100;
@@ -24,7 +24,7 @@ interface ScrollWindow {
  * Keeps a bounded run of entries in the DOM and moves it as the reader nears an edge. Rows carry `data-seq`. The
  * reader's place is held by hand, since Safari has no scroll anchoring.
  */
-export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollWindow {
+export function useScrollWindow(chat: ChatClient, { entries, more }: Timeline): ScrollWindow {
   const viewport = useRef<HTMLDivElement>(null);
   const anchor = useRef<{ row: HTMLElement; top: number } | undefined>(undefined);
   const seen = useRef({ scrollTop: 0, range: 0 });
@@ -35,7 +35,7 @@ export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollW
   const start = following ? Math.max(0, entries.length - END_ROWS) : position;
   const end = Math.min(entries.length, start + MOST_ROWS);
 
-  const holdPlace = (): void => {
+  const keepScrollPosition = (): void => {
     const element = viewport.current!;
     const { row, top = 0 } = anchor.current ?? {};
     if (following) element.scrollTop = element.scrollHeight;
@@ -57,7 +57,7 @@ export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollW
   const onScroll = (): void => {
     const element = viewport.current!;
     // A change of size can scroll too, and that is not the reader leaving the end.
-    if (following && positionOf(element).range !== seen.current.range) return holdPlace();
+    if (following && positionOf(element).range !== seen.current.range) return keepScrollPosition();
     const movedUp = element.scrollTop < seen.current.scrollTop;
     seen.current = positionOf(element);
     anchor.current = anchorIn(element);
@@ -71,9 +71,9 @@ export function useScrollWindow(chat: Chat, { entries, more }: History): ScrollW
   }, [following]);
   useLayoutEffect(() => {
     const element = viewport.current!;
-    holdPlace();
+    keepScrollPosition();
     if (!following) moveWindow();
-    const sizes = new ResizeObserver(holdPlace);
+    const sizes = new ResizeObserver(keepScrollPosition);
     for (const watched of [element, element.firstElementChild!]) sizes.observe(watched);
     return () => sizes.disconnect();
   });

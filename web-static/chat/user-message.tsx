@@ -1,27 +1,35 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import type { Outgoing } from '../../lib/chat/outbox.js';
 import { stop } from '../../lib/chat/stop.js';
 import { shortSize } from '../../lib/chat/units.js';
 import { typedText } from '../../lib/chat/entry-view.js';
-import type { Wait } from '../../lib/chat/wording.js';
+import type { Wait } from '../../lib/chat/labels.js';
 import type { Message, Saved } from '../../lib/protocol/events.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { download, isPicture, saveFile } from '../client/files.js';
-import { followUp } from '../composer/follow-up.js';
+import { applyOutcome } from '../composer/apply-outcome.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, showDialog } from '../state/view.js';
 import { Dialog } from '../widgets/dialog.js';
 import { Folded } from '../widgets/folded.js';
 import { Icon } from '../widgets/icon.js';
 import { Picture } from '../widgets/picture.js';
-import { Stamp } from './stamp.js';
+import { Timestamp } from './timestamp.js';
 
 const TYPED_CHARACTERS = 1200;
 
-export function UserMessage({ chat, message, wait }: { chat: Chat; message: Saved<Message>; wait?: Wait }): VNode {
+export function UserMessage({
+  chat,
+  message,
+  wait,
+}: {
+  chat: ChatClient;
+  message: Saved<Message>;
+  wait?: Wait;
+}): VNode {
   const { session, turn } = message;
-  const cancel = (): void => attempt(followUp(session, stop(chat, session, { turn })));
+  const cancel = (): void => attempt(applyOutcome(session, stop(chat, session, { turn })));
   return (
     <article class="typed" data-waiting={wait !== undefined} aria-label="You">
       <Bubble session={session} text={typedText(message)} attachments={message.attachments ?? []} />
@@ -33,15 +41,15 @@ export function UserMessage({ chat, message, wait }: { chat: Chat; message: Save
           </button>
         </footer>
       ) : (
-        <footer class="afterword">
-          <Stamp time={message.time} />
+        <footer class="message-footer">
+          <Timestamp time={message.time} />
         </footer>
       )}
     </article>
   );
 }
 
-export function OutgoingMessage({ chat, row, online }: { chat: Chat; row: Outgoing; online: boolean }): VNode {
+export function OutgoingMessage({ chat, row, online }: { chat: ChatClient; row: Outgoing; online: boolean }): VNode {
   const edit = (): void => {
     draftOf(row.session).restore(row.text, row.attachments);
     chat.discard(row.id);

@@ -1,9 +1,9 @@
 import { messageOf } from '../../lib/protocol/errors.js';
 import { addressedCode } from '../state/address.js';
-import { forgetAll, recalled, remember } from '../state/storage.js';
+import { clearStored, readStored, writeStored } from '../state/storage.js';
 import { post } from './http.js';
 
-let key = recalled<string>('key');
+let key = readStored<string>('key');
 
 export function currentKey(): string {
   return key ?? '';
@@ -17,7 +17,7 @@ export async function signIn(code: string | undefined): Promise<string | undefin
       const response = await post('api/sign-in', { body: { code } });
       const former = key;
       ({ key } = (await response.json()) as { key: string });
-      remember('key', key);
+      writeStored('key', key);
       // Signing out later could no longer revoke it.
       if (former !== undefined) await post('api/sign-out', { key: former }).catch(() => {});
     } catch (error) {
@@ -30,14 +30,14 @@ export async function signIn(code: string | undefined): Promise<string | undefin
 
 export async function signOut(): Promise<void> {
   await post('api/sign-out', { key });
-  forgetAll();
+  clearStored();
   location.replace(location.pathname);
 }
 
 /** Starts over when another tab signs in or out, or when a new link is opened in this one. */
 export function watchSignIn(): void {
   addEventListener('storage', () => {
-    if (recalled('key') === key) return;
+    if (readStored('key') === key) return;
     // No other tab can clear the drafts that this one keeps.
     sessionStorage.clear();
     location.reload();

@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { stop } from '../../lib/chat/stop.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, recall } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 import { useCommandMenu } from './command-menu.js';
 import { DraftFiles } from './draft-files.js';
-import { followUp } from './follow-up.js';
+import { applyOutcome } from './apply-outcome.js';
 import { submitDraft } from './submit.js';
 
 interface ComposerProps {
-  chat: Chat;
+  chat: ChatClient;
   session: string;
   engine: string | undefined;
   busy: boolean;
@@ -30,7 +30,7 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const menu = useCommandMenu(text, (completed) => draft.write(completed));
-  const stopTurn = (): void => attempt(followUp(session, stop(chat, session)));
+  const stopTurn = (): void => attempt(applyOutcome(session, stop(chat, session)));
   useLayoutEffect(focusComposer, []);
   useLayoutEffect(() => fitToText(field.current!), [text]);
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { unreadablePictureWarning } from '../../lib/attachments/unreadable-picture.js';
 import { shortSize } from '../../lib/chat/units.js';
-import type { Draft, DraftFile } from '../state/drafts.js';
+import type { MessageDraft, DraftFile } from '../state/drafts.js';
 import { IconButton } from '../widgets/icon.js';
 import { Picture } from '../widgets/picture.js';
 
@@ -11,7 +11,7 @@ export function DraftFiles({
   files,
 }: {
   session: string;
-  draft: Draft;
+  draft: MessageDraft;
   files: DraftFile[];
 }): VNode | null {
   if (files.length === 0) return null;

@@ -1,18 +1,18 @@
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { parseCommand, SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, toast } from '../state/view.js';
-import { followUp } from './follow-up.js';
+import { applyOutcome } from './apply-outcome.js';
 
 /** Sends what has been written, or runs it if it is a slash command. */
-export function submitDraft(chat: Chat, session: string): void {
+export function submitDraft(chat: ChatClient, session: string): void {
   const draft = draftOf(session);
   const { text, files } = draft.value;
   const call = parseCommand(SLASH_COMMANDS, text);
   const unready = files.find(({ attachment }) => !attachment);
   if (call) {
     draft.write('');
-    const run = followUp(session, call.command.run(chat, session, call.argument));
+    const run = applyOutcome(session, call.command.run(chat, session, call.argument));
     attempt(run);
     run.catch(() => call.argument && draft.restore(text));
   } else if (unready) {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { openHit, readMore, type HitAddress, type OpenedHit } from '../../lib/chat/hit-pages.js';
 import { requestOf, scopeOf, textOf, type SearchForm } from '../../lib/chat/search-form.js';
 import { bestLine } from '../../lib/chat/search-results.js';
@@ -13,7 +13,7 @@ import { CopyButton } from '../widgets/copy-button.js';
 import { HitFacts, HitText, linesOf } from './hit.js';
 
 interface HitDetailProps {
-  chat: Chat;
+  chat: ChatClient;
   session: string;
   id: string;
   /** The search that found it. */
@@ -45,7 +45,7 @@ export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps):
   return (
     <div class="results hit-detail" aria-busy={pending}>
       {error && (
-        <p class="tally problem" role="alert">
+        <p class="result-count problem" role="alert">
           {error}
         </p>
       )}
@@ -67,7 +67,7 @@ export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps):
 }
 
 interface PassageProps {
-  chat: Chat;
+  chat: ChatClient;
   address: HitAddress;
   first: OpenedHit;
   find: MatchFinder;

@@ -33,8 +33,8 @@ export function HitFacts({ hit }: { hit: Hit }): VNode {
 }
 
 /** Names the hit's conversation, for a search of several. */
-export function HitPlace({ hit: { cwd, title } }: { hit: Hit }): VNode {
-  return <span class="hit-place">{[folderName(cwd), title].filter(Boolean).join(' · ')}</span>;
+export function HitSource({ hit: { cwd, title } }: { hit: Hit }): VNode {
+  return <span class="hit-source">{[folderName(cwd), title].filter(Boolean).join(' · ')}</span>;
 }
 
 export function HitText({ hit, find }: { hit: Hit; find: MatchFinder }): VNode {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { isBlank, MODE_WORDS, modeOf, type SearchForm } from '../../lib/chat/search-form.js';
 import { closeRecall, type RecallRequest } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
@@ -9,7 +9,7 @@ import { Results } from './results.js';
 import { Filters, Modes } from './search-controls.js';
 
 interface RecallPanelProps {
-  chat: Chat;
+  chat: ChatClient;
   session: string;
   request: RecallRequest;
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { requestOf, type SearchForm } from '../../lib/chat/search-form.js';
 import { describeResults, digestLines, shouldOfferRanked } from '../../lib/chat/search-results.js';
 import type { Progress } from '../../lib/protocol/frames.js';
@@ -9,7 +9,7 @@ import type { SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
 import { refreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { attempt } from '../state/view.js';
-import { HitFacts, HitPlace, HitText } from './hit.js';
+import { HitFacts, HitSource, HitText } from './hit.js';
 
 const TYPING_PAUSE_MS = 120;
 const PAGE = { limit: 20, maxChars: 320 };
@@ -17,7 +17,7 @@ const PAGE = { limit: 20, maxChars: 320 };
 type OnOpen = (id: string, from: HTMLElement) => void;
 
 interface ResultsProps {
-  chat: Chat;
+  chat: ChatClient;
   session: string;
   form: SearchForm;
   /** The same search is run again whenever this changes. */
@@ -57,7 +57,7 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
       {pending && progress && (
         <progress aria-label="Reading the transcript" value={progress.done} max={progress.total} />
       )}
-      <p class={error ? 'tally problem' : 'tally'} role="status">
+      <p class={error ? 'result-count problem' : 'result-count'} role="status">
         {error ?? (value && shown ? describeResults(value.form, shown) : 'Searching…')}
       </p>
       {value && shown && (
@@ -71,7 +71,7 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
           {shown.results.map((hit) => (
             <button key={hit.id} class="hit" onClick={(event) => onOpen(hit.id, event.currentTarget)}>
               <HitFacts hit={hit} />
-              {value.request.all && <HitPlace hit={hit} />}
+              {value.request.all && <HitSource hit={hit} />}
               <HitText hit={hit} find={value.find} />
             </button>
           ))}

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { ago } from '../../lib/chat/units.js';
 import type { VendorConversation } from '../../lib/protocol/sessions.js';
 import { refreshes } from '../state/chat.js';
@@ -14,7 +14,7 @@ const LISTED_AT_FIRST = 5;
 const MOST_LISTED = 320;
 
 interface AdoptableProps {
-  chat: Chat;
+  chat: ChatClient;
   online: boolean;
   sessionCount: number | undefined;
 }
@@ -60,7 +60,7 @@ export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode
   );
 }
 
-function AdoptDialog({ chat, conversation }: { chat: Chat; conversation: VendorConversation }): VNode {
+function AdoptDialog({ chat, conversation }: { chat: ChatClient; conversation: VendorConversation }): VNode {
   useCloseOnRefresh();
   const adopt = async (): Promise<void> => {
     enterSession(chat, await chat.request('session.adopt', { conversation: conversation.id }));

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { entryPages } from '../../lib/chat/entry-pages.js';
 import { SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';
-import { titleOf } from '../../lib/chat/wording.js';
+import { titleOf } from '../../lib/chat/labels.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { REDACTED } from '../../lib/protocol/terms.js';
 import { saveFile } from '../client/files.js';
-import { followUp } from '../composer/follow-up.js';
+import { applyOutcome } from '../composer/apply-outcome.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, showDialog, toast } from '../state/view.js';
 import { FormDialog } from '../widgets/dialog.js';
@@ -14,10 +14,10 @@ import { Icon, type IconName } from '../widgets/icon.js';
 import { SettingsDialog } from './settings-dialog.js';
 import { UsageDialog } from './usage-dialog.js';
 
-export function SessionMenu({ chat, session }: { chat: Chat; session: Session }): VNode {
+export function SessionMenu({ chat, session }: { chat: ChatClient; session: Session }): VNode {
   const slash = (name: string): void => {
     const command = SLASH_COMMANDS.find((each) => each.name === name)!;
-    attempt(followUp(session.id, command.run(chat, session.id, '')));
+    attempt(applyOutcome(session.id, command.run(chat, session.id, '')));
   };
   const remove = async (): Promise<void> => {
     await chat.request('session.remove', { session: session.id });
@@ -67,7 +67,7 @@ function Item({ icon, label, act }: { icon: IconName; label: string; act: () => 
   );
 }
 
-async function exportSession(chat: Chat, session: Session): Promise<void> {
+async function exportSession(chat: ChatClient, session: Session): Promise<void> {
   // It brings the patterns for masking, which the page's first load can do without.
   const { exportMarkdown } = await import('../../lib/chat/export.js');
   const parts: Blob[] = [];

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { openSession } from '../../lib/chat/chat-state.js';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { PERMISSIONS, type Permissions, type Session } from '../../lib/protocol/sessions.js';
 import { chatState } from '../state/chat.js';
@@ -16,7 +16,7 @@ export const PERMISSION_WORDS: Record<Permissions, { name: string; meaning: stri
   full: { name: 'Full access', meaning: 'Does anything, unasked' },
 };
 
-export function NewSessionDialog({ chat }: { chat: Chat }): VNode {
+export function NewSessionDialog({ chat }: { chat: ChatClient }): VNode {
   const create = async (fields: Record<string, string>): Promise<void> => {
     enterSession(chat, await chat.request('session.create', changedFields(fields, {})));
   };
@@ -27,7 +27,7 @@ export function NewSessionDialog({ chat }: { chat: Chat }): VNode {
   );
 }
 
-export function SettingsDialog({ chat, session }: { chat: Chat; session: Session }): VNode {
+export function SettingsDialog({ chat, session }: { chat: ChatClient; session: Session }): VNode {
   const latest = chatState.value?.sessions?.find(({ id }) => id === session.id) ?? session;
   const changedElsewhere = Object.entries(changedFields(fieldsOf(latest), fieldsOf(session)));
   const [saving, setSaving] = useState(false);
@@ -55,7 +55,7 @@ export function SettingsDialog({ chat, session }: { chat: Chat; session: Session
 
 const LITERAL = { autocomplete: 'off', autocapitalize: 'off', spellcheck: false } as const;
 
-function SettingsFields({ chat, session }: { chat: Chat; session?: Session }): VNode {
+function SettingsFields({ chat, session }: { chat: ChatClient; session?: Session }): VNode {
   const engines = useRequest(() => chat.request('engine.list', {}), []).value?.engines ?? [];
   const [{ engine, model }, choose] = useState({ engine: session?.engine, model: session?.model ?? '' });
   const [recall, setRecall] = useState<string>(session?.recall ?? 'session');

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { ChatState } from '../../lib/chat/chat-state.js';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { ago } from '../../lib/chat/units.js';
-import { STATE_WORDS, titleOf } from '../../lib/chat/wording.js';
+import { STATE_WORDS, titleOf } from '../../lib/chat/labels.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { signOut } from '../client/sign-in.js';
 import { addressOf } from '../state/address.js';
-import { notificationPermission } from '../state/attention.js';
+import { notificationPermission } from '../state/notifications.js';
 import { switchTheme } from '../state/theme.js';
 import { useNow } from '../state/use-now.js';
 import { attempt, drawerOpen, showDialog } from '../state/view.js';
@@ -21,7 +21,7 @@ const LISTED_AT_A_TIME = 50;
 const CONNECTION_WORDS = { connecting: 'Connecting', online: 'Connected', offline: 'Offline', refused: 'Signed out' };
 
 interface SidebarProps {
-  chat: Chat;
+  chat: ChatClient;
   state: Pick<ChatState, 'sessions' | 'open' | 'connection'>;
   hidden: boolean;
 }

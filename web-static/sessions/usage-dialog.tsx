@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { shortCount } from '../../lib/chat/units.js';
 import type { Saved, TokenUsage, Usage } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
-import { Stamp } from '../chat/stamp.js';
+import { Timestamp } from '../chat/timestamp.js';
 import { useRequest } from '../state/use-request.js';
 import { Dialog } from '../widgets/dialog.js';
 
@@ -14,7 +14,7 @@ const PURPOSES: Record<Usage['purpose'], string> = {
   checkpoint: 'Checkpoint',
 };
 
-export function UsageDialog({ chat, session }: { chat: Chat; session: Session }): VNode {
+export function UsageDialog({ chat, session }: { chat: ChatClient; session: Session }): VNode {
   const { value, error } = useRequest(
     () => chat.request('session.usage', { session: session.id, limit: LISTED_RECORDS }),
     [],
@@ -71,7 +71,7 @@ function Records({ records }: { records: Saved<Usage>[] }): VNode {
           .map(({ time, purpose, inputTokens, outputTokens }) => (
             <tr>
               <td>
-                <Stamp time={time} />
+                <Timestamp time={time} />
               </td>
               <td>{PURPOSES[purpose]}</td>
               <td>{tokens(inputTokens)}</td>

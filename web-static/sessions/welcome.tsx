@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import type { ChatState } from '../../lib/chat/chat-state.js';
-import type { Chat } from '../../lib/chat/chat-client.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { Header } from '../chat/header.js';
 import { showDialog } from '../state/view.js';
 import { Icon, Logo } from '../widgets/icon.js';
 import { NewSessionDialog } from './settings-dialog.js';
 
-export function Welcome({ chat, sessions }: { chat: Chat; sessions: ChatState['sessions'] }): VNode {
+export function Welcome({ chat, sessions }: { chat: ChatClient; sessions: ChatState['sessions'] }): VNode {
   return (
     <>
       <Header chat={chat} session={undefined} />

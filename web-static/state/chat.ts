@@ -1,11 +1,11 @@
 import { signal } from '@preact/signals';
 import type { ChatState } from '../../lib/chat/chat-state.js';
-import { Chat } from '../../lib/chat/chat-client.js';
+import { ChatClient } from '../../lib/chat/chat-client.js';
 import type { Outbox } from '../../lib/chat/outbox.js';
 import { connect } from '../client/socket.js';
 import { addressedSession, showInAddress } from './address.js';
-import { announce, announcements, callForAnswer, showInTitle } from './attention.js';
-import { recalled, remember } from './storage.js';
+import { announce, announcements, notifyWaitingSessions, showInTitle } from './notifications.js';
+import { readStored, writeStored } from './storage.js';
 import { reconnected, toast } from './view.js';
 
 /** Streamed text reads as smoothly at this pace as in every frame, for a third of the work. */
@@ -17,7 +17,7 @@ export const chatState = signal<ChatState | undefined>(undefined);
 /** A component that fetches text from the daemon fetches it again when this changes. See `ChatState.refreshes`. */
 export const refreshes = signal(0);
 
-export function startChat(session: string | undefined): Chat {
+export function startChat(session: string | undefined): ChatClient {
   let last: ChatState | undefined;
   let drawing = false;
   const draw = async (): Promise<void> => {
@@ -25,13 +25,13 @@ export function startChat(session: string | undefined): Chat {
     while (chatState.value !== last) {
       await new Promise(requestAnimationFrame);
       chatState.value = last;
-      if (last?.history.reply) await new Promise((resolve) => setTimeout(resolve, STREAMING_PAUSE_MS));
+      if (last?.timeline.reply) await new Promise((resolve) => setTimeout(resolve, STREAMING_PAUSE_MS));
     }
     drawing = false;
   };
-  const chat = new Chat({
+  const chat = new ChatClient({
     connect,
-    outbox: recalled<Outbox>('outbox'),
+    outbox: readStored<Outbox>('outbox'),
     onChange(state) {
       const before = last;
       last = state;
@@ -46,7 +46,7 @@ export function startChat(session: string | undefined): Chat {
       if (state.open !== before?.open) showInAddress(state.open);
       if (state.sessions === before?.sessions && state.open === before?.open) return;
       showInTitle(state);
-      callForAnswer(before?.sessions, state);
+      notifyWaitingSessions(before?.sessions, state);
       chat.open(sessionToOpen(state));
     },
     onEvent: (event) => announce(event, chat.state.open),
@@ -76,6 +76,6 @@ function sessionToOpen({ open, sessions, outbox }: ChatState): string | undefine
 /** Unsent messages outlive the tab. All tabs share one list, and each changes only the rows that it holds. */
 function saveOutbox(before: Outbox, now: Outbox): void {
   const own = new Set([...before, ...now].map(({ id }) => id));
-  const rows = [...(recalled<Outbox>('outbox') ?? []).filter(({ id }) => !own.has(id)), ...now];
-  remember('outbox', rows.length > 0 ? rows : undefined);
+  const rows = [...(readStored<Outbox>('outbox') ?? []).filter(({ id }) => !own.has(id)), ...now];
+  writeStored('outbox', rows.length > 0 ? rows : undefined);
 }

@@ -3,7 +3,7 @@ import { checkCount, checkSize } from '../../lib/protocol/attachments.js';
 import { messageOf } from '../../lib/protocol/errors.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { upload } from '../client/files.js';
-import { recalled, remember } from './storage.js';
+import { readStored, writeStored } from './storage.js';
 import { reconnected, toast } from './view.js';
 
 export interface DraftFile {
@@ -22,27 +22,28 @@ interface Content {
   files: DraftFile[];
 }
 
-interface Kept {
+interface StoredDraft {
   text: string;
   attachments: Attachment[];
 }
 
-const drafts = new Map<string, Draft>();
+const drafts = new Map<string, MessageDraft>();
 let lastFileId = 0;
 
-export function draftOf(session: string): Draft {
-  if (!drafts.has(session)) drafts.set(session, new Draft(session));
+export function draftOf(session: string): MessageDraft {
+  if (!drafts.has(session)) drafts.set(session, new MessageDraft(session));
   return drafts.get(session)!;
 }
 
 /** What is being written to one session. It survives a change of session and a reload. */
-export class Draft {
+export class MessageDraft {
   readonly #content: Signal<Content>;
   readonly #session: string;
 
   constructor(session: string) {
     // This tab's own comes first, since another tab may have written or sent a draft since.
-    const saved = recalled<Kept>(`draft.${session}`, 'sessionStorage') ?? recalled<Kept>(`draft.${session}`);
+    const saved =
+      readStored<StoredDraft>(`draft.${session}`, 'sessionStorage') ?? readStored<StoredDraft>(`draft.${session}`);
     this.#content = signal({ text: saved?.text ?? '', files: saved?.attachments.map(uploadedFile) ?? [] });
     this.#session = session;
     reconnected.subscribe(() => {
@@ -115,8 +116,8 @@ export class Draft {
     this.#content.value = content;
     const { text } = content;
     const { attachments } = this;
-    const kept: Kept | undefined = text || attachments.length > 0 ? { text, attachments } : undefined;
-    for (const place of ['localStorage', 'sessionStorage'] as const) remember(`draft.${this.#session}`, kept, place);
+    const kept: StoredDraft | undefined = text || attachments.length > 0 ? { text, attachments } : undefined;
+    for (const area of ['localStorage', 'sessionStorage'] as const) writeStored(`draft.${this.#session}`, kept, area);
   }
 }
 

@@ -1,12 +1,12 @@
-import { recalled, remember } from './storage.js';
+import { readStored, writeStored } from './storage.js';
 
 export function applyTheme(): void {
-  document.documentElement.style.colorScheme = recalled<string>('theme') ?? '';
+  document.documentElement.style.colorScheme = readStored<string>('theme') ?? '';
 }
 
 /** A switch back to the system's own choice follows the system again. */
 export function switchTheme(): void {
   const other = matchMedia('(prefers-color-scheme: dark)').matches ? 'light' : 'dark';
-  remember('theme', recalled('theme') === other ? undefined : other);
+  writeStored('theme', readStored('theme') === other ? undefined : other);
   applyTheme();
 }

@@ -1,8 +1,7 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
-import { codeBlockOf } from '../../lib/chat/code-block.js';
-import { finishedPart } from '../../lib/chat/finished-part.js';
+import { codeBlockOf, finishedPart } from '../../lib/chat/markdown-blocks.js';
 import { CodeBlock } from './code-block.js';
 
 const SHORT_CELL_CHARACTERS = 20;

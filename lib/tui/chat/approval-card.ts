@@ -3,7 +3,7 @@ import type { ApprovalAnswer } from '../../protocol/methods.js';
 import { revealed, stripControls } from '../../protocol/plain-text.js';
 import { renderCode } from '../markdown/code.js';
 import { box, BOX_COLUMNS, choice, hints } from '../text/frame.js';
-import { hang, span, type Line } from '../text/line.js';
+import { prefixLines, span, type Line } from '../text/line.js';
 import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 
@@ -82,7 +82,7 @@ export class ApprovalCard {
       const label = wrapText(stripControls(option.label), inner - 5, option === chosen ? THEME.selected : THEME.plain);
       const shortened = label.length > ALWAYS_ROWS && option.answer === ALWAYS.answer;
       if (shortened) label.splice(ALWAYS_ROWS - 1, Infinity, [span('… ctrl+o shows all', THEME.warning)]);
-      const lines = hang(label, span(`${option.keys[0] ?? ' '}  `, THEME.muted));
+      const lines = prefixLines(label, span(`${option.keys[0] ?? ' '}  `, THEME.muted));
       return lines.map((line, index) => choice(line, option === chosen && index === 0));
     });
     const details = this.#detailsAt(inner);
@@ -127,7 +127,7 @@ function renderDetails(approval: Approval, width: number): Line[] {
   return [
     wrapText(summary, width, THEME.strong),
     question && question !== summary ? wrapText(question, width) : [],
-    command ? hang(renderCode(command, 'bash', width - 2), span('$ ', THEME.muted)) : [],
+    command ? prefixLines(renderCode(command, 'bash', width - 2), span('$ ', THEME.muted)) : [],
     diff ? renderCode(changesIn(diff, summary), 'diff', width) : [],
   ].flat();
 }

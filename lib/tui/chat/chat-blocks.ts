@@ -1,13 +1,13 @@
 import { openSession, outgoingRows, type ChatState } from '../../chat/chat-state.js';
-import { runningTurn, startsAtClear, type History } from '../../chat/history.js';
+import { runningTurn, startsAtClear, type Timeline } from '../../chat/timeline.js';
 import { inReadingOrder } from '../../chat/reading-order.js';
-import { waitOf, WAS_CLEARED } from '../../chat/wording.js';
+import { waitOf, WAS_CLEARED } from '../../chat/labels.js';
 import type { ChatEntry } from '../../protocol/events.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { hasCodeColors } from '../markdown/code.js';
 import { GrowingMarkdown } from '../markdown/markdown.js';
 import type { Blocks } from '../scrollback.js';
-import { hang, type Line } from '../text/line.js';
+import { prefixLines, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';
 import type { Note } from '../view.js';
 import {
@@ -15,13 +15,13 @@ import {
   PROGRESS_BULLET,
   renderEntry,
   renderOutgoing,
-  renderRemark,
-  renderTag,
+  renderNotice,
+  renderFootnote,
   type Layout,
 } from './entries.js';
 import { renderWelcome } from './welcome.js';
 
-/** Laid-out entries that are kept. Paging through a long history must not keep all of it laid out. */
+/** Laid-out entries that are kept. Paging through a long timeline must not keep all of it laid out. */
 const KEPT_LAYOUTS = 1000;
 const STRETCH = 200;
 
@@ -34,8 +34,8 @@ export class ChatBlocks {
   #layoutKey = '';
   #lastReply: { text: string; lines: Line[] } | undefined;
 
-  addNote(history: History, note: Note): void {
-    const after = history.entries.at(-1)?.seq ?? 0;
+  addNote(timeline: Timeline, note: Note): void {
+    const after = timeline.entries.at(-1)?.seq ?? 0;
     this.#notes.set(after, [...(this.#notes.get(after) ?? []), note]);
   }
 
@@ -51,8 +51,8 @@ export class ChatBlocks {
     }
     this.#layoutKey = layoutKey;
 
-    const { entries } = state.history;
-    const entryAt = readingOrder(state.history);
+    const { entries } = state.timeline;
+    const entryAt = readingOrder(state.timeline);
     let underWay: Line[] | undefined;
     // The last block's key lies just before the next entry's, so a reader in a streamed reply stays in the saved one.
     const keyAt = (index: number): number => (index === 0 ? 0 : (entries[index - 1]?.seq ?? keyAt(index - 1) + 0.5));
@@ -62,59 +62,61 @@ export class ChatBlocks {
       linesAt: (index) => {
         if (index > entries.length) return (underWay ??= this.#underWay(state, layout));
         const entry = index > 0 ? entryAt(index - 1) : undefined;
-        const lines = entry ? this.#entry(entry, state.history, layout) : beginning(state, layout.width);
+        const lines = entry ? this.#entry(entry, state.timeline, layout) : beginning(state, layout.width);
         const notes = this.#notes.get(keyAt(index));
         return notes ? lines.concat(...notes.map((note) => spaced(renderNote(note, layout.width)))) : lines;
       },
     };
   }
 
-  #entry(entry: ChatEntry, history: History, layout: Layout): Line[] {
+  #entry(entry: ChatEntry, timeline: Timeline, layout: Layout): Line[] {
     const lines = this.#laidOut.get(entry) ?? spaced(renderEntry(entry, layout));
     this.#laidOut.set(entry, lines);
-    const wait = waitOf(history, entry);
+    const wait = waitOf(timeline, entry);
     if (!wait) return lines;
-    return lines.concat(renderTag(wait.isSteer ? wait.text : `${wait.text} · /cancel`, THEME.warning, layout.width));
+    return lines.concat(
+      renderFootnote(wait.isSteer ? wait.text : `${wait.text} · /cancel`, THEME.warning, layout.width),
+    );
   }
 
   #underWay(state: ChatState, layout: Layout): Line[] {
     const online = state.connection.state === 'online';
     const outgoing = outgoingRows(state).flatMap((row) => spaced(renderOutgoing(row, online, layout)));
-    return this.#replyLines(state.history.reply, layout.width).concat(outgoing);
+    return this.#replyLines(state.timeline.reply, layout.width).concat(outgoing);
   }
 
   #replyLines(text: string, width: number): Line[] {
     if (text !== this.#lastReply?.text) {
       const lines = this.#reply.render(stripControls(text), width - GUTTER);
-      this.#lastReply = { text, lines: spaced(hang(lines, PROGRESS_BULLET)) };
+      this.#lastReply = { text, lines: spaced(prefixLines(lines, PROGRESS_BULLET)) };
     }
     return this.#lastReply.lines;
   }
 }
 
 /** Puts in order only the stretches that are looked at, counted from the end. */
-function readingOrder(history: History): (index: number) => ChatEntry | undefined {
-  const { entries } = history;
+function readingOrder(timeline: Timeline): (index: number) => ChatEntry | undefined {
+  const { entries } = timeline;
   const stretches = new Map<number, ChatEntry[]>();
   return (index) => {
     const end = entries.length - STRETCH * Math.floor((entries.length - 1 - index) / STRETCH);
     const start = Math.max(0, end - STRETCH);
-    if (!stretches.has(end)) stretches.set(end, inReadingOrder(entries.slice(start, end), runningTurn(history)?.id));
+    if (!stretches.has(end)) stretches.set(end, inReadingOrder(entries.slice(start, end), runningTurn(timeline)?.id));
     return stretches.get(end)?.[index - start];
   };
 }
 
 function beginning(state: ChatState, width: number): Line[] {
-  const { problem, history } = state;
-  if (problem) return spaced(renderRemark('✗', `${problem} Ctrl+S lists the sessions.`, THEME.error, width));
+  const { problem, timeline } = state;
+  if (problem) return spaced(renderNotice('✗', `${problem} Ctrl+S lists the sessions.`, THEME.error, width));
   const session = openSession(state);
-  if (!session || !history.loaded || history.more) return [];
-  const cleared = startsAtClear(history) ? renderRemark('·', WAS_CLEARED, THEME.muted, width) : [];
-  return [...renderWelcome(session, history.entries.length === 0, width), ...spaced(cleared)];
+  if (!session || !timeline.loaded || timeline.more) return [];
+  const cleared = startsAtClear(timeline) ? renderNotice('·', WAS_CLEARED, THEME.muted, width) : [];
+  return [...renderWelcome(session, timeline.entries.length === 0, width), ...spaced(cleared)];
 }
 
 function renderNote({ text, tone }: Note, width: number): Line[] {
-  return tone === 'error' ? renderRemark('✗', text, THEME.error, width) : renderRemark('·', text, THEME.muted, width);
+  return tone === 'error' ? renderNotice('✗', text, THEME.error, width) : renderNotice('·', text, THEME.muted, width);
 }
 
 function spaced(lines: Line[]): Line[] {

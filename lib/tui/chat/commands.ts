@@ -1,15 +1,15 @@
 import { outgoingRows } from '../../chat/chat-state.js';
 import type { CommandOutcome } from '../../chat/command-outcome.js';
-import { isBusy } from '../../chat/history.js';
+import { isBusy } from '../../chat/timeline.js';
 import type { Outgoing } from '../../chat/outbox.js';
 import { SLASH_COMMANDS, type CommandHelp, type SlashCommand } from '../../chat/slash-commands.js';
 import { stop } from '../../chat/stop.js';
-import { waitOf } from '../../chat/wording.js';
+import { waitOf } from '../../chat/labels.js';
 import { OctError } from '../../protocol/errors.js';
 import { PERMISSIONS, RECALL_REACHES } from '../../protocol/sessions.js';
-import type { Host } from '../view.js';
+import type { AppContext } from '../view.js';
 import { helpView } from '../views/help.js';
-import { Switcher } from '../views/switcher.js';
+import { SessionSwitcher } from '../views/session-switcher.js';
 
 /** It acts on the draft, so the chat view runs it. */
 const ATTACH: CommandHelp = {
@@ -19,17 +19,17 @@ const ATTACH: CommandHelp = {
 };
 
 /** The page's commands, and those that stand in for its buttons. */
-export function commandsFor(host: Host): (SlashCommand | CommandHelp)[] {
-  const { chat } = host;
+export function commandsFor(app: AppContext): (SlashCommand | CommandHelp)[] {
+  const { chat } = app;
   const refused = outgoingRows(chat.state).filter(({ error }) => error !== undefined);
   return [
     ATTACH,
     ...SLASH_COMMANDS,
     action({ name: 'sessions', summary: 'Switch session, or adopt one from a terminal' }, () =>
-      host.show(new Switcher(host)),
+      app.show(new SessionSwitcher(app)),
     ),
     action({ name: 'new', argument: '[name]', summary: 'Start another session' }, (name) =>
-      host.startSession(name || undefined),
+      app.startSession(name || undefined),
     ),
     setting('engine', { name: 'engine', argument: '[name]', summary: 'Carry on with another engine' }),
     setting('model', { name: 'model', argument: '[name | default]', summary: 'Carry on with another model' }),
@@ -41,17 +41,17 @@ export function commandsFor(host: Host): (SlashCommand | CommandHelp)[] {
     }),
     setting('name', { name: 'rename', argument: '[name]', summary: 'Name this session' }),
     action({ name: 'cancel', summary: 'Take back the last waiting message; a steer stops its turn' }, () =>
-      cancelQueued(host),
+      cancelQueued(app),
     ),
-    offline({ name: 'copy', summary: 'Copy the last reply' }, () => copyLastReply(host)),
-    offline({ name: 'help', summary: 'Keys and commands' }, () => host.show(helpView(commandsFor(host)))),
-    offline({ name: 'quit', summary: 'Leave; the agent goes on working' }, () => host.quit()),
-    offline({ name: 'exit', summary: 'The same as /quit' }, () => host.quit()),
-    ...(refused.length > 0 ? forRefused(host, refused) : []),
+    offline({ name: 'copy', summary: 'Copy the last reply' }, () => copyLastReply(app)),
+    offline({ name: 'help', summary: 'Keys and commands' }, () => app.show(helpView(commandsFor(app)))),
+    offline({ name: 'quit', summary: 'Leave; the agent goes on working' }, () => app.quit()),
+    offline({ name: 'exit', summary: 'The same as /quit' }, () => app.quit()),
+    ...(refused.length > 0 ? forRefused(app, refused) : []),
   ];
 }
 
-function forRefused({ chat }: Host, refused: Outgoing[]): SlashCommand[] {
+function forRefused({ chat }: AppContext, refused: Outgoing[]): SlashCommand[] {
   return [
     action({ name: 'retry', summary: 'Send again what was refused' }, () =>
       refused.forEach(({ id }) => chat.retry(id)),
@@ -80,7 +80,7 @@ function setting(field: 'engine' | 'model' | 'permissions' | 'recall' | 'name', 
         ? chat.request('session.set', { session, [field]: value, env: chat.env })
         : chat.request('session.get', { session }));
       const shown = record[field] ?? (field === 'model' ? 'default' : 'none');
-      const isLate = argument !== '' && field !== 'name' && isBusy(chat.state.history);
+      const isLate = argument !== '' && field !== 'name' && isBusy(chat.state.timeline);
       return {
         notice: `The session's ${field}: ${shown}${isLate ? ', from the next turn on. Esc stops this one.' : ''}`,
       };
@@ -88,15 +88,15 @@ function setting(field: 'engine' | 'model' | 'permissions' | 'recall' | 'name', 
   };
 }
 
-function cancelQueued({ chat }: Host): Promise<CommandOutcome> {
-  const { history } = chat.state;
-  const last = history.entries.findLast((entry) => waitOf(history, entry));
+function cancelQueued({ chat }: AppContext): Promise<CommandOutcome> {
+  const { timeline } = chat.state;
+  const last = timeline.entries.findLast((entry) => waitOf(timeline, entry));
   if (last?.type !== 'message') throw new OctError('invalid', 'No message is waiting; Esc stops a turn that runs.');
   return stop(chat, last.session, { turn: last.turn });
 }
 
-function copyLastReply({ chat, terminal }: Host): CommandOutcome {
-  const reply = chat.state.history.entries.findLast((entry) => entry.type === 'message' && entry.role === 'assistant');
+function copyLastReply({ chat, terminal }: AppContext): CommandOutcome {
+  const reply = chat.state.timeline.entries.findLast((entry) => entry.type === 'message' && entry.role === 'assistant');
   if (reply?.type !== 'message') throw new OctError('invalid', 'There is no reply to copy yet.');
   terminal.copy(reply.text);
   return { notice: 'Asked the terminal to copy the last reply.' };

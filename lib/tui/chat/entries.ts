@@ -6,7 +6,7 @@ import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { FILE_MARKER } from '../composer/markers.js';
 import { renderMarkdown } from '../markdown/markdown.js';
 import { DOT, rule } from '../text/frame.js';
-import { clip, hang, markRanges, spaces, span, spread, type Line, type Style } from '../text/line.js';
+import { clip, prefixLines, markRanges, spaces, span, spread, type Line, type Style } from '../text/line.js';
 import { wrap, wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 
@@ -31,9 +31,9 @@ export function renderEntry(entry: ChatEntry, layout: Layout): Line[] {
     case 'agent':
       return renderReply(view.message, width);
     case 'system':
-      return renderRemark('!', view.message.text, THEME.warning, width);
+      return renderNotice('!', view.message.text, THEME.warning, width);
     case 'notice':
-      return renderRemark(view.failed ? '✗' : '■', view.text, view.failed ? THEME.error : THEME.muted, width);
+      return renderNotice(view.failed ? '✗' : '■', view.text, view.failed ? THEME.error : THEME.muted, width);
     case 'outcome':
       return renderOutcome(view, width);
     case 'divider':
@@ -44,18 +44,20 @@ export function renderEntry(entry: ChatEntry, layout: Layout): Line[] {
 export function renderOutgoing(row: Outgoing, online: boolean, layout: Layout): Line[] {
   const lines = renderTyped(row, 'sending', layout);
   if (row.error)
-    return [...lines, ...renderTag(`Not sent: ${row.error} /retry or /discard`, THEME.error, layout.width)];
-  return online ? lines : [...lines, ...renderTag('Goes out when the connection is back', THEME.warning, layout.width)];
+    return [...lines, ...renderFootnote(`Not sent: ${row.error} /retry or /discard`, THEME.error, layout.width)];
+  return online
+    ? lines
+    : [...lines, ...renderFootnote('Goes out when the connection is back', THEME.warning, layout.width)];
 }
 
 /** A line of oct's own, or of its outcome. */
-export function renderRemark(sign: string, text: string, style: Style, width: number, textStyle = style): Line[] {
-  return hang(wrapText(stripControls(text), width - GUTTER, textStyle), span(`${sign} `, style));
+export function renderNotice(sign: string, text: string, style: Style, width: number, textStyle = style): Line[] {
+  return prefixLines(wrapText(stripControls(text), width - GUTTER, textStyle), span(`${sign} `, style));
 }
 
 /** What has become of the message above it. */
-export function renderTag(text: string, style: Style, width: number): Line[] {
-  return hang(renderRemark('↳', text, style, width - GUTTER), spaces(GUTTER));
+export function renderFootnote(text: string, style: Style, width: number): Line[] {
+  return prefixLines(renderNotice('↳', text, style, width - GUTTER), spaces(GUTTER));
 }
 
 function renderTyped(message: Pick<Message, 'text' | 'attachments'>, corner: string, layout: Layout): Line[] {
@@ -73,14 +75,14 @@ function renderTyped(message: Pick<Message, 'text' | 'attachments'>, corner: str
   );
   const fold = hidden.length > 0 ? [[span(`… ${hidden.length} more lines · ctrl+o shows them`, THEME.muted)]] : [];
   const bar = span('▌ ', THEME.code);
-  return hang([spread(first, [span(corner, THEME.muted)], width), ...rest, ...fold, ...files], bar, bar);
+  return prefixLines([spread(first, [span(corner, THEME.muted)], width), ...rest, ...fold, ...files], bar, bar);
 }
 
 function renderReply(message: Message, width: number): Line[] {
   const stage = stripControls(stageOf(message));
-  const ending = message.cutShort ? renderRemark('↳', CUT_SHORT, THEME.warning, width - GUTTER) : [];
+  const ending = message.cutShort ? renderNotice('↳', CUT_SHORT, THEME.warning, width - GUTTER) : [];
   const lines = [...renderMarkdown(stripControls(message.text), width - GUTTER), ...ending];
-  return hang(
+  return prefixLines(
     stage ? [[span(stage, THEME.muted)], ...lines] : lines,
     message.progress ? PROGRESS_BULLET : ANSWER_BULLET,
   );
@@ -88,16 +90,16 @@ function renderReply(message: Message, width: number): Line[] {
 
 function renderOutcome({ text, succeeded, command }: OutcomeView, width: number): Line[] {
   const line = command ? `${text} · ${oneLine(command, 200)}` : text;
-  return renderRemark(succeeded ? '✓' : '✗', line, succeeded ? THEME.good : THEME.warning, width, THEME.muted);
+  return renderNotice(succeeded ? '✓' : '✗', line, succeeded ? THEME.good : THEME.warning, width, THEME.muted);
 }
 
 function renderDivider({ text, failed, summary }: DividerView, { width, expanded }: Layout): Line[] {
   const label = stripControls(text);
-  if (failed) return renderRemark('✗', label, THEME.error, width);
+  if (failed) return renderNotice('✗', label, THEME.error, width);
   const divider = rule([span(summary && !expanded ? `${label} · ctrl+o for the summary` : label, THEME.muted)], width);
   if (!summary || !expanded) return [divider];
   const bar = span('┆ ', THEME.border);
-  return [divider, ...hang(renderMarkdown(stripControls(summary), width - GUTTER), bar, bar)];
+  return [divider, ...prefixLines(renderMarkdown(stripControls(summary), width - GUTTER), bar, bar)];
 }
 
 /** 14:05 today, Jan 02 14:05 this year, and Jan 02 2026 before. `Intl` would add 7 ms to the start. */

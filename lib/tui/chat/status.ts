@@ -1,8 +1,8 @@
 import { openSession, type ChatState } from '../../chat/chat-state.js';
-import { isBusy, runningTurn } from '../../chat/history.js';
-import type { Connection } from '../../chat/link.js';
+import { isBusy, runningTurn } from '../../chat/timeline.js';
+import type { ConnectionStatus } from '../../chat/reconnecting-channel.js';
 import { elapsed } from '../../chat/units.js';
-import { describeActivity, modelOf, titleOf } from '../../chat/wording.js';
+import { describeActivity, modelOf, titleOf } from '../../chat/labels.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { contextLevel } from '../../protocol/sessions.js';
 import { DOT, hints } from '../text/frame.js';
@@ -13,7 +13,7 @@ export const SPINNER_MS = 100;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const GAUGE_CELLS = 8;
 
-const CONNECTIONS: Record<Connection['state'], Line> = {
+const CONNECTIONS: Record<ConnectionStatus['state'], Line> = {
   connecting: [span('○ connecting', THEME.muted)],
   online: [span('● ', THEME.good), span('connected', THEME.muted)],
   offline: [span('○ reconnecting', THEME.warning)],
@@ -21,25 +21,25 @@ const CONNECTIONS: Record<Connection['state'], Line> = {
 };
 
 /** Whether the spinner turns. Only then does the screen change by itself. */
-export function isWorking({ history, connection }: ChatState): boolean {
-  return connection.state === 'online' && isBusy(history) && history.approvals.length === 0;
+export function isWorking({ timeline, connection }: ChatState): boolean {
+  return connection.state === 'online' && isBusy(timeline) && timeline.approvals.length === 0;
 }
 
 /** What the agent is doing now, or why that cannot be known. */
 export function renderActivity(state: ChatState, width: number): Line {
-  const { history, connection } = state;
+  const { timeline, connection } = state;
   if ('reason' in connection) {
     return spread([span(oneLine(connection.reason, width), THEME.warning)], hints(['enter', 'tries now']), width);
   }
   if (!isWorking(state)) return [];
-  const since = (history.compaction ?? runningTurn(history))?.time;
-  const queued = history.turns.filter((turn) => turn.state === 'queued').length;
+  const since = (timeline.compaction ?? runningTurn(timeline))?.time;
+  const queued = timeline.turns.filter((turn) => turn.state === 'queued').length;
   const facts = [since ? elapsed(since) : '', since && queued > 0 ? `${queued} pending` : ''];
   const details = [...facts.map((fact) => (fact ? [span(fact, THEME.muted)] : [])), hints(['esc', 'stops'])];
   const spinner = span(`${SPINNER[Math.floor(Date.now() / SPINNER_MS) % SPINNER.length]} `, THEME.accent);
   const tail = [span('  '), ...joinSpans(details, DOT)];
   return [
-    ...clip([spinner, span(oneLine(describeActivity(history), width), THEME.accent)], width - lineWidth(tail)),
+    ...clip([spinner, span(oneLine(describeActivity(timeline), width), THEME.accent)], width - lineWidth(tail)),
     ...tail,
   ];
 }

@@ -1,10 +1,10 @@
 import type { CommandHelp } from '../../chat/slash-commands.js';
 import { keyOf, type Input } from '../input/keys.js';
 import { box, BOX_COLUMNS } from '../text/frame.js';
-import { span, stack, type Picture } from '../text/line.js';
+import { span, stack, type Drawing } from '../text/line.js';
 import { THEME } from '../theme.js';
 import { Completion } from './completion.js';
-import { Draft } from './draft.js';
+import { MessageDraft } from './draft.js';
 import { PromptHistory } from './prompt-history.js';
 import { applyReadline } from './readline-keys.js';
 
@@ -26,22 +26,22 @@ const MENU_ROWS = 8;
 
 /** The box in which one session's messages are written. */
 export class Composer {
-  draft = new Draft();
+  draft = new MessageDraft();
   readonly #options: ComposerOptions;
   readonly #completion = new Completion();
   readonly #history = new PromptHistory();
   /** Each with the draft that knows its files. */
-  #typed: { text: string; draft: Draft; submitted: boolean }[] = [];
+  #typed: { text: string; draft: MessageDraft; submitted: boolean }[] = [];
 
   constructor(options: ComposerOptions) {
     this.#options = options;
   }
 
   /** Empties the box. Up brings the text back. */
-  take(): Draft {
+  take(): MessageDraft {
     const taken = this.draft;
     this.#remember(true);
-    this.draft = taken.successor();
+    this.draft = taken.nextDraft();
     return taken;
   }
 
@@ -57,7 +57,7 @@ export class Composer {
    * masked. A dropped draft is kept, since there is no other copy of it.
    */
   forgetSubmitted(): void {
-    this.#endWalk();
+    this.#stopBrowsing();
     this.#typed = this.#typed.filter(({ submitted }) => !submitted);
   }
 
@@ -80,7 +80,7 @@ export class Composer {
     else applyReadline(this.draft.editor, input);
   }
 
-  render(width: number, height: number, placeholder: string): Picture {
+  render(width: number, height: number, placeholder: string): Drawing {
     const text = this.draft.render(width - BOX_COLUMNS, height, placeholder);
     const footer = text.hidden > 0 ? [span(`${text.hidden} more · ctrl+g opens your editor`, THEME.muted)] : [];
     const menu = this.#menu.render(width, Math.min(height, MENU_ROWS));
@@ -94,12 +94,12 @@ export class Composer {
 
   #remember(submitted: boolean): void {
     const { draft } = this;
-    this.#endWalk();
+    this.#stopBrowsing();
     if (draft.text.trim()) this.#typed.push({ text: draft.text, draft, submitted });
   }
 
   /** Keeps the draft that Up had set aside. */
-  #endWalk(): void {
+  #stopBrowsing(): void {
     const text = this.#history.reset();
     if (text?.trim()) this.#typed.push({ text, draft: this.draft, submitted: false });
   }
@@ -128,7 +128,7 @@ export class Composer {
     if (prompt === undefined) return;
     // On the way down it has been here before, and its markers are this draft's.
     const origin = step < 0 ? this.#typed.findLast(({ text }) => text === prompt)?.draft : undefined;
-    this.draft.recall(prompt, origin ?? this.draft);
+    this.draft.loadFrom(prompt, origin ?? this.draft);
     // Or a recalled command's menu would take the next Up.
     this.closeMenu();
   }

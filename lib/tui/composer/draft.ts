@@ -2,7 +2,7 @@ import type { NamedFile } from '../../attachments/limits.js';
 import { shortSize } from '../../chat/units.js';
 import { OctError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { hang, markRanges, span, type Picture } from '../text/line.js';
+import { prefixLines, markRanges, span, type Drawing } from '../text/line.js';
 import { breakRows, sliceRows } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 import { Editor } from './editor.js';
@@ -16,7 +16,7 @@ const LONGEST_UNFOLDED = 20_000;
 const PROMPT = span('❯ ', THEME.selected);
 
 /** A message being written: its text, and the files and long pastes that markers in the text stand for. */
-export class Draft {
+export class MessageDraft {
   readonly #markers = new Markers();
   readonly editor = new Editor((text) => this.#markers.rangesIn(text));
   #width = 80;
@@ -57,8 +57,8 @@ export class Draft {
   }
 
   /** Puts a draft that could not be sent ahead of what has been typed since. */
-  prepend(unsent: Draft): void {
-    this.prependText(this.#markers.adopt(unsent.#markers, unsent.text, this.text));
+  prepend(unsent: MessageDraft): void {
+    this.prependText(this.#markers.copyFiles(unsent.#markers, unsent.text, this.text));
   }
 
   prependText(text: string): void {
@@ -66,14 +66,14 @@ export class Draft {
   }
 
   /** Takes text that was typed in another draft, and the files that it names there. */
-  recall(text: string, from: Draft): void {
-    this.text = this.#markers.adopt(from.#markers, text, '');
+  loadFrom(text: string, from: MessageDraft): void {
+    this.text = this.#markers.copyFiles(from.#markers, text, '');
   }
 
   /** An empty one, into which what was last cut here can still be yanked. */
-  successor(): Draft {
-    const next = new Draft();
-    next.editor.killed = next.#markers.adopt(this.#markers, this.#markers.withPastes(this.editor.killed), '');
+  nextDraft(): MessageDraft {
+    const next = new MessageDraft();
+    next.editor.killed = next.#markers.copyFiles(this.#markers, this.#markers.withPastes(this.editor.killed), '');
     return next;
   }
 
@@ -82,7 +82,7 @@ export class Draft {
   }
 
   /** At most `height` rows round the cursor, and how many others there are. */
-  render(width: number, height: number, placeholder: string): Picture & { hidden: number } {
+  render(width: number, height: number, placeholder: string): Drawing & { hidden: number } {
     // The prompt takes two columns, and the cursor after a full row one more.
     this.#width = width - 3;
     const { text, atoms } = this.editor;
@@ -93,7 +93,7 @@ export class Draft {
     const ranges = atoms.map(({ start, end }) => [start, end] as const);
     const lines = text ? sliceRows(markRanges(text, ranges, THEME.marker), shown) : [[span(placeholder, THEME.muted)]];
     const cursor = { row: row - this.#firstRow, column: column + 2 };
-    return { lines: hang(lines, PROMPT), cursor, hidden: rows.length - shown.length };
+    return { lines: prefixLines(lines, PROMPT), cursor, hidden: rows.length - shown.length };
   }
 
   #fold(text: string): string {

@@ -43,7 +43,7 @@ export class Markers {
   }
 
   /** Takes over the files that `text` names, and gives the text with their markers here. */
-  adopt(other: Markers, text: string, draft: string): string {
+  copyFiles(other: Markers, text: string, draft: string): string {
     return text.replace(FILE_MARKER, (marker) => {
       const file = other.#files.get(marker);
       if (!file || file === this.#files.get(marker)) return marker;

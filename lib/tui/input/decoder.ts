@@ -13,7 +13,7 @@ const UNMARKED_PASTE = /[^\r\n][\r\n]+[^\r\n]/;
 const COMMAND_CHARACTER = /[^\P{Cc}\t\r\n]/u;
 
 /** Milliseconds of silence after which nothing more is expected. A slow link can pause for long within a paste. */
-const PATIENCE = { escape: 30, sequence: 500, unmarkedPaste: 50, paste: 3000 };
+const FLUSH_DELAY_MS = { escape: 30, sequence: 500, unmarkedPaste: 50, paste: 3000 };
 
 /** Turns what a terminal sends into keys, text and whole pastes, however the reads cut it. */
 export class InputDecoder {
@@ -22,9 +22,9 @@ export class InputDecoder {
 
   /** If set, call `flush` once the terminal has been silent for this many milliseconds. */
   get patience(): number | undefined {
-    if (this.#paste) return this.#paste.marked ? PATIENCE.paste : PATIENCE.unmarkedPaste;
+    if (this.#paste) return this.#paste.marked ? FLUSH_DELAY_MS.paste : FLUSH_DELAY_MS.unmarkedPaste;
     if (this.#unread === '') return undefined;
-    return this.#unread.endsWith('\x1b') ? PATIENCE.escape : PATIENCE.sequence;
+    return this.#unread.endsWith('\x1b') ? FLUSH_DELAY_MS.escape : FLUSH_DELAY_MS.sequence;
   }
 
   write(chunk: string): Input[] {

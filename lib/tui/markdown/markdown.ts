@@ -1,8 +1,7 @@
 import MarkdownIt, { type Token } from 'markdown-it';
-import { codeBlockOf } from '../../chat/code-block.js';
-import { finishedPart } from '../../chat/finished-part.js';
+import { codeBlockOf, finishedPart } from '../../chat/markdown-blocks.js';
 import { rule } from '../text/frame.js';
-import { hang, spaces, span, type Line } from '../text/line.js';
+import { prefixLines, spaces, span, type Line } from '../text/line.js';
 import { wrap, wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 import { renderCode, renderGrowingCode } from './code.js';
@@ -90,11 +89,11 @@ function renderBlock({ token, children, growing }: Block, width: number): Line[]
     case 'code_block': {
       const { code, language } = codeBlockOf(token);
       const render = growing ? renderGrowingCode : renderCode;
-      return hang(render(code, language, width - 2), spaces(2));
+      return prefixLines(render(code, language, width - 2), spaces(2));
     }
     case 'blockquote_open': {
       const bar = span('▎ ', THEME.border);
-      return hang(renderBlocks(children, width - 2), bar, bar);
+      return prefixLines(renderBlocks(children, width - 2), bar, bar);
     }
     case 'bullet_list_open':
     case 'ordered_list_open':
@@ -117,7 +116,7 @@ function renderList(list: Token, items: readonly Block[], width: number): Line[]
   const indent = labelOf(items.length - 1).length;
   return items.flatMap(({ children }, index) => {
     const lines = children.length > 0 ? renderBlocks(children, width - indent) : [[]];
-    const item = hang(lines, span(labelOf(index).padStart(indent), THEME.muted));
+    const item = prefixLines(lines, span(labelOf(index).padStart(indent), THEME.muted));
     return index === 0 || children[0]?.token.hidden ? item : [[], ...item];
   });
 }

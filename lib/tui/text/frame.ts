@@ -1,5 +1,5 @@
 import { THEME } from '../theme.js';
-import { clip, fit, joinSpans, lineWidth, spaces, span, type Line, type Picture, type Style } from './line.js';
+import { clip, fit, joinSpans, lineWidth, spaces, span, type Line, type Drawing, type Style } from './line.js';
 
 /** The columns that a box takes for its border and padding. */
 export const BOX_COLUMNS = 4;
@@ -14,9 +14,9 @@ interface BoxOptions {
 }
 
 export function box(
-  { lines, cursor }: Picture,
+  { lines, cursor }: Drawing,
   { width, style = THEME.border, title = [], footer = [] }: BoxOptions,
-): Picture {
+): Drawing {
   const edge = (left: string, label: Line, right: string): Line => {
     const text = label.length > 0 ? [spaces(1), ...clip(label, width - 6), spaces(1)] : [];
     return [span(`${left}─`, style), ...text, span(dashes(width - 3 - lineWidth(text)) + right, style)];

@@ -23,7 +23,7 @@ interface Position {
 }
 
 /** Lines to draw, and where in them the cursor stands if it shows. */
-export interface Picture {
+export interface Drawing {
   lines: Line[];
   cursor?: Position | undefined;
 }
@@ -71,7 +71,7 @@ export function spread(left: Line, right: Line, width: number): Line {
 }
 
 /** Puts `first` before the first line and `rest`, by default as many spaces, before the others. */
-export function hang(lines: readonly Line[], first: Span, rest: Span = spaces(textWidth(first.text))): Line[] {
+export function prefixLines(lines: readonly Line[], first: Span, rest: Span = spaces(textWidth(first.text))): Line[] {
   return lines.map((line, index) => [index === 0 ? first : rest, ...line]);
 }
 
@@ -96,12 +96,12 @@ export function markRanges(
 }
 
 /** Pictures from top to bottom. The last cursor is kept. */
-export function stack(...pictures: Picture[]): Picture {
+export function stack(...drawings: Drawing[]): Drawing {
   const lines: Line[] = [];
   let cursor: Position | undefined;
-  for (const picture of pictures) {
-    if (picture.cursor) cursor = { row: lines.length + picture.cursor.row, column: picture.cursor.column };
-    lines.push(...picture.lines);
+  for (const drawing of drawings) {
+    if (drawing.cursor) cursor = { row: lines.length + drawing.cursor.row, column: drawing.cursor.column };
+    lines.push(...drawing.lines);
   }
   return { lines, cursor };
 }

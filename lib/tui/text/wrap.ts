@@ -1,4 +1,4 @@
-import { hang, plainText, spaces, span, type Line, type Span, type Style } from './line.js';
+import { prefixLines, plainText, spaces, span, type Line, type Span, type Style } from './line.js';
 import { graphemes, graphemeWidth, textWidth } from './width.js';
 
 /** A range of a text that makes one row on the screen. */
@@ -80,7 +80,7 @@ export function wrapIndented(line: Line, width: number): Line[] {
   const text = plainText(line);
   const indent = Math.min(/^ */.exec(text)?.[0].length ?? 0, Math.floor(width / 2));
   const [rest = []] = sliceRows(line, [{ start: indent, end: text.length }]);
-  return hang(wrap(rest, width - indent), spaces(indent));
+  return prefixLines(wrap(rest, width - indent), spaces(indent));
 }
 
 export function wrapText(text: string, width: number, style: Style = {}): Line[] {

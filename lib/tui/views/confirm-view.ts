@@ -3,29 +3,29 @@ import { stripControls } from '../../protocol/plain-text.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
 import { choice, hints } from '../text/frame.js';
-import { hang, span, type Picture } from '../text/line.js';
+import { prefixLines, span, type Drawing } from '../text/line.js';
 import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
-import type { Host, View } from '../view.js';
+import type { AppContext, View } from '../view.js';
 import { innerSize, renderPage } from './page.js';
 import { Selection } from './selection.js';
 
 /** Asks before a command acts. Cancel is selected at first if the command destroys something. */
 export class ConfirmView implements View {
-  readonly #host: Host;
+  readonly #app: AppContext;
   readonly #confirmation: Confirmation;
   readonly #onChoose: (choice: Choice) => void;
   readonly #selection = new Selection();
 
-  constructor(host: Host, confirmation: Confirmation, onChoose: (choice: Choice) => void) {
-    this.#host = host;
+  constructor(app: AppContext, confirmation: Confirmation, onChoose: (choice: Choice) => void) {
+    this.#app = app;
     this.#confirmation = confirmation;
     this.#onChoose = onChoose;
     const { choices } = confirmation;
     this.#selection.index = choices.some(({ destructive }) => destructive) ? choices.length : 0;
   }
 
-  render(size: Size): Picture {
+  render(size: Size): Drawing {
     const { width, height } = innerSize(size);
     const { title, text, items = [] } = this.#confirmation;
     const labels = [...this.#confirmation.choices.map(({ label }) => label), 'Cancel'];
@@ -33,7 +33,7 @@ export class ConfirmView implements View {
       choice([span(label, chosen ? THEME.selected : THEME.plain)], chosen),
     ]);
     const listed = items.flatMap((item) =>
-      hang(wrapText(stripControls(item), width - 4, THEME.strong), span('  • ', THEME.muted)),
+      prefixLines(wrapText(stripControls(item), width - 4, THEME.strong), span('  • ', THEME.muted)),
     );
     const body = [...wrapText(stripControls(text), width), ...listed];
     const room = Math.max(2, height - options.length - 1);
@@ -50,12 +50,12 @@ export class ConfirmView implements View {
   handle(input: Input): void {
     const { choices } = this.#confirmation;
     if (this.#selection.move(input, choices.length + 1) || keyOf(input) !== 'enter') return;
-    this.#host.backToChat();
+    this.#app.backToChat();
     const chosen = choices[this.#selection.index];
     if (chosen) this.#onChoose(chosen);
   }
 
   refresh(): void {
-    this.#host.backToChat();
+    this.#app.backToChat();
   }
 }

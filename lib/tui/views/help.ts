@@ -1,5 +1,5 @@
 import { usageOf, type CommandHelp } from '../../chat/slash-commands.js';
-import { hang, span, type Line } from '../text/line.js';
+import { prefixLines, span, type Line } from '../text/line.js';
 import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 import { Pager } from './pager.js';
@@ -63,8 +63,8 @@ export function helpView(commands: readonly CommandHelp[]): Pager {
 function renderSection([title, rows]: Section, width: number): Line[] {
   const lines = rows.flatMap(([keys, effect]) => {
     const label = span(`  ${keys}`.padEnd(KEY_COLUMNS), THEME.code);
-    if (width >= 2 * KEY_COLUMNS) return hang(wrapText(effect, width - KEY_COLUMNS), label);
-    return [[span(label.text.trimEnd(), label.style)], ...hang(wrapText(effect, width - 4), span('    '))];
+    if (width >= 2 * KEY_COLUMNS) return prefixLines(wrapText(effect, width - KEY_COLUMNS), label);
+    return [[span(label.text.trimEnd(), label.style)], ...prefixLines(wrapText(effect, width - 4), span('    '))];
   });
   return [[], [span(title, THEME.strong)], ...lines];
 }

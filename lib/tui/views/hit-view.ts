@@ -6,10 +6,10 @@ import { oneLine } from '../../protocol/plain-text.js';
 import type { Hit } from '../../protocol/recall.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
-import { hang, plainText, span, type Line, type Picture, type Style } from '../text/line.js';
+import { prefixLines, plainText, span, type Line, type Drawing, type Style } from '../text/line.js';
 import { wrapIndented, wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
-import type { Host, View } from '../view.js';
+import type { AppContext, View } from '../view.js';
 import { hitLines } from './hit-lines.js';
 import { Pager } from './pager.js';
 
@@ -18,24 +18,24 @@ const BAR = span('▌ ', THEME.accent);
 
 /** A hit in full between its neighbours, scrolled to the part that answers the search. */
 export class HitView implements View {
-  readonly #host: Host;
+  readonly #app: AppContext;
   readonly #address: HitAddress;
   readonly #find: MatchFinder;
   /** Absent once the reader has asked for the hit's start. */
   #query: string | undefined;
   #startsLater = false;
-  #pager = remarkPager('Opening…', THEME.muted);
+  #pager = noticePager('Opening…', THEME.muted);
   #loading: AbortController | undefined;
 
-  constructor(host: Host, address: HitAddress, query: string | undefined, find: MatchFinder) {
-    this.#host = host;
+  constructor(app: AppContext, address: HitAddress, query: string | undefined, find: MatchFinder) {
+    this.#app = app;
     this.#address = address;
     this.#find = find;
     this.#query = query;
     this.refresh();
   }
 
-  render(size: Size): Picture {
+  render(size: Size): Drawing {
     return this.#pager.render(size);
   }
 
@@ -50,13 +50,13 @@ export class HitView implements View {
     const { signal } = (this.#loading = new AbortController());
     const show = (pager: Pager): void => {
       if (!signal.aborted) this.#pager = pager;
-      this.#host.redraw();
+      this.#app.redraw();
     };
-    this.#load(signal).then(show, (error: unknown) => show(remarkPager(messageOf(error), THEME.error)));
+    this.#load(signal).then(show, (error: unknown) => show(noticePager(messageOf(error), THEME.error)));
   }
 
   async #load(signal: AbortSignal): Promise<Pager> {
-    const { chat } = this.#host;
+    const { chat } = this.#app;
     const first = await openHit(chat, this.#address, this.#query, signal);
     const opened = await readMore(chat, this.#address, first, ({ hit }) => hit.text.length < MOST_CHARACTERS);
     this.#startsLater = opened.startsLater;
@@ -81,13 +81,13 @@ export class HitView implements View {
     const earlier = startsLater ? remark('… Home shows this passage from its start') : [];
     const rest = nextOffset === undefined ? [] : remark(`… oct-recall --show ${hit.id} has the rest`);
     return [
-      ...before.flatMap((passage) => [...hang(linesOf(passage), span('  ')), []]),
-      ...hang([...earlier, ...linesOf(hit), ...rest], BAR, BAR),
-      ...after.flatMap((passage) => [[], ...hang(linesOf(passage), span('  '))]),
+      ...before.flatMap((passage) => [...prefixLines(linesOf(passage), span('  ')), []]),
+      ...prefixLines([...earlier, ...linesOf(hit), ...rest], BAR, BAR),
+      ...after.flatMap((passage) => [[], ...prefixLines(linesOf(passage), span('  '))]),
     ];
   }
 }
 
-function remarkPager(text: string, style: Style): Pager {
+function noticePager(text: string, style: Style): Pager {
   return new Pager('Recall', (width) => wrapText(oneLine(text), width, style));
 }

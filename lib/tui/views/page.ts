@@ -1,7 +1,7 @@
 import type { Editor } from '../composer/editor.js';
 import type { Size } from '../terminal.js';
 import { box, BOX_COLUMNS, rule } from '../text/frame.js';
-import { fill, span, type Line, type Picture } from '../text/line.js';
+import { fill, span, type Line, type Drawing } from '../text/line.js';
 import { graphemes, textWidth } from '../text/width.js';
 import { THEME } from '../theme.js';
 
@@ -11,13 +11,13 @@ export function innerSize({ width, height }: Size): Size {
 }
 
 /** A view over the whole screen, with a title above and its keys below. */
-export function renderPage(title: string, content: Picture, footer: Line, size: Size): Picture {
+export function renderPage(title: string, content: Drawing, footer: Line, size: Size): Drawing {
   const lines = fill(content.lines, innerSize(size).height);
   return box({ ...content, lines }, { width: size.width, title: [span(title, THEME.selected)], footer });
 }
 
 /** A one-line field, over a rule with a label. */
-export function renderField({ text, cursor }: Editor, placeholder: string, label: Line, width: number): Picture {
+export function renderField({ text, cursor }: Editor, placeholder: string, label: Line, width: number): Drawing {
   const room = Math.max(1, width - 4);
   const before = graphemes(text.slice(0, cursor)).slice(-room);
   while (textWidth(before.join('')) > room) before.shift();

@@ -2,7 +2,7 @@ import type { Input } from '../input/keys.js';
 import { Scrollback, scrollByKey } from '../scrollback.js';
 import type { Size } from '../terminal.js';
 import { hints } from '../text/frame.js';
-import type { Line, Picture } from '../text/line.js';
+import type { Line, Drawing } from '../text/line.js';
 import type { View } from '../view.js';
 import { innerSize, renderPage } from './page.js';
 
@@ -33,7 +33,7 @@ export class Pager implements View {
     this.#scrollback.toStart();
   }
 
-  render(size: Size): Picture {
+  render(size: Size): Drawing {
     const { width, height } = innerSize(size);
     const text = this.#layOut(width);
     if (!this.#size) this.#scrollback.scroll(this.#firstLine?.(text) ?? 0);

@@ -21,10 +21,10 @@ import { applyReadline } from '../composer/readline-keys.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
 import { DOT, hints } from '../text/frame.js';
-import { joinSpans, plainText, span, stack, type Line, type Picture } from '../text/line.js';
+import { joinSpans, plainText, span, stack, type Line, type Drawing } from '../text/line.js';
 import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
-import type { Host, View } from '../view.js';
+import type { AppContext, View } from '../view.js';
 import { HitView } from './hit-view.js';
 import { innerSize, renderField, renderPage } from './page.js';
 import { digestRows, hitRows, type ResultRow } from './result-rows.js';
@@ -46,7 +46,7 @@ const PAGE = { limit: 20, maxChars: 600 };
 
 /** Searches as the person types. */
 export class RecallView implements View {
-  readonly #host: Host;
+  readonly #app: AppContext;
   readonly #session: string;
   readonly #editor = new Editor();
   readonly #selection = new Selection();
@@ -57,15 +57,15 @@ export class RecallView implements View {
   /** Set while a search is awaited. */
   #search: AbortController | undefined;
 
-  constructor(host: Host, session: string, text = '') {
-    this.#host = host;
+  constructor(app: AppContext, session: string, text = '') {
+    this.#app = app;
     this.#session = session;
     this.#editor.setText(oneLine(text));
     this.#form = { text: this.#editor.text };
     void this.#run();
   }
 
-  render(size: Size): Picture {
+  render(size: Size): Drawing {
     const { width, height } = innerSize(size);
     const form = this.#form;
     const field = renderField(this.#editor, MODE_WORDS[modeOf(form)].placeholder, this.#describeScope(), width);
@@ -97,7 +97,7 @@ export class RecallView implements View {
     else if (key === 'enter') this.#enter();
     else if (key === 'ctrl+r') this.#change({ ...form, all: !form.all });
     else if (key === 'ctrl+t') this.#change(withNextMode(form));
-    else if (key === 'ctrl+o') this.#host.show(new SearchOptions(form, (changed) => this.#change(changed)));
+    else if (key === 'ctrl+o') this.#app.show(new SearchOptions(form, (changed) => this.#change(changed)));
     else if (key === 'tab' || key === 'shift+tab') {
       this.#preset = (this.#preset + (key === 'tab' ? 1 : PRESETS.length - 1)) % PRESETS.length;
       this.#change({ ...form, kind: [], failed: false, compacted: false, ...PRESETS[this.#preset] });
@@ -139,7 +139,7 @@ export class RecallView implements View {
     const id = this.#found?.rows[this.#selection.index]?.id;
     if (this.#found && id !== undefined) {
       const { form, find } = this.#found;
-      this.#host.show(new HitView(this.#host, { ...scopeOf(form, this.#session), id }, textOf(form), find));
+      this.#app.show(new HitView(this.#app, { ...scopeOf(form, this.#session), id }, textOf(form), find));
     } else if (this.#offersRanked) this.#change({ ...this.#form, mode: 'ask' });
     else if (!this.#search) void this.#run();
   }
@@ -166,7 +166,7 @@ export class RecallView implements View {
     const request = { ...requestOf(form, this.#session), ...(!form.digest && PAGE), before: earlier?.next };
     try {
       if (pause) await sleep(TYPING_PAUSE_MS, undefined, { signal });
-      const page = await this.#host.chat.request('recall.search', request, { signal });
+      const page = await this.#app.chat.request('recall.search', request, { signal });
       const find = await matchFinder(request);
       signal.throwIfAborted();
       const result = { ...page, results: [...(earlier?.results ?? []), ...page.results] };
@@ -179,7 +179,7 @@ export class RecallView implements View {
       [this.#found, this.#problem] = [undefined, messageOf(error)];
     }
     this.#search = undefined;
-    this.#host.redraw();
+    this.#app.redraw();
   }
 }
 

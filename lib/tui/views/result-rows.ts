@@ -3,7 +3,7 @@ import type { MatchFinder } from '../../protocol/highlight.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import type { Hit } from '../../protocol/recall.js';
 import { choice } from '../text/frame.js';
-import { clip, hang, plainText, span, type Line } from '../text/line.js';
+import { clip, prefixLines, plainText, span, type Line } from '../text/line.js';
 import { wrapIndented, wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 import { hitLines } from './hit-lines.js';
@@ -43,7 +43,10 @@ export function digestRows(digest: string): ResultRow[] {
       id,
       render: (width, chosen) => [
         ...headingsOf(headings, width),
-        ...pointedAt(hang(wrapText(text.trim(), width - 4, chosen ? THEME.accent : THEME.plain), BULLET), chosen),
+        ...pointedAt(
+          prefixLines(wrapText(text.trim(), width - 4, chosen ? THEME.accent : THEME.plain), BULLET),
+          chosen,
+        ),
       ],
     });
   }

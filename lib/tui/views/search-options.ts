@@ -5,7 +5,7 @@ import { applyReadline } from '../composer/readline-keys.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
 import { choice, hints } from '../text/frame.js';
-import { span, type Line, type Picture } from '../text/line.js';
+import { span, type Line, type Drawing } from '../text/line.js';
 import { textWidth } from '../text/width.js';
 import { THEME } from '../theme.js';
 import type { View } from '../view.js';
@@ -46,7 +46,7 @@ export class SearchOptions implements View {
     for (const { field, editor } of this.#fields) editor.setText(form[field] ?? '');
   }
 
-  render(size: Size): Picture {
+  render(size: Size): Drawing {
     const rows: Line[] = [
       ...this.#fields.map(({ name, placeholder, editor: { text } }) => [
         span(name.padEnd(LABEL_COLUMNS), THEME.strong),

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import t from 'tap';
 import { entryPages } from '../../lib/chat/entry-pages.js';
 import { exportMarkdown } from '../../lib/chat/export.js';
-import { finishedPart } from '../../lib/chat/finished-part.js';
+import { finishedPart } from '../../lib/chat/markdown-blocks.js';
 import { GRAMMARS, grammarsFor } from '../../lib/chat/grammars.js';
 import { highlight, loadGrammars } from '../../lib/chat/highlight.js';
 import { completeCommand, parseCommand, SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';

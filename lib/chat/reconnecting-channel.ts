@@ -5,21 +5,21 @@ import type { MethodName, Params, Result } from '../protocol/methods.js';
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 5000;
 /** A request that takes this long has the connection checked, and a check that takes this long ends it. */
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /** `connecting` is only the first try. `refused` means that the key is no good, so nothing is retried. */
-export type Connection = { state: 'connecting' | 'online' } | { state: 'offline' | 'refused'; reason: string };
+export type ConnectionStatus = { state: 'connecting' | 'online' } | { state: 'offline' | 'refused'; reason: string };
 
-interface LinkOptions {
+interface ReconnectOptions {
   /** Gives a channel that is past `hello`. */
   connect: () => Promise<Channel>;
   onChannel: (channel: Channel) => void;
-  onChange: (connection: Connection) => void;
+  onChange: (connection: ConnectionStatus) => void;
 }
 
 /** A connection that comes back by itself. */
-export class Link {
-  readonly #options: LinkOptions;
+export class ReconnectingChannel {
+  readonly #options: ReconnectOptions;
   #channel: Channel | undefined;
   /** Set while a connection is being opened. */
   #attempt: Promise<void> | undefined;
@@ -27,7 +27,7 @@ export class Link {
   #retryMs = FIRST_RETRY_MS;
   #retry: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(options: LinkOptions) {
+  constructor(options: ReconnectOptions) {
     this.#options = options;
   }
 
@@ -37,7 +37,7 @@ export class Link {
 
   /** Connects now. If there is a connection, checks it: after a sleep it may be dead without having closed. */
   wake(): void {
-    if (this.#channel) void this.#check(this.#channel);
+    if (this.#channel) void this.#ping(this.#channel);
     else if (!this.#closed) this.#attempt ??= this.#connect();
   }
 
@@ -56,13 +56,13 @@ export class Link {
   ): Promise<Result<Name>> {
     const channel = this.#channel;
     if (!channel) throw new OctError('no_daemon', 'There is no connection to the daemon; try again when it is back.');
-    const doubt = setTimeout(() => void this.#check(channel), PATIENCE_MS);
+    const slowRequestTimer = setTimeout(() => void this.#ping(channel), TIMEOUT_MS);
     try {
       return await channel.request(method, params, options);
     } catch (error) {
       throw (await hasClosed(channel)) ? new OctError('no_daemon', messageOf(error)) : error;
     } finally {
-      clearTimeout(doubt);
+      clearTimeout(slowRequestTimer);
     }
   }
 
@@ -86,10 +86,10 @@ export class Link {
       this.#attempt = undefined;
     }
     if (this.#closed) channel.close();
-    else void this.#hold(channel);
+    else void this.#useUntilClosed(channel);
   }
 
-  async #hold(channel: Channel): Promise<void> {
+  async #useUntilClosed(channel: Channel): Promise<void> {
     const opened = Date.now();
     this.#channel = channel;
     this.#options.onChannel(channel);
@@ -108,8 +108,8 @@ export class Link {
     this.#options.onChange({ state: 'offline', reason });
   }
 
-  async #check(channel: Channel): Promise<void> {
-    const deadline = setTimeout(() => channel.close(), PATIENCE_MS);
+  async #ping(channel: Channel): Promise<void> {
+    const deadline = setTimeout(() => channel.close(), TIMEOUT_MS);
     // A refusal is a sign of life too.
     await channel.request('daemon.status', {}).catch(() => {});
     clearTimeout(deadline);

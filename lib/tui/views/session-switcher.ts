@@ -1,5 +1,5 @@
 import { ago } from '../../chat/units.js';
-import { STATE_WORDS, titleOf } from '../../chat/wording.js';
+import { STATE_WORDS, titleOf } from '../../chat/labels.js';
 import { messageOf } from '../../protocol/errors.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { Session, VendorConversation } from '../../protocol/sessions.js';
@@ -8,11 +8,11 @@ import { applyReadline } from '../composer/readline-keys.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
 import { choice, hints } from '../text/frame.js';
-import { fit, span, spread, stack, type Line, type Picture, type Span } from '../text/line.js';
+import { fit, span, spread, stack, type Line, type Drawing, type Span } from '../text/line.js';
 import { shortPath } from '../text/short-path.js';
 import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
-import type { Host, View } from '../view.js';
+import type { AppContext, View } from '../view.js';
 import { innerSize, renderField, renderPage } from './page.js';
 import { Selection } from './selection.js';
 
@@ -31,8 +31,8 @@ const TERMINAL_CONVERSATIONS = 200;
 const STATE_STYLES = { running: THEME.accent, compacting: THEME.accent, waiting: THEME.warning, terminal: THEME.muted };
 
 /** Lists the sessions, offers a new one, and offers to adopt a conversation from a plain terminal. */
-export class Switcher implements View {
-  readonly #host: Host;
+export class SessionSwitcher implements View {
+  readonly #app: AppContext;
   readonly #filter = new Editor();
   readonly #selection = new Selection();
   /** Sessions keep their places while the list is open, or Enter could take one that has just moved there. */
@@ -42,21 +42,21 @@ export class Switcher implements View {
   #status: Span | undefined;
   #busy = false;
 
-  constructor(host: Host) {
-    this.#host = host;
+  constructor(app: AppContext) {
+    this.#app = app;
     this.refresh();
   }
 
   refresh(): void {
     [this.#conversations, this.#status] = [[], undefined];
     void this.#attempt(async () => {
-      const listed = await this.#host.chat.request('conversation.list', { limit: TERMINAL_CONVERSATIONS });
+      const listed = await this.#app.chat.request('conversation.list', { limit: TERMINAL_CONVERSATIONS });
       const isHere = ({ cwd }: VendorConversation): number => Number(cwd === process.cwd());
       this.#conversations = listed.conversations.toSorted((a, b) => isHere(b) - isHere(a));
     });
   }
 
-  render(size: Size): Picture {
+  render(size: Size): Drawing {
     const { width, height } = innerSize(size);
     const items = this.#listed();
     const field = renderField(this.#filter, 'Type to filter', [], width);
@@ -91,16 +91,16 @@ export class Switcher implements View {
     this.#busy = true;
     this.#status = span('One moment…', THEME.muted);
     await this.#attempt(async () => {
-      await this.#host.reachDaemon();
+      await this.#app.reachDaemon();
       await item?.take();
-      this.#host.backToChat();
+      this.#app.backToChat();
     });
     this.#busy = false;
   }
 
   async #attempt(work: () => Promise<void>): Promise<void> {
     await work().catch((error: unknown) => (this.#status = span(oneLine(messageOf(error), 500), THEME.error)));
-    this.#host.redraw();
+    this.#app.redraw();
   }
 
   #items(): Item[] {
@@ -115,14 +115,14 @@ export class Switcher implements View {
       group: '',
       title: name ? `+ Start a session named ${name}` : '+ Start another session',
       verb: 'create',
-      take: () => this.#host.startSession(name || undefined),
+      take: () => this.#app.startSession(name || undefined),
     };
     const [sessions, adoptable] = [this.#sessions().filter(matches), this.#adoptable().filter(matches)];
     return name ? [...sessions, ...adoptable, create] : [...sessions, create, ...adoptable];
   }
 
   #sessions(): Item[] {
-    const { chat } = this.#host;
+    const { chat } = this.#app;
     const { sessions = [], open } = chat.state;
     const byId = new Map(sessions.map((session) => [session.id, session]));
     const known = new Set(this.#order);
@@ -146,7 +146,7 @@ export class Switcher implements View {
   }
 
   #adoptable(): Item[] {
-    const { chat } = this.#host;
+    const { chat } = this.#app;
     return this.#conversations.map((conversation) => ({
       id: conversation.id,
       group: 'From a terminal: adopt one to carry it on here',

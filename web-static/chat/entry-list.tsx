@@ -1,29 +1,29 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
-import type { Chat } from '../../lib/chat/chat-client.js';
-import { runningTurn, startsAtClear } from '../../lib/chat/history.js';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
+import { runningTurn, startsAtClear } from '../../lib/chat/timeline.js';
 import { inReadingOrder } from '../../lib/chat/reading-order.js';
-import { waitOf, WAS_CLEARED } from '../../lib/chat/wording.js';
+import { waitOf, WAS_CLEARED } from '../../lib/chat/labels.js';
 import type { ChatEntry } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { focusComposer } from '../composer/composer.js';
 import { folderName } from '../sessions/folder-name.js';
 import { Icon, Logo } from '../widgets/icon.js';
-import { Entry, Note } from './entry.js';
+import { Entry, Notice } from './entry.js';
 import { LiveTurn } from './live-turn.js';
 import { useScrollWindow } from './use-scroll-window.js';
 import { OutgoingMessage } from './user-message.js';
 
-interface TranscriptProps {
-  chat: Chat;
+interface EntryListProps {
+  chat: ChatClient;
   state: ChatState;
   session: Session | undefined;
 }
 
-export function Transcript({ chat, state, session }: TranscriptProps): VNode {
-  const { history } = state;
-  const { viewport, start, end, following, onScroll, follow } = useScrollWindow(chat, history);
+export function EntryList({ chat, state, session }: EntryListProps): VNode {
+  const { timeline } = state;
+  const { viewport, start, end, following, onScroll, follow } = useScrollWindow(chat, timeline);
   const outgoing = outgoingRows(state);
   const online = state.connection.state === 'online';
   const lastSent = outgoing.at(-1)?.id;
@@ -34,19 +34,19 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
   // The same elements as before, so that a streamed token draws no row again.
   const [saved, queued] = useMemo(() => {
     const rowOf = (entry: ChatEntry): VNode => (
-      <Entry key={entry.seq} chat={chat} entry={entry} wait={waitOf(history, entry)} />
+      <Entry key={entry.seq} chat={chat} entry={entry} wait={waitOf(timeline, entry)} />
     );
-    const shown = inReadingOrder(history.entries.slice(start, end), runningTurn(history)?.id);
-    const waits = (entry: ChatEntry): boolean => waitOf(history, entry) !== undefined;
+    const shown = inReadingOrder(timeline.entries.slice(start, end), runningTurn(timeline)?.id);
+    const waits = (entry: ChatEntry): boolean => waitOf(timeline, entry) !== undefined;
     return [shown.filter((entry) => !waits(entry)).map(rowOf), shown.filter(waits).map(rowOf)];
-  }, [history.entries, history.turns, history.approvals, history.compaction, start, end]);
+  }, [timeline.entries, timeline.turns, timeline.approvals, timeline.compaction, start, end]);
 
   const jump = (): void => {
     follow();
     // The button goes, and would take the focus with it.
     focusComposer();
   };
-  const blank = history.loaded && history.entries.length + history.turns.length + outgoing.length === 0;
+  const blank = timeline.loaded && timeline.entries.length + timeline.turns.length + outgoing.length === 0;
   return (
     <div class="transcript">
       <div
@@ -55,24 +55,24 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
         onScroll={onScroll}
         role="region"
         aria-label="Conversation"
-        aria-busy={!history.loaded}
+        aria-busy={!timeline.loaded}
         tabIndex={0}
       >
         <div class="column">
-          {startsAtClear(history) && start === 0 && (
+          {startsAtClear(timeline) && start === 0 && (
             <div class="row">
-              <Note icon="clear" text={WAS_CLEARED} />
+              <Notice icon="clear" text={WAS_CLEARED} />
             </div>
           )}
-          {blank && session && <FirstWords session={session} />}
-          {!history.loaded && online && <p class="aside late">Loading the conversation…</p>}
-          {(history.more || start > 0) && (
+          {blank && session && <EmptyChat session={session} />}
+          {!timeline.loaded && online && <p class="aside late">Loading the conversation…</p>}
+          {(timeline.more || start > 0) && (
             <p class="aside">{online ? 'Loading earlier messages…' : 'Earlier messages need a connection.'}</p>
           )}
           {saved}
-          {end === history.entries.length && (
+          {end === timeline.entries.length && (
             <>
-              <LiveTurn chat={chat} history={history} online={online} />
+              <LiveTurn chat={chat} timeline={timeline} online={online} />
               {queued}
               {outgoing.map((row) => (
                 <OutgoingMessage key={row.id} chat={chat} row={row} online={online} />
@@ -89,14 +89,14 @@ export function Transcript({ chat, state, session }: TranscriptProps): VNode {
       {!following && (
         <button class="button jump" onClick={jump}>
           <Icon name="down" />
-          {history.approvals.length > 0 ? 'An answer is needed' : 'Latest'}
+          {timeline.approvals.length > 0 ? 'An answer is needed' : 'Latest'}
         </button>
       )}
     </div>
   );
 }
 
-function FirstWords({ session }: { session: Session }): VNode {
+function EmptyChat({ session }: { session: Session }): VNode {
   return (
     <div class="empty">
       <Logo />

@@ -4,7 +4,7 @@ import { openRecall, showDialog, toast } from '../state/view.js';
 import { ConfirmDialog } from '../widgets/confirm-dialog.js';
 
 /** Waits for a command in `session`, and does what it leaves to the page. */
-export async function followUp(session: string, command: Promise<CommandOutcome>): Promise<void> {
+export async function applyOutcome(session: string, command: Promise<CommandOutcome>): Promise<void> {
   const { notice, recall, withdrawn, confirmation } = await command;
   if (notice !== undefined) toast.value = { text: notice };
   if (recall !== undefined) openRecall(recall ? { text: recall } : {});
@@ -14,7 +14,7 @@ export async function followUp(session: string, command: Promise<CommandOutcome>
       <ConfirmDialog
         session={session}
         confirmation={confirmation}
-        onChoose={(choice) => followUp(session, choice.run())}
+        onChoose={(choice) => applyOutcome(session, choice.run())}
       />,
     );
 }

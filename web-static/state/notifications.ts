@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { openSession, type ChatState } from '../../lib/chat/chat-state.js';
 import { viewOf } from '../../lib/chat/entry-view.js';
-import { titleOf } from '../../lib/chat/wording.js';
+import { titleOf } from '../../lib/chat/labels.js';
 import { isChatEntry, type Saved, type SessionEvent } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { addressOf } from './address.js';
@@ -26,7 +26,7 @@ export function showInTitle(state: ChatState): void {
 }
 
 /** Sends a notification for each session that has begun to wait, unless the person is looking at it. */
-export function callForAnswer(before: ChatState['sessions'], { sessions = [], open }: ChatState): void {
+export function notifyWaitingSessions(before: ChatState['sessions'], { sessions = [], open }: ChatState): void {
   if (before === undefined || notificationPermission() !== 'granted') return;
   for (const session of sessions.filter(isWaiting)) {
     const known = before.some((earlier) => earlier.id === session.id && isWaiting(earlier));

@@ -11,10 +11,10 @@ import { messageOf, OctError } from '../../protocol/errors.js';
 import { readClipboardImage } from '../clipboard.js';
 import { findAttachCommand, readNamedFiles } from '../composer/attach-path.js';
 import { Composer } from '../composer/composer.js';
-import type { Draft } from '../composer/draft.js';
+import type { MessageDraft } from '../composer/draft.js';
 import { cleanPaste } from '../input/decoder.js';
 import { Scrollback } from '../scrollback.js';
-import type { Host, Note } from '../view.js';
+import type { AppContext, Note } from '../view.js';
 import { ConfirmView } from '../views/confirm-view.js';
 import { RecallView } from '../views/recall.js';
 import { ApprovalCard } from './approval-card.js';
@@ -22,26 +22,26 @@ import { ChatBlocks } from './chat-blocks.js';
 import { commandsFor } from './commands.js';
 
 /** What this program holds of one session, and what the person can do in it. It outlasts a switch to another. */
-export class Conversation {
+export class SessionController {
   readonly blocks = new ChatBlocks();
   readonly scrollback = new Scrollback();
   readonly composer: Composer;
   /** Drafts that have left the composer and wait for an upload, theirs or an earlier one's. */
-  readonly uploading = new Set<Draft>();
+  readonly uploading = new Set<MessageDraft>();
   /** A file or the clipboard is being read for the draft. */
   isReading = false;
-  readonly #host: Host;
+  readonly #app: AppContext;
   readonly #session: string;
   #card: ApprovalCard | undefined;
   #lastUpload: Promise<void> = Promise.resolve();
 
-  constructor(host: Host, session: string) {
-    this.#host = host;
+  constructor(app: AppContext, session: string) {
+    this.#app = app;
     this.#session = session;
     this.composer = new Composer({
-      commands: () => commandsFor(host),
+      commands: () => commandsFor(app),
       sent: () =>
-        host.chat.state.history.entries.flatMap((entry) =>
+        app.chat.state.timeline.entries.flatMap((entry) =>
           entry.type === 'message' && entry.role === 'user' ? [cleanPaste(typedText(entry))] : [],
         ),
       onSubmit: () => this.#submit(),
@@ -50,10 +50,10 @@ export class Conversation {
 
   /** The oldest approval that waits. */
   get card(): ApprovalCard | undefined {
-    const [approval] = this.#host.chat.state.history.approvals;
+    const [approval] = this.#app.chat.state.timeline.approvals;
     const isTyping = !this.composer.draft.isEmpty;
     if (approval !== this.#card?.approval) {
-      // The same request comes again, with any new secret masked, when the history is refreshed.
+      // The same request comes again, with any new secret masked, when the timeline is refreshed.
       const interrupts = approval?.id === this.#card?.approval.id ? this.#card!.interrupts : isTyping;
       this.#card = approval && new ApprovalCard(approval, interrupts);
     }
@@ -66,29 +66,31 @@ export class Conversation {
     try {
       await work();
     } catch (error) {
-      this.#host.note({ text: messageOf(error), tone: 'error' });
+      this.#app.note({ text: messageOf(error), tone: 'error' });
     }
-    this.#host.redraw();
+    this.#app.redraw();
   }
 
   note(note: Note): void {
-    this.blocks.addNote(this.#host.chat.state.history, note);
+    this.blocks.addNote(this.#app.chat.state.timeline, note);
     this.scrollback.toEnd();
   }
 
   /** Waits for a command, and does what it leaves to the terminal. */
-  async followUp(command: Promise<CommandOutcome>): Promise<void> {
-    const host = this.#host;
+  async applyOutcome(command: Promise<CommandOutcome>): Promise<void> {
+    const app = this.#app;
     const { notice, recall, withdrawn, confirmation } = await command;
-    if (notice) host.note({ text: notice, tone: 'info' });
+    if (notice) app.note({ text: notice, tone: 'info' });
     if (recall !== undefined) this.openRecall(recall);
     if (withdrawn !== undefined) this.composer.draft.prependText(cleanPaste(withdrawn));
     if (confirmation)
-      host.show(new ConfirmView(host, confirmation, (choice) => void this.attempt(() => this.followUp(choice.run()))));
+      app.show(
+        new ConfirmView(app, confirmation, (choice) => void this.attempt(() => this.applyOutcome(choice.run()))),
+      );
   }
 
   openRecall(text?: string): void {
-    this.#host.show(new RecallView(this.#host, this.#session, text));
+    this.#app.show(new RecallView(this.#app, this.#session, text));
   }
 
   async attachClipboard(): Promise<void> {
@@ -101,20 +103,20 @@ export class Conversation {
   async editDraft(): Promise<void> {
     const { editExternally } = await import('../composer/external-editor.js');
     const { draft } = this.composer;
-    draft.text = cleanPaste(await this.#host.terminal.lend(() => editExternally(draft.text))).trimEnd();
+    draft.text = cleanPaste(await this.#app.terminal.lend(() => editExternally(draft.text))).trimEnd();
   }
 
   async #submit(): Promise<void> {
-    const { chat } = this.#host;
+    const { chat } = this.#app;
     const { draft } = this.composer;
     const attach = findAttachCommand(draft.editor.text);
     if (attach) return this.#runAttach(attach);
 
-    const { command, argument = '' } = parseCommand(commandsFor(this.#host), draft.text) ?? {};
+    const { command, argument = '' } = parseCommand(commandsFor(this.#app), draft.text) ?? {};
     if (command && 'run' in command) {
       this.composer.take();
-      if (!command.worksOffline && chat.state.connection.state !== 'online') await this.#host.reachDaemon();
-      return this.followUp(command.run(chat, this.#session, argument));
+      if (!command.worksOffline && chat.state.connection.state !== 'online') await this.#app.reachDaemon();
+      return this.applyOutcome(command.run(chat, this.#session, argument));
     }
 
     const { card } = this;
@@ -132,14 +134,14 @@ export class Conversation {
   }
 
   /** Files are uploaded only now, so one whose marker was deleted never leaves this machine. Messages keep their order. */
-  async #send(draft: Draft): Promise<void> {
-    const { chat } = this.#host;
+  async #send(draft: MessageDraft): Promise<void> {
+    const { chat } = this.#app;
     const { files } = draft;
     const text = draft.text.trimEnd();
     if (files.length === 0 && this.uploading.size === 0) return chat.send(text, [], this.#session);
     this.uploading.add(draft);
     const upload = this.#lastUpload.then(async () => {
-      await this.#host.reachDaemon();
+      await this.#app.reachDaemon();
       chat.send(text, await uploadFiles(chat, this.#session, files), this.#session);
     });
     this.#lastUpload = upload.catch(() => {});
@@ -163,8 +165,8 @@ export class Conversation {
   #attach(file: NamedFile, source: string): void {
     const marker = this.composer.draft.attach(file);
     const text = `Attached ${marker} ${source} (${shortSize(file.bytes.length)}). Delete the marker to leave it out.`;
-    this.#host.note({ text, tone: 'info' });
+    this.#app.note({ text, tone: 'info' });
     const warning = unreadablePictureWarning({ name: file.name, mimeType: mediaTypeOf(file.bytes) });
-    if (warning) this.#host.note({ text: warning, tone: 'error' });
+    if (warning) this.#app.note({ text: warning, tone: 'error' });
   }
 }

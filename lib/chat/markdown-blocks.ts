@@ -8,3 +8,8 @@ export function finishedPart(text: string, firstLines: readonly number[]): { blo
   const lineEnd = [...text.matchAll(/\r\n?|\n/g)][firstLines[blocks]! - 1]!;
   return { blocks, length: lineEnd.index + lineEnd[0].length };
 }
+
+/** The code in one of markdown-it's code tokens, and the language that its fence names, as in `TS:main.ts`. */
+export function codeBlockOf({ content, info }: { content: string; info: string }): { code: string; language: string } {
+  return { code: content.replace(/\n$/, ''), language: /^[\w+#-]*/.exec(info.trim())![0].toLowerCase() };
+}

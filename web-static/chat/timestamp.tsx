@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 const CALENDAR = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export function Stamp({ time }: { time: string }): VNode | null {
+export function Timestamp({ time }: { time: string }): VNode | null {
   const date = new Date(time);
   // An adopted message has whatever time its transcript gave it.
   if (Number.isNaN(date.getTime())) return null;

@@ -7,17 +7,17 @@ import {
   withBrowsing,
   withEvent,
   withSnapshot,
-} from '../../lib/chat/history.js';
+} from '../../lib/chat/timeline.js';
 import { inReadingOrder } from '../../lib/chat/reading-order.js';
 
 const page = { entries: [], more: false, seq: 0, generation: 0, turns: [], approvals: [] };
 const empty = withSnapshot(UNLOADED, page);
 const PASSING = new Set(['delta', 'activity']);
 
-function after(events: any[], history = empty) {
+function after(events: any[], timeline = empty) {
   return events.reduce(
     (state, event) => withEvent(state, PASSING.has(event.type) ? event : { seq: state.seq + 1, ...event }),
-    history,
+    timeline,
   ) as typeof empty;
 }
 
