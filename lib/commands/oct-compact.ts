@@ -1,6 +1,6 @@
 import type { Client } from '../client/connect.js';
 import { elapsed } from '../chat/units.js';
-import { describeCompaction } from '../chat/wording.js';
+import { describeCompaction } from '../chat/entry-view.js';
 import { ERRORS, EXIT, hasCode, OctError, toErrorRecord, type ExitCode } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { CompactRequest, CompactResult } from '../protocol/methods.js';

@@ -136,8 +136,9 @@ export class Terminal {
 
   #deliver(inputs: Input[]): void {
     clearTimeout(this.#silence);
-    const { patience } = this.#decoder;
-    if (patience !== undefined) this.#silence = setTimeout(() => this.#deliver(this.#decoder.flush()), patience);
+    const { flushDelayMs } = this.#decoder;
+    if (flushDelayMs !== undefined)
+      this.#silence = setTimeout(() => this.#deliver(this.#decoder.flush()), flushDelayMs);
     for (const input of inputs) this.#options.onInput(input);
   }
 }

@@ -15,7 +15,7 @@ const marked = (pasted: string) => `\x1b[200~${pasted}\x1b[201~`;
 function decode(...reads: string[]): Input[] {
   const decoder = new InputDecoder();
   const inputs = [...reads.flatMap((read) => decoder.write(read)), ...decoder.flush()];
-  if (decoder.patience !== undefined) throw new Error('Something is still held after a flush.');
+  if (decoder.flushDelayMs !== undefined) throw new Error('Something is still held after a flush.');
   return inputs;
 }
 

@@ -1,5 +1,5 @@
 import { follow } from '../../client/follow.js';
-import { describeEntry } from '../../chat/wording.js';
+import { describeEntry } from '../../chat/entry-view.js';
 import type { Channel } from '../../protocol/channel.js';
 import { EXIT, OctError, type ExitCode } from '../../protocol/errors.js';
 import { isChatEntry, isFinal, type Message, type Saved, type SessionEvent, type Turn } from '../../protocol/events.js';

@@ -1,4 +1,4 @@
-import { describeEntry } from '../../chat/wording.js';
+import { describeEntry } from '../../chat/entry-view.js';
 import type { Channel } from '../../protocol/channel.js';
 import { OctError } from '../../protocol/errors.js';
 import type { Approval } from '../../protocol/events.js';

@@ -1,4 +1,4 @@
-import { AFTER_CLEAR } from '../../chat/wording.js';
+import { AFTER_CLEAR } from '../../chat/labels.js';
 import { EXIT, OctError } from '../../protocol/errors.js';
 import type { Session } from '../../protocol/sessions.js';
 import { runAttached } from '../attached.js';

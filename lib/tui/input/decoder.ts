@@ -21,7 +21,7 @@ export class InputDecoder {
   #paste: { text: string; marked: boolean } | undefined;
 
   /** If set, call `flush` once the terminal has been silent for this many milliseconds. */
-  get patience(): number | undefined {
+  get flushDelayMs(): number | undefined {
     if (this.#paste) return this.#paste.marked ? FLUSH_DELAY_MS.paste : FLUSH_DELAY_MS.unmarkedPaste;
     if (this.#unread === '') return undefined;
     return this.#unread.endsWith('\x1b') ? FLUSH_DELAY_MS.escape : FLUSH_DELAY_MS.sequence;
