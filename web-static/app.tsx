@@ -54,7 +54,7 @@ export function App({ chat }: { chat: ChatClient }): VNode {
   );
 }
 
-/** Apart from the transcript, so that a screen reader hears each message once, and no streamed token or old page. */
+/** Screen readers read this list and not the chat, so they skip streamed tokens and older pages. */
 function Announcer(): VNode {
   return (
     <div class="spoken" role="log" aria-label="New messages">

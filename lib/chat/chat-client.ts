@@ -12,25 +12,25 @@ import { isUnsent, newOutgoing, post, withoutDelivered, withResult, type Outbox 
 const PAGE_ENTRIES = 100;
 
 interface ChatClientOptions {
-  /** Gives a channel that is past `hello`. */
+  /** Opens a channel and completes the `hello` handshake. */
   connect: () => Promise<Channel>;
-  /** Called for every change, so a view should draw at its own pace. */
+  /** Called for every change of state. A view should limit how often it redraws. */
   onChange: (state: ChatState) => void;
   /** Called after `onChange`, for a bell or an announcement. */
   onEvent?: (event: SessionEvent) => void;
-  /** For the engines that this client's requests start. */
+  /** The environment of the agents that this client's requests start. */
   env?: Environment;
-  /** What an earlier run left unsent. */
+  /** Messages that an earlier run of the client did not deliver. */
   outbox?: Outbox;
 }
 
-/** Keeps one session followed and the list of sessions current, across lost connections. */
+/** Keeps the open session and the list of sessions up to date, and reconnects when the connection is lost. */
 export class ChatClient {
   readonly env: Environment | undefined;
   readonly #options: ChatClientOptions;
   readonly #channel: ReconnectingChannel;
   #state: ChatState;
-  /** Rises with each change of session, so that answers about the last one are dropped. */
+  /** Increases with each unsubscribe, so that late responses to an earlier subscription can be ignored. */
   #subscription = 0;
   /** The timeline on screen is out of date, and is about to be replaced. */
   #isStale = false;
@@ -71,7 +71,7 @@ export class ChatClient {
     void this.#subscribe();
   }
 
-  /** Shows the message at once and delivers it when it can. During a turn it steers. */
+  /** Shows the message at once and delivers it when there is a connection. During a turn, it is sent as a steer. */
   send(text: string, attachments: Attachment[] = [], session = this.#state.open): void {
     if (session === undefined) throw new Error('No session is open.');
     this.#update({ outbox: [...this.#state.outbox, newOutgoing(session, text, attachments)] });
@@ -87,17 +87,17 @@ export class ChatClient {
     this.#update({ outbox: this.#state.outbox.filter((row) => row.id !== id) });
   }
 
-  /** Fetches the page before the first entry, if there is one, and starts browsing. */
+  /** Fetches the page of entries before the oldest loaded one, and stops old entries from being dropped. */
   loadOlder(limit = PAGE_ENTRIES): Promise<void> {
     return (this.#paging ??= this.#fetchOlder(limit).finally(() => (this.#paging = undefined)));
   }
 
-  /** Say when the reader leaves the end and comes back: only at the end are old entries let go. */
+  /** Call this when the user scrolls away from the end or back to it. Old entries are dropped only at the end. */
   browse(browsing: boolean): void {
     this.#update({ timeline: withBrowsing(this.#state.timeline, browsing) });
   }
 
-  /** Any other method, on the current connection. It is not retried. */
+  /** Sends a request on the current connection. A request that fails is not retried. */
   request<Name extends MethodName>(
     method: Name,
     params: Params<Name>,
@@ -106,7 +106,7 @@ export class ChatClient {
     return this.#channel.request(method, params, options);
   }
 
-  /** Tries now instead of after the back-off, or checks a connection that may have died in a sleep. */
+  /** Skips the wait before the next attempt to connect. If there is a connection, checks that it still works. */
   reconnect(): void {
     this.#channel.wake();
   }
@@ -138,15 +138,15 @@ export class ChatClient {
     this.#paging = undefined;
   }
 
-  /** For when any text that came from the daemon may show a newly stored secret. */
+  /** Fetches everything again, because the loaded text may contain a secret that has since been stored. */
   #refresh(): void {
     this.#update({ refreshes: this.#state.refreshes + 1 });
-    // The list is subscribed to first, so that a secret stored while the timeline is being read is announced.
+    // Subscribe to the list first, so that this client hears of a secret that is stored while the timeline loads.
     void this.#listSessions();
     this.#reloadTimeline();
   }
 
-  /** What is shown stays until it is replaced, or an answer that is being typed would go with it. */
+  /** The old timeline stays on screen until the new one arrives, so a half-typed answer is not lost. */
   #reloadTimeline(): void {
     this.#unsubscribe();
     this.#isStale = true;
@@ -189,7 +189,7 @@ export class ChatClient {
     }
   }
 
-  /** The newest page. For a reader who has scrolled up it reaches back as far as what is held, so they keep their place. */
+  /** Fetches the newest page. If the user has scrolled up, also fetches back to the oldest loaded entry. */
   async #fetchSnapshot(session: string): Promise<HistoryPage> {
     let page = await this.request('history', { session, limit: PAGE_ENTRIES });
     for (;;) {
@@ -214,7 +214,7 @@ export class ChatClient {
       ]);
       this.#update({ sessions: events.reduce(withRecord, byActivity(sessions)) });
     } catch (error) {
-      // A session's own key may not list the others.
+      // A key that is limited to one session is not allowed to list sessions.
       if (!hasCode(error, 'no_daemon')) this.#update({ sessions: [] });
     } finally {
       if (this.#eventsWhileListing === events) this.#eventsWhileListing = undefined;

@@ -4,7 +4,7 @@ import { UNLOADED, withEvent, type Timeline } from './timeline.js';
 import type { ConnectionStatus } from './reconnecting-channel.js';
 import type { Outbox } from './outbox.js';
 
-/** All that a chat client draws. */
+/** Everything that the page or the terminal chat needs to draw itself. */
 export interface ChatState {
   connection: ConnectionStatus;
   /** Most recently active first; undefined until they have been listed. */
@@ -14,7 +14,7 @@ export interface ChatState {
   timeline: Timeline;
   /** Why the open session cannot be shown, for example because it was removed. */
   problem: string | undefined;
-  /** Of every session: a change of session loses nothing. */
+  /** The unsent messages of all sessions, so that switching sessions loses none. */
   outbox: Outbox;
   /**
    * Rises when a secret is stored, and at each reconnection, since one may have been stored meanwhile. A view that holds
@@ -27,7 +27,7 @@ export function openSession({ sessions, open }: ChatState): Session | undefined 
   return sessions?.find(({ id }) => id === open);
 }
 
-/** The rows to show after the open session's entries. */
+/** The open session's unsent messages, which are shown after its entries. */
 export function outgoingRows({ outbox, open }: ChatState): Outbox {
   return outbox.filter(({ session }) => session === open);
 }

@@ -1,4 +1,4 @@
-/** What a client has left to do after a command. */
+/** What the page or the terminal chat must do after a slash command has run. */
 export interface CommandOutcome {
   /** A line to show. */
   notice?: string;

@@ -23,7 +23,7 @@ export async function confirmClear(chat: ChatClient, session: string): Promise<C
   };
 }
 
-/** The argument is an engine's name. With `--share-recall` in it, there is nothing left to ask. */
+/** The argument is an engine's name. If it includes `--share-recall`, the handoff happens without a question. */
 export async function confirmHandoff(chat: ChatClient, session: string, argument: string): Promise<CommandOutcome> {
   const engine = argument.replace(SHARE_RECALL, '').trim() || undefined;
   const handOff = async (shareRecall: boolean): Promise<CommandOutcome> => {

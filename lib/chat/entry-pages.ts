@@ -4,7 +4,7 @@ import type { ChatEntry } from '../protocol/events.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { HistoryPage } from '../protocol/methods.js';
 
-/** The whole chat since the last clear, or what follows the event `after`, oldest first. No page is empty. */
+/** Yields the entries after the `seq` in `after`, or all since the last clear, oldest first. No page is empty. */
 export async function* entryPages(
   channel: Pick<Channel, 'request'>,
   session: string,
@@ -19,7 +19,7 @@ export async function* entryPages(
     first ??= page;
     if (page.generation !== first.generation || page.session !== first.session)
       throw new OctError('busy', 'The conversation was cleared or adopted meanwhile; try again.');
-    // The daemon reads the next page while the caller deals with this one. A failure is heard at the next wait.
+    // Request the next page while the caller handles this one. If that fails, the next `await` throws.
     next = page.more ? ask(page.entries.at(-1)!.seq) : undefined;
     next?.catch(() => {});
     if (page.entries.length > 0) yield page.entries;

@@ -6,10 +6,10 @@ import { viewOf, type MessageView } from './entry-view.js';
 import { titleOf } from './labels.js';
 
 const SPEAKERS = { user: 'You', agent: 'Agent', system: 'oct' };
-/** A message among the last of a page may have waited for a turn that is on the next. */
+/** This many entries are kept for the next page, because a queued message may need to move below an answer on it. */
 const HELD_BACK = 200;
 
-/** In parts, each of which is to be followed by a newline. */
+/** Yields the Markdown in parts. The caller writes a newline after each part. */
 export async function* exportMarkdown(
   session: Pick<Session, 'id' | 'name' | 'title' | 'engine' | 'model' | 'cwd'>,
   pages: AsyncIterable<ChatEntry[]>,
@@ -46,7 +46,7 @@ async function messageSection({ layout, message }: MessageView): Promise<string>
   return `## ${SPEAKERS[layout]} · ${time.slice(0, 16).replace('T', ' ')} UTC\n\n${await fenceClosed(text.trimEnd())}${note}`;
 }
 
-/** A block of code that is left open would take in all that follows. The parser is loaded only when it is needed. */
+/** Closes an unclosed code fence, which would otherwise swallow the rest of the export. */
 async function fenceClosed(text: string): Promise<string> {
   if (!/```|~~~/.test(text)) return text;
   const { default: MarkdownIt } = await import('markdown-it');

@@ -1,9 +1,9 @@
 import type { LanguageFn } from 'highlight.js';
 
 export interface Grammar {
-  /** What a fence may call it. The grammars' own lists are not known until they have been fetched. */
+  /** The names that a code fence may use. They are listed here because highlight.js knows them only after loading. */
   names: string[];
-  /** Languages that it hands parts of the code to. */
+  /** Other languages that can be embedded in this one, such as CSS in HTML. */
   embeds?: string[];
   load: () => Promise<{ default: LanguageFn }>;
 }
@@ -41,7 +41,7 @@ export const GRAMMARS: readonly Grammar[] = [
   { names: ['yaml', 'yml'], load: () => import('highlight.js/lib/languages/yaml') },
 ];
 
-/** The grammars that colouring a language takes: none, if it is unknown. */
+/** The grammars needed to highlight a language. The list is empty for an unknown language. */
 export function grammarsFor(language: string): Grammar[] {
   const own = GRAMMARS.find(({ names }) => names.includes(language.toLowerCase()));
   return GRAMMARS.filter((grammar) => grammar === own || own?.embeds?.includes(grammar.names[0]!));

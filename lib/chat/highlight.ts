@@ -1,7 +1,7 @@
 import { createLowlight } from 'lowlight';
 import { GRAMMARS, type Grammar } from './grammars.js';
 
-/** Past this, colouring would hold up the screen. */
+/** Longer code is not highlighted, because that would delay drawing. */
 const MOST_CHARACTERS = 10_000;
 /** The grammars take quadratic time over a long line, or a long run of white space. */
 const SLOW_TO_COLOUR = /^.{400}|\s{400}/m;
@@ -50,7 +50,7 @@ export function highlight(code: string, language: string): CodeSpan[] {
   try {
     return lowlight.highlight(language, code).children.flatMap((node) => spansOf(node, 'plain'));
   } catch {
-    // Nested deeper than the stack.
+    // Very deeply nested code overflows the stack.
     return plain;
   }
 }

@@ -3,15 +3,15 @@ import type { ChatClient } from './chat-client.js';
 
 const NEIGHBOURS = 3;
 
-/** A passage, and where it was found. */
+/** A passage's id, and the scope of the search that found it. */
 export type HitAddress = RecallScope & { id: string };
 
 export interface OpenedHit extends ShowResult {
-  /** The text before this part is not shown. */
+  /** The loaded text does not begin at the start of the passage. */
   startsLater: boolean;
 }
 
-/** A hit between its neighbours. One that is longer than a page starts at the part that answers `query`. */
+/** Fetches a hit and the passages around it. A long hit starts at the part that best matches `query`. */
 export async function openHit(
   chat: ChatClient,
   address: HitAddress,
@@ -34,7 +34,7 @@ export function readMore(
   return readOn(shown, (offset) => chat.request('recall.show', { ...address, offset }), wantsMore);
 }
 
-/** Joins the next pages of a hit to what is shown, until it ends or `wantsMore` says no. */
+/** Appends further pages of a hit's text, until the text ends or `wantsMore` returns false. */
 export async function readOn<Shown extends ShowResult>(
   shown: Shown,
   fetchPage: (offset: number) => Promise<ShowResult>,

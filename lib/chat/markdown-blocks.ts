@@ -1,6 +1,6 @@
 /**
- * Of Markdown that grows at its end, the blocks and the text that no more text can change. The last two blocks are
- * not among them: the last may yet turn out to be part of the one before it, such as a list's next item.
+ * Finds how many blocks and characters of streamed Markdown can no longer change. `firstLines` holds each block's first
+ * line number. The last two blocks can still change, because the last may turn out to continue the one before it.
  */
 export function finishedPart(text: string, firstLines: readonly number[]): { blocks: number; length: number } {
   const blocks = firstLines.length - 2;
@@ -9,7 +9,7 @@ export function finishedPart(text: string, firstLines: readonly number[]): { blo
   return { blocks, length: lineEnd.index + lineEnd[0].length };
 }
 
-/** The code in one of markdown-it's code tokens, and the language that its fence names, as in `TS:main.ts`. */
+/** Extracts the code and the language from a markdown-it code token. A fence labelled `TS:main.ts` gives `ts`. */
 export function codeBlockOf({ content, info }: { content: string; info: string }): { code: string; language: string } {
   return { code: content.replace(/\n$/, ''), language: /^[\w+#-]*/.exec(info.trim())![0].toLowerCase() };
 }

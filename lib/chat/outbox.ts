@@ -4,9 +4,9 @@ import { LIMITS } from '../protocol/limits.js';
 import type { Attachment, Environment } from '../protocol/sessions.js';
 import type { Timeline } from './timeline.js';
 
-/** A message that the timeline does not hold yet. A view shows these after the entries. */
+/** A message that the user has sent and that is not in the timeline yet. */
 export interface Outgoing {
-  /** Made here and kept by the daemon, so a retry is no second message and two equal texts stay two. */
+  /** The client chooses the id and the daemon stores it, so a retry never creates a duplicate message. */
   id: string;
   session: string;
   text: string;
@@ -51,8 +51,8 @@ export function withResult(outbox: Outbox, id: string, result: SendResult): Outb
 }
 
 /**
- * Drops each row that the open session's timeline accounts for: it holds the message, or it has moved past the
- * message's `seq` without it, as after a clear. Another session's row is done once it is acknowledged.
+ * Removes delivered messages from the outbox. In the open session, a message is removed once the timeline contains it
+ * or has passed its `seq`, as after a clear. In other sessions, it is removed once the daemon acknowledges it.
  */
 export function withoutDelivered(outbox: Outbox, open: string | undefined, timeline: Timeline): Outbox {
   const rest = outbox.filter(({ id, session, saved }) => {

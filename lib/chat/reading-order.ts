@@ -1,8 +1,8 @@
 import type { ChatEntry } from '../protocol/events.js';
 
 /**
- * A message that waited for its turn was saved in the middle of the turn before. This moves it below that turn's
- * answer, which would otherwise seem to answer it. Give it the entries on screen, not all: it looks ahead from each.
+ * A queued message is saved while the previous turn is still running. This moves it below that turn's answer, which
+ * would otherwise seem to answer it. The cost can be quadratic, so pass only the entries that are on screen.
  */
 export function inReadingOrder(entries: readonly ChatEntry[], runningTurn: string | undefined): ChatEntry[] {
   return entries

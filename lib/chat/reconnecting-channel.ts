@@ -4,20 +4,20 @@ import type { MethodName, Params, Result } from '../protocol/methods.js';
 
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 5000;
-/** A request that takes this long has the connection checked, and a check that takes this long ends it. */
+/** If a request takes this long, the daemon is pinged. If the ping also takes this long, the connection is closed. */
 const TIMEOUT_MS = 10_000;
 
-/** `connecting` is only the first try. `refused` means that the key is no good, so nothing is retried. */
+/** `connecting` applies only to the first attempt. `refused` means that the key was rejected, so nothing is retried. */
 export type ConnectionStatus = { state: 'connecting' | 'online' } | { state: 'offline' | 'refused'; reason: string };
 
 interface ReconnectOptions {
-  /** Gives a channel that is past `hello`. */
+  /** Opens a channel and completes the `hello` handshake. */
   connect: () => Promise<Channel>;
   onChannel: (channel: Channel) => void;
   onChange: (connection: ConnectionStatus) => void;
 }
 
-/** A connection that comes back by itself. */
+/** A channel to the daemon that reconnects automatically, waiting longer after each failure. */
 export class ReconnectingChannel {
   readonly #options: ReconnectOptions;
   #channel: Channel | undefined;
@@ -35,13 +35,13 @@ export class ReconnectingChannel {
     return this.#channel !== undefined;
   }
 
-  /** Connects now. If there is a connection, checks it: after a sleep it may be dead without having closed. */
+  /** Connects now, or pings an existing connection, which may have died unnoticed while the computer slept. */
   wake(): void {
     if (this.#channel) void this.#ping(this.#channel);
     else if (!this.#closed) this.#attempt ??= this.#connect();
   }
 
-  /** Waits for an attempt that began after this call, since one that is under way may have found no daemon. */
+  /** Waits for a new attempt to connect. An attempt already in progress may have started before the daemon did. */
   async connectNow(): Promise<void> {
     await this.#attempt;
     this.wake();
@@ -96,7 +96,7 @@ export class ReconnectingChannel {
     this.#options.onChange({ state: 'online' });
     await channel.closed;
     this.#channel = undefined;
-    // A daemon that drops each connection at once must not be hammered.
+    // Reset the delay only after a lasting connection, so that a daemon that drops every connection is not flooded.
     if (Date.now() - opened > LAST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
     this.#retryLater('The connection to the daemon was lost.');
   }
@@ -110,7 +110,7 @@ export class ReconnectingChannel {
 
   async #ping(channel: Channel): Promise<void> {
     const deadline = setTimeout(() => channel.close(), TIMEOUT_MS);
-    // A refusal is a sign of life too.
+    // An error response also shows that the connection works.
     await channel.request('daemon.status', {}).catch(() => {});
     clearTimeout(deadline);
   }

@@ -1,9 +1,9 @@
-// What a person has asked of recall in either chat, and the request that it becomes.
+// The recall search form that both chats share, and its conversion to a request.
 import { LIMITS } from '../protocol/limits.js';
 import type { PassageKind, RecallFilters, RecallScope, SearchRequest } from '../protocol/recall.js';
 import { parseTerms } from '../protocol/terms.js';
 
-/** Each is named after its field in a request. */
+/** Each mode has the name of the request field that carries its text. */
 export const SEARCH_MODES = ['q', 'ask', 'regex'] as const;
 type SearchMode = (typeof SEARCH_MODES)[number];
 
@@ -42,7 +42,7 @@ export interface SearchForm extends RecallFilters {
 
 const QUESTION = /^(who|what|when|where|why|which|how)(\s+\S+){2}|\s\S+\?$/i;
 
-/** The chosen mode. Without one, a question or a long text is ranked, and anything else is searched word for word. */
+/** The mode that the user chose. By default, a question or a long text uses `ask`, and any other text uses `q`. */
 export function modeOf({ mode, text }: SearchForm): SearchMode {
   const isLong = text.length > LIMITS.queryCharacters || parseTerms(text).length > LIMITS.queryTerms;
   return mode ?? (isLong || QUESTION.test(text.trim()) ? 'ask' : 'q');
@@ -53,7 +53,7 @@ export function withKindToggled(form: SearchForm, kind: PassageKind): SearchForm
   return { ...form, kind: kinds.includes(kind) ? kinds.filter((each) => each !== kind) : [...kinds, kind] };
 }
 
-/** The filters that are on, in words. */
+/** Describes each active filter. */
 export function filtersOf(form: SearchForm): string[] {
   return [
     ...(form.kind ?? []).map((kind) => KIND_WORDS[kind].toLowerCase()),
@@ -91,7 +91,7 @@ export function orderOf(form: SearchForm): 'best' | 'oldest' | 'newest' {
   return form.oldest ? 'oldest' : 'newest';
 }
 
-/** The text to search for, if there is any. In a pattern, spaces at the ends count. */
+/** The text to search for, if there is any. A regular expression is not trimmed, because its spaces matter. */
 export function textOf(form: SearchForm): string | undefined {
   if (form.digest) return undefined;
   if (modeOf(form) === 'regex') return form.text || undefined;

@@ -1,4 +1,4 @@
-// How both chats read and describe what recall answers.
+// Turns recall's results into the text that both chats show.
 import type { MatchFinder } from '../protocol/highlight.js';
 import type { SearchResult } from '../protocol/recall.js';
 import { fold } from '../protocol/terms.js';
@@ -27,7 +27,7 @@ export function describeResults(form: SearchForm, result: SearchResult): string 
   return sentences.filter(Boolean).join(' ');
 }
 
-/** Whether words found nothing, so that a ranked search of the same text is worth offering. */
+/** Whether to offer a best-match search, because the search for all words found nothing. */
 export function shouldOfferRanked(form: SearchForm, { results, transcriptFound }: SearchResult): boolean {
   return transcriptFound && results.length === 0 && modeOf(form) === 'q' && textOf(form) !== undefined;
 }

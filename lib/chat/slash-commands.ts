@@ -6,13 +6,13 @@ import { stop } from './stop.js';
 
 export interface CommandHelp {
   name: string;
-  /** How its argument is written. A command without one takes none. */
+  /** The argument as help shows it, such as `[focus]`. It is absent if the command takes no argument. */
   argument?: string;
   summary: string;
 }
 
 export interface SlashCommand extends CommandHelp {
-  /** It asks nothing of the daemon, so it need not wait for a connection. */
+  /** The command does not use the daemon, so it does not wait for a connection. */
   worksOffline?: boolean;
   run(chat: ChatClient, session: string, argument: string): Promise<CommandOutcome>;
 }
@@ -30,7 +30,7 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
         env: chat.env,
       });
       if (state === 'queued') return { notice: 'The compaction follows the work that is under way.' };
-      // The chat itself shows one that is done or has failed.
+      // A finished or failed compaction appears as a chat entry, so it needs no notice.
       return state === 'skipped' ? { notice: reason ?? 'There is nothing to compact.' } : {};
     },
   },
@@ -68,7 +68,7 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
   { name: 'revoke', summary: 'See and take back what you always allowed', run: confirmRevoke },
 ];
 
-/** Undefined for a message, such as `/usr/bin/x fails` or `/clear the cache first`. */
+/** Returns undefined if the input is an ordinary message, such as `/usr/bin/x fails` or `/clear the cache first`. */
 export function parseCommand<Command extends CommandHelp>(
   commands: readonly Command[],
   input: string,
@@ -79,7 +79,7 @@ export function parseCommand<Command extends CommandHelp>(
   return command && (command.argument !== undefined || argument === '') ? { command, argument } : undefined;
 }
 
-/** The commands that `input` is the start of. */
+/** The commands whose names begin with `input`. */
 export function completeCommand<Command extends CommandHelp>(commands: readonly Command[], input: string): Command[] {
   return input.startsWith('/') ? commands.filter(({ name }) => `/${name}`.startsWith(input.toLowerCase())) : [];
 }

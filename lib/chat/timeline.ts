@@ -11,22 +11,22 @@ import {
 } from '../protocol/events.js';
 import type { HistoryPage } from '../protocol/methods.js';
 
-/** How many entries are held while the reader is at the end. Older ones are fetched again on demand. */
+/** How many entries stay in memory while the user is at the end of the chat. Older ones are fetched again on demand. */
 export const HELD_ENTRIES = 500;
 
-/** What a client knows of one session. It is never changed in place, so `===` tells a view what to redraw. */
+/** The loaded entries of one session, and its work in progress. It is immutable, so views can compare it with `===`. */
 export interface Timeline {
   loaded: boolean;
-  /** Every saved event up to this one is accounted for. */
+  /** The `seq` of the last saved event that has been applied. */
   seq: number;
   generation: number;
   /** The newest entries, oldest first, with none missing in between. */
   entries: readonly ChatEntry[];
-  /** There are entries before the first. */
+  /** The daemon has older entries than the loaded ones. */
   more: boolean;
-  /** The reader is further up, so nothing is let go. */
+  /** The user has scrolled up, so old entries must not be dropped. */
   browsing: boolean;
-  /** Queued and running. */
+  /** The turns that are queued or running. */
   turns: readonly Saved<Turn>[];
   approvals: readonly Saved<Approval>[];
   compaction: Saved<Compaction> | undefined;
@@ -49,7 +49,7 @@ export const UNLOADED: Timeline = {
   activity: '',
 };
 
-/** Takes the newest page, unless what is held is newer. */
+/** Replaces the timeline with the newest page, unless the timeline is already as new as the page. */
 export function withSnapshot(timeline: Timeline, page: HistoryPage): Timeline {
   if (timeline.loaded && page.seq <= timeline.seq) return timeline;
   const { entries, more, seq, generation, turns, approvals, compaction, live } = page;
@@ -57,7 +57,7 @@ export function withSnapshot(timeline: Timeline, page: HistoryPage): Timeline {
   return { loaded: true, browsing: timeline.browsing, entries, more, seq, generation, ...open };
 }
 
-/** Takes the page that was asked for `before` an entry, unless a clear or a trim has taken that entry since. */
+/** Prepends the page of entries older than `before`. Ignores it if that entry is no longer the oldest loaded one. */
 export function withOlder(timeline: Timeline, before: number, page: HistoryPage): Timeline {
   if (page.generation !== timeline.generation || timeline.entries[0]?.seq !== before) return timeline;
   return { ...timeline, entries: [...page.entries, ...timeline.entries], more: page.more };
@@ -80,17 +80,17 @@ export function runningTurn(timeline: Timeline): Saved<Turn> | undefined {
   return timeline.turns.find(({ state, into }) => state === 'running' && into === undefined);
 }
 
-/** Whether the first entry that is held comes right after a clear. */
+/** Whether the oldest loaded entry is the first one after a clear. */
 export function startsAtClear({ generation, more }: Timeline): boolean {
   return generation > 1 && !more;
 }
 
-/** Whether a stop would stop anything. */
+/** Whether a turn or a compaction is queued or running. */
 export function isBusy(timeline: Timeline): boolean {
   return timeline.turns.length > 0 || timeline.compaction !== undefined;
 }
 
-/** Whether this message waits behind other work for a turn of its own. */
+/** Whether this message's turn is queued behind another turn or a compaction. */
 export function isQueued(timeline: Timeline, message: Message): boolean {
   const position = timeline.turns.findIndex((turn) => turn.message === message.id && turn.state === 'queued');
   return position >= 0 && (position > 0 || runningTurn(timeline) !== undefined || timeline.compaction !== undefined);
@@ -120,7 +120,7 @@ function withOpenWork(timeline: Timeline, event: Saved): Timeline {
   }
 }
 
-/** Keeps the latest word on each thing that is still open, in the order in which they began. */
+/** Adds or updates `item` if it is still open, and removes it otherwise. The list keeps its order. */
 function tracked<Item extends { id: string }>(items: readonly Item[], item: Item, open: boolean): Item[] {
   if (!open) return items.filter(({ id }) => id !== item.id);
   const position = items.findIndex(({ id }) => id === item.id);

@@ -15,18 +15,18 @@ import { spaces } from './text/line.js';
 import type { AppContext, Note, View } from './view.js';
 
 interface AppOptions {
-  /** `needed` says that the person has asked for something since the connection was lost. */
+  /** `needed` is true if the user has sent a message or a command since the connection was lost. */
   connect(needed: boolean): Promise<Channel>;
   env: Environment | undefined;
   session: string;
   color: boolean;
   mouse: boolean;
-  /** The terminal has been given back by now. After a crash, nothing that this leaves for later will run. */
+  /** Called once the terminal is restored. It must be synchronous, because a crash exits right after it. */
   onEnd(ending: Ending): void;
 }
 
 export interface Ending {
-  /** That of the signal or the crash, if one ended it. */
+  /** The exit code, if a signal or a crash ended the program. */
   exitCode: number | undefined;
   session: string;
   working: boolean;
@@ -34,17 +34,17 @@ export interface Ending {
   unsent: string[];
 }
 
-/** A flood of events is drawn no oftener than this. */
+/** The shortest time between two frames. */
 const FRAME_MS = 8;
-/** A timeline that comes sooner than this is not preceded by an empty screen. */
+/** How long the first frame waits for the timeline to load, so that an empty screen does not flash. */
 const LOADING_MS = 150;
-/** How long leaving waits for a message that is on its way. */
+/** How long quitting waits for a message that is still being delivered. */
 const LAST_DELIVERY_MS = 3000;
 
-/** Milliseconds. Loading `performance` would cost one of them. */
+/** The time in milliseconds. `performance.now()` would add to the start-up time. */
 const clock = (): number => process.uptime() * 1000;
 
-/** Joins the terminal to the chat: inputs go to the view on top, and each change is followed by one drawing. */
+/** Connects the terminal to the chat client. It passes input to the topmost view and redraws after each change. */
 export class App implements AppContext {
   readonly chat: ChatClient;
   readonly #options: AppOptions;
@@ -66,7 +66,7 @@ export class App implements AppContext {
     const onChange = (state: ChatState): void => this.#changed(state);
     this.chat = new ChatClient({ connect, env, onChange, onEvent: (event) => this.#handleEvent(event) });
     this.chat.open(options.session);
-    // The request for the timeline goes out first, so that the daemon answers it while the screen is set up.
+    // Set up the screen after sending the first requests, so that the daemon can answer them in the meantime.
     setImmediate(() => this.terminal);
   }
 
@@ -111,7 +111,7 @@ export class App implements AppContext {
   async startSession(name?: string): Promise<void> {
     const { chat } = this;
     const { cwd, engine, model } = openSession(chat.state) ?? {};
-    // With none, it starts in this program's folder. Only a local daemon has an `env` from us.
+    // If the folder is gone, the new session uses the current directory. `env` is set only when the daemon is local.
     const isGone = chat.env !== undefined && cwd !== undefined && !existsSync(cwd);
     const settings = { name, cwd: isGone ? undefined : cwd, engine, model: model ?? undefined };
     chat.open((await chat.request('session.create', { ...settings, env: chat.env })).id);
@@ -151,7 +151,7 @@ export class App implements AppContext {
     else if (this.#overlays.length > 0 && (key === 'escape' || key === 'ctrl+c')) this.#overlays.pop();
     else (this.#overlays.at(-1) ?? this.#chatView).handle(input);
     if (key === 'enter' && !this.#leaving) void this.reachDaemon();
-    // A key does not wait for the next frame.
+    // Draw the result of a key at once, without waiting for `FRAME_MS`.
     this.#drawnAt = 0;
     this.redraw();
   }
@@ -180,7 +180,7 @@ export class App implements AppContext {
 
     const { width, height } = this.terminal.size;
     const { lines, cursor } = (this.#overlays.at(-1) ?? this.#chatView).render({ width: width - 2, height });
-    // In a window that is too low, the composer and the status line are what stays.
+    // If the window is too short, drop lines from the top, so that the composer and the status line stay visible.
     const cut = Math.max(0, lines.length - height);
     const margin = spaces(1);
     this.terminal.draw({

@@ -20,7 +20,7 @@ declare module 'blessed/lib/widgets/screen.js' {
     clear(): void;
     hideCursor(): void;
     showCursor(): void;
-    /** Adds to what the next `flush` writes. */
+    /** Buffers text until the next `flush`. */
     _write(text: string): void;
     flush(): void;
   }
@@ -31,7 +31,7 @@ declare module 'blessed/lib/widgets/screen.js' {
     readonly rows: number;
     readonly program: Program;
     readonly tput: Tput;
-    /** What `render` will draw, and what it last drew. */
+    /** `lines` holds the next frame, and `olines` the frame that was last drawn. */
     lines: CellRow[];
     olines: CellRow[];
     on(event: 'resize', listener: () => void): void;

@@ -7,8 +7,9 @@ const BLANK = (DEFAULT_COLOR << 9) | DEFAULT_COLOR;
 const STEP_RIGHT = '\x1b[C';
 
 /**
- * This is the only way to the screen for text, and it lets through nothing that has no width. Says whether the row has
- * a joined grapheme, which a terminal may draw in pieces, over the cells after it.
+ * Writes a line into a row of cells. All text reaches the screen through here, and characters with no width, such as
+ * control characters, are dropped. Returns true if the row has a grapheme of several code units, which some terminals
+ * draw wider than expected.
  */
 export function paintRow(cells: CellRow, line: Line, columns: number, colored: boolean): boolean {
   let column = 0;
@@ -31,7 +32,8 @@ export function paintRow(cells: CellRow, line: Line, columns: number, colored: b
       } else if (width === 1 && grapheme.length === 1) {
         put(attributes, decorated(grapheme, style));
       } else {
-        // Terminals disagree on such widths, and blessed takes each cell for one column: so say where the cursor goes.
+        // Terminals disagree on the width of these characters and blessed assumes one column, so position the cursor
+        // explicitly.
         put(attributes, `\x1b[${width}X${decorated(grapheme, style)}\x1b[${column + 2}G`);
         for (let count = 1; count < width; count++) put(attributes, STEP_RIGHT);
         maySpill ||= grapheme.length > 1;
@@ -51,7 +53,7 @@ function attributesOf({ color, bold, underline }: Style, colored: boolean): numb
   return (flags << 18) | (((colored ? color : undefined) ?? DEFAULT_COLOR) << 9) | DEFAULT_COLOR;
 }
 
-/** Blessed has no attribute for these two. */
+/** Adds the escape codes for italic and strikethrough, which blessed does not support. */
 function decorated(grapheme: string, { italic, strike }: Style): string {
   const slanted = italic ? `\x1b[3m${grapheme}\x1b[23m` : grapheme;
   return strike ? `\x1b[9m${slanted}\x1b[29m` : slanted;

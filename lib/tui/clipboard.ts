@@ -16,7 +16,7 @@ interface Helper {
   read(run: Run): Promise<Buffer>;
 }
 
-/** What models can look at, best first. WSL offers BMP only, which they cannot: there PowerShell converts it. */
+/** The image types that models accept, best first. WSL offers only BMP, which PowerShell converts to PNG. */
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/webp', 'image/gif'];
 const DEADLINE_MS = 10_000;
 const NOTHING = Buffer.alloc(0);
@@ -60,10 +60,10 @@ const WINDOWS: Helper = {
   },
 };
 
-/** How the helpers say, with a failing exit code, that the clipboard is empty or holds something else. */
+/** What the clipboard programs print when they fail because the clipboard holds no image. */
 const EMPTY_CLIPBOARD = /nothing is copied|no selection|not available|no image data/i;
 
-/** Asks each helper that suits this machine in turn. Throws an `OctError` that says what is missing. */
+/** Tries each clipboard program for this platform. Throws an `OctError` that explains why no image could be read. */
 export async function readClipboardImage(
   env: Variables = process.env,
   platform: string = process.platform,
@@ -76,7 +76,7 @@ export async function readClipboardImage(
       if (bytes.length > LIMITS.attachmentBytes) throw tooLarge();
       const type = mediaTypeOf(bytes);
       if (IMAGE_TYPES.includes(type)) return { name: `clipboard.${type.slice('image/'.length)}`, bytes };
-      // What is empty to Linux may be a bitmap to Windows, so a later obstacle counts for more there.
+      // On WSL, Windows may have an image that Linux cannot see, so only PowerShell can confirm that there is none.
       foundEmpty = helper === WINDOWS || !isWsl(env);
     } catch (error) {
       if (!(error instanceof OctError) && !hasCode(error, 'ENOENT')) throw error;

@@ -1,13 +1,14 @@
-// Blessed keeps the cells, draws what changed and follows the size. Only its screen is loaded: its main module cannot be
-// bundled, and its widgets and key parser do not know graphemes or pastes.
+// Blessed stores the screen's cells, draws the ones that changed, and tracks the window size. Only its screen module is
+// loaded: its main module cannot be bundled, and its widgets and key parser support neither graphemes nor pastes.
 import { EventEmitter } from 'node:events';
 import Tput from 'blessed/lib/tput.js';
 import Screen, { type CellRow } from 'blessed/lib/widgets/screen.js';
 
-// It cannot read today's terminfo files, and every terminal in use understands the one that it brings.
+// Blessed cannot read current terminfo files, so use the xterm file that it ships, which all modern terminals support.
 Tput.prototype._prefix = () => require.resolve('blessed/usr/xterm-256color');
 
-// It would compile hundreds of capabilities at the start, of which a dozen are used.
+// Compile each terminal capability on first use. Blessed would compile hundreds at start-up, and oct uses about a
+// dozen.
 const compileNow = Tput.prototype._compile;
 Tput.prototype._compile = function (info, name, source) {
   if (typeof source !== 'string') return compileNow.call(this, info, name, source);
@@ -15,7 +16,7 @@ Tput.prototype._compile = function (info, name, source) {
   return (parameters) => (compiled ??= compileNow.call(this, info, name, source)).call(this, parameters);
 };
 
-// It would make two cells for each place on the screen, most of which stay blank. Here a row grows as it is painted.
+// Let rows grow as they are painted. Blessed would allocate two cells for every position, and most of them stay blank.
 Screen.prototype.alloc = function () {
   const emptyRows = (): CellRow[] => Array.from({ length: this.rows }, () => Object.assign([], { dirty: false }));
   [this.lines, this.olines] = [emptyRows(), emptyRows()];
@@ -23,12 +24,12 @@ Screen.prototype.alloc = function () {
 };
 
 export function createScreen(): Screen {
-  // Seeing this variable, it would run tmux to ask for its version.
+  // If TMUX is set, blessed runs tmux to ask for its version, which slows the start.
   const { TMUX } = process.env;
   delete process.env.TMUX;
   const screen = new Screen({ input: new EventEmitter(), terminal: 'xterm-256color', forceUnicode: true });
   if (TMUX !== undefined) process.env.TMUX = TMUX;
-  // Box characters go out as UTF-8, like everything else.
+  // Send box-drawing characters as UTF-8, and not through the terminal's alternate character set.
   screen.tput.brokenACS = true;
   return screen;
 }

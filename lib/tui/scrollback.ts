@@ -15,7 +15,7 @@ interface BlockPosition {
 
 const WHEEL_LINES = 3;
 
-/** Which part of the blocks shows: their end, or a place that stays put while they change. */
+/** The scroll position. It either follows the end, or stays anchored to one line while blocks are added and removed. */
 export class Scrollback {
   #anchor: { key: number; line: number } | undefined;
   #pendingLines = 0;
@@ -24,7 +24,7 @@ export class Scrollback {
     return this.#anchor === undefined;
   }
 
-  /** Up is negative. It takes effect at the next `view`, when the blocks and the height are known. */
+  /** A negative count scrolls up. The next call to `view` applies it. */
   scroll(lines: number): void {
     this.#pendingLines += lines;
   }
@@ -39,7 +39,7 @@ export class Scrollback {
     this.#pendingLines = 0;
   }
 
-  /** The lines that show, and the index of the block at the top. */
+  /** Returns the visible lines, and the index of the topmost visible block. */
   view(blocks: Blocks, height: number): { lines: Line[]; first: number } {
     const end = moved(blocks, { index: blocks.count, line: 0 }, -height);
     let top = this.#anchor ? find(blocks, this.#anchor) : end;
@@ -60,7 +60,7 @@ export class Scrollback {
   }
 }
 
-/** Says whether `key` is one that scrolls. */
+/** Scrolls if `key` is a scrolling key, and returns whether it was. */
 export function scrollByKey(scrollback: Scrollback, key: string, height: number): boolean {
   const page = Math.max(1, height - 2);
   const moves: Record<string, number> = {
@@ -78,7 +78,7 @@ export function scrollByKey(scrollback: Scrollback, key: string, height: number)
   return true;
 }
 
-/** The anchor's block or, if that has gone, the next. */
+/** Finds the anchor's block by binary search. If that block is gone, finds the next one. */
 function find(blocks: Blocks, { key, line }: { key: number; line: number }): BlockPosition {
   let low = 0;
   for (let high = blocks.count - 1; low < high;) {

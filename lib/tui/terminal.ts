@@ -14,19 +14,19 @@ interface TerminalOptions {
   color: boolean;
   mouse: boolean;
   onInput(input: Input): void;
-  /** What was on the screen is gone, as after a resize. */
+  /** The screen was erased, for example by a resize, and must be redrawn. */
   onBlank(): void;
   /** The terminal has closed, a signal asks the program to end, or it has crashed. */
   onEnd(exitCode: number): void;
 }
 
-/** Marked pastes, focus reports, and keys such as Shift+Enter and Alt+V in xterm's way and in kitty's. */
+/** Switches bracketed paste, focus reports, and the xterm and kitty protocols that report keys such as Shift+Enter. */
 const INPUT_MODES = { on: '\x1b[?2004h\x1b[?1004h\x1b[>4;2m\x1b[>5u', off: '\x1b[<u\x1b[>4m\x1b[?1004l\x1b[?2004l' };
 const MOUSE = { on: '\x1b[?1000h\x1b[?1006h', off: '\x1b[?1006l\x1b[?1000l' };
 const WHOLE_FRAME = { begin: '\x1b[?2026h', end: '\x1b[?2026l' };
 const ENDING_SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
 
-/** Takes over the terminal, and gives it back as it was however the program ends. */
+/** Puts the terminal in full-screen raw mode, and restores it however the program ends. */
 export class Terminal {
   readonly #options: TerminalOptions;
   readonly #screen = createScreen();
@@ -36,7 +36,7 @@ export class Terminal {
 
   constructor(options: TerminalOptions) {
     this.#options = options;
-    // Before anything else hears of a crash, so that its report is not written to a screen that is about to go.
+    // Restore the terminal before a crash is reported, or the report would vanish with the alternate screen.
     process.on('uncaughtExceptionMonitor', () => options.onEnd(EXIT.failed));
     process.prependListener('exit', () => this.release());
     for (const [signal, exitCode] of Object.entries(ENDING_SIGNALS)) {
@@ -64,7 +64,7 @@ export class Terminal {
       const maySpill = paintRow(cells, lines[row] ?? [], cols, this.#options.color);
       const drawn = olines[row]!;
       while (drawn.length < cells.length) drawn.push(blankCell());
-      // With what it last drew forgotten, blessed draws the whole row.
+      // Erase blessed's record of the row, so that it redraws the whole row.
       if (maySpill && cells.dirty) drawn.forEach((cell) => (cell[1] = ''));
     });
     this.#write(WHOLE_FRAME.begin);
@@ -78,7 +78,7 @@ export class Terminal {
     program.flush();
   }
 
-  /** For a screen that something else has written on. */
+  /** Clears and redraws the screen, for when another program has written on it. */
   wipe(): void {
     this.#screen.realloc();
     this.#options.onBlank();
@@ -99,7 +99,7 @@ export class Terminal {
     try {
       return await use();
     } finally {
-      // A resize in the meantime was signalled to whoever had the terminal.
+      // Check the size again, because only the other program was told if the window was resized.
       if (process.platform !== 'win32') process.kill(process.pid, 'SIGWINCH');
       this.#hold();
       this.#options.onBlank();
@@ -109,7 +109,7 @@ export class Terminal {
   /** Stops the whole job, as Ctrl+Z does in a shell, until `fg`. */
   readonly suspend = (): void => void this.lend(() => process.kill(0, 'SIGTSTP'));
 
-  /** After a stop that could not be caught, the shell has put the terminal back in its own modes. */
+  /** After SIGSTOP and `fg`, the shell has reset the terminal's modes, so they must be set again. */
   readonly #retake = (): void => void this.lend(() => {});
 
   release(): void {

@@ -3,21 +3,21 @@ import type { Input } from './input/keys.js';
 import type { Size, Terminal } from './terminal.js';
 import type { Drawing } from './text/line.js';
 
-/** Said by this program to this reader, and never saved. */
+/** A line that the terminal chat shows locally and never saves. */
 export interface Note {
   text: string;
   tone: 'info' | 'error';
 }
 
-/** Something that has the screen and the keys to itself. */
+/** A full-screen view. While it is on top, it receives all input. */
 export interface View {
   render(size: Size): Drawing;
   handle(input: Input): void;
-  /** Fetches again, or drops, the text that it holds, which may show a newly stored secret. */
+  /** Reloads or discards the view's text, which may contain a newly stored secret. */
   refresh?(): void;
 }
 
-/** What a view may ask of the program. The screen is redrawn after each input and each change of the chat anyway. */
+/** The parts of the app that a view may use. The app redraws after each input and each change of the chat's state. */
 export interface AppContext {
   readonly chat: ChatClient;
   readonly terminal: Terminal;

@@ -95,7 +95,7 @@ function FreeAnswer({ approval, answer }: { approval: Approval; answer: Answer }
   );
 }
 
-/** The second click of a double click is ignored: by then the next request may lie under the pointer, unread. */
+/** Ignores the second click of a double click, which could approve the next request before the user reads it. */
 function Choice({ label, primary, onChoose }: { label: string; primary?: boolean; onChoose: () => void }): VNode {
   return (
     <button class={primary ? 'button primary' : 'button'} onClick={({ detail }) => detail > 1 || onChoose()}>

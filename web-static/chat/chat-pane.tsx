@@ -16,13 +16,13 @@ interface ChatPaneProps {
   chat: ChatClient;
   state: ChatState;
   id: string;
-  /** The messages do not wait for the list of sessions, so the record may come after them. */
+  /** Undefined until the list of sessions has loaded, which may be after the messages. */
   session: Session | undefined;
 }
 
 export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
   const busy = isBusy(state.timeline);
-  // The same elements as before, so that a streamed token draws only the transcript again.
+  // Reuse these elements, so that a streamed token redraws only the list of entries.
   const [header, composer] = useMemo(
     () => [
       <Header chat={chat} session={session} />,
@@ -41,7 +41,7 @@ export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
   );
 }
 
-/** What was written to it is shown one last time. */
+/** Explains why a session cannot be shown, and shows its unsent text so that the user can copy it. */
 function UnavailableSession({ chat, state, id }: Omit<ChatPaneProps, 'session'>): VNode {
   const [rows, draft] = [outgoingRows(state), draftOf(id)];
   const leave = (): void => {

@@ -31,7 +31,7 @@ export function EntryList({ chat, state, session }: EntryListProps): VNode {
     if (lastSent) follow();
   }, [lastSent]);
 
-  // The same elements as before, so that a streamed token draws no row again.
+  // Reuse these elements, so that a streamed token does not redraw the saved entries.
   const [saved, queued] = useMemo(() => {
     const rowOf = (entry: ChatEntry): VNode => (
       <Entry key={entry.seq} chat={chat} entry={entry} wait={waitOf(timeline, entry)} />
@@ -43,7 +43,7 @@ export function EntryList({ chat, state, session }: EntryListProps): VNode {
 
   const jump = (): void => {
     follow();
-    // The button goes, and would take the focus with it.
+    // The button is about to disappear, so move the focus somewhere useful.
     focusComposer();
   };
   const blank = timeline.loaded && timeline.entries.length + timeline.turns.length + outgoing.length === 0;

@@ -7,7 +7,7 @@ import { useNow } from '../state/use-now.js';
 import { ApprovalCard } from './approval-card.js';
 import { ReplyText } from './entry.js';
 
-/** What has not ended yet: the reply being written, what waits for an answer, and what the agent is doing. */
+/** Shows the work in progress: the streamed reply, pending approvals and the agent's current activity. */
 export function LiveTurn({ chat, timeline, online }: { chat: ChatClient; timeline: Timeline; online: boolean }): VNode {
   return (
     <>

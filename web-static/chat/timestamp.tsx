@@ -5,7 +5,7 @@ const CALENDAR = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeS
 
 export function Timestamp({ time }: { time: string }): VNode | null {
   const date = new Date(time);
-  // An adopted message has whatever time its transcript gave it.
+  // A message imported from a vendor's transcript may have an invalid timestamp.
   if (Number.isNaN(date.getTime())) return null;
   const today = date.toDateString() === new Date().toDateString();
   return <time dateTime={time}>{(today ? CLOCK : CALENDAR).format(date)}</time>;

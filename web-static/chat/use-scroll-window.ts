@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import type { Timeline } from '../../lib/chat/timeline.js';
 
-/** Rows in the DOM at the end of the chat, and at most anywhere; and how many come or go at a time. */
+/** How many rows the DOM holds at the end of the chat, how many at most, and how many are added at a time. */
 const END_ROWS = 100;
 const MOST_ROWS = 200;
 const STEP_ROWS = 50;
@@ -21,14 +21,14 @@ interface ScrollWindow {
 }
 
 /**
- * Keeps a bounded run of entries in the DOM and moves it as the reader nears an edge. Rows carry `data-seq`. The
- * reader's place is held by hand, since Safari has no scroll anchoring.
+ * Keeps a limited range of entries in the DOM, and moves the range as the user scrolls near either end of it. Each row
+ * must have `data-seq`. The hook preserves the scroll position itself, because Safari has no scroll anchoring.
  */
 export function useScrollWindow(chat: ChatClient, { entries, more }: Timeline): ScrollWindow {
   const viewport = useRef<HTMLDivElement>(null);
   const anchor = useRef<{ row: HTMLElement; top: number } | undefined>(undefined);
   const seen = useRef({ scrollTop: 0, range: 0 });
-  // The `seq` of the first row, or undefined while the end is followed.
+  // The `seq` of the first row, or undefined while the view follows the end of the chat.
   const [first, setFirst] = useState<number | undefined>(undefined);
   const position = entries.findIndex(({ seq }) => seq === first);
   const following = position < 0;
@@ -50,13 +50,13 @@ export function useScrollWindow(chat: ChatClient, { entries, more }: Timeline): 
     const nearBottom = distanceToEnd(element) < NEAR_EDGE_PX;
     if (nearBottom && end < entries.length) setFirst(entries[start + STEP_ROWS]!.seq);
     else if (nearTop && start > 0) setFirst(entries[Math.max(0, start - STEP_ROWS)]!.seq);
-    // Offline, the banner says why nothing comes; being back online draws again, and so tries again.
+    // Ignore a failure: the offline banner explains it, and reconnecting triggers a render that tries again.
     else if (nearTop && more) chat.loadOlder().catch(() => {});
   };
 
   const onScroll = (): void => {
     const element = viewport.current!;
-    // A change of size can scroll too, and that is not the reader leaving the end.
+    // A resize also fires a scroll event, which must not be mistaken for the user scrolling up.
     if (following && positionOf(element).range !== seen.current.range) return keepScrollPosition();
     const movedUp = element.scrollTop < seen.current.scrollTop;
     seen.current = positionOf(element);

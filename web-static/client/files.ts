@@ -2,12 +2,12 @@ import type { Attachment } from '../../lib/protocol/sessions.js';
 import { get, refusal, unreachable } from './http.js';
 import { currentKey } from './sign-in.js';
 
-/** Not SVG: opened in a tab of its own, a blob would run its scripts with this page's rights. */
+/** SVG is excluded, because an SVG blob opened in its own tab would run scripts with this page's privileges. */
 export function isPicture(mimeType: string): boolean {
   return /^image\/(png|jpeg|gif|webp|avif|bmp)$/.test(mimeType);
 }
 
-/** By XMLHttpRequest, as fetch does not say how much has been sent. */
+/** Uses XMLHttpRequest, because fetch does not report upload progress. */
 export function upload(
   session: string,
   file: File,

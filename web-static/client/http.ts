@@ -4,7 +4,7 @@ export function unreachable(): OctError {
   return new OctError('no_daemon', 'The daemon cannot be reached; check that it runs, and try again.');
 }
 
-/** A proxy in front of the daemon may answer with a page of its own. */
+/** Builds the error for a failed response. The body may come from a proxy and not from the daemon. */
 export function refusal(status: number, body: unknown): OctError {
   const error = (body as { error?: Partial<ErrorRecord> } | null)?.error;
   const fallback =

@@ -9,7 +9,7 @@ export function currentKey(): string {
   return key ?? '';
 }
 
-/** Trades a link's code for a key. Gives the reason if this browser is left without one. */
+/** Exchanges a sign-in link's code for a key. Returns the reason if the browser still has no key afterwards. */
 export async function signIn(code: string | undefined): Promise<string | undefined> {
   let problem = 'This browser is not signed in.';
   if (code !== undefined) {
@@ -18,13 +18,13 @@ export async function signIn(code: string | undefined): Promise<string | undefin
       const former = key;
       ({ key } = (await response.json()) as { key: string });
       writeStored('key', key);
-      // Signing out later could no longer revoke it.
+      // Revoke the old key now, because the browser is about to forget it.
       if (former !== undefined) await post('api/sign-out', { key: former }).catch(() => {});
     } catch (error) {
       problem = messageOf(error);
     }
   }
-  // A spent link that is opened again does not sign out a browser that has a key.
+  // Opening a used link again must not sign out a browser that already has a key.
   return key === undefined ? problem : undefined;
 }
 
@@ -34,11 +34,11 @@ export async function signOut(): Promise<void> {
   location.replace(location.pathname);
 }
 
-/** Starts over when another tab signs in or out, or when a new link is opened in this one. */
+/** Reloads the page when another tab signs in or out, or when a new sign-in link is opened in this tab. */
 export function watchSignIn(): void {
   addEventListener('storage', () => {
     if (readStored('key') === key) return;
-    // No other tab can clear the drafts that this one keeps.
+    // Delete this tab's drafts here, because other tabs cannot reach its sessionStorage.
     sessionStorage.clear();
     location.reload();
   });

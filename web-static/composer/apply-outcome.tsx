@@ -3,7 +3,7 @@ import { draftOf } from '../state/drafts.js';
 import { openRecall, showDialog, toast } from '../state/view.js';
 import { ConfirmDialog } from '../widgets/confirm-dialog.js';
 
-/** Waits for a command in `session`, and does what it leaves to the page. */
+/** Waits for a slash command in `session`, and then shows its outcome. */
 export async function applyOutcome(session: string, command: Promise<CommandOutcome>): Promise<void> {
   const { notice, recall, withdrawn, confirmation } = await command;
   if (notice !== undefined) toast.value = { text: notice };

@@ -5,11 +5,11 @@ import { completeCommand, SLASH_COMMANDS, type SlashCommand } from '../../lib/ch
 interface CommandMenu {
   list: VNode | false;
   fieldAttributes: Record<`aria-${string}`, string | undefined>;
-  /** Acts on a key that is meant for the menu, and says whether it was. */
+  /** Handles a key if it is one of the menu's, and returns whether it was. */
   takes: (event: KeyboardEvent) => boolean;
 }
 
-/** Offers the slash commands that `text` is the start of. */
+/** Suggests the slash commands whose names begin with `text`. */
 export function useCommandMenu(text: string, write: (text: string) => void): CommandMenu {
   const [choice, setChoice] = useState({ text, index: 0, dismissed: false });
   const { index, dismissed } = choice.text === text ? choice : { index: 0, dismissed: false };
@@ -28,7 +28,7 @@ export function useCommandMenu(text: string, write: (text: string) => void): Com
   };
 
   const list = chosen !== undefined && (
-    // Pressing on it must leave the focus in the message box.
+    // Clicking the list must not take the focus from the message box.
     <ul
       id="commands"
       class="commands"

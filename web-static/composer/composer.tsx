@@ -17,7 +17,7 @@ interface ComposerProps {
   busy: boolean;
 }
 
-/** On a touch screen Enter is the only way to a new line, and the focus brings up a keyboard over the chat. */
+/** On a touch screen, Enter starts a new line. There is no autofocus, as the keyboard would cover the chat. */
 const touchScreen = matchMedia('(pointer: coarse)');
 
 export function focusComposer(): void {
@@ -35,7 +35,7 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
   useLayoutEffect(() => fitToText(field.current!), [text]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    // Safari ends a composition before the Enter that confirms it, and leaves only this key code to tell.
+    // Ignore keys that belong to an input method. Safari marks the Enter that confirms one only with key code 229.
     if (event.isComposing || event.keyCode === 229) return;
     const sends = event.ctrlKey || event.metaKey || !(event.shiftKey || touchScreen.matches);
     if (menu.takes(event)) event.preventDefault();
@@ -86,7 +86,7 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
 }
 
 function fitToText(field: HTMLTextAreaElement): void {
-  // The line keeps its height meanwhile, or the transcript above would grow for a moment and lose its place.
+  // Fix the row's height while measuring. Otherwise the chat above would briefly grow and lose its scroll position.
   const line = field.parentElement!;
   line.style.minHeight = `${line.offsetHeight}px`;
   field.style.height = '';

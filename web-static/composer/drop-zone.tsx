@@ -5,7 +5,7 @@ import { Icon } from '../widgets/icon.js';
 
 /** Takes files that are pasted or dropped anywhere on the page. */
 export function DropZone({ session }: { session: string }): VNode | null {
-  // Entering a child comes before leaving its parent, so only a count tells when the drag has left the page.
+  // A child's `dragenter` fires before its parent's `dragleave`, so count them to know when the drag has left the page.
   const [depth, setDepth] = useState(0);
   useLayoutEffect(() => {
     const listening = new AbortController();

@@ -20,7 +20,7 @@ interface HitDetailProps {
   form: SearchForm;
 }
 
-/** A hit in full between its neighbours. Opening a neighbour walks along the transcript. */
+/** Shows a whole hit and the passages around it. Clicking one of those opens it in the same way. */
 export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps): VNode {
   const [{ id, query }, goTo] = useState<{ id: string; query?: string }>({ id: firstId, query: textOf(form) });
   const { value, error, pending } = useRequest(

@@ -86,7 +86,7 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
   );
 }
 
-/** Words and patterns show the lines that match. Any other hit shows an excerpt, and a digest is whole. */
+/** A word or pattern search shows only matching lines. Other searches show an excerpt, and a digest is shown whole. */
 function pageOf(search: SearchRequest): SearchRequest {
   return search.digest ? search : { ...search, ...PAGE, brief: (search.q ?? search.regex) !== undefined };
 }

@@ -22,7 +22,7 @@ const MORE_SWITCHES = [
   { field: 'helpers', name: 'Helpers’ steps' },
 ] as const;
 
-/** The pressed button also shows which mode the box has picked by itself. */
+/** Until the user chooses a mode, the pressed button shows the one that was picked automatically. */
 export function Modes({ form, onChange }: ControlsProps): VNode {
   return (
     <div class="modes" role="group" aria-label="How to search">

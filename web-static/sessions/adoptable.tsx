@@ -19,7 +19,7 @@ interface AdoptableProps {
   sessionCount: number | undefined;
 }
 
-/** Conversations from a plain terminal. No event tells of them, so they are listed again on coming back to the tab. */
+/** Lists conversations started outside oct. No event announces them, so focusing the tab reloads the list. */
 export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode | null {
   const [limit, setLimit] = useState(LISTED_AT_FIRST);
   const [visit, setVisit] = useState({});

@@ -7,6 +7,6 @@ import { drawerOpen } from '../state/view.js';
 export function enterSession(chat: ChatClient, { id }: Session): void {
   chat.open(id);
   drawerOpen.value = false;
-  // A first session opens by itself, behind the dialog, where its message box cannot take the focus.
+  // The first session opens automatically while the dialog still holds the focus, so focus its message box afterwards.
   requestAnimationFrame(focusComposer);
 }

@@ -55,7 +55,7 @@ export function SessionMenu({ chat, session }: { chat: ChatClient; session: Sess
 
 function Item({ icon, label, act }: { icon: IconName; label: string; act: () => void }): VNode {
   const onClick = (): void => {
-    // First, so that a dialog gives the focus back to the menu's button.
+    // Close the menu first, so that a dialog returns the focus to the menu's button when it closes.
     document.getElementById('session-menu')!.hidePopover();
     act();
   };
@@ -68,7 +68,7 @@ function Item({ icon, label, act }: { icon: IconName; label: string; act: () => 
 }
 
 async function exportSession(chat: ChatClient, session: Session): Promise<void> {
-  // It brings the patterns for masking, which the page's first load can do without.
+  // Load this on demand, because its patterns for masking secrets would enlarge the page's first load.
   const { exportMarkdown } = await import('../../lib/chat/export.js');
   const parts: Blob[] = [];
   const pages = entryPages(chat, session.id, 0, { maskGuesses: true });

@@ -91,7 +91,7 @@ function SessionItem({ session, current, now }: { session: Session; current: boo
   );
 }
 
-/** A browser takes the question only from a click, and only once. */
+/** Browsers let a page ask for permission to notify only after a click, and only once. */
 function NotificationButton(): VNode | null {
   const [permission, setPermission] = useState(notificationPermission);
   if (permission !== 'default') return null;

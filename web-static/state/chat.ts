@@ -8,10 +8,10 @@ import { announce, announcements, notifyWaitingSessions, showInTitle } from './n
 import { readStored, writeStored } from './storage.js';
 import { reconnected, toast } from './view.js';
 
-/** Streamed text reads as smoothly at this pace as in every frame, for a third of the work. */
+/** The pause between redraws of a streamed reply. Drawing it in every frame would triple the work. */
 const STREAMING_PAUSE_MS = 35;
 
-/** The chat's state as it was last drawn: a burst of tokens is drawn once. */
+/** The state that the page draws. It is updated at most once a frame, so a burst of tokens causes one redraw. */
 export const chatState = signal<ChatState | undefined>(undefined);
 
 /** A component that fetches text from the daemon fetches it again when this changes. See `ChatState.refreshes`. */
@@ -60,8 +60,8 @@ export function startChat(session: string | undefined): ChatClient {
 }
 
 /**
- * If none is open, one that was removed with a message unsent, or else the latest. An address that was typed by hand may
- * hold a name, or the start of an id.
+ * Chooses the session to show. If none is open, prefers a removed session that has an unsent message, and then the most
+ * recent one. Otherwise resolves a name or an id prefix that the user typed in the address.
  */
 function sessionToOpen({ open, sessions, outbox }: ChatState): string | undefined {
   if (!sessions) return open;
@@ -73,7 +73,7 @@ function sessionToOpen({ open, sessions, outbox }: ChatState): string | undefine
   return meant?.id ?? (second ? open : (first?.id ?? open));
 }
 
-/** Unsent messages outlive the tab. All tabs share one list, and each changes only the rows that it holds. */
+/** Stores unsent messages in case the tab closes. All tabs share one list, and each updates only its own rows. */
 function saveOutbox(before: Outbox, now: Outbox): void {
   const own = new Set([...before, ...now].map(({ id }) => id));
   const rows = [...(readStored<Outbox>('outbox') ?? []).filter(({ id }) => !own.has(id)), ...now];

@@ -9,7 +9,7 @@ import { reconnected, toast } from './view.js';
 export interface DraftFile {
   id: number;
   name: string;
-  /** Absent after a reload: by then the daemon has the bytes. */
+  /** Absent after a reload. Only files that were already uploaded survive one. */
   local?: { file: File; transfer: AbortController };
   /** The part that has been sent, from 0 to 1. */
   sent: number;
@@ -35,13 +35,13 @@ export function draftOf(session: string): MessageDraft {
   return drafts.get(session)!;
 }
 
-/** What is being written to one session. It survives a change of session and a reload. */
+/** The message being written in one session. It survives switching sessions and reloading the page. */
 export class MessageDraft {
   readonly #content: Signal<Content>;
   readonly #session: string;
 
   constructor(session: string) {
-    // This tab's own comes first, since another tab may have written or sent a draft since.
+    // Prefer this tab's own draft, because another tab may have changed or sent the shared one.
     const saved =
       readStored<StoredDraft>(`draft.${session}`, 'sessionStorage') ?? readStored<StoredDraft>(`draft.${session}`);
     this.#content = signal({ text: saved?.text ?? '', files: saved?.attachments.map(uploadedFile) ?? [] });

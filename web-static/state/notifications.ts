@@ -25,7 +25,7 @@ export function showInTitle(state: ChatState): void {
   document.title = `${waiting ? `(${waiting}) ` : ''}${session ? `${titleOf(session)} · ` : ''}oct`;
 }
 
-/** Sends a notification for each session that has begun to wait, unless the person is looking at it. */
+/** Notifies the user of each session that has started waiting for an answer, unless they are looking at it. */
 export function notifyWaitingSessions(before: ChatState['sessions'], { sessions = [], open }: ChatState): void {
   if (before === undefined || notificationPermission() !== 'granted') return;
   for (const session of sessions.filter(isWaiting)) {
@@ -40,7 +40,7 @@ export function notificationPermission(): NotificationPermission {
 
 function notify(session: Session): void {
   try {
-    // The tag makes one notification of those that several tabs send.
+    // Notifications with the same tag replace each other, so several open tabs produce only one.
     const notification = new Notification('An answer is needed', { body: titleOf(session), tag: session.id });
     notification.onclick = () => {
       location.hash = addressOf(session.id);

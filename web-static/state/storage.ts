@@ -1,6 +1,6 @@
-// Storage may be full or switched off. The page then works until it is closed.
+// Browser storage may be full or disabled. The page still works then, but forgets everything when it is closed.
 
-/** All tabs share the first. The second is one tab's, and outlasts only a reload. */
+/** All tabs share localStorage. sessionStorage belongs to one tab, and lasts until that tab closes. */
 type StorageArea = 'localStorage' | 'sessionStorage';
 
 export function readStored<Value>(name: string, area: StorageArea = 'localStorage'): Value | undefined {

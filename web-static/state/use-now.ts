@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 
-/** The time, for a component that must be drawn again as it passes. */
+/** Returns the current time, and redraws the component every `everyMs`. */
 export function useNow(everyMs: number): number {
   const [, redraw] = useState({});
   useEffect(() => {

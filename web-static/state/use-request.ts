@@ -8,7 +8,7 @@ interface Requested<Value> {
   pending: boolean;
 }
 
-/** Asks again whenever `inputs` change, and cancels what was asked before: an older answer never replaces a newer. */
+/** Runs `ask` whenever `inputs` change, and cancels the previous request so that its response is ignored. */
 export function useRequest<Value>(ask: (signal: AbortSignal) => Promise<Value>, inputs: unknown[]): Requested<Value> {
   const [requested, setRequested] = useState<Requested<Value>>({ pending: true });
   useEffect(() => {

@@ -2,7 +2,7 @@ import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { messageOf } from '../../lib/protocol/errors.js';
 
-/** A new request is a new object, so that asking again moves the focus to the panel. */
+/** Each call to `openRecall` creates a new object, so that calling it again refocuses the panel. */
 export interface RecallRequest {
   text?: string;
   compacted?: true;
@@ -11,7 +11,7 @@ export interface RecallRequest {
 export const dialog = signal<VNode | undefined>(undefined);
 export const drawerOpen = signal(false);
 export const recall = signal<RecallRequest | undefined>(undefined);
-/** Changes each time the daemon is reached, for what failed without it. */
+/** Changes on each connection to the daemon, so that failed uploads and downloads can be retried. */
 export const reconnected = signal({});
 export const toast = signal<{ text: string; failure?: true } | undefined>(undefined);
 
@@ -36,11 +36,11 @@ export function openRecall(request: RecallRequest = {}): void {
 
 export function closeRecall(): void {
   recall.value = undefined;
-  // On a phone the chat is inert until it has been drawn again.
+  // On a phone, the chat cannot take the focus until the next frame has removed its `inert` attribute.
   requestAnimationFrame(() => (focusBeforeRecall as HTMLElement | null)?.focus());
 }
 
-/** For what a click starts: nobody waits for it, and its failure is shown. */
+/** Shows a toast if `work` fails. Use it in event handlers, where nothing awaits the promise. */
 export function attempt(work: Promise<unknown>): void {
   work.catch((error: unknown) => (toast.value = { text: messageOf(error), failure: true }));
 }

@@ -11,7 +11,7 @@ const highlighters = signal(new Map<string, typeof highlight>());
 export function CodeBlock({ code, language, label }: { code: string; language: string; label?: string }): VNode {
   const colour = highlighters.value.get(language);
   useEffect(() => {
-    // Without colours the code is still there to read.
+    // If the grammar fails to load, the code is shown without colours.
     if (!colour) fetchHighlighter(language).catch(console.warn);
   }, [language]);
   const spans = useMemo(

@@ -11,7 +11,7 @@ interface ConfirmDialogProps {
   onChoose: (choice: Choice) => Promise<void>;
 }
 
-/** It closes when another session is opened behind it, as by the browser's Back button. */
+/** The dialog closes if another session is opened, for example with the browser's Back button. */
 export function ConfirmDialog({ session, confirmation, onChoose }: ConfirmDialogProps): VNode {
   const { title, text, items = [], choices } = confirmation;
   const open = chatState.value?.open;

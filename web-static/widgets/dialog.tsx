@@ -11,7 +11,7 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
-/** Show one with `showDialog`. The browser traps the focus and gives it back. */
+/** Open a dialog with `showDialog`. The browser keeps the focus inside it, and restores the focus when it closes. */
 export function Dialog({ title, children, class: kind }: DialogProps): VNode {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => element.current!.showModal(), []);
@@ -32,7 +32,7 @@ interface FormDialogProps extends DialogProps {
   onSubmit: (fields: Record<string, string>) => Promise<unknown>;
 }
 
-/** Stays open, with what was typed, if the daemon refuses. */
+/** A dialog with a form. If `onSubmit` fails, the dialog shows the error and keeps what was typed. */
 export function FormDialog({ title, action, destructive, onSubmit, children }: FormDialogProps): VNode {
   const [{ pending, error }, setOutcome] = useState<{ pending?: true; error?: string }>({});
   const submit = (event: SubmitEvent): void => {
@@ -64,7 +64,7 @@ export function FormDialog({ title, action, destructive, onSubmit, children }: F
   );
 }
 
-/** For a dialog that quotes the daemon's text: it closes when that text may show a newly stored secret. */
+/** Closes a dialog that shows text from the daemon whenever that text may contain a newly stored secret. */
 export function useCloseOnRefresh(): void {
   const [atFirst] = useState(refreshes.value);
   useEffect(() => {

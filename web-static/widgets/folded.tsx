@@ -8,10 +8,10 @@ interface FoldedProps {
   children: (text: string) => ComponentChild;
 }
 
-/** Keeps a pasted log from burying the conversation, and a huge reply from stalling the page. */
+/** Shows the start of a long text and a button for the rest, so that huge messages neither fill nor slow the page. */
 export function Folded({ text, limit, children }: FoldedProps): VNode {
   const [whole, setWhole] = useState(false);
-  // Folding away a last few lines would only annoy.
+  // Do not fold a text that is only slightly over the limit.
   if (whole || text.length < limit * 1.5) return <>{children(text)}</>;
   return (
     <>

@@ -7,15 +7,15 @@ import { CodeBlock } from './code-block.js';
 const SHORT_CELL_CHARACTERS = 20;
 
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
-// Or `main.py` and `run.sh` would be taken for web sites.
+// Otherwise file names such as `main.py` and `run.sh` would become links.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
-/** Built as elements from the parser's tokens: no text of the agent's is ever read as HTML. */
+/** Builds elements from the parser's tokens, so the agent's text is never interpreted as HTML. */
 export function Markdown({ text }: { text: string }): VNode {
   return useMemo(() => <div class="prose">{elementsOf(parser.parse(text, {}))}</div>, [text]);
 }
 
-/** For a text that grows at its end: its finished blocks are neither parsed nor drawn again. */
+/** Renders streamed Markdown, and reuses the blocks that can no longer change. */
 export function GrowingMarkdown({ text }: { text: string }): VNode {
   const memory = useRef({ text: '', elements: [] as ComponentChild[] });
   const finished = text.startsWith(memory.current.text) ? memory.current : { text: '', elements: [] };
@@ -73,7 +73,7 @@ function containerOf(token: Token, children: ComponentChild[]): ComponentChild {
   }
 }
 
-/** One long name would otherwise push the table past the edge and squeeze the other columns to a word a line. */
+/** Marks long cells so that they can wrap, or one long name would make the table overflow. */
 function cellOf(cell: Token, { content }: Token, children: ComponentChild[]): ComponentChild {
   const look = { class: content.length > SHORT_CELL_CHARACTERS ? 'long' : undefined, style: cell.attrGet('style') };
   return h(cell.tag, look, children.flat().map(withLineBreaks));
@@ -89,7 +89,7 @@ function leafOf(token: Token): ComponentChild {
     case 'code_inline':
       return <code>{token.content}</code>;
     case 'image':
-      // Fetching it would tell another host whatever the address was made to carry.
+      // Show a link and do not load the image, because its address could leak data to another host.
       return linkTo(String(token.attrGet('src')), `Image: ${token.content || token.attrGet('src')}`);
     case 'softbreak':
     case 'hardbreak':

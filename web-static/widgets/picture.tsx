@@ -8,12 +8,12 @@ import { Icon } from './icon.js';
 
 interface PictureProps {
   session: string;
-  /** A file that is at hand need not be fetched. */
+  /** An uploaded attachment is downloaded from the daemon, and a local file is shown directly. */
   source: Attachment | File;
   alt: string;
 }
 
-/** An image needs the key like all else, so it is fetched and shown as a blob. Anything else gets an icon. */
+/** Downloads need the key, so an image is fetched and shown as a blob. Any other file is shown as an icon. */
 export function Picture({ session, source, alt }: PictureProps): VNode {
   const [attempts, setAttempts] = useState(0);
   const [undecodable, setUndecodable] = useState(false);

@@ -6,7 +6,7 @@ import { Icon, IconButton } from './icon.js';
 export function Toast(): VNode {
   const shown = toast.value;
   useEffect(() => {
-    // Long enough to read it at ease.
+    // A longer message stays longer, so that there is time to read it.
     const timer = shown && setTimeout(hideToast, 4000 + shown.text.length * 60);
     return () => clearTimeout(timer);
   }, [shown]);

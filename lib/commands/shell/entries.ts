@@ -9,7 +9,7 @@ type Parts = [label: string, style: Style, text: string];
 
 const LABEL_WIDTH = 'progress'.length;
 
-/** All that a person needs to answer. */
+/** Shows everything that the user needs to know before answering an approval or a question. */
 export function approvalLines(approval: Approval): string[] {
   const { summary, question, command, diff, always, options = [] } = revealed(approval);
   const isNumbered = numbersOptions(approval);
@@ -23,7 +23,7 @@ export function approvalLines(approval: Approval): string[] {
   ];
 }
 
-/** When, who and what. Later lines are indented, so that no text can pass for another entry. */
+/** Formats an entry's time, speaker and text. Later lines are indented, so they cannot imitate another entry. */
 export function formatEntry(entry: ChatEntry, paint: Paint, prefix = ''): string {
   const isPending = entry.type === 'approval' && entry.state === 'pending';
   const [label, style, text] = isPending ? pendingParts(entry) : partsOf(viewOf(entry));

@@ -8,7 +8,7 @@ import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 
 interface Option {
-  /** What can be typed to choose it. The first is shown. */
+  /** The words that the user can type to choose this option. The card shows the first. */
   keys: string[];
   label: string;
   answer: ApprovalAnswer;
@@ -17,21 +17,21 @@ interface Option {
 const ALLOW: Option = { keys: ['y', 'yes', 'allow'], label: 'Allow', answer: { answer: 'allow', as: 'decision' } };
 const ALWAYS: Option = { keys: ['a', 'always'], label: 'Always allow', answer: { answer: 'always', as: 'decision' } };
 const DENY: Option = { keys: ['n', 'no', 'deny'], label: 'Deny', answer: { answer: 'deny', as: 'decision' } };
-/** It has no key, because any text that is typed in reply to a question is an answer. */
+/** Declining has no key, because any text that is typed in reply to a question is an answer. */
 const DECLINE: Option = { ...DENY, keys: [], label: 'Decline to answer' };
 
-/** The rows of a tool's card beside its options: the border, a summary, one line of a command and a gap. */
+/** The rows that a tool's card needs besides its options: two borders, a summary, one line of the command and a gap. */
 const TOOL_CARD_ROWS = 5;
 /** What "Always allow" covers may repeat a long command, and must not push the command itself off the card. */
 const ALWAYS_ROWS = 3;
 
 /**
- * A pending approval, above the composer. It may appear in the middle of typing, so nothing is chosen at first and no
- * single key answers it.
+ * Shows a pending approval above the composer. It may appear while the user is typing, so no option is preselected and
+ * no single key answers it.
  */
 export class ApprovalCard {
   readonly approval: Approval;
-  /** The composer holds text from before it appeared, which is no answer to it. */
+  /** The user was already typing when the card appeared, so the composer's text is not an answer. */
   interrupts: boolean;
   readonly #options: Option[];
   #pointed: number | undefined;
@@ -54,13 +54,13 @@ export class ApprovalCard {
     this.#pointed = ((this.#pointed ?? (step > 0 ? -1 : 0)) + step + count) % count;
   }
 
-  /** What Enter would answer with this in the composer, if anything. */
+  /** The answer that Enter would give when the composer contains `typed`, if there is one. */
   answerFor(typed: string): ApprovalAnswer | undefined {
     const ownWords = this.approval.kind === 'question' && !this.interrupts ? typed.trim() : '';
     return this.#chosen(typed)?.answer ?? (ownWords ? { answer: ownWords, as: 'text' } : undefined);
   }
 
-  /** All that the card may have had to cut. */
+  /** The complete request, including the lines that `render` may have cut. */
   inFull(width: number): Line[] {
     const { always } = revealed(this.approval);
     const covers = always ? [[], ...wrapText(`“Always allow” covers: ${always}`, width)] : [];
@@ -75,7 +75,7 @@ export class ApprovalCard {
   render(width: number, height: number, typed: string, waiting: number): Line[] {
     const inner = width - BOX_COLUMNS;
     const chosen = this.#chosen(typed);
-    // In a low window, what is to be approved comes before answers that the composer names anyway.
+    // In a short window, show the request and hide the options. The composer's placeholder lists their keys.
     const isLow = this.approval.kind === 'tool' && height < TOOL_CARD_ROWS + this.#options.length;
     const offered = this.#options.filter((option) => !isLow || option === chosen);
     const options = offered.flatMap((option) => {
@@ -104,7 +104,7 @@ export class ApprovalCard {
     if (this.interrupts) return undefined;
     const word = typed.trim().toLowerCase();
     if (word === '') return this.#pointed === undefined ? undefined : this.#options[this.#pointed];
-    // Where the options are themselves numbers, "2" means the option 2 and not the second.
+    // Match labels first. If the labels are numbers, "2" must choose the option labelled 2 and not the second one.
     const byLabel = this.#options.find(({ label, keys }) => keys.length > 0 && label.toLowerCase() === word);
     return byLabel ?? this.#options.find(({ keys }) => keys.includes(word));
   }
@@ -132,7 +132,7 @@ function renderDetails(approval: Approval, width: number): Line[] {
   ].flat();
 }
 
-/** Without a head that only repeats the file that the summary names. */
+/** Removes the diff's header if the summary already names the file. */
 function changesIn(diff: string, summary: string): string {
   const text = diff.trimEnd();
   const [head = '', file = ''] = /^--- (.+)\n\+\+\+ \1\n(?:@@.*\n)?/.exec(text) ?? [];

@@ -21,15 +21,15 @@ import {
 } from './entries.js';
 import { renderWelcome } from './welcome.js';
 
-/** Laid-out entries that are kept. Paging through a long timeline must not keep all of it laid out. */
+/** The most entries whose layout is cached, which limits memory use while the user scrolls through a long chat. */
 const KEPT_LAYOUTS = 1000;
 const STRETCH = 200;
 
-/** One session's chat as blocks: its beginning, each entry, and what is under way. */
+/** Lays out a chat as blocks: the welcome text, one block for each entry, and the work in progress. */
 export class ChatBlocks {
   readonly #laidOut = new Map<ChatEntry, Line[]>();
   readonly #reply = new GrowingMarkdown();
-  /** By the `seq` of the entry that they follow. */
+  /** Notes, keyed by the `seq` of the entry that they follow. */
   readonly #notes = new Map<number, Note[]>();
   #layoutKey = '';
   #lastReply: { text: string; lines: Line[] } | undefined;
@@ -54,7 +54,8 @@ export class ChatBlocks {
     const { entries } = state.timeline;
     const entryAt = readingOrder(state.timeline);
     let underWay: Line[] | undefined;
-    // The last block's key lies just before the next entry's, so a reader in a streamed reply stays in the saved one.
+    // The last block's key sorts just before the next entry's. A user who has scrolled into a streamed reply therefore
+    // keeps their position when that reply is saved.
     const keyAt = (index: number): number => (index === 0 ? 0 : (entries[index - 1]?.seq ?? keyAt(index - 1) + 0.5));
     return {
       count: entries.length + 2,
@@ -94,7 +95,7 @@ export class ChatBlocks {
   }
 }
 
-/** Puts in order only the stretches that are looked at, counted from the end. */
+/** Sorts the entries lazily, in batches counted from the end, so that only the visible batches are sorted. */
 function readingOrder(timeline: Timeline): (index: number) => ChatEntry | undefined {
   const { entries } = timeline;
   const stretches = new Map<number, ChatEntry[]>();

@@ -15,20 +15,20 @@ import { commandsFor } from './commands.js';
 import { SessionController } from './session-controller.js';
 import { isWorking, renderActivity, renderStatus, SPINNER_MS } from './status.js';
 
-/** Older entries are fetched when the top of the screen comes this near to the first. */
+/** Older entries are fetched when fewer than this many loaded entries remain above the screen. */
 const PREFETCH_ENTRIES = 30;
 
-/** One session's screen: the timeline, what waits for an answer, the composer and the status line. */
+/** One session's screen: the timeline, any pending approval, the composer and the status line. */
 export class ChatView implements View {
   readonly controller: SessionController;
   readonly #app: AppContext;
-  /** Keys wait while an attachment is read, so that its marker lands where it was asked for, and before Enter. */
+  /** Keys pressed while an attachment is being read. They are replayed once its marker has been inserted. */
   readonly #typedAhead: Input[] = [];
   #expanded = false;
   #lastKey = '';
   #quitArmed = false;
   #timelineRows = 0;
-  /** So that a page that cannot be had is asked for once a key, and not in a loop. */
+  /** The page that was last requested. A request that fails is repeated only after the next key press. */
   #requestedBefore: number | undefined;
 
   constructor(app: AppContext, session: string) {
@@ -113,7 +113,7 @@ export class ChatView implements View {
     return composer.handle(input);
   }
 
-  /** Ctrl+C drops the draft, or else stops the turn; and a second in a row leaves. */
+  /** Ctrl+C clears the draft, or stops the turn if the draft is empty. A second Ctrl+C in a row quits. */
   #interrupt(wasArmed: boolean): unknown {
     if (wasArmed) return this.#app.quit();
     this.#quitArmed = true;
@@ -141,7 +141,8 @@ export class ChatView implements View {
     const wantsOlder = !scrollback.following && timeline.more && first < PREFETCH_ENTRIES;
     if (wantsOlder && connection.state === 'online' && before !== this.#requestedBefore) {
       this.#requestedBefore = before;
-      // Only a reader who is bound for a place not yet fetched, such as the start, stands before the first entry.
+      // `first` is 0 when the user has jumped to entries that are not loaded, as with Ctrl+Home. Fetch large pages
+      // then.
       void this.controller.attempt(() => chat.loadOlder(first === 0 ? LIMITS.historyPage : undefined));
     }
     return lines;

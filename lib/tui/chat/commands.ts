@@ -11,14 +11,14 @@ import type { AppContext } from '../view.js';
 import { helpView } from '../views/help.js';
 import { SessionSwitcher } from '../views/session-switcher.js';
 
-/** It acts on the draft, so the chat view runs it. */
+/** This command changes the draft, so `SessionController` runs it. */
 const ATTACH: CommandHelp = {
   name: 'attach',
   argument: '[path]',
   summary: 'Attach a file, or the image in the clipboard',
 };
 
-/** The page's commands, and those that stand in for its buttons. */
+/** The slash commands that both chats share, plus those for which the page has buttons instead. */
 export function commandsFor(app: AppContext): (SlashCommand | CommandHelp)[] {
   const { chat } = app;
   const refused = outgoingRows(chat.state).filter(({ error }) => error !== undefined);
@@ -70,7 +70,7 @@ function action(help: CommandHelp, act: Action): SlashCommand {
   return { ...help, run: async (_chat, _session, argument) => (await act(argument)) ?? {} };
 }
 
-/** Without an argument it says how things stand. */
+/** A command that changes one of the session's settings. Without an argument, it shows the current value. */
 function setting(field: 'engine' | 'model' | 'permissions' | 'recall' | 'name', help: CommandHelp): SlashCommand {
   return {
     ...help,

@@ -12,7 +12,7 @@ import { THEME } from '../theme.js';
 
 export interface Layout {
   width: number;
-  /** Shows long messages of the user's, and the summaries of compactions, in full. */
+  /** Whether long user messages and compaction summaries are shown in full. */
   expanded: boolean;
 }
 
@@ -50,12 +50,12 @@ export function renderOutgoing(row: Outgoing, online: boolean, layout: Layout): 
     : [...lines, ...renderFootnote('Goes out when the connection is back', THEME.warning, layout.width)];
 }
 
-/** A line of oct's own, or of its outcome. */
+/** Text from oct itself, after a one-character sign. */
 export function renderNotice(sign: string, text: string, style: Style, width: number, textStyle = style): Line[] {
   return prefixLines(wrapText(stripControls(text), width - GUTTER, textStyle), span(`${sign} `, style));
 }
 
-/** What has become of the message above it. */
+/** A status line under a message, such as "Queued". */
 export function renderFootnote(text: string, style: Style, width: number): Line[] {
   return prefixLines(renderNotice('↳', text, style, width - GUTTER), spaces(GUTTER));
 }
@@ -102,7 +102,7 @@ function renderDivider({ text, failed, summary }: DividerView, { width, expanded
   return [divider, ...prefixLines(renderMarkdown(stripControls(summary), width - GUTTER), bar, bar)];
 }
 
-/** 14:05 today, Jan 02 14:05 this year, and Jan 02 2026 before. `Intl` would add 7 ms to the start. */
+/** Gives "14:05" for today, "Jan 02 14:05" for this year, and else "Jan 02 2026". `Intl` is too slow to load. */
 function clockTime(time: string): string {
   const date = new Date(time);
   const day = date.toDateString();

@@ -21,12 +21,12 @@ import { ApprovalCard } from './approval-card.js';
 import { ChatBlocks } from './chat-blocks.js';
 import { commandsFor } from './commands.js';
 
-/** What this program holds of one session, and what the person can do in it. It outlasts a switch to another. */
+/** One session's draft, scroll position and actions. It is kept when the user switches to another session. */
 export class SessionController {
   readonly blocks = new ChatBlocks();
   readonly scrollback = new Scrollback();
   readonly composer: Composer;
-  /** Drafts that have left the composer and wait for an upload, theirs or an earlier one's. */
+  /** Submitted drafts that are waiting for their own upload or an earlier draft's. */
   readonly uploading = new Set<MessageDraft>();
   /** A file or the clipboard is being read for the draft. */
   isReading = false;
@@ -48,7 +48,7 @@ export class SessionController {
     });
   }
 
-  /** The oldest approval that waits. */
+  /** The card for the oldest pending approval. */
   get card(): ApprovalCard | undefined {
     const [approval] = this.#app.chat.state.timeline.approvals;
     const isTyping = !this.composer.draft.isEmpty;
@@ -61,7 +61,7 @@ export class SessionController {
     return this.#card;
   }
 
-  /** Starts `work` at once. If it fails, the chat says why. */
+  /** Starts `work` synchronously, and shows any error in the chat. */
   async attempt(work: () => unknown): Promise<void> {
     try {
       await work();
@@ -76,7 +76,7 @@ export class SessionController {
     this.scrollback.toEnd();
   }
 
-  /** Waits for a command, and does what it leaves to the terminal. */
+  /** Waits for a slash command, and then shows its outcome. */
   async applyOutcome(command: Promise<CommandOutcome>): Promise<void> {
     const app = this.#app;
     const { notice, recall, withdrawn, confirmation } = await command;
@@ -133,7 +133,7 @@ export class SessionController {
     }
   }
 
-  /** Files are uploaded only now, so one whose marker was deleted never leaves this machine. Messages keep their order. */
+  /** Uploads the draft's files and then sends it, in order. A file whose marker was deleted is never uploaded. */
   async #send(draft: MessageDraft): Promise<void> {
     const { chat } = this.#app;
     const { files } = draft;
@@ -148,7 +148,7 @@ export class SessionController {
     await upload.finally(() => this.uploading.delete(draft));
   }
 
-  /** Like any command it leaves the composer even if it fails, and Up brings it back. The rest of the draft stays. */
+  /** Removes the `/attach` command from the draft even if it fails, and keeps the rest. Up brings the command back. */
   async #runAttach({ start, argument }: { start: number; argument: string }): Promise<void> {
     this.composer.dropFrom(start);
     if (!argument) return this.attachClipboard();

@@ -20,12 +20,12 @@ const CONNECTIONS: Record<ConnectionStatus['state'], Line> = {
   refused: [span('✗ refused', THEME.error)],
 };
 
-/** Whether the spinner turns. Only then does the screen change by itself. */
+/** Whether the spinner is animated. At all other times the screen is redrawn only after an input or an event. */
 export function isWorking({ timeline, connection }: ChatState): boolean {
   return connection.state === 'online' && isBusy(timeline) && timeline.approvals.length === 0;
 }
 
-/** What the agent is doing now, or why that cannot be known. */
+/** Shows what the agent is doing, or why there is no connection. */
 export function renderActivity(state: ChatState, width: number): Line {
   const { timeline, connection } = state;
   if ('reason' in connection) {
@@ -44,7 +44,7 @@ export function renderActivity(state: ChatState, width: number): Line {
   ];
 }
 
-/** The session on the left, and on the right its context and the connection. What matters least goes first. */
+/** Shows the session on the left, and the context gauge and connection on the right. A narrow window omits details. */
 export function renderStatus(state: ChatState, width: number): Line {
   const session = openSession(state);
   const asking = state.sessions?.filter((other) => other !== session && other.state === 'waiting').length ?? 0;
@@ -58,7 +58,7 @@ export function renderStatus(state: ChatState, width: number): Line {
     alwaysAllowed.length > 0 ? [span(`${alwaysAllowed.length} always allowed (/revoke)`, THEME.warning)] : [];
   const settings = joinSpans(
     [
-      // First, so that a narrow window never shows the permissions without their exceptions.
+      // These come first, so that a narrow window never shows the permissions without their exceptions.
       exceptions,
       [span(engine, THEME.muted)],
       [span(oneLine(modelOf(session) ?? 'default model', 40), THEME.muted)],

@@ -12,7 +12,7 @@ const FIRST_STEPS = [
   ['ctrl+s', 'Switch session, or adopt one from a terminal'],
 ] as const;
 
-/** Where the timeline begins. While it is empty, this also says how to start. */
+/** The heading at the top of a chat. For an empty chat, it also lists the most useful keys. */
 export function renderWelcome({ engine, cwd }: Session, isEmpty: boolean, width: number): Line[] {
   const title = [span('oct', THEME.selected), DOT, span(`${engine} in ${shortPath(cwd)}`, THEME.muted)];
   const steps = FIRST_STEPS.map(([key, effect]) => [...fit([span(`  ${key}`)], 11), span(effect, THEME.muted)]);

@@ -20,7 +20,7 @@ export function findAttachCommand(draft: string): { start: number; argument: str
 
 export async function readNamedFiles(argument: string): Promise<NamedFile[]> {
   const paths = pathsIn(argument);
-  // Reading a pipe might never end, and reading the terminal would take the keys.
+  // Refuse pipes and devices. Reading a pipe might never end, and reading the terminal would consume key presses.
   const special = paths.find(isSpecial);
   if (special) throw new OctError('invalid', `${special} is not a plain file; save its content to one first.`);
   return readLocalFiles(paths);
@@ -31,7 +31,7 @@ function isSpecial(file: string): boolean {
   return stats !== undefined && !stats.isFile() && !stats.isDirectory();
 }
 
-/** The files that `/attach` names: one path as it stands, spaces and all, or else words quoted as in a shell. */
+/** Reads the argument of `/attach` as one literal path if that exists, and otherwise as words quoted as in a shell. */
 export function pathsIn(argument: string): string[] {
   if (fs.existsSync(expand(argument))) return [expand(argument)];
   const words: string[] = argument.match(WORD) ?? [];
@@ -54,7 +54,7 @@ export function completePath(typed: string): string[] {
       .filter(({ name }) => name.startsWith(prefix) && (prefix !== '' || !name.startsWith('.')))
       .map((entry) => folder + entry.name + (entry.isDirectory() ? '/' : ''));
   } catch {
-    // Not a folder that can be read, so there is nothing to offer.
+    // The folder does not exist or cannot be read, so there is nothing to suggest.
     return [];
   }
 }
@@ -63,7 +63,7 @@ function unquote(word: string): string {
   return word.replace(
     /["“]([^"”]*)["”]|'([^']*)'|\\(.)/g,
     (whole, double?: string, single?: string, escaped?: string) =>
-      // On Windows a backslash divides folders.
+      // On Windows, a backslash separates folders and is not an escape.
       double ?? single ?? (path.sep === '/' ? (escaped ?? '') : whole),
   );
 }

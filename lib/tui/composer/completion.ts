@@ -5,7 +5,7 @@ import { THEME } from '../theme.js';
 import { completePath, findAttachCommand } from './attach-path.js';
 
 interface Suggestion {
-  /** The whole draft, once this is taken. */
+  /** The text that replaces the draft when this suggestion is accepted. */
   text: string;
   label: string;
   summary: string;
@@ -23,7 +23,7 @@ export class Completion {
     return this.#suggestions[this.#chosen];
   }
 
-  /** Follows the draft. A menu that was closed stays so until the draft changes. */
+  /** Updates the suggestions if the draft has changed. A closed menu stays closed until then. */
   update(draft: string, commands: readonly CommandHelp[]): void {
     if (draft === this.#draft) return;
     this.#draft = draft;

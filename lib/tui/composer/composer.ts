@@ -30,7 +30,7 @@ export class Composer {
   readonly #options: ComposerOptions;
   readonly #completion = new Completion();
   readonly #history = new PromptHistory();
-  /** Each with the draft that knows its files. */
+  /** Text that Up can bring back, each with the draft that holds its attached files. */
   #typed: { text: string; draft: MessageDraft; submitted: boolean }[] = [];
 
   constructor(options: ComposerOptions) {
@@ -45,7 +45,7 @@ export class Composer {
     return taken;
   }
 
-  /** Deletes the draft's end, or all of it. Up brings it back, and its markers still stand for their files. */
+  /** Deletes the draft from `offset` to its end. Up brings the text back with its attachments. */
   dropFrom(offset: number): void {
     const { editor } = this.draft;
     this.#remember(false);
@@ -53,22 +53,22 @@ export class Composer {
   }
 
   /**
-   * Makes Up forget what was submitted, as typed. It still brings back messages, from the history, where secrets are
-   * masked. A dropped draft is kept, since there is no other copy of it.
+   * Forgets the submitted text, which may contain a newly stored secret. Up still finds those messages in the timeline,
+   * where secrets are masked. A dropped draft is kept, because there is no other copy of it.
    */
   forgetSubmitted(): void {
     this.#stopBrowsing();
     this.#typed = this.#typed.filter(({ submitted }) => !submitted);
   }
 
-  /** Says whether there was a menu to close. */
+  /** Returns true if a menu was open. */
   closeMenu(): boolean {
     const wasOpen = this.#menu.chosen !== undefined;
     this.#completion.close();
     return wasOpen;
   }
 
-  /** For Enter, it settles when what was submitted has been dealt with. */
+  /** For Enter, returns a promise that resolves once the submitted text has been handled. */
   handle(input: Input): Promise<void> | void {
     if (input.type === 'paste') return this.draft.paste(input.text);
     const key = keyOf(input);
@@ -98,7 +98,7 @@ export class Composer {
     if (draft.text.trim()) this.#typed.push({ text: draft.text, draft, submitted });
   }
 
-  /** Keeps the draft that Up had set aside. */
+  /** Stops stepping through earlier messages, and remembers the draft that the first Up replaced. */
   #stopBrowsing(): void {
     const text = this.#history.reset();
     if (text?.trim()) this.#typed.push({ text, draft: this.draft, submitted: false });
@@ -110,7 +110,7 @@ export class Composer {
       editor.deleteTo(editor.cursor - 1);
       return editor.insert('\n');
     }
-    // The start of a command's name is enough; a path is taken as it stands.
+    // Enter completes a partly typed command name, but never a path.
     if (!editor.text.includes(' ')) this.#complete();
     return this.#options.onSubmit();
   }
@@ -126,10 +126,10 @@ export class Composer {
     const earlier = (): string[] => [...this.#options.sent(), ...this.#typed.map(({ text }) => text)];
     const prompt = this.#history.step(step < 0 ? 'older' : 'newer', this.draft.text, earlier);
     if (prompt === undefined) return;
-    // On the way down it has been here before, and its markers are this draft's.
+    // Down only returns to text that Up has already loaded, so this draft already has its files.
     const origin = step < 0 ? this.#typed.findLast(({ text }) => text === prompt)?.draft : undefined;
     this.draft.loadFrom(prompt, origin ?? this.draft);
-    // Or a recalled command's menu would take the next Up.
+    // Otherwise the menu of a restored slash command would capture the next Up.
     this.closeMenu();
   }
 }

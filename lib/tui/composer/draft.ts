@@ -8,9 +8,9 @@ import { THEME } from '../theme.js';
 import { Editor } from './editor.js';
 import { Markers } from './markers.js';
 
-/** A longer paste is folded into a marker, where it would push the words around it out of sight. */
+/** A longer paste is replaced by a marker, so that it does not push the surrounding text out of view. */
 const SHORT_PASTE = { lines: 15, characters: 2000 };
-/** Any longer text is folded too, as the whole draft is laid out for each key. */
+/** Any longer text is also replaced by a marker, because the whole draft is laid out after each key press. */
 const LONGEST_UNFOLDED = 20_000;
 
 const PROMPT = span('❯ ', THEME.selected);
@@ -22,7 +22,7 @@ export class MessageDraft {
   #width = 80;
   #firstRow = 0;
 
-  /** As it will be sent. */
+  /** The text as it will be sent, with paste markers expanded. */
   get text(): string {
     return this.#markers.withPastes(this.editor.text);
   }
@@ -65,12 +65,12 @@ export class MessageDraft {
     this.text = this.isEmpty ? text : `${text}\n${this.text}`;
   }
 
-  /** Takes text that was typed in another draft, and the files that it names there. */
+  /** Replaces the text with text from another draft, and copies the files that its markers refer to. */
   loadFrom(text: string, from: MessageDraft): void {
     this.text = this.#markers.copyFiles(from.#markers, text, '');
   }
 
-  /** An empty one, into which what was last cut here can still be yanked. */
+  /** Creates an empty draft in which Ctrl+Y still pastes the text that was last cut from this one. */
   nextDraft(): MessageDraft {
     const next = new MessageDraft();
     next.editor.killed = next.#markers.copyFiles(this.#markers, this.#markers.withPastes(this.editor.killed), '');
@@ -81,7 +81,7 @@ export class MessageDraft {
     return this.editor.moveByRow(step, this.#width);
   }
 
-  /** At most `height` rows round the cursor, and how many others there are. */
+  /** Draws at most `height` rows around the cursor. `hidden` is the number of rows that do not fit. */
   render(width: number, height: number, placeholder: string): Drawing & { hidden: number } {
     // The prompt takes two columns, and the cursor after a full row one more.
     this.#width = width - 3;

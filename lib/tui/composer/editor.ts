@@ -6,17 +6,17 @@ interface Snapshot {
   cursor: number;
 }
 
-/** Edits of one kind in a row are undone together, and kills in a row are yanked together. */
+/** Consecutive edits of one kind are undone together. Consecutive kills (cuts) are yanked (pasted) together. */
 type Action = 'type' | 'delete' | 'kill' | 'other';
 
 const UNDO_DEPTH = 200;
-/** No grapheme that people use is longer, in UTF-16 units; nor is a run of flags. */
+/** How many UTF-16 units to examine when looking for a grapheme boundary. Real graphemes are much shorter. */
 const NEARBY = 256;
 const WORD = /[\p{L}\p{N}\p{M}_]/u;
 
-/** A text and its cursor. It knows nothing of keys or of the screen. */
+/** Editable text with a cursor. Key bindings and drawing are handled elsewhere. */
 export class Editor {
-  /** What a yank inserts. */
+  /** The text that was last cut, which `yank` pastes. */
   killed = '';
   #text = '';
   #cursor = 0;
@@ -25,7 +25,7 @@ export class Editor {
   readonly #undo: Snapshot[] = [];
   readonly #findAtoms: (text: string) => Row[];
 
-  /** An atom, such as an image's marker, is passed over and deleted as if it were one character. */
+  /** An atom is a range, such as an image's marker, that the cursor skips and deletes as if it were one character. */
   constructor(findAtoms: (text: string) => Row[] = () => []) {
     this.#findAtoms = findAtoms;
   }
@@ -51,7 +51,7 @@ export class Editor {
     if (text.endsWith(' ')) this.#lastAction = 'other';
   }
 
-  /** As one edit. */
+  /** Inserts text as a single undo step. */
   insert(text: string): void {
     this.#replace(this.#cursor, this.#cursor, text, 'other');
   }
@@ -93,7 +93,7 @@ export class Editor {
     this.moveTo(snapshot.cursor);
   }
 
-  /** Moves a row up or down the text as it is wrapped. Says whether there was such a row. */
+  /** Moves the cursor up or down by one wrapped row. Returns false if there is no such row. */
   moveByRow(step: -1 | 1, width: number): boolean {
     const rows = breakRows(this.#text, width);
     const { row, column } = this.locate(rows);
@@ -158,7 +158,7 @@ export class Editor {
   }
 }
 
-/** The length of what lies before the first word, and of that word. */
+/** The distance from the start of `characters` to the end of their first word. */
 function pastWord(characters: readonly string[], word: RegExp): number {
   let length = 0;
   let inWord = false;

@@ -6,7 +6,7 @@ import type { Row } from '../text/wrap.js';
 export const FILE_MARKER = /\[(?:image|file)\d+\]/g;
 const ANY_MARKER = /\[(?:image\d+|file\d+|paste\d+, \d+ lines?)\]/g;
 
-/** What the markers of one draft stand for. Only the draft's text says which still count, so an undo brings one back. */
+/** Maps a draft's markers to files and pastes. Nothing is removed, so an undo restores a deleted attachment. */
 export class Markers {
   readonly #files = new Map<string, NamedFile>();
   readonly #pastes = new Map<string, string>();
@@ -15,7 +15,7 @@ export class Markers {
     checkCount(this.filesIn(draft).length + 1);
     const kind = isImage(mediaTypeOf(file.bytes)) ? 'image' : 'file';
     const marker = this.#unused((number) => `[${kind}${number}]`, draft);
-    // Named after its marker, so that the agent can tell which pasted image the text means.
+    // Name a clipboard image after its marker, so that the agent can tell which image the text refers to.
     this.#files.set(marker, { ...file, name: file.name.replace(/^clipboard(?=\.\w+$)/, marker.slice(1, -1)) });
     return marker;
   }
@@ -42,7 +42,7 @@ export class Markers {
     return draft.replace(ANY_MARKER, (marker) => this.#pastes.get(marker) ?? marker);
   }
 
-  /** Takes over the files that `text` names, and gives the text with their markers here. */
+  /** Copies the files that `text` refers to from `other`, and returns the text with their new markers. */
   copyFiles(other: Markers, text: string, draft: string): string {
     return text.replace(FILE_MARKER, (marker) => {
       const file = other.#files.get(marker);

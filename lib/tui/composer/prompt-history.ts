@@ -1,10 +1,10 @@
 /** Steps through what was typed before, and back to the draft. */
 export class PromptHistory {
-  /** The draft first, then ever older prompts. */
+  /** The current draft, followed by earlier prompts from newest to oldest. */
   #prompts: string[] = [];
   #position = 0;
 
-  /** `earlier` is asked when a walk begins, for prompts oldest first. Returns nothing at either end. */
+  /** Returns the next prompt, or undefined at either end. `earlier` must list prompts oldest first. */
   step(direction: 'older' | 'newer', current: string, earlier: () => readonly string[]): string | undefined {
     if (this.#position === 0) this.#prompts = [current, ...new Set(earlier().toReversed())];
     const next = this.#position + (direction === 'older' ? 1 : -1);
@@ -14,7 +14,7 @@ export class PromptHistory {
     return this.#prompts[next];
   }
 
-  /** Returns the draft that a walk had set aside. */
+  /** Goes back to the start, and returns the draft that the first step replaced. */
   reset(): string | undefined {
     const displaced = this.#position > 0 ? this.#prompts[0] : undefined;
     this.#position = 0;

@@ -13,7 +13,7 @@ const BINDINGS: [keys: string, edit: (editor: Editor) => void][] = [
   ['alt+backspace ctrl+backspace', (editor) => editor.killTo(editor.wordStart())],
   ['alt+d alt+delete ctrl+delete', (editor) => editor.killTo(editor.wordEnd())],
   ['ctrl+w', (editor) => editor.killTo(editor.wordStart(/\S/))],
-  // At a line's edge these take the line break.
+  // At the start or end of a line, these two keys cut the line break.
   ['ctrl+u', (editor) => editor.killTo(Math.min(editor.lineStart(), editor.previous()))],
   ['ctrl+k', (editor) => editor.killTo(Math.max(editor.lineEnd(), editor.next()))],
   ['ctrl+y', (editor) => editor.yank()],
@@ -23,7 +23,7 @@ const BINDINGS: [keys: string, edit: (editor: Editor) => void][] = [
 
 const EDITS = new Map(BINDINGS.flatMap(([keys, edit]) => keys.split(' ').map((key) => [key, edit])));
 
-/** Edits as readline would. A paste is put on one line: a field that takes several handles pastes itself. */
+/** Applies readline's key bindings. A paste is joined into one line. */
 export function applyReadline(editor: Editor, input: Input): void {
   if (input.type === 'key') EDITS.get(input.key)?.(editor);
   else if (input.type === 'text') editor.type(input.text);

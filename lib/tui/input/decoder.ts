@@ -8,14 +8,14 @@ const TEXT = /\P{Cc}+/uy;
 const SEQUENCE = /(\x1b?)\x1b(?:\[([0-?]{0,32})[ -/]?([@-~])|O([@-~]))/y;
 const UNFINISHED_SEQUENCE = /\x1b?\x1b(?:\[[0-?]{0,32}[ -/]?|O)?$/y;
 const CHARACTER = /(\x1b(?=[^\x1b]))?([^])/uy;
-/** Nobody types text, a line break and more text within one read. */
+/** If one read contains text, a line break and more text, it was pasted and not typed. */
 const UNMARKED_PASTE = /[^\r\n][\r\n]+[^\r\n]/;
 const COMMAND_CHARACTER = /[^\P{Cc}\t\r\n]/u;
 
-/** Milliseconds of silence after which nothing more is expected. A slow link can pause for long within a paste. */
+/** How long to wait for the rest of an incomplete input. A slow connection can pause in the middle of a paste. */
 const FLUSH_DELAY_MS = { escape: 30, sequence: 500, unmarkedPaste: 50, paste: 3000 };
 
-/** Turns what a terminal sends into keys, text and whole pastes, however the reads cut it. */
+/** Decodes terminal input into keys, text and whole pastes, even when a sequence is split across reads. */
 export class InputDecoder {
   #unread = '';
   #paste: { text: string; marked: boolean } | undefined;
@@ -40,7 +40,7 @@ export class InputDecoder {
     return inputs;
   }
 
-  /** Settles what was waiting for more: a lone escape is the Esc key, and a paste that lost its end is over. */
+  /** Ends any incomplete input: a lone escape byte becomes the Esc key, and a partial paste is delivered. */
   flush(): Input[] {
     const unread = this.#unread;
     this.#unread = '';
@@ -69,7 +69,7 @@ export class InputDecoder {
     const lastEscape = data.lastIndexOf('\x1b');
     const mayEnd = end < 0 && lastEscape >= at && PASTE_END.startsWith(data.slice(lastEscape));
     if (mayEnd) this.#unread = data.slice(lastEscape);
-    // Past twice the limit a paste will be refused whatever follows, so the rest need not be kept.
+    // A paste this large will be refused anyway, so the rest of it is discarded.
     if (this.#paste && this.#paste.text.length <= 2 * LIMITS.messageBytes) {
       this.#paste.text += data.slice(at, end < 0 ? data.length - this.#unread.length : end);
     }
@@ -105,7 +105,7 @@ function matchAt(pattern: RegExp, data: string, at: number): RegExpExecArray | n
 /** With extended keys, tmux encodes the line breaks and tabs of a paste as if they were typed. */
 const PASTED_KEYS: Record<string, string> = { enter: '\r', 'ctrl+j': '\n', tab: '\t' };
 
-/** Text from outside, fit to edit: plain line ends, and no escape codes or other controls. */
+/** Makes pasted text safe to edit by normalising line ends and removing escape codes and control characters. */
 export function cleanPaste(text: string): string {
   return text
     .replace(/\x1b\[([0-?]{0,32})([@-~])/g, (_, parameters: string, final: string) => {

@@ -52,17 +52,17 @@ const BY_NUMBER: Record<number, string> = {
   20: 'f9',
 };
 
-/** A plain terminal cannot tell these apart, and fingers have learnt that. */
+/** Most terminals send the same byte for both keys of each pair, so users expect them to act alike. */
 const SYNONYMS: Record<string, string> = { 'ctrl+m': 'enter', 'ctrl+i': 'tab', 'ctrl+[': 'escape' };
 
 const WHEEL: Record<number, string> = { 64: 'wheelup', 65: 'wheeldown' };
 
-/** Empty for text and pastes. */
+/** The key's name, or an empty string for text and pastes. */
 export function keyOf(input: Input): string {
   return input.type === 'key' ? input.key : '';
 }
 
-/** One character that came by itself or, with `alt`, after an escape. */
+/** Decodes a single character. `alt` is true if an escape byte came before it. */
 export function keyOfCharacter(character: string, alt: boolean): Input | undefined {
   const code = character.codePointAt(0) ?? 0;
   const modifiers = alt ? ALT : 0;
@@ -70,7 +70,7 @@ export function keyOfCharacter(character: string, alt: boolean): Input | undefin
   return keyOfCode(code + (code >= 1 && code <= 26 ? 96 : 64), modifiers | CTRL);
 }
 
-/** A CSI or SS3 sequence: the classic forms, xterm's `modifyOtherKeys`, kitty's `CSI u` and the SGR mouse. */
+/** Decodes a CSI or SS3 sequence, including xterm's `modifyOtherKeys`, kitty's `CSI u` and SGR mouse reports. */
 export function keyOfSequence(parameters: string, final: string, alt: boolean): Input | undefined {
   if (parameters.startsWith('<')) return named(WHEEL[parseInt(parameters.slice(1))], 0);
   const [first = '', second = '', third = ''] = parameters.split(';');

@@ -28,8 +28,8 @@ export function renderCode(code: string, language: string, width: number): Line[
 }
 
 /**
- * Colours a few lines at a time, so that a new token costs the same however long the code is. A comment that spans
- * two pieces has the wrong colour until the reply is whole.
+ * Highlights streamed code in cached pieces of a few lines, so that only the last piece is highlighted again. A comment
+ * that spans two pieces has the wrong colour until the reply is complete.
  */
 export function renderGrowingCode(code: string, language: string, width: number): Line[] {
   const pieces = new Map<string, Line[]>();

@@ -11,11 +11,11 @@ import { renderTable, type Cell } from './table.js';
 interface Block {
   token: Token;
   children: Block[];
-  /** More may be added to it. */
+  /** The block is part of a reply that is still being streamed. */
   growing?: boolean;
 }
 
-/** A longer text is a dump of something, and is shown as it is. */
+/** Longer text is probably a log or data, and is shown without Markdown formatting. */
 const LONGEST_MARKDOWN = 200_000;
 
 /** With fewer columns left, lists and quotes are no longer indented. */
@@ -31,7 +31,7 @@ export function renderMarkdown(text: string, width: number): Line[] {
   return text.length > LONGEST_MARKDOWN ? wrapText(text, width) : renderBlocks(parse(text), width);
 }
 
-/** Renders a text that grows at its end, without going over its finished blocks again. */
+/** Renders streamed Markdown, and caches the blocks that can no longer change. */
 export class GrowingMarkdown {
   #width = 0;
   #finished = '';

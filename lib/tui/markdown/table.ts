@@ -11,7 +11,7 @@ export interface Cell {
 const GAP = 2;
 const NARROWEST_COLUMN = 8;
 
-/** The first row is the head. Cells wrap, and a table that still does not fit becomes a list of records. */
+/** The first row is the header. Cells wrap, and a table that still does not fit is shown as "name: value" lines. */
 export function renderTable([head = [], ...body]: Cell[][], width: number): Line[] {
   const widths = shareWidth(
     head.map((cell, column) =>

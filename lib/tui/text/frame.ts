@@ -28,7 +28,7 @@ export function box(
   };
 }
 
-/** A line across, with a label in its middle. */
+/** A horizontal line with a label in its middle. */
 export function rule(label: Line, width: number): Line {
   const text = label.length > 0 ? [spaces(1), ...clip(label, width - 4), spaces(1)] : [];
   const room = width - lineWidth(text);

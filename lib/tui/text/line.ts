@@ -22,7 +22,7 @@ interface Position {
   column: number;
 }
 
-/** Lines to draw, and where in them the cursor stands if it shows. */
+/** Lines to draw, and the cursor's position in them if it is visible. */
 export interface Drawing {
   lines: Line[];
   cursor?: Position | undefined;
@@ -58,13 +58,13 @@ export function clip(line: Line, width: number): Line {
   return clipped;
 }
 
-/** Exactly `width` columns. */
+/** Clips or pads a line to exactly `width` columns. */
 export function fit(line: Line, width: number): Line {
   const clipped = clip(line, width);
   return [...clipped, spaces(width - lineWidth(clipped))];
 }
 
-/** One part at each edge. The left one gives way. */
+/** Aligns one part to each edge. If both do not fit, the left one is clipped. */
 export function spread(left: Line, right: Line, width: number): Line {
   if (right.length === 0) return clip(left, width);
   return clip([...fit(left, width - lineWidth(right) - 2), spaces(2), ...right], width);
@@ -79,7 +79,7 @@ export function joinSpans(parts: readonly Line[], separator: Span): Line {
   return parts.filter((part) => part.length > 0).flatMap((part, index) => (index ? [separator, ...part] : part));
 }
 
-/** Sets off the given ranges of `text`, which must be in order and apart. */
+/** Applies the `mark` style to ranges of `text`, which must be sorted and must not overlap. */
 export function markRanges(
   text: string,
   ranges: Iterable<readonly [number, number]>,
@@ -95,7 +95,7 @@ export function markRanges(
   return [...line, span(text.slice(at), base)];
 }
 
-/** Pictures from top to bottom. The last cursor is kept. */
+/** Stacks drawings from top to bottom, and keeps the last cursor. */
 export function stack(...drawings: Drawing[]): Drawing {
   const lines: Line[] = [];
   let cursor: Position | undefined;
@@ -106,7 +106,7 @@ export function stack(...drawings: Drawing[]): Drawing {
   return { lines, cursor };
 }
 
-/** Exactly `height` lines. */
+/** Cuts or pads the list to exactly `height` lines. */
 export function fill(lines: readonly Line[], height: number): Line[] {
   return Array.from({ length: Math.max(0, height) }, (_, row) => lines[row] ?? []);
 }

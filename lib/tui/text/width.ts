@@ -4,8 +4,8 @@ const TAB_WIDTH = 4;
 const PLAIN = /^[ -~]*$/;
 
 /**
- * A flag, or a character with its marks, modifiers, tags, Hangul tails and joined emoji. `Intl.Segmenter` knows the
- * same, but takes 12 ms to load and, on Node 20, time in the square of a text's length.
+ * Matches one grapheme: a flag, or a character with its marks, modifiers, tags, Hangul endings and joined emoji.
+ * `Intl.Segmenter` does the same, but it is slow to load and takes quadratic time on Node 20.
  */
 const GRAPHEME =
   /\p{RI}{2}|\n|[^](?:\u200d\p{Extended_Pictographic}|[\p{M}\p{Emoji_Modifier}\p{Join_Control}\u1160-\u11ff\u{e0020}-\u{e007f}]){0,30}/gu;
@@ -19,7 +19,7 @@ export function graphemes(text: string): string[] {
   return PLAIN.test(text) ? text.split('') : (text.match(GRAPHEME) ?? []);
 }
 
-/** Columns. What has none, control characters above all, is never drawn. */
+/** A grapheme's width in columns. Graphemes of width 0, such as control characters, are never drawn. */
 export function graphemeWidth(grapheme: string): number {
   const code = grapheme.codePointAt(0) ?? 0;
   if (grapheme.length === 1) return (KNOWN_WIDTHS[code] ||= measure(grapheme, code));
@@ -37,7 +37,7 @@ export function textWidth(text: string): number {
   return PLAIN.test(text) ? text.length : graphemes(text).reduce((sum, grapheme) => sum + graphemeWidth(grapheme), 0);
 }
 
-/** The longest start of `text` that fits in `width` columns. */
+/** The longest prefix of `text` that fits in `width` columns. */
 export function takeColumns(text: string, width: number): string {
   let end = 0;
   let used = 0;

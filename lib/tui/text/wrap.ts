@@ -11,8 +11,8 @@ export interface Row {
 const CLOSING = new Set('、。，．！？：；）」』】》');
 
 /**
- * Breaks at line ends, after spaces and before wide characters, and within a word only if it fits no row. The space at
- * a break stays on its row, where it may stand one column past `width`.
+ * Breaks text at line ends, after spaces and before wide characters. A word is split only if it is wider than a row.
+ * The space at a break stays on its row, and may extend one column past `width`.
  */
 export function breakRows(text: string, width: number): Row[] {
   const rows: Row[] = [];

@@ -13,7 +13,7 @@ const STYLES: Record<HitPart, Style> = {
   match: THEME.match,
 };
 
-/** A hit as `oct-recall` prints it, not yet wrapped. That text holds no control characters, so two can mark its parts. */
+/** Styles the text from `renderHit`. That text has no control characters, so \x01 and \x02 can mark its parts. */
 export function hitLines(hit: Hit, query: MatchFinder, placed: boolean): Line[] {
   const marked = renderHit(hit, { query, placed, paint: (part, text) => `\x01${part}\x02${text}\x01` });
   return marked.split('\n').map((line) =>

@@ -16,7 +16,7 @@ import { Pager } from './pager.js';
 const MOST_CHARACTERS = 200_000;
 const BAR = span('▌ ', THEME.accent);
 
-/** A hit in full between its neighbours, scrolled to the part that answers the search. */
+/** Shows a whole hit and the passages around it, scrolled to the part that best matches the search. */
 export class HitView implements View {
   readonly #app: AppContext;
   readonly #address: HitAddress;

@@ -5,7 +5,7 @@ import { fill, span, type Line, type Drawing } from '../text/line.js';
 import { graphemes, textWidth } from '../text/width.js';
 import { THEME } from '../theme.js';
 
-/** The room inside a page's border. */
+/** The size inside the border of a full-screen view. */
 export function innerSize({ width, height }: Size): Size {
   return { width: width - BOX_COLUMNS, height: Math.max(1, height - 2) };
 }
@@ -16,7 +16,7 @@ export function renderPage(title: string, content: Drawing, footer: Line, size: 
   return box({ ...content, lines }, { width: size.width, title: [span(title, THEME.selected)], footer });
 }
 
-/** A one-line field, over a rule with a label. */
+/** A one-line text field above a labelled horizontal line. */
 export function renderField({ text, cursor }: Editor, placeholder: string, label: Line, width: number): Drawing {
   const room = Math.max(1, width - 4);
   const before = graphemes(text.slice(0, cursor)).slice(-room);

@@ -6,7 +6,7 @@ import type { Line, Drawing } from '../text/line.js';
 import type { View } from '../view.js';
 import { innerSize, renderPage } from './page.js';
 
-/** Here nothing is typed, so plain keys scroll too. */
+/** A pager has no text field, so keys without modifiers scroll too. */
 const PLAIN_KEYS = new Map([
   ['up', 'shift+up'],
   ['k', 'shift+up'],
@@ -18,7 +18,7 @@ const PLAIN_KEYS = new Map([
   ['end', 'ctrl+end'],
 ]);
 
-/** A text to read. `layOut` is called for each drawing, so it should cache a long text. */
+/** Shows scrollable text. `layOut` is called for every frame, so it should cache long text. */
 export class Pager implements View {
   readonly #title: string;
   readonly #layOut: (width: number) => Line[];

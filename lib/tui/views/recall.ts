@@ -155,7 +155,7 @@ export class RecallView implements View {
       void this.#run({ earlier: found.result });
   }
 
-  /** Starts afresh, or fetches the page after `earlier`. A newer search cancels this one. */
+  /** Starts a new search, or fetches the page after `earlier`. A later call cancels this one. */
   async #run({ earlier, pause }: { earlier?: SearchResult; pause?: boolean } = {}): Promise<void> {
     this.#search?.abort();
     const form = this.#form;

@@ -18,7 +18,7 @@ export interface ResultRow {
   render(width: number, chosen: boolean): Line[];
 }
 
-/** `placed` names each hit's conversation. */
+/** If `placed` is true, each row also names its hit's conversation. */
 export function hitRows(hits: readonly Hit[], find: MatchFinder, placed: boolean): ResultRow[] {
   return hits.map((hit) => ({
     id: hit.id,
@@ -53,7 +53,7 @@ export function digestRows(digest: string): ResultRow[] {
   return above.length > 0 ? [...rows, { id: undefined, render: (width) => headingsOf(above, width) }] : rows;
 }
 
-/** The heading and the call, and the rows round the line that has the most matches. */
+/** The hit's heading and tool call, followed by the rows around the line with the most matches. */
 function excerptOf(lines: Line[], find: MatchFinder, width: number): Line[] {
   const isText = (line: Line): boolean => plainText(line).startsWith('    ');
   const heading = lines.filter((line) => !isText(line) && plainText(line) !== '');

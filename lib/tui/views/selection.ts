@@ -12,12 +12,12 @@ const STEPS = new Map([
   ['pagedown', 10],
 ]);
 
-/** The chosen item of a list, kept in sight. */
+/** Tracks the selected item of a list, and scrolls to keep it visible. */
 export class Selection {
   index = 0;
   #first = 0;
 
-  /** Says whether the input was one that moves it. */
+  /** Moves the selection if the input is a movement key, and returns whether it was. */
   move(input: Input, count: number): boolean {
     const step = STEPS.get(keyOf(input));
     if (step) this.index = Math.max(0, Math.min(count - 1, this.index + step));

@@ -18,7 +18,7 @@ import { Selection } from './selection.js';
 
 interface Item {
   id: string;
-  /** A heading that stands over each run of items that share it. */
+  /** The heading shown above consecutive items that share it. */
   group: string;
   title: string;
   verb: string;
@@ -35,7 +35,7 @@ export class SessionSwitcher implements View {
   readonly #app: AppContext;
   readonly #filter = new Editor();
   readonly #selection = new Selection();
-  /** Sessions keep their places while the list is open, or Enter could take one that has just moved there. */
+  /** The order is fixed while the list is open, so that a session cannot move just before Enter is pressed. */
   readonly #order: string[] = [];
   #conversations: VendorConversation[] = [];
   #pointedAt: string | undefined;
@@ -79,7 +79,7 @@ export class SessionSwitcher implements View {
     [this.#selection.index, this.#pointedAt] = [0, undefined];
   }
 
-  /** The selection stays with its item when one above it goes. */
+  /** Lists the items, and keeps the same item selected when one above it is removed. */
   #listed(): Item[] {
     const items = this.#items();
     const index = items.findIndex(({ id }) => id === this.#pointedAt);
