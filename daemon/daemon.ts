@@ -4,6 +4,7 @@ import { watchConfig } from '../lib/config/watch.js';
 import { isNotable, notify } from '../lib/conversation/notify.js';
 import type { Services } from '../lib/conversation/services.js';
 import { WarmPool } from '../lib/conversation/launch/warm-pool.js';
+import { TerminalHistory } from '../lib/conversation/terminal/history.js';
 import { Archiver } from '../lib/maintenance/archive/archiver.js';
 import { messageOf } from '../lib/protocol/errors.js';
 import { isFinal, type Saved } from '../lib/protocol/events.js';
@@ -16,20 +17,23 @@ import { openStore } from '../lib/store/store.js';
 import { homeInArchive } from '../lib/transcripts/catalog.js';
 import { Hub } from './hub.js';
 import { Keys } from './keys.js';
-import { Rates } from './rates.js';
+import { RateLimiter } from './rate-limiter.js';
 import { sessionDigest } from './session-digest.js';
 import { Sessions } from './sessions.js';
+import { ConnectionLimit } from './transports/connection-limit.js';
 
 /** All that a method can reach. */
 export interface Daemon extends Services {
   archiver: Archiver;
   keys: Keys;
-  rates: Rates;
+  rates: RateLimiter;
   hub: Hub;
   sessions: Sessions;
   searcher: Searcher;
+  terminalHistory: TerminalHistory;
+  connectionLimit: ConnectionLimit;
   /** Where HTTP listens. */
-  url: string;
+  url: () => string;
   /** Aborting this stops the daemon. */
   stopping: AbortController;
 }
@@ -39,7 +43,7 @@ const FRESH_MS = 60_000;
 /** The reason with which `stopping` is aborted when nothing more can be saved. */
 export const DATABASE_LOST = 'database lost';
 
-export async function createDaemon(paths: OctPaths): Promise<Daemon> {
+export async function createDaemon(paths: OctPaths, url: () => string): Promise<Daemon> {
   const config = watchConfig(paths.config);
   // A fault in it is reported now, to the command that started us.
   config();
@@ -57,7 +61,7 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
   });
   const vault = await Vault.load(store.secrets);
   scrub = (line) => vault.scrubber.scrub(line);
-  const rates = new Rates();
+  const rates = new RateLimiter();
   const keys = await Keys.load(store.keys, paths.token, rates);
   const hub = new Hub(store, vault);
   const archiver: Archiver = new Archiver(paths, () => sessions.records, log);
@@ -69,7 +73,7 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     config,
     pool: new WarmPool(),
     publish: (event) => hub.publish(event),
-    lendKey: (session) => keys.lend(session),
+    issueProcessKey: (session) => keys.issueTemporary(session),
     digest: (record, options) => sessionDigest(daemon, record, options),
     log,
   };
@@ -85,7 +89,9 @@ export async function createDaemon(paths: OctPaths): Promise<Daemon> {
     hub,
     sessions,
     searcher,
-    url: '',
+    terminalHistory: new TerminalHistory(),
+    connectionLimit: new ConnectionLimit(),
+    url,
     stopping,
   };
 
@@ -122,7 +128,7 @@ async function tellOwner(daemon: Daemon, event: Saved): Promise<void> {
   try {
     if (!daemon.config().notify) return;
     daemon.rates.spend('notifications', event.session);
-    await notify(daemon, event, daemon.url);
+    await notify(daemon, event, daemon.url());
   } catch (error) {
     daemon.log(`notify: ${messageOf(error)}`);
   }

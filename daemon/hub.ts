@@ -5,7 +5,7 @@ import { scrubEvent } from '../lib/secrets/scrub-event.js';
 import { ScrubStream } from '../lib/secrets/stream.js';
 import type { Vault } from '../lib/secrets/vault.js';
 import type { Store } from '../lib/store/store.js';
-import type { Peer } from './peer.js';
+import type { FrameWriter } from './frame-writer.js';
 
 /** Topics beside a session's id. */
 const EVERYTHING = '*';
@@ -15,79 +15,82 @@ const RECORDS = 'records';
 export class Hub {
   readonly #store: Store;
   readonly #vault: Vault;
-  readonly #subscribers = new Map<string, Set<Peer>>();
-  readonly #topics = new WeakMap<Peer, Set<string>>();
+  readonly #subscribers = new Map<string, Set<FrameWriter>>();
+  readonly #topics = new WeakMap<FrameWriter, Set<string>>();
   /** The reply being written in each session, for those who join in the middle. */
-  readonly #live = new Map<string, NonNullable<HistoryPage['live']>>();
+  readonly #replies = new Map<string, NonNullable<HistoryPage['live']>>();
 
   constructor(store: Store, vault: Vault) {
     this.#store = store;
     this.#vault = vault;
   }
 
-  live(session: string): HistoryPage['live'] {
-    const live = this.#live.get(session);
-    return live && { ...live, text: this.#vault.certainScrubber.scrub(live.text) };
+  currentReply(session: string): HistoryPage['live'] {
+    const reply = this.#replies.get(session);
+    return reply && { ...reply, text: this.#vault.certainScrubber.scrub(reply.text) };
   }
 
   publish(unscrubbed: SessionEvent): void {
     const event = this.#scrub(unscrubbed);
-    this.#trackLive(event);
+    this.#trackReply(event);
     const topics = [
       event.session,
       EVERYTHING,
       ...(event.type === 'session' || event.type === 'removed' ? [RECORDS] : []),
     ];
-    const peers = new Set(topics.flatMap((topic) => [...(this.#subscribers.get(topic) ?? [])]));
-    if (peers.size === 0) return;
+    const writers = new Set(topics.flatMap((topic) => [...(this.#subscribers.get(topic) ?? [])]));
+    if (writers.size === 0) return;
     const line = encodeFrame({ event });
-    for (const peer of peers) peer.push(line);
+    for (const writer of writers) writer.push(line);
   }
 
   /** Call this once a secret is stored. It masks the live text again, and tells clients to reload what they hold. */
   announceStale(): void {
-    for (const [session, { turn, text, activity }] of this.#live) {
+    for (const [session, { turn, text, activity }] of this.#replies) {
       this.publish({ type: 'delta', session, turn, text, reset: true });
       this.publish({ type: 'activity', session, turn, text: this.#withoutCutSecret(activity) });
     }
-    const peers = new Set([...this.#subscribers.values()].flatMap((topic) => [...topic]));
+    const writers = new Set([...this.#subscribers.values()].flatMap((topic) => [...topic]));
     const line = this.#encode({ type: 'stale', session: '' });
-    for (const peer of peers) peer.push(line);
+    for (const writer of writers) writer.push(line);
   }
 
   /** `session` is a full id. Returns the `seq` that the subscriber has reached. */
-  async subscribe(peer: Peer, { session, after, records, follow = true }: Params<'subscribe'>): Promise<number> {
+  async subscribe(
+    writer: FrameWriter,
+    { session, after, records, follow = true }: Params<'subscribe'>,
+  ): Promise<number> {
     const topic = records ? RECORDS : (session ?? EVERYTHING);
-    if (follow) this.unsubscribe(peer, topic);
+    if (follow) this.unsubscribe(writer, topic);
     // No commit can come between the last page and the joining below, since nothing here waits in between.
-    for (let cursor = records ? undefined : after; cursor !== undefined && !peer.closed.aborted;) {
+    for (let cursor = records ? undefined : after; cursor !== undefined && !writer.closed.aborted;) {
       const { events, more } = await this.#store.events.replay(session, cursor);
-      for (const event of events) peer.send(this.#encode(event));
+      for (const event of events) writer.send(this.#encode(event));
       cursor = more ? events.at(-1)!.seq : undefined;
-      if (more) await peer.drained();
+      if (more) await writer.drained();
     }
-    if (follow && !peer.closed.aborted) this.#join(peer, topic);
+    if (follow && !writer.closed.aborted) this.#join(writer, topic);
     return this.#store.journal.seq;
   }
 
-  unsubscribe(peer: Peer, topic: string = EVERYTHING): void {
-    const peers = this.#subscribers.get(topic);
-    peers?.delete(peer);
-    if (peers?.size === 0) this.#subscribers.delete(topic);
+  unsubscribe(writer: FrameWriter, topic: string = EVERYTHING): void {
+    const writers = this.#subscribers.get(topic);
+    writers?.delete(writer);
+    if (writers?.size === 0) this.#subscribers.delete(topic);
   }
 
-  #join(peer: Peer, topic: string): void {
-    this.#subscribers.set(topic, (this.#subscribers.get(topic) ?? new Set<Peer>()).add(peer));
-    const topics = this.#topics.get(peer) ?? new Set<string>();
+  #join(writer: FrameWriter, topic: string): void {
+    this.#subscribers.set(topic, (this.#subscribers.get(topic) ?? new Set<FrameWriter>()).add(writer));
+    const topics = this.#topics.get(writer) ?? new Set<string>();
     if (topics.size === 0)
-      peer.closed.addEventListener('abort', () => topics.forEach((left) => this.unsubscribe(peer, left)));
-    this.#topics.set(peer, topics.add(topic));
+      writer.closed.addEventListener('abort', () => topics.forEach((left) => this.unsubscribe(writer, left)));
+    this.#topics.set(writer, topics.add(topic));
 
-    const live = this.#live.get(topic);
-    if (!live) return;
-    const { turn, text, activity } = live;
-    peer.send(this.#encode({ type: 'delta', session: topic, turn, text, reset: true }));
-    peer.send(this.#encode({ type: 'activity', session: topic, turn, text: activity }));
+    const reply = this.#replies.get(topic);
+    if (!reply) return;
+    const { turn, text, activity } = reply;
+    writer.send(this.#encode({ type: 'delta', session: topic, turn, text, reset: true }));
+    writer.send(this.#encode({ type: 'activity', session: topic, turn, text: activity }));
   }
 
   #encode(event: SessionEvent): string {
@@ -104,15 +107,15 @@ export class Hub {
     return line.endsWith('…') ? `${new ScrubStream(this.#vault.certainScrubber).push(line.slice(0, -1))}…` : line;
   }
 
-  #trackLive(event: SessionEvent): void {
-    const live = this.#live.get(event.session);
+  #trackReply(event: SessionEvent): void {
+    const reply = this.#replies.get(event.session);
     if (event.type === 'turn' && event.into === undefined) {
-      if (event.state === 'running') this.#live.set(event.session, { turn: event.id, text: '', activity: '' });
-      else if (isFinal(event.state) && live?.turn === event.id) this.#live.delete(event.session);
+      if (event.state === 'running') this.#replies.set(event.session, { turn: event.id, text: '', activity: '' });
+      else if (isFinal(event.state) && reply?.turn === event.id) this.#replies.delete(event.session);
     }
-    if (!live) return;
-    if (event.type === 'delta') live.text = event.reset ? event.text : live.text + event.text;
-    else if (event.type === 'activity') live.activity = event.text;
-    else if (event.type === 'message' && event.role === 'assistant') live.text = '';
+    if (!reply) return;
+    if (event.type === 'delta') reply.text = event.reset ? event.text : reply.text + event.text;
+    else if (event.type === 'activity') reply.activity = event.text;
+    else if (event.type === 'message' && event.role === 'assistant') reply.text = '';
   }
 }

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { OctError } from '../lib/protocol/errors.js';
 import { LIMITS } from '../lib/protocol/limits.js';
 import type { KeyTable } from '../lib/store/keys.js';
-import type { Rates } from './rates.js';
+import type { RateLimiter } from './rate-limiter.js';
 
 /** Whose request this is. A `conversation` is an agent in a plain terminal. */
 export type Access =
@@ -28,16 +28,16 @@ const CODE_LIFE_MS = 10 * 60_000;
 /** Only hashes are kept, so neither the database nor the timing of a lookup gives a key away. */
 export class Keys {
   readonly #table: KeyTable;
-  readonly #rates: Rates;
+  readonly #rates: RateLimiter;
   readonly #grants = new Map<string, { access: Access; revocation: AbortController }>();
   readonly #codeExpiries = new Map<string, number>();
 
-  private constructor(table: KeyTable, rates: Rates) {
+  private constructor(table: KeyTable, rates: RateLimiter) {
     this.#table = table;
     this.#rates = rates;
   }
 
-  static async load(table: KeyTable, tokenFile: string, rates: Rates): Promise<Keys> {
+  static async load(table: KeyTable, tokenFile: string, rates: RateLimiter): Promise<Keys> {
     const keys = new Keys(table, rates);
     keys.#grant(hashOf(ownerKey(tokenFile)), null);
     for (const { hash, session } of await table.all()) keys.#grant(hash, session);
@@ -64,7 +64,7 @@ export class Keys {
   }
 
   /** A key that lasts no longer than this daemon. */
-  lend(session: string): { key: string; revoke(): void } {
+  issueTemporary(session: string): { key: string; revoke(): void } {
     const key = mint('session');
     this.#grant(hashOf(key), session);
     return { key, revoke: () => this.#withdraw(hashOf(key)) };

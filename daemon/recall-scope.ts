@@ -94,7 +94,7 @@ async function projectScope(workspace: string, call: Call): Promise<SearchScope>
 
 async function wideScope({ cwd, file }: RecallScope, call: Call): Promise<SearchScope> {
   requireOwner(call, 'A search beyond one session');
-  if (file && call.door !== 'socket') {
+  if (file && call.transport !== 'socket') {
     throw new OctError('forbidden', "A file is searched only over the local socket; run this on the daemon's machine.");
   }
   if (!path.isAbsolute(cwd ?? file ?? '/')) throw new OctError('invalid', `Give ${cwd ?? file} as an absolute path.`);

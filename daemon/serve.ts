@@ -1,10 +1,11 @@
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { vendorHomes, type OctPaths } from '../lib/config/paths.js';
 import { VENDORS } from '../lib/protocol/sessions.js';
 import { createDaemon, DATABASE_LOST } from './daemon.js';
-import { openListener } from './transports/listener.js';
-import { openSocketDoor } from './transports/socket.js';
+import { openListener, urlOf } from './transports/listener.js';
+import { openSocket } from './transports/socket.js';
 
 /** A full disk must not keep a daemon from stopping. The next one ends what this one could not. */
 const SHUTDOWN_MS = 15_000;
@@ -12,7 +13,8 @@ const LOST_SHUTDOWN_MS = 1000;
 
 /** Runs the daemon from its start to its stop. The caller holds the lock. */
 export async function serve(paths: OctPaths, onReady: (url: string) => void): Promise<void> {
-  const daemon = await createDaemon(paths);
+  const listener = createServer();
+  const daemon = await createDaemon(paths, () => urlOf(listener));
   const { log, stopping } = daemon;
   for (const vendor of VENDORS) daemon.store.homes.remember(vendor, vendorHomes()[vendor]);
   const stopped = once(stopping.signal, 'abort');
@@ -24,11 +26,11 @@ export async function serve(paths: OctPaths, onReady: (url: string) => void): Pr
   );
   process.on('uncaughtExceptionMonitor', (error) => log(`crashed: ${error.stack}`));
 
-  const listener = await openListener(daemon);
+  await openListener(daemon, listener);
   await daemon.sessions.recover();
-  const socket = await openSocketDoor(daemon);
-  log(`started on ${daemon.url}, pid ${process.pid}`);
-  onReady(daemon.url);
+  const socket = await openSocket(daemon);
+  log(`started on ${daemon.url()}, pid ${process.pid}`);
+  onReady(daemon.url());
   daemon.archiver.catchUp();
 
   await stopped;

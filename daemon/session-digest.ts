@@ -12,7 +12,7 @@ import { sessionScope } from './session-scope.js';
  * It is empty if there is nothing to tell, and also if the search fails, since a turn or a handoff must go on.
  */
 export async function sessionDigest(
-  daemon: Services & { searcher: Searcher; stopping: AbortController },
+  daemon: Pick<Services, 'store' | 'paths' | 'log'> & { searcher: Searcher; stopping: AbortController },
   record: SessionRecord,
   { toolsOnly }: { toolsOnly: boolean },
 ): Promise<string> {
@@ -24,8 +24,8 @@ export async function sessionDigest(
     // What came before a clear must not reach an agent unasked.
     if (record.since > 0) request.since = (await daemon.store.events.all(record.id, record.since - 1)).events[0]?.time;
     const scope = await sessionScope(daemon, record, homes);
-    const asker = { access, signal: daemon.stopping.signal, progress() {} };
-    return (await daemon.searcher.run({ action: 'search', request, scope }, asker)).digest ?? '';
+    const requester = { access, signal: daemon.stopping.signal, progress() {} };
+    return (await daemon.searcher.run({ action: 'search', request, scope }, requester)).digest ?? '';
   } catch (error) {
     daemon.log(`session ${record.id}: its digest could not be made: ${messageOf(error)}`);
     return '';

@@ -1,16 +1,24 @@
 // Turns sessions into the scope of a search.
-import { readUntranscribed } from '../lib/conversation/chat-record.js';
+import { readUntranscribed } from '../lib/conversation/untranscribed.js';
 import type { Services } from '../lib/conversation/services.js';
 import type { SearchScope } from '../lib/recall/scope.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
 import type { Home } from '../lib/transcripts/catalog.js';
 
-export async function sessionScope(services: Services, record: SessionRecord, homes: Home[]): Promise<SearchScope> {
+export async function sessionScope(
+  services: Pick<Services, 'store' | 'paths'>,
+  record: SessionRecord,
+  homes: Home[],
+): Promise<SearchScope> {
   return { ...(await sessionsPart(services, [record], homes)), conversations: conversationsOf([record]) };
 }
 
 /** What a scope needs to know of these sessions: whose each conversation is, and the messages that no transcript has. */
-export async function sessionsPart(services: Services, records: SessionRecord[], homes: Home[]): Promise<SearchScope> {
+export async function sessionsPart(
+  services: Pick<Services, 'store' | 'paths'>,
+  records: SessionRecord[],
+  homes: Home[],
+): Promise<SearchScope> {
   const chats = await readUntranscribed(services, records, homes);
   return {
     homes,

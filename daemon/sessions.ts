@@ -1,4 +1,4 @@
-import { checkpointIfFull } from '../lib/compaction/checkpoint.js';
+import { AutoCheckpoint } from '../lib/compaction/checkpoint.js';
 import { LiveSession } from '../lib/conversation/live-session.js';
 import { Lock } from '../lib/conversation/lock.js';
 import { recover } from '../lib/conversation/turns/recovery.js';
@@ -14,13 +14,11 @@ import type { Access } from './keys.js';
 /** The daemon's sessions, and the chat of each that has been used since the start. */
 export class Sessions {
   readonly #services: Services;
-  readonly #chats = new Map<string, LiveSession>();
+  readonly #live = new Map<string, LiveSession>();
   /** What subscribers were last told of each. */
   readonly #announced = new Map<string, string>();
   /** Names and vendor conversations belong to one session, so changes to who has which go one at a time. */
   readonly #claims = new Lock();
-  /** Those that are being given work, and do not hold their lock yet. */
-  readonly #starting = new Set<LiveSession>();
   /** A long chat takes a while to go. */
   readonly #removals = new Map<string, Promise<void>>();
 
@@ -33,34 +31,27 @@ export class Sessions {
   }
 
   get busy(): boolean {
-    return [...this.#chats.values()].some((chat) => !chat.lock.free || chat.agent.hasBackgroundWork);
+    return [...this.#live.values()].some((live) => !live.lock.free || live.agent.hasBackgroundWork);
   }
 
-  chat(id: string): LiveSession {
+  live(id: string): LiveSession {
     if (this.#removals.has(id)) throw new OctError('not_found', `The session ${id} is being removed.`);
     const { record } = this.#services.store.journal.get(id);
-    const chat =
-      this.#chats.get(id) ??
-      new LiveSession(this.#services, record.id, { afterTurn: checkpointIfFull, onChange: () => this.announce(id) });
-    this.#chats.set(id, chat);
-    return chat;
+    return this.#live.get(id) ?? this.#load(record.id);
   }
 
-  /** `start` gives the chat a turn, unless too many others have one. */
-  async putToWork<Result>(chat: LiveSession, start: () => Promise<Result>): Promise<Result> {
-    const isWorking = (other: LiveSession): boolean => !other.lock.free || this.#starting.has(other);
-    if (!isWorking(chat) && [...this.#chats.values()].filter(isWorking).length >= LIMITS.workingSessions) {
-      throw new OctError('busy', `At most ${LIMITS.workingSessions} sessions work at once; try again, or stop some.`);
-    }
-    this.#starting.add(chat);
-    return start().finally(() => this.#starting.delete(chat));
+  /** Throws if giving this session a turn would exceed the limit on sessions that work at once. */
+  checkCapacity({ turns }: LiveSession): void {
+    if (turns.active || [...this.#live.values()].filter((live) => live.turns.active).length < LIMITS.workingSessions)
+      return;
+    throw new OctError('busy', `At most ${LIMITS.workingSessions} sessions work at once; try again, or stop some.`);
   }
 
   view(id: string): Session {
     const { store, vault } = this.#services;
-    const chat = this.#chats.get(id);
-    const live = { inTerminal: chat?.reclaim !== undefined, alwaysAllowed: chat?.agent.alwaysAllowed ?? [] };
-    return viewSession(store.journal.get(id), vault.certainScrubber, live);
+    const live = this.#live.get(id);
+    const state = { inTerminal: live?.terminal.resumed ?? false, alwaysAllowed: live?.agent.alwaysAllowed ?? [] };
+    return viewSession(store.journal.get(id), vault.certainScrubber, state);
   }
 
   announce(id: string): void {
@@ -99,7 +90,7 @@ export class Sessions {
         if (holder) throw new OctError('conflict', `${id} already belongs to the session ${holder.id}; use that.`);
       }
       await this.#services.store.journal.commit({ ...change, session: record.id, create: record });
-      this.chat(record.id).agent.rememberEnvironment(env);
+      this.live(record.id).agent.rememberEnvironment(env);
       return record.id;
     });
   }
@@ -116,7 +107,7 @@ export class Sessions {
   }
 
   remove(id: string): Promise<void> {
-    const removal = this.#remove(this.chat(id)).finally(() => this.#removals.delete(id));
+    const removal = this.#remove(this.live(id)).finally(() => this.#removals.delete(id));
     this.#removals.set(id, removal);
     return removal;
   }
@@ -124,21 +115,31 @@ export class Sessions {
   async recover(): Promise<void> {
     await Promise.allSettled(this.records.filter(({ removing }) => removing).map(({ id }) => this.remove(id)));
     const unfinished = [...this.#services.store.journal.sessions.values()].filter(({ open }) => open.size > 0);
-    await Promise.all(unfinished.map(({ record }) => recover(this.chat(record.id))));
+    await Promise.all(unfinished.map(({ record }) => recover(this.#services.store, this.live(record.id))));
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#chats.values()].map((chat) => chat.close()));
+    await Promise.allSettled([...this.#live.values()].map((live) => live.close()));
     await Promise.allSettled(this.#removals.values());
   }
 
-  async #remove(chat: LiveSession): Promise<void> {
-    const { id } = chat;
+  #load(id: string): LiveSession {
+    const checkpoint = new AutoCheckpoint(this.#services);
+    const live = new LiveSession(this.#services, id, {
+      afterTurn: ({ agent, record }, env) => checkpoint.runIfFull(agent, record, env),
+      onChange: () => this.announce(id),
+    });
+    this.#live.set(id, live);
+    return live;
+  }
+
+  async #remove(live: LiveSession): Promise<void> {
+    const { id } = live;
     await this.#services.store.journal.commit({ session: id, update: () => ({ removing: true }) });
-    await chat.clear();
-    await chat.close();
-    await this.#services.archiver.release(chat.record.used);
-    await this.#services.store.journal.remove(id).finally(() => this.#chats.delete(id));
+    await live.clear();
+    await live.close();
+    await this.#services.archiver.release(live.record.used);
+    await this.#services.store.journal.remove(id).finally(() => this.#live.delete(id));
     this.#announced.delete(id);
     this.#services.publish({ type: 'removed', session: id });
   }

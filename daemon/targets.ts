@@ -17,10 +17,10 @@ export type Target =
 const VENDOR_LAG_MS = 5000;
 const SURE_PREFIX = 4;
 
-type Asker = Pick<Call, 'daemon' | 'access' | 'caller'>;
+type Requester = Pick<Call, 'daemon' | 'access' | 'caller'>;
 
 /** The caller's homes, then the remembered ones, then the archive. */
-export function homesFor({ daemon: { store, paths }, caller }: Asker): Home[] {
+export function homesFor({ daemon: { store, paths }, caller }: Requester): Home[] {
   const isCallers = (home: Home): number => Number(caller.homes?.[home.vendor] === home.path);
   return [
     ...store.homes.all.toSorted((a, b) => isCallers(b) - isCallers(a)),
@@ -32,14 +32,16 @@ export function homesFor({ daemon: { store, paths }, caller }: Asker): Home[] {
  * The one place where a reference becomes something that the caller may touch. A key that is not the owner's
  * sees only its own, and is refused alike whether or not anything else goes by that name.
  */
-export async function findTarget(asker: Asker, ref: string, purpose?: 'recall'): Promise<Target> {
-  const { access, daemon } = asker;
-  const session = matchSession(visibleSessions(asker, purpose), ref);
+export async function findTarget(requester: Requester, ref: string, purpose?: 'recall'): Promise<Target> {
+  const { access, daemon } = requester;
+  const session = matchSession(visibleSessions(requester, purpose), ref);
   if (session) return { session };
   if (access.role !== 'owner' && !(access.role === 'conversation' && access.conversation === ref)) {
     throw new OctError('forbidden', "This key is for one session only; use the owner's key for any other.");
   }
-  const conversations = await findConversations(homesFor(asker), ref, (title) => daemon.vault.scrubber.scrub(title));
+  const conversations = await findConversations(homesFor(requester), ref, (title) =>
+    daemon.vault.scrubber.scrub(title),
+  );
   const conversation = only(conversations, ref);
   if (!conversation)
     throw new OctError('not_found', `No session or conversation matches "${ref}"; see "oct-session ls".`);
@@ -48,9 +50,9 @@ export async function findTarget(asker: Asker, ref: string, purpose?: 'recall'):
 }
 
 /** For what only a session can do. */
-export async function findChat(asker: Asker, ref: string): Promise<LiveSession> {
-  const { session, conversation } = await findTarget(asker, ref);
-  if (session) return asker.daemon.sessions.chat(session.id);
+export async function findSession(requester: Requester, ref: string): Promise<LiveSession> {
+  const { session, conversation } = await findTarget(requester, ref);
+  if (session) return requester.daemon.sessions.live(session.id);
   const { id } = conversation;
   throw new OctError(
     'not_found',
@@ -59,19 +61,19 @@ export async function findChat(asker: Asker, ref: string): Promise<LiveSession> 
 }
 
 /** For what cannot be undone. A name such as `db` that is no longer in use may be the start of another's id. */
-export async function findForGood(asker: Asker, ref: string): Promise<LiveSession> {
-  const chat = await findChat(asker, ref);
-  if (ref.length >= SURE_PREFIX || chat.record.name === ref.normalize()) return chat;
+export async function findSessionToErase(requester: Requester, ref: string): Promise<LiveSession> {
+  const live = await findSession(requester, ref);
+  if (ref.length >= SURE_PREFIX || live.record.name === ref.normalize()) return live;
   throw new OctError('not_found', `No session is called "${ref}"; of an id, give at least ${SURE_PREFIX} characters.`);
 }
 
 /** The most recent one for a directory, or failing that for its git root. */
-export async function chooseTarget(asker: Asker, cwd: string | undefined, writable: boolean): Promise<Target> {
-  let target = await mostRecent(asker, cwd, writable);
+export async function chooseTarget(requester: Requester, cwd: string | undefined, writable: boolean): Promise<Target> {
+  let target = await mostRecent(requester, cwd, writable);
   if (!target && !writable) {
     // Whoever moves a project may rewrite the workspace in its transcripts. Asking after them all is slow.
     doubtHeads();
-    target = await mostRecent(asker, cwd, writable);
+    target = await mostRecent(requester, cwd, writable);
   }
   if (target) return target;
   const where = cwd ?? 'this directory';
@@ -83,11 +85,15 @@ export async function chooseTarget(asker: Asker, cwd: string | undefined, writab
   );
 }
 
-async function mostRecent(asker: Asker, cwd: string | undefined, writable: boolean): Promise<Target | undefined> {
-  const { sessions } = asker.daemon;
+async function mostRecent(
+  requester: Requester,
+  cwd: string | undefined,
+  writable: boolean,
+): Promise<Target | undefined> {
+  const { sessions } = requester.daemon;
   for (const directory of cwd === undefined ? [] : new Set([cwd, gitRoot(cwd) ?? cwd])) {
     const here = sessions.records.filter((record) => sameFolder(record.cwd, directory)).sort(newestFirst);
-    const conversation = writable ? undefined : await newestInTerminal(asker, directory, here);
+    const conversation = writable ? undefined : await newestInTerminal(requester, directory, here);
     if (conversation && conversation.updated > (here[0]?.updated ?? '')) {
       const holder = sessions.holderOf(conversation.id);
       return holder ? { session: holder } : { conversation };
@@ -99,22 +105,22 @@ async function mostRecent(asker: Asker, cwd: string | undefined, writable: boole
 
 /** A transcript that only oct's own work has touched, such as a compaction from cron, is no sign of recent use. */
 async function newestInTerminal(
-  asker: Asker,
+  requester: Requester,
   cwd: string,
   here: SessionRecord[],
 ): Promise<VendorConversation | undefined> {
-  const scrub = (title: string): string => asker.daemon.vault.scrubber.scrub(title);
+  const scrub = (title: string): string => requester.daemon.vault.scrubber.scrub(title);
   const saved = here.flatMap(({ conversations }) => Object.values(conversations));
   const isOctsWork = ({ id, updated }: VendorConversation): boolean =>
     saved.some((own) => own.id === id && Date.parse(updated) < Date.parse(own.synced) + VENDOR_LAG_MS);
   for (let limit = 1; ; limit *= 4) {
-    const found = await listConversations(homesFor(asker), { cwd, limit, scrub });
+    const found = await listConversations(homesFor(requester), { cwd, limit, scrub });
     const newest = found.find((conversation) => !isOctsWork(conversation));
     if (newest || found.length < limit || found.at(-1)!.updated <= here[0]!.updated) return newest;
   }
 }
 
-function visibleSessions({ access, daemon }: Asker, purpose: 'recall' | undefined): SessionRecord[] {
+function visibleSessions({ access, daemon }: Requester, purpose: 'recall' | undefined): SessionRecord[] {
   const { records } = daemon.sessions;
   if (access.role === 'owner') return records;
   const ownId = daemon.sessions.ownedBy(access);

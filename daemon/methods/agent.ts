@@ -2,7 +2,7 @@ import * as Type from 'typebox';
 import { composeNote } from '../../lib/agent/note.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';
-import { findChat, findTarget } from '../targets.js';
+import { findSession, findTarget } from '../targets.js';
 import { identifier, note, session, shape } from './fields.js';
 import { method } from './method.js';
 
@@ -16,7 +16,7 @@ export const agentMethods = [
       stage: Type.Optional(identifier),
       percent: Type.Optional(Type.Number({ minimum: 0, maximum: 100 })),
     }),
-    async (params, call) => (await findChat(call, params.session)).postStatus(params),
+    async (params, call) => (await findSession(call, params.session)).postStatus(params),
   ),
 
   method(
@@ -24,7 +24,7 @@ export const agentMethods = [
     'agent',
     shape({ session, summary: note, question: note, options: Type.Optional(Type.Array(note, { maxItems: 20 })) }),
     async ({ session: ref, ...request }, call) => {
-      const question = (await findChat(call, ref)).ask({ kind: 'question', ...request });
+      const question = (await findSession(call, ref)).ask({ kind: 'question', ...request });
       if (call.signal.aborted) question.withdraw();
       call.signal.addEventListener('abort', () => question.withdraw());
       return question.ended;
@@ -50,7 +50,7 @@ export const agentMethods = [
       const ref = params.session ?? stored.find(({ open }) => open.has(params.id ?? ''))?.record.id;
       if (ref === undefined)
         throw new OctError('conflict', 'No such approval is pending; it may have been answered already.');
-      const { approvals } = await findChat(call, ref);
+      const { approvals } = await findSession(call, ref);
       return scrubEvent(call.daemon.vault.certainScrubber, await approvals.answer(params.id, params));
     },
   ),

@@ -1,24 +1,21 @@
 import * as Type from 'typebox';
 import type { NamedFile } from '../../lib/attachments/limits.js';
-import { PendingUploads } from '../../lib/attachments/pending.js';
 import { storeAttachments } from '../../lib/attachments/storage.js';
 import type { Result } from '../../lib/protocol/methods.js';
-import type { Peer } from '../peer.js';
-import { findChat } from '../targets.js';
+import { findSession } from '../targets.js';
 import { identifier, session, shape } from './fields.js';
-import { method, peerOf, type Call } from './method.js';
+import { connectionOf, method, type Call } from './method.js';
 
-const pending = new WeakMap<Peer, PendingUploads>();
 const files = Type.Array(shape({ upload: identifier, name: Type.String() }));
 
 export const attachmentMethods = [
   method('attachment.write', 'owner', shape({ upload: identifier, data: Type.String() }), ({ upload, data }, call) =>
-    pendingOf(call).write(upload, data),
+    connectionOf(call).uploads.write(upload, data),
   ),
 
   method('attachment.commit', 'owner', shape({ session, files }), async (params, call) => {
-    const received = pendingOf(call).take(params.files);
-    return saveUpload(call, (await findChat(call, params.session)).id, received);
+    const received = connectionOf(call).uploads.take(params.files);
+    return saveUpload(call, (await findSession(call, params.session)).id, received);
   }),
 ];
 
@@ -34,11 +31,4 @@ export async function saveUpload(
   const { cwd } = store.journal.get(id).record;
   const masked = received.map(({ name, bytes }) => ({ name: vault.certainScrubber.scrub(name), bytes }));
   return { uploaded: await storeAttachments(cwd, masked, (stored) => store.attachments.add(id, stored)) };
-}
-
-function pendingOf(call: Call): PendingUploads {
-  const peer = peerOf(call);
-  const uploads = pending.get(peer) ?? new PendingUploads();
-  pending.set(peer, uploads);
-  return uploads;
 }

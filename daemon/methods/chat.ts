@@ -1,14 +1,12 @@
 import * as Type from 'typebox';
 import { compact } from '../../lib/compaction/compact.js';
-import { sendMessage } from '../../lib/conversation/turns/send.js';
-import { readTerminalPage } from '../../lib/conversation/terminal/history.js';
 import type { ChatEntry, EventBody } from '../../lib/protocol/events.js';
 import type { HistoryPage, Params } from '../../lib/protocol/methods.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';
 import type { Page } from '../../lib/store/events.js';
-import { findChat, findTarget } from '../targets.js';
+import { findSession, findTarget } from '../targets.js';
 import { absolutePath, count, env, flag, identifier, note, pageLimit, session, shape } from './fields.js';
-import { method, peerOf, requireOwner, type Call } from './method.js';
+import { connectionOf, method, requireOwner, type Call } from './method.js';
 
 const DEFAULT_PAGE = 50;
 const paging = { session, before: count, limit: pageLimit };
@@ -28,9 +26,10 @@ export const chatMethods = [
     }),
     async (params, call) => {
       const { sessions, rates, vault } = call.daemon;
-      const chat = await findChat(call, params.session);
-      rates.spend('bytes', chat.id, Buffer.byteLength(params.text));
-      const { message, turn } = await sessions.putToWork(chat, () => sendMessage(chat, params));
+      const live = await findSession(call, params.session);
+      rates.spend('bytes', live.id, Buffer.byteLength(params.text));
+      sessions.checkCapacity(live);
+      const { message, turn } = await live.turns.send(params);
       return { message: scrubEvent(vault.certainScrubber, message), turn };
     },
   ),
@@ -58,7 +57,7 @@ export const chatMethods = [
         turns: open.filter((event) => event.type === 'turn'),
         approvals: open.filter((event) => event.type === 'approval'),
         compaction: open.find((event) => event.type === 'compaction'),
-        live: hub.live(id),
+        live: hub.currentReply(id),
       };
     },
   ),
@@ -69,14 +68,14 @@ export const chatMethods = [
     shape({ session: Type.Optional(session), after: count, records: flag, follow: flag }),
     async (params, call) => {
       if (params.session === undefined || params.records) requireOwner(call, 'Following every session');
-      const id = params.session === undefined ? undefined : (await findChat(call, params.session)).id;
-      return { seq: await call.daemon.hub.subscribe(peerOf(call), { ...params, session: id }) };
+      const id = params.session === undefined ? undefined : (await findSession(call, params.session)).id;
+      return { seq: await call.daemon.hub.subscribe(connectionOf(call).writer, { ...params, session: id }) };
     },
   ),
 
   method('unsubscribe', 'agent', shape({ session: Type.Optional(session) }), async (params, call) => {
-    const id = params.session === undefined ? undefined : (await findChat(call, params.session)).id;
-    call.daemon.hub.unsubscribe(peerOf(call), id);
+    const id = params.session === undefined ? undefined : (await findSession(call, params.session)).id;
+    call.daemon.hub.unsubscribe(connectionOf(call).writer, id);
   }),
 
   method(
@@ -84,24 +83,24 @@ export const chatMethods = [
     'owner',
     shape({ session, turn: Type.Optional(identifier), processes: flag }),
     async (params, call) => {
-      const chat = await findChat(call, params.session);
-      const { stopped, withdrawn } = await (params.turn === undefined ? chat.stop() : chat.stopTurn(params.turn));
-      const ended = params.processes === true && (await chat.endDetachedProcesses());
+      const live = await findSession(call, params.session);
+      const { stopped, withdrawn } = await (params.turn === undefined ? live.stop() : live.stopTurn(params.turn));
+      const ended = params.processes === true && (await live.endDetachedProcesses());
       return { stopped: stopped || ended, withdrawn: scrubbed(call, {}, withdrawn) };
     },
   ),
 
   method('session.processes', 'owner', shape({ session }), async (params, call) => {
-    const processes = await (await findChat(call, params.session)).detachedProcesses();
+    const processes = await (await findSession(call, params.session)).detachedProcesses();
     return {
       processes: processes.map(({ pid, command }) => ({ pid, command: call.daemon.vault.scrubber.scrub(command) })),
     };
   }),
 
   method('session.revoke', 'owner', shape({ session }), async (params, call) => {
-    const chat = await findChat(call, params.session);
-    chat.agent.revokeAlways();
-    return call.daemon.sessions.view(chat.id);
+    const live = await findSession(call, params.session);
+    live.agent.revokeAlways();
+    return call.daemon.sessions.view(live.id);
   }),
 
   method(
@@ -118,7 +117,7 @@ export const chatMethods = [
       env,
     }),
     async (params, call) => {
-      const result = await compact(await findChat(call, params.session), params);
+      const result = await compact(call.daemon, await findSession(call, params.session), params);
       return { ...result, reason: result.reason && call.daemon.vault.certainScrubber.scrub(result.reason) };
     },
   ),
@@ -130,11 +129,11 @@ async function readPage(
   kind: 'chat' | 'messages',
 ): Promise<Page<ChatEntry> & { id: string }> {
   const { session: record, conversation } = await findTarget(call, ref);
-  const { store, sessions } = call.daemon;
-  if (record && before === undefined) await sessions.chat(record.id).refresh();
+  const { store, sessions, terminalHistory } = call.daemon;
+  if (record && before === undefined) await sessions.live(record.id).terminal.refresh();
   const page = await (record
     ? store.events[kind](record.id, { before, after, limit })
-    : readTerminalPage(conversation, { before, after, limit }, kind));
+    : terminalHistory.page(conversation, { before, after, limit }, kind));
   return {
     events: scrubbed<ChatEntry>(call, { maskGuesses }, page.events),
     more: page.more,

@@ -4,7 +4,7 @@ import { thisBuild } from '../../lib/config/installation.js';
 import { inheritedEnvironment } from '../../lib/conversation/launch/environment.js';
 import { defaultEngine } from '../../lib/conversation/launch/installation.js';
 import { OctError } from '../../lib/protocol/errors.js';
-import { findChat, findTarget } from '../targets.js';
+import { findSession, findTarget } from '../targets.js';
 import { flag, pageLimit, session, shape } from './fields.js';
 import { method } from './method.js';
 
@@ -14,7 +14,7 @@ export const daemonMethods = [
   method('daemon.status', 'owner', shape({}), (_params, { daemon }) => ({
     pid: process.pid,
     socket: daemon.paths.socket,
-    url: daemon.url,
+    url: daemon.url(),
     ...thisBuild(),
   })),
 
@@ -32,9 +32,9 @@ export const daemonMethods = [
 
   method('web.link', 'owner', shape({ session: Type.Optional(session), revoke: flag }), async (params, call) => {
     const { keys } = call.daemon;
-    const opens = params.session === undefined ? '' : `&session=${(await findChat(call, params.session)).id}`;
+    const opens = params.session === undefined ? '' : `&session=${(await findSession(call, params.session)).id}`;
     if (params.revoke) await keys.revokeAll(null);
-    return { url: `${linkBase(call.daemon.config(), call.daemon.url)}/#code=${keys.newCode()}${opens}` };
+    return { url: `${linkBase(call.daemon.config(), call.daemon.url())}/#code=${keys.newCode()}${opens}` };
   }),
 
   method('audit.list', 'owner', shape({ session: Type.Optional(session), limit: pageLimit }), async (params, call) => {

@@ -1,12 +1,11 @@
 import { handOff } from '../../lib/compaction/handoff.js';
 import { adoptedSession, refuseLeftBehind } from '../../lib/conversation/terminal/adoption.js';
 import { newSession } from '../../lib/conversation/settings.js';
-import { lendToTerminal } from '../../lib/conversation/terminal/resume.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { differingSetting } from '../../lib/protocol/sessions.js';
-import { findChat, findForGood, findTarget } from '../targets.js';
+import { findSession, findSessionToErase, findTarget } from '../targets.js';
 import { env, flag, identifier, session, settings, shape } from './fields.js';
-import { method, peerOf } from './method.js';
+import { connectionOf, method } from './method.js';
 
 /** How a session begins, changes hands and ends. */
 export const lifecycleMethods = [
@@ -33,40 +32,36 @@ export const lifecycleMethods = [
         { ...adoptedSession(call.daemon, conversation!, params, params.env), keepsModel: params.model === undefined },
         params.env,
       ));
-    await sessions.chat(id).refresh();
+    await sessions.live(id).terminal.refresh();
     return sessions.view(id);
   }),
 
   method('session.handoff', 'owner', shape({ session, ...settings, shareRecall: flag }), async (params, call) => {
     const { sessions } = call.daemon;
-    const { record, change } = await handOff(await findChat(call, params.session), params);
+    const { record, change } = await handOff(call.daemon, await findSession(call, params.session), params);
     return sessions.view(await sessions.create(record, params.env, change));
   }),
 
   method('session.resume', 'owner', shape({ session, env }), async (params, call) => {
-    if (call.door !== 'socket') throw new OctError('invalid', "A conversation resumes only on the daemon's machine.");
-    const { closed } = peerOf(call);
-    const chat = await findChat(call, params.session);
-    const { program, returned } = await lendToTerminal(chat, params.env, closed);
-    const announce = (): void => call.daemon.sessions.announce(chat.id);
-    announce();
-    void returned.finally(announce);
-    return program;
+    if (call.transport !== 'socket')
+      throw new OctError('invalid', "A conversation resumes only on the daemon's machine.");
+    const { terminal } = await findSession(call, params.session);
+    return terminal.resume(params.env, connectionOf(call).writer.closed);
   }),
 
   method('session.reclaim', 'owner', shape({ session }), async (params, call) => ({
-    imported: (await (await findChat(call, params.session)).reclaim?.()) ?? 0,
+    imported: await (await findSession(call, params.session)).terminal.reclaim(),
   })),
 
   method('session.clear', 'owner', shape({ session }), async (params, call) => {
-    const chat = await findForGood(call, params.session);
-    await chat.clear();
-    return call.daemon.sessions.view(chat.id);
+    const live = await findSessionToErase(call, params.session);
+    await live.clear();
+    return call.daemon.sessions.view(live.id);
   }),
 
   method('session.remove', 'owner', shape({ session }), async (params, call) => {
     const { sessions, keys } = call.daemon;
-    const removed = sessions.view((await findForGood(call, params.session)).id);
+    const removed = sessions.view((await findSessionToErase(call, params.session)).id);
     await keys.revokeAll(removed.id);
     await sessions.remove(removed.id);
     return removed;

@@ -1,19 +1,25 @@
 import type { Static, TSchema } from 'typebox';
+import type { PendingUploads } from '../../lib/attachments/pending.js';
 import { validate } from '../../lib/config/validate.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import type { Progress } from '../../lib/protocol/frames.js';
 import type { Caller, MethodName, Params, Result } from '../../lib/protocol/methods.js';
 import type { Daemon } from '../daemon.js';
 import type { Access } from '../keys.js';
-import type { Peer } from '../peer.js';
+import type { FrameWriter } from '../frame-writer.js';
+
+interface ConnectionState {
+  writer: FrameWriter;
+  uploads: PendingUploads;
+}
 
 export interface Call {
   daemon: Daemon;
   access: Access;
   caller: Caller;
-  door: 'socket' | 'websocket' | 'http';
-  /** HTTP has none. */
-  peer?: Peer;
+  transport: 'socket' | 'websocket' | 'http';
+  /** A request over HTTP has no lasting connection. */
+  connection?: ConnectionState;
   /** Aborts when the caller cancels the request or goes away. */
   signal: AbortSignal;
   progress(progress: Progress): void;
@@ -26,7 +32,7 @@ export interface Method<Name extends string = string> {
 
 /**
  * `owner` methods need the owner's key. `agent` methods take any key, and must reach a session only through
- * `findTarget` or `findChat`, which hold such a key to its own.
+ * `findTarget` or `findSession`, which hold such a key to its own.
  */
 export function method<Name extends MethodName, Schema extends TSchema>(
   name: Name,
@@ -47,7 +53,7 @@ export function requireOwner({ access }: Pick<Call, 'access'>, what: string): vo
   if (access.role !== 'owner') throw new OctError('forbidden', `${what} needs the owner's key, not a session's.`);
 }
 
-export function peerOf({ peer }: Call): Peer {
-  if (peer) return peer;
+export function connectionOf({ connection }: Call): ConnectionState {
+  if (connection) return connection;
   throw new OctError('invalid', 'This method needs a connection; use the socket or the WebSocket.');
 }

@@ -7,7 +7,7 @@ import { LIMITS } from '../../lib/protocol/limits.js';
 import { differingSetting, newestFirst, type Session, type VendorConversation } from '../../lib/protocol/sessions.js';
 import { doubtHeads } from '../../lib/transcripts/catalog.js';
 import { listConversations } from '../../lib/transcripts/conversations.js';
-import { chooseTarget, findChat, findTarget, homesFor, type Target } from '../targets.js';
+import { chooseTarget, findSession, findTarget, homesFor, type Target } from '../targets.js';
 import { absolutePath, flag, note, pageLimit, session, settings, shape } from './fields.js';
 import { method, type Call } from './method.js';
 
@@ -38,7 +38,7 @@ export const sessionMethods = [
   ),
 
   method('session.get', 'agent', shape({ session }), async (params, call) =>
-    call.daemon.sessions.view((await findChat(call, params.session)).id),
+    call.daemon.sessions.view((await findSession(call, params.session)).id),
   ),
 
   method('session.show', 'agent', shape({ session }), async (params, call) =>
@@ -51,24 +51,24 @@ export const sessionMethods = [
   }),
 
   method('session.set', 'owner', shape({ session, ...settings }), async (params, call) => {
-    const chat = await findChat(call, params.session);
+    const live = await findSession(call, params.session);
     if (params.engine !== undefined) {
       // Only the present engine's transcript is read, so what a terminal has added to it must come in first.
-      if (chat.reclaim) throw terminalBusy();
-      await chat.refresh();
+      if (live.terminal.resumed) throw terminalBusy();
+      await live.terminal.refresh();
     }
     // Background work would run on under the old settings, and end with the next message.
-    if (differingSetting(call.daemon.sessions.view(chat.id), { ...params, name: undefined }))
-      chat.refuseBackgroundWork();
-    const updated = await call.daemon.sessions.update(chat.id, (record) =>
+    if (differingSetting(call.daemon.sessions.view(live.id), { ...params, name: undefined }))
+      live.agent.refuseBackgroundWork();
+    const updated = await call.daemon.sessions.update(live.id, (record) =>
       checkSettings(call.daemon, record, params, params.env),
     );
-    if (params.engine !== undefined) chat.agent.rememberEnvironment(params.env);
+    if (params.engine !== undefined) live.agent.rememberEnvironment(params.env);
     return updated;
   }),
 
   method('session.pin', 'owner', shape({ session, text: Type.Optional(note), clear: flag }), async (params, call) => {
-    const { id } = await findChat(call, params.session);
+    const { id } = await findSession(call, params.session);
     return call.daemon.sessions.update(id, (record) => {
       const added = params.text === undefined ? [] : [call.daemon.vault.certainScrubber.scrub(params.text.trim())];
       const pins = [...new Set([...(params.clear ? [] : record.pins), ...added])];
@@ -78,7 +78,7 @@ export const sessionMethods = [
   }),
 
   method('session.key', 'owner', shape({ session, revoke: flag }), async (params, call) => {
-    const { id } = await findChat(call, params.session);
+    const { id } = await findSession(call, params.session);
     if (params.revoke) await call.daemon.keys.revokeAll(id);
     return { session: id, key: await call.daemon.keys.issue(id) };
   }),

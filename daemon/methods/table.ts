@@ -3,7 +3,7 @@ import { LIMITS } from '../../lib/protocol/limits.js';
 import type { MethodName } from '../../lib/protocol/methods.js';
 import { postponeSettling } from '../../lib/runtime/settle.js';
 import { actorOf } from '../keys.js';
-import type { RateName } from '../rates.js';
+import type { RateName } from '../rate-limiter.js';
 import { agentMethods } from './agent.js';
 import { attachmentMethods } from './attachments.js';
 import { chatMethods } from './chat.js';

@@ -1,4 +1,6 @@
+import type { Socket } from 'node:net';
 import * as Type from 'typebox';
+import { PendingUploads } from '../../lib/attachments/pending.js';
 import { thisBuild } from '../../lib/config/installation.js';
 import { validate } from '../../lib/config/validate.js';
 import { OctError, toErrorRecord } from '../../lib/protocol/errors.js';
@@ -10,10 +12,10 @@ import type { Daemon } from '../daemon.js';
 import type { Access } from '../keys.js';
 import { absolutePath, identifier, shape } from '../methods/fields.js';
 import { dispatch } from '../methods/table.js';
-import { Peer, type Wire } from '../peer.js';
+import { FrameWriter, type FrameSink } from '../frame-writer.js';
 
 const HELLO_MS = 10_000;
-const LAST_WORDS_MS = 100;
+const CLOSE_DELAY_MS = 100;
 const REVOKED = new OctError('unauthorized', 'This key has been revoked; get a new one.');
 
 const requestId = Type.Union([Type.Number(), identifier]);
@@ -26,24 +28,28 @@ const helloSchema = shape({
   homes: Type.Optional(shape({ claude: absolutePath, codex: absolutePath })),
 });
 
+interface Transport extends FrameSink {
+  name: 'socket' | 'websocket';
+  socket: Socket;
+}
+
 /** One client of the NDJSON protocol, at the socket or the WebSocket. */
 export class Connection {
-  readonly peer: Peer;
+  readonly writer: FrameWriter;
   readonly #daemon: Daemon;
-  readonly #door: 'socket' | 'websocket';
-  readonly #wire: Wire;
+  readonly #transport: Transport;
+  readonly #uploads = new PendingUploads();
   readonly #requests = new Map<RequestId, { cancel: AbortController; answered: Promise<unknown> }>();
   readonly #helloDeadline: NodeJS.Timeout;
   #identity: { access: Access; caller: Caller } | undefined;
 
   /** A `key` from the door's own handshake stands for `hello`. */
-  constructor(daemon: Daemon, door: 'socket' | 'websocket', wire: Wire, key?: string) {
+  constructor(daemon: Daemon, transport: Transport, key?: string) {
     this.#daemon = daemon;
-    this.#door = door;
-    this.#wire = wire;
-    this.peer = new Peer(wire);
-    this.#helloDeadline = setTimeout(() => this.peer.close(), HELLO_MS);
-    this.peer.closed.addEventListener('abort', () => {
+    this.#transport = transport;
+    this.writer = new FrameWriter(transport);
+    this.#helloDeadline = setTimeout(() => this.writer.close(), HELLO_MS);
+    this.writer.closed.addEventListener('abort', () => {
       clearTimeout(this.#helloDeadline);
       for (const { cancel } of this.#requests.values()) cancel.abort();
     });
@@ -60,7 +66,7 @@ export class Connection {
   }
 
   receive(line: string): void {
-    if (this.peer.closed.aborted || line.trim() === '') return;
+    if (this.writer.closed.aborted || line.trim() === '') return;
     let id: RequestId | null = null;
     try {
       const frame = parseJson(line);
@@ -69,17 +75,17 @@ export class Connection {
       }
       const request = validate(requestSchema, frame, 'A request');
       id = request.id;
-      if (request.method === 'hello') this.peer.send(encodeFrame({ id, result: this.#greet(request.params ?? {}) }));
+      if (request.method === 'hello') this.writer.send(encodeFrame({ id, result: this.#greet(request.params ?? {}) }));
       else this.#start(id, request.method, request.params ?? {});
     } catch (error) {
-      this.peer.push(encodeFrame({ id, error: toErrorRecord(error) }));
+      this.writer.push(encodeFrame({ id, error: toErrorRecord(error) }));
     }
   }
 
   /** Resolves when every request so far has had its answer written. */
   async answered(): Promise<void> {
     await Promise.all([...this.#requests.values()].map(({ answered }) => answered));
-    await this.peer.drained();
+    await this.writer.drained();
   }
 
   refuseLongFrame(): void {
@@ -89,17 +95,17 @@ export class Connection {
 
   /** Ends the connection, with the reason as its last line. */
   #refuse(error: OctError): void {
-    this.peer.send(encodeFrame({ id: null, error: toErrorRecord(error) }));
+    this.writer.send(encodeFrame({ id: null, error: toErrorRecord(error) }));
     this.#identity = undefined;
-    setTimeout(() => this.peer.close(), LAST_WORDS_MS);
+    setTimeout(() => this.writer.close(), CLOSE_DELAY_MS);
   }
 
   #greet(params: unknown): Result<'hello'> {
     const { key, only, ...caller } = validate(helloSchema, params, 'hello');
-    const { keys, sessions, store } = this.#daemon;
+    const { keys, sessions, store, connectionLimit } = this.#daemon;
     if (this.#identity) throw new OctError('invalid', 'This connection has its key; open another for another key.');
     const { access: granted, revoked } = keys.check(key);
-    revoked.addEventListener('abort', () => this.#refuse(REVOKED), { signal: this.peer.closed });
+    revoked.addEventListener('abort', () => this.#refuse(REVOKED), { signal: this.writer.closed });
     const access: Access = only && granted.role === 'owner' ? { role: 'conversation', conversation: only } : granted;
 
     if (caller.homes && granted.role === 'owner') {
@@ -107,32 +113,32 @@ export class Connection {
     }
     this.#identity = { access, caller: granted.role === 'owner' ? caller : {} };
     clearTimeout(this.#helloDeadline);
-    if (access.role === 'owner') this.#wire.keepOpen();
+    if (access.role === 'owner') connectionLimit.exempt(this.#transport.socket);
     return { ...thisBuild(), session: sessions.ownedBy(access) };
   }
 
   #start(id: RequestId, method: string, params: unknown): void {
     if (!this.#identity) throw new OctError('unauthorized', 'A key is needed; send "hello" with one first.');
     if (this.#requests.has(id)) throw new OctError('invalid', `The request id ${id} is in use; choose a new one.`);
-    if (this.#requests.size >= LIMITS.requestsInFlight || this.peer.lagging) {
+    if (this.#requests.size >= LIMITS.requestsInFlight || this.writer.lagging) {
       throw new OctError(
         'busy',
         `A connection may have ${LIMITS.requestsInFlight} unanswered requests; wait for some.`,
       );
     }
-    const { peer } = this;
+    const { writer } = this;
     const cancel = new AbortController();
     const answered = dispatch(method, params, {
       ...this.#identity,
       daemon: this.#daemon,
-      door: this.#door,
-      peer,
+      transport: this.#transport.name,
+      connection: { writer, uploads: this.#uploads },
       signal: cancel.signal,
-      progress: (progress) => peer.push(encodeFrame({ id, progress })),
+      progress: (progress) => writer.push(encodeFrame({ id, progress })),
     })
       .then(
-        (result) => peer.send(encodeFrame({ id, result })),
-        (error: unknown) => peer.send(encodeFrame({ id, error: toErrorRecord(error) })),
+        (result) => writer.send(encodeFrame({ id, result })),
+        (error: unknown) => writer.send(encodeFrame({ id, error: toErrorRecord(error) })),
       )
       .finally(() => this.#requests.delete(id));
     this.#requests.set(id, { cancel, answered });

@@ -2,13 +2,12 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Daemon } from '../daemon.js';
 import type { Call } from '../methods/method.js';
 import { bearerKey } from './bearer.js';
-import { keepOpen } from './connection-limit.js';
 
 /** Checks the request's key. */
 export function callOf(daemon: Daemon, request: FastifyRequest, reply: FastifyReply): Call {
   const { access } = daemon.keys.check(bearerKey(request));
-  if (access.role === 'owner') keepOpen(request.raw.socket);
+  if (access.role === 'owner') daemon.connectionLimit.exempt(request.raw.socket);
   const gone = new AbortController();
   reply.raw.once('close', () => reply.raw.writableFinished || gone.abort());
-  return { daemon, access, caller: {}, door: 'http', signal: gone.signal, progress: () => {} };
+  return { daemon, access, caller: {}, transport: 'http', signal: gone.signal, progress: () => {} };
 }

@@ -1,5 +1,5 @@
 import { ERRORS, OctError, toErrorRecord, type ErrorRecord } from '../../lib/protocol/errors.js';
-import { TooOften } from '../rates.js';
+import { RateLimitError } from '../rate-limiter.js';
 
 interface ErrorResponse {
   status: number;
@@ -13,7 +13,7 @@ export function errorResponse(error: unknown): ErrorResponse {
   const headers = {
     'content-type': 'application/json; charset=utf-8',
     ...(status === 401 && { 'www-authenticate': 'Bearer' }),
-    ...(status === 503 && { 'retry-after': String(error instanceof TooOften ? error.seconds : 1) }),
+    ...(status === 503 && { 'retry-after': String(error instanceof RateLimitError ? error.seconds : 1) }),
   };
   return { status, headers, body: JSON.stringify({ error: record }) };
 }

@@ -1,9 +1,8 @@
 import { once } from 'node:events';
-import http, { type IncomingMessage } from 'node:http';
+import type http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hasCode, OctError } from '../../lib/protocol/errors.js';
 import type { Daemon } from '../daemon.js';
-import { limitConnections } from './connection-limit.js';
 import { errorResponse } from './http-errors.js';
 
 const USUAL_PORT = 6280;
@@ -16,9 +15,9 @@ const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
  * Listens on loopback and turns away other sites. fastify and ws load with the first request, so that a daemon
  * used only through its socket starts sooner and stays smaller.
  */
-export async function openListener(daemon: Daemon): Promise<http.Server> {
+export async function openListener(daemon: Daemon, server: http.Server): Promise<void> {
   let routes: Promise<http.RequestListener> | undefined;
-  const server = http.createServer((request, response) => {
+  server.on('request', (request, response) => {
     if (isForeign(daemon, request)) {
       const { status, headers, body } = errorResponse(FOREIGN);
       return void response.writeHead(status, headers).end(body);
@@ -31,10 +30,12 @@ export async function openListener(daemon: Daemon): Promise<http.Server> {
     const refusal = isForeign(daemon, request) ? FOREIGN : undefined;
     void import('./websocket.js').then(({ upgrade }) => upgrade(daemon, { request, socket, head }, refusal));
   });
-  limitConnections(server);
+  daemon.connectionLimit.enforceOn(server);
   await listen(server, daemon.config().port);
-  daemon.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return server;
+}
+
+export function urlOf(server: http.Server): string {
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 async function listen(server: http.Server, port: number | undefined): Promise<void> {
@@ -47,7 +48,7 @@ async function listen(server: http.Server, port: number | undefined): Promise<vo
   }
 }
 
-function isForeign(daemon: Daemon, { headers: { host = '', origin } }: IncomingMessage): boolean {
+function isForeign(daemon: Daemon, { headers: { host = '', origin } }: http.IncomingMessage): boolean {
   const name = host.toLowerCase();
   const local = LOOPBACK.test(name);
   if (local && (origin === undefined || origin === `http://${name}`)) return false;

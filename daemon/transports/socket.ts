@@ -6,20 +6,20 @@ import split2 from 'split2';
 import { wholeLines } from '../../lib/runtime/whole-lines.js';
 import type { Daemon } from '../daemon.js';
 import { Connection } from './connection.js';
-import { keepOpen, limitConnections } from './connection-limit.js';
 
 const PROBE_MS = 1000;
 const WATCH_MS = 500;
 
 /** The caller holds the daemon's lock, so a socket that is still there is stale. */
-export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
+export async function openSocket(daemon: Daemon): Promise<net.Server> {
   const server = net.createServer({ allowHalfOpen: true }, (socket) => {
-    const connection = new Connection(daemon, 'socket', {
+    const connection = new Connection(daemon, {
+      name: 'socket',
+      socket,
       write: (text, written) => socket.write(text, written),
       destroy: () => socket.destroy(),
-      keepOpen: () => keepOpen(socket),
     });
-    socket.on('error', () => {}).on('close', () => connection.peer.close());
+    socket.on('error', () => {}).on('close', () => connection.writer.close());
     socket
       .pipe(wholeLines(() => connection.frameBytes))
       .on('error', () => connection.refuseLongFrame())
@@ -27,7 +27,7 @@ export async function openSocketDoor(daemon: Daemon): Promise<net.Server> {
       .on('data', (line: string) => connection.receive(line))
       .on('end', () => finish(socket, connection));
   });
-  limitConnections(server);
+  daemon.connectionLimit.enforceOn(server);
   // The daemon runs in its home: a relative address fits however long that path is.
   const address = path.basename(daemon.paths.socket);
   rmSync(address, { force: true });

@@ -12,7 +12,7 @@ import type { Daemon } from '../daemon.js';
 import { saveUpload } from '../methods/attachments.js';
 import { absolutePath, shape } from '../methods/fields.js';
 import { requireOwner } from '../methods/method.js';
-import { findChat } from '../targets.js';
+import { findSession } from '../targets.js';
 import { callOf } from './http-call.js';
 
 const fileQuery = shape({ path: absolutePath });
@@ -33,12 +33,12 @@ export async function uploadRoutes(app: FastifyInstance, { daemon }: { daemon: D
   app.post<SessionRoute>(ROUTE, async (request, reply) => {
     const call = callOf(daemon, request, reply);
     requireOwner(call, 'An upload');
-    const { id } = await findChat(call, request.params.id);
+    const { id } = await findSession(call, request.params.id);
     return saveUpload(call, id, await receiveFiles(request));
   });
 
   app.get<SessionRoute>(ROUTE, async (request, reply) => {
-    const { id } = await findChat(callOf(daemon, request, reply), request.params.id);
+    const { id } = await findSession(callOf(daemon, request, reply), request.params.id);
     const { path } = validate(fileQuery, request.query, 'The query');
     const attachment = await findUpload(daemon.store.attachments, daemon.vault.certainScrubber, id, path);
     if (!attachment) throw new OctError('not_found', "That path is not one of this session's uploads.");

@@ -8,7 +8,6 @@ import { LIMITS } from '../../lib/protocol/limits.js';
 import type { Daemon } from '../daemon.js';
 import { bearerKey } from './bearer.js';
 import { Connection } from './connection.js';
-import { keepOpen } from './connection-limit.js';
 import { errorResponse } from './http-errors.js';
 
 const PING_MS = 20_000;
@@ -39,12 +38,13 @@ export function upgrade(
 }
 
 function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | undefined): void {
-  const wire = {
+  const transport = {
+    name: 'websocket' as const,
+    socket: raw,
     write: (text: string, written: () => void) => socket.send(text, written),
     destroy: () => socket.terminate(),
-    keepOpen: () => keepOpen(raw),
   };
-  const connection = new Connection(daemon, 'websocket', wire, key);
+  const connection = new Connection(daemon, transport, key);
   let heard = true;
   const pings = setInterval(() => {
     if (!heard) return socket.terminate();
@@ -75,6 +75,6 @@ function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | und
   socket.on('error', () => {});
   socket.on('close', () => {
     clearInterval(pings);
-    connection.peer.close();
+    connection.writer.close();
   });
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { TurnEnd } from '../conversation/launch/agent.js';
+import type { Agent, TurnEnd } from '../conversation/launch/agent.js';
 import {
   CHARACTERS_PER_TOKEN,
   HISTORY_SHARE,
@@ -9,18 +9,19 @@ import {
   roomIn,
   type Unseen,
 } from '../conversation/context/catch-up.js';
-import type { LiveSession } from '../conversation/live-session.js';
 import { newCompaction } from '../conversation/new-events.js';
-import type { Plan } from '../conversation/launch/plan.js';
-import { afterCompaction } from '../conversation/context/saved-conversation.js';
+import type { LaunchPlan } from '../conversation/launch/plan.js';
+import { compacted } from '../conversation/context/saved-conversation.js';
+import type { EventServices, Services } from '../conversation/services.js';
 import { SessionWriter } from '../conversation/session-writer.js';
 import type { Compaction, Usage } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
-import { runMaintenance } from './job.js';
+import type { EventLog } from '../store/events.js';
+import type { SessionRecord } from '../store/session-record.js';
 
 const KEPT_MESSAGES = 4;
 /** Of a history that fills the model more times than this, only the newest part is summarised. */
-const MOST_FILLS = 8;
+const MAX_WINDOWS = 8;
 
 /** For an engine whose config gives no `contextWindow`. Few models hold less. */
 const DEFAULT_WINDOW = 32_000;
@@ -28,52 +29,62 @@ const DEFAULT_WINDOW = 32_000;
 /** An automatic pass must save this share, and after one that did not, the context must grow by it. */
 const WORTHWHILE = 0.1;
 
-/** The size of each chat's context when an automatic pass last came to nothing. */
-const futileAt = new WeakMap<LiveSession, number>();
-
-/** Whether there is anything older than the last few messages. */
-export async function canCheckpoint({ services, record }: LiveSession): Promise<boolean> {
-  return (await services.store.events.dialogue(record.id, record.checkpoint?.through ?? 0, KEPT_MESSAGES)).more;
+/** Whether the dialogue has anything older than the last few messages, which a checkpoint always keeps. */
+export async function canCheckpoint(events: EventLog, record: SessionRecord): Promise<boolean> {
+  return (await events.dialogue(record.id, record.checkpoint?.through ?? 0, KEPT_MESSAGES)).more;
 }
 
-export async function checkpointByHand(chat: LiveSession, plan: Plan, focus: string | undefined): Promise<Compaction> {
-  const context = await readSinceCheckpoint(chat.services.store.events, plan.session);
-  const writer = new SessionWriter(chat.services, plan.session);
+export async function checkpointByHand(
+  services: EventServices,
+  agent: Agent,
+  plan: LaunchPlan,
+  focus: string | undefined,
+): Promise<Compaction> {
+  const context = await readSinceCheckpoint(services.store.events, plan.session);
+  const writer = new SessionWriter(services, plan.session);
   const running = newCompaction('manual', 'checkpoint');
   void writer.write([running]);
-  const pass = await summarise(chat, plan, context, focus);
-  return save(writer, running, pass);
+  return save(writer, running, await summarise(agent, plan, context, focus));
 }
 
-/** After a turn, under its lock. */
-export async function checkpointIfFull(chat: LiveSession, env: Environment | undefined): Promise<void> {
-  const { services, record } = chat;
-  const { protocol, contextWindow = DEFAULT_WINDOW } = services.config().engines[record.engine] ?? {};
-  if (protocol !== 'command' && protocol !== 'openai') return;
+/** Makes a checkpoint of one session whenever its history has nearly filled the engine's context window. */
+export class AutoCheckpoint {
+  readonly #services: EventServices & Pick<Services, 'config'>;
+  /** The context's size in tokens when an attempt last failed or saved too little. */
+  #futileAt: number | undefined;
 
-  const context = await readSinceCheckpoint(services.store.events, record);
-  const tokens = tokensIn(context);
-  const share = Math.max(tokens / contextWindow, (record.contextPercent[record.engine] ?? 0) / 100);
-  const full = share >= HISTORY_SHARE || context.cut;
-  const futile = futileAt.get(chat);
-  if (!full || context.messages.length <= KEPT_MESSAGES) return;
-  if (futile !== undefined && tokens >= futile && tokens < futile * (1 + WORTHWHILE)) return;
-
-  const writer = new SessionWriter(services, record);
-  const pass = await summarise(chat, chat.agent.plan(record, env), context, undefined);
-  const { state, tokensAfter = tokens } = pass.result;
-  const worthwhile = tokensAfter <= tokens * (1 - WORTHWHILE);
-  if (!worthwhile) futileAt.set(chat, tokens);
-  if (state === 'done' && !worthwhile) {
-    await writer.write(pass.usage);
-    return;
+  constructor(services: EventServices & Pick<Services, 'config'>) {
+    this.#services = services;
   }
-  const running = newCompaction('auto', 'checkpoint');
-  void writer.write([running]);
-  await save(writer, running, pass);
+
+  /** The caller holds the session's lock. */
+  async runIfFull(agent: Agent, record: SessionRecord, env: Environment | undefined): Promise<void> {
+    const { protocol, contextWindow = DEFAULT_WINDOW } = this.#services.config().engines[record.engine] ?? {};
+    if (protocol !== 'command' && protocol !== 'openai') return;
+
+    const context = await readSinceCheckpoint(this.#services.store.events, record);
+    const tokens = tokensIn(context);
+    const share = Math.max(tokens / contextWindow, (record.contextPercent[record.engine] ?? 0) / 100);
+    const full = share >= HISTORY_SHARE || context.cut;
+    if (!full || context.messages.length <= KEPT_MESSAGES) return;
+    if (this.#futileAt !== undefined && tokens >= this.#futileAt && tokens < this.#futileAt * (1 + WORTHWHILE)) return;
+
+    const writer = new SessionWriter(this.#services, record);
+    const attempt = await summarise(agent, agent.plan(record, env), context, undefined);
+    const { state, tokensAfter = tokens } = attempt.result;
+    const worthwhile = tokensAfter <= tokens * (1 - WORTHWHILE);
+    if (!worthwhile) this.#futileAt = tokens;
+    if (state === 'done' && !worthwhile) {
+      await writer.write(attempt.usage);
+      return;
+    }
+    const running = newCompaction('auto', 'checkpoint');
+    void writer.write([running]);
+    await save(writer, running, attempt);
+  }
 }
 
-interface Pass {
+interface SummaryAttempt {
   result: Pick<Compaction, 'state' | 'tokensBefore' | 'tokensAfter' | 'summary' | 'error'>;
   through: number;
   /** One for each request. */
@@ -81,28 +92,33 @@ interface Pass {
 }
 
 /** What is too much for one request goes in pieces, each with the summary of those before it. */
-async function summarise(chat: LiveSession, plan: Plan, context: Unseen, focus: string | undefined): Promise<Pass> {
+async function summarise(
+  agent: Agent,
+  plan: LaunchPlan,
+  context: Unseen,
+  focus: string | undefined,
+): Promise<SummaryAttempt> {
   // Huge messages fill a page with fewer than would be kept.
   const older = context.messages.slice(0, Math.max(1, context.messages.length - KEPT_MESSAGES));
   const room = roomIn(plan.engine.contextWindow ?? DEFAULT_WINDOW);
-  const pass = { through: older.at(-1)!.seq, usage: [] as Usage[] };
-  let rest = quoteDialogue({ messages: older, cut: context.cut }, MOST_FILLS * room);
+  const attempt = { through: older.at(-1)!.seq, usage: [] as Usage[] };
+  let rest = quoteDialogue({ messages: older, cut: context.cut }, MAX_WINDOWS * room);
   let summary = context.summary ?? '';
   // A handoff's brief may itself be too long.
   if (summary.length > room / 2) [summary, rest] = ['', `${summary}\n${rest}`];
   while (rest !== '') {
     const piece = rest.slice(0, Math.max(room / 2, room - summary.length));
     rest = rest.slice(piece.length);
-    const { outcome, usage, text } = await ask(chat, plan, promptFor(piece.toWellFormed(), summary, focus));
-    pass.usage.push({ type: 'usage', purpose: 'checkpoint', engine: plan.session.engine, ...usage });
+    const { outcome, usage, text } = await ask(agent, plan, promptFor(piece.toWellFormed(), summary, focus));
+    attempt.usage.push({ type: 'usage', purpose: 'checkpoint', engine: plan.session.engine, ...usage });
     if (outcome.state !== 'done' || text === '') {
       const { error = 'The engine gave an empty summary, so nothing was changed.' } = outcome;
-      return { ...pass, result: { state: 'failed', error } };
+      return { ...attempt, result: { state: 'failed', error } };
     }
     summary = text;
   }
   const tokensAfter = tokensIn({ summary, messages: context.messages.slice(older.length) });
-  return { ...pass, result: { state: 'done', summary, tokensBefore: tokensIn(context), tokensAfter } };
+  return { ...attempt, result: { state: 'done', summary, tokensBefore: tokensIn(context), tokensAfter } };
 }
 
 function promptFor(dialogue: string, summary: string, focus: string | undefined): string {
@@ -115,10 +131,9 @@ function promptFor(dialogue: string, summary: string, focus: string | undefined)
   ].join('\n');
 }
 
-async function ask(chat: LiveSession, plan: Plan, text: string): Promise<TurnEnd & { text: string }> {
+async function ask(agent: Agent, plan: LaunchPlan, text: string): Promise<TurnEnd & { text: string }> {
   const parts: string[] = [];
-  const end = await runMaintenance(
-    chat,
+  const end = await agent.performCompaction(
     plan,
     (process) => process.send({ id: randomUUID(), text, earlier: [] }),
     (event) => event.type === 'text' && parts.push(event.text),
@@ -126,11 +141,15 @@ async function ask(chat: LiveSession, plan: Plan, text: string): Promise<TurnEnd
   return { ...end, text: parts.join('\n\n').trim() };
 }
 
-async function save(writer: SessionWriter, running: Compaction, { result, through, usage }: Pass): Promise<Compaction> {
+async function save(
+  writer: SessionWriter,
+  running: Compaction,
+  { result, through, usage }: SummaryAttempt,
+): Promise<Compaction> {
   const ended = { ...running, ...result };
   const { summary } = result;
   await writer.write([...usage, ended], (record) =>
-    summary === undefined ? {} : { ...afterCompaction(record, usage[0]!.engine), checkpoint: { summary, through } },
+    summary === undefined ? {} : { ...compacted(record, usage[0]!.engine), checkpoint: { summary, through } },
   );
   return ended;
 }

@@ -2,68 +2,82 @@ import { existsSync } from 'node:fs';
 import type { LiveSession } from '../conversation/live-session.js';
 import { engineConfig } from '../conversation/launch/installation.js';
 import { recordLaunch } from '../conversation/launch/plan.js';
+import type { EventServices, Services } from '../conversation/services.js';
 import { SessionWriter } from '../conversation/session-writer.js';
 import { importFromTerminal } from '../conversation/terminal/import.js';
-import { isOpenInTerminal, terminalBusy } from '../conversation/terminal/in-use.js';
+import { terminalBusy } from '../conversation/terminal/in-use.js';
 import { engineFor } from '../engines/registry.js';
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { CompactResult, Params } from '../protocol/methods.js';
+import type { SessionRecord } from '../store/session-record.js';
 import { canCheckpoint, checkpointByHand } from './checkpoint.js';
 import { compactWithVendor } from './vendor.js';
 
+type CompactServices = EventServices & Pick<Services, 'config'>;
 type Request = Params<'session.compact'>;
-type Verdict = Omit<CompactResult, 'session' | 'name'>;
+type CompactOutcome = Omit<CompactResult, 'session' | 'name'>;
 
 const NOTHING_TO_COMPACT = 'there is nothing to compact';
 
 /** Compacts under the session's lock: after the turns queued before it, and ahead of those sent later. */
-export async function compact(chat: LiveSession, request: Request): Promise<CompactResult> {
-  const { id, name, engine, generation } = chat.record;
-  if (request.focus && vendorSide(chat)?.acceptsFocus === false) {
+export async function compact(services: CompactServices, live: LiveSession, request: Request): Promise<CompactResult> {
+  const { id, name, engine, generation } = live.record;
+  if (request.focus && vendorSide(services, live.record)?.acceptsFocus === false) {
     throw new OctError('invalid', `${engine} ignores a focus; leave it out, or keep the text with "oct-session pin".`);
   }
-  const result = (verdict: Verdict): CompactResult => ({ session: id, name, ...verdict });
-  if (request.routine && !(engine in chat.services.config().engines)) return result(skipped('its engine is gone'));
-  await chat.refresh();
+  const result = (outcome: CompactOutcome): CompactResult => ({ session: id, name, ...outcome });
+  if (request.routine && !(engine in services.config().engines)) return result(skipped('its engine is gone'));
+  await live.terminal.refresh();
   // One session that waits for an answer must not hold up cron's round.
-  if (request.routine && chat.working) return result(skipped('it is in the middle of a turn'));
+  if (request.routine && live.working) return result(skipped('it is in the middle of a turn'));
   // Work that is under way may change the answer, and then it is asked again under the lock.
-  const verdict = chat.working && !request.dryRun ? undefined : await findObstacle(chat, request);
-  if (verdict || request.dryRun) return result(verdict ?? { state: 'due' });
+  const outcome = live.working && !request.dryRun ? undefined : await findObstacle(services, live, request);
+  if (outcome || request.dryRun) return result(outcome ?? { state: 'due' });
 
-  const done = chat.lock.hold(() => compactNow(chat, request, generation));
+  const done = live.lock.hold(() => compactNow(services, live, request, generation));
   if (request.wait !== false) return result(await done);
-  done.catch((error: unknown) => chat.services.log(`session ${id}: not compacted: ${messageOf(error)}`));
+  done.catch((error: unknown) => services.log(`session ${id}: not compacted: ${messageOf(error)}`));
   return result({ state: 'queued' });
 }
 
-async function compactNow(chat: LiveSession, request: Request, generation: number): Promise<Verdict> {
-  if (chat.closed) throw new OctError('busy', 'The daemon is stopping; try again.');
-  await importFromTerminal(chat.services, chat.record);
-  const obstacle = await findObstacle(chat, request);
-  if (chat.record.generation !== generation) return skipped('the session was cleared');
+async function compactNow(
+  services: CompactServices,
+  live: LiveSession,
+  request: Request,
+  generation: number,
+): Promise<CompactOutcome> {
+  if (live.turns.closed) throw new OctError('busy', 'The daemon is stopping; try again.');
+  await importFromTerminal(services, live.record);
+  const obstacle = await findObstacle(services, live, request);
+  if (live.record.generation !== generation) return skipped('the session was cleared');
   if (obstacle) return obstacle;
 
-  const plan = chat.agent.plan(chat.record, request.env);
-  recordLaunch(new SessionWriter(chat.services, plan.session), plan);
+  const plan = live.agent.plan(live.record, request.env);
+  recordLaunch(new SessionWriter(services, plan.session), plan);
   const { state, method, tokensBefore, tokensAfter, error, inUse } = plan.vendor
-    ? await compactWithVendor(chat, plan, request)
-    : { ...(await checkpointByHand(chat, plan, request.focus)), inUse: false };
+    ? await compactWithVendor(services, live.agent, plan, request)
+    : { ...(await checkpointByHand(services, live.agent, plan, request.focus)), inUse: false };
   if (state === 'skipped') return inUse ? inTerminal(request) : skipped(NOTHING_TO_COMPACT);
   return { state: state === 'done' ? 'done' : 'failed', method, tokensBefore, tokensAfter, reason: error };
 }
 
-async function findObstacle(chat: LiveSession, request: Request): Promise<Verdict | undefined> {
-  const { record } = chat;
-  if (chat.reclaim || isOpenInTerminal(record)) return inTerminal(request);
-  const hasContext = vendorSide(chat) ? record.engine in record.conversations : await canCheckpoint(chat);
-  const reason = hasContext ? unmetCondition(chat, request) : NOTHING_TO_COMPACT;
+async function findObstacle(
+  services: CompactServices,
+  live: LiveSession,
+  request: Request,
+): Promise<CompactOutcome | undefined> {
+  const { record } = live;
+  if (live.terminal.isOpen) return inTerminal(request);
+  const hasContext = vendorSide(services, live.record)
+    ? record.engine in record.conversations
+    : await canCheckpoint(services.store.events, record);
+  const reason = hasContext ? unmetCondition(record, request) : NOTHING_TO_COMPACT;
   if (reason) return skipped(reason);
-  chat.refuseBackgroundWork();
+  live.agent.refuseBackgroundWork();
   return undefined;
 }
 
-function unmetCondition({ record }: LiveSession, { routine, over, idleMs = 0 }: Request): string | undefined {
+function unmetCondition(record: SessionRecord, { routine, over, idleMs = 0 }: Request): string | undefined {
   const conversation = record.conversations[record.engine];
   const percent = record.contextPercent[record.engine];
   const isNew = !conversation || conversation.compactedAt !== conversation.cursor;
@@ -75,15 +89,15 @@ function unmetCondition({ record }: LiveSession, { routine, over, idleMs = 0 }: 
   return undefined;
 }
 
-function vendorSide({ services, record }: LiveSession): ReturnType<typeof engineFor>['vendor'] {
+function vendorSide(services: CompactServices, record: SessionRecord): ReturnType<typeof engineFor>['vendor'] {
   return engineFor(engineConfig(services.config(), record.engine).protocol).vendor;
 }
 
-function inTerminal({ routine }: Request): Verdict {
+function inTerminal({ routine }: Request): CompactOutcome {
   if (routine) return skipped('it is in use in a terminal');
   throw terminalBusy();
 }
 
-function skipped(reason: string): Verdict {
+function skipped(reason: string): CompactOutcome {
   return { state: 'skipped', reason };
 }

@@ -1,7 +1,7 @@
 import { quoteDialogue, readUnseen, shorten } from '../conversation/context/catch-up.js';
 import type { LiveSession } from '../conversation/live-session.js';
 import { systemMessage } from '../conversation/new-events.js';
-import type { Services } from '../conversation/services.js';
+import type { Services, SettingsServices } from '../conversation/services.js';
 import { newSession } from '../conversation/settings.js';
 import type { Message, Saved } from '../protocol/events.js';
 import type { Params } from '../protocol/methods.js';
@@ -16,13 +16,16 @@ const FIRST_REQUESTS = 5;
 const LATEST_REQUESTS = 35;
 const REQUEST_CHARACTERS = 500;
 
+type HandoffServices = SettingsServices & Pick<Services, 'store' | 'digest'>;
+
 /** A new session, with its predecessor's settings and pins, and the change that starts it off with a brief. */
 export async function handOff(
-  chat: LiveSession,
+  services: HandoffServices,
+  live: Pick<LiveSession, 'terminal' | 'record' | 'working'>,
   { shareRecall = false, env, ...settings }: Params<'session.handoff'>,
 ): Promise<{ record: SessionRecord; change: Partial<Change> }> {
-  await chat.refresh();
-  const { services, record: old } = chat;
+  await live.terminal.refresh();
+  const old = live.record;
   const {
     cwd = old.cwd,
     engine = old.engine,
@@ -34,7 +37,7 @@ export async function handOff(
   const fresh = newSession(services, { name: settings.name, cwd, engine, model, permissions, recall, secrets }, env);
   const summary = await composeBrief(services, old, shareRecall);
   const from = old.name ?? old.id;
-  const overlap = chat.working ? ` ${from} is still at work, and goes on until it is done or stopped.` : '';
+  const overlap = live.working ? ` ${from} is still at work, and goes on until it is done or stopped.` : '';
   return {
     record: {
       ...fresh,
@@ -51,10 +54,10 @@ export async function handOff(
 }
 
 /** What a successor needs to carry on. It is made from the history alone, so it needs nothing of the old engine. */
-async function composeBrief(services: Services, session: SessionRecord, shareRecall: boolean): Promise<string> {
+async function composeBrief(services: HandoffServices, session: SessionRecord, shareRecall: boolean): Promise<string> {
   const { events } = services.store;
   const { vault } = services;
-  const digest = await services.digest?.(session, { toolsOnly: true });
+  const digest = await services.digest(session, { toolsOnly: true });
   const { messages, cut, summary: checkpoint } = await readUnseen(events, session, 0);
   // Scrubbed before anything is shortened, or part of a secret would get through.
   const scrubbed = (message: Saved<Message>): Saved<Message> => scrubEvent(vault.certainScrubber, message);

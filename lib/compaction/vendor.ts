@@ -1,38 +1,38 @@
-import type { LiveSession } from '../conversation/live-session.js';
+import type { Agent } from '../conversation/launch/agent.js';
 import { newCompaction } from '../conversation/new-events.js';
-import type { Plan } from '../conversation/launch/plan.js';
+import type { LaunchPlan } from '../conversation/launch/plan.js';
 import { recoverLostTurns } from '../conversation/context/receipts.js';
-import { afterCompaction, ownUntilNow } from '../conversation/context/saved-conversation.js';
+import { compacted, workEnded } from '../conversation/context/saved-conversation.js';
+import type { EventServices } from '../conversation/services.js';
 import { SessionWriter } from '../conversation/session-writer.js';
 import { markTranscriptRead } from '../conversation/terminal/import.js';
 import type { Compaction } from '../protocol/events.js';
 import type { CompactRequest } from '../protocol/methods.js';
-import { runMaintenance } from './job.js';
 
 const TOO_SHORT = /\b(not enough|no) messages to compact/i;
 
 /** Has the vendor compact its own conversation. Whatever comes of it, the id, fingerprint and cursor stay. */
 export async function compactWithVendor(
-  chat: LiveSession,
-  plan: Plan,
+  services: EventServices,
+  agent: Agent,
+  plan: LaunchPlan,
   { focus, routine }: CompactRequest,
 ): Promise<Compaction & { inUse: boolean }> {
   const { engine, conversations } = plan.session;
-  const writer = new SessionWriter(chat.services, plan.session);
-  await chat.agent.closeWhenIdle();
+  const writer = new SessionWriter(services, plan.session);
+  await agent.closeWhenIdle();
   await recoverLostTurns(writer, plan);
   let compaction = newCompaction('manual', 'vendor');
   void writer.write([compaction]);
 
-  const { outcome, usage } = await runMaintenance(
-    chat,
+  const { outcome, usage } = await agent.performCompaction(
     plan,
     (process) => process.compact(focus),
     (event) => {
       if (event.type !== 'compacted') return;
       const { tokensBefore, tokensAfter, summary } = event;
       compaction = { ...compaction, tokensBefore, tokensAfter, summary };
-      void writer.write([], (record) => afterCompaction(record, engine));
+      void writer.update((record) => compacted(record, engine));
     },
   );
 
@@ -50,10 +50,8 @@ export async function compactWithVendor(
     await writer.write([ended]);
   } else {
     const spent = { type: 'usage', purpose: 'cli_compaction', engine, ...usage } as const;
-    await writer.write([spent, ended], (record) =>
-      gone ? afterCompaction(record, engine) : ownUntilNow(record, engine),
-    );
-    await markTranscriptRead(chat.services, plan.session);
+    await writer.write([spent, ended], (record) => (gone ? compacted(record, engine) : workEnded(record, engine)));
+    await markTranscriptRead(services.store, plan.session);
   }
   return { ...ended, inUse };
 }

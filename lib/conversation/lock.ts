@@ -1,21 +1,21 @@
-/** Who goes first. Within a rank it is first come, first served. */
-export const RANK = { vendorTurn: 0, steer: 1, queued: 2 } as const;
+/** Who goes first. Within a priority it is first come, first served. */
+export const PRIORITY = { vendorTurn: 0, steer: 1, queued: 2 } as const;
 
-type Rank = (typeof RANK)[keyof typeof RANK];
+type Priority = (typeof PRIORITY)[keyof typeof PRIORITY];
 
 /** A session's lock: one root turn, compaction or terminal at a time. */
 export class Lock {
   #held = false;
-  readonly #waiting: { rank: Rank; wake(): void }[] = [];
+  readonly #waiting: { priority: Priority; wake(): void }[] = [];
 
   get free(): boolean {
     return !this.#held;
   }
 
-  async hold<Result>(task: () => Promise<Result>, rank: Rank = RANK.queued): Promise<Result> {
+  async hold<Result>(task: () => Promise<Result>, priority: Priority = PRIORITY.queued): Promise<Result> {
     if (this.#held) {
-      const place = this.#waiting.findLastIndex((waiter) => waiter.rank <= rank) + 1;
-      await new Promise<void>((wake) => this.#waiting.splice(place, 0, { rank, wake }));
+      const index = this.#waiting.findLastIndex((waiter) => waiter.priority <= priority) + 1;
+      await new Promise<void>((wake) => this.#waiting.splice(index, 0, { priority, wake }));
     }
     this.#held = true;
     try {

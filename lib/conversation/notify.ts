@@ -3,7 +3,7 @@ import { linkBase } from '../config/config.js';
 import { isFinal, type Saved } from '../protocol/events.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
 import { inheritedEnvironment } from './launch/environment.js';
-import type { Services } from './services.js';
+import type { Services, SettingsServices } from './services.js';
 
 const DEADLINE_MS = 30_000;
 
@@ -13,7 +13,11 @@ export function isNotable(event: Saved): boolean {
 }
 
 /** Runs the user's `notify` command, if there is one. `url` is where the daemon listens. */
-export async function notify(services: Services, event: Saved, url: string): Promise<void> {
+export async function notify(
+  services: SettingsServices & Pick<Services, 'store'>,
+  event: Saved,
+  url: string,
+): Promise<void> {
   const { store, vault, paths } = services;
   const [command, ...args] = services.config().notify ?? [];
   if (command === undefined) return;

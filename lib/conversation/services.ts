@@ -6,24 +6,31 @@ import type { Installation, SessionRecord } from '../store/session-record.js';
 import type { Store } from '../store/store.js';
 import type { WarmPool } from './launch/warm-pool.js';
 
-/** What the daemon lends to every conversation. */
+/** The parts of the daemon that all sessions share. Each module picks the members that it needs. */
 export interface Services {
   paths: OctPaths;
   store: Store;
   vault: Vault;
   pool: WarmPool;
-  /** config.json as it is now. */
-  config(): Config;
-  publish(event: PassingEvent): void;
-  /** A session key for one engine process. */
-  lendKey(session: string): { key: string; revoke(): void };
+  /** Returns the current contents of config.json. */
+  config: () => Config;
+  /** Sends an event to subscribers without saving it. */
+  publish: (event: PassingEvent) => void;
+  /** Creates the session key with which one engine process calls the daemon. */
+  issueProcessKey: (session: string) => { key: string; revoke(): void };
   archiver: {
-    /** Copies what a vendor that starts in this home would delete. Rejects if it cannot. */
+    /** Copies the transcripts that a vendor would delete when it starts in this home. Rejects if it cannot. */
     protect(home: Installation['home']): Promise<void>;
-    /** Drops the copies that were made only for a session. */
+    /** Deletes the copies that were kept only because a session used these conversations. */
     release(conversations: SessionRecord['used']): Promise<void>;
   };
-  /** The session's digest, or '' if there is none. `toolsOnly` leaves out what the chat itself holds. */
-  digest?(session: SessionRecord, options: { toolsOnly: boolean }): Promise<string>;
+  /** Returns the session's digest, or '' if there is none. `toolsOnly` leaves out the user's requests. */
+  digest: (session: SessionRecord, options: { toolsOnly: boolean }) => Promise<string>;
   log: (line: string) => void;
 }
+
+/** What it takes to save and publish a session's events. */
+export type EventServices = Pick<Services, 'store' | 'vault' | 'publish' | 'log'>;
+
+/** What it takes to check a session's settings and find its engine. */
+export type SettingsServices = Pick<Services, 'config' | 'paths' | 'vault'>;

@@ -3,39 +3,49 @@ import type { Saved } from '../protocol/events.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
 import type { Change, NewEvent } from '../store/journal.js';
 import type { SessionRecord } from '../store/session-record.js';
-import type { Services } from './services.js';
+import type { EventServices } from './services.js';
 
 /**
- * Writes for work that began in one generation. Once that has passed, its writes are dropped. They never fail:
- * what an agent has said cannot be asked for again, so they wait until the disk takes them. One that can never be
- * saved is logged and dropped.
+ * Saves the events of one piece of work, such as a turn. If the session is cleared meanwhile, later writes are dropped.
+ * A write never rejects, because an agent cannot be asked to repeat its output: on a full disk the write waits, and
+ * after any other failure it is logged and dropped.
  */
 export class SessionWriter {
-  readonly services: Services;
   readonly session: string;
-  readonly generation: number;
+  readonly #services: EventServices;
+  readonly #generation: number;
   readonly #turn: string;
 
-  constructor(services: Services, { id, generation }: SessionRecord, turn = '') {
-    this.services = services;
+  constructor(services: EventServices, { id, generation }: SessionRecord, turn = '') {
     this.session = id;
-    this.generation = generation;
+    this.#services = services;
+    this.#generation = generation;
     this.#turn = turn;
   }
 
+  /** The session's latest committed record, or undefined if the session has been removed. */
+  get record(): SessionRecord | undefined {
+    return this.#services.store.journal.sessions.get(this.session)?.record;
+  }
+
   write(events: NewEvent[], update?: Change['update']): Promise<Saved[]> {
-    const { services, session, generation } = this;
-    return services.store.journal
+    const { store, vault, publish, log } = this.#services;
+    const { session } = this;
+    return store.journal
       .commit({
         session,
-        generation,
-        events: events.map((event) => scrubEvent(services.vault.certainScrubber, event)),
+        generation: this.#generation,
+        events: events.map((event) => scrubEvent(vault.certainScrubber, event)),
         update,
-        onStall: (text) => services.publish({ type: 'activity', session, turn: this.#turn, text, stalled: true }),
+        onStall: (text) => publish({ type: 'activity', session, turn: this.#turn, text, stalled: true }),
       })
       .catch((error: unknown) => {
-        services.log(`session ${session}: a write failed: ${messageOf(error)}`);
+        log(`session ${session}: a write failed: ${messageOf(error)}`);
         return [];
       });
+  }
+
+  update(update: Change['update']): Promise<unknown> {
+    return this.write([], update);
   }
 }

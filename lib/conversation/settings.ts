@@ -8,9 +8,13 @@ import type { SessionRecord } from '../store/session-record.js';
 import { accountOf } from './launch/account.js';
 import { inheritedEnvironment } from './launch/environment.js';
 import { checkPermissions, defaultEngine, engineConfig, locate } from './launch/installation.js';
-import type { Services } from './services.js';
+import type { SettingsServices } from './services.js';
 
-export function newSession(services: Services, settings: SessionSettings, env: Environment | undefined): SessionRecord {
+export function newSession(
+  services: SettingsServices,
+  settings: SessionSettings,
+  env: Environment | undefined,
+): SessionRecord {
   if (settings.cwd === undefined) throw new OctError('invalid', 'A session needs a workspace; give its "cwd".');
   const now = new Date().toISOString();
   const inherited = inheritedEnvironment(services.vault, env);
@@ -41,7 +45,7 @@ export function newSession(services: Services, settings: SessionSettings, env: E
 
 /** The fields that `settings` changes. */
 export function checkSettings(
-  services: Services,
+  services: SettingsServices,
   record: SessionRecord,
   { name, cwd, engine, model, permissions, recall, secrets }: SessionSettings,
   env: Environment | undefined,

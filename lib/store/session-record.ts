@@ -1,6 +1,6 @@
 import type { Session, Vendor } from '../protocol/sessions.js';
 
-interface ConversationRef {
+export interface ConversationRef {
   id: string;
   vendor: Vendor;
   home: string;

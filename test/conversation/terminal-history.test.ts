@@ -3,11 +3,13 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import t from 'tap';
-import { readTerminalPage } from '../../lib/conversation/terminal/history.js';
+import { TerminalHistory } from '../../lib/conversation/terminal/history.js';
 import type { VendorConversation } from '../../lib/protocol/sessions.js';
 import { findConversations, listConversations } from '../../lib/transcripts/conversations.js';
 import { readMessages } from '../../lib/transcripts/messages.js';
 import { claude, Desk, lines } from '../recall/desk.js';
+
+const history = new TerminalHistory();
 
 type Kind = 'chat' | 'messages';
 
@@ -20,7 +22,7 @@ async function pagesAgree(conversation: VendorConversation, limit: number, kind:
   let from: { before?: number; after?: number } = forward ? { after: 0 } : {};
   do {
     const events = forward ? wanted.splice(0, limit) : wanted.splice(-limit);
-    const page = await readTerminalPage(conversation, { ...from, limit }, kind);
+    const page = await history.page(conversation, { ...from, limit }, kind);
     if (!isDeepStrictEqual(page, { events, more: wanted.length > 0 })) return false;
     from = forward ? { after: events.at(-1)?.seq } : { before: events[0]?.seq };
   } while (wanted.length > 0);
@@ -63,7 +65,7 @@ t.test('a prompt that waits in the queue takes no place until it is delivered', 
   const [conversation] = await findConversations(desk.homes, 'one');
   const followed: string[] = [];
   for (const text of ['Two.', 'Three.', 'Four.']) {
-    const { events } = await readTerminalPage(conversation!, { after: followed.length, limit: 10 }, 'chat');
+    const { events } = await history.page(conversation!, { after: followed.length, limit: 10 }, 'chat');
     followed.push(...events.map((event: any) => event.text));
     fs.appendFileSync(file, lines(reply(`Before ${text}`), queue('dequeue'), typed(text)));
   }
@@ -83,7 +85,7 @@ t.test('the next page costs no reading of what lies well before it', async (t) =
   const early = lines(claude.typed('One.'), claude.reply('1'));
   const file = desk.claude(early + lines(...['Two.', 'Three.', 'Four.'].map((text) => claude.typed(text))));
   const [conversation] = await findConversations(desk.homes, 'one');
-  const last = async () => (await readTerminalPage(conversation!, { limit: 1 }, 'chat')).events;
+  const last = async () => (await history.page(conversation!, { limit: 1 }, 'chat')).events;
   t.match(await last(), [{ seq: 5, text: 'Four.' }]);
   fs.writeFileSync(file, ' '.repeat(early.length - 1), { flag: 'r+' });
   fs.appendFileSync(file, lines(claude.reply('4')));

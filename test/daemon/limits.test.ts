@@ -1,4 +1,4 @@
-// Rates and counts. Most lie too high to reach quickly, so the first tests run a daemon in this process and lower them.
+// RateLimiter and counts. Most lie too high to reach quickly, so the first tests run a daemon in this process and lower them.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
@@ -8,7 +8,8 @@ import WebSocket from 'ws';
 import { createDaemon } from '../../daemon/daemon.js';
 import type { Access } from '../../daemon/keys.js';
 import { dispatch } from '../../daemon/methods/table.js';
-import { Rates, type RateName } from '../../daemon/rates.js';
+import { RateLimiter, type RateName } from '../../daemon/rate-limiter.js';
+import { PendingUploads } from '../../lib/attachments/pending.js';
 import { octPaths } from '../../lib/config/paths.js';
 import { LIMITS, RATES } from '../../lib/protocol/limits.js';
 import { projectRoot, Sandbox } from '../support/sandbox.js';
@@ -28,11 +29,11 @@ const lower = (t: Test, rate: RateName, most: number) => t.intercept(RATES[rate]
 
 async function innerDaemon(t: Test, config: object = {}) {
   const sandbox = new Sandbox(t, { approvalSeconds: 0.001, ...config });
-  const daemon = await createDaemon(octPaths(sandbox.env));
+  const daemon = await createDaemon(octPaths(sandbox.env), () => 'http://127.0.0.1');
   sandbox.onClose(() => daemon.sessions.close().then(() => daemon.store.close()));
-  const [peer, { signal }] = [{} as never, new AbortController()];
+  const [connection, { signal }] = [{ uploads: new PendingUploads() } as never, new AbortController()];
   const call = (method: string, params: object, access: Access = OWNER): Promise<any> =>
-    dispatch(method, params, { daemon, access, caller: {}, door: 'socket', peer, signal, progress() {} });
+    dispatch(method, params, { daemon, access, caller: {}, transport: 'socket', connection, signal, progress() {} });
   const settings = { cwd: sandbox.workspace, env: sandbox.env };
   const create = async (): Promise<string> => (await call('session.create', settings)).id;
   return { sandbox, daemon, call, create, settings };
@@ -46,7 +47,7 @@ const outcome = (request: Promise<unknown>) =>
 
 t.test('an allowance may be used at once, comes back evenly, and is not saved up', async (t) => {
   const pass = stopClock(t);
-  const rates = new Rates();
+  const rates = new RateLimiter();
   const left = (spender: string) => {
     for (let spent = 0; ; spent++) {
       try {

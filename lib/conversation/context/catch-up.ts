@@ -3,6 +3,8 @@ import type { Input } from '../../engines/engine.js';
 import type { Message, Saved } from '../../protocol/events.js';
 import type { EventLog } from '../../store/events.js';
 import type { SessionRecord } from '../../store/session-record.js';
+import type { LaunchPlan } from '../launch/plan.js';
+import type { Services } from '../services.js';
 
 const MESSAGES = 2000;
 const LEFT_OUT = '(Older messages are left out.)';
@@ -17,7 +19,7 @@ const ANSWER_SHARE = 0.1;
 const VENDOR_CHARACTERS = 200_000;
 
 /** Stands in for a preface that a hook refused, lest the agent take the message for an answer to its own last words. */
-export const WITHHELD_PREFACE =
+const WITHHELD_PREFACE =
   '<oct-catch-up>\nMore was said in this conversation, without you, and could not be passed on. Ask if the message that follows depends on it.\n</oct-catch-up>\n\n';
 
 /** The part of a conversation that an engine has not seen. */
@@ -29,6 +31,45 @@ export interface Unseen {
   cut: boolean;
   /** What the messages do not tell: the files changed, the commands run and their failures. */
   digest?: string;
+}
+
+/** Adds to a session's messages the part of the dialogue that the engine has not seen. */
+export class CatchUp {
+  readonly #services: Pick<Services, 'store' | 'digest'>;
+  /** An engine without a conversation needs the digest in every turn, but it changes only when a cursor moves. */
+  #cachedDigest: { key: string; text: Promise<string> } | undefined;
+
+  constructor(services: Pick<Services, 'store' | 'digest'>) {
+    this.#services = services;
+  }
+
+  /** If a hook has blocked this message once, it gets only a short notice. If twice, it is sent by itself. */
+  async addTo(
+    plan: LaunchPlan,
+    { id, text }: Pick<Message, 'id' | 'text'>,
+    timesBlocked: number,
+  ): Promise<Omit<Input, 'id'>> {
+    const { journal, events } = this.#services.store;
+    const { record } = journal.get(plan.session.id);
+    const cursor = record.conversations[plan.session.engine]?.cursor ?? 0;
+    const unseen = await (plan.vendor
+      ? readUnseen(events, record, cursor, id)
+      : readSinceCheckpoint(events, record, id));
+    const isEmpty = unseen.messages.length === 0 && !unseen.summary;
+    if (record.used.length > 0 && !isEmpty) unseen.digest = await this.#digest(record, !unseen.cut);
+    if (!plan.vendor) {
+      return { text, earlier: asEarlier(unseen, record.pins, roomIn(plan.engine.contextWindow ?? Infinity, text)) };
+    }
+    return { text: isEmpty ? text : ([asPreface(unseen, record.pins), WITHHELD_PREFACE][timesBlocked] ?? '') + text };
+  }
+
+  #digest(record: SessionRecord, toolsOnly: boolean): Promise<string> {
+    const cursors = Object.values(record.conversations).map(({ cursor }) => cursor);
+    const key = JSON.stringify([toolsOnly, record.generation, cursors]);
+    if (this.#cachedDigest?.key !== key)
+      this.#cachedDigest = { key, text: this.#services.digest(record, { toolsOnly }) };
+    return this.#cachedDigest.text;
+  }
 }
 
 /**
@@ -67,7 +108,7 @@ export function roomIn(window: number, message = ''): number {
 }
 
 /** For an engine that keeps no conversation. More than it has `room` for would fail this turn and every later one. */
-export function asEarlier(unseen: Unseen, pins: string[], wholeRoom: number): NonNullable<Input['earlier']> {
+function asEarlier(unseen: Unseen, pins: string[], wholeRoom: number): NonNullable<Input['earlier']> {
   const digest = shorten(unseen.digest ?? '', wholeRoom / 4);
   const room = wholeRoom - digest.length;
   const fits = lengthOf(unseen) <= room;
@@ -83,8 +124,7 @@ export function asEarlier(unseen: Unseen, pins: string[], wholeRoom: number): No
 }
 
 /** For a vendor: what to put before the user's text. */
-export function asPreface(unseen: Unseen, pins: string[]): string {
-  if (unseen.messages.length === 0 && !unseen.summary) return '';
+function asPreface(unseen: Unseen, pins: string[]): string {
   return [
     '<oct-catch-up>',
     'This was said earlier in the conversation, without you. It is context only: answer the message that follows it.',

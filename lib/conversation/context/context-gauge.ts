@@ -2,7 +2,7 @@ import type { Message } from '../../protocol/events.js';
 import { CONTEXT_LEVELS } from '../../protocol/sessions.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import { systemMessage } from '../new-events.js';
-import { withConversation } from './saved-conversation.js';
+import { contextMeasured } from './saved-conversation.js';
 import type { SessionWriter } from '../session-writer.js';
 
 const WARNINGS = [CONTEXT_LEVELS.full, CONTEXT_LEVELS.high];
@@ -16,13 +16,12 @@ export async function recordContext(
   tokens: number,
   window: number,
 ): Promise<void> {
-  const record = writer.services.store.journal.sessions.get(writer.session)?.record;
+  const record = writer.record;
   if (!record || !(window > 0)) return;
   const percent = Math.min(100, Math.round((100 * tokens) / window));
   const warning = WARNINGS.find((level) => percent >= level && (record.warnedAt ?? 0) < level);
   await writer.write(warning === undefined ? [] : [warningAt(warning, record)], (current) => ({
-    ...withConversation(current, engine, { window }),
-    contextPercent: { ...current.contextPercent, [engine]: percent },
+    ...contextMeasured(current, engine, percent, window),
     warnedAt: percent < RECOVERED ? undefined : (warning ?? current.warnedAt),
   }));
 }

@@ -1,7 +1,6 @@
 // A running vendor remembers turns that its transcript may have lost: to a full disk, a restored backup or a deletion.
 // The next process would resume without them. So oct notes records that each turn should have saved, and looks for them.
 import { engineFor } from '../../engines/registry.js';
-import type { Message } from '../../protocol/events.js';
 import type { Json } from '../../protocol/json.js';
 import type { Receipt } from '../../store/session-record.js';
 import { TranscriptFile } from '../../transcripts/file.js';
@@ -9,51 +8,47 @@ import { pacer } from '../../transcripts/pace.js';
 import { readBatches } from '../../transcripts/records.js';
 import { locateTranscript } from './locate-transcript.js';
 import { systemMessage } from '../new-events.js';
-import type { Plan } from '../launch/plan.js';
-import { withConversation } from './saved-conversation.js';
+import type { LaunchPlan } from '../launch/plan.js';
+import { receiptsPruned, turnsLost } from './saved-conversation.js';
 import type { SessionWriter } from '../session-writer.js';
 
 /** After a check has passed, this many stay, so that an older copy of the transcript is noticed too. */
-const KEPT = 20;
+const KEPT_RECEIPTS = 20;
 /** A process that stays warm for long is checked whenever this many have gathered. */
-const MOST = 200;
+const MAX_RECEIPTS = 200;
 
 /** Before a new process resumes: if the transcript lacks turns, says so and moves the cursor back to send them again. */
-export async function recoverLostTurns(writer: SessionWriter, plan: Plan): Promise<void> {
+export async function recoverLostTurns(writer: SessionWriter, plan: LaunchPlan): Promise<void> {
   const { engine } = plan.session;
   const receipts = plan.session.conversations[engine]?.receipts ?? [];
   const checked = await check(plan, receipts);
   if (!checked) return;
   const { held, intact, size } = checked;
   const lost = receipts[held];
-  if (!lost && intact) return keepReceipts(writer, engine, receipts.slice(-KEPT));
+  if (!lost && intact) return keepReceipts(writer, engine, receipts.slice(-KEPT_RECEIPTS));
   // A vendor may drop all that lies before a hole, so only a missing end can be made up by itself.
   const cursor = lost && intact && size >= lost.bytes ? lost.cursor : 0;
-  await writer.write([lostTurnsNotice(engine)], (record) => ({
-    ...withConversation(record, engine, { cursor, receipts: [] }),
-    lostTurns: true,
-  }));
+  await recordLostTurns(writer, engine, cursor);
 }
 
 /** Keeps the list short while a process stays warm. Its last turn may not be on disk yet. */
-export async function pruneReceipts(writer: SessionWriter, plan: Plan): Promise<void> {
+export async function pruneReceipts(writer: SessionWriter, plan: LaunchPlan): Promise<void> {
   const receipts = plan.session.conversations[plan.session.engine]?.receipts ?? [];
-  if (receipts.length < MOST) return;
+  if (receipts.length < MAX_RECEIPTS) return;
   const checked = await check(plan, receipts);
   if (!checked) return;
   const { held, intact } = checked;
   // The first ones stay if they prove a loss, which the next process must make up.
-  const proof = intact && held >= receipts.length - KEPT ? [] : [{ ...receipts[0]!, id: 'lost' }];
-  await keepReceipts(writer, plan.session.engine, [...proof, ...receipts.slice(-KEPT)]);
+  const proof = intact && held >= receipts.length - KEPT_RECEIPTS ? [] : [{ ...receipts[0]!, id: 'lost' }];
+  await keepReceipts(writer, plan.session.engine, [...proof, ...receipts.slice(-KEPT_RECEIPTS)]);
 }
 
-export function lostTurnsNotice(engine: string): Message {
-  return systemMessage(
-    `The transcript of ${engine} has lost part of this conversation, so oct sends it that part again from the chat.`,
-  );
+export async function recordLostTurns(writer: SessionWriter, engine: string, cursor: number): Promise<void> {
+  const text = `The transcript of ${engine} has lost part of this conversation, so oct sends it that part again from the chat.`;
+  await writer.write([systemMessage(text)], (record) => turnsLost(record, engine, cursor));
 }
 
-interface Checked {
+interface ReceiptCheck {
   /** How many of the receipts, from the first on, the transcript holds. */
   held: number;
   /** No later receipt is there, and no line before the last one that is held is damaged. */
@@ -62,13 +57,14 @@ interface Checked {
 }
 
 /** Undefined if there is nothing to check. A vendor that has no transcript at all says so itself. */
-async function check({ session, engine }: Plan, receipts: Receipt[]): Promise<Checked | undefined> {
+async function check({ session, engine }: LaunchPlan, receipts: Receipt[]): Promise<ReceiptCheck | undefined> {
   const { vendor } = engineFor(engine.protocol);
   const found = receipts.length > 0 && (await locateTranscript(session.conversations[session.engine]!));
   if (!found || !vendor) return undefined;
   const file = TranscriptFile.open(found.read.path);
   const ids = receipts.map(({ id }) => id);
-  const search = (from: number): Promise<Found> => findReceipts(file, from, ids, (record) => vendor.receiptIn(record));
+  const search = (from: number): Promise<FoundReceipts> =>
+    findReceipts(file, from, ids, (record) => vendor.receiptIn(record));
   try {
     let seen = await search(file.lineStart(Math.min(receipts[0]!.bytes, file.size)));
     // The vendor may have rewritten the file, which moves its records.
@@ -83,7 +79,7 @@ async function check({ session, engine }: Plan, receipts: Receipt[]): Promise<Ch
   }
 }
 
-interface Found {
+interface FoundReceipts {
   /** Where the line of each receipt begins. */
   starts: Map<string, number>;
   /** A line before the last of them cannot be read. */
@@ -95,8 +91,8 @@ async function findReceipts(
   from: number,
   ids: string[],
   receiptIn: (record: Json) => string | undefined,
-): Promise<Found> {
-  const found: Found = { starts: new Map(), damaged: false };
+): Promise<FoundReceipts> {
+  const found: FoundReceipts = { starts: new Map(), damaged: false };
   const pause = pacer();
   let damaged = false;
   for (const batch of readBatches(file, from, file.size)) {
@@ -113,5 +109,5 @@ async function findReceipts(
 }
 
 async function keepReceipts(writer: SessionWriter, engine: string, receipts: Receipt[]): Promise<void> {
-  await writer.write([], (record) => withConversation(record, engine, { receipts }));
+  await writer.update((record) => receiptsPruned(record, engine, receipts));
 }

@@ -1,33 +1,92 @@
-// The fields of a session's record that one occasion changes, for the `update` of a commit.
-import type { SavedConversation, SessionRecord } from '../../store/session-record.js';
+// Every change to a SavedConversation is made in this file. Each function is named after something that happened to an
+// engine's conversation, and returns the fields of the session's record that change, for the `update` of a commit.
+import type { ConversationRef, Receipt, SavedConversation, SessionRecord } from '../../store/session-record.js';
 
-/** An update to an engine's saved conversation, if it has one. */
-export function withConversation(
-  record: SessionRecord,
+type Fields = Partial<SessionRecord>;
+
+/** A terminal conversation became a session. An empty `synced` makes the first import take all of its messages. */
+export function conversationAdopted(engine: string, ref: ConversationRef): Fields {
+  return { conversations: { [engine]: { ...ref, fingerprint: '', cursor: 0, synced: '' } }, used: [ref] };
+}
+
+/** An engine process started or resumed this conversation. The cursor is kept even if the vendor changed the id. */
+export function conversationOpened(
+  { conversations, used }: SessionRecord,
   engine: string,
-  fields: Partial<SavedConversation>,
-): Partial<SessionRecord> {
-  const saved = record.conversations[engine];
-  return saved ? { conversations: { ...record.conversations, [engine]: { ...saved, ...fields } } } : {};
-}
-
-export function without<Value>(table: Record<string, Value>, key: string): Record<string, Value> {
-  return Object.fromEntries(Object.entries(table).filter(([name]) => name !== key));
-}
-
-/** After a compaction the old reading is wrong, and the engine's next one replaces it. */
-export function afterCompaction(record: SessionRecord, engine: string): Partial<SessionRecord> {
+  ref: ConversationRef,
+  fingerprint: string,
+): Fields {
+  const saved = conversations[engine];
+  const kept = saved?.id === ref.id ? saved : { cursor: saved?.cursor ?? 0, synced: new Date().toISOString() };
   return {
-    ...withConversation(record, engine, { compactedAt: record.conversations[engine]?.cursor }),
+    conversations: { ...conversations, [engine]: { ...kept, ...ref, fingerprint } },
+    used: used.some(({ id }) => id === ref.id) ? used : [...used, ref],
+  };
+}
+
+/** The vendor no longer has the conversation, so the next turn starts a new one and sends it the whole dialogue. */
+export function conversationLost({ conversations, contextPercent }: SessionRecord, engine: string): Fields {
+  return { conversations: without(conversations, engine), contextPercent: without(contextPercent, engine) };
+}
+
+/** The engine has seen the dialogue up to and including `cursor`, and nothing after it. */
+export function seenThrough(record: SessionRecord, engine: string, cursor: number): Fields {
+  return change(record, engine, { cursor });
+}
+
+/** A turn or compaction ended. What the transcript holds so far is oct's own work, and must not be imported. */
+export function workEnded(record: SessionRecord, engine: string, cursor?: number): Fields {
+  return change(record, engine, { synced: new Date().toISOString(), ...(cursor !== undefined && { cursor }) });
+}
+
+export function contextMeasured(record: SessionRecord, engine: string, percent: number, window: number): Fields {
+  return { ...change(record, engine, { window }), contextPercent: { ...record.contextPercent, [engine]: percent } };
+}
+
+/** The size of the context is unknown after a compaction, until the engine reports it again. */
+export function compacted(record: SessionRecord, engine: string, compactionRead?: string): Fields {
+  const compactedAt = record.conversations[engine]?.cursor;
+  return {
+    ...change(record, engine, { compactedAt, ...(compactionRead && { compactionRead }) }),
     contextPercent: without(record.contextPercent, engine),
     warnedAt: undefined,
   };
 }
 
-/** Part of the commit that ends any work of oct's: what the transcript holds up to now was not said in a terminal. */
-export function ownUntilNow(record: SessionRecord, engine: string, cursor?: number): Partial<SessionRecord> {
-  return withConversation(record, engine, {
-    synced: new Date().toISOString(),
-    ...(cursor !== undefined && { cursor }),
-  });
+/**
+ * A message was imported from the transcript. If the engine was not `caughtUp`, its cursor stays where it is, because it
+ * must still be sent what another engine said in between.
+ */
+export function messageImported(record: SessionRecord, engine: string, seq: number, caughtUp: boolean): Fields {
+  return change(record, engine, caughtUp ? { cursor: seq } : { compactedAt: undefined });
+}
+
+export function transcriptRead(record: SessionRecord, engine: string, read: SavedConversation['read']): Fields {
+  return change(record, engine, { read });
+}
+
+/** The transcript lacks the turns after `cursor`, so the next turn sends them again. */
+export function turnsLost(record: SessionRecord, engine: string, cursor: number): Fields {
+  return { ...change(record, engine, { cursor, receipts: [] }), lostTurns: true };
+}
+
+/** A running turn announced the `added` transcript records, and the `removed` ones need no longer be checked. */
+export function receiptsChanged(record: SessionRecord, engine: string, removed: string[], added: Receipt[]): Fields {
+  const kept = record.conversations[engine]?.receipts?.filter(({ id }) => !removed.includes(id)) ?? [];
+  return change(record, engine, { receipts: [...kept, ...added] });
+}
+
+/** Only these receipts need to be checked from now on. */
+export function receiptsPruned(record: SessionRecord, engine: string, receipts: Receipt[]): Fields {
+  return change(record, engine, { receipts });
+}
+
+/** Changes nothing if the engine has no saved conversation. */
+function change({ conversations }: SessionRecord, engine: string, fields: Partial<SavedConversation>): Fields {
+  const saved = conversations[engine];
+  return saved ? { conversations: { ...conversations, [engine]: { ...saved, ...fields } } } : {};
+}
+
+function without<Value>(table: Record<string, Value>, key: string): Record<string, Value> {
+  return Object.fromEntries(Object.entries(table).filter(([name]) => name !== key));
 }

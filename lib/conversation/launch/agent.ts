@@ -1,41 +1,54 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EventOf, EngineProcess, Input, Launch } from '../../engines/engine.js';
+import { messageOf, OctError } from '../../protocol/errors.js';
 import { UNREPORTED_USAGE } from '../../protocol/events.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { SessionRecord } from '../../store/session-record.js';
-import { EngineRun, type Listener, type RunOwner } from './engine-run.js';
-import { planLaunch, type Plan } from './plan.js';
-import type { Services } from '../services.js';
+import { EngineRun, type RunHooks, type RunServices, type TurnListener } from './engine-run.js';
+import { planLaunch, type LaunchPlan } from './plan.js';
+import type { Services, SettingsServices } from '../services.js';
 
 export type TurnEnd = EventOf<'turn_ended'>;
 
+type AgentServices = RunServices & SettingsServices & Pick<Services, 'archiver' | 'pool'>;
+
 interface Task {
-  plan: Plan;
+  plan: LaunchPlan;
   purpose: Launch['purpose'];
   signal: AbortSignal;
   start: (process: EngineProcess) => void;
-  listener: Listener;
+  listener: TurnListener;
 }
 
 const INTERRUPT_MS = 3000;
+const COMPACTION_SECONDS = 600;
 
 /** A session's one engine process: started on demand, kept warm between turns, and replaced when its settings change. */
 export class Agent {
-  readonly #services: Services;
-  readonly #owner: RunOwner;
+  readonly #services: AgentServices;
+  readonly #hooks: RunHooks;
   #run: EngineRun | undefined;
   #closing: Promise<void> | undefined;
   /** It may hold keys, so it is never saved. */
   #previousEnv: Environment | undefined;
-  #digest: { key: string; text: Promise<string> | undefined } | undefined;
+  #compaction: AbortController | undefined;
 
-  constructor(services: Services, owner: RunOwner) {
+  constructor(services: AgentServices, hooks: RunHooks) {
     this.#services = services;
-    this.#owner = owner;
+    this.#hooks = hooks;
   }
 
   get hasBackgroundWork(): boolean {
     return this.#run?.background ?? false;
+  }
+
+  get compacting(): boolean {
+    return this.#compaction !== undefined;
+  }
+
+  refuseBackgroundWork(): void {
+    if (!this.hasBackgroundWork) return;
+    throw new OctError('busy', 'The agent has work running in the background; try again later, or stop the session.');
   }
 
   get alwaysAllowed(): string[] {
@@ -52,23 +65,12 @@ export class Agent {
   }
 
   /** How its process would be started for a sender with this environment. Throws if it cannot be. */
-  plan(session: SessionRecord, sender: Environment | undefined): Plan {
+  plan(session: SessionRecord, sender: Environment | undefined): LaunchPlan {
     return planLaunch(this.#services, session, { sender, previous: this.#previousEnv });
   }
 
-  /** An engine with no conversation of its own needs this at every turn, and it changes only when a vendor works. */
-  digest(session: SessionRecord, toolsOnly: boolean): Promise<string> | undefined {
-    const key = JSON.stringify([
-      toolsOnly,
-      session.generation,
-      Object.values(session.conversations).map(({ cursor }) => cursor),
-    ]);
-    if (this.#digest?.key !== key) this.#digest = { key, text: this.#services.digest?.(session, { toolsOnly }) };
-    return this.#digest.text;
-  }
-
   /** Whether the process that runs now is one that `plan` would start. */
-  serves({ fingerprint, session }: Plan, purpose: Launch['purpose']): boolean {
+  isRunningWith({ fingerprint, session }: LaunchPlan, purpose: Launch['purpose']): boolean {
     const run = this.#run;
     return (
       run?.purpose === purpose &&
@@ -86,13 +88,13 @@ export class Agent {
     while (!signal.aborted) {
       if (this.#closing) await this.#closing;
       else if (this.#run?.busy) await this.#run.idle();
-      else if (this.#run && !this.serves(plan, purpose)) await this.close();
+      else if (this.#run && !this.isRunningWith(plan, purpose)) await this.close();
       else if (!this.#run && !archived) {
         await this.#services.archiver.protect(plan.installation.home);
         archived = true;
       } else {
         const run = (this.#run ??= this.#start(plan, purpose));
-        this.#services.pool.wake(this);
+        this.#services.pool.remove(this);
         return new Promise((resolve) => {
           run.listen((event) => {
             listener(event);
@@ -105,6 +107,24 @@ export class Agent {
     const stopped = endedEarly({ state: 'stopped' });
     listener(stopped);
     return stopped;
+  }
+
+  /** Runs one step of a compaction in a separate process with no tools. A stop or the deadline makes it fail. */
+  async performCompaction(plan: LaunchPlan, start: Task['start'], listener: TurnListener): Promise<TurnEnd> {
+    const seconds = plan.config.compactionSeconds ?? COMPACTION_SECONDS;
+    const { signal } = (this.#compaction = new AbortController());
+    let error = 'The compaction was stopped.';
+    const deadline = setTimeout(() => {
+      error = `The compaction did not finish within ${seconds} seconds; "compactionSeconds" in config.json allows more.`;
+      void this.stop();
+    }, seconds * 1000);
+    const end = await this.perform({ plan, purpose: 'maintenance', signal, start, listener }).catch((cause: unknown) =>
+      endedEarly({ state: 'failed', error: messageOf(cause) }),
+    );
+    clearTimeout(deadline);
+    this.#compaction = undefined;
+    await this.close();
+    return end.outcome.state === 'done' || !signal.aborted ? end : { ...end, outcome: { state: 'failed', error } };
   }
 
   /** False if no vendor turn is there to be steered. */
@@ -121,6 +141,12 @@ export class Agent {
     await this.close();
   }
 
+  /** Closes the process, and also cancels a compaction that has yet to start its own. */
+  stop(): Promise<void> {
+    this.#compaction?.abort();
+    return this.close();
+  }
+
   /** Interrupts what runs, then ends the process: a vendor leaves some commands running after an interrupt. */
   close(): Promise<void> {
     const run = this.#run;
@@ -129,7 +155,7 @@ export class Agent {
   }
 
   async #end(run: EngineRun): Promise<void> {
-    this.#services.pool.wake(this);
+    this.#services.pool.remove(this);
     // Its tools must not write into a chat that may be cleared by now.
     run.key.revoke();
     if (run.busy) {
@@ -139,21 +165,20 @@ export class Agent {
     await run.process.close();
   }
 
-  #start(plan: Plan, purpose: Launch['purpose']): EngineRun {
-    const run = new EngineRun(this.#services, plan, purpose, this.#owner);
-    run.onChange = () => {
+  #start(plan: LaunchPlan, purpose: Launch['purpose']): EngineRun {
+    const run = new EngineRun(this.#services, plan, purpose, this.#hooks, () => {
       const { pool } = this.#services;
-      pool.wake(this);
+      pool.remove(this);
       if (run.exited) this.#run = undefined;
       else if (run.busy || run.background || this.#closing) return;
-      else if (plan.vendor && purpose === 'chat') pool.rest(this, plan.config.warm);
+      else if (plan.vendor && purpose === 'chat') pool.add(this, plan.config.warm);
       else void this.close();
-    };
+    });
     return run;
   }
 }
 
 /** For work that never reached an engine. */
-export function endedEarly(outcome: TurnEnd['outcome']): TurnEnd {
+function endedEarly(outcome: TurnEnd['outcome']): TurnEnd {
   return { type: 'turn_ended', outcome, usage: UNREPORTED_USAGE };
 }

@@ -1,32 +1,40 @@
 import { INSTRUCTIONS } from '../../agent/instructions.js';
 import { composeNote } from '../../agent/note.js';
-import type { Config } from '../../config/config.js';
 import { ownProgram } from '../../config/installation.js';
 import type { EngineEvent, EngineProcess, EventOf, Launch } from '../../engines/engine.js';
 import { engineFor } from '../../engines/registry.js';
 import type { ApprovalRequest } from '../../protocol/events.js';
 import type { SessionRecord } from '../../store/session-record.js';
-import { answerOf, APPROVAL_SECONDS, type Question } from '../turns/approvals.js';
+import type { Store } from '../../store/store.js';
+import { conversationOpened } from '../context/saved-conversation.js';
+import { answerOf, APPROVAL_SECONDS, type PendingApproval } from '../turns/approvals.js';
 import { recordContext } from '../context/context-gauge.js';
-import type { Plan } from './plan.js';
+import type { LaunchPlan } from './plan.js';
 import { SessionWriter } from '../session-writer.js';
-import type { Services } from '../services.js';
+import type { EventServices, Services } from '../services.js';
 
 /** Hears one turn's events, up to its `turn_ended`. */
-export type Listener = (event: EngineEvent) => void;
+export type TurnListener = (event: EngineEvent) => void;
 
-export interface RunOwner {
+export type RunServices = EventServices & Pick<Services, 'paths' | 'issueProcessKey'>;
+
+export interface RunHooks {
   /** The vendor has started a turn by itself. */
-  adoptTurn(plan: Plan): Listener;
+  onVendorTurn(session: SessionRecord): TurnListener;
   /** What is `leftOver` from an earlier turn is no part of the running one. */
-  ask(writer: SessionWriter, request: ApprovalRequest, config: Config, leftOver?: boolean): Question;
+  ask(
+    writer: SessionWriter,
+    request: ApprovalRequest,
+    seconds: number | undefined,
+    leftOver?: boolean,
+  ): PendingApproval;
   /** What runs unasked has changed. */
   onAlwaysChange(): void;
 }
 
 /** One engine process. It saves what concerns the whole conversation, and hands the rest to the turn in progress. */
 export class EngineRun {
-  readonly plan: Plan;
+  readonly plan: LaunchPlan;
   readonly purpose: Launch['purpose'];
   readonly process: EngineProcess;
   readonly key: { key: string; revoke(): void };
@@ -34,22 +42,31 @@ export class EngineRun {
   readonly alwaysAllowed = new Set<string>();
   background = false;
   exited = false;
-  /** Called when a turn ends, background work starts or ends, or the process exits. */
-  onChange: () => void = () => {};
 
-  readonly #owner: RunOwner;
+  readonly #hooks: RunHooks;
+  readonly #onChange: () => void;
+  readonly #store: Store;
   readonly #writer: SessionWriter;
-  readonly #listeners: Listener[] = [];
-  readonly #questions = new Map<string, Question>();
+  readonly #listeners: TurnListener[] = [];
+  readonly #questions = new Map<string, PendingApproval>();
   readonly #idleWaiters: (() => void)[] = [];
 
-  constructor(services: Services, plan: Plan, purpose: Launch['purpose'], owner: RunOwner) {
+  /** `onChange` is called when a turn starts or ends, when background work starts or ends, and on exit. */
+  constructor(
+    services: RunServices,
+    plan: LaunchPlan,
+    purpose: Launch['purpose'],
+    hooks: RunHooks,
+    onChange: () => void,
+  ) {
     this.plan = plan;
     this.purpose = purpose;
-    this.#owner = owner;
+    this.#hooks = hooks;
+    this.#onChange = onChange;
+    this.#store = services.store;
     this.#writer = new SessionWriter(services, plan.session);
-    this.key = services.lendKey(plan.session.id);
-    const launch = this.#launch(services);
+    this.key = services.issueProcessKey(plan.session.id);
+    const launch = this.#launch(services.paths.home);
     if (launch.conversation !== undefined) this.#saveConversation(launch.conversation);
     this.process = engineFor(plan.engine.protocol).start(launch, (event) => this.#route(event));
   }
@@ -59,7 +76,7 @@ export class EngineRun {
   }
 
   /** The next turn to end belongs to `listener`. */
-  listen(listener: Listener): void {
+  listen(listener: TurnListener): void {
     this.#listeners.push(listener);
   }
 
@@ -70,13 +87,13 @@ export class EngineRun {
   revokeAlways(): void {
     if (this.alwaysAllowed.size === 0) return;
     this.alwaysAllowed.clear();
-    this.#owner.onAlwaysChange();
+    this.#hooks.onAlwaysChange();
   }
 
-  #launch({ paths, store }: Services): Launch {
+  #launch(octHome: string): Launch {
     const { session, engine, installation, model, vendor } = this.plan;
-    const identity = { OCT_HOME: paths.home, OCT_SESSION: session.id, OCT_KEY: this.key.key };
-    const current = (): SessionRecord => store.journal.sessions.get(session.id)?.record ?? session;
+    const identity = { OCT_HOME: octHome, OCT_SESSION: session.id, OCT_KEY: this.key.key };
+    const current = (): SessionRecord => this.#writer.record ?? session;
     return {
       config: engine,
       executable: installation.executable?.file ?? '',
@@ -107,11 +124,11 @@ export class EngineRun {
       case 'approval':
         return this.#ask(event);
       case 'model':
-        return void this.#writer.write([], ({ engine }) =>
+        return void this.#writer.update(({ engine }) =>
           engine === this.plan.session.engine ? { runningModel: event.name } : {},
         );
       case 'turn_started':
-        this.listen(this.#owner.adoptTurn(this.plan));
+        this.listen(this.#hooks.onVendorTurn(this.plan.session));
         break;
       case 'turn_ended':
         this.#listeners.shift()?.(event);
@@ -130,21 +147,21 @@ export class EngineRun {
       default:
         return this.#listeners[0]?.(event);
     }
-    this.onChange();
+    this.#onChange();
   }
 
   #ask(event: EventOf<'approval'>): void {
     const { id, request, helper } = event;
     if (request.always && this.alwaysAllowed.has(request.always)) return this.process.answer(id, { decision: 'allow' });
     if (!helper) this.#listeners[0]?.(event);
-    const question = this.#owner.ask(this.#writer, request, this.plan.config, helper?.leftOver);
+    const question = this.#hooks.ask(this.#writer, request, this.plan.config.approvalSeconds, helper?.leftOver);
     this.#questions.set(id, question);
     void question.ended.then((approval) => {
       this.#questions.delete(id);
       if (this.exited) return;
       if (request.always && approval.state === 'allowed' && approval.answer === 'always') {
         this.alwaysAllowed.add(request.always);
-        this.#owner.onAlwaysChange();
+        this.#hooks.onAlwaysChange();
       }
       this.process.answer(id, answerOf(approval));
     });
@@ -154,14 +171,7 @@ export class EngineRun {
     const { session, vendor, installation, fingerprint } = this.plan;
     if (!vendor || this.purpose === 'maintenance') return;
     const ref = { id, vendor, home: installation.home!.path };
-    this.#writer.services.store.homes.remember(vendor, ref.home);
-    void this.#writer.write([], ({ conversations, used }) => {
-      const saved = conversations[session.engine];
-      const kept = saved?.id === id ? saved : { cursor: saved?.cursor ?? 0, synced: new Date().toISOString() };
-      return {
-        conversations: { ...conversations, [session.engine]: { ...kept, ...ref, fingerprint } },
-        used: used.some((known) => known.id === id) ? used : [...used, ref],
-      };
-    });
+    this.#store.homes.remember(vendor, ref.home);
+    void this.#writer.update((record) => conversationOpened(record, session.engine, ref, fingerprint));
   }
 }

@@ -10,10 +10,10 @@ import { engineEnvironment, inheritedEnvironment } from './environment.js';
 import { checkPermissions, commandOf, engineConfig, relocate, vendorOf } from './installation.js';
 import { systemMessage } from '../new-events.js';
 import type { SessionWriter } from '../session-writer.js';
-import type { Services } from '../services.js';
+import type { SettingsServices } from '../services.js';
 
 /** All that it takes to start a session's engine, as things stand now. */
-export interface Plan {
+export interface LaunchPlan {
   session: SessionRecord;
   config: Config;
   engine: EngineConfig;
@@ -29,10 +29,10 @@ export interface Plan {
 }
 
 export function planLaunch(
-  services: Services,
+  services: SettingsServices,
   session: SessionRecord,
   { sender, previous }: { sender?: Environment; previous?: Environment },
-): Plan {
+): LaunchPlan {
   const { vault, paths } = services;
   const config = services.config();
   const engine = engineConfig(config, session.engine);
@@ -96,7 +96,7 @@ export function planLaunch(
 /** Saves how the engine was found and which account it runs with, and tells the user if that is another. */
 export function recordLaunch(
   writer: SessionWriter,
-  { session: { engine, installations }, installation, account: { notice } }: Plan,
+  { session: { engine, installations }, installation, account: { notice } }: LaunchPlan,
 ): void {
   if (installation === installations[engine]) return;
   void writer.write(notice ? [systemMessage(notice)] : [], (record) => ({

@@ -3,28 +3,28 @@ import type { Config } from '../../config/config.js';
 const DEFAULT_PROCESSES = 4;
 const DEFAULT_SECONDS = 600;
 
-interface Resting {
+interface IdleAgent {
   close(): Promise<void>;
 }
 
 /** The vendor processes that only wait for a next turn. One with background work is never in here. */
 export class WarmPool {
   /** Longest at rest first. */
-  readonly #expiries = new Map<Resting, NodeJS.Timeout>();
+  readonly #expiries = new Map<IdleAgent, NodeJS.Timeout>();
 
-  rest(agent: Resting, { processes = DEFAULT_PROCESSES, seconds = DEFAULT_SECONDS }: Config['warm'] = {}): void {
-    this.wake(agent);
+  add(agent: IdleAgent, { processes = DEFAULT_PROCESSES, seconds = DEFAULT_SECONDS }: Config['warm'] = {}): void {
+    this.remove(agent);
     this.#expiries.set(agent, setTimeout(() => this.#evict(agent), seconds * 1000).unref());
     for (const oldest of this.#expiries.keys()) if (this.#expiries.size > processes) this.#evict(oldest);
   }
 
-  wake(agent: Resting): void {
+  remove(agent: IdleAgent): void {
     clearTimeout(this.#expiries.get(agent));
     this.#expiries.delete(agent);
   }
 
-  #evict(agent: Resting): void {
-    this.wake(agent);
+  #evict(agent: IdleAgent): void {
+    this.remove(agent);
     void agent.close();
   }
 }

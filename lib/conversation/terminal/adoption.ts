@@ -4,14 +4,15 @@ import type { Environment, SessionSettings, VendorConversation } from '../../pro
 import type { SessionRecord } from '../../store/session-record.js';
 import { readModel } from '../../transcripts/tail.js';
 import { readTitle } from '../../transcripts/title.js';
+import { conversationAdopted } from '../context/saved-conversation.js';
 import { engineConfig } from '../launch/installation.js';
 import { titleOf } from '../turns/message.js';
-import type { Services } from '../services.js';
+import type { SettingsServices } from '../services.js';
 import { newSession } from '../settings.js';
 
 /** A session that carries on a terminal's conversation. Its messages come in when its transcript is first read. */
 export function adoptedSession(
-  services: Services,
+  services: SettingsServices,
   conversation: VendorConversation,
   settings: SessionSettings,
   env: Environment | undefined,
@@ -32,7 +33,7 @@ export function adoptedSession(
   const installation = record.installations[engine]!;
   const named = installation.home?.path === home && installation.home.named;
   // Nobody is signed in where the sample lies, so it is carried on in the user's own home, from its history.
-  const carriedOnIn = home === services.paths.sample ? installation.home : { vendor, path: home, named };
+  const engineHome = home === services.paths.sample ? installation.home : { vendor, path: home, named };
   const ref = { id, vendor, home };
   const transcript = { ...ref, path: conversation.path };
   return {
@@ -40,9 +41,8 @@ export function adoptedSession(
     cwd: settings.cwd === undefined ? realFolder(conversation.cwd) : record.cwd,
     title: titleOf(services.vault.scrubber.scrub(readTitle(transcript))) || null,
     runningModel: readModel(transcript) ?? null,
-    installations: { [engine]: { ...installation, home: carriedOnIn } },
-    conversations: { [engine]: { ...ref, fingerprint: '', cursor: 0, synced: '' } },
-    used: [ref],
+    installations: { [engine]: { ...installation, home: engineHome } },
+    ...conversationAdopted(engine, ref),
   };
 }
 

@@ -23,33 +23,53 @@ interface Outline {
   expiry: NodeJS.Timeout;
 }
 
-/** By path. With these, paging and following cost by what they return, and not by the size of the transcript. */
-const outlines = new Map<string, Outline>();
+/** Reads pages of conversations that are not sessions from their transcripts. An entry's `seq` is its position there. */
+export class TerminalHistory {
+  /** By transcript path. With an outline, a page is read from the nearest bookmark and not from the start of the file. */
+  readonly #outlines = new Map<string, Outline>();
 
-/** A page of a conversation that is no session, read from its transcript. An entry's `seq` is its place there. */
-export async function readTerminalPage(
-  conversation: VendorConversation,
-  request: PageRequest,
-  kind: 'chat' | 'messages',
-): Promise<Page<ChatEntry>> {
-  const { before = Infinity, after, limit } = request;
-  const outline = outlineOf(conversation.path);
-  const start = bookmarkFor(outline, request);
-  const events: ChatEntry[] = [];
-  let [reached, more] = [0, false];
-  for await (const entry of readOn(conversation, outline, start)) {
-    reached = entry.seq;
-    if (reached >= before) break;
-    if (reached <= (after ?? 0) || (kind === 'messages' && entry.type !== 'message')) continue;
-    more = events.length === limit;
-    if (more && after !== undefined) break;
-    if (more) events.shift();
-    events.push(entry);
+  async page(
+    conversation: VendorConversation,
+    request: PageRequest,
+    kind: 'chat' | 'messages',
+  ): Promise<Page<ChatEntry>> {
+    const { before = Infinity, after, limit } = request;
+    const outline = this.#outlineOf(conversation.path);
+    const start = bookmarkFor(outline, request);
+    const events: ChatEntry[] = [];
+    let [reached, more] = [0, false];
+    for await (const entry of readFrom(conversation, outline, start)) {
+      reached = entry.seq;
+      if (reached >= before) break;
+      if (reached <= (after ?? 0) || (kind === 'messages' && entry.type !== 'message')) continue;
+      more = events.length === limit;
+      if (more && after !== undefined) break;
+      if (more) events.shift();
+      events.push(entry);
+    }
+    if (!start || (after === undefined ? more : reached > 0)) return { events, more };
+    // The bookmark led to fewer entries than before, so the transcript has been rewritten.
+    this.#forget(conversation.path);
+    return this.page(conversation, request, kind);
   }
-  // Otherwise the transcript has been rewritten, and no longer has what the bookmark promised.
-  if (!start || (after === undefined ? more : reached > 0)) return { events, more };
-  forget(conversation.path);
-  return readTerminalPage(conversation, request, kind);
+
+  #outlineOf(path: string): Outline {
+    const outline = this.#outlines.get(path) ?? {
+      bookmarks: [],
+      seqOf: new Map(),
+      branches: new BranchCache(),
+      expiry: setTimeout(() => this.#forget(path), KEPT_MS).unref(),
+    };
+    outline.expiry.refresh();
+    this.#outlines.set(path, outline);
+    return outline;
+  }
+
+  #forget(path: string): void {
+    clearTimeout(this.#outlines.get(path)?.expiry);
+    this.#outlines.delete(path);
+    settleAfresh();
+  }
 }
 
 /** The last one that lies ahead of all of the page. */
@@ -60,7 +80,7 @@ function bookmarkFor({ bookmarks }: Outline, { before = Infinity, after, limit }
 }
 
 /** Adds to the outline as it goes. It gives nothing if the message at `start` is gone. */
-async function* readOn(
+async function* readFrom(
   conversation: VendorConversation,
   { bookmarks, seqOf, branches }: Outline,
   start: Bookmark | undefined,
@@ -76,22 +96,4 @@ async function* readOn(
     if (!abandoned) yield { seq, session: conversation.id, ...entry };
     seq++;
   }
-}
-
-function outlineOf(path: string): Outline {
-  const outline = outlines.get(path) ?? {
-    bookmarks: [],
-    seqOf: new Map(),
-    branches: new BranchCache(),
-    expiry: setTimeout(forget, KEPT_MS, path).unref(),
-  };
-  outline.expiry.refresh();
-  outlines.set(path, outline);
-  return outline;
-}
-
-function forget(path: string): void {
-  clearTimeout(outlines.get(path)?.expiry);
-  outlines.delete(path);
-  settleAfresh();
 }

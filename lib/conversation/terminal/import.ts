@@ -2,21 +2,22 @@ import type { Saved } from '../../protocol/events.js';
 import { scrubEvent } from '../../secrets/scrub-event.js';
 import type { NewEvent } from '../../store/journal.js';
 import type { SavedConversation, SessionRecord } from '../../store/session-record.js';
+import type { Store } from '../../store/store.js';
 import { statOf } from '../../transcripts/catalog.js';
 import { readContext, readMessages } from '../../transcripts/messages.js';
 import { readModel } from '../../transcripts/tail.js';
 import { recordContext } from '../context/context-gauge.js';
 import { locateTranscript } from '../context/locate-transcript.js';
 import { titleOf } from '../turns/message.js';
-import { afterCompaction, withConversation } from '../context/saved-conversation.js';
+import { compacted, messageImported, transcriptRead } from '../context/saved-conversation.js';
 import { SessionWriter } from '../session-writer.js';
-import type { Services } from '../services.js';
+import type { EventServices } from '../services.js';
 import { followTranscript } from './transcript-changes.js';
 
 /** A commit rewrites much of the index of ids, so they are few, yet short enough not to hold up other sessions. */
 const BATCH = { entries: 2000, characters: 2_000_000 };
 
-type Reading = NonNullable<SavedConversation['read']>;
+type ReadPosition = NonNullable<SavedConversation['read']>;
 
 /** How many of each the chat has gained. */
 interface Imported {
@@ -27,7 +28,7 @@ interface Imported {
 }
 
 /** Brings into the chat what happened in the vendor's own terminal UI. The caller holds the session's lock. */
-export async function importFromTerminal(services: Services, session: SessionRecord): Promise<Imported> {
+export async function importFromTerminal(services: EventServices, session: SessionRecord): Promise<Imported> {
   const imported = { messages: 0, compactions: 0, changed: false };
   const saved = session.conversations[session.engine];
   if (!saved || (saved.read && statOf(saved.read.path)?.size === saved.read.bytes)) return imported;
@@ -40,8 +41,7 @@ export async function importFromTerminal(services: Services, session: SessionRec
 
   const { journal, events } = services.store;
   let wasCaughtUp: boolean | undefined;
-  const save = async (entries: NewEvent[], progress: Partial<SavedConversation> = {}): Promise<void> => {
-    // A cursor that is behind stays there, or what another engine said in between would never reach this one.
+  const save = async (entries: NewEvent[], readTo?: ReadPosition): Promise<void> => {
     const { cursor = 0 } = journal.get(session.id).record.conversations[session.engine] ?? {};
     const caughtUp = (wasCaughtUp ??= (await events.dialogue(session.id, cursor, 1)).events.length === 0);
     const added = await journal.commit({
@@ -50,7 +50,7 @@ export async function importFromTerminal(services: Services, session: SessionRec
       events: entries.map((entry) => scrubEvent(services.vault.certainScrubber, entry)),
       update: (record, _seq, fresh) => {
         const next = afterEntries(record, session.engine, fresh, caughtUp);
-        return { ...next, ...withConversation(next, session.engine, progress) };
+        return readTo ? { ...next, ...transcriptRead(next, session.engine, readTo) } : next;
       },
     });
     imported.messages += added.filter(({ type }) => type === 'message').length;
@@ -76,16 +76,16 @@ export async function importFromTerminal(services: Services, session: SessionRec
   await saving;
   if (batch.length === 0 && wasCaughtUp === undefined) {
     // Mostly it is only the end of oct's own turn, which the vendor wrote late. A message need not wait for this.
-    saveReading(services, session, read).catch(() => {});
+    saveReadPosition(services.store, session, read).catch(() => {});
     return imported;
   }
-  await save(batch, { read });
+  await save(batch, read);
+  const writer = new SessionWriter(services, session);
   const runningModel = readModel({ path: read.path, vendor: saved.vendor });
-  if (runningModel) await new SessionWriter(services, session).write([], () => ({ runningModel }));
+  if (runningModel) await writer.update(() => ({ runningModel }));
   const context = imported.messages + imported.compactions > 0 ? await readContext(conversation) : undefined;
   const window = context?.window ?? saved.window;
-  if (context && window)
-    await recordContext(new SessionWriter(services, session), session.engine, context.tokens, window);
+  if (context && window) await recordContext(writer, session.engine, context.tokens, window);
   return imported;
 }
 
@@ -96,11 +96,10 @@ function afterEntries(record: SessionRecord, engine: string, entries: Saved[], c
       apply({
         title: record.title ?? (entry.role === 'user' ? titleOf(entry.text) : null),
         updated: entry.time > record.updated ? entry.time : record.updated,
-        ...withConversation(record, engine, caughtUp ? { cursor: entry.seq } : { compactedAt: undefined }),
+        ...messageImported(record, engine, entry.seq, caughtUp),
       });
     } else if (isCompacted(entry)) {
-      apply(afterCompaction(record, engine));
-      apply(withConversation(record, engine, { compactionRead: entry.time }));
+      apply(compacted(record, engine, entry.time));
     }
   }
   return record;
@@ -111,22 +110,22 @@ function isCompacted(event: Saved): boolean {
 }
 
 /** After the commit that ends any work of oct's: the bytes so far need no second look. `session` is the record that the work began with. */
-export async function markTranscriptRead(services: Services, session: SessionRecord): Promise<void> {
-  const saved = services.store.journal.sessions.get(session.id)?.record.conversations[session.engine];
+export async function markTranscriptRead(store: Pick<Store, 'journal'>, session: SessionRecord): Promise<void> {
+  const saved = store.journal.sessions.get(session.id)?.record.conversations[session.engine];
   if (!saved) return;
   const bytes = saved.read && statOf(saved.read.path)?.size;
   const read = bytes === undefined ? (await locateTranscript(saved))?.read : { path: saved.read!.path, bytes };
-  await saveReading(services, session, read);
+  await saveReadPosition(store, session, read);
 }
 
-function saveReading(
-  { store }: Services,
+function saveReadPosition(
+  { journal }: Pick<Store, 'journal'>,
   { id, engine, generation }: SessionRecord,
-  read: Reading | undefined,
+  read: ReadPosition | undefined,
 ): Promise<unknown> {
-  return store.journal.commit({
+  return journal.commit({
     session: id,
     generation,
-    update: (record) => withConversation(record, engine, { read }),
+    update: (record) => transcriptRead(record, engine, read),
   });
 }

@@ -5,17 +5,17 @@ import type { SessionRecord } from '../../store/session-record.js';
 import { readTakenBack } from '../../transcripts/messages.js';
 import type { LocatedTranscript } from '../context/locate-transcript.js';
 import { systemMessage } from '../new-events.js';
-import { lostTurnsNotice } from '../context/receipts.js';
-import { withConversation } from '../context/saved-conversation.js';
+import { recordLostTurns } from '../context/receipts.js';
+import { receiptsPruned } from '../context/saved-conversation.js';
 import { SessionWriter } from '../session-writer.js';
-import type { Services } from '../services.js';
+import type { EventServices } from '../services.js';
 
 /**
  * Follows what has happened to a transcript other than growth: it was moved, replaced or rewound. Returns whether a
  * running vendor is now out of date.
  */
 export async function followTranscript(
-  services: Services,
+  services: EventServices,
   session: SessionRecord,
   { conversation, read }: LocatedTranscript,
 ): Promise<boolean> {
@@ -25,31 +25,26 @@ export async function followTranscript(
   const writer = new SessionWriter(services, session);
   const isSameFile = basename(before.path, '.zst') === basename(read.path, '.zst');
   // A Codex revert starts another file, which does not repeat the records of the old one.
-  if (!isSameFile) await writer.write([], (record) => withConversation(record, engine, { receipts: [] }));
+  if (!isSameFile) await writer.update((record) => receiptsPruned(record, engine, []));
   // Where there are receipts, they tell more exactly what is missing.
   if (before.path === read.path && read.bytes < before.bytes && receipts.length === 0) {
-    await writer.write([lostTurnsNotice(engine)], (record) => ({
-      ...withConversation(record, engine, { cursor: 0 }),
-      lostTurns: true,
-    }));
+    await recordLostTurns(writer, engine, 0);
   }
   // Claude Code's /cd moves the file to the folder of its new workspace.
   const moved = isSameFile && dirname(before.path) !== dirname(read.path) && conversation.engine === 'claude';
-  if (moved) await writer.write([], () => ({ cwd: realFolder(conversation.cwd) }));
-  const rewound = await hideTakenBack(
-    writer,
-    await readTakenBack(conversation, { path: before.path, offset: before.bytes }),
-  );
+  if (moved) await writer.update(() => ({ cwd: realFolder(conversation.cwd) }));
+  const takenBack = await readTakenBack(conversation, { path: before.path, offset: before.bytes });
+  const rewound = await hideTakenBack(services, writer, takenBack);
   return moved || rewound;
 }
 
 /** A message that was imported has its record's id. One that oct sent is known by its text and its time. */
 async function hideTakenBack(
+  { store: { events }, publish }: EventServices,
   writer: SessionWriter,
   entries: ((Message | Compaction) & { time: string })[],
 ): Promise<boolean> {
-  const { services, session } = writer;
-  const { events } = services.store;
+  const { session } = writer;
   const ids = entries.map(({ id }) => id);
   for (const entry of entries) {
     if (entry.type !== 'message' || entry.role !== 'user' || (await events.message(session, entry.id))) continue;
@@ -60,6 +55,6 @@ async function hideTakenBack(
   await writer.write([
     systemMessage('The conversation was rewound in a terminal, so the messages taken back there have left this chat.'),
   ]);
-  services.publish({ type: 'stale', session });
+  publish({ type: 'stale', session });
   return true;
 }

@@ -10,13 +10,13 @@ const SHORT_ANSWERS = new Map(Object.entries({ y: 'allow', yes: 'allow', a: 'alw
 
 type Ending = Pick<Approval, 'state' | 'answer'>;
 
-export interface Question {
+export interface PendingApproval {
   /** Resolves when its ending is committed. */
   ended: Promise<Saved<Approval>>;
   withdraw(): void;
 }
 
-interface Pending extends Question {
+interface Pending extends PendingApproval {
   approval: Approval;
   end(ending: Ending): void;
 }
@@ -25,7 +25,12 @@ interface Pending extends Question {
 export class Approvals {
   readonly #pending = new Map<string, Pending>();
 
-  ask(writer: SessionWriter, request: ApprovalRequest, turn: string | undefined, seconds = APPROVAL_SECONDS): Question {
+  ask(
+    writer: SessionWriter,
+    request: ApprovalRequest,
+    turn: string | undefined,
+    seconds = APPROVAL_SECONDS,
+  ): PendingApproval {
     const approval: Approval = {
       type: 'approval',
       id: randomBytes(4).toString('hex'),

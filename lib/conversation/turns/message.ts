@@ -16,27 +16,19 @@ export function titleOf(text: string): string {
   return text.trimStart().slice(0, TITLE_CHARACTERS).toWellFormed();
 }
 
-/** A reference must be one of the session's own uploads. */
-export async function resolveReferences(
-  { store, vault }: Services,
+/** Builds the user's message as it is saved, with the id of the turn that it asks for. */
+export async function composeMessage(
+  { store, vault }: Pick<Services, 'store' | 'vault'>,
   session: string,
-  references: { path: string }[],
-): Promise<Attachment[]> {
-  checkCount(references.length);
+  { id, text, fileRefs = [] }: Params<'message.send'>,
+): Promise<Message & { turn: string }> {
+  if (fileRefs.length > 0) checkCount(fileRefs.length);
   const attachments: Attachment[] = [];
-  for (const { path } of references) {
+  for (const { path } of fileRefs) {
     const attachment = await findUpload(store.attachments, vault.certainScrubber, session, path);
     if (!attachment) throw new OctError('invalid', `${path} is not an upload of this session; attach the file first.`);
     attachments.push(attachment);
   }
-  return attachments;
-}
-
-/** The user's message as it is saved, with the id of the turn that it asks for. */
-export function composeMessage(
-  { id, text }: Pick<Params<'message.send'>, 'id' | 'text'>,
-  attachments: Attachment[],
-): Message & { turn: string } {
   if (Buffer.byteLength(text) > LIMITS.messageBytes) {
     throw new OctError('too_large', `A message may be at most ${LIMITS.messageBytes} bytes; attach it as a file.`);
   }
@@ -50,12 +42,12 @@ export function composeMessage(
     role: 'user',
     text: [text, references].filter(Boolean).join('\n\n').toWellFormed(),
     turn: randomUUID(),
-    ...(attachments.length > 0 && { attachments }),
+    ...(attachments.length > 0 && { attachments, attachmentsHash: await hashAttachments(attachments) }),
   };
 }
 
 /** Tells files apart that have the same names and sizes. One that cannot be read counts as empty. */
-export async function hashAttachments(attachments: Attachment[]): Promise<string> {
+async function hashAttachments(attachments: Attachment[]): Promise<string> {
   const hash = createHash('sha256');
   for (const { path } of attachments) hash.update(await readFile(path).catch(() => ''));
   return hash.digest('hex');

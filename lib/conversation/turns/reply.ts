@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { EventOf } from '../../engines/engine.js';
 import type { Message, PassingEvent } from '../../protocol/events.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import type { Scrubber } from '../../secrets/scrubber.js';
+import type { Services } from '../services.js';
 import { LiveText } from './live-text.js';
 import type { SessionWriter } from '../session-writer.js';
 
@@ -9,6 +11,7 @@ const ACTIVITY_CHARACTERS = 200;
 
 /** A turn's public text. Each block is held until later work shows that it was not the last word. */
 export class Reply {
+  readonly #services: Pick<Services, 'vault' | 'publish'>;
   readonly #writer: SessionWriter;
   readonly #turn: string;
   readonly #signal: AbortSignal;
@@ -19,7 +22,8 @@ export class Reply {
   /** Passing events wait for this, so that none overtakes a message saved before it. */
   #lastWrite: Promise<unknown> = Promise.resolve();
 
-  constructor(writer: SessionWriter, turn: string, signal: AbortSignal) {
+  constructor(services: Pick<Services, 'vault' | 'publish'>, writer: SessionWriter, turn: string, signal: AbortSignal) {
+    this.#services = services;
     this.#writer = writer;
     this.#turn = turn;
     this.#signal = signal;
@@ -33,10 +37,10 @@ export class Reply {
     }
     if (text === '') return;
     const gap = !this.#live && this.#held !== undefined ? '\n\n' : '';
-    const gained = (this.#live ??= new LiveText()).add(text, this.#writer.services.vault.certainScrubber);
+    const gained = (this.#live ??= new LiveText()).add(text, this.#scrubber);
     if (gained === undefined) this.#showAll();
     else if (gap + gained !== '')
-      this.#pass({ type: 'delta', session: this.#writer.session, turn: this.#turn, text: gap + gained });
+      this.#publish({ type: 'delta', session: this.#writer.session, turn: this.#turn, text: gap + gained });
   }
 
   addText({ text, continues, interim }: EventOf<'text'>): void {
@@ -50,8 +54,8 @@ export class Reply {
   }
 
   showActivity(activity: string): void {
-    const text = oneLine(this.#writer.services.vault.certainScrubber.scrub(activity), ACTIVITY_CHARACTERS);
-    this.#pass({ type: 'activity', session: this.#writer.session, turn: this.#turn, text });
+    const text = oneLine(this.#scrubber.scrub(activity), ACTIVITY_CHARACTERS);
+    this.#publish({ type: 'activity', session: this.#writer.session, turn: this.#turn, text });
   }
 
   /** Saves the held text as progress. */
@@ -79,6 +83,10 @@ export class Reply {
     return text.trim() === '' ? undefined : { ...this.#messageOf(text), progress: true, cutShort: true };
   }
 
+  get #scrubber(): Scrubber {
+    return this.#services.vault.certainScrubber;
+  }
+
   /** The id is oct's own: some providers number their messages from 1 in every reply. */
   #messageOf(text: string): Message {
     return { type: 'message', id: randomUUID(), role: 'assistant', text, turn: this.#turn };
@@ -92,12 +100,12 @@ export class Reply {
   }
 
   #showAll(): void {
-    const held = this.#held && this.#writer.services.vault.certainScrubber.scrub(this.#held);
+    const held = this.#held && this.#scrubber.scrub(this.#held);
     const text = [held, this.#live?.shown].filter((part) => part !== undefined).join('\n\n');
-    this.#pass({ type: 'delta', session: this.#writer.session, turn: this.#turn, text, reset: true });
+    this.#publish({ type: 'delta', session: this.#writer.session, turn: this.#turn, text, reset: true });
   }
 
-  #pass(event: PassingEvent): void {
-    void this.#lastWrite.then(() => this.#signal.aborted || this.#writer.services.publish(event));
+  #publish(event: PassingEvent): void {
+    void this.#lastWrite.then(() => this.#signal.aborted || this.#services.publish(event));
   }
 }

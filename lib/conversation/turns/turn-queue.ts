@@ -1,151 +1,241 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../protocol/errors.js';
-import type { Message } from '../../protocol/events.js';
+import { existsSync } from 'node:fs';
+import { hasCode, messageOf, OctError } from '../../protocol/errors.js';
+import type { Message, Saved } from '../../protocol/events.js';
+import { LIMITS } from '../../protocol/limits.js';
+import type { Params, Result } from '../../protocol/methods.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import type { Agent } from '../launch/agent.js';
-import { deliver } from './deliver.js';
-import type { Listener } from '../launch/engine-run.js';
-import { RANK, type Lock } from '../lock.js';
+import type { TurnListener } from '../launch/engine-run.js';
+import { PRIORITY, type Lock } from '../lock.js';
 import type { Services } from '../services.js';
+import { SessionWriter } from '../session-writer.js';
 import { markTranscriptRead } from '../terminal/import.js';
+import { terminalBusy } from '../terminal/in-use.js';
+import type { TerminalSync } from '../terminal/terminal-sync.js';
+import type { Approvals } from './approvals.js';
+import { Delivery } from './delivery.js';
+import { composeMessage, isSameMessage, titleOf } from './message.js';
 import { Turn, type TurnIdentity } from './turn.js';
 
-interface TurnRequest {
+interface QueuedTurn {
   message: Message & { turn: string };
-  env: Environment | undefined;
-  steer: boolean;
-  /** The chat has just looked at what a terminal did, and need not again if the turn starts at once. */
-  fresh: boolean;
+  env?: Environment;
+  steer?: boolean;
+  /** The steer has been written to the engine, which has not yet confirmed it. */
+  offered?: boolean;
+  /** A stop is about to cancel the steer, so it must not start a turn of its own. */
+  held?: boolean;
 }
 
-interface QueueOwner {
-  readonly id: string;
-  readonly services: Services;
-  readonly lock: Lock;
-  readonly agent: Agent;
-  onTurnEnding(): void;
-  beforeTurn(): Promise<void>;
-  afterTurn(env: Environment | undefined): Promise<void>;
+interface SessionParts {
+  id: string;
+  lock: Lock;
+  agent: Agent;
+  approvals: Pick<Approvals, 'withdrawAll'>;
+  terminal: Pick<TerminalSync, 'isOpen' | 'refresh' | 'importNow'>;
 }
+
+type AfterTurn = (env: Environment | undefined) => Promise<void>;
 
 /**
- * A session's turns. A steer is a queued turn like any other until the vendor has taken it into the running one,
- * so that no stop, crash or bad timing can lose it.
+ * Accepts a session's messages and runs their turns in order. A steer stays queued like any other turn until the vendor
+ * confirms that the running turn has taken it, so a stop or a crash cannot lose it.
  */
 export class TurnQueue {
-  readonly #owner: QueueOwner;
-  readonly #waiting = new Map<string, TurnRequest & { offered?: boolean; held?: boolean }>();
+  readonly #services: Services;
+  readonly #session: SessionParts;
+  readonly #afterTurn: AfterTurn;
+  readonly #delivery: Delivery;
+  readonly #waiting = new Map<string, QueuedTurn>();
   readonly #running = new Set<Turn>();
+  #sendsInProgress = 0;
+  #closed = false;
 
-  constructor(owner: QueueOwner) {
-    this.#owner = owner;
+  constructor(services: Services, session: SessionParts, afterTurn: AfterTurn) {
+    this.#services = services;
+    this.#session = session;
+    this.#afterTurn = afterTurn;
+    this.#delivery = new Delivery(services, session.agent);
   }
 
-  get waitingCount(): number {
-    return this.#waiting.size;
-  }
-
-  /** More than one only while a turn that the vendor started delays a requested one. */
+  /** There are two only while a turn that the vendor started delays one that a user asked for. */
   get running(): Turn[] {
     return [...this.#running];
   }
 
-  /** The turn is already saved as queued. */
-  add(request: TurnRequest): void {
+  /** Whether the session's lock is held, or is about to be taken for a new message. */
+  get active(): boolean {
+    return this.#sendsInProgress > 0 || !this.#session.lock.free;
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  /** Saves a message and queues its turn. A repeated message returns the first one's turn, and is never refused. */
+  async send(params: Params<'message.send'>): Promise<Result<'message.send'>> {
+    const { id, lock, terminal } = this.#session;
+    const { journal, events } = this.#services.store;
+    this.#sendsInProgress++;
+    try {
+      const message = await composeMessage(this.#services, id, params);
+      const justImported = lock.free;
+      await terminal.refresh();
+      const request = { message, env: params.env, steer: params.steer === true && !message.attachments };
+      const steers = request.steer && this.#canSteer();
+      const refusal = this.#findRefusal(request, steers);
+      const queued = { type: 'turn', id: message.turn, state: 'queued', message: message.id } as const;
+      const [saved] = refusal
+        ? []
+        : await journal.commit({
+            session: id,
+            once: true,
+            events: [message, steers ? { ...queued, steer: true } : queued],
+            update: ({ title }) => ({ title: title ?? titleOf(message.text), updated: new Date().toISOString() }),
+          });
+      if (saved) {
+        this.add(request, justImported);
+        return { message: saved as Saved<Message>, turn: message.turn };
+      }
+      const first = await events.message(id, message.id);
+      if (first?.turn !== undefined && isSameMessage(first, message)) return { message: first, turn: first.turn };
+      if (first) throw new OctError('conflict', `The id ${message.id} belongs to another message; choose a new one.`);
+      throw refusal ?? new OctError('not_found', `The session ${id} has been removed.`);
+    } finally {
+      this.#sendsInProgress--;
+    }
+  }
+
+  /** Schedules a turn that is already saved as queued. `justImported` says that terminal messages are up to date. */
+  add(request: QueuedTurn, justImported = false): void {
+    if (this.#closed) return;
+    const { lock } = this.#session;
     const { turn } = request.message;
     this.#waiting.set(turn, request);
     this.#offerSteers();
-    const rank = request.steer && this.#running.size > 0 ? RANK.steer : RANK.queued;
-    const waited = !request.fresh || !this.#owner.lock.free;
-    this.#owner.lock.hold(() => this.#run(turn, waited), rank).catch(this.#log);
+    const priority = request.steer && this.#running.size > 0 ? PRIORITY.steer : PRIORITY.queued;
+    const waited = !justImported || !lock.free;
+    lock.hold(() => this.#run(turn, waited), priority).catch(this.#log);
   }
 
-  /** Takes a turn out of the queue, if it is still there. */
-  withdraw(id: string): Message | undefined {
-    const request = this.#waiting.get(id);
-    this.#waiting.delete(id);
-    return request?.message;
+  /** Records a turn that the vendor started by itself. `session` is the record with which its process was started. */
+  addVendorTurn(session: SessionRecord): TurnListener {
+    const turn = this.#open(session, { id: randomUUID() });
+    void turn.begin();
+    this.#session.lock.hold(() => this.#finish(turn), PRIORITY.vendorTurn).catch(this.#log);
+    return (event) => turn.handle(event);
   }
 
-  /** Keeps the waiting steers from starting turns of their own, and returns their ids. The caller withdraws them. */
+  /** Cancels a turn if it is still queued, and returns its message. */
+  async cancel(id: string): Promise<Message | undefined> {
+    const message = this.#waiting.get(id)?.message;
+    const identity = this.#dequeue(id);
+    if (!identity) return undefined;
+    const writer = new SessionWriter(this.#services, this.#record);
+    await writer.write([{ type: 'turn', ...identity, state: 'stopped', cancelled: true }]);
+    return message;
+  }
+
+  /** Keeps the waiting steers from starting turns of their own, and returns their ids for the caller to cancel. */
   holdSteers(): string[] {
     const steers = [...this.#waiting].filter(([, { steer }]) => steer);
     for (const [, request] of steers) request.held = true;
     return steers.map(([id]) => id);
   }
 
-  /** True if only stopping what runs can keep this turn from the agent. */
-  isWithAgent(id: string): boolean {
+  hasReachedAgent(id: string): boolean {
     return this.#waiting.get(id)?.offered === true || this.running.some((turn) => turn.includes(id));
   }
 
-  /** The turns stay queued in the store. */
-  abandon(): void {
+  /** Starts no more turns. The waiting ones stay queued in the store. */
+  close(): void {
+    this.#closed = true;
     this.#waiting.clear();
   }
 
-  /** Records a turn that the vendor has started by itself, in the generation of its process. */
-  adopt(session: SessionRecord): Listener {
-    const turn = this.#open(session, { id: randomUUID() });
-    void turn.begin();
-    this.#owner.lock.hold(() => this.#settle(turn), RANK.vendorTurn).catch(this.#log);
-    return (event) => turn.hear(event);
+  get #record(): SessionRecord {
+    return this.#services.store.journal.get(this.#session.id).record;
+  }
+
+  #canSteer(): boolean {
+    const { engine } = this.running[0]?.session ?? this.#record;
+    return this.#record.installations[engine]?.home !== undefined;
+  }
+
+  #findRefusal({ message, env }: QueuedTurn, steers: boolean): unknown {
+    const { id, agent, terminal } = this.#session;
+    if (terminal.isOpen) return terminalBusy();
+    const missing = message.attachments?.find(({ path }) => !existsSync(path));
+    if (missing) return new OctError('invalid', `${missing.path} has been moved or deleted; attach the file again.`);
+    if (this.#waiting.size >= LIMITS.queuedTurns) {
+      return new OctError('busy', `A session queues at most ${LIMITS.queuedTurns} messages; try again later.`);
+    }
+    const { record, open } = this.#services.store.journal.get(id);
+    try {
+      // A wrong config or a missing login is refused now, because a failed turn would use up the message's id.
+      if (!steers || open.size === 0) agent.plan(record, env);
+    } catch (error) {
+      if (hasCode(error, 'invalid')) return error;
+    }
+    return undefined;
   }
 
   async #run(id: string, waited: boolean): Promise<void> {
-    const { services, agent, id: sessionId } = this.#owner;
-    const { journal } = services.store;
     const request = this.#waiting.get(id);
     if (!request) return;
-    // A vendor that was offered this steer may be at work on it already, which is not a terminal's doing.
-    if (waited && !request.offered && this.#running.size === 0) await this.#owner.beforeTurn();
+    // The vendor may already be answering an offered steer, and that must not be imported as a terminal's work.
+    if (waited && !request.offered && this.#running.size === 0) await this.#session.terminal.importNow();
 
-    const identity = request.held ? undefined : this.#claim(id);
-    const stored = journal.sessions.get(sessionId);
+    const identity = request.held ? undefined : this.#dequeue(id);
+    const stored = this.#services.store.journal.sessions.get(this.#session.id);
     if (!identity || !stored?.open.has(id)) return;
     const turn = this.#open(stored.record, identity);
     try {
-      if (await turn.begin()) await deliver(agent, turn, { ...request, waited, onSent: () => this.#offerSteers() });
+      if (await turn.begin()) await this.#delivery.deliver(turn, { ...request, waited, onSent: this.#offerSteers });
       else turn.end({ state: 'stopped' });
     } catch (error) {
       turn.end({ state: 'failed', error: messageOf(error) });
     }
-    await this.#settle(turn);
-    if (!turn.signal.aborted) await this.#owner.afterTurn(request.env);
+    await this.#finish(turn);
+    if (!turn.signal.aborted) await this.#afterTurn(request.env);
   }
 
-  #claim(id: string): TurnIdentity | undefined {
-    const message = this.withdraw(id);
-    return message && { id, message: message.id };
-  }
-
-  async #settle(turn: Turn): Promise<void> {
-    const { services, agent } = this.#owner;
-    const { state, hadConversation } = await turn.ended;
-    if (hadConversation) await markTranscriptRead(services, turn.session);
-    // The next try may come with a login or a key that this process was started without.
-    if (state === 'failed' && this.#running.size === 0 && !agent.hasBackgroundWork) await agent.close();
+  #dequeue(id: string): TurnIdentity | undefined {
+    const request = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    return request && { id, message: request.message.id };
   }
 
   #open(session: SessionRecord, identity: TurnIdentity): Turn {
-    const turn = new Turn(this.#owner.services, session, identity, {
-      claimSteer: (id) => this.#claim(id),
-      onEnding: (ending) => {
-        this.#running.delete(ending);
-        this.#owner.onTurnEnding();
+    const { agent, approvals } = this.#session;
+    const turn = new Turn(this.#services, session, identity, {
+      takeSteer: (id) => this.#dequeue(id),
+      onEnding: () => {
+        this.#running.delete(turn);
+        // After a turn, only background work can still be waiting for an approval.
+        if (!agent.hasBackgroundWork) approvals.withdrawAll();
       },
     });
     this.#running.add(turn);
     return turn;
   }
 
-  #offerSteers(): void {
-    for (const [id, request] of this.#waiting) {
-      if (request.steer && !request.held)
-        request.offered ||= this.#owner.agent.steer({ id, text: request.message.text });
-    }
+  async #finish(turn: Turn): Promise<void> {
+    const { agent } = this.#session;
+    const { state, hadConversation } = await turn.ended;
+    if (hadConversation) await markTranscriptRead(this.#services.store, turn.session);
+    // The user may retry with a login or a key that this process was started without.
+    if (state === 'failed' && this.#running.size === 0 && !agent.hasBackgroundWork) await agent.close();
   }
 
-  readonly #log = (error: unknown): void => this.#owner.services.log(`session ${this.#owner.id}: ${messageOf(error)}`);
+  readonly #offerSteers = (): void => {
+    for (const [id, request] of this.#waiting) {
+      if (request.steer && !request.held)
+        request.offered ||= this.#session.agent.steer({ id, text: request.message.text });
+    }
+  };
+
+  readonly #log = (error: unknown): void => this.#services.log(`session ${this.#session.id}: ${messageOf(error)}`);
 }

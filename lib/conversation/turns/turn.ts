@@ -4,23 +4,23 @@ import type { NewEvent } from '../../store/journal.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import { withLoginRemedy } from '../launch/account.js';
 import { newCompaction, systemMessage } from '../new-events.js';
-import { afterCompaction, ownUntilNow, withConversation } from '../context/saved-conversation.js';
+import { compacted, receiptsChanged, seenThrough, workEnded } from '../context/saved-conversation.js';
 import { Reply } from './reply.js';
 import { SessionWriter } from '../session-writer.js';
-import type { Services } from '../services.js';
+import type { EventServices } from '../services.js';
 
 export type TurnIdentity = Pick<TurnEvent, 'id' | 'message'>;
 
-interface Ending {
+interface TurnResult {
   state: Outcome['state'];
   hadConversation: boolean;
 }
 
-interface TurnOwner {
+interface QueueHooks {
   /** The queued turn with this id, which is now part of a running one and so no longer queued. */
-  claimSteer(id: string): TurnIdentity | undefined;
+  takeSteer(id: string): TurnIdentity | undefined;
   /** Called just before the turn's final state is written. */
-  onEnding(turn: Turn): void;
+  onEnding(): void;
 }
 
 /** A running turn: it turns an engine's events into the session's. */
@@ -30,10 +30,10 @@ export class Turn {
   readonly writer: SessionWriter;
   readonly reply: Reply;
   /** Resolves when its final state is committed. */
-  readonly ended: Promise<Ending>;
+  readonly ended: Promise<TurnResult>;
 
   readonly #identity: TurnIdentity;
-  readonly #owner: TurnOwner;
+  readonly #queue: QueueHooks;
   readonly #stopping = new AbortController();
   readonly #steers = new Map<string, TurnIdentity>();
   readonly #texts = new Set<string>();
@@ -44,16 +44,16 @@ export class Turn {
   #cursorBefore: number | undefined;
   /** Those of the turn's message and of the latest record after it are kept. */
   readonly #receipts: string[] = [];
-  #markEnded: ((written: Promise<Ending>) => void) | undefined;
+  #markEnded: ((written: Promise<TurnResult>) => void) | undefined;
 
-  constructor(services: Services, session: SessionRecord, identity: TurnIdentity, owner: TurnOwner) {
+  constructor(services: EventServices, session: SessionRecord, identity: TurnIdentity, queue: QueueHooks) {
     this.id = identity.id;
     this.session = session;
     this.writer = new SessionWriter(services, session, this.id);
-    this.reply = new Reply(this.writer, this.id, this.signal);
+    this.reply = new Reply(services, this.writer, this.id, this.signal);
     this.ended = new Promise((resolve) => (this.#markEnded = resolve));
     this.#identity = identity;
-    this.#owner = owner;
+    this.#queue = queue;
     this.#seen = identity.message === undefined;
   }
 
@@ -75,7 +75,7 @@ export class Turn {
     this.#stopping.abort(reason);
   }
 
-  hear(event: EngineEvent): void {
+  handle(event: EngineEvent): void {
     switch (event.type) {
       case 'input_seen':
         return this.#acknowledge(event.id);
@@ -95,7 +95,7 @@ export class Turn {
       case 'activity':
         return this.reply.showActivity(event.activity);
       case 'notice':
-        return this.#tell(event);
+        return this.#saveNotice(event);
       case 'compacting':
         this.#openCompaction();
         return this.reply.showActivity('Compacting the context');
@@ -111,10 +111,10 @@ export class Turn {
     const markEnded = this.#markEnded;
     if (!markEnded) return;
     this.#markEnded = undefined;
-    this.#owner.onEnding(this);
+    this.#queue.onEnding();
 
     const { engine } = this.session;
-    const { state, error } = this.#settle(outcome);
+    const { state, error } = this.#finalOutcome(outcome);
     const last = this.reply.take();
     const answer: Message | undefined = state === 'done' ? last : undefined;
     const ending = { type: 'turn', state, error, answer: answer?.id } as const;
@@ -132,7 +132,7 @@ export class Turn {
       events.filter((event) => event !== undefined),
       (record, seq, saved) => {
         const cursor = saved.findLast(({ type }) => type === 'message')?.seq ?? seq;
-        const marks = hadConversation && ownUntilNow(record, engine, this.#seen ? cursor : undefined);
+        const marks = hadConversation && workEnded(record, engine, this.#seen ? cursor : undefined);
         return { updated: new Date().toISOString(), ...marks };
       },
     );
@@ -151,7 +151,7 @@ export class Turn {
   }
 
   /** An engine that was ended on request reports that as a failure. */
-  #settle(outcome: Outcome): Outcome {
+  #finalOutcome(outcome: Outcome): Outcome {
     if (outcome.state === 'done') return outcome;
     if (!this.signal.aborted) return { ...outcome, error: outcome.error && withLoginRemedy(outcome.error) };
     return { state: 'stopped', error: typeof this.signal.reason === 'string' ? this.signal.reason : undefined };
@@ -167,7 +167,7 @@ export class Turn {
   #acknowledge(id: string): void {
     this.#seen = true;
     const { engine } = this.session;
-    const steer = this.#owner.claimSteer(id);
+    const steer = this.#queue.takeSteer(id);
     if (steer) {
       this.reply.release();
       this.#steers.set(id, steer);
@@ -176,7 +176,7 @@ export class Turn {
       steer ? [{ type: 'turn', ...steer, state: 'running', into: this.id }] : [],
       (record, cursor) => {
         this.#cursorBefore ??= record.conversations[engine]?.cursor;
-        return withConversation(record, engine, { cursor });
+        return seenThrough(record, engine, cursor);
       },
     );
   }
@@ -190,11 +190,10 @@ export class Turn {
   #updateReceipts(removed: string[], added: string[]): void {
     const { engine } = this.session;
     const bytes = this.session.conversations[engine]?.read?.bytes ?? 0;
-    void this.writer.write([], (record) => {
-      const { receipts = [], cursor = 0 } = record.conversations[engine] ?? {};
-      const kept = receipts.filter(({ id }) => !removed.includes(id));
-      const fresh = added.map((id) => ({ id, cursor: this.#cursorBefore ?? cursor, bytes }));
-      return withConversation(record, engine, { receipts: [...kept, ...fresh] });
+    void this.writer.update((record) => {
+      const cursor = this.#cursorBefore ?? record.conversations[engine]?.cursor ?? 0;
+      const receipts = added.map((id) => ({ id, cursor, bytes }));
+      return receiptsChanged(record, engine, removed, receipts);
     });
   }
 
@@ -204,21 +203,19 @@ export class Turn {
     this.#updateReceipts(this.#receipts, []);
     if (kept || !this.#seen) return;
     this.#seen = false;
-    void this.writer.write([], (record) =>
-      withConversation(record, this.session.engine, { cursor: this.#cursorBefore ?? 0 }),
-    );
+    void this.writer.update((record) => seenThrough(record, this.session.engine, this.#cursorBefore ?? 0));
   }
 
   /** It fails by itself, and the turn that it was to steer goes on. */
   #blockSteer({ id, reason: error }: EventOf<'input_blocked'>): void {
-    const steer = this.#steers.get(id) ?? this.#owner.claimSteer(id);
+    const steer = this.#steers.get(id) ?? this.#queue.takeSteer(id);
     this.#steers.delete(id);
     this.#updateReceipts(this.#receipts.splice(1), []);
     if (steer) void this.writer.write([{ type: 'turn', ...steer, state: 'failed', error, blocked: true }]);
   }
 
   /** A message whose id is already saved is dropped. */
-  #tell({ text, topic }: EventOf<'notice'>): void {
+  #saveNotice({ text, topic }: EventOf<'notice'>): void {
     void this.writer.write([{ ...systemMessage(text), ...(topic && { id: `${topic} ${this.session.generation}` }) }]);
   }
 
@@ -232,6 +229,6 @@ export class Turn {
   #closeCompaction({ tokensBefore, tokensAfter, summary }: EventOf<'compacted'>): void {
     const done: Compaction = { ...this.#openCompaction(), state: 'done', tokensBefore, tokensAfter, summary };
     this.#compaction = undefined;
-    void this.writer.write([done], (record) => afterCompaction(record, this.session.engine));
+    void this.writer.write([done], (record) => compacted(record, this.session.engine));
   }
 }

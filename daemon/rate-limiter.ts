@@ -6,7 +6,7 @@ export type RateName = keyof typeof RATES;
 const PERIOD_MS = { minute: 60_000, hour: 3_600_000 };
 const FIRST_SWEEP = 1000;
 
-export class TooOften extends OctError {
+export class RateLimitError extends OctError {
   readonly seconds: number;
 
   constructor(rate: RateName, seconds: number) {
@@ -18,7 +18,7 @@ export class TooOften extends OctError {
 }
 
 /** Each spender has its own allowance of each rate. It may be used all at once, and comes back evenly. */
-export class Rates {
+export class RateLimiter {
   /** When each allowance will be whole again. */
   readonly #wholeAt = new Map<string, number>();
   #sweepAt = FIRST_SWEEP;
@@ -29,7 +29,7 @@ export class Rates {
     const period = PERIOD_MS[RATES[rate].per];
     const key = `${rate} ${spender}`;
     const owed = Math.max(0, (this.#wholeAt.get(key) ?? 0) - now) + (amount * period) / RATES[rate].most;
-    if (owed > period) throw new TooOften(rate, Math.ceil((owed - period) / 1000));
+    if (owed > period) throw new RateLimitError(rate, Math.ceil((owed - period) / 1000));
     this.#wholeAt.set(key, now + owed);
     if (this.#wholeAt.size >= this.#sweepAt) this.#sweep(now);
   }

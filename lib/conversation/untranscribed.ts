@@ -32,7 +32,7 @@ interface TurnRun extends Period {
   running: boolean;
 }
 
-interface Dialogue {
+interface DeliveredMessages {
   /** A message that came from a terminal has no turn. */
   messages: { message: Saved<Message>; turn?: TurnRun }[];
   compactedAt?: number;
@@ -66,7 +66,7 @@ export async function readUntranscribed(
     if (lostVendors.length === 0 && !hasEngineWithoutTranscript(record)) continue;
     const own = transcripts.filter((transcript) => record.used.some(({ id }) => id === transcript.id));
     const periods = own.map((transcript) => periodOf(transcript, homes));
-    const { messages, compactedAt } = await readDialogue(store, record);
+    const { messages, compactedAt } = await readDelivered(store, record);
     const passages = messages
       .filter((said) => !isTranscribed(said, record, lostVendors, periods))
       .map(({ message }) => passageOf(message));
@@ -94,7 +94,7 @@ function periodOf(transcript: Transcript, homes: Home[]): TranscriptPeriod {
 
 /** It compares times and not texts, because a vendor is given a message with attachments and prefaces added. */
 function isTranscribed(
-  { message, turn }: Dialogue['messages'][number],
+  { message, turn }: DeliveredMessages['messages'][number],
   { installations }: SessionRecord,
   lostVendors: Vendor[],
   periods: TranscriptPeriod[],
@@ -110,7 +110,7 @@ function isTranscribed(
 }
 
 /** What reached an engine and what it answered, also before a clear. A queued or blocked message reached none. */
-async function readDialogue({ events }: Services['store'], record: SessionRecord): Promise<Dialogue> {
+async function readDelivered({ events }: Services['store'], record: SessionRecord): Promise<DeliveredMessages> {
   const messages: Saved<Message>[] = [];
   const turns = new Map<string, TurnRun>();
   const turnOfPrompt = new Map<string, TurnRun>();

@@ -1,27 +1,25 @@
 import { setMaxListeners } from 'node:events';
 
 /** What a door gives the daemon of one connection. */
-export interface Wire {
+export interface FrameSink {
   /** Calls `written` once the system has taken the text, or the connection has ended. */
   write(text: string, written: () => void): void;
   destroy(): void;
-  /** It is the owner's, and gives way to no other. */
-  keepOpen(): void;
 }
 
 /** Twice the largest page, so that only a client that has stopped reading gets here. */
 const BACKLOG_CHARACTERS = 8 * 1024 * 1024;
 
 /** The sending side of a connection. Lines of one tick go out in one write. */
-export class Peer {
-  readonly #wire: Wire;
+export class FrameWriter {
+  readonly #sink: FrameSink;
   readonly #closing = new AbortController();
   #unsent = '';
   #backlog = 0;
   readonly #drainWaiters: (() => void)[] = [];
 
-  constructor(wire: Wire) {
-    this.#wire = wire;
+  constructor(sink: FrameSink) {
+    this.#sink = sink;
     setMaxListeners(0, this.closed);
   }
 
@@ -53,7 +51,7 @@ export class Peer {
 
   close(): void {
     this.#closing.abort();
-    this.#wire.destroy();
+    this.#sink.destroy();
     this.#wakeWaiters();
   }
 
@@ -61,7 +59,7 @@ export class Peer {
     const text = this.#unsent;
     this.#unsent = '';
     if (this.closed.aborted) return;
-    this.#wire.write(text, () => {
+    this.#sink.write(text, () => {
       this.#backlog -= text.length;
       if (this.#backlog === 0) this.#wakeWaiters();
     });
