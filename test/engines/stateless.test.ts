@@ -126,7 +126,10 @@ await t.test('openai', async (t) => {
     };
     t.equal(await answerTo('Let me see.\n</th', 'ink>', '\n\nParis.'), 'Paris.');
     t.equal(await answerTo('Let me see.</think>Paris', '.'), 'Paris.');
-    for (const text of ['Cut at `</think>`.', 'The tag </think> ends it.', 'So:\n```\n</think>\n```'])
+    for (const text of ['The user said "hi"</think>\n\nHello!', 'hello. </think>\n\nHello!'])
+      t.same([await answerTo(text), await answerTo(...text.split(''))], ['Hello!', 'Hello!']);
+    const answers = ['Cut at `</think>`.', 'The tag </think> ends it.', 'So:\n```\n</think>\n```', 'It is </think>'];
+    for (const text of [...answers, 'Keep this.\nSplit on **</think>** and go on.', '|Tag|\n|</think>|'])
       t.equal(await answerTo(...text.split('')), text);
   });
 

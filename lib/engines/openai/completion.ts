@@ -49,19 +49,24 @@ export class Completion {
   }
 
   /**
-   * Some chat templates put `<think>` in the prompt, so the reply has only the closing tag. Returns what follows that
-   * tag, if `part` completes it. A tag that is quoted, in a sentence, in code or after its opening tag is the answer's own.
+   * Some chat templates put `<think>` in the prompt, so the reply has only the closing tag. Returns the text after that
+   * tag, once it is known to end the reasoning. It does if it starts or ends a line, or directly follows a word or a
+   * sentence. Any other tag, and one in a code block or after an opening tag, is part of the answer.
    */
   #afterLoneClosingTag(part: string): string | undefined {
     if (this.#tail === undefined) return undefined;
     const recent = this.#tail + part;
     const found = recent.indexOf(THINKING_CLOSES);
-    this.#tail = found < 0 ? recent.slice(-THINKING_CLOSES.length) : undefined;
+    this.#tail = recent.slice(-THINKING_CLOSES.length);
     if (found < 0) return undefined;
     const before = (this.text + part).slice(0, found - recent.length);
+    const after = recent.slice(found + THINKING_CLOSES.length);
+    const closes = /^[\n\p{L}\p{N}.!?。]?$/u.test(before.slice(-1)) || /^[\r\n]/.test(after);
+    // Only the next character can show whether the tag ends its line.
+    if (!closes && after === '') return undefined;
+    this.#tail = undefined;
     const inCode = before.split(FENCE).length % 2 === 0;
-    const isMentioned = inCode || before.includes(THINKING_OPENS) || /[ `'"“(/]/.test(before.slice(-1));
-    return isMentioned ? undefined : recent.slice(found + THINKING_CLOSES.length);
+    return closes && !inCode && !before.includes(THINKING_OPENS) ? after : undefined;
   }
 
   #dropThinking(part: string): string {
