@@ -1,9 +1,10 @@
 import type { Descriptor } from '../descriptor.js';
 import { followConversation, isOpenInTerminal } from './processes.js';
 
-const LOGIN =
-  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|\w*BASE_URL|FOUNDRY_\w+|VERTEX_PROJECT_ID)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY))|AWS_BEARER_TOKEN_BEDROCK)$/;
-/** These choose the account only when Claude Code is told to use that cloud. */
+export const PROVIDER_SWITCH = /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+)$/;
+export const CREDENTIAL = /^(ANTHROPIC_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN)$/;
+const PROVIDER_ACCOUNT = /^(ANTHROPIC_(\w*BASE_URL|FOUNDRY_\w+|VERTEX_PROJECT_ID)|AWS_BEARER_TOKEN_BEDROCK)$/;
+/** These choose the account only when Claude Code is told to use Amazon's or Google's cloud. */
 const CLOUD_LOGIN = /^(AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|GOOGLE_APPLICATION_CREDENTIALS)$/;
 
 export const claude: Descriptor = {
@@ -16,8 +17,10 @@ export const claude: Descriptor = {
   markVariables: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID'],
   childVariables: /^CLAUDE_(PROJECT_DIR|PID|CODE_(SESSION_\w+|ENTRYPOINT|SSE_PORT|EXECPATH))$/,
   loginVariables(env) {
-    const usesCloud = 'CLAUDE_CODE_USE_BEDROCK' in env || 'CLAUDE_CODE_USE_VERTEX' in env;
-    return Object.keys(env).filter((name) => LOGIN.test(name) || (usesCloud && CLOUD_LOGIN.test(name)));
+    const names = Object.keys(env);
+    const usesCloud = names.some((name) => PROVIDER_SWITCH.test(name) && !name.endsWith('FOUNDRY'));
+    const patterns = [PROVIDER_SWITCH, CREDENTIAL, PROVIDER_ACCOUNT, ...(usesCloud ? [CLOUD_LOGIN] : [])];
+    return names.filter((name) => patterns.some((pattern) => pattern.test(name)));
   },
   resumeArguments: (conversation) => ['--resume', conversation],
   isOpenInTerminal,

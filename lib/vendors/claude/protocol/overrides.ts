@@ -5,10 +5,9 @@ import path from 'node:path';
 import { asObject } from '../../../protocol/json.js';
 import type { Environment } from '../../../protocol/sessions.js';
 import type { Launch } from '../../../engines/engine.js';
+import { CREDENTIAL, PROVIDER_SWITCH } from '../descriptor.js';
 import type { Settings } from './settings.js';
 
-const PROVIDER_SWITCH = /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+)$/;
-const CREDENTIAL = /^(ANTHROPIC_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN)$/;
 const PROVIDER_DETAIL = /^ANTHROPIC_(CUSTOM_HEADERS|\w*MODEL)$/;
 
 /**
