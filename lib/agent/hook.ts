@@ -1,3 +1,4 @@
+import { MARK_VARIABLE } from '../config/engine-mark.js';
 import { DESCRIPTORS } from '../vendors/descriptors.js';
 import { openLink } from './link.js';
 import { composeNote } from './note.js';
@@ -16,6 +17,12 @@ export const HOOK_STEP_MS = 2000;
 /** The hook's answer, or undefined if no note is due. `own` says that oct itself started the vendor. */
 export async function answerHook(input: HookInput, { own }: { own: boolean }): Promise<object | undefined> {
   if (!(await isDue(input))) return undefined;
+  if (!own && process.env[MARK_VARIABLE]) {
+    // An agent that oct runs gets its note from the hook that oct added, so this one must stay silent.
+    if ((await within(3 * HOOK_STEP_MS, isRunByOct(input.session_id))) ?? true) return undefined;
+    // The key was only inherited, as in a tmux that an agent started, and its session's pins do not apply.
+    delete process.env.OCT_KEY;
+  }
   // If the daemon does not answer, the note goes without pins. Only oct's own sessions have pins, so they wait longer.
   const saved = await within(own ? 3 * HOOK_STEP_MS : HOOK_STEP_MS, fetchNote(input.session_id));
   return { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: saved ?? composeNote([]) } };
@@ -35,6 +42,17 @@ async function isDue({ source, transcript_path: transcript }: HookInput): Promis
   );
   const last = (await within(HOOK_STEP_MS, Promise.all(reads)))?.find(Boolean);
   return source === 'compact' ? last !== 'note' : source === 'resume' && last === 'compaction';
+}
+
+/** Whether this is the conversation of the session that `$OCT_KEY` belongs to. */
+async function isRunByOct(conversation: string | undefined): Promise<boolean> {
+  try {
+    const { channel, session } = await openLink(undefined, { start: false });
+    return (await channel.request('session.get', { session })).conversation?.id === conversation;
+  } catch {
+    // No engine outlives the daemon or its key.
+    return false;
+  }
 }
 
 async function fetchNote(conversation: string | undefined): Promise<string> {

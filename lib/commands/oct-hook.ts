@@ -1,5 +1,4 @@
 import { answerHook, HOOK_STEP_MS, within, type HookInput } from '../agent/hook.js';
-import { MARK_VARIABLE } from '../config/engine-mark.js';
 import { vendorHome } from '../config/paths.js';
 import { LIMITS } from '../protocol/limits.js';
 import { DELETING_VENDORS } from '../vendors/descriptors.js';
@@ -15,8 +14,6 @@ export const command = defineCommand({
     keep: { type: 'boolean', describe: "Copy the agent's conversation into the archive, and print no note" },
   },
   async run({ own = false, keep }) {
-    // When oct starts an agent it adds a hook with --own, so the hook from "oct setup" must stay silent.
-    if (!own && process.env[MARK_VARIABLE]) return;
     const input = await within(HOOK_STEP_MS, readInput());
     if (keep) return input ? keepConversations(input).catch(() => {}) : undefined;
     const answer = input && (await answerHook(input, { own }).catch(() => undefined));

@@ -54,6 +54,13 @@ await t.test("a session's pins ride along, in exactly one of the two hooks", asy
   const env = { ...keyed, OCT_ENGINE_PROCESS: 'mark' };
   t.equal(await noteFor(box, input, [], env), undefined);
   t.equal(await noteFor(box, { source: 'compact' }, ['--own'], env), pinned);
+
+  const other = claudeConversation(box, 'In a tmux that the agent started.');
+  const inherited = { source: 'compact', session_id: other.id };
+  t.equal(await noteFor(box, inherited, [], env), PLAIN, 'a conversation that only inherited the variables');
+  t.equal(await noteFor(box, inherited, [], { ...env, OCT_KEY: 'revoked' }), PLAIN);
+  await noteFor(box, inherited, ['--keep'], env);
+  t.ok((await box.records('oct-archive', ['list'])).some((kept) => kept.id === other.id));
 });
 
 await t.test('in Codex a note is owed only if none follows the last compaction', async (t) => {
