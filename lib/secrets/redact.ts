@@ -1,7 +1,7 @@
 import type { Span } from '../protocol/spans.js';
 import { REDACTED } from '../protocol/terms.js';
 
-/** Puts a marker in place of each span, from `from` on. */
+/** Returns the text from `from` on, with each span replaced by the redaction marker. */
 export function redact(text: string, spans: Span[], from = 0): string {
   let result = '';
   for (const { start, end } of spans) {

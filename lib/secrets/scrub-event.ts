@@ -1,7 +1,7 @@
 import type { EventBody, PassingEvent } from '../protocol/events.js';
 import type { Scrubber } from './scrubber.js';
 
-/** Ids and fixed words, which clients compare and which hold nobody's text. Every other string is scrubbed. */
+/** These fields hold ids and fixed words that clients compare, so they are not masked. Every other string is. */
 const SAFE_FIELDS = new Set([
   'id',
   'session',

@@ -9,10 +9,13 @@ import { redact } from './redact.js';
 import { spellingsOf } from './spellings.js';
 
 const WELL_KNOWN = [tokens, privateKeys];
-/** Masking one secret can reveal the start of another. Following that only so far keeps the cost linear. */
+/** Masking one secret can make the text next to it look like another. Limiting the repeats keeps the time linear. */
 const MAX_ROUNDS = 8;
 
-/** Masks certain secrets (stored values, prefixed tokens, private keys) and values guessed from a label. */
+/**
+ * Masks secrets in text. A secret is "certain" if it is a stored value, a token with a known prefix or a private key,
+ * and "guessed" if only a label such as `PASSWORD=` suggests it.
+ */
 export class Scrubber {
   #detectors: Detector[];
   #guesses = true;
@@ -30,7 +33,7 @@ export class Scrubber {
     return certain;
   }
 
-  /** Where the secrets are: sorted, and neither overlapping nor touching. A marker already in the text is none. */
+  /** Returns the spans of the secrets, sorted and merged. Redaction markers already in the text are skipped. */
   find(text: string): Span[] {
     const spans: Span[] = [];
     let start = 0;
@@ -45,13 +48,13 @@ export class Scrubber {
     return redact(text, this.find(text));
   }
 
-  /** For text that is still being written: up to where, from `from` on, no later text can make it a certain secret. */
+  /** For streaming text: returns the first index, at or after `from`, where more text could complete a secret. */
   undecided(text: string, from: number): number {
     const starts = this.#detectors.map((detector) => detector.undecided(text, from));
     return Math.max(from, Math.min(...starts));
   }
 
-  /** What lies between secrets is searched again, as it will stand between markers, so a second scrub finds nothing. */
+  /** Searches the text between the secrets again, so that scrubbing the result a second time changes nothing. */
   #search(text: string, offset: number, spans: Span[], round = 1): void {
     if (round > MAX_ROUNDS) return;
     const found: Span[] = [];

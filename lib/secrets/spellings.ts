@@ -1,25 +1,25 @@
-/** A shorter line of a value is more likely to be a brace or a heading than a part worth hiding everywhere. */
+/** A shorter line of a multi-line value, such as a brace or a heading, is too common to mask by itself. */
 const SHORTEST_LINE = 16;
-/** Shorter base64 turns up in ordinary words. */
+/** A shorter base64 string would match inside ordinary words. */
 const SHORTEST_BASE64 = 6;
 
-/** Every way in which a program is likely to print `value`. */
+/** Returns the forms in which a program is likely to print `value`, such as escaped or encoded. */
 export function spellingsOf(value: string): string[] {
-  const core = value.trim();
-  if (core === '') return [];
-  const lines = core.split('\n').map((line) => line.trim());
+  const trimmed = value.trim();
+  if (trimmed === '') return [];
+  const lines = trimmed.split('\n').map((line) => line.trim());
   return [
-    core,
-    core.replace(/\r?\n/g, '\n'),
-    core.replace(/\r?\n/g, '\r\n'),
-    ...['+', '-', ' '].map((sign) => core.replace(/\r?\n/g, `\n${sign}`)),
-    core.replaceAll("'", `'\\''`),
-    // Lines are printed apart, too: numbered, indented, or as a diff.
+    trimmed,
+    trimmed.replace(/\r?\n/g, '\n'),
+    trimmed.replace(/\r?\n/g, '\r\n'),
+    ...['+', '-', ' '].map((sign) => trimmed.replace(/\r?\n/g, `\n${sign}`)),
+    trimmed.replaceAll("'", `'\\''`),
+    // A single line may also appear by itself, as in numbered or indented output.
     ...lines.filter((line) => line.length >= SHORTEST_LINE).flatMap((line) => [line, ...inStringLiteral(line)]),
-    ...inJson(core).flatMap((escaped) => [escaped, escapeJson(escaped)]),
-    ...inStringLiteral(core).flatMap((escaped) => [escaped, escapeJson(escaped)]),
-    ...inUrl(core),
-    ...inBase64(core).filter((encoded) => encoded.length >= SHORTEST_BASE64),
+    ...inJson(trimmed).flatMap((escaped) => [escaped, escapeJson(escaped)]),
+    ...inStringLiteral(trimmed).flatMap((escaped) => [escaped, escapeJson(escaped)]),
+    ...inUrl(trimmed),
+    ...inBase64(trimmed).filter((encoded) => encoded.length >= SHORTEST_BASE64),
   ];
 }
 
@@ -27,10 +27,10 @@ function escapeJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
 }
 
-/** Encoders differ on what else they escape: Python all but ASCII, Go what HTML minds, PHP the slash. */
+/** JSON encoders differ: Python escapes non-ASCII characters, Go escapes `<>&`, and PHP escapes the slash. */
 function inJson(value: string): string[] {
   const unicode = (unit: string): string => `\\u${hex(unit).padStart(4, '0')}`;
-  return withAndWithout(
+  return allVariants(
     [escapeJson(value)],
     (text) => text.replace(/[^\0-\x7f]/g, unicode),
     (text) => text.replace(/[<>&\u2028\u2029]/g, unicode),
@@ -46,7 +46,7 @@ function inJson(value: string): string[] {
 function inStringLiteral(value: string): string[] {
   const escaped = escapeJson(value).replaceAll('\\"', '"');
   const hexBytes = (text: string): string => Buffer.from(text).toString('hex').replace(/../g, '\\x$&');
-  const literals = withAndWithout(
+  const literals = allVariants(
     [escaped],
     (text) => text.replaceAll("'", "\\'"),
     (text) => text.replace(/[^\0-\x7f]+/g, hexBytes),
@@ -59,7 +59,7 @@ function inUrl(value: string): string[] {
   const whole = value.toWellFormed();
   const percent = (character: string): string => `%${hex(character).toUpperCase()}`;
   const component = encodeURIComponent(whole);
-  return withAndWithout(
+  return allVariants(
     [encodeURI(whole), component, component.replace(/[!'()*]/g, percent), component.replace(/[!'()~]/g, percent)],
     (text) => text.replaceAll('%20', '+'),
     (text) => text.replaceAll('%2F', '/'),
@@ -67,7 +67,10 @@ function inUrl(value: string): string[] {
   );
 }
 
-/** Inside longer data a value starts at one of three alignments, and shares a character with each neighbour. */
+/**
+ * Inside longer data, a value has one of three base64 alignments. The first and last characters of its encoding also
+ * depend on the bytes next to it, so they are left off.
+ */
 function inBase64(value: string): string[] {
   const bytes = Buffer.from(value);
   const embedded = [0, 1, 2].map((lead) =>
@@ -84,8 +87,8 @@ function inBase64(value: string): string[] {
   ]);
 }
 
-/** The texts under every combination of the changes. */
-function withAndWithout(texts: string[], ...changes: ((text: string) => string)[]): string[] {
+/** Returns the texts with every combination of the changes applied. */
+function allVariants(texts: string[], ...changes: ((text: string) => string)[]): string[] {
   return changes.reduce((all, change) => [...new Set([...all, ...all.map(change)])], texts);
 }
 

@@ -6,12 +6,12 @@ import { Scrubber } from './scrubber.js';
 
 const VARIABLE_NAME = /^[A-Za-z_]\w{0,99}$/;
 
-/** A shorter value would be scrubbed out of ordinary words. */
+/** A shorter value would be masked inside ordinary words. */
 const SHORTEST_VALUE = 4;
 
-/** The stored secrets, and the scrubbers that know them. */
+/** Holds the stored secrets, and the scrubbers that mask them. */
 export class Vault {
-  /** Every value, past ones too. The array is replaced whenever they change. */
+  /** All current and old values. A change replaces the array, so a caller can detect it by identity. */
   values: string[] = [];
   /** Masks certain and guessed secrets: for recall, export, notifications and logs. */
   scrubber = new Scrubber([]);
@@ -41,13 +41,16 @@ export class Vault {
 
   async set(name: string, value: string): Promise<void> {
     if (!VARIABLE_NAME.test(name)) {
-      throw new OctError('invalid', "A secret's name is that of an environment variable: letters, digits and _.");
+      throw new OctError(
+        'invalid',
+        "A secret's name must be a valid environment variable name: letters, digits and _.",
+      );
     }
     if (Buffer.byteLength(value) > LIMITS.secretBytes) {
       throw new OctError('too_large', `A secret may be at most ${LIMITS.secretBytes} bytes.`);
     }
     if (value.trim().length < SHORTEST_VALUE || value.includes('\0')) {
-      throw new OctError('invalid', `A secret is text of at least ${SHORTEST_VALUE} characters, with no NUL.`);
+      throw new OctError('invalid', `A secret must have at least ${SHORTEST_VALUE} characters, and no NUL byte.`);
     }
     await this.#table.replace(name, value);
     await this.#reload();
@@ -59,7 +62,7 @@ export class Vault {
     await this.#reload();
   }
 
-  /** Stops masking the values that were replaced or removed at least so long ago. Returns how many. */
+  /** Stops masking the values that were replaced or removed at least `ageMs` ago. Returns how many there were. */
   async forget(ageMs: number): Promise<number> {
     const count = await this.#table.forget(new Date(Math.max(0, Date.now() - ageMs)));
     await this.#reload();

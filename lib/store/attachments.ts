@@ -1,7 +1,9 @@
 import type { Attachment } from '../protocol/sessions.js';
 import type { Database } from './database.js';
 
-/** Which session uploaded which file, and what the vision model made of it. */
+const SELECT_OF_SESSION = 'SELECT path, name, mime_type AS mimeType, size FROM attachments WHERE session = ?';
+
+/** Records each session's uploaded files, and the vision model's description of each image. */
 export class AttachmentTable {
   readonly #database: Database;
 
@@ -19,13 +21,11 @@ export class AttachmentTable {
   }
 
   async find(session: string, path: string): Promise<Attachment | undefined> {
-    const sql = 'SELECT path, name, mime_type AS mimeType, size FROM attachments WHERE session = ? AND path = ?';
-    return (await this.#database.query<Attachment>(sql, session, path))[0];
+    return (await this.#database.query<Attachment>(`${SELECT_OF_SESSION} AND path = ?`, session, path))[0];
   }
 
   list(session: string): Promise<Attachment[]> {
-    const sql = 'SELECT path, name, mime_type AS mimeType, size FROM attachments WHERE session = ?';
-    return this.#database.query<Attachment>(sql, session);
+    return this.#database.query<Attachment>(SELECT_OF_SESSION, session);
   }
 
   readonly analyses = {

@@ -1,8 +1,8 @@
 import type { AuditRecord } from '../protocol/sessions.js';
 import type { Database } from './database.js';
 
-/** Anyone who reaches the port can add a refusal, so only the newest of those made without a key are kept. */
-const STRANGER_ROWS = 10_000;
+/** Anyone who reaches the port can cause a refusal, so the records of callers with no valid key are capped. */
+const MAX_ANONYMOUS_ROWS = 10_000;
 
 export class AuditLog {
   readonly #database: Database;
@@ -18,11 +18,11 @@ export class AuditLog {
     await this.#database.query(
       `DELETE FROM audit WHERE actor = 'unknown'
        AND rowid <= (SELECT rowid FROM audit WHERE actor = 'unknown' ORDER BY rowid DESC LIMIT 1 OFFSET ?)`,
-      STRANGER_ROWS,
+      MAX_ANONYMOUS_ROWS,
     );
   }
 
-  /** The newest records, oldest first; with `targets`, only those about one of them. */
+  /** Returns the newest records, oldest first. `targets` limits them to records about those targets. */
   async list(targets: string[] | undefined, limit: number): Promise<AuditRecord[]> {
     const rows = await this.#database.query<AuditRecord>(
       `SELECT * FROM audit WHERE ?1 IS NULL OR target IN (SELECT value FROM json_each(?1)) ORDER BY rowid DESC LIMIT ?2`,

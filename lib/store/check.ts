@@ -3,7 +3,7 @@ import { messageOf } from '../protocol/errors.js';
 import { Database } from './database.js';
 import { readFormat } from './migrations.js';
 
-/** What is wrong with a database, which is only read. A missing one is sound. */
+/** Lists the problems of a database without changing it. A missing database has none. */
 export async function checkDatabase(file: string): Promise<string[]> {
   if (!existsSync(file)) return [];
   let database: Database | undefined;

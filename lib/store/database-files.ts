@@ -7,15 +7,15 @@ const SIDE_FILES = ['-wal', '-shm'];
 type FileState = 'intact' | 'deleted' | 'replaced';
 
 /**
- * The files of an open database. SQLite goes on writing to a file that has been deleted or replaced, and reports
- * success, so they are compared with what their paths name now.
+ * Detects that the files of an open database were deleted or replaced. SQLite does not notice this: it keeps writing to
+ * the old files and reports success.
  */
 export class DatabaseFiles {
   readonly #file: string;
-  /** Closing any descriptor of a file drops the process's locks on it, so this stays open as long as the connection. */
+  /** This stays open as long as the connection, because closing any descriptor of a file drops SQLite's locks on it. */
   readonly #descriptor: number;
   readonly #inodes: Map<string, bigint | undefined>;
-  #outline = '';
+  #fingerprint = '';
   #closed = false;
 
   constructor(file: string) {
@@ -29,16 +29,18 @@ export class DatabaseFiles {
   get state(): FileState {
     const inode = inodeOf(this.#file);
     if (inode === undefined) return 'deleted';
-    if (inode !== this.#inodes.get(this.#file) || this.#readOutline() !== this.#outline) return 'replaced';
+    if (inode !== this.#inodes.get(this.#file) || this.#readFingerprint() !== this.#fingerprint) return 'replaced';
     return SIDE_FILES.every((suffix) => this.#isOwn(this.#file + suffix)) ? 'intact' : 'deleted';
   }
 
-  /** Call this after each use of the connection, which may have moved its log into the database. */
+  /** Call this after each use of the connection, since a checkpoint may have changed the database file. */
   noteOwnWrites(): void {
-    this.#outline = this.#readOutline();
+    this.#fingerprint = this.#readFingerprint();
   }
 
-  /** Renames this connection's side files to go with `file`. Applied to another database, its log would damage it. */
+  /**
+   * Moves this connection's -wal and -shm files next to `file`, so that they cannot corrupt the replacement database.
+   */
   moveSideFiles(file: string): void {
     for (const suffix of SIDE_FILES) {
       const side = this.#file + suffix;
@@ -55,8 +57,8 @@ export class DatabaseFiles {
     return inodeOf(file) === this.#inodes.get(file);
   }
 
-  /** The size and the header, which show that `cp` has written another database over this one. */
-  #readOutline(): string {
+  /** Returns the file's size and header. They change when `cp` overwrites the database, which keeps the inode. */
+  #readFingerprint(): string {
     const header = Buffer.alloc(HEADER_BYTES);
     fs.readSync(this.#descriptor, header, 0, HEADER_BYTES, 0);
     return `${fs.fstatSync(this.#descriptor).size} ${header.toString('hex')}`;

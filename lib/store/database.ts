@@ -7,26 +7,26 @@ export type Value = string | number | null;
 /** Runs one statement and returns its rows. */
 export type Query = <Row = never>(sql: string, ...values: Value[]) => Promise<Row[]>;
 
-/** A failure of the disk or the file, which the same statement may not meet later. Any other is the statement's own. */
+/** The disk or the file failed, so the same statement may succeed later. Other errors are caused by the statement. */
 export class StorageError extends OctError {}
 
-/** Closes the connection, and opens whatever is then at its path. */
+/** Closes the connection, calls `whileClosed`, and opens the file that is then at the same path. */
 export type Reconnect = (whileClosed: () => void) => Promise<void>;
 
-/** Runs round each use of a database. */
+/** Hooks that run before and after each use of a database. */
 export interface Guard {
   before(query: Query, reconnect: Reconnect): Promise<void>;
   after(): void;
 }
 
-/** The one module that knows the driver. Its connection would interleave transactions, so all work takes turns. */
+/** Wraps the sqlite3 driver. All work goes through one queue, because the driver would interleave transactions. */
 export class Database {
   #connection: Sqlite.Database;
   readonly #connect: () => Promise<Sqlite.Database>;
   readonly #file: string;
   readonly #statements = new Map<string, Promise<Sqlite.Statement>>();
   #guard: Guard | undefined;
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  #lastWork: Promise<unknown> = Promise.resolve();
 
   private constructor(connection: Sqlite.Database, connect: () => Promise<Sqlite.Database>, file: string) {
     this.#connection = connection;
@@ -40,7 +40,7 @@ export class Database {
     const connect = (): Promise<Sqlite.Database> =>
       new Promise((resolve, reject) => {
         const connection: Sqlite.Database = new sqlite.Database(file, mode, (error) => {
-          if (error) return reject(explain(error, file));
+          if (error) return reject(toOctError(error, file));
           connection.configure('busyTimeout', busyTimeoutMs);
           resolve(connection);
         });
@@ -56,11 +56,11 @@ export class Database {
 
   /** Nothing else touches the database until `work` ends. */
   exclusive<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    const result = this.#lastTurn.then(async () => {
+    const result = this.#lastWork.then(async () => {
       await this.#guard?.before(this.#run, (whileClosed) => this.#reconnect(whileClosed));
       return work(this.#run).finally(() => this.#guard?.after());
     });
-    this.#lastTurn = result.catch(() => {});
+    this.#lastWork = result.catch(() => {});
     return result;
   }
 
@@ -108,8 +108,8 @@ export class Database {
         statement.all<Row>(values, (error, rows) => (error ? reject(error) : resolve(rows)));
       });
     } catch (error) {
-      this.#forget(sql);
-      throw explain(error, this.#file);
+      this.#discardStatement(sql);
+      throw toOctError(error, this.#file);
     }
   };
 
@@ -124,7 +124,7 @@ export class Database {
   }
 
   /** A statement that failed may still hold its lock. */
-  #forget(sql: string): void {
+  #discardStatement(sql: string): void {
     this.#statements.get(sql)?.then(
       (statement) => statement.finalize(),
       () => {},
@@ -144,13 +144,13 @@ function loadDriver(): typeof Sqlite {
   }
 }
 
-function explain(error: unknown, file: string): OctError {
+function toOctError(error: unknown, file: string): OctError {
   const cause = messageOf(error);
   if (hasCode(error, 'SQLITE_FULL', 'SQLITE_IOERR')) {
     return new StorageError('failed', `${file} cannot be written (${cause}); free some disk space and try again.`);
   }
   if (hasCode(error, 'SQLITE_CORRUPT', 'SQLITE_NOTADB')) {
-    const remedy = 'stop the daemon, and then use "oct restore" or move the file away to start afresh';
+    const remedy = 'stop the daemon, and then use "oct restore" or move the file away to start with an empty database';
     return new StorageError('failed', `${file} is damaged (${cause}); ${remedy}.`);
   }
   if (hasCode(error, 'SQLITE_BUSY')) return new StorageError('busy', `Another program has locked ${file}; try again.`);

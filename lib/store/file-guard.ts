@@ -8,19 +8,19 @@ import { timeStamp, writeSnapshot } from './snapshot.js';
 const ATTEMPTS = 3;
 
 export interface FileEvents {
-  /** The database was deleted, and has been written again. */
+  /** Called when the database was deleted and has been written again. */
   onSavedAgain(message: string): void;
-  /** The database can no longer be used. */
+  /** Called when the database can no longer be used. */
   onLost(message: string): void;
 }
 
 /**
- * Makes sure that nothing is committed to a file that the next daemon will not read. A deleted database is written
- * again from the open connection. One that was replaced stays as the user put it, and all further work is refused.
+ * Prevents commits to a file that the next daemon will not read. If the database was deleted, it is written again from
+ * the open connection. If it was replaced, the new file is left alone and all further work is refused.
  */
 export class FileGuard implements Guard {
   readonly #file: string;
-  readonly #folder: bigint | undefined;
+  readonly #folderInode: bigint | undefined;
   readonly #configure: (query: Query) => Promise<void>;
   readonly #events: FileEvents;
   #files: DatabaseFiles;
@@ -29,7 +29,7 @@ export class FileGuard implements Guard {
   /** `configure` prepares a new connection. */
   constructor(file: string, configure: (query: Query) => Promise<void>, events: FileEvents) {
     this.#file = file;
-    this.#folder = inodeOf(path.dirname(file));
+    this.#folderInode = inodeOf(path.dirname(file));
     this.#configure = configure;
     this.#events = events;
     this.#files = new DatabaseFiles(file);
@@ -39,8 +39,8 @@ export class FileGuard implements Guard {
     if (this.#refusal) throw this.#refusal;
     const { state } = this.#files;
     if (state === 'intact') return;
-    if (inodeOf(path.dirname(this.#file)) !== this.#folder) this.#refuse('was removed together with its folder');
-    if (state === 'replaced') this.#refuse(`was replaced. ${await this.#setAside(query)}`);
+    if (inodeOf(path.dirname(this.#file)) !== this.#folderInode) this.#refuse('was removed together with its folder');
+    if (state === 'replaced') this.#refuse(`was replaced. ${await this.#saveOldDatabase(query)}`);
 
     const staging = `${this.#file}.saving`;
     fs.rmSync(staging, { force: true });
@@ -48,17 +48,17 @@ export class FileGuard implements Guard {
     await writeSnapshot(query, staging).catch((error: unknown) => {
       throw new StorageError('failed', `${this.#file} was deleted, and cannot be saved again: ${messageOf(error)}`);
     });
-    // Whatever deleted the database may do so again while it is being opened, so the snapshot stays until that is done.
+    // The database may be deleted again while it is reopened, so the snapshot is kept until reopening succeeds.
     for (let attempt = 1; ; attempt++) {
       try {
         await this.#reopen(staging, query, reconnect);
         break;
       } catch (error) {
-        if (attempt === ATTEMPTS) this.#refuse(`was deleted (${messageOf(error)}). What it held is in ${staging}`);
+        if (attempt === ATTEMPTS) this.#refuse(`was deleted (${messageOf(error)}). Its data is in ${staging}`);
       }
     }
     fs.rmSync(staging, { force: true });
-    this.#events.onSavedAgain(`${this.#file} was deleted under the daemon, and has been saved again`);
+    this.#events.onSavedAgain(`${this.#file} was deleted while the daemon was running, and has been saved again`);
   }
 
   after(): void {
@@ -79,8 +79,8 @@ export class FileGuard implements Guard {
     if (inodeOf(this.#file) !== inode) throw new Error('it keeps being deleted');
   }
 
-  /** Saves what this connection holds under another name, and says where. */
-  async #setAside(query: Query): Promise<string> {
+  /** Saves the data of this connection under another name. Returns a sentence that tells the user where it is. */
+  async #saveOldDatabase(query: Query): Promise<string> {
     const copy = `${this.#file}.replaced-${timeStamp()}`;
     const saved = await writeSnapshot(query, copy).then(
       () => true,
@@ -88,7 +88,7 @@ export class FileGuard implements Guard {
     );
     this.#files.moveSideFiles(copy);
     if (saved) removeSideFiles(copy);
-    return saved ? `The former database is in ${copy}` : 'The former database could not be saved';
+    return saved ? `The old database is in ${copy}` : 'The old database could not be saved';
   }
 
   #refuse(what: string): never {

@@ -2,8 +2,8 @@ import { hasCode } from '../protocol/errors.js';
 import { Database } from './database.js';
 
 /**
- * Takes a lock that the system releases when this process ends, however it ends; undefined if another holds it.
- * Node has no `flock`, and an open SQLite write transaction is one.
+ * Takes a lock that the system releases when this process ends, even if it is killed. Returns undefined if another
+ * process holds the lock. Node has no `flock`, so an open SQLite write transaction serves as the lock.
  */
 export async function lockFile(file: string, waitMs = 20): Promise<{ close(): Promise<void> } | undefined> {
   const database = await Database.open(file, { busyTimeoutMs: waitMs });

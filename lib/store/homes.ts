@@ -6,10 +6,10 @@ interface HomeRow {
   path: string;
 }
 
-/** A job that makes a new home for each run must not add to every search for ever. */
-const MOST_HOMES = 1000;
+/** Searches visit every known home, so a job that makes a new home for each run would slow them without a cap. */
+const MAX_HOMES = 1000;
 
-/** The newest of the vendor homes that a command or an engine has used. */
+/** Remembers the vendor home folders that commands and engines have used. */
 export class HomeTable {
   readonly #database: Database;
   readonly #homes: HomeRow[];
@@ -27,12 +27,12 @@ export class HomeTable {
     return this.#homes;
   }
 
-  /** It counts at once. If it cannot be saved, the next command to use it after a restart brings it again. */
+  /** Adds a home. A failure to save it is ignored, because the next command that uses the home reports it again. */
   remember(vendor: Vendor, path: string): void {
     if (this.#homes.some((home) => home.vendor === vendor && home.path === path)) return;
     this.#homes.push({ vendor, path });
     this.#database.query('INSERT OR IGNORE INTO homes VALUES (?, ?)', vendor, path).catch(() => {});
-    for (const oldest of this.#homes.splice(0, this.#homes.length - MOST_HOMES)) {
+    for (const oldest of this.#homes.splice(0, this.#homes.length - MAX_HOMES)) {
       this.#database
         .query('DELETE FROM homes WHERE vendor = ? AND path = ?', oldest.vendor, oldest.path)
         .catch(() => {});
@@ -40,7 +40,7 @@ export class HomeTable {
   }
 }
 
-/** For a command that runs without the daemon. A database that is missing or cannot be read has none. */
+/** Reads the homes without a daemon. Returns none if the database is missing or unreadable. */
 export async function readHomes(file: string): Promise<readonly HomeRow[]> {
   const database = await Database.open(file, { readOnly: true }).catch(() => undefined);
   const table = database && (await HomeTable.load(database).catch(() => undefined));

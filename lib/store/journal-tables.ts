@@ -3,7 +3,7 @@ import type { Query } from './database.js';
 import type { PendingSession, LifecycleEvent, StoredSession } from './pending-session.js';
 import type { SessionRecord } from './session-record.js';
 
-const DELETED_AT_ONCE = 5000;
+const DELETE_BATCH_ROWS = 5000;
 
 export interface EventColumns {
   seq: number;
@@ -25,12 +25,12 @@ export async function loadSessions(query: Query): Promise<{ sessions: Map<string
     const event = toEvent<LifecycleEvent>(row);
     sessions.get(event.session)?.open.set(event.id, event);
   }
-  // The counter outlives removed sessions, so a `seq` is never given twice.
+  // SQLite's counter does not go back when events are deleted, so a `seq` is never reused.
   const [counter] = await query<{ seq: number }>(`SELECT seq FROM sqlite_sequence WHERE name = 'events'`);
   return { sessions, seq: counter?.seq ?? 0 };
 }
 
-/** `claim` is true the first time that it is asked of a message id that is not saved. */
+/** Looks up the message ids in `changes`. `claim` returns true if an id is neither saved nor already claimed. */
 export async function findMessageIds(
   query: Query,
   changes: { session: string; events?: EventBody[] }[],
@@ -38,7 +38,7 @@ export async function findMessageIds(
   const wanted = changes.flatMap(({ session, events = [] }) =>
     events.flatMap((event) => (event.type === 'message' ? [[session, event.id]] : [])),
   );
-  // By place, since an id with half a character would come back as another.
+  // The query returns array indexes, because SQLite would alter an id that contains a lone surrogate.
   const sql = `SELECT key FROM json_each(?) CROSS JOIN events
                ON session = value->>0 AND events.id = value->>1 AND events.type = 'message'`;
   const rows = wanted.length > 0 ? await query<{ key: number }>(sql, JSON.stringify(wanted)) : [];
@@ -53,8 +53,8 @@ export async function findMessageIds(
 }
 
 /**
- * A statement costs a trip to another thread, which is far more than a row does. So a whole commit is one statement:
- * an insert into this view, of a JSON array for each kind of change.
+ * Each statement costs a round trip to the driver's thread, so a whole commit is made as one statement. That statement
+ * inserts four JSON arrays into this view, whose trigger writes them to the real tables.
  */
 export async function prepareCommits(query: Query): Promise<void> {
   await query('CREATE TEMP VIEW commits (records, events, closed, unspoken) AS SELECT 0, 0, 0, 0');
@@ -70,18 +70,18 @@ export async function prepareCommits(query: Query): Promise<void> {
   );
 }
 
-export async function commitDrafts(query: Query, records: SessionRecord[], drafts: PendingSession[]): Promise<void> {
+export async function commitChanges(query: Query, records: SessionRecord[], pending: PendingSession[]): Promise<void> {
   const changes = [
     records,
-    drafts.flatMap(({ rows }) => rows),
-    drafts.flatMap(({ closed }) => closed),
-    drafts.flatMap(({ unspoken }) => unspoken),
+    pending.flatMap(({ rows }) => rows),
+    pending.flatMap(({ closed }) => closed),
+    pending.flatMap(({ unspoken }) => unspoken),
   ];
   await query('INSERT INTO commits VALUES (?, ?, ?, ?)', ...changes.map((rows) => JSON.stringify(rows)));
 }
 
-/** Returns whether there may be more. */
+/** Deletes one batch of a session's events, and returns whether more may remain. */
 export async function deleteOldestEvents(query: Query, session: string): Promise<boolean> {
   const sql = `DELETE FROM events WHERE seq IN (SELECT seq FROM events WHERE session = ? ORDER BY seq LIMIT ?) RETURNING 1`;
-  return (await query(sql, session, DELETED_AT_ONCE)).length === DELETED_AT_ONCE;
+  return (await query(sql, session, DELETE_BATCH_ROWS)).length === DELETE_BATCH_ROWS;
 }

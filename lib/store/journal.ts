@@ -2,26 +2,26 @@ import { messageOf, OctError } from '../protocol/errors.js';
 import type { EventBody, Saved } from '../protocol/events.js';
 import { StorageError, type Database, type Query } from './database.js';
 import { PendingSession, type StoredSession } from './pending-session.js';
-import { commitDrafts, deleteOldestEvents, findMessageIds, loadSessions } from './journal-tables.js';
+import { commitChanges, deleteOldestEvents, findMessageIds, loadSessions } from './journal-tables.js';
 import type { SessionRecord } from './session-record.js';
 
 export type NewEvent = EventBody & { time?: string };
 
-/** Committed whole or not at all. */
+/** A change to one session. It is committed whole or not at all. */
 export interface Change {
   session: string;
-  /** The generation that the writer began in. If it has passed, the change is dropped. */
+  /** If this is given and the session has since been cleared to a later generation, the change is dropped. */
   generation?: number;
   create?: SessionRecord;
   /** A message whose id is already saved is dropped. */
   events?: NewEvent[];
   /** Drops the whole change if any of its messages is already saved. */
   once?: boolean;
-  /** Events that depend on what is still open at the moment of the commit. They come before `events`. */
+  /** Returns events that end whatever is still open at the time of the commit. They are saved before `events`. */
   ending?: (session: StoredSession) => NewEvent[];
-  /** `seq` is the latest so far, and `saved` this change's events. */
+  /** Returns the record's new fields. `seq` is that of the latest event, and `saved` holds this change's events. */
   update?: (record: SessionRecord, seq: number, saved: Saved[]) => Partial<SessionRecord>;
-  /** Makes the change wait out a failure of the storage, such as a full disk. Any other failure still rejects it. */
+  /** If this is given, a storage failure such as a full disk calls it, and the change is retried until it is saved. */
   onStall?: (reason: string) => void;
 }
 
@@ -32,17 +32,19 @@ interface Queued {
 }
 
 interface Written {
-  drafts: PendingSession[];
+  pending: PendingSession[];
   /** The events of each change. */
   saved: Saved[][];
 }
+
+type LoadedSessions = Awaited<ReturnType<typeof loadSessions>>;
 
 const RETRY_MS = 1000;
 const BATCH_CHANGES = 500;
 
 /**
- * The one writer of sessions and events. Changes commit in the order given, and all that arrive during one
- * transaction share the next. What it holds in memory is always what has been committed.
+ * Writes sessions and their events. Changes are committed in order, and those that arrive during one transaction are
+ * batched into the next. The sessions in memory only ever reflect committed changes.
  */
 export class Journal {
   /** Called after each commit, before any later one, with the sessions whose record or open events changed. */
@@ -56,25 +58,19 @@ export class Journal {
   #scheduled = false;
   #retry: NodeJS.Timeout | undefined;
 
-  private constructor(
-    database: Database,
-    sessions: Map<string, StoredSession>,
-    seq: number,
-    report: (error: unknown) => void,
-  ) {
+  private constructor(database: Database, { sessions, seq }: LoadedSessions, report: (error: unknown) => void) {
     this.#report = report;
     this.#database = database;
     this.#sessions = sessions;
     this.#seq = seq;
   }
 
-  /** `report` is told when `onCommit` throws. The commit stands. */
+  /** `report` receives any error that `onCommit` throws. Such an error does not undo the commit. */
   static async load(database: Database, report: (error: unknown) => void): Promise<Journal> {
-    const { sessions, seq } = await database.exclusive(loadSessions);
-    return new Journal(database, sessions, seq, report);
+    return new Journal(database, await database.exclusive(loadSessions), report);
   }
 
-  /** The last committed event's. */
+  /** The `seq` of the last committed event. */
   get seq(): number {
     return this.#seq;
   }
@@ -83,7 +79,7 @@ export class Journal {
     return this.#sessions;
   }
 
-  /** A session that must exist. */
+  /** Returns a session, or throws if it has been removed. */
   get(id: string): StoredSession {
     const session = this.#sessions.get(id);
     if (!session) throw new OctError('not_found', `The session ${id} has been removed.`);
@@ -98,7 +94,7 @@ export class Journal {
     });
   }
 
-  /** A long chat goes a piece at a time, so that other sessions' commits can come in between. */
+  /** Deletes a session. Its events are deleted in batches, so that a long chat does not block other sessions. */
   async remove(id: string): Promise<void> {
     while (await this.#database.exclusive((query) => deleteOldestEvents(query, id)));
     await this.#database.exclusive(async (query) => {
@@ -118,10 +114,10 @@ export class Journal {
       this.#scheduled = false;
       if (this.#queue.length > 0) this.#schedule();
     });
-    committing.catch((error: unknown) => this.#stall(batch, error));
+    committing.catch((error: unknown) => this.#handleStorageFailure(batch, error));
   }
 
-  /** Takes each change out of `batch` once it is settled. Throws only if the storage fails. */
+  /** Removes each change from `batch` once it is resolved or rejected. Throws only if the storage fails. */
   async #commitBatch(query: Query, batch: Queued[]): Promise<void> {
     for (let size = batch.length; batch.length > 0;) {
       const changes = batch.slice(0, size).map(({ change }) => change);
@@ -136,48 +132,48 @@ export class Journal {
         continue;
       }
       batch.splice(0, size).forEach(({ resolve }, index) => resolve(written.saved[index]!));
-      this.#adopt(written.drafts, written.saved.flat());
+      this.#applyCommitted(written.pending, written.saved.flat());
     }
   }
 
   async #write(query: Query, changes: Change[]): Promise<Written> {
     const messageIds = await findMessageIds(query, changes);
-    const drafts = new Map<string, PendingSession>();
+    const pending = new Map<string, PendingSession>();
     const now = new Date().toISOString();
     let seq = this.#seq;
 
     const saved = changes.map((change) => {
       const stored =
         this.#sessions.get(change.session) ?? (change.create && { record: change.create, open: new Map() });
-      const draft = drafts.get(change.session) ?? (stored && new PendingSession(stored));
-      if (!draft || (change.generation ?? draft.record.generation) !== draft.record.generation) return [];
+      const session = pending.get(change.session) ?? (stored && new PendingSession(stored));
+      if (!session || (change.generation ?? session.record.generation) !== session.record.generation) return [];
       const given = change.events ?? [];
       const fresh = given.filter((event) => event.type !== 'message' || messageIds.claim(change.session, event.id));
       if (change.once && fresh.length < given.length) return [];
 
-      drafts.set(change.session, draft);
+      pending.set(change.session, session);
       const events: Saved[] = [];
-      for (const body of [...(change.ending?.(draft) ?? []), ...fresh]) {
-        const event = draft.append(body, seq + 1, now);
+      for (const body of [...(change.ending?.(session) ?? []), ...fresh]) {
+        const event = session.append(body, seq + 1, now);
         if (!event) continue;
         events.push(event);
         seq = event.seq;
       }
-      if (change.update) draft.record = { ...draft.record, ...change.update(draft.record, seq, events) };
+      if (change.update) session.record = { ...session.record, ...change.update(session.record, seq, events) };
       return events;
     });
 
-    const all = [...drafts.values()];
+    const all = [...pending.values()];
     const records = all
       .map(({ record }) => record)
       .filter((record) => record !== this.#sessions.get(record.id)?.record);
-    if (all.length > 0) await commitDrafts(query, records, all);
-    return { drafts: all, saved };
+    if (all.length > 0) await commitChanges(query, records, all);
+    return { pending: all, saved };
   }
 
-  #adopt(drafts: PendingSession[], events: Saved[]): void {
+  #applyCommitted(pending: PendingSession[], events: Saved[]): void {
     const changed: StoredSession[] = [];
-    for (const { record, open } of drafts) {
+    for (const { record, open } of pending) {
       const before = this.#sessions.get(record.id);
       this.#sessions.set(record.id, { record, open });
       if (record !== before?.record || open !== before.open) changed.push({ record, open });
@@ -190,7 +186,7 @@ export class Journal {
     }
   }
 
-  #stall(batch: Queued[], error: unknown): void {
+  #handleStorageFailure(batch: Queued[], error: unknown): void {
     const all = [...batch, ...this.#queue];
     this.#queue = all.filter(({ change }) => change.onStall);
     this.#scheduled = false;

@@ -1,6 +1,6 @@
 import type { Database } from './database.js';
 
-/** A key with no session is a browser's, and has the owner's rights. */
+/** A key with no session belongs to a browser, and has the owner's rights. */
 interface KeyRow {
   hash: string;
   session: string | null;

@@ -5,7 +5,8 @@ import type { Database } from './database.js';
 const MIGRATIONS: string[][] = [
   [
     `CREATE TABLE sessions (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT`,
-    // `in_chat`: a chat shows it. `open`: it has not ended. `spoken`: the message that joins the dialogue here.
+    // `in_chat` is set if a chat shows the event, and `open` if its turn, approval or compaction has not ended.
+    // `spoken` is the id of the message that enters the model's history at this event.
     `CREATE TABLE events (
        seq INTEGER PRIMARY KEY AUTOINCREMENT,
        session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -22,7 +23,7 @@ const MIGRATIONS: string[][] = [
     `CREATE INDEX events_open ON events (seq) WHERE open`,
     `CREATE UNIQUE INDEX events_message ON events (session, id) WHERE type = 'message'`,
     `CREATE TABLE keys (hash TEXT PRIMARY KEY, session TEXT REFERENCES sessions ON DELETE CASCADE, created TEXT NOT NULL) STRICT`,
-    // A secret that was rotated or removed loses its name and stays, to be scrubbed.
+    // A value that was replaced or removed loses its name. Its row stays, so that the value is still masked.
     `CREATE TABLE secrets (name TEXT UNIQUE, value TEXT NOT NULL, updated TEXT NOT NULL) STRICT`,
     `CREATE TABLE audit (
        time TEXT NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL, target TEXT NOT NULL, query TEXT NOT NULL, allowed INTEGER NOT NULL

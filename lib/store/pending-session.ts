@@ -2,7 +2,7 @@ import { isChatEntry, isFinal, type EventBody, type Saved } from '../protocol/ev
 import type { Approval, Compaction, Turn } from '../protocol/events.js';
 import type { SessionRecord } from './session-record.js';
 
-/** An event that a later one ends. */
+/** An event that reports the state of a turn, an approval or a compaction. A later event with its id replaces it. */
 export type LifecycleEvent = Turn | Approval | Compaction;
 
 export interface StoredSession {
@@ -30,7 +30,7 @@ export class PendingSession implements StoredSession {
   readonly rows: EventRow[] = [];
   /** The `seq` of each event that is no longer open. */
   readonly closed: number[] = [];
-  /** The `seq` of each event whose message leaves the dialogue again. */
+  /** The `seq` of each event whose message is removed from the model's history, because a hook blocked it. */
   readonly unspoken: number[] = [];
 
   constructor({ record, open }: StoredSession) {
@@ -38,7 +38,7 @@ export class PendingSession implements StoredSession {
     this.open = open;
   }
 
-  /** Drops a second ending, which is how a turn gets exactly one final state. */
+  /** Adds an event. One that ends something which has already ended is dropped, so a turn has only one final state. */
   append(body: EventBody & { time?: string }, seq: number, now: string): Saved | undefined {
     const { time = now, ...fields } = body;
     const event = { seq, session: this.record.id, time, ...fields } as Saved;
@@ -79,8 +79,9 @@ function isOpen(event: LifecycleEvent): boolean {
 }
 
 /**
- * A user's message joins the dialogue when its turn runs, which may be long after it was saved. So does an answer
- * within a turn, whose end then takes the asker's cursor past it.
+ * Returns the id of the message that enters the model's history at this event. A user's message enters when its turn
+ * runs, which may be long after it was saved. The answer to a question enters only if its turn is still open, because
+ * the end of that turn moves the engine's cursor past it.
  */
 function spokenAt(event: EventBody, open: StoredSession['open']): string | undefined {
   if (event.type === 'turn') return event.state === 'running' ? event.message : undefined;

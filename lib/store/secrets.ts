@@ -1,6 +1,6 @@
 import type { Database } from './database.js';
 
-/** A secret with no name was rotated or removed. Transcripts may still hold it. */
+/** A row with no name is an old value that was replaced or removed. It is kept because transcripts may contain it. */
 export interface SecretRow {
   name: string | null;
   value: string;
@@ -18,7 +18,7 @@ export class SecretTable {
     return this.#database.query('SELECT name, value, updated FROM secrets ORDER BY name');
   }
 
-  /** Retires the name's value and, if there is a new one, stores that. */
+  /** Turns the current value of `name` into an old value, and stores the new value if there is one. */
   replace(name: string, value: string | undefined): Promise<void> {
     const now = new Date().toISOString();
     return this.#database.transaction(async (query) => {
@@ -29,7 +29,7 @@ export class SecretTable {
     });
   }
 
-  /** Deletes the values that were retired by `time`, and returns how many. */
+  /** Deletes the old values that were replaced or removed by `time`, and returns how many. */
   async forget(time: Date): Promise<number> {
     const sql = 'DELETE FROM secrets WHERE name IS NULL AND updated <= ? RETURNING 1';
     return (await this.#database.query(sql, time.toISOString())).length;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import type { Query } from './database.js';
 
-/** Writes all that is committed, including what is still in the log, to one new private file. */
+/** Writes all committed data, including the write-ahead log, to a new file that only the owner can read. */
 export async function writeSnapshot(query: Query, file: string): Promise<void> {
-  // SQLite would create it readable by all.
+  // The file is created here because SQLite would make it readable by everyone.
   const descriptor = fs.openSync(file, 'wx', 0o600);
   try {
     await query('VACUUM INTO ?', file);
@@ -16,7 +16,7 @@ export async function writeSnapshot(query: Query, file: string): Promise<void> {
   }
 }
 
-/** For the name of a file or folder that is set aside. */
+/** Returns the current time in a form that suits a file name. */
 export function timeStamp(): string {
   return new Date().toISOString().replace(/\.\d+|:/g, '');
 }

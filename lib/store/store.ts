@@ -29,25 +29,25 @@ const SETTINGS = [
   'PRAGMA fullfsync = ON',
   'PRAGMA checkpoint_fullfsync = ON',
   'PRAGMA journal_mode = WAL',
-  // A commit survives any end of the process. Only a power cut can take the last ones, and it damages nothing.
+  // A commit survives a crash of the process. A power cut can lose the last commits, but cannot corrupt the file.
   'PRAGMA synchronous = NORMAL',
   'PRAGMA journal_size_limit = 8388608',
   'PRAGMA foreign_keys = ON',
   'PRAGMA secure_delete = ON',
   'PRAGMA temp_store = MEMORY',
-  // The first read creates the side files, which the guard must see.
+  // The first read creates the -wal and -shm files, which must exist before FileGuard records their inodes.
   'SELECT count(*) FROM sqlite_schema',
 ];
 
 interface StoreEvents extends FileEvents {
-  /** A listener of the journal threw this. */
+  /** Called with an error that a listener of the journal threw. */
   onError: (error: unknown) => void;
 }
 
-const UNHEARD: StoreEvents = { onSavedAgain: () => {}, onLost: () => {}, onError: () => {} };
+const NO_LISTENER: StoreEvents = { onSavedAgain: () => {}, onLost: () => {}, onError: () => {} };
 
-export async function openStore(file: string, listener: StoreEvents = UNHEARD): Promise<Store> {
-  // SQLite would create it readable by all, and gives its side files the same mode.
+export async function openStore(file: string, listener: StoreEvents = NO_LISTENER): Promise<Store> {
+  // SQLite would make the file readable by everyone. Its -wal and -shm files inherit the mode that is set here.
   closeSync(openSync(file, 'a', 0o600));
   const database = await Database.open(file);
   const format = await readFormat(database, file);
@@ -56,7 +56,8 @@ export async function openStore(file: string, listener: StoreEvents = UNHEARD): 
   await prepareCommits(database.query);
   const configure = (query: Query): Promise<void> => applySettings(query).then(() => prepareCommits(query));
   database.guardWith(new FileGuard(file, configure, listener));
-  // Any use runs the guard. An idle daemon must notice too, as it alone still has what a deleted file held.
+  // The guard runs on each use of the database. The files are watched too, because an idle daemon's open connection
+  // holds the only copy of a deleted database.
   const check = (): void => void database.exclusive(async () => {}).catch(() => {});
   const watched = [file, `${file}-wal`];
   for (const name of watched) watchFile(name, { interval: WATCH_MS, persistent: false }, check);

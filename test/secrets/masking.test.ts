@@ -92,7 +92,7 @@ t.test('a secret that is stored during a turn leaves the live text and the activ
   await store('LATE', 'marmalade77');
   await session.event({ type: 'stale' });
   t.equal(shown(), `It is ${REDACTED}, yes: marm`);
-  t.match(session.events.findLast(({ type }) => type === 'activity').text, `login ${REDACTED}`);
+  t.match(session.events.findLast(({ type }) => type === 'activity').text, /login \[REDACTED\]$/);
   turn.stream('alade77 and marmalade77!');
   await until(() => shown().endsWith('!'));
   t.equal(shown(), `It is ${REDACTED}, yes: ${REDACTED} and ${REDACTED}!`);

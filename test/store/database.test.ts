@@ -17,9 +17,18 @@ for (let format = 1; format <= FORMAT_VERSION; format++) {
   t.test(`a database of format ${format} opens whole`, async (t) => {
     const sandbox = new Sandbox(t);
     fs.copyFileSync(fixture(format), databaseOf(sandbox));
-    t.match(await sandbox.records('oct-session', ['ls']), [
-      { name: 'cart', cwd: '/', engine: 'echo', generation: 2, pins: ['Use tabs.'], secrets: ['DEPLOY_TOKEN'] },
-    ]);
+    const sessions = await sandbox.records('oct-session', ['ls']);
+    t.strictSame(
+      sessions.map(({ name, cwd, engine, generation, pins, secrets }) => ({
+        name,
+        cwd,
+        engine,
+        generation,
+        pins,
+        secrets,
+      })),
+      [{ name: 'cart', cwd: '/', engine: 'echo', generation: 2, pins: ['Use tabs.'], secrets: ['DEPLOY_TOKEN'] }],
+    );
     const messages = (await sandbox.records('oct-tail', ['-s', 'cart'])).filter(({ type }) => type === 'message');
     t.same(
       messages.map(({ role, text }) => [role, text]),

@@ -9,6 +9,9 @@ t.test('only the newest thousand vendor homes are remembered', async (t) => {
   const store = await openStore(file);
   for (let run = 1; run <= 1002; run++) store.homes.remember('claude', `/run/${run}`);
   await store.close();
-  t.match(store.homes.all, { length: 1000, 0: { path: '/run/3' }, 999: { path: '/run/1002' } });
+  t.strictSame(
+    store.homes.all.map(({ path }) => path),
+    Array.from({ length: 1000 }, (_, index) => `/run/${index + 3}`),
+  );
   t.same(await readHomes(file), store.homes.all);
 });

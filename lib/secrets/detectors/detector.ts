@@ -1,17 +1,17 @@
 import type { Span } from '../../protocol/spans.js';
 
-/** Knows one family of secrets. Both methods take time in step with the text. */
+/** Finds one kind of secret. Both methods take time linear in the length of the text. */
 export interface Detector {
   /** Adds what it finds to `spans`, in any order. */
   find(text: string, spans: Span[]): void;
   /**
-   * For text that is still being written: where the first secret starts that more text could make or lengthen, or
-   * else the text's length. What lies before `from` is only context.
+   * For streaming text: returns the first index where more text could complete or extend a secret, or the text's length
+   * if there is none. The text before `from` is only context.
    */
   undecided(text: string, from: number): number;
 }
 
-/** Where the run of `characters` (a sticky pattern ending in `*`) that starts at `start` ends. */
+/** Returns the end of the run of `characters` at `start`. The pattern must be sticky and end in `*`. */
 export function endOfRun(text: string, start: number, characters: RegExp): number {
   characters.lastIndex = start;
   return characters.test(text) ? characters.lastIndex : start;

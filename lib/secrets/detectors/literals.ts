@@ -6,8 +6,8 @@ const MAX_STRIDE = 16;
 const HASH_BITS = 16;
 
 /**
- * Finds any of a set of strings, at a cost that hardly depends on their number. It looks at only one short gram in
- * every `stride` characters: each string is long enough to hold such a sample, wherever it starts.
+ * Finds any of a set of strings, in a time that hardly depends on how many there are. It hashes one short n-gram at
+ * every `stride` characters. The stride is small enough that every occurrence of a string contains a hashed n-gram.
  */
 export class Literals implements Detector {
   readonly #gram: number;

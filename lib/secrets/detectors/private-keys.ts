@@ -9,11 +9,11 @@ const NEXT_LINE = /(?:(?!-----)[^]){0,160}?(?<!\\)([A-Za-z\d+/=]{32,})/y;
 const FOOTER = /((?:(?!-----)[^]){0,160})(-?-----END [A-Z\d ]{0,48}-----)/y;
 const CUT_LINE = /(?:\r?\n|\\n)([A-Za-z\d+/]{8,})/y;
 const SHORT_LINE = /(?<!\\)[A-Za-z\d+/=]{4,}/g;
-/** Text that belongs to a key's layout and cannot be a command. */
+/** Matches the text between a key's lines if it is only formatting, and so cannot be a command. */
 const LAYOUT =
   /^(?:\s|(?<=\n)[+-]|\\{1,2}[nr]|\d{1,6}[\t→]|Proc-Type: 4,ENCRYPTED|DEK-Info: [A-Z\d-]+,(?:[A-F\d]{16}\b)?)*$/;
 /** The most text that the patterns above read past a key's last line. */
-const REACH = 160 + 64;
+const MAX_LOOKAHEAD = 160 + 64;
 
 interface Block extends Span {
   /** The header, the lines of key material, and the footer if there is one. */
@@ -22,8 +22,8 @@ interface Block extends Span {
 }
 
 /**
- * PEM and PGP private keys, whole or cut short. Only key material and its layout are masked, so that a made-up header
- * cannot hide a command from the person who approves it.
+ * Finds PEM and PGP private keys, whole or truncated. Only key data and its formatting are masked, so that a fake
+ * header cannot hide a command from the person who approves it.
  */
 export const privateKeys: Detector = {
   find(text, spans) {
@@ -40,7 +40,7 @@ export const privateKeys: Detector = {
   },
 
   undecided(text, from) {
-    const open = blocksIn(text).find(({ end, hasFooter }) => !hasFooter && end + REACH > text.length);
+    const open = blocksIn(text).find(({ end, hasFooter }) => !hasFooter && end + MAX_LOOKAHEAD > text.length);
     UNFINISHED_HEADER.lastIndex = from;
     return open?.start ?? UNFINISHED_HEADER.exec(text)?.index ?? text.length;
   },
@@ -83,7 +83,7 @@ function readBlock(text: string, header: Span): Block {
   return { start: header.start, end, parts, hasFooter: footer !== null };
 }
 
-/** Words and paths fit base64's alphabet too, but they have few capitals or many slashes. */
+/** Tells key data from words and paths, which also use base64 characters but have few capitals or many slashes. */
 function isKeyMaterial(line: string): boolean {
   const count = (pattern: RegExp): number => line.match(pattern)?.length ?? 0;
   if (/^=|=$/.test(line)) return !/=[^=]/.test(line.slice(1));

@@ -20,7 +20,7 @@ export class StoredValues implements Detector {
     const found: Span[] = [];
     this.#literals.find(unwrapped.text, found);
     for (const { start, end } of found)
-      spans.push({ start: unwrapped.place(start), end: unwrapped.place(end - 1) + 1 });
+      spans.push({ start: unwrapped.originalIndex(start), end: unwrapped.originalIndex(end - 1) + 1 });
   }
 
   undecided(text: string, from: number): number {
@@ -28,19 +28,19 @@ export class StoredValues implements Detector {
     const unwrapped = unwrap(text);
     if (!unwrapped) return asWritten;
     const start = this.#literals.undecided(unwrapped.text, text.slice(0, from).replace(WRAP, '').length);
-    return Math.min(asWritten, unwrapped.place(start));
+    return Math.min(asWritten, unwrapped.originalIndex(start));
   }
 }
 
-/** The text without its wraps, and the way back from a position in that to one in the original. */
-function unwrap(text: string): { text: string; place(index: number): number } | undefined {
+/** Removes the line breaks of wrapped base64. `originalIndex` maps an index in the result back to the input. */
+function unwrap(text: string): { text: string; originalIndex(index: number): number } | undefined {
   if (text.search(WRAP) < 0) return undefined;
-  const joints: number[] = [];
+  const removedAt: number[] = [];
   const joined = text.replace(WRAP, (_, index: number) => {
-    joints.push(index - joints.length);
+    removedAt.push(index - removedAt.length);
     return '';
   });
-  return { text: joined, place: (index) => index + countUpTo(joints, index) };
+  return { text: joined, originalIndex: (index) => index + countUpTo(removedAt, index) };
 }
 
 function countUpTo(sorted: number[], limit: number): number {

@@ -1,15 +1,15 @@
 import { endOfRun, type Detector } from './detector.js';
 import { Literals } from './literals.js';
 
-interface Shape {
+interface TokenFormat {
   prefixes: string[];
-  /** What follows a prefix. It stays within a `WORD`. */
+  /** Matches the rest of the token. It may match only characters that `WORD` allows. */
   body: RegExp;
-  /** The prefix also turns up inside words and data, so it counts only at the start of a word. */
+  /** Set if the prefix also occurs inside words and data. It then counts only at the start of a word. */
   startsWord?: true;
 }
 
-const SHAPES: Shape[] = [
+const FORMATS: TokenFormat[] = [
   { prefixes: ['oct_owner_', 'oct_session_', 'oct_web_', 'oct_code_'], body: /[\w-]{43}/ },
   // Anthropic, OpenAI, OpenRouter, and the many that copied OpenAI's first form
   { prefixes: ['sk-ant-', 'sk-proj-', 'sk-svcacct-', 'sk-admin-', 'sk-or-v1-'], body: /[\w-]{20,}/ },
@@ -39,23 +39,23 @@ const IN_WORD = tableOf(/[\w./-]/);
 /** Every token holds this many letters, digits, `_` and `-` in a row. */
 const LONG_RUN = 20;
 const IN_RUN = tableOf(/[\w-]/);
-/** A diff's minus sign is no part of the next word, and neither is an escape such as `\n`, `%20` or a colour code. */
+/** Matches at the start of a word, also after a diff's minus sign, a colour code or an escape such as `\n` or `%20`. */
 const WORD_START = /(?:(?<![\w-])|(?<=(?:^|\n)-|\\[nrt]|\\u[\da-f]{4}|%[\dA-Fa-f]{2}|\[[\d;]{0,12}m))/;
 
 function anyOf(prefixes: string[]): string {
   return `(?:${prefixes.join('|').replaceAll('.', '\\.')})`;
 }
 
-/** The prefix comes first and the look back after it, which lets the engine skip ahead to likely places. */
-function leadOf({ prefixes, startsWord }: Shape): string {
+/** The lookbehind comes after the prefix, which lets the regex engine skip quickly to each prefix. */
+function prefixPattern({ prefixes, startsWord }: TokenFormat): string {
   return anyOf(prefixes) + (startsWord ? `(?<=${WORD_START.source}${anyOf(prefixes)})` : '');
 }
 
-const TOKEN = new RegExp(SHAPES.map((shape) => leadOf(shape) + shape.body.source).join('|'), 'g');
-const LEAD = new RegExp(SHAPES.map(leadOf).join('|'), 'g');
+const TOKEN = new RegExp(FORMATS.map((format) => prefixPattern(format) + format.body.source).join('|'), 'g');
+const PREFIX = new RegExp(FORMATS.map(prefixPattern).join('|'), 'g');
 let prefixes: Literals | undefined;
 
-/** Credentials that say what they are by a prefix. */
+/** Finds credentials that have a well-known prefix. */
 export const tokens: Detector = {
   find(text, spans) {
     for (let end = 0, run; (run = nextLongRun(text, end)) >= 0;) {
@@ -69,13 +69,13 @@ export const tokens: Detector = {
 
   undecided(text, from) {
     const lastWord = startOfWord(text, text.length, from);
-    prefixes ??= new Literals(SHAPES.flatMap((shape) => shape.prefixes));
-    LEAD.lastIndex = lastWord;
-    return Math.min(LEAD.exec(text)?.index ?? text.length, prefixes.undecided(text, lastWord));
+    prefixes ??= new Literals(FORMATS.flatMap((format) => format.prefixes));
+    PREFIX.lastIndex = lastWord;
+    return Math.min(PREFIX.exec(text)?.index ?? text.length, prefixes.undecided(text, lastWord));
   },
 };
 
-/** Reads each stretch from its far end, and so leaps over most of ordinary text. */
+/** Finds the next run of `LONG_RUN` token characters. Checking each window backwards skips most ordinary text. */
 function nextLongRun(text: string, from: number): number {
   for (let start = from; start + LONG_RUN <= text.length;) {
     let at = start + LONG_RUN - 1;

@@ -2,11 +2,11 @@ import type { Span } from '../../protocol/spans.js';
 import { isKeyLike, isLiteral, isPasswordLike } from './likeness.js';
 import { SECRET_WORD, secretTestFor } from './names.js';
 import type { Rule } from './rule.js';
-import { secretValue, type Value } from './value.js';
+import { secretValue, type LabelledValue } from './value.js';
 
 const NAME_CHARACTERS = 64;
 const COLOUR = /(?:\x1b\[[\d;]{0,16}[mK]){0,4}/.source;
-const SIGN =
+const SEPARATOR =
   /(?:\\?["']\]?)?(?:=|:-|[ \t]{0,16}(?::=|=>|:|[ \t]=)[ \t]{0,16})(?![ \t=:?]|(?<! )>)|["'], ?(?=["'])|>| (?<=(?:--|_)[a-z-]{3,32} )/
     .source;
 /** In YAML, `password: >-` has its value on the lines below. */
@@ -15,21 +15,21 @@ const ELEMENT_TEXT = /[^<\n]{1,256}(?=<\/)/y;
 
 /** `PASSWORD=value`, `"api_key": "value"`, `--token value`, `<password>value`, `define('DB_PASSWORD', 'value')` */
 export const assignment: Rule = {
-  label: new RegExp(`((?:${SECRET_WORD.source})[\\w-]{0,24})${COLOUR}(${SIGN})${COLOUR}`, 'gi'),
-  secrets(text, start, { index, 1: nameEnd = '', 2: sign = '' }) {
+  label: new RegExp(`((?:${SECRET_WORD.source})[\\w-]{0,24})${COLOUR}(${SEPARATOR})${COLOUR}`, 'gi'),
+  secrets(text, start, { index, 1: nameEnd = '', 2: separator = '' }) {
     const nameStart = startOfName(text, index);
     const name = text.slice(nameStart, index) + nameEnd;
     const isCapitals = name === name.toUpperCase();
-    const isSecret = secretTestFor(name, { isVariable: isCapitals && sign === '=' });
+    const isSecret = secretTestFor(name, { isVariable: isCapitals && separator === '=' });
     if (!isSecret) return [];
     const before = text.slice(Math.max(0, nameStart - 2), nameStart);
 
-    if (sign === '>') return before.endsWith('<') ? elementText(text, start, isSecret) : [];
-    if (sign === ' ') return secretValue(text, start, name.startsWith('--') ? isSecret : isKeyLike);
-    if (sign.includes(',')) return isCapitals && before.startsWith('(') ? secretValue(text, start, isSecret) : [];
+    if (separator === '>') return before.endsWith('<') ? elementText(text, start, isSecret) : [];
+    if (separator === ' ') return secretValue(text, start, name.startsWith('--') ? isSecret : isKeyLike);
+    if (separator.includes(',')) return isCapitals && before.startsWith('(') ? secretValue(text, start, isSecret) : [];
     if (/[|>]/.test(text.charAt(start))) return blockScalar(text, start, isSecret);
-    // A compose file's `POSTGRES_PASSWORD: swordfish` is data, although a bare word is usually a variable.
-    const isComposePassword = isCapitals && sign === ': ' && isSecret === isPasswordLike;
+    // A bare word is usually a variable, but in a compose file's `POSTGRES_PASSWORD: swordfish` it is the password.
+    const isComposePassword = isCapitals && separator === ': ' && isSecret === isPasswordLike;
     return secretValue(text, start, (value) =>
       isComposePassword && /^[a-z-]+$/.test(value.text) ? isLiteral(value) : isSecret(value),
     );
@@ -39,7 +39,7 @@ export const assignment: Rule = {
 const NAME_FIELD = /\b(?:name|key)["']?: ?["']?([\w./-]+)["']?,?(?:\r?\n[+-])?\s*["']?$/i;
 const SECRET_RECORD = /"(?:SecureString"|keyName":)[^{}]*$/;
 
-/** A record that has the name in one field and the secret in its `value`, as Kubernetes, AWS and Azure print them. */
+/** Finds the `value` of a record whose name field suggests a secret, as Kubernetes, AWS and Azure print them. */
 export const valueField: Rule = {
   label: /[Vv]alue["']?: ?/g,
   secrets(text, start, { index }) {
@@ -55,7 +55,7 @@ const DATA_ENTRY = /\r?\n[+-]?[ \t]+"?[\w.-]+"?: "?([A-Za-z\d+/]+=*)"?,?(?=\r?\n
 
 /** Every entry of a Kubernetes Secret is secret, whatever its name. */
 export const kubernetesSecret: Rule = {
-  cue: /kind"?: "?Secret\b/,
+  precheck: /kind"?: "?Secret\b/,
   label: /\bdata(?::|": \{)/g,
   secrets(text, start) {
     const spans: Span[] = [];
@@ -73,7 +73,7 @@ function startOfName(text: string, at: number): number {
   return at + (colourEnd?.[0].length ?? 0);
 }
 
-function elementText(text: string, start: number, isSecret: (value: Value) => boolean): Span[] {
+function elementText(text: string, start: number, isSecret: (value: LabelledValue) => boolean): Span[] {
   ELEMENT_TEXT.lastIndex = start;
   const content = ELEMENT_TEXT.exec(text)?.[0];
   return content && isSecret({ text: content, quoted: true, next: '<' })
@@ -81,7 +81,7 @@ function elementText(text: string, start: number, isSecret: (value: Value) => bo
     : [];
 }
 
-function blockScalar(text: string, start: number, isSecret: (value: Value) => boolean): Span[] {
+function blockScalar(text: string, start: number, isSecret: (value: LabelledValue) => boolean): Span[] {
   const firstLine = /^.{1,2}\r?\n[+-]? +(\S.*)/.exec(text.slice(start, start + 4 * NAME_CHARACTERS))?.[1];
   if (firstLine === undefined || !isSecret({ text: firstLine, quoted: true, next: '\n' })) return [];
   BLOCK_SCALAR.lastIndex = start;

@@ -2,7 +2,7 @@ import { isLiteral, isPasswordLike } from './likeness.js';
 import type { Rule } from './rule.js';
 import { secretValue } from './value.js';
 
-/** The arguments up to an option. No other command has begun: `-p` and `-u` mean other things to other programs. */
+/** Matches a command's arguments. It stops at the next command, where `-p` and `-u` may mean something else. */
 const ARGUMENTS = /(?= )(?:[^\n|;&]|(?<!&)&(?![& ])|(?<=\\\r?)\n){0,190}?/.source;
 
 const PASSWORD_OPTIONS = [
@@ -15,7 +15,7 @@ const PASSWORD_OPTIONS = [
 
 /** `curl -u admin:PASSWORD`, `mysql -pPASSWORD`, `docker login -p PASSWORD` */
 export const passwordOption: Rule = {
-  cue: /curl |mysql|maria| login|redis-|sshpass/,
+  precheck: /curl |mysql|maria| login|redis-|sshpass/,
   label: new RegExp(PASSWORD_OPTIONS.join('|'), 'g'),
   secrets(text, start, { groups }) {
     const quote = groups?.quote;
@@ -29,7 +29,7 @@ export const passwordOption: Rule = {
 
 /** SQL's `PASSWORD 'value'` and `IDENTIFIED BY 'value'`, and `login me password value` in a .netrc file */
 export const passwordKeyword: Rule = {
-  cue: /password |identified by /i,
+  precheck: /password |identified by /i,
   label:
     /(?:PASSWORD|(?:with|encrypted) password|IDENTIFIED BY|identified by) (?=')|(login) \S{1,64}\s[\s+-]{0,8}password /g,
   secrets: (text, start, [, isNetrc]) => secretValue(text, start, isNetrc ? isPasswordLike : isLiteral),

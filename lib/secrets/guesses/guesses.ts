@@ -17,7 +17,7 @@ const RULES = [
   passwordKeyword,
 ];
 
-/** For a client, which knows no stored values, and whose text already has the certain secrets masked. */
+/** Masks only guessed secrets. Clients use this on text in which the daemon has already masked the certain ones. */
 export function maskGuesses(text: string): string {
   const spans: Span[] = [];
   findGuesses(text, spans);

@@ -1,6 +1,6 @@
 import type { Span } from '../../protocol/spans.js';
 import { endOfRun } from '../detectors/detector.js';
-import { isKeyLike, isStandIn } from './likeness.js';
+import { isKeyLike, isPlaceholder } from './likeness.js';
 import type { Rule } from './rule.js';
 
 /** `postgres://app:PASSWORD@host` and `https://TOKEN@host`. A number before a slash is a port. */
@@ -9,7 +9,7 @@ export const urlCredentials: Rule = {
   secrets(_text, start, [, user = '', password]) {
     if (password === undefined) return isKeyLike({ text: user }) ? [{ start, end: start + user.length }] : [];
     const from = start + user.length + 1;
-    return isStandIn(password) ? [] : [{ start: from, end: from + password.length }];
+    return isPlaceholder(password) ? [] : [{ start: from, end: from + password.length }];
   },
 };
 
@@ -22,7 +22,7 @@ export const authorization: Rule = {
     const head = text.slice(start, start + 256);
     const value = head.slice(0, endOfRun(head, 0, CREDENTIALS));
     const isWord = value.length < 8 || /^(?:[a-z]+[.:]?|[A-Z_]+)$/.test(value);
-    const isSecret = knownScheme ? !isWord && !isStandIn(value) : isKeyLike({ text: value });
+    const isSecret = knownScheme ? !isWord && !isPlaceholder(value) : isKeyLike({ text: value });
     return isSecret ? [{ start, end: endOfRun(text, start, CREDENTIALS) }] : [];
   },
 };

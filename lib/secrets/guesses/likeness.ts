@@ -1,6 +1,6 @@
-import type { Value } from './value.js';
+import type { LabelledValue } from './value.js';
 
-/** What stands in for a secret in code, templates and manuals. */
+/** Matches a reference to a secret, such as `$TOKEN`, a template field or a path. */
 const REFERENCE =
   /\$[{(]|\{\{|`.+`|^\$(?:[A-Z_\d]+|[A-Za-z_:.]+)$|^%(?:[sdvq]$|[({]|\w+%$)|^#\{|^<.*>$|^\{.*\}$|^\[.*\]$|^\(.*\)$|^~?\.{0,2}\/[a-z.]+\//;
 const PLACEHOLDER =
@@ -10,38 +10,38 @@ const MEMBER_OR_CALL = /^[&*!@]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$]|[([
 const PHRASE_OR_URL = /\s|:\/\/|(?:\b[a-z]{3,}-){3}/;
 const SENTENCE = /pass(?:word|phrase)|secret|^[A-Z][a-z]* [a-z]|[.:?]$/;
 
-export function isStandIn(text: string): boolean {
+export function isPlaceholder(text: string): boolean {
   return REFERENCE.test(text) || PLACEHOLDER.test(text);
 }
 
-/** Digits and letters, or the two cases, alternate as they do in no word or name. */
-function isJumbled(text: string): boolean {
+/** Whether digits and letters, or upper and lower case, alternate more often than they do in words and names. */
+function looksRandom(text: string): boolean {
   const changes = text.match(/\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))/g)?.length ?? 0;
   return changes >= 2 && changes * 12 >= text.length;
 }
 
 /** A key or a token is made by a machine, so it is long and looks random. */
-export function isKeyLike({ text }: Pick<Value, 'text'>): boolean {
+export function isKeyLike({ text }: Pick<LabelledValue, 'text'>): boolean {
   const isEncoded = /^[\w+/-]{24,}={1,2}$|^[\da-f]{32,}$/.test(text);
-  return text.length >= 12 && !PHRASE_OR_URL.test(text) && (isJumbled(text) || isEncoded) && !isStandIn(text);
+  return text.length >= 12 && !PHRASE_OR_URL.test(text) && (looksRandom(text) || isEncoded) && !isPlaceholder(text);
 }
 
-/** For a place that holds only data, such as an environment variable or a command's option. */
-export function isLiteral({ text }: Pick<Value, 'text'>): boolean {
-  return text.length >= 4 && !isStandIn(text);
+/** Tests a value that cannot be code, such as that of an environment variable or a command-line option. */
+export function isLiteral({ text }: Pick<LabelledValue, 'text'>): boolean {
+  return text.length >= 4 && !isPlaceholder(text);
 }
 
-/** For a place that may hold code or prose instead. A password is chosen by a person, so it can be almost anything. */
-export function isPasswordLike(value: Value): boolean {
+/** Tests a value that may be code or prose. People choose passwords, so anything else is taken for one. */
+export function isPasswordLike(value: LabelledValue): boolean {
   if (!isLiteral(value)) return false;
   if (value.quoted) return !(value.text.includes(' ') && SENTENCE.test(value.text));
   return !isCode(value);
 }
 
-function isCode({ text, next }: Value): boolean {
-  if (NAME.test(text)) return !isJumbled(text);
+function isCode({ text, next }: LabelledValue): boolean {
+  if (NAME.test(text)) return !looksRandom(text);
   if (/^[([{<*&!]+[A-Za-z_.:*]*$|^[^\p{L}\d]+$/u.test(text)) return true;
   if (!MEMBER_OR_CALL.test(text)) return false;
   const isCall = /[([]/.test(text) && (/[([)\]]$/.test(text) || /["',]/.test(next));
-  return isCall || !(isJumbled(text) || /^[A-Z].*\d$/.test(text));
+  return isCall || !(looksRandom(text) || /^[A-Z].*\d$/.test(text));
 }

@@ -1,14 +1,14 @@
 import type { Span } from '../../protocol/spans.js';
 
-export interface Value {
+export interface LabelledValue {
   text: string;
   quoted: boolean;
   /** The character after it, or nothing at the end of the text. */
   next: string;
 }
 
-/** A value is judged by this much of its start, so that a long line of labels is not read again for each. */
-const JUDGED_CHARACTERS = 256;
+/** Only this many characters of a value are tested, which keeps the time linear on a long line of labels. */
+const TESTED_CHARACTERS = 256;
 
 const OPENING_QUOTE = /^(?:\\?"|')/;
 const QUOTED: Record<string, RegExp> = {
@@ -16,19 +16,19 @@ const QUOTED: Record<string, RegExp> = {
   "'": /^[^\n']*(?='(?!\w))/,
   '\\"': /^[^\n"\\]*(?=\\"(?!\w))/,
 };
-/** An apostrophe inside a word is no quote, and neither is an escaped one. */
+/** Patterns that count quotes. They skip escaped quotes and apostrophes inside words. */
 const QUOTES: Record<string, RegExp> = { '"': /(?<!\\)"/g, "'": /(?<![A-Za-z])'|'(?![A-Za-z])/g, '\\"': /\\"/g };
 
-/** A command substitution is no part of a word either. */
+/** An unquoted word ends at white space, a quote, a shell operator or a command substitution. */
 const WORD_END = /[\s"'`\\\x1b;&|,<>)\]}]|\$\(/g;
 const OPERATOR = /[;&|,<>)\]}]/;
 const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{', '>': '<' };
-/** What a command, a file or the next parameter looks like. */
+/** Matches a word that looks like a command, a file name or the next parameter. */
 const NOT_PASSWORD = /^[./~$-]|^[\w.-]+[=:]|\.[a-z]{1,4}$|^\d$|^[A-Za-z][a-z_-]*\d*$|^[A-Z][a-z]+-[A-Z]/;
 
-/** Reads the quoted or bare value at `start`, and gives its span, without the quotes, if `isSecret` says so. */
-export function secretValue(text: string, start: number, isSecret: (value: Value) => boolean): Span[] {
-  const window = text.slice(start, start + JUDGED_CHARACTERS);
+/** Reads the quoted or unquoted value at `start`. If `isSecret` accepts it, returns its span without the quotes. */
+export function secretValue(text: string, start: number, isSecret: (value: LabelledValue) => boolean): Span[] {
+  const window = text.slice(start, start + TESTED_CHARACTERS);
   const quote = OPENING_QUOTE.exec(window)?.[0] ?? '';
   const inside = window.slice(quote.length);
   const closes = quote !== '' && closesString(text, start, quote);
@@ -44,15 +44,15 @@ export function secretValue(text: string, start: number, isSecret: (value: Value
 
 /** Whether an odd number of such quotes stands before this one on its line. */
 function closesString(text: string, at: number, quote: string): boolean {
-  const before = text.slice(Math.max(0, at - JUDGED_CHARACTERS), at);
+  const before = text.slice(Math.max(0, at - TESTED_CHARACTERS), at);
   const line = before.slice(before.lastIndexOf('\n') + 1);
-  if (line.length === JUDGED_CHARACTERS) return false;
+  if (line.length === TESTED_CHARACTERS) return false;
   return (line.match(QUOTES[quote]!)?.length ?? 0) % 2 === 1;
 }
 
 /**
- * A bare value ends at a shell operator or a separator. Passwords hold those characters too, so it goes on where the
- * next word cannot be a command, a file or a parameter.
+ * Finds the end of an unquoted value, which is normally a shell operator or a separator. A password can contain those
+ * characters, so the value continues unless the next word looks like a command, a file or a parameter.
  */
 function bareEnd(text: string, start: number): number {
   let end = wordEnd(text, start);
@@ -60,7 +60,7 @@ function bareEnd(text: string, start: number): number {
     const next = wordEnd(text, end + 1);
     const word = text.slice(end + 1, next);
     const opener = OPENER_OF[text.charAt(end)];
-    const head = text.slice(start, Math.min(end, start + JUDGED_CHARACTERS));
+    const head = text.slice(start, Math.min(end, start + TESTED_CHARACTERS));
     const closesOwnBracket = opener !== undefined && head.includes(opener) && !head.includes(text.charAt(end));
     if (!closesOwnBracket && (word === '' || NOT_PASSWORD.test(word))) break;
     end = next;
