@@ -1,5 +1,5 @@
-// A cap on memory and processor time, for fuzz tests. A thread keeps watch, so it also ends a loop that never yields,
-// and counts buffers, which a limit on the heap would miss. A loaded machine does not use it up.
+// Limits memory and CPU time in fuzz tests. A separate thread checks them, so it can end a loop that never yields.
+// It counts buffers, which a heap limit would miss. It measures CPU time, so a busy machine does not trigger it.
 const { writeSync } = require('node:fs');
 const { isMainThread, Worker, workerData } = require('node:worker_threads');
 
@@ -10,7 +10,9 @@ function used() {
   return { megabytes: process.memoryUsage.rss() / 2 ** 20, seconds: (user + system) / 1e6 };
 }
 
-/** Kills this process once it has used that much more than it has now. Garbage counts, so allow twice the usual. */
+/**
+ * Kills this process once its usage has grown by the given amounts. Garbage counts, so allow twice the usual memory.
+ */
 function capThisProcess(megabytes, seconds) {
   const cap = { megabytes, seconds };
   new Worker(__filename, { workerData: { cap, before: used() }, execArgv: [], env: {} }).unref();

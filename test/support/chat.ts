@@ -17,7 +17,7 @@ export class WatchedSession {
     return WatchedSession.open(sandbox, await sandbox.newSession(settings));
   }
 
-  /** With `replay`, its `events` begin with all that is saved. */
+  /** With `replay`, `events` also holds the events that were saved earlier. */
   static async open(sandbox: Sandbox, id: string, { replay = true } = {}) {
     const session = new WatchedSession(await sandbox.connect(), id);
     await session.request('subscribe', replay ? { after: 0 } : {});
@@ -28,7 +28,7 @@ export class WatchedSession {
     return this.channel.request(method as never, { session: this.id, ...params } as never);
   }
 
-  /** Returns the id of its turn. */
+  /** Sends a message and returns the id of its turn. */
   async send(text: string, params: object = {}): Promise<string> {
     return (await this.request('message.send', { text, ...params })).turn;
   }

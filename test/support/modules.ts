@@ -5,7 +5,7 @@ import { projectRoot } from './sandbox.js';
 
 export const SOURCE_FOLDERS = ['lib', 'daemon', 'web-static'];
 
-/** The TypeScript files under these folders, by their paths in the project. An import of ours is such a path too. */
+/** Lists the TypeScript files under these folders. Files and their local imports are given as project paths. */
 export function readModules(folders: string[]) {
   const files = folders
     .flatMap((top) =>

@@ -10,7 +10,7 @@ export function needs(...programs: string[]) {
   return { skip: missing ? `needs ${missing}, which is not on PATH` : false };
 }
 
-/** The same for a test that mounts a small disk of its own. */
+/** tap options for a test that mounts a small disk of its own. */
 export function needsNamespaces() {
   const usable = spawnSync('unshare', ['-rm', 'true']).status === 0;
   if (!usable && process.env.CI) throw new Error('CI must allow "unshare -rm"');

@@ -1,4 +1,4 @@
-// Stands where a vendor CLI would, and lets a test speak for it: first its arguments, then stdio both ways.
+// Replaces a vendor CLI. It sends its arguments to the test, and then relays stdin and stdout.
 const socket = require('node:net').connect(process.env.STAND_IN_SOCKET);
 const { argv, env, pid } = process;
 socket.write(`${JSON.stringify({ args: argv.slice(2), env, pid, cwd: process.cwd() })}\n`);

@@ -7,7 +7,7 @@ import processOnSpawn from 'process-on-spawn';
 import { connect } from '../../lib/client/connect.js';
 import { isAlive, until } from './wait.js';
 
-// tap would add its own loader to every environment, so that no program ran as it does for a user, or as fast.
+// tap would add its loader to every child process, which would slow it and make it differ from a real run.
 processOnSpawn.removeAllListeners();
 
 export const projectRoot = path.resolve(import.meta.dirname, '../..');
@@ -31,7 +31,7 @@ export class Sandbox {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'oct-')));
   readonly home = this.mkdir('home');
   readonly workspace = this.mkdir('work');
-  /** First on PATH, for stand-ins. */
+  /** This folder comes first on PATH, and holds fake programs. */
   readonly tools = this.mkdir('tools');
   readonly env: Record<string, string>;
   readonly #cleanups: (() => unknown)[] = [];
@@ -124,14 +124,14 @@ export class Sandbox {
     return done;
   }
 
-  /** Its stdout, trimmed. Throws unless it exits 0. */
+  /** Runs a program and returns its trimmed stdout. Throws unless it exits 0. */
   async output(command: string, args: string[] = [], options: RunOptions = {}) {
     const { code, stdout, stderr } = await this.run(command, args, options);
     if (code !== 0) throw new Error(`${command} ${args.join(' ')} exited ${code}: ${stderr}`);
     return stdout.trim();
   }
 
-  /** What it prints with --json. */
+  /** Runs a command with --json and returns the parsed records. */
   async records(command: string, args: string[] = [], options: RunOptions = {}) {
     return parseLines(await this.output(command, [...args, '--json'], options));
   }

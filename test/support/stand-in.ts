@@ -18,9 +18,9 @@ const STAND_IN_WINDOW = 200_000;
  *   turn.finish('It fails.');
  */
 export class StandIn {
-  /** Every process so far, with its `args`, `env`, `cwd` and `pid`. */
+  /** Every process that was started, with its `args`, `env`, `cwd` and `pid`. */
   readonly processes: StandInProcess[] = [];
-  /** When set, it plays each turn, and `nextTurn` gets none. A compaction is a turn with `isCompaction`. */
+  /** If set, this handles every turn in place of `nextTurn`. A compaction is a turn with `isCompaction`. */
   onTurn: ((turn: StandInTurn) => unknown) | undefined;
   readonly #turns: StandInTurn[] = [];
 
@@ -55,7 +55,7 @@ export class StandInProcess {
   readonly pid: number;
   readonly conversation: string;
   readonly transcript: string;
-  /** The user messages that its model would be sent: those it resumed with, and all since. */
+  /** The user messages that a real model would be sent: those in the resumed transcript, and all later ones. */
   readonly context: string[] = [];
   turn: StandInTurn | undefined;
   #lastSaved: string | null = null;
@@ -74,7 +74,7 @@ export class StandInProcess {
     this.#resume();
   }
 
-  /** As Claude Code does, it follows the parents of the last record, and knows nothing from before a missing one. */
+  /** Like Claude Code, this follows parent links back from the last record, and stops at a missing record. */
   #resume() {
     const lines = fs.existsSync(this.transcript) ? fs.readFileSync(this.transcript, 'utf8').split('\n') : [];
     const records = lines.map((line): any => parseJson(line)).filter((record) => record?.uuid);
@@ -113,7 +113,7 @@ export class StandInProcess {
     this.write({ type: 'system', subtype: 'background_tasks_changed', tasks: active ? [{ task_id: 'build' }] : [] });
   }
 
-  /** A turn that nobody asked for, as when background work ends. */
+  /** Starts a turn without a message, as Claude Code does when background work ends. */
   startTurn(text = '') {
     this.write({ type: 'system', subtype: 'init' });
     return (this.turn = new StandInTurn(this, text));
@@ -146,7 +146,7 @@ export class StandInProcess {
 export class StandInTurn {
   readonly process: StandInProcess;
   readonly text: string;
-  /** A steer reaches the agent only between `startTool` and `endTool`, which takes it up. */
+  /** A steer reaches the agent only between `startTool` and `endTool`. */
   readonly steers: { uuid: string; text: string }[] = [];
   onSteer: (() => void) | undefined;
   isCompaction = false;
@@ -207,7 +207,7 @@ export class StandInTurn {
     return this.#write({ type: 'stream_event', event: { type: 'message_start', message: { usage } } });
   }
 
-  /** The compaction that was asked for, or an automatic one in the middle of a turn. */
+  /** Performs the requested compaction, or an automatic one in the middle of a turn. */
   compact(summary: string, { before = 150_000, after = 9000 } = {}) {
     const trigger = this.isCompaction ? 'manual' : 'auto';
     const message = { role: 'user', content: summary };

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Polls until `check` gives something truthy, and returns that. */
-export async function until<Value>(check: () => Value | Promise<Value>, what = String(check), timeoutMs = 60_000) {
+export async function until<Value>(check: () => Value | Promise<Value>, what = String(check), timeoutMs = 30_000) {
   for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(10)) {
     const value = await check();
     if (value) return value as NonNullable<Value>;
@@ -10,7 +10,7 @@ export async function until<Value>(check: () => Value | Promise<Value>, what = S
   throw new Error(`Gave up waiting for ${what}`);
 }
 
-/** A zombie has ended, though in a container nobody may ever collect it. */
+/** A zombie counts as ended, because a container may have no process that reaps it. */
 export function isAlive(pid: number) {
   try {
     process.kill(pid, 0);
