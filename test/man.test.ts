@@ -138,12 +138,12 @@ await t.test('the examples of oct-tui(1) open a chat', needs('tmux'), async (t) 
     await pane.enter(script);
     await t.resolves(pane.shows('● connected'), script);
   }
-  t.match(await box.records('oct-session', ['show', 'refactor']), [{ engine: 'codex', permissions: 'edits' }]);
+  t.has(await box.records('oct-session', ['show', 'refactor']), [{ engine: 'codex', permissions: 'edits' }]);
 });
 
 await t.test('the example of oct-config(5) is a config', async (t) => {
   const box = new Sandbox(t);
   const [{ script }] = examplesOf(read('oct-config.5')) as [{ script: string }];
   box.configure(JSON.parse(script));
-  t.match(await box.records('oct-session', ['new', '--engine', 'local']), [{ engine: 'local' }]);
+  t.has(await box.records('oct-session', ['new', '--engine', 'local']), [{ engine: 'local' }]);
 });
