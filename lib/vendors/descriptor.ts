@@ -23,6 +23,8 @@ export interface Descriptor {
   childVariables: RegExp;
   /** Names the variables of `env` that choose a provider or a login. `readToml` reads a file in the agent's home. */
   loginVariables(env: Variables, readToml: (name: string) => Json): string[];
+  /** Variables that configure a provider without choosing the login. They stay with a session's account. */
+  providerVariables?: RegExp;
   /** The arguments that open a conversation in the agent's terminal UI. */
   resumeArguments(conversation: string): string[];
   /** Not needed for an agent that itself refuses to open a conversation twice. */

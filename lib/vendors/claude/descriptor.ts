@@ -3,6 +3,7 @@ import { followConversation, isOpenInTerminal } from './processes.js';
 
 export const PROVIDER_SWITCH = /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+)$/;
 export const CREDENTIAL = /^(ANTHROPIC_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN)$/;
+export const PROVIDER_DETAIL = /^ANTHROPIC_(CUSTOM_HEADERS|\w*MODEL)$/;
 const PROVIDER_ACCOUNT = /^(ANTHROPIC_(\w*BASE_URL|FOUNDRY_\w+|VERTEX_PROJECT_ID)|AWS_BEARER_TOKEN_BEDROCK)$/;
 /** These choose the account only when Claude Code is told to use Amazon's or Google's cloud. */
 const CLOUD_LOGIN = /^(AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|GOOGLE_APPLICATION_CREDENTIALS)$/;
@@ -22,6 +23,7 @@ export const claude: Descriptor = {
     const patterns = [PROVIDER_SWITCH, CREDENTIAL, PROVIDER_ACCOUNT, ...(usesCloud ? [CLOUD_LOGIN] : [])];
     return names.filter((name) => patterns.some((pattern) => pattern.test(name)));
   },
+  providerVariables: PROVIDER_DETAIL,
   resumeArguments: (conversation) => ['--resume', conversation],
   isOpenInTerminal,
   followConversation,

@@ -5,10 +5,8 @@ import path from 'node:path';
 import { asObject } from '../../../protocol/json.js';
 import type { Environment } from '../../../protocol/sessions.js';
 import type { Launch } from '../../../engines/engine.js';
-import { CREDENTIAL, PROVIDER_SWITCH } from '../descriptor.js';
+import { CREDENTIAL, PROVIDER_DETAIL, PROVIDER_SWITCH } from '../descriptor.js';
 import type { Settings } from './settings.js';
-
-const PROVIDER_DETAIL = /^ANTHROPIC_(CUSTOM_HEADERS|\w*MODEL)$/;
 
 /**
  * The variables that must keep the value that they have in oct's environment. Besides the engine's own and the session's
