@@ -33,7 +33,9 @@ function prebuiltSqlite() {
   return prebuilds;
 }
 
-/** npm keeps the user's own configuration, for the registry, but nothing of the `npm run` that started us. */
+/**
+ * npm uses the user's configuration, for the registry, but none of the variables that `npm run` set for this script.
+ */
 const npmEnvironment = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|nodedir|cache|userconfig)$)/.test(name)),
@@ -93,7 +95,7 @@ function userOf(t: Test, bin: string, uid?: number) {
 async function checkWorks(t: Test, bin: string, uid?: number) {
   const run = userOf(t, bin, uid);
   t.match(run('oct-recall -q deadlock'), 'deadlock detected (40P01)', 'oct-recall finds a passage');
-  t.match(run('oct send --new hello'), 'hello', 'a turn runs');
+  t.match(run('oct send --new hello'), /^hello$/m, 'a turn runs');
   t.match(run('oct completion bash'), 'complete -F', 'the completion script is shipped');
 
   const { url } = JSON.parse(run('octd status --json'));
@@ -109,7 +111,7 @@ for (const [source, spec] of Object.entries({ 'npm pack': packTarball(), git: sn
     const bin = path.join(prefix, 'bin');
     npm(scratch, 'install', '--global', '--prefix', prefix, spec);
 
-    // First, while nothing has been compiled or cached there.
+    // This test comes first, because it needs an installation in which nothing has been compiled or cached.
     await t.test('for a user who cannot write to it', async (t) => {
       sh(prefix, 'chmod', '-R', 'a+rX,a-w', '.');
       t.teardown(() => sh(prefix, 'chmod', '-R', 'u+w', '.'));

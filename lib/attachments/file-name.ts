@@ -1,17 +1,17 @@
 import path from 'node:path';
 import { isImage } from './media-type.js';
 
-/** File systems take 255 bytes. The rest is room for an image's extension. */
+/** File systems allow 255 bytes. The remainder leaves room to add an image extension. */
 const NAME_BYTES = 240;
 const EXTENSION_CHARACTERS = 16;
-/** What could forge a line of a message, drive a terminal or disguise an extension. */
+/** Characters that could add a line to a message, control a terminal or disguise an extension. */
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 /** A Mac screenshot's name has a narrow no-break space, which an agent would type back as an ordinary one. */
 const SPACES = /\p{Zs}/gu;
 const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]/g;
 const IMAGE_EXTENSION = /\.(png|jpe?g|gif|webp|bmp|tiff?|avif|hei[cf])$/i;
 
-/** As much of a sender's name for a file as is safe for one entry of a folder and for one line of text. */
+/** Cleans an uploaded file's name so that it is safe as a file name and within a line of text. */
 export function safeName(given: string): string {
   const name = given
     .split(/[/\\]/)
@@ -28,7 +28,7 @@ export function safeName(given: string): string {
   return (stem.slice(0, read) + extension).trimEnd();
 }
 
-/** An agent's tools go by the extension to tell that a file is an image. */
+/** Adds an extension to an image that lacks one, because agents' tools recognise images by extension. */
 export function nameOnDisk(name: string, mediaType: string): string {
   return isImage(mediaType) && !IMAGE_EXTENSION.test(name) ? `${name}.${path.basename(mediaType)}` : name;
 }

@@ -7,7 +7,7 @@ interface Uploads {
   list(session: string): Promise<Attachment[]>;
 }
 
-/** Finds a session's upload by its path as a client was shown it, in which a secret may be masked. */
+/** Finds a session's upload by the path that a client was shown. A secret in that path may have been masked. */
 export async function findUpload(
   uploads: Uploads,
   scrubber: Scrubber,

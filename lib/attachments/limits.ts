@@ -1,6 +1,6 @@
 import { checkCount, checkSize } from '../protocol/attachments.js';
 
-/** A file on its way to being an attachment. */
+/** A file that has been read for upload and is not stored yet. */
 export interface NamedFile {
   name: string;
   bytes: Uint8Array;

@@ -15,7 +15,7 @@ const SIGNATURES: [RegExp, string][] = [
   [/^\x1f\x8b\x08/, 'application/gzip'],
 ];
 
-/** A file's type, whatever its name or its sender claims. HTML and SVG are plain text, so nothing will run them. */
+/** Detects a file's type from its bytes. HTML and SVG count as plain text, so that no browser runs their scripts. */
 export function mediaTypeOf(bytes: Uint8Array): string {
   const start = String.fromCharCode(...bytes.subarray(0, 32));
   const signed = SIGNATURES.find(([signature]) => signature.test(start));

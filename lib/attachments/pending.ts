@@ -3,19 +3,19 @@ import { OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { NamedFile } from './limits.js';
 
-/** Enough for one message to be sent while another's files are still on their way. */
-const UPLOADS = 2 * LIMITS.attachments;
-const GROWTH = 8;
+/** The limit on uncommitted uploads for one connection, which is enough for two messages. */
+const MAX_UPLOADS = 2 * LIMITS.attachments;
+const GROWTH_FACTOR = 8;
 
 interface Upload {
-  /** One allocation, with room to spare: the system would not get back the memory of many small ones. */
+  /** One buffer that grows in large steps. Many small buffers would not be returned to the system when freed. */
   bytes: Buffer;
   size: number;
-  /** Once a chunk is refused, the later ones must not add up to a file with a hole in it. */
+  /** The error of a refused chunk. Later chunks get it too, so that no file is stored with a part missing. */
   refusal?: unknown;
 }
 
-/** The files that one connection has begun to send. They are held in memory, and go with it. */
+/** The uploads that one connection has not committed yet. They are kept in memory until it closes. */
 export class PendingUploads {
   readonly #uploads = new Map<string, Upload>();
   #overflowed = false;
@@ -28,7 +28,7 @@ export class PendingUploads {
       const size = upload.size + chunk.length;
       checkSize(id, size);
       if (size > upload.bytes.length) {
-        const larger = Buffer.allocUnsafeSlow(Math.min(GROWTH * size, LIMITS.attachmentBytes));
+        const larger = Buffer.allocUnsafeSlow(Math.min(GROWTH_FACTOR * size, LIMITS.attachmentBytes));
         upload.bytes.copy(larger, 0, 0, upload.size);
         upload.bytes = larger;
       }
@@ -39,7 +39,7 @@ export class PendingUploads {
     }
   }
 
-  /** Forgets these uploads, whether or not they are whole. */
+  /** Returns the files and removes them from memory. They are removed even if one of them is refused. */
   take(files: { upload: string; name: string }[]): NamedFile[] {
     const taken = files.map(({ upload: id, name }) => ({ id, name, upload: this.#uploads.get(id) }));
     for (const { id } of taken) this.#uploads.delete(id);
@@ -52,9 +52,9 @@ export class PendingUploads {
   }
 
   #begin(id: string): Upload {
-    this.#overflowed ||= this.#uploads.size >= UPLOADS;
+    this.#overflowed ||= this.#uploads.size >= MAX_UPLOADS;
     if (this.#overflowed) {
-      throw new OctError('too_large', `A connection may hold ${UPLOADS} uncommitted uploads; connect again.`);
+      throw new OctError('too_large', `A connection may hold ${MAX_UPLOADS} uncommitted uploads; connect again.`);
     }
     const upload: Upload = { bytes: Buffer.alloc(0), size: 0 };
     this.#uploads.set(id, upload);
@@ -62,7 +62,7 @@ export class PendingUploads {
   }
 }
 
-/** Node skips what is not base64, which would store a damaged file without a word. */
+/** Node's decoder skips invalid characters, which would damage the file silently, so the result is checked. */
 function decode(base64: string): Buffer {
   const bytes = Buffer.from(base64, 'base64');
   if (bytes.toString('base64') === base64) return bytes;

@@ -10,10 +10,12 @@ import { mediaTypeOf } from './media-type.js';
 
 const GIT_RULES = '.gitignore';
 const IGNORE_ALL = '*\n';
-/** Nor does it wait on a named pipe. */
+/** Opens a file without following a symbolic link or blocking on a named pipe. */
 const READ_NO_LINK = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
-/** Stores each file in a new folder of the workspace and has `record` note them. If anything fails, none is kept. */
+/**
+ * Stores each file in a new folder of the workspace, then calls `record`. If any step fails, all the files are removed.
+ */
 export async function storeAttachments(
   workspace: string,
   files: NamedFile[],
@@ -42,7 +44,9 @@ export async function storeAttachments(
   }
 }
 
-/** The workspace is the agent's to change, so this refuses whatever has taken the place of the stored file. */
+/**
+ * Reads a stored attachment. An agent can change the workspace, so this refuses a link or anything but a regular file.
+ */
 export async function readAttachment({ path: file, name }: Attachment): Promise<Buffer> {
   const gone = new OctError('not_found', `${file} has been removed or replaced; attach it again.`);
   if ((await fs.realpath(file).catch(() => undefined)) !== file) throw gone;
@@ -57,7 +61,7 @@ export async function readAttachment({ path: file, name }: Attachment): Promise<
   }
 }
 
-/** A cloned repository can bring a link called `.oct`, which would send uploads wherever its author likes. */
+/** Creates `.oct/attachments`. Links are refused, since a cloned repository could use one to redirect uploads. */
 async function prepareRoot(workspace: string): Promise<string> {
   let folder = await fs.realpath(workspace);
   for (const name of ['.oct', 'attachments']) {
@@ -72,7 +76,7 @@ async function prepareRoot(workspace: string): Promise<string> {
   return folder;
 }
 
-/** Another upload may get there first. */
+/** Creates the folder, unless a concurrent upload has just done so. */
 async function makeFolder(folder: string): Promise<Stats> {
   await fs.mkdir(folder).catch((error: unknown) => {
     if (!hasCode(error, 'EEXIST')) throw error;
@@ -85,7 +89,7 @@ async function isHiddenFromGit(root: string): Promise<boolean> {
   return (await reading.catch(() => '')) === IGNORE_ALL;
 }
 
-/** By renaming, so that a link of that name is replaced and not written through. */
+/** Writes `.gitignore` by a rename, which replaces a symbolic link of that name instead of following it. */
 async function hideFromGit(root: string, scratch: string): Promise<void> {
   await fs.writeFile(path.join(scratch, GIT_RULES), IGNORE_ALL);
   await fs.rename(path.join(scratch, GIT_RULES), path.join(root, GIT_RULES));

@@ -3,7 +3,7 @@ import type { Attachment } from '../protocol/sessions.js';
 /** The picture formats that the agents' models take. */
 const READABLE = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
 
-/** What to tell the sender of a picture that an agent cannot look at. Undefined for any other file. */
+/** A warning for an image in a format that agents cannot view. Undefined for any other file. */
 export function unreadablePictureWarning({
   name,
   mimeType,

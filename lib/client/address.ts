@@ -1,4 +1,4 @@
-/** Where the daemon at a `--url` has its page, ending in a slash. People give that, or its WebSocket's address. */
+/** The address of the web page, ending in a slash, for a `--url` that names either the page or its WebSocket. */
 export function pageAddress(url: string): string {
   const { origin, pathname } = new URL(url.replace(/^ws/, 'http'));
   return origin + pathname.replace(/(\/ws)?\/?$/, '/');

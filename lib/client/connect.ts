@@ -8,22 +8,22 @@ import { watchHeartbeat } from './heartbeat.js';
 import { openSocket, readOwnerKey } from './local.js';
 
 export interface ConnectOptions {
-  /** Without one, `$OCT_URL`; without that, the local socket. */
+  /** Defaults to `$OCT_URL`. If neither is set, the local socket is used. */
   url?: string | undefined;
-  /** With `false`, a daemon that is not running is an error. */
+  /** Whether to start the local daemon if it is not running. Defaults to true. */
   start?: boolean;
-  /** Keeps only the rights of this vendor conversation. */
+  /** A vendor conversation's id. The connection then has access to that conversation only. */
   only?: string;
-  /** An idle local daemon that is older than this is replaced. */
+  /** The client's build. A local daemon of an older build is restarted if it is idle. */
   build?: Build;
   env?: NodeJS.ProcessEnv;
 }
 
 export interface Client {
   channel: Channel;
-  /** The session that the key belongs to, if it is not the owner's. */
+  /** The session that the key is limited to. Undefined for the owner's key. */
   ownSession: string | undefined;
-  /** What to give as `env` to a method that may start an engine. A remote daemon gets none of ours. */
+  /** The `env` parameter for methods that may start an engine. Undefined for a remote daemon. */
   env: Environment | undefined;
 }
 
@@ -36,7 +36,7 @@ export function connect(options: ConnectOptions = {}): Promise<Client> {
 }
 
 async function connectRemote(url: string, env: NodeJS.ProcessEnv, { only }: ConnectOptions): Promise<Client> {
-  // The owner key is never sent to an address unasked.
+  // The local owner key is not a default here, because the address may belong to someone else.
   const key = env.OCT_KEY?.trim();
   if (!key) throw new OctError('unauthorized', "--url needs a key in $OCT_KEY, such as the daemon's token.");
   const channel = await (await import('./remote.js')).openWebSocket(url);
@@ -54,11 +54,11 @@ async function connectLocal(env: NodeJS.ProcessEnv, { start = true, only, build 
     try {
       const key = env.OCT_KEY?.trim() || readOwnerKey(paths);
       const daemon = await greet(channel, { key, only, cwd: workingDirectory(), homes: vendorHomes(env) });
-      if (mayRetry && build && isOlder(daemon, build) && (await retire(channel))) continue;
+      if (mayRetry && build && isOlder(daemon, build) && (await stopIfIdle(channel))) continue;
       return { channel, ownSession: daemon.session, env: env as Environment };
     } catch (error) {
       channel.close();
-      // A daemon that was on its way out has let go by now.
+      // The daemon may have been shutting down, in which case the next attempt starts a new one.
       if (!mayRetry || !hasCode(error, 'no_daemon')) throw error;
     }
   }
@@ -77,8 +77,8 @@ async function greet(
   }
 }
 
-/** False if the daemon has work in hand, or the key may not stop it: then it goes on serving. */
-async function retire(channel: Channel): Promise<boolean> {
+/** Stops the daemon and returns true, unless it is busy or this key may not stop it. */
+async function stopIfIdle(channel: Channel): Promise<boolean> {
   try {
     await channel.request('daemon.stop', { ifIdle: true });
   } catch (error) {
@@ -93,7 +93,7 @@ function isOlder(daemon: Build, own: Build): boolean {
   return daemon.version.localeCompare(own.version, 'en', { numeric: true }) < 0;
 }
 
-/** Undefined once the directory has been deleted. */
+/** Undefined if the current directory has been deleted. */
 function workingDirectory(): string | undefined {
   try {
     return realpathSync.native('.');

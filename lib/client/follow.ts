@@ -1,46 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
 
-interface Following {
+interface FollowOptions {
   channel: Channel;
   reconnect(): Promise<Channel>;
-  /** Without one, every session. */
+  /** The session to follow, or undefined for all sessions. */
   session: string | undefined;
   after: number;
-  /** How long to go on trying to reach the daemon again. */
-  patienceMs: number;
-  /** Hears that the daemon has gone silent, and the following goes on. Without it, that is an error. */
+  /** How long to keep trying to reconnect. */
+  retryForMs: number;
+  /** Called when the daemon stops answering, before reconnecting. Without this callback, `follow` rejects. */
   onSilence?: ((notice: string) => void) | undefined;
-  /** Ends the following by returning true. */
+  /** Return true to stop following. */
   onEvent(event: SessionEvent, channel: Channel): boolean | void;
 }
 
 const RETRY_MS = 200;
 
-/** Gives each saved event once and in order, across dropped connections and restarts of the daemon. */
-export async function follow(following: Following): Promise<void> {
-  let { channel, after } = following;
+/** Delivers each saved event once and in order, even if the connection drops or the daemon restarts. */
+export async function follow(options: FollowOptions): Promise<void> {
+  let { channel, after } = options;
   for (;;) {
     const current = channel;
     const finished = await new Promise<boolean>((resolve, reject) => {
       current.onEvent = (event) => {
         if ('seq' in event) after = event.seq;
-        if (following.onEvent(event, current) !== true) return;
+        if (options.onEvent(event, current) !== true) return;
         current.onEvent = () => {};
         resolve(true);
       };
-      current.request('subscribe', { session: following.session, after }).catch((error: unknown) => {
+      current.request('subscribe', { session: options.session, after }).catch((error: unknown) => {
         if (!isUnreachable(error)) reject(error);
       });
       void current.closed.then(() => resolve(false));
     });
     if (finished) return;
-    if (current.loss?.code === 'timeout') {
-      if (!following.onSilence) throw current.loss;
-      following.onSilence(current.loss.message);
+    if (current.closeReason?.code === 'timeout') {
+      if (!options.onSilence) throw current.closeReason;
+      options.onSilence(current.closeReason.message);
     }
-    channel = await persist(() => following.reconnect(), following.patienceMs);
+    channel = await retryWhileUnreachable(() => options.reconnect(), options.retryForMs);
   }
 }
 
@@ -48,20 +49,18 @@ export function isUnreachable(error: unknown): boolean {
   return hasCode(error, 'no_daemon', 'timeout');
 }
 
-/** Tries again for as long as the daemon is what is missing. */
-export async function persist<Result>(attempt: () => Promise<Result>, patienceMs: number): Promise<Result> {
-  const deadline = Date.now() + patienceMs;
+/** Repeats `attempt` while it fails because the daemon is unreachable, for at most `retryForMs`. */
+export async function retryWhileUnreachable<Result>(
+  attempt: () => Promise<Result>,
+  retryForMs: number,
+): Promise<Result> {
+  const deadline = Date.now() + retryForMs;
   for (;;) {
     try {
       return await attempt();
     } catch (error) {
       if (!isUnreachable(error) || Date.now() >= deadline) throw error;
     }
-    await pause(RETRY_MS);
+    await sleep(RETRY_MS);
   }
-}
-
-/** node:timers/promises would be one more module for every command to load. */
-export function pause(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
 }

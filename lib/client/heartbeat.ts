@@ -5,15 +5,15 @@ const PING_AFTER_SECONDS = 3;
 const GIVE_UP_SECONDS = 12;
 
 /**
- * Ends the channel with a `timeout` error if the daemon stays silent while something waits for it, as when it has been
- * suspended. It counts ticks and not the clock, so time in which this process was itself suspended does not count.
+ * Closes the channel with a `timeout` error if an answer or event is expected and the daemon sends nothing, for example
+ * because it is suspended. It counts timer ticks, so any time that this process spends suspended is ignored.
  */
 export function watchHeartbeat(channel: Channel): void {
   let silentSeconds = 0;
   channel.onActivity = () => (silentSeconds = 0);
   const timer = setInterval(() => {
     silentSeconds = channel.isWaiting ? silentSeconds + 1 : 0;
-    // Any reply shows that the daemon runs, even a refusal.
+    // Even an error in reply to the ping shows that the daemon is running.
     if (silentSeconds === PING_AFTER_SECONDS) channel.request('ping', {}).catch(() => {});
     if (silentSeconds < GIVE_UP_SECONDS) return;
     const cause = `The daemon has not answered for ${GIVE_UP_SECONDS} s, and may be suspended`;

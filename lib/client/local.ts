@@ -7,10 +7,10 @@ import { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import type { DaemonFrame } from '../protocol/frames.js';
 
-/** The least that any system allows for a socket's address. */
+/** Every supported system accepts a socket path of this length. */
 const ADDRESS_BYTES = 100;
 
-/** Undefined if no daemon listens. */
+/** Connects to the local daemon. Resolves to undefined if none is listening. */
 export function openSocket({ socket: address }: OctPaths): Promise<Channel | undefined> {
   return new Promise((resolve, reject) => {
     const failed = (error: unknown): void => {
@@ -38,14 +38,14 @@ export function readOwnerKey({ token }: OctPaths): string {
   } catch (error) {
     throw new OctError(
       'unauthorized',
-      `The owner key cannot be read (${messageOf(error)}); set $OCT_KEY, or end the process octd, and the next one makes a new key.`,
+      `The owner key cannot be read (${messageOf(error)}); set $OCT_KEY, or end the octd process so that the next daemon makes a new key.`,
     );
   }
 }
 
 function connectTo(address: string): Socket {
   if (Buffer.byteLength(address) <= ADDRESS_BYTES) return connect({ path: address });
-  // A relative address is short however long the path is, and the system resolves it before `connect` returns.
+  // A longer path is reached by a relative name. The system resolves that name before `connect` returns.
   const cwd = process.cwd();
   process.chdir(dirname(address));
   try {

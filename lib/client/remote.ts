@@ -6,11 +6,11 @@ import { pageAddress } from './address.js';
 
 const HANDSHAKE_MS = 10_000;
 
-/** The daemon pings every 20 seconds, so a longer silence is a tunnel that has died. */
+/** The daemon pings every 20 seconds, so a silence this long means that the connection is dead. */
 const SILENCE_MS = 50_000;
 
 export function openWebSocket(url: string): Promise<Channel> {
-  const socket = new WebSocket(doorOf(url), { handshakeTimeout: HANDSHAKE_MS, perMessageDeflate: false });
+  const socket = new WebSocket(webSocketUrl(url), { handshakeTimeout: HANDSHAKE_MS, perMessageDeflate: false });
   const channel = new Channel({ write: (line) => socket.send(line), close: () => socket.terminate() });
   const silence = setTimeout(() => socket.terminate(), SILENCE_MS).unref();
   socket.on('ping', () => silence.refresh());
@@ -18,7 +18,7 @@ export function openWebSocket(url: string): Promise<Channel> {
     silence.refresh();
     for (const line of linesOf(data.toString())) channel.receive(line);
   });
-  // On a slow link one message can take long to arrive, and its first bytes already show that the daemon runs.
+  // On a slow link a message can take long to arrive, so any received bytes count as activity.
   socket.once('upgrade', (response) =>
     socket.once('open', () => response.socket.on('data', () => channel.onActivity())),
   );
@@ -32,7 +32,7 @@ export function openWebSocket(url: string): Promise<Channel> {
   });
 }
 
-function doorOf(url: string): URL {
+function webSocketUrl(url: string): URL {
   if (!/^(http|ws)s?:\/\//.test(url) || !URL.canParse(url)) {
     throw new OctError('invalid', `--url takes an address such as http://127.0.0.1:6280, not "${url}".`);
   }
@@ -41,6 +41,9 @@ function doorOf(url: string): URL {
 
 function explain(url: string, cause: string): OctError {
   return cause.endsWith(' 403')
-    ? new OctError('forbidden', `The daemon does not answer to the name in ${url}; set it as "publicUrl" there.`)
+    ? new OctError(
+        'forbidden',
+        `The daemon does not accept the host name in ${url}; set "publicUrl" in its config.json.`,
+      )
     : new OctError('no_daemon', `No daemon answers at ${url} (${cause}); check the address and the tunnel.`);
 }

@@ -11,21 +11,21 @@ import { OctError, type ErrorRecord } from '../protocol/errors.js';
 import { openSocket } from './local.js';
 
 const DEADLINE_MS = 30_000;
-const RIVAL_MS = 1500;
+const LISTEN_WAIT_MS = 1500;
 const POLL_MS = 10;
 
 const MACHINE_VARIABLE =
   /^(HOME|PATH|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|(WAYLAND_)?DISPLAY|DBUS_\w+|SSH_AUTH_SOCK|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+)$/i;
 
 /**
- * Any number of commands may do this at once: the daemon that gets the lock serves, and the others leave. The
- * lock's holder may also be on its way out, which is why a command that lost tries again.
+ * Starts a daemon and connects to it. Several commands may do this at once: the daemon that gets the lock serves, and
+ * the others exit. If the lock's holder is shutting down, no daemon will listen, so the start is repeated.
  */
 export async function startDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<Channel> {
   const deadline = Date.now() + DEADLINE_MS;
   while (Date.now() < deadline) {
     await spawnDaemon(paths, env);
-    for (const until = Date.now() + RIVAL_MS; Date.now() < until; await sleep(POLL_MS)) {
+    for (const until = Date.now() + LISTEN_WAIT_MS; Date.now() < until; await sleep(POLL_MS)) {
       const channel = await openSocket(paths);
       if (channel) return channel;
     }
@@ -33,7 +33,10 @@ export async function startDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Prom
   throw new OctError('no_daemon', `The daemon did not start; see ${paths.log}, or try "octd run".`);
 }
 
-/** The daemon closes descriptor 3 once it listens or has given way, and writes there why it could not start. */
+/**
+ * The daemon closes descriptor 3 once it listens or finds another daemon. If it cannot start, it writes the error
+ * there.
+ */
 function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
   const daemon = spawn('/bin/sh', [join(packageRoot, 'bin/octd'), 'run', '--report'], {
     cwd: '/',
@@ -56,7 +59,10 @@ function spawnDaemon(paths: OctPaths, env: NodeJS.ProcessEnv): Promise<void> {
   });
 }
 
-/** Every engine inherits from the daemon. An agent's provider, login and secrets are for that agent alone. */
+/**
+ * The daemon's environment. Every engine inherits it, so a daemon that an agent starts gets only the machine's general
+ * variables, and not that agent's provider settings, login or secrets.
+ */
 function inheritedVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   if (!isInsideAgent(env)) return env;
   return Object.fromEntries(

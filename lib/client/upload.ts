@@ -7,9 +7,11 @@ import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
 import type { Attachment } from '../protocol/sessions.js';
 
-/** Enough to hide a round trip, and few enough that another request does not wait behind a whole file. */
+/**
+ * Chunks are sent without waiting for each answer. The limit keeps other requests from queueing behind a whole file.
+ */
 const CHUNKS_IN_FLIGHT = 16;
-/** Small, as the daemon maps and clears fresh memory for each copy that it makes of anything much larger. */
+/** Larger chunks are slower, because the daemon's allocator maps new memory for each large buffer. */
 const CHUNK_BYTES = 48 * 1024;
 
 let uploadsBegun = 0;
@@ -46,7 +48,7 @@ export async function uploadFiles(
 export async function readLocalFile(file: string): Promise<NamedFile> {
   try {
     const [name, stats] = [basename(file), statSync(file)];
-    // A pipe, as from `<(command)`, has no size to go by.
+    // A pipe, such as `<(command)`, has no size, so the limit is checked while reading.
     if (!stats.isFile()) return await readStream(name, createReadStream(file));
     checkSize(name, stats.size);
     return { name, bytes: readFileSync(file) };

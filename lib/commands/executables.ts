@@ -2,7 +2,7 @@ import type { Command, CommandGroup } from './shell/command.js';
 
 export type Declaration = Command | CommandGroup;
 
-/** Every executable but `oct`, in the order of the overview. Each is loaded only when it is asked about. */
+/** Every executable except `oct`, in the order that `oct help` lists them. Each is loaded on demand. */
 const EXECUTABLES = new Map<string, () => Promise<{ command: Declaration }>>([
   ['oct-recall', () => import('./oct-recall.js')],
   ['oct-send', () => import('./oct-send.js')],
@@ -24,7 +24,7 @@ export async function declarationOf(executable: string): Promise<Declaration | u
   return (await EXECUTABLES.get(executable)?.())?.command;
 }
 
-/** The executables as `oct VERB` knows them. */
+/** The name and summary of each executable that can be run as `oct VERB`. */
 export async function executableVerbs(): Promise<{ name: string; summary: string }[]> {
   const loading = [...EXECUTABLES].filter(([name]) => name.startsWith('oct-')).map(([, load]) => load());
   const loaded = await Promise.all(loading);

@@ -14,7 +14,7 @@ export const command = defineCommand({
   summary: "Put files in a session's workspace, for a message to refer to",
   words: '[FILE...] [-]',
   options: {
-    name: { type: 'string', describe: 'What to call the file from stdin, or the only file' },
+    name: { type: 'string', describe: 'The name for the file from stdin, or a new name for a single file' },
     clipboard: { type: 'boolean', describe: 'Attach the image on the clipboard' },
     ...COMMON_OPTIONS,
   },
@@ -43,7 +43,7 @@ async function gatherFiles(
   const count = sources.length + (clipboard ? 1 : 0);
   const fromStdin = sources.filter((source) => source === '-').length;
   if (count === 0) throw new OctError('invalid', 'Name a file to attach, or give - with --name, or --clipboard.');
-  if (fromStdin > 1) throw new OctError('invalid', 'There is only one stdin; give - once.');
+  if (fromStdin > 1) throw new OctError('invalid', 'Stdin can be read only once; give - once.');
   if (fromStdin > 0 && !name) throw new OctError('invalid', 'The file from stdin needs a name; give --name.');
   if (name && fromStdin === 0 && count > 1)
     throw new OctError('invalid', '--name names one file; attach it by itself.');

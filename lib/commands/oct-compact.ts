@@ -13,15 +13,15 @@ import { print, printRecord, showProgress, tell } from './shell/output.js';
 
 export const command = defineCommand({
   name: 'oct-compact',
-  summary: "Compact a conversation's context; recall still finds what is dropped",
+  summary: 'Summarise a conversation to free its context; recall still finds the full text',
   words: '[-]',
   options: {
     ...COMMON_OPTIONS,
     focus: { type: 'string', describe: 'What the summary should keep' },
     'no-wait': { type: 'boolean', describe: 'Return once the compaction is queued' },
-    all: { type: 'boolean', describe: 'Every session with something new that no terminal is using' },
-    over: { type: 'integer', max: 100, describe: 'Only where the context is fuller than this percentage' },
-    idle: { type: 'duration', describe: 'Only where nothing has happened for this long' },
+    all: { type: 'boolean', describe: 'Compact every session that has new messages and is not in use' },
+    over: { type: 'integer', max: 100, describe: 'Only sessions whose context is fuller than this percentage' },
+    idle: { type: 'duration', describe: 'Only sessions that have been idle for this long' },
     'dry-run': { type: 'boolean', describe: 'Say what would be compacted, and do nothing' },
   },
 
@@ -30,11 +30,11 @@ export const command = defineCommand({
     if (words.some((word) => word !== '-')) {
       throw new OctError(
         'invalid',
-        'The only word that it takes is -; name a session with -s, and a focus with --focus.',
+        'The only argument allowed is -; name a session with -s, and a focus with --focus.',
       );
     }
     if (words.length + Number(all ?? 0) + Number(ref !== undefined) > 1) {
-      throw new OctError('invalid', '-s, --all and - exclude each other; keep one.');
+      throw new OctError('invalid', 'Give only one of -s, --all and -.');
     }
     const piped =
       words.length > 0
@@ -58,7 +58,7 @@ export const command = defineCommand({
       const result = await compactOne(client, id, request).catch((error: unknown): CompactResult => {
         if (!listed || hasCode(error, 'no_daemon', 'unauthorized', 'forbidden')) throw error;
         const { code, message: reason } = toErrorRecord(error);
-        // Cron's next run finds a busy session free.
+        // With --all, a busy session is not a failure: the next scheduled run will try it again.
         if (all && code === 'busy') return { session: id, name, state: 'skipped', reason };
         status ||= ERRORS[code].exit;
         return { session: id, name, state: 'failed', reason };

@@ -9,6 +9,7 @@ import type { RecallScope, SearchRequest, SearchResult } from '../protocol/recal
 import { RECALL_OPTIONS, type RecallOptions } from './recall/options.js';
 import { conversationRows, hitStyle, withProgress } from './recall/printing.js';
 import { readQuery, type TypedQuery } from './recall/query.js';
+import { showHit } from './recall/show.js';
 import { defineCommand } from './shell/command.js';
 import { namedSession, pickSession, reachDaemon } from './shell/daemon.js';
 import { workspacePath } from './shell/options.js';
@@ -38,10 +39,11 @@ function checkOptions(options: RecallOptions): void {
     );
   }
   if (show === undefined && (context ?? offset) !== undefined) {
-    throw new OctError('invalid', '--context and --offset go with --show ID; search first, for the id.');
+    throw new OctError('invalid', '--context and --offset go with --show ID; a search prints the id of each hit.');
   }
   const forHits = (['list', 'show', 'before'] as const).find((name) => options[name] !== undefined);
-  if (digest && forHits) throw new OctError('invalid', `A digest is one page of text; leave out --${forHits}.`);
+  if (digest && forHits)
+    throw new OctError('invalid', `--digest prints one page of text and no hits; leave out --${forHits}.`);
 }
 
 async function scopeOf(client: Client, options: RecallOptions): Promise<RecallScope> {
@@ -54,7 +56,7 @@ async function scopeOf(client: Client, options: RecallOptions): Promise<RecallSc
 
 async function search(client: Client, query: TypedQuery, options: RecallOptions): Promise<ExitCode> {
   const wanted = { ...query, ...requestOf(options) };
-  // A bad query is the first thing to hear of, even where there is no conversation.
+  // The query is checked first, so that its errors are reported even if there is no conversation to search.
   parseQuery(wanted);
   const request = { ...wanted, ...(await scopeOf(client, options)) };
   const result = await withProgress((progress) => client.channel.request('recall.search', request, progress));
@@ -77,7 +79,7 @@ function requestOf(options: RecallOptions): SearchRequest {
   const { kind, tool, path, failed, compacted, since, until, digest, oldest, before, brief, list } = options;
   return {
     ...inOwnZone({ kind, tool, failed, compacted, since, until }),
-    // Any other relative path stands for the last parts of a path, in whichever project.
+    // A path that starts with ./ or ../ is resolved here. Other relative paths match the end of a path in any project.
     path: path !== undefined && /^\.\.?\//.test(path) ? resolve(path) : path,
     digest,
     oldest,
@@ -98,12 +100,12 @@ function explainNoMatch({ q }: SearchRequest, { termCounts = [] }: SearchResult,
   if (q?.trim()) tell('Try --ask, which does not need every word and puts the closest hits first.');
 }
 
-/** An id may come from a search with --all or --helpers, and nobody should have to say so twice. */
+/** Also looks in helpers' transcripts and other conversations, so that --helpers and --all need not be repeated. */
 async function showInFull(client: Client, id: string, query: TypedQuery, options: RecallOptions): Promise<void> {
   const scopes = [() => scopeOf(client, { ...options, helpers: true })];
-  const said = options.cwd ?? options.all ?? options.file ?? options.project ?? namedSession(client, options.session);
-  if (said === undefined) scopes.push(async () => ({ all: true, helpers: true }));
-  const { showHit } = await import('./recall/show.js');
+  const namedScope =
+    options.cwd ?? options.all ?? options.file ?? options.project ?? namedSession(client, options.session);
+  if (namedScope === undefined) scopes.push(async () => ({ all: true, helpers: true }));
   const style = await hitStyle(options.color, query, true);
   await showHit(client, id, scopes, { ...options, query: query.ask ?? query.regex }, style);
 }

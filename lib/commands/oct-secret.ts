@@ -10,7 +10,7 @@ function onlyName(words: string[]): string {
   if (words.length === 1) return words[0]!;
   throw new OctError(
     'invalid',
-    'Give one NAME; a value comes from stdin or the prompt, so that no process list shows it.',
+    'Give one NAME, and enter the value on stdin or at the prompt; other users can see arguments.',
   );
 }
 
@@ -21,7 +21,7 @@ async function readValue(name: string): Promise<string> {
 
 export const command: CommandGroup = {
   name: 'oct-secret',
-  summary: 'Store secrets, which oct hands to agents and scrubs from all that it shows',
+  summary: 'Store secrets, which oct passes to agents and masks in its output',
   verbs: [
     defineCommand({
       name: 'set',
@@ -36,7 +36,7 @@ export const command: CommandGroup = {
     }),
     defineCommand({
       name: 'ls',
-      summary: 'List the names',
+      summary: 'List the names of the stored secrets',
       options: { json: OUTPUT_OPTIONS.json, ...URL_OPTION },
       async run({ url, json }) {
         const { secrets } = await (await reachDaemon({ url })).channel.request('secret.list', {});
@@ -48,7 +48,7 @@ export const command: CommandGroup = {
     }),
     defineCommand({
       name: 'rm',
-      summary: 'Remove one; its value is still scrubbed',
+      summary: 'Remove a secret; its value is still masked',
       words: 'NAME',
       options: URL_OPTION,
       async run({ url }, words) {
@@ -57,16 +57,19 @@ export const command: CommandGroup = {
     }),
     defineCommand({
       name: 'forget',
-      summary: 'Stop scrubbing values that were replaced or removed',
+      summary: 'Stop masking values that were replaced or removed',
       options: {
-        'older-than': { type: 'duration', describe: 'Only those that went at least this long ago; 0 for all' },
+        'older-than': {
+          type: 'duration',
+          describe: 'Only values replaced or removed at least this long ago; 0 for all',
+        },
         ...URL_OPTION,
       },
       async run({ url, 'older-than': olderThanMs }) {
         if (olderThanMs === undefined) {
           throw new OctError(
             'invalid',
-            'A search will show what is forgotten, so say which: --older-than 90d, or 0 for all.',
+            'Forgotten values are no longer masked, so say which to forget: --older-than 90d, or 0 for all.',
           );
         }
         const { forgotten } = await (await reachDaemon({ url })).channel.request('secret.forget', { olderThanMs });

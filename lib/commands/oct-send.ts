@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { unreadablePictureWarning } from '../attachments/unreadable-picture.js';
 import type { Client } from '../client/connect.js';
-import { persist } from '../client/follow.js';
+import { retryWhileUnreachable } from '../client/follow.js';
+import { readLocalFiles, uploadFiles } from '../client/upload.js';
 import { checkCount } from '../protocol/attachments.js';
 import { hasCode, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
@@ -25,19 +27,26 @@ export const command = defineCommand({
   options: {
     ...COMMON_OPTIONS,
     attach: { type: 'list', alias: 'a', describe: 'Attach a file' },
-    refs: { type: 'string', describe: 'Attach the uploads that oct-attach printed into this file, or - for stdin' },
-    id: { type: 'string', describe: 'Send at most once: a repeat prints the first answer' },
-    steer: { type: 'boolean', describe: 'Cut into the running turn instead of queueing' },
+    refs: { type: 'string', describe: 'Attach the uploads listed in this file of oct-attach output (- for stdin)' },
+    id: { type: 'string', describe: 'An id for the message; repeating it prints the first answer and sends nothing' },
+    steer: { type: 'boolean', describe: 'Give the message to the running turn instead of queueing it' },
     'no-wait': { type: 'boolean', describe: "Print the turn's id once the message is saved" },
     timeout: { type: 'duration', unit: 's', describe: 'Stop the turn after this long' },
-    approvals: { type: 'string', choices: APPROVAL_MODES, describe: 'What to do when the agent asks' },
+    approvals: {
+      type: 'string',
+      choices: APPROVAL_MODES,
+      describe: 'What to do when the agent asks for permission or asks a question',
+    },
     ...CREATION_OPTIONS,
   },
 
   async run(options, words) {
     const { url, attach = [], refs, steer } = options;
     if (options['no-wait'] && (options.timeout !== undefined || (options.approvals ?? 'wait') !== 'wait')) {
-      throw new OctError('invalid', '--no-wait leaves nobody to apply --timeout or --approvals; drop one of them.');
+      throw new OctError(
+        'invalid',
+        '--timeout and --approvals need the command to wait; leave them out, or leave out --no-wait.',
+      );
     }
     if (refs === '-' && words.includes('-'))
       throw new OctError('invalid', 'Only one of the text and --refs can be stdin.');
@@ -46,9 +55,8 @@ export const command = defineCommand({
       refs === undefined ? [] : valuesOf(await readText(refs, LIMITS.messageBytes, '--refs'), ['path'], '--refs');
     if (refs !== undefined && references.length === 0)
       throw new OctError('invalid', '--refs holds no upload; nothing was sent.');
-    const uploader = attach.length > 0 ? await import('../client/upload.js') : undefined;
     checkCount(attach.length + references.length);
-    const files = (await uploader?.readLocalFiles(attach)) ?? [];
+    const files = await readLocalFiles(attach);
     const hasFiles = files.length + references.length > 0;
     const text = await readMessage(words, refs !== '-' && !(hasFiles && process.stdin.isTTY));
     if (text.trim() === '' && !hasFiles)
@@ -56,12 +64,12 @@ export const command = defineCommand({
     if (words.length > 0 && !words.includes('-') && refs !== '-' && ![refs, ...attach].includes('/dev/stdin'))
       noteUnreadInput();
 
-    const client = await reachInTime(url, options.timeout);
+    const client = await connectWithTimeout(url, options.timeout);
     const session = await findOrCreateSession(client, options);
-    const uploads = (await uploader?.uploadFiles(client.channel, session, files)) ?? [];
+    const uploads = await uploadFiles(client.channel, session, files);
     for (const warning of uploads.map(unreadablePictureWarning)) if (warning) tell(warning);
     const fileRefs = [...references, ...uploads.map(({ path }) => path)].map((path) => ({ path }));
-    const id = options.id ?? newId();
+    const id = options.id ?? randomUUID();
     const sent = await sendOnce(client, url, { session, id, text, fileRefs, steer, env: client.env });
 
     if (!options['no-wait']) return watchTurn({ ...options, ...sent });
@@ -69,7 +77,7 @@ export const command = defineCommand({
   },
 });
 
-/** The words, with stdin in place of a `-`. With no words at all, stdin if `mayRead`. */
+/** Joins the words, with stdin in place of a `-`. If there are no words and `mayRead` is set, stdin is the message. */
 async function readMessage(words: string[], mayRead: boolean): Promise<string> {
   const dash = words.indexOf('-');
   if (dash < 0 && (words.length > 0 || !mayRead)) return words.join(' ');
@@ -79,8 +87,8 @@ async function readMessage(words: string[], mayRead: boolean): Promise<string> {
   return parts.filter(Boolean).join('\n\n');
 }
 
-/** A cron job with a time-out must not hang on a daemon that is frozen. */
-function reachInTime(url: string | undefined, timeout: number | undefined): Promise<Client> {
+/** Connects to the daemon. With --timeout the wait is limited, so that a scheduled job cannot hang here. */
+function connectWithTimeout(url: string | undefined, timeout: number | undefined): Promise<Client> {
   return new Promise((resolve, reject) => {
     reachDaemon({ url }).then(resolve, reject);
     if (timeout === undefined) return;
@@ -89,7 +97,7 @@ function reachInTime(url: string | undefined, timeout: number | undefined): Prom
   });
 }
 
-/** The id makes it safe to send again when the daemon goes before it has answered. */
+/** Sends the message, and repeats it if the connection is lost. The daemon uses the id to ignore a duplicate. */
 async function sendOnce(
   first: Client,
   url: string | undefined,
@@ -101,11 +109,6 @@ async function sendOnce(
   });
   return send(first).catch((error: unknown) => {
     if (!hasCode(error, 'no_daemon')) throw error;
-    return persist(async () => send(await reachDaemon({ url })), RECONNECT_MS);
+    return retryWhileUnreachable(async () => send(await reachDaemon({ url })), RECONNECT_MS);
   });
-}
-
-/** Unique within a session, and no secret. Loading node:crypto would cost more than the whole request. */
-function newId(): string {
-  return [Date.now(), process.pid, Math.floor(Math.random() * 2 ** 52)].map((part) => part.toString(36)).join('-');
 }

@@ -1,4 +1,5 @@
-import { follow, isUnreachable, pause, persist } from '../client/follow.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { follow, isUnreachable, retryWhileUnreachable } from '../client/follow.js';
 import { entryPages } from '../chat/entry-pages.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
@@ -16,10 +17,10 @@ const DEFAULT_MESSAGES = 20;
 /** With --all, -n looks at this many of the most recent sessions. */
 const ALL_SESSIONS = 100;
 
-/** A terminal's conversation has no events, only a file that grows. */
+/** A conversation from a plain terminal sends no events, so it is polled at this interval. */
 const TERMINAL_POLL_MS = 500;
 
-/** A session imports what a terminal has added whenever it is read. */
+/** A followed session is read at this interval, because reading makes the daemon import new terminal messages. */
 const SESSION_POLL_MS = 2000;
 
 interface Tail {
@@ -39,17 +40,17 @@ export const command = defineCommand({
     ...COMMON_OPTIONS,
     lines: { type: 'integer', alias: 'n', describe: `How many messages to start with (default ${DEFAULT_MESSAGES})` },
     since: { type: 'integer', describe: 'Start after the event with this seq' },
-    follow: { type: 'boolean', alias: 'f', describe: 'Go on printing what happens' },
+    follow: { type: 'boolean', alias: 'f', describe: 'Keep printing new events' },
     all: { type: 'boolean', describe: 'Follow every session' },
   },
 
   async run({ url, session: ref, all, since, json = false, color, ...options }) {
-    if (all && ref !== undefined) throw new OctError('invalid', '--all and -s exclude each other; drop one.');
+    if (all && ref !== undefined) throw new OctError('invalid', 'Give only one of --all and -s.');
     const client = await reachDaemon({ url });
     const paint = painter(color);
     const tail: Tail = {
       channel: client.channel,
-      // A follower does not start the daemon again, or "octd stop" would never hold.
+      // Reconnecting does not start the daemon, since that would undo "octd stop".
       reconnect: async () => (await reachDaemon({ url, start: false })).channel,
       since,
       follow: options.follow ?? false,
@@ -100,14 +101,14 @@ async function tailAll(tail: Tail, count: number): Promise<void> {
   );
 }
 
-/** Replays what lies after `after`, if that is given, and then follows if asked to. */
+/** Replays the events after `after`, if it is given. With --follow, it then passes on live events. */
 async function stream(
   { channel, reconnect, json, ...tail }: Tail,
   session: string | undefined,
   after: number | undefined,
   onEvent: (event: SessionEvent) => boolean | void,
 ): Promise<void> {
-  // Text shows a past request for approval only if it is still open, and then last.
+  // Text output leaves out approval requests that have been answered, and prints the pending ones last.
   const open = new Map<string, SessionEvent>();
   channel.onEvent = (event) => {
     if (event.type === 'approval') open.delete(event.id);
@@ -128,18 +129,18 @@ async function stream(
     reconnect: async () => (current = await reconnect()),
     session,
     after: seq,
-    patienceMs: Infinity,
+    retryForMs: Infinity,
     onSilence: tell,
     onEvent,
   });
 }
 
-/** If it is adopted meanwhile, this goes on in the session. */
+/** Prints a conversation from a plain terminal. If a session adopts it meanwhile, this follows that session. */
 async function tailTerminal(tail: Tail, session: string, after: number | undefined): Promise<void> {
   let { channel } = tail;
   let since = after ?? (await channel.request('history', { session, limit: 1 })).seq;
   let printed: string | undefined;
-  polling: for (; ; await pause(TERMINAL_POLL_MS)) {
+  polling: for (; ; await sleep(TERMINAL_POLL_MS)) {
     try {
       const shown = await channel.request('session.show', { session });
       if ('state' in shown) return tailSession({ ...tail, channel }, shown.id, await seqAt(channel, shown.id, since));
@@ -154,16 +155,16 @@ async function tailTerminal(tail: Tail, session: string, after: number | undefin
       if (hasCode(error, 'busy')) continue;
       if (!tail.follow || !isUnreachable(error)) throw error;
       if (hasCode(error, 'timeout')) tell(messageOf(error));
-      channel = await persist(tail.reconnect, Infinity);
+      channel = await retryWhileUnreachable(tail.reconnect, Infinity);
     }
   }
 }
 
-/** The number that an adopted session has given to the entry at this place in its transcript. */
-async function seqAt(channel: Channel, session: string, place: number): Promise<number> {
+/** Converts a position in a terminal's transcript to the `seq` of the same entry in the session that adopted it. */
+async function seqAt(channel: Channel, session: string, position: number): Promise<number> {
   const numbers = [0];
   for await (const entries of entryPages(channel, session)) numbers.push(...entries.map(({ seq }) => seq));
-  return numbers[Math.min(place, numbers.length - 1)]!;
+  return numbers[Math.min(position, numbers.length - 1)]!;
 }
 
 /** Oldest first. */

@@ -15,7 +15,7 @@ export const command = defineCommand({
   options: {
     ...SESSION_OPTION,
     ...CREATION_OPTIONS,
-    'no-mouse': { type: 'boolean', describe: 'Leave the mouse to the terminal' },
+    'no-mouse': { type: 'boolean', describe: 'Do not capture the mouse, so that the terminal can select text' },
     color: OUTPUT_OPTIONS.color,
     ...URL_OPTION,
   },
@@ -30,7 +30,7 @@ export const command = defineCommand({
     const { id: session } = await client.channel.request('session.get', { session: chosen });
 
     const unused = [client.channel];
-    // A daemon that crashed has left its socket, and is started again. One that was stopped stays so until it is needed.
+    // A crashed daemon leaves its socket behind and is restarted at once. A stopped one is restarted only when needed.
     const connect = async (needed: boolean): Promise<Channel> =>
       unused.pop() ?? (await reachDaemon({ url, start: needed || existsSync(octPaths().socket) })).channel;
     return new Promise<ExitCode | undefined>((resolve) => {

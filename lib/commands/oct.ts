@@ -5,12 +5,12 @@ import { execute } from './shell/run.js';
 import { backup, restore } from './verbs/backup.js';
 import { completionVerb } from './verbs/completion.js';
 import { doctor } from './verbs/doctor.js';
-import { runForeignVerb } from './verbs/foreign.js';
+import { runExternalVerb } from './verbs/external.js';
 import { helpVerb, printOverview } from './verbs/help.js';
 import { setup } from './verbs/setup.js';
 import { web } from './verbs/web.js';
 
-/** The verbs that are not executables. bin/oct hands the others straight to the launcher. */
+/** The verbs that have no executable of their own. bin/oct launches the other verbs directly. */
 export const OWN_VERBS: Command[] = [
   web,
   setup,
@@ -31,6 +31,6 @@ export const command = defineCommand({
     if (word === undefined || word === '--help' || word === '-h') return printOverview(OWN_VERBS);
     if (word === '--version') return print(thisBuild().version);
     const verb = OWN_VERBS.find(({ name }) => name === word);
-    return verb ? execute(verb, `oct ${word}`, rest) : runForeignVerb(word, rest);
+    return verb ? execute(verb, `oct ${word}`, rest) : runExternalVerb(word, rest);
   },
 });

@@ -5,14 +5,14 @@ import { launcherPath } from '../config/installation.js';
 import { octPaths } from '../config/paths.js';
 import { hasCode } from '../protocol/errors.js';
 import { defineCommand, type CommandGroup } from './shell/command.js';
-import { reachDaemon } from './shell/daemon.js';
+import { isRemote, reachDaemon } from './shell/daemon.js';
 import { OUTPUT_OPTIONS, URL_OPTION } from './shell/options.js';
 import { print, printRecord, tell } from './shell/output.js';
 
-/** A daemon that has not answered by then is ended by signals, which takes at most the grace and two seconds more. */
+/** A daemon that does not answer within ANSWER_MS is sent SIGTERM, and then SIGKILL after GRACE_MS. */
 const ANSWER_MS = 3000;
 const GRACE_MS = 7000;
-/** Longer than a daemon allows itself for stopping. */
+/** This is longer than the daemon's own time limit for shutting down. */
 const SHUTDOWN_MS = 20_000;
 
 const options = { json: OUTPUT_OPTIONS.json, ...URL_OPTION };
@@ -31,9 +31,8 @@ async function askToStop(url?: string): Promise<Client> {
 }
 
 async function stopRemote(url: string | undefined): Promise<void> {
-  await (
-    await askToStop(url)
-  ).channel.closed;
+  const { channel } = await askToStop(url);
+  await channel.closed;
 }
 
 async function stopLocal(): Promise<void> {
@@ -44,7 +43,7 @@ async function stopLocal(): Promise<void> {
   if (client && (await Promise.race([client.channel.closed.then(() => true), sleep(SHUTDOWN_MS, false)]))) return;
   const { endDaemon } = await import('../maintenance/end-daemon.js');
   if (await endDaemon(octPaths(), client ? 0 : GRACE_MS)) return tell('The daemon did not answer, and was ended.');
-  // It may have been slow, and have stopped by now. One whose process is not known gets the time that any request does.
+  // No process was signalled: the daemon has stopped by now, or its pid is unknown. The request's result shows which.
   const late = await asking;
   if (late) await late.channel.closed;
   else tell('The daemon is not running.');
@@ -56,28 +55,29 @@ export const command: CommandGroup = {
   verbs: [
     defineCommand({
       name: 'start',
-      summary: 'Start it in the background, unless it runs',
+      summary: 'Start the daemon in the background, unless it is running',
       options,
       run: async ({ url, json }) => printStatus(await reachDaemon({ url }), json),
     }),
     defineCommand({
       name: 'stop',
-      summary: 'Stop it, and the turns that are running',
+      summary: 'Stop the daemon and any running turns',
       options: URL_OPTION,
-      run: ({ url }) => ((url ?? process.env.OCT_URL) ? stopRemote(url) : stopLocal()),
+      run: ({ url }) => (isRemote(url) ? stopRemote(url) : stopLocal()),
     }),
     defineCommand({
       name: 'status',
-      summary: 'Say whether it runs, and where',
+      summary: "Print the daemon's version, pid and addresses",
       options,
       run: async ({ url, json }) => printStatus(await reachDaemon({ url, start: false }), json),
     }),
     defineCommand({
       name: 'run',
-      summary: 'Run it in the foreground',
+      summary: 'Run the daemon in the foreground',
       options: {},
       run() {
-        // The daemon is a program of its own, and ends the process itself.
+        // bin/octd normally starts the daemon directly. This is reached when Node is given that file, as in `node
+        // bin/octd run`.
         process.removeAllListeners('uncaughtException');
         (createRequire(launcherPath)(launcherPath) as (program: string) => void)('daemon');
         return new Promise(() => {});

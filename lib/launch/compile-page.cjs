@@ -1,4 +1,4 @@
-// Bundles the web chat into static files, each beside its gzipped twin.
+// Bundles the web chat into static files, and writes a gzipped copy beside each.
 const fs = require('node:fs');
 const path = require('node:path');
 const { gzipSync } = require('node:zlib');
@@ -11,7 +11,7 @@ function compilePage(outdir) {
   const { outputFiles } = esbuild.buildSync({
     absWorkingDir: source,
     entryPoints: ['main.tsx', 'style.css', 'icon.svg'],
-    // A name that follows the content can be cached for good.
+    // The name holds a hash of the content, so a browser may cache the file forever.
     entryNames: 'assets/[name]-[hash]',
     chunkNames: 'assets/[name]-[hash]',
     loader: { '.svg': 'copy' },

@@ -1,4 +1,4 @@
-// Bundles each program into one file. This and the launcher are JavaScript, as they run before anything is compiled.
+// Bundles each program into one file. This folder is JavaScript because it runs before anything is compiled.
 const fs = require('node:fs');
 const path = require('node:path');
 const esbuild = require('esbuild');
@@ -16,7 +16,7 @@ const SERVICES = {
   welcome: 'lib/commands/welcome/main.ts',
 };
 
-/** The daemon never has fastify load these, and a program's source stays in its memory. */
+/** The daemon does not use these parts of fastify. They are left out because a bundle's source stays in memory. */
 const UNUSED_BY_FASTIFY = [
   '@fastify/ajv-compiler',
   '@fastify/fast-json-stringify-compiler',
@@ -31,11 +31,12 @@ const NODE_PROGRAM = {
   platform: 'node',
   format: 'cjs',
   target: 'node20',
-  // Reading the source is a good part of a command's start. Names stay, for stack traces and profiles.
+  // A smaller file loads faster. Identifiers are not minified, so that stack traces stay readable.
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'none',
-  // Of blessed, the screen is bundled. Its main module, which finds its widgets by name, is never loaded.
+  // Only blessed's screen module is bundled. Its main module requires widgets by computed names, and oct never loads
+  // it.
   external: [
     'sqlite3',
     require.resolve('blessed'),
@@ -44,7 +45,7 @@ const NODE_PROGRAM = {
     'utf-8-validate',
     ...UNUSED_BY_FASTIFY,
   ],
-  // Its main module cannot be bundled, and Node cannot load this one.
+  // jsonc-parser's default entry point cannot be bundled, so its ES module is used.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // A script run by the launcher has `require` but no `import()`.
   supported: { 'dynamic-import': false },
@@ -52,7 +53,7 @@ const NODE_PROGRAM = {
 };
 
 /**
- * Compiles beside `output` and then renames, so that no command sees half a build.
+ * Compiles into a temporary folder and renames it to `output`, so that no command sees an unfinished build.
  * @param {string} output
  * @param {{ replace: boolean }} options
  */
@@ -64,7 +65,7 @@ function compile(output, { replace }) {
     if (replace) fs.rmSync(output, { recursive: true, force: true });
     fs.renameSync(staging, output);
   } catch (error) {
-    // Another command may have got there first.
+    // It is no error if another command has just finished the same build.
     if (replace || !fs.existsSync(output)) throw error;
   } finally {
     fs.rmSync(staging, { recursive: true, force: true });
@@ -99,7 +100,8 @@ function compilePrograms(outdir) {
 }
 
 /**
- * esbuild escapes all but regular expressions, and one such character doubles the memory that a source takes.
+ * Escapes the non-ASCII characters that esbuild leaves in regular expressions. A single one makes V8 store the whole
+ * source with two bytes for each character.
  * @param {string} source
  */
 function toAscii(source) {

@@ -8,18 +8,19 @@ const root = path.resolve(__dirname, '../..');
 /** @param {string} name */
 function launch(name) {
   const shipped = `${root}/dist/${name}.js`;
-  const file = fs.existsSync(shipped) ? shipped : compileOnce(name, shipped);
+  const file = fs.existsSync(shipped) ? shipped : compileIfMissing(name, shipped);
   const source = fs.readFileSync(file, 'utf8');
-  // V8 checks only the length of the source, so the name must tell builds apart. A program ends in its build's time.
+  // V8 validates a cache only by the length of the source, so the cache's name includes the build's timestamp. The
+  // compiler writes that timestamp at the end of each bundle.
   const cacheName = `${name}.${process.version}.${source.slice(source.lastIndexOf('/') + 1)}.cache`;
   const beside = `${path.dirname(file)}/${cacheName}`;
   const cachedData = readIfPresent(beside) ?? readIfPresent(userCache(cacheName));
   const script = new Script(source, { filename: file, cachedData });
   if ((!cachedData || script.cachedDataRejected) && !process.argv.includes('--help')) {
-    // Saved late, so that it holds the functions that an ordinary run compiles on demand.
+    // The cache is saved after the program has run, so that it includes the functions that V8 compiled lazily.
     const save = () => {
       process.off('exit', save);
-      writeFirst([beside, userCache(cacheName)], script.createCachedData());
+      writeToFirstWritable([beside, userCache(cacheName)], script.createCachedData());
     };
     process.once('exit', save);
     setTimeout(save, 1000).unref();
@@ -28,11 +29,12 @@ function launch(name) {
 }
 
 /**
- * An installation from git has no compiled programs, and its folder may not be the user's to write.
+ * Compiles the programs on first use, since an installation from git has none. They go into the user's cache folder if
+ * the package's folder is read-only.
  * @param {string} name
  * @param {string} shipped
  */
-function compileOnce(name, shipped) {
+function compileIfMissing(name, shipped) {
   const file = isWritable(root) ? shipped : userCache('dist', `${name}.js`);
   try {
     if (!fs.existsSync(file)) require('./compile.cjs').compile(path.dirname(file), { replace: false });
@@ -44,7 +46,10 @@ function compileOnce(name, shipped) {
   return file;
 }
 
-/** A folder of the user's that belongs to this installation, as it is now. @param {string[]} names */
+/**
+ * A path in the user's cache folder. Each installation, and each upgrade of it, gets a separate folder.
+ * @param {string[]} names
+ */
 function userCache(...names) {
   const { ino, ctimeMs } = fs.statSync(root);
   const home = process.env.XDG_CACHE_HOME || path.join(process.env.HOME || require('node:os').homedir(), '.cache');
@@ -67,7 +72,7 @@ function readIfPresent(file) {
 }
 
 /** @param {string[]} files @param {Buffer} data */
-function writeFirst(files, data) {
+function writeToFirstWritable(files, data) {
   for (const file of files) {
     try {
       fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -75,7 +80,7 @@ function writeFirst(files, data) {
       fs.renameSync(`${file}.${process.pid}`, file);
       return;
     } catch {
-      // The cache only saves time.
+      // The program also works without a cache.
     }
   }
 }

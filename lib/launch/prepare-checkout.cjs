@@ -1,4 +1,4 @@
-// Lets the npm scripts work on a fresh clone and after a pull: installs what is missing, and compiles what has changed.
+// Runs before the npm scripts. It installs missing dependencies, and compiles the programs if the source has changed.
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
@@ -14,7 +14,7 @@ function modified(name) {
   return Math.max(stats.mtimeMs, ...names.map((inner) => fs.statSync(path.join(file, inner)).mtimeMs));
 }
 
-/** Only a missing package or a wrong version counts: a checkout changes the lock file's time for no reason. */
+/** Compares package versions. The lock file's modification time is no guide, since git changes it on checkout. */
 function isInstalled() {
   /** @type {(name: string) => Record<string, { version: string, optional?: boolean }>} */
   const packagesIn = (name) =>

@@ -2,7 +2,7 @@ import { OctError } from './errors.js';
 import { LIMITS } from './limits.js';
 import type { Attachment } from './sessions.js';
 
-/** The line of a saved message that names an attachment. */
+/** The line that is added to a message's text for each attachment. */
 export function referenceTo({ path }: Attachment): string {
   return `Attached file: ${path}`;
 }

@@ -19,10 +19,12 @@ interface PendingRequest {
   onProgress: RequestOptions['onProgress'];
 }
 
-/** The client's end of one connection, over any transport. Its owner feeds it with `receive` and `end`. */
+/**
+ * The client's end of one connection. The transport calls `receive` or `receiveFrame` with input, and `end` on close.
+ */
 export class Channel {
   onEvent: (event: SessionEvent) => void = () => {};
-  /** Called whenever the daemon is heard from. */
+  /** Called whenever anything arrives from the daemon. */
   onActivity: () => void = () => {};
   /** Resolves when the connection is gone, for whatever reason. */
   readonly closed: Promise<void>;
@@ -31,7 +33,7 @@ export class Channel {
   readonly #pending = new Map<RequestId, PendingRequest>();
   #nextId = 1;
   #subscribed = false;
-  #loss: OctError | undefined;
+  #closeReason: OctError | undefined;
   #markClosed!: () => void;
 
   constructor(transport: Transport) {
@@ -45,8 +47,8 @@ export class Channel {
   }
 
   /** Why the connection ended, once it has. */
-  get loss(): OctError | undefined {
-    return this.#loss;
+  get closeReason(): OctError | undefined {
+    return this.#closeReason;
   }
 
   /** Rejects with the code `no_daemon` if the connection ends first, and with `cancelled` if `signal` aborts. */
@@ -55,7 +57,7 @@ export class Channel {
     params: Params<Name>,
     { signal, onProgress }: RequestOptions = {},
   ): Promise<Result<Name>> {
-    if (this.#loss) return Promise.reject(this.#loss);
+    if (this.#closeReason) return Promise.reject(this.#closeReason);
     const id = this.#nextId++;
     this.#subscribed ||= method === 'subscribe';
     return new Promise((resolve, reject) => {
@@ -65,8 +67,8 @@ export class Channel {
     });
   }
 
-  close(loss?: OctError): void {
-    this.end(loss);
+  close(reason?: OctError): void {
+    this.end(reason);
     this.#transport.close();
   }
 
@@ -75,7 +77,7 @@ export class Channel {
   }
 
   receiveFrame(frame: DaemonFrame): void {
-    if (this.#loss) return;
+    if (this.#closeReason) return;
     this.onActivity();
     if ('event' in frame) this.onEvent(frame.event);
     else if ('progress' in frame) this.#pending.get(frame.id)?.onProgress?.(frame.progress);
@@ -84,9 +86,9 @@ export class Channel {
     else this.#take(frame.id)?.reject(new OctError(frame.error.code, frame.error.message));
   }
 
-  end(loss = new OctError('no_daemon', 'The connection to the daemon was lost; try again.')): void {
-    this.#loss ??= loss;
-    for (const id of this.#pending.keys()) this.#take(id)?.reject(this.#loss);
+  end(reason = new OctError('no_daemon', 'The connection to the daemon was lost; try again.')): void {
+    this.#closeReason ??= reason;
+    for (const id of this.#pending.keys()) this.#take(id)?.reject(this.#closeReason);
     this.#markClosed();
   }
 

@@ -1,4 +1,4 @@
-// What ranking and highlighting know of English. Text in other languages is matched by its words as they are.
+// English stop words and word forms, for ranking and highlighting. Words of other languages are matched unchanged.
 import { stemmer } from 'stemmer';
 
 const STOP_WORDS: ReadonlySet<string> = new Set(
@@ -11,7 +11,9 @@ const STOP_WORDS: ReadonlySet<string> = new Set(
   would you your`.split(/\s+/),
 );
 
-/** A question says "did I buy" where the record says "I bought", or "repository" for "repo". No stemmer joins those. */
+/**
+ * Groups of words that mean the same but have different stems, such as "buy" and "bought", or "repository" and "repo".
+ */
 const WORD_FORMS: readonly string[][] = `begin began begun, break broke, bring brought, build built, buy bought,
   catch caught, child children, choose chose, draw drew, drink drank, drive drove, eat ate eaten, fall fell, feed fed,
   feel felt, fight fought, find found, fly flew flown, forget forgot, freeze froze, grow grew, hang hung, hear heard,
@@ -37,7 +39,10 @@ export function stemsOf(word: string): string[] {
   return [...new Set([stem, ...forms.map((form) => stemmer(form))])];
 }
 
-/** What every word with this stem starts with. The stemmer writes "copy" as "copi", and "coding" as "code". */
+/**
+ * Prefixes that cover the words with this stem. A stem is not always a prefix: "copy" has "copi", and "coding" has
+ * "code".
+ */
 export function prefixesOf(stem: string): string[] {
   if (stem.endsWith('bl') && stem.length > 4) return [stem.slice(0, -1)];
   if (!/[iey]$/.test(stem) || stem.length < 3) return [stem];

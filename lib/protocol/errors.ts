@@ -12,7 +12,7 @@ export const EXIT = {
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
-/** Every way in which a request can go wrong, and how HTTP and a command report it. */
+/** Each error code, with its HTTP status and a command's exit status. */
 export const ERRORS = {
   invalid: { status: 400, exit: EXIT.usage },
   unauthorized: { status: 401, exit: EXIT.refused },
@@ -34,7 +34,7 @@ export interface ErrorRecord {
   message: string;
 }
 
-/** An error meant for a person: one sentence with the cause and the remedy. */
+/** An error whose message is shown to the user. The message is one sentence that gives the cause and the remedy. */
 export class OctError extends Error {
   readonly code: ErrorCode;
 

@@ -8,11 +8,11 @@ export interface Message {
   role: Role;
   text: string;
   turn?: string;
-  /** Said while the turn went on: not its answer. */
+  /** The agent wrote this during the turn. It is not the turn's answer. */
   progress?: true;
   /** The turn ended while the agent was still writing this. */
   cutShort?: true;
-  /** A secret in it was replaced. */
+  /** A secret in the text was masked. */
   masked?: true;
   stage?: string;
   percent?: number;
@@ -28,31 +28,33 @@ export interface Turn {
   type: 'turn';
   id: string;
   state: TurnState;
-  /** The user message that asked for it. A turn that the vendor started by itself has none. */
+  /** The id of the user message that started the turn. Absent if the agent started the turn by itself. */
   message?: string;
-  /** While it is queued: it is also offered to the running turn, and only stopping that takes it back. */
+  /**
+   * Set while the message is queued and has also been passed to the running turn. Only stopping that turn withdraws it.
+   */
   steer?: true;
-  /** The running turn that this one steered. Both end together, with the same answer. */
+  /** The id of the running turn that took this turn's message. Both turns end together, with the same answer. */
   into?: string;
   /** The id of the message that is its answer. */
   answer?: string;
-  /** It was stopped while it was still queued. */
+  /** The turn was stopped while it was still queued. */
   cancelled?: true;
-  /** One of the user's hooks turned its message away. The chat keeps that, and no engine is ever told of it. */
+  /** One of the user's hooks rejected the message. It stays in the chat, but is never passed to an engine again. */
   blocked?: true;
   error?: string;
 }
 
 /** A permission prompt or a question. */
 export interface ApprovalRequest {
-  /** A `tool` takes `allow`, `always` or `deny`. A `question` takes any text. */
+  /** A `tool` request is answered with `allow`, `always` or `deny`, and a `question` with any text. */
   kind: 'tool' | 'question';
   summary: string;
   question?: string;
   options?: string[];
   command?: string;
   diff?: string;
-  /** What the answer `always` would let run unasked from now on. Without it, `always` only allows this one. */
+  /** Describes what the answer `always` would allow from now on. If absent, `always` means the same as `allow`. */
   always?: string;
 }
 
@@ -70,7 +72,7 @@ export interface Approval extends ApprovalRequest {
 export interface Compaction {
   type: 'compaction';
   id: string;
-  /** A `skipped` one turned out to be needless or impossible for now, and no chat shows it. */
+  /** `skipped` means that the compaction was unnecessary or not possible at the time. Chats do not show those. */
   state: 'running' | 'done' | 'failed' | 'skipped';
   trigger: 'manual' | 'auto';
   method: 'vendor' | 'checkpoint';
@@ -80,7 +82,7 @@ export interface Compaction {
   error?: string;
 }
 
-/** Unreported usage has `available: false` and null counts, never zeros. */
+/** If the engine reported no usage, `available` is false and the counts are null. */
 export interface TokenUsage {
   available: boolean;
   /** Every token read, cached ones included. */
@@ -112,19 +114,23 @@ interface Cleared {
 
 export type EventBody = Message | Turn | Approval | Compaction | Usage | Cleared;
 
-/** `seq` rises through all sessions, so one session's numbers have gaps. */
+/** An event as stored. All sessions share one increasing `seq`, so the numbers within a session have gaps. */
 export type Saved<Body extends EventBody = EventBody> = { seq: number; session: string; time: string } & Body;
 
 /** What a chat shows: messages, ended compactions, ended approvals, and turns that failed or were stopped. */
 export type ChatEntry = Saved<Message | Turn | Approval | Compaction>;
 
-/** Sent to whoever is listening and never saved, so it has no `seq`. */
+/** An event that is sent to current subscribers and never saved, so it has no `seq`. */
 export type PassingEvent =
-  /** Adds `text` to the reply being written, or with `reset` replaces it. A saved reply or the turn's end empties it. */
+  /** Appends `text` to the streaming reply, or replaces it if `reset`. A saved reply or the turn's end clears it. */
   | { type: 'delta'; session: string; turn: string; text: string; reset?: true }
-  /** `stalled` says that the turn's words cannot be saved for now, and `text` why. */
+  /**
+   * What the agent is doing. If `stalled`, the turn's output cannot be saved at present, and `text` gives the reason.
+   */
   | { type: 'activity'; session: string; turn: string; text: string; stalled?: true }
-  /** A client must read again what it shows: a rewind took messages back, or, with no session, a secret was stored. */
+  /**
+   * Clients must reload the chat, because a rewind removed messages or (with no session) a new secret must be masked.
+   */
   | { type: 'stale'; session: string }
   | { type: 'session'; session: string; record: Session }
   | { type: 'removed'; session: string };

@@ -3,7 +3,7 @@ import type { SessionEvent } from './events.js';
 
 export type RequestId = number | string;
 
-/** How far a long request has come, in units of its own. */
+/** The progress of a long request. The unit depends on the method. */
 export interface Progress {
   done: number;
   total: number;

@@ -29,12 +29,12 @@ async function patternFinder(regex: string): Promise<MatchFinder> {
     });
 }
 
-/** Any form of a question's words, except words such as "the" that the ranking ignores too. */
+/** Matches any form of the question's words, except the stop words that ranking also ignores. */
 async function wordFinder(question: string): Promise<MatchFinder> {
   const { isStopWord, stemsOf } = await import('./english.js');
   const words = (question.match(WORD) ?? []).map(fold).filter((word) => word.length > 1 && !isStopWord(word));
   const stems = new Set(words.flatMap((word) => stemsOf(word)));
-  // Scripts without spaces between words have no word to compare.
+  // Words in scripts that have no spaces, such as Chinese, are matched as substrings.
   const unspaced = words.filter((word) => /\p{Lo}/u.test(word)).join(' ');
   return (text) =>
     findInPieces(text, (piece) => [
@@ -45,7 +45,7 @@ async function wordFinder(question: string): Promise<MatchFinder> {
     ]);
 }
 
-/** A match lies within one line, and never in a mark that oct put there. */
+/** Searches each line separately, and skips the markers that oct inserts for shortened text and masked secrets. */
 function findInPieces(text: string, find: MatchFinder): Span[] {
   const spans: Span[] = [];
   const lines = [CUT, REDACTED].reduce((rest, mark) => rest.replaceAll(mark, '\n'.repeat(mark.length)), text);

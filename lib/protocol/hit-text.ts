@@ -1,4 +1,4 @@
-// Hits as plain text, for a person at a terminal and for an agent.
+// Formats search hits as plain text, for terminals and for agents.
 import type { MatchFinder } from './highlight.js';
 import { oneLine, stripControls } from './plain-text.js';
 import type { Hit, ShowResult } from './recall.js';
@@ -10,14 +10,14 @@ export interface HitStyle {
   /** What to highlight: the words of an exact search, or a function that finds the matches of another kind. */
   query?: string | MatchFinder;
   paint?: (part: HitPart, text: string) => string;
-  /** Name each hit's project and conversation, as when several were searched. */
+  /** Whether to print each hit's project and conversation, which helps when several were searched. */
   placed?: boolean;
 }
 
 const INDENT = '    ';
 const MAX_NAMED_RANGES = 2;
 const EDIT_TOOL = /edit$|patch/i;
-/** What a line of a diff is, by its first character. */
+/** Maps the first character of a diff's line to its style. */
 export const DIFF_PARTS: Record<string, 'added' | 'removed' | undefined> = { '+': 'added', '-': 'removed' };
 const unpainted = (_part: HitPart, text: string): string => text;
 
@@ -27,26 +27,26 @@ export function localTime(time: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 }
 
-/** What it is, as in `Bash output` or `helper's reply`. */
+/** A label for the hit's kind, such as `Bash output` or `helper's reply`. */
 export function describeHit({ kind, tool, helper }: Hit): string {
   const what = kind.startsWith('tool_') ? `${oneLine(tool || 'tool', 60)} ${kind.slice('tool_'.length)}` : kind;
   return helper ? `helper's ${what}` : what;
 }
 
-/** Where a cut hit lies in its whole passage, as in `characters 1,200-3,150 of 52,000`. */
+/** Says which part of its passage a shortened hit shows, such as `characters 1,200-3,150 of 52,000`. */
 export function describeCut({ cut }: Hit): string | undefined {
   if (!cut?.shown.length) return undefined;
   const [first, last] = [cut.shown[0]!, cut.shown.at(-1)!];
   const ranges = cut.shown.length > MAX_NAMED_RANGES ? [{ start: first.start, end: last.end }] : cut.shown;
-  const places = ranges.map(({ start, end }) => `${withCommas(start)}-${withCommas(end)}`).join(' and ');
-  return `${ranges === cut.shown ? '' : 'parts of '}characters ${places} of ${withCommas(cut.length)}`;
+  const positions = ranges.map(({ start, end }) => `${withCommas(start)}-${withCommas(end)}`).join(' and ');
+  return `${ranges === cut.shown ? '' : 'parts of '}characters ${positions} of ${withCommas(cut.length)}`;
 }
 
 function withCommas(count: number): string {
   return String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
 }
 
-/** A heading, the call that an output answers, and the text. */
+/** Formats a hit as a heading, the tool call if the hit is that call's output, and the text. */
 export function renderHit(hit: Hit, style: HitStyle = {}): string {
   const { paint = unpainted, placed } = style;
   const cut = describeCut(hit);
@@ -59,12 +59,12 @@ export function renderHit(hit: Hit, style: HitStyle = {}): string {
     cut && paint('detail', cut),
     paint('detail', `[${hit.id}]`),
   ];
-  const place = [oneLine(hit.cwd), hit.title && `"${oneLine(hit.title)}"`, `(${hit.engine} ${oneLine(hit.session)})`];
+  const source = [oneLine(hit.cwd), hit.title && `"${oneLine(hit.title)}"`, `(${hit.engine} ${oneLine(hit.session)})`];
   const call = oneLine(hit.call?.slice(hit.tool?.length).trim().split('\n').filter(Boolean).join(' · ') ?? '');
   const text = withoutBlankEnds(stripControls(hit.text));
   return [
     heading.filter(Boolean).join('  '),
-    placed && `  ${paint('detail', `in ${place.filter(Boolean).join(' ')}`)}`,
+    placed && `  ${paint('detail', `in ${source.filter(Boolean).join(' ')}`)}`,
     call && `  ${paint('detail', '>')} ${highlight(call, style)}`,
     text && indented(highlight(text, style, isEdit(hit))),
   ]
@@ -101,7 +101,7 @@ function indented(text: string): string {
 function highlight(text: string, { query = '', paint }: HitStyle, isDiff = false): string {
   if (!paint) return text;
   const paintRange = (start: number, end: number, part?: HitPart): string => {
-    // A pager takes colour a line at a time.
+    // Each line is coloured separately, because pagers reset the colour at a line's end.
     return text.slice(start, end).replace(/[^\n]+/g, (piece, offset: number) => {
       const chosen = part ?? (isDiff ? DIFF_PARTS[text[text.lastIndexOf('\n', start + offset) + 1]!] : undefined);
       return chosen ? paint(chosen, piece) : piece;

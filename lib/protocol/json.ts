@@ -1,4 +1,4 @@
-// JSON from outside is no contract: any field may be missing or of any type. These narrow it and never throw.
+// Functions that narrow untrusted JSON, in which any field may be missing or of any type. None of them throws.
 export type Json = Readonly<Record<string, unknown>>;
 
 const NO_FIELDS: Json = {};

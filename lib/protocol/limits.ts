@@ -5,30 +5,30 @@ const GiB = 1024 * MiB;
 /** What a client may send. docs/reliability.md lists these for users. */
 export const LIMITS = {
   frameBytes: 16 * MiB,
-  /** The same for any key but the owner's. An agent's longest request is a question with all its options. */
+  /** The frame limit for every key except the owner's. An agent's longest request is a question with its options. */
   agentFrameBytes: 1 * MiB,
   messageBytes: 2 * MiB,
-  /** A status update, a question, an answer, a focus, or all of a session's pins together. */
+  /** Applies to a status update, a question, an answer, a compaction's focus, and a session's pins in total. */
   noteCharacters: 8000,
   nameCharacters: 100,
   idCharacters: 200,
   sessions: 100_000,
-  /** Each may be a vendor's process. */
+  /** Sessions that work at the same time. Each may have an agent process. */
   workingSessions: 100,
   queuedTurns: 1000,
-  /** For one session, and as many for browsers. */
+  /** Keys for each session. The same limit applies to signed-in browsers. */
   keys: 1000,
   requestsInFlight: 256,
-  /** At the socket, and as many again at the port. */
+  /** Applies separately to the Unix socket and to the HTTP port. */
   connections: 2000,
-  /** What a WebSocket may send before it has shown a key. */
+  /** How much a WebSocket client may send before it has authenticated. */
   helloBytes: 64 * KiB,
   configBytes: 1 * MiB,
   historyPage: 1000,
   attachments: 10,
   attachmentBytes: 10 * MiB,
   secretBytes: 64 * KiB,
-  /** Of all values, past ones too, since each stays masked. */
+  /** This limit and the next also count replaced and removed values, because those are still masked. */
   secrets: 10_000,
   allSecretBytes: 16 * MiB,
   queryTerms: 8,
@@ -37,7 +37,7 @@ export const LIMITS = {
   hitCharacters: 20_000,
 } as const;
 
-/** How often. Each is there to slow a program that is stuck in a loop, and lies far above any real use. */
+/** Rate limits. They stop a program that is stuck in a loop, and are far above normal use. */
 export const RATES = {
   requests: { most: 1_000_000, per: 'minute', what: 'requests' },
   messages: { most: 10_000, per: 'hour', what: 'messages' },

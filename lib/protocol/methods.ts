@@ -12,13 +12,13 @@ import type {
   VendorHomes,
 } from './sessions.js';
 
-/** Which oct this is. `compiled` tells apart two builds of one version. */
+/** Identifies a build of oct. `compiled` is a timestamp that distinguishes builds of the same version. */
 export interface Build {
   version: string;
   compiled: number;
 }
 
-/** Where a command runs. It holds for every request of its connection. */
+/** The client's directory and vendor homes. They apply to every request on its connection. */
 export interface Caller {
   cwd?: string;
   homes?: VendorHomes;
@@ -34,20 +34,20 @@ interface HistoryRequest {
   before?: number;
   after?: number;
   limit?: number;
-  /** For an export: also mask values that only look secret by their label. */
+  /** Also masks values that look like secrets because of their label, such as `PASSWORD=`. Exports use this. */
   maskGuesses?: boolean;
 }
 
 export interface HistoryPage {
   /** The full id of the session, or of the terminal's conversation. */
   session: string;
-  /** Oldest first. Give the first one's `seq` as `before` for the page ahead of it. */
+  /** Oldest first. To get the previous page, pass the first entry's `seq` as `before`. */
   entries: ChatEntry[];
   more: boolean;
-  /** Everything here is as of this event: subscribe `after` it to miss nothing. */
+  /** The latest event that this page reflects. Subscribe with it as `after` to miss no event. */
   seq: number;
   generation: number;
-  /** What has not ended yet. */
+  /** The turns that have not ended. The next three fields also describe work in progress. */
   turns: Saved<Turn>[];
   approvals: Saved<Approval>[];
   compaction?: Saved<Compaction>;
@@ -60,9 +60,9 @@ export interface CompactRequest {
   wait?: boolean;
   /** For cron: skip a conversation that has nothing new, or that a terminal is using. */
   routine?: boolean;
-  /** Skip it unless its context is fuller than this percentage. */
+  /** Skips a session unless its context is fuller than this percentage. */
   over?: number;
-  /** Skip it unless it has been quiet for this long. */
+  /** Skips a session unless it has been idle for this long. */
   idleMs?: number;
   dryRun?: boolean;
 }
@@ -70,7 +70,7 @@ export interface CompactRequest {
 export interface CompactResult extends Partial<Pick<Compaction, 'method' | 'tokensBefore' | 'tokensAfter'>> {
   session: string;
   name: string | null;
-  /** `due` is what a dry run says of a session that it would compact. */
+  /** `due` means that this was a dry run, and a real run would compact the session. */
   state: 'done' | 'failed' | 'skipped' | 'queued' | 'due';
   reason?: string;
 }
@@ -78,25 +78,25 @@ export interface CompactResult extends Partial<Pick<Compaction, 'method' | 'toke
 export interface ApprovalAnswer {
   answer: string;
   /**
-   * For a question. As `text`, the answer reaches the agent as written; as a `decision`, it is `allow` or `deny`.
-   * Left out, `allow` and `deny` are decisions unless the question offers them as options.
+   * Applies to questions. `text` passes the answer to the agent as written, and `decision` takes it as `allow` or
+   * `deny`. By default, `allow` and `deny` are decisions unless they are among the question's options.
    */
   as?: 'text' | 'decision';
 }
 
 export interface UsageReport {
-  /** Sums of what was reported. */
+  /** The sum of the usage that engines reported. */
   total: TokenUsage;
   records: Saved<Usage>[];
 }
 
 /** An id, a unique id prefix, a name, or a vendor's conversation id. */
-interface Ref {
+interface SessionRef {
   session: string;
 }
 
 /** The caller's environment, for any engine that this request starts. It is never saved. */
-interface Launching {
+interface CallerEnvironment {
   env?: Environment;
 }
 
@@ -108,71 +108,82 @@ interface Method<Params, Result = Nothing> {
 }
 
 export interface Methods {
-  /** The first request of a connection. `only` narrows the owner's key to one conversation's rights. */
+  /** The first request of a connection. `only` limits a connection with the owner's key to one conversation. */
   hello: Method<Caller & { key?: string; only?: string }, Build & { session?: string }>;
   /** Shows a client that the daemon still answers. */
   ping: Method<Nothing>;
   'daemon.status': Method<Nothing, DaemonStatus>;
   'daemon.stop': Method<{ ifIdle?: boolean }>;
   'engine.list': Method<Nothing, { engines: EngineSummary[] }>;
-  /** `revoke` first signs every browser out. */
+  /** Makes a sign-in link for the web chat. With `revoke`, every browser is signed out first. */
   'web.link': Method<{ session?: string; revoke?: boolean }, { url: string }>;
 
-  /** The most recent conversation for the caller's directory. `writable` leaves out those of a plain terminal. */
+  /** The most recent conversation in the caller's directory. With `writable`, only oct's sessions are considered. */
   'session.choose': Method<{ writable?: boolean; cwd?: string }, Session | VendorConversation>;
   'session.list': Method<Nothing, { sessions: Session[] }>;
   /** Conversations from a plain terminal that no session has adopted, newest first. */
   'conversation.list': Method<{ cwd?: string; limit?: number }, { conversations: VendorConversation[] }>;
-  'session.get': Method<Ref, Session>;
+  'session.get': Method<SessionRef, Session>;
   /** As `session.get`, but also for a conversation from a plain terminal. */
-  'session.show': Method<Ref, Session | VendorConversation>;
+  'session.show': Method<SessionRef, Session | VendorConversation>;
   /** With `reuse`, a session that already has this name is returned as it is. */
-  'session.create': Method<SessionSettings & Launching & { reuse?: boolean }, Session>;
-  'session.adopt': Method<SessionSettings & Launching & { conversation: string }, Session>;
-  'session.set': Method<Ref & SessionSettings & Launching, Session>;
-  'session.pin': Method<Ref & { text?: string; clear?: boolean }, Session>;
+  'session.create': Method<SessionSettings & CallerEnvironment & { reuse?: boolean }, Session>;
+  'session.adopt': Method<SessionSettings & CallerEnvironment & { conversation: string }, Session>;
+  'session.set': Method<SessionRef & SessionSettings & CallerEnvironment, Session>;
+  'session.pin': Method<SessionRef & { text?: string; clear?: boolean }, Session>;
   /**
-   * Stops what is running, or only the given `turn`, which may still be queued. Steers that the agent has not read yet
-   * are `withdrawn`. With `processes`, it also ends the programs that earlier turns left running.
+   * Stops the running work, or only the given `turn`, which may still be queued. `withdrawn` lists the steering
+   * messages that the agent had not read. With `processes`, it also ends the programs that earlier turns left running.
    */
-  'session.stop': Method<Ref & { turn?: string; processes?: boolean }, { stopped: boolean; withdrawn: Message[] }>;
+  'session.stop': Method<
+    SessionRef & { turn?: string; processes?: boolean },
+    { stopped: boolean; withdrawn: Message[] }
+  >;
   /** The programs that the session's agent started and left running, such as a server. */
-  'session.processes': Method<Ref, { processes: DetachedProcess[] }>;
+  'session.processes': Method<SessionRef, { processes: DetachedProcess[] }>;
   /** Takes back every `always` answer, so that the agent asks again. */
-  'session.revoke': Method<Ref, Session>;
-  'session.clear': Method<Ref, Session>;
-  'session.remove': Method<Ref, Session>;
-  'session.handoff': Method<Ref & SessionSettings & Launching & { shareRecall?: boolean }, Session>;
-  /** Keeps oct out of the conversation until `session.reclaim`, or until this connection ends. */
-  'session.resume': Method<Ref & Launching, { command: string; args: string[]; cwd: string; env: Environment }>;
-  'session.reclaim': Method<Ref, { imported: number }>;
-  'session.key': Method<Ref & { revoke?: boolean }, { session: string; key: string }>;
-  'session.usage': Method<Ref & { limit?: number }, UsageReport>;
-  'session.compact': Method<Ref & Launching & CompactRequest, CompactResult>;
+  'session.revoke': Method<SessionRef, Session>;
+  'session.clear': Method<SessionRef, Session>;
+  'session.remove': Method<SessionRef, Session>;
+  'session.handoff': Method<SessionRef & SessionSettings & CallerEnvironment & { shareRecall?: boolean }, Session>;
+  /**
+   * Returns the command for the vendor's own UI. oct starts no turn until `session.reclaim` or this connection's end.
+   */
+  'session.resume': Method<
+    SessionRef & CallerEnvironment,
+    { command: string; args: string[]; cwd: string; env: Environment }
+  >;
+  'session.reclaim': Method<SessionRef, { imported: number }>;
+  'session.key': Method<SessionRef & { revoke?: boolean }, { session: string; key: string }>;
+  'session.usage': Method<SessionRef & { limit?: number }, UsageReport>;
+  'session.compact': Method<SessionRef & CallerEnvironment & CompactRequest, CompactResult>;
   'audit.list': Method<{ session?: string; limit?: number }, { records: AuditRecord[] }>;
 
-  /** Answers once the message is saved. Sent again with the same `id`, it returns the first. */
+  /** Answers once the message is saved. Repeating an `id` returns the original message and sends nothing. */
   'message.send': Method<
-    Ref & Launching & { id?: string; text: string; fileRefs?: { path: string }[]; steer?: boolean },
+    SessionRef & CallerEnvironment & { id?: string; text: string; fileRefs?: { path: string }[]; steer?: boolean },
     { message: Saved<Message>; turn: string }
   >;
-  'message.list': Method<Ref & { before?: number; limit?: number }, { messages: Saved<Message>[]; more: boolean }>;
-  /** The newest page, or the one that ends just `before` a seq, or the one that begins just `after` one. */
-  history: Method<Ref & HistoryRequest, HistoryPage>;
+  'message.list': Method<
+    SessionRef & { before?: number; limit?: number },
+    { messages: Saved<Message>[]; more: boolean }
+  >;
+  /** Returns the newest page of the chat, or the page just `before` or just `after` a `seq`. */
+  history: Method<SessionRef & HistoryRequest, HistoryPage>;
   /**
-   * Replays the saved events after `after`, answers, and goes on with live ones. With no `session` it follows all of
-   * them; with `records`, only the `session` and `removed` events of all of them. A connection has at most one
-   * subscription of each such kind: a second replaces the first. With `follow: false` it only replays.
+   * Sends the saved events after `after`, then the answer, then live events unless `follow` is false. Without `session`
+   * it covers all sessions. With `records` it sends only `session` and `removed` events, for all sessions. A repeated
+   * subscription to the same thing replaces the earlier one.
    */
   subscribe: Method<{ session?: string; after?: number; records?: boolean; follow?: boolean }, { seq: number }>;
   unsubscribe: Method<{ session?: string }>;
 
-  /** `answer` is `allow`, `always`, `deny`, or the answer to a question. With no `id`, the session's only one. */
-  'approval.answer': Method<Partial<Ref> & ApprovalAnswer & { id?: string }, Saved<Approval>>;
-  /** Answers when a person has, or when it expired or was withdrawn. */
-  'agent.ask': Method<Ref & { summary: string; question: string; options?: string[] }, Saved<Approval>>;
-  'agent.status': Method<Ref & { message: string; stage?: string; percent?: number }>;
-  'agent.note': Method<Ref, { note: string }>;
+  /** `answer` is `allow`, `always`, `deny` or a question's answer. `id` is optional if only one approval is pending. */
+  'approval.answer': Method<Partial<SessionRef> & ApprovalAnswer & { id?: string }, Saved<Approval>>;
+  /** Asks the user a question. The request stays open until the question is answered, expires or is withdrawn. */
+  'agent.ask': Method<SessionRef & { summary: string; question: string; options?: string[] }, Saved<Approval>>;
+  'agent.status': Method<SessionRef & { message: string; stage?: string; percent?: number }>;
+  'agent.note': Method<SessionRef, { note: string }>;
 
   'recall.search': Method<SearchRequest, SearchResult>;
   'recall.show': Method<ShowRequest, ShowResult>;
@@ -180,12 +191,14 @@ export interface Methods {
   'secret.set': Method<{ name: string; value: string }>;
   'secret.list': Method<Nothing, { secrets: { name: string; updated: string }[] }>;
   'secret.remove': Method<{ name: string }>;
-  /** Stops masking the values that were replaced or removed at least so long ago. */
+  /** Stops masking the values that were replaced or removed at least `olderThanMs` ago. */
   'secret.forget': Method<{ olderThanMs: number }, { forgotten: number }>;
 
-  /** Adds a base64 chunk to the file that this connection calls `upload`. Nothing is stored until the commit. */
+  /**
+   * Appends a base64 chunk to the upload with the client's id `upload`. Nothing is stored until `attachment.commit`.
+   */
   'attachment.write': Method<{ upload: string; data: string }>;
-  'attachment.commit': Method<Ref & { files: { upload: string; name: string }[] }, { uploaded: Attachment[] }>;
+  'attachment.commit': Method<SessionRef & { files: { upload: string; name: string }[] }, { uploaded: Attachment[] }>;
 }
 
 export type MethodName = keyof Methods;

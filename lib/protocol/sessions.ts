@@ -11,7 +11,9 @@ export type Permissions = (typeof PERMISSIONS)[number];
 export const RECALL_REACHES = ['session', 'project'] as const;
 export type RecallReach = (typeof RECALL_REACHES)[number];
 
-/** `waiting` needs an answer; `terminal` is handed back to the vendor's own UI. */
+/**
+ * `waiting` means that an approval is pending. `terminal` means that the conversation is open in the vendor's own UI.
+ */
 export type SessionState = 'idle' | 'running' | 'waiting' | 'compacting' | 'terminal';
 
 /** The percentages of the context window at which the chat warns and a gauge changes colour. */
@@ -23,7 +25,7 @@ export type Environment = Record<string, string>;
 export interface Session {
   id: string;
   name: string | null;
-  /** The start of the first thing typed. */
+  /** The beginning of the user's first message. */
   title: string | null;
   cwd: string;
   engine: string;
@@ -31,7 +33,9 @@ export interface Session {
   /** The model that the vendor last used. */
   runningModel: string | null;
   permissions: Permissions;
-  /** What `always` answers let run unasked, until the agent's process ends or they are taken back. */
+  /**
+   * What the user has allowed by answering `always`. It lasts until the agent's process ends or the user revokes it.
+   */
   alwaysAllowed: string[];
   recall: RecallReach;
   /** Names of the stored secrets that the engine gets as environment variables. */
@@ -57,7 +61,7 @@ export interface SessionSettings {
   secrets?: string[];
 }
 
-/** A root conversation in a vendor's home, whether or not oct started it. */
+/** A top-level conversation (not a helper agent's) in a vendor's home folder, whether or not oct started it. */
 export interface VendorConversation {
   id: string;
   engine: Vendor;
@@ -103,7 +107,7 @@ export function contextLevel(percent: number): 'low' | keyof typeof CONTEXT_LEVE
   return percent >= CONTEXT_LEVELS.high ? 'high' : 'low';
 }
 
-/** The first of `settings` that the session has otherwise, by the name of its option. */
+/** The option name of the first setting whose value differs from the session's. */
 export function differingSetting(session: Session, settings: SessionSettings): string | undefined {
   const spelled = (value: string | string[] | null): string =>
     [value ?? ''].flat().toSorted().join().trim().normalize();

@@ -4,7 +4,7 @@ export interface Span {
   end: number;
 }
 
-/** Sorted, and neither overlapping nor touching. It reorders and changes the spans that it is given. */
+/** Sorts the spans and merges those that overlap or touch. It modifies the array and the spans in it. */
 export function mergeSpans(spans: Span[]): Span[] {
   if (spans.length < 2) return spans;
   const merged: Span[] = [];

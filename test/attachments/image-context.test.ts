@@ -65,7 +65,7 @@ await t.test('a failed analysis is told with its cause, and is not remembered', 
     .post('/v1/chat/completions')
     .reply(400, { error: { message: 'llava is not loaded' } });
   t.match(await imageContext([image], options), /analysis failed.*llava is not loaded/);
-  t.match(logged, [/llava is not loaded/]);
+  t.match(logged, { length: 1, 0: /llava is not loaded/ });
   endpoint().post('/v1/chat/completions').reply(200, completion(''));
   t.match(await imageContext([image], options), /analysis failed.*empty reply/);
   t.match(await imageContext([image], { ...options, env: {} }), /analysis failed.*VISION_KEY is not set/);

@@ -64,7 +64,7 @@ await t.test('two files of one name stay two, and git sees neither', async (t) =
 
 await t.test('an image gets the extension by which an agent knows it', async (t) => {
   const [stored] = await store(workspaceOf(t), file('pasted', image('png')));
-  t.match(stored, { name: /^pasted$/, path: /\/pasted\.png$/, mimeType: 'image/png' });
+  t.match(stored, { name: /^pasted$/, path: /\/pasted\.png$/, mimeType: /^image\/png$/ });
 });
 
 await t.test('a failure keeps no file', async (t) => {

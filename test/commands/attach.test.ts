@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { basename } from 'node:path';
 import t from 'tap';
 import { Sandbox } from '../support/sandbox.js';
 
@@ -12,7 +13,10 @@ await t.test('files, stdin and the clipboard are stored byte for byte, in order'
   box.script('xclip', 'case "$*" in *TARGETS*) echo image/png ;; *) cat shot.png ;; esac');
   const args = ['--clipboard', '--name', 'piped.png', '--', '-my notes.txt', '-'];
   const paths = (await box.output('oct-attach', args, { input: png, env: { DISPLAY: ':none' } })).split('\n');
-  t.match(paths, [/\/-my notes\.txt$/, /\/piped\.png$/, /\/clipboard\.png$/]);
+  t.same(
+    paths.map((file) => basename(file)),
+    ['-my notes.txt', 'piped.png', 'clipboard.png'],
+  );
   t.same(
     paths.map((file) => fs.readFileSync(file)),
     [Buffer.from('notes'), png, png],

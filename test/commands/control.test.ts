@@ -14,15 +14,15 @@ async function startTurn() {
   return { session, send, turn: await agent.nextTurn() };
 }
 
-t.test('an id with no verdict exits 2 and answers nothing', async (t) => {
+t.test('an id with no decision exits 2 and answers nothing', async (t) => {
   const { session, send, turn } = await startTurn();
-  const verdict = turn.askPermission({ file_path: '/etc/motd', content: 'Hello' }, 'Write');
+  const decision = turn.askPermission({ file_path: '/etc/motd', content: 'Hello' }, 'Write');
   const { id } = await session.event({ type: 'approval' });
   t.match(await sandbox.run('oct-session', ['answer', '-s', session.id, id]), { code: 2, stderr: /answer is missing/ });
   await until(() => send.stderr.includes('Waiting for'));
   t.notMatch(await sandbox.output('oct-tail', ['-s', session.id]), 'always', 'it would cover nothing more');
   await sandbox.run('oct-session', ['answer', id, 'allow']);
-  t.equal((await verdict).behavior, 'allow');
+  t.equal((await decision).behavior, 'allow');
   turn.finish('Made.');
 });
 
@@ -37,11 +37,11 @@ t.test('a question gets the option that was chosen, and a number only picks wher
   ] as const) {
     session.events.length = 0;
     const questions = [{ question: 'Which?', options: labels.map((label) => ({ label })) }];
-    const verdict = turn.askPermission({ questions }, 'AskUserQuestion');
+    const decision = turn.askPermission({ questions }, 'AskUserQuestion');
     const { id } = await session.event({ type: 'approval', state: 'pending' });
     t.match(await sandbox.output('oct-tail', ['-s', session.id]), listed);
     await sandbox.output('oct-session', ['answer', id, ...words]);
-    t.equal((await verdict).updatedInput?.answers['Which?'], told);
+    t.equal((await decision).updatedInput?.answers['Which?'], told);
   }
   turn.finish('Done.');
 });
@@ -49,7 +49,7 @@ t.test('a question gets the option that was chosen, and a number only picks wher
 t.test('what "always" covers is shown before and after the answer, and can be taken back', async (t) => {
   const { session, send, turn } = await startTurn();
   const rules = [{ toolName: 'Bash', ruleContent: 'npm test:*' }];
-  const verdict = turn.process.ask({
+  const decision = turn.process.ask({
     subtype: 'can_use_tool',
     tool_name: 'Bash',
     input: { command: 'npm test' },
@@ -58,7 +58,7 @@ t.test('what "always" covers is shown before and after the answer, and can be ta
   await until(() => send.stderr.includes('Waiting for'));
   t.match(send.stderr, /"always" would also allow.*npm test/);
   await sandbox.output('oct-session', ['answer', '-s', session.id, 'always']);
-  await verdict;
+  await decision;
   turn.finish('Tested.');
   await send.done;
   t.match(await sandbox.output('oct-session', ['show', session.id]), /^alwaysAllowed +.*npm test/m);

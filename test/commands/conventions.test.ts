@@ -106,7 +106,7 @@ t.test('--timeout and Ctrl+C stop the turn and its process', async (t) => {
   first.child.kill('SIGINT');
   t.match(await first.done, { code: 130 });
   await until(() => !isAlive(pid));
-  t.match(await sandbox.records('oct-session', ['show', session]), [{ state: 'idle' }]);
+  t.equal((await sandbox.records('oct-session', ['show', session]))[0].state, 'idle');
 });
 
 t.test('oct-tail pages, ends quietly on a closed pipe, and follows across a restart', async (t) => {
@@ -169,7 +169,7 @@ t.test('a slow reader gets all of a long output', async (t) => {
 
 t.test('a reader that stalls does not hold up an export, or a command at an address', async (t) => {
   const { url } = await sandbox.status();
-  // Only a process whose event loop turns can answer the daemon's pings, or this signal.
+  // A process answers the daemon's pings, and this signal, only while its event loop is not blocked.
   const probe = sandbox.write('probe.cjs', `process.on('SIGUSR2', () => process.emitWarning('turning'));`);
   for (const [command, args, env] of [
     ['oct-session', ['export'], {}],
@@ -194,7 +194,7 @@ t.test('a closed pipe neither cuts work short nor hides a failure', async (t) =>
   unread.child.stdout.destroy();
   unread.child.stdin.end([...names, 'nobody'].join('\n'));
   t.match(await unread.done, { code: 4, stderr: /^oct-compact: nobody: [^\n]*\n$/ });
-  t.match((await sandbox.records('oct-session', ['export', 'third'])).at(-1), { type: 'compaction', state: 'done' });
+  t.has((await sandbox.records('oct-session', ['export', 'third'])).at(-1), { type: 'compaction', state: 'done' });
 
   const follower = sandbox.start('oct-tail', ['-s', 'first', '-f']);
   follower.child.stdout.destroy();

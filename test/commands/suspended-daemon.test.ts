@@ -34,5 +34,5 @@ t.test('commands say that a suspended daemon is silent, and wait for one that on
   turn.finish('Back again.');
   await until(() => tail.stdout.includes('Back again.'));
   quiet.turn.finish('Thought it over.');
-  t.match(await quiet.send.done, { code: 0, stdout: 'Thought it over.\n' });
+  t.match(await quiet.send.done, { code: 0, stdout: /^Thought it over\.\n$/ });
 });

@@ -38,7 +38,7 @@ for (const [variant, vary] of Object.entries(VARIANTS)) {
     });
 
     const session = await run('oct-session', ['new', '--name', name, '--json']);
-    t.match(JSON.parse(session), { engine, cwd });
+    t.has(JSON.parse(session), { engine, cwd });
     const compacted = await run('oct-compact', ['--json', '-'], vary(`${session}\n${JSON.stringify({ id: name })}\n`));
     t.match(compacted, JSON.parse(session).id);
 

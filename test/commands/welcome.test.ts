@@ -5,7 +5,7 @@ import { SAMPLE_CONVERSATION } from '../../lib/commands/welcome/sample.js';
 import { projectRoot, Sandbox } from '../support/sandbox.js';
 
 const { scripts } = JSON.parse(fs.readFileSync(path.join(projectRoot, 'package.json'), 'utf8'));
-/** Without `prestart`, which could compile under the feet of other tests. */
+/** Skips `prestart`, which could recompile the programs while other tests are using them. */
 const start = (box: Sandbox) =>
   box.output('sh', ['-c', scripts.start], { cwd: projectRoot, env: { npm_config_local_prefix: projectRoot } });
 
@@ -20,7 +20,7 @@ await t.test('with no conversations it shows the sample, however often it runs',
   t.match(greeting, 'deadlock detected (40P01)');
   t.match(greeting, /http:\/\/127\.0\.0\.1:\d+\/#code=/);
   t.match(await start(box), 'deadlock detected (40P01)');
-  t.match(await box.records('oct-session', ['ls']), { length: 1, 0: { name: 'sample' } });
+  t.match(await box.records('oct-session', ['ls']), { length: 1, 0: { name: /^sample$/ } });
   t.same(fs.readdirSync(box.home), ['.oct'], 'no vendor home is touched');
   t.match(await box.output('oct-recall', ['-q', 'error', '--since', '2h'], { cwd: projectRoot }), 'ECONNRESET');
   t.match(await followSteps(box, greeting), 'Please do not just add a retry');

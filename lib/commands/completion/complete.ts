@@ -4,38 +4,42 @@ import type { Command, OptionTable } from '../shell/command.js';
 import { valuedOption } from '../shell/parse.js';
 import { daemonNames, type Candidate } from './daemon-names.js';
 
-/** Words, or a kind of path for the shell to complete by itself. */
-export type Offer = Candidate[] | 'files' | 'folders';
+/** The candidate words, or the kind of path that the shell should complete by itself. */
+export type Completions = Candidate[] | 'files' | 'folders';
 
-/** What may stand for the last of `line`'s words, which is the one being typed. The first is the command. */
-export async function complete(line: string[], ownVerbs: Command[]): Promise<Offer> {
+/** Completes the last word of a command line. The first word is the command's name. */
+export async function complete(line: string[], ownVerbs: Command[]): Promise<Completions> {
   const [program = '', ...words] = line;
   const [, option, value] = /^(--[\w-]+)=(.*)$/s.exec(words.at(-1) ?? '') ?? [];
   const before = option ? [...words.slice(0, -1), option] : words.slice(0, -1);
   const typed = value ?? words.at(-1) ?? '';
   const executable = path.basename(program);
-  const offer = await (executable === 'oct'
-    ? offerForOct(ownVerbs, before, typed)
-    : offerFor(await declarationOf(executable), before, typed));
-  return typeof offer === 'string' ? offer : offer.filter(({ name }) => name.startsWith(typed));
+  const completions = await (executable === 'oct'
+    ? completeOct(ownVerbs, before, typed)
+    : completeCommand(await declarationOf(executable), before, typed));
+  return typeof completions === 'string' ? completions : completions.filter(({ name }) => name.startsWith(typed));
 }
 
-async function offerForOct(ownVerbs: Command[], [verb, ...before]: string[], typed: string): Promise<Offer> {
+async function completeOct(ownVerbs: Command[], [verb, ...before]: string[], typed: string): Promise<Completions> {
   if (verb === undefined || (verb === 'help' && before.length === 0))
     return [...(await executableVerbs()), ...ownVerbs];
   const declaration = ownVerbs.find(({ name }) => name === verb) ?? (await declarationOf(`oct-${verb}`));
-  return offerFor(declaration, before, typed);
+  return completeCommand(declaration, before, typed);
 }
 
-async function offerFor(declaration: Declaration | undefined, before: string[], typed: string): Promise<Offer> {
+async function completeCommand(
+  declaration: Declaration | undefined,
+  before: string[],
+  typed: string,
+): Promise<Completions> {
   if (!declaration) return 'files';
   const commands = 'verbs' in declaration ? declaration.verbs : [declaration];
   const everyOption = Object.assign({}, ...commands.map(({ options }) => options)) as OptionTable;
-  const { words, awaited } = scan(everyOption, before);
+  const { words, pendingOption } = scan(everyOption, before);
   const command = 'verbs' in declaration ? commands.find(({ name }) => name === words[0]) : declaration;
   const options = command?.options ?? everyOption;
 
-  if (awaited) return valuesFor(awaited, options[awaited]?.choices);
+  if (pendingOption) return valuesFor(pendingOption, options[pendingOption]?.choices);
   if (typed.startsWith('-') && !before.includes('--')) {
     const declared = Object.entries(options).map(([name, { describe }]) => ({ name: `--${name}`, summary: describe }));
     return [...declared, { name: '--help', summary: 'Show help' }];
@@ -45,26 +49,26 @@ async function offerFor(declaration: Declaration | undefined, before: string[], 
 }
 
 /** The words that are not options or their values, and the option whose value comes next. */
-function scan(options: OptionTable, args: string[]): { words: string[]; awaited: string | undefined } {
+function scan(options: OptionTable, args: string[]): { words: string[]; pendingOption: string | undefined } {
   const words: string[] = [];
-  let awaited: string | undefined;
+  let pendingOption: string | undefined;
   for (const argument of args) {
-    if (awaited) awaited = undefined;
-    else if (argument.startsWith('-')) awaited = valuedOption(options, argument);
+    if (pendingOption) pendingOption = undefined;
+    else if (argument.startsWith('-')) pendingOption = valuedOption(options, argument);
     else words.push(argument);
   }
-  return { words, awaited };
+  return { words, pendingOption };
 }
 
-async function valuesFor(option: string, choices: readonly string[] | undefined): Promise<Offer> {
+async function valuesFor(option: string, choices: readonly string[] | undefined): Promise<Completions> {
   if (choices) return choices.map((name) => ({ name }));
   if (option === 'session' || option === 'engine' || option === 'secret') return daemonNames(option);
   if (option === 'cwd') return 'folders';
   return ['attach', 'file', 'refs'].includes(option) ? 'files' : [];
 }
 
-/** In a usage such as `[ID] allow|deny|TEXT`, what is in lower case is to be typed as it stands. */
-async function wordsFor(usage: string): Promise<Offer> {
+/** Completes a positional argument from its usage. Lower-case words, as in `allow|deny|TEXT`, are literal choices. */
+async function wordsFor(usage: string): Promise<Completions> {
   if (usage.includes('FILE')) return 'files';
   if (usage.includes('SESSION')) return daemonNames('session');
   if (usage.includes('VENDOR-ID')) return daemonNames('conversation');

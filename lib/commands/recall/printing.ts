@@ -25,18 +25,16 @@ export function conversationRows(hits: Hit[]): string {
   return tabulate(hits.map(row)).join('\n');
 }
 
-/** Shows how far the indexing of new transcripts has come, for as long as the request lasts. */
+/** Shows the progress of indexing while the request runs. */
 export async function withProgress<Result>(
   request: (options: { onProgress: (progress: Progress) => void }) => Promise<Result>,
 ): Promise<Result> {
-  let shown = false;
   const onProgress = ({ done, total }: Progress): void => {
-    shown = true;
-    showProgress(`Indexing, this once: ${Math.round(done / 1e6)} of ${Math.round(total / 1e6)} MB`);
+    showProgress(`Building the search index: ${Math.round(done / 1e6)} of ${Math.round(total / 1e6)} MB`);
   };
   try {
     return await request({ onProgress });
   } finally {
-    if (shown) showProgress('');
+    showProgress('');
   }
 }

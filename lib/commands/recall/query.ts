@@ -1,11 +1,12 @@
 import { OctError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { SearchRequest } from '../../protocol/recall.js';
+import { readStdinText } from '../shell/input.js';
 import type { RecallOptions } from './options.js';
 
 export type TypedQuery = Pick<SearchRequest, 'q' | 'ask' | 'regex'>;
 
-/** What to look for. A lone `-` in place of the words, the question or the pattern reads it from stdin. */
+/** Reads the query from the arguments. If the words, the question or the pattern is just `-`, it is read from stdin. */
 export async function readQuery(
   { query = [], ask, regex, digest }: RecallOptions,
   rest: string[],
@@ -19,17 +20,17 @@ export async function readQuery(
       'Give only one of words, --ask, -E and --digest. Put a pattern with spaces in quotes.',
     );
   }
-  if (ask !== undefined) return { ask: await orStdin([ask, ...rest].join(' ')) };
-  if (regex !== undefined) return { regex: await orStdin(regex) };
-  return digest ? {} : { q: await orStdin(joinWords(words)) };
+  if (ask !== undefined) return { ask: await textOrStdin([ask, ...rest].join(' ')) };
+  if (regex !== undefined) return { regex: await textOrStdin(regex) };
+  return digest ? {} : { q: await textOrStdin(joinWords(words)) };
 }
 
-/** Among several arguments, one with a space in it was quoted as a phrase, and the shell took the quotes. */
+/** If one of several arguments contains a space, the user quoted it as a phrase, so the quotes are put back. */
 function joinWords(words: string[]): string {
   return words.map((word) => (words.length > 1 && /^[^"“”]*\s[^"“”]*$/.test(word) ? `"${word}"` : word)).join(' ');
 }
 
-async function orStdin(text: string): Promise<string> {
+async function textOrStdin(text: string): Promise<string> {
   if (text !== '-') return text;
-  return (await (await import('../shell/input.js')).readStdinText(LIMITS.messageBytes, 'A query')).trim();
+  return (await readStdinText(LIMITS.messageBytes, 'A query')).trim();
 }

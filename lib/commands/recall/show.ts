@@ -8,8 +8,8 @@ import type { RecallOptions } from './options.js';
 import { withProgress } from './printing.js';
 
 /**
- * Prints the hit from its start, or from the part that answers `query`: all the rest, or one page if `--max-chars` is
- * given. It is looked for in each scope in turn.
+ * Looks for the hit in each scope in turn, and prints it from its start or from the part that matches `query`. With
+ * `--max-chars` it prints one page, and otherwise all the rest.
  */
 export async function showHit(
   { channel }: Client,

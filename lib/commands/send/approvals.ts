@@ -16,7 +16,7 @@ const NO_TERMINAL = 'There is no terminal to ask; use --approvals allow or wait,
 export class Approver {
   readonly #mode: ApprovalMode;
   readonly #prompts = new Map<string, AbortController>();
-  /** A terminal asks one thing at a time. */
+  /** Prompts are chained so that the terminal shows one at a time. */
   #lastPrompt: Promise<unknown> = Promise.resolve();
   #advised = false;
 
@@ -27,7 +27,7 @@ export class Approver {
   handle(approval: Saved<Approval>, channel: Channel): void {
     if (approval.state !== 'pending') return this.#prompts.get(approval.id)?.abort();
     const { session, id } = approval;
-    // It fails if it has ended meanwhile, and then its ending arrives as an event.
+    // Answering fails if the approval has ended meanwhile. An event reports that, so the error is ignored.
     this.#decide(approval)
       .then((answer) => (answer ? channel.request('approval.answer', { session, id, ...answer }) : undefined))
       .catch(() => {});
@@ -57,7 +57,7 @@ export function tellWaiting(approval: Saved<Approval>): void {
   tell([...approvalLines(approval), how].join('\n'));
 }
 
-/** Reads the terminal itself, since stdin may be the message. */
+/** Reads the answer from /dev/tty, since stdin may hold the message. */
 async function askTerminal(approval: Approval, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {
   const [{ ReadStream }, { promptLine }] = await Promise.all([import('node:tty'), import('../shell/prompt.js')]);
   if (signal.aborted) return undefined;

@@ -3,11 +3,12 @@ import { tell } from '../shell/output.js';
 
 const NOTICE = 'The input on stdin is not sent; add - to the text to send it, or use </dev/null to hide this notice.';
 
-/** Says that stdin is being left out. It never waits for input, and takes none that a `while read` loop needs. */
+/** Warns if stdin has input that will not be sent. It does not block, or consume the input of a `while read` loop. */
 export function noteUnreadInput(): void {
   const stdin = fstatSync(0);
   if (stdin.isFIFO() || (stdin.isFile() && stdin.size > 0)) return tell(NOTICE);
-  // Node gives each child a socket, whether or not it has input for it. Only reading shows which.
+  // A Node parent gives its child a socket as stdin even if it sends nothing, so only reading shows whether it has
+  // input.
   if (!stdin.isSocket() || isSharedWithParent(stdin)) return;
   process.stdin.once('data', () => tell(NOTICE)).on('error', () => {});
 }

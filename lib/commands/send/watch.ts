@@ -11,7 +11,7 @@ import { printRecord, showProgress, tell } from '../shell/output.js';
 import { printAnswer } from './answer.js';
 import { Approver, tellWaiting, type ApprovalMode } from './approvals.js';
 
-interface Watch {
+interface WatchOptions {
   channel: Channel;
   message: Saved<Message>;
   turn: string;
@@ -28,14 +28,14 @@ const STOP_MS = 15_000;
 const LONG_WAIT_MS = 1000;
 
 /** Follows a turn to its end: progress to stderr, the answer to stdout. */
-export async function watchTurn(watch: Watch): Promise<ExitCode> {
-  const { message, turn, url, timeout } = watch;
+export async function watchTurn(options: WatchOptions): Promise<ExitCode> {
+  const { message, turn, url, timeout } = options;
   const { session } = message;
-  const report = new TurnReport(watch);
-  let { channel } = watch;
+  const report = new TurnReport(options);
+  let { channel } = options;
   let stopping: { code: 'cancelled' | 'timeout'; why: string } | undefined;
   let stopAnswered: Promise<void> | undefined;
-  // If this is lost with the connection, it goes again on the next.
+  // The request to stop is repeated after a reconnection, in case it was lost.
   const askToStop = (): void => {
     if (!stopping) return;
     stopAnswered = channel
@@ -65,15 +65,15 @@ export async function watchTurn(watch: Watch): Promise<ExitCode> {
       channel,
       session,
       after: message.seq - 1,
-      patienceMs: RECONNECT_MS,
+      retryForMs: RECONNECT_MS,
       async reconnect() {
         ({ channel } = await reachDaemon({ url }));
         askToStop();
         return channel;
       },
-      // A tunnel that has gone silent may come back.
+      // A remote connection may recover, so its silence is only reported.
       onSilence: isRemote(url) ? tell : undefined,
-      onEvent: (event, current) => report.hear(event, current),
+      onEvent: (event, current) => report.handle(event, current),
     })
       .then(() => stopAnswered)
       .then(resolve, (error: unknown) => (stopping ? giveUp() : reject(error)));
@@ -82,35 +82,35 @@ export async function watchTurn(watch: Watch): Promise<ExitCode> {
 }
 
 class TurnReport {
-  readonly #watch: Watch;
+  readonly #options: WatchOptions;
   readonly #approver: Approver;
-  /** The turn that gives the answer, while it runs: ours, or the one that ours steers. */
-  #host: string | undefined;
+  /** The running turn that will give the answer. It is another turn if this message steers that one. */
+  #answeringTurn: string | undefined;
   #answer: Message | undefined;
   readonly #mentioned = new Set<string>();
   #refused = false;
   #ending: Turn | OctError | undefined;
 
-  constructor(watch: Watch) {
-    this.#watch = watch;
-    this.#approver = new Approver(watch.approvals ?? 'ask');
+  constructor(options: WatchOptions) {
+    this.#options = options;
+    this.#approver = new Approver(options.approvals ?? 'ask');
   }
 
-  /** True once there is no more to hear. */
-  hear(event: SessionEvent, channel: Channel): boolean {
+  /** Reports an event, and returns true once the turn has ended. */
+  handle(event: SessionEvent, channel: Channel): boolean {
     if (event.type === 'activity' && event.stalled) this.#ending = new OctError('failed', event.text);
     else if (event.type === 'removed') this.#ending = new OctError('not_found', 'The session was removed.');
-    else if (event.type === 'activity' && event.turn === this.#host) showProgress(oneLine(event.text));
+    else if (event.type === 'activity' && event.turn === this.#answeringTurn) showProgress(oneLine(event.text));
     else if ('seq' in event && this.#concerns(event)) this.#record(event, channel);
     if (event.type === 'approval' && event.state === 'pending') this.explainWaitSoon(channel);
     return this.#ending !== undefined;
   }
 
-  /** Names the approvals of other turns that hold this one up, unless they are answered at once. */
+  /** If this turn is still queued after a moment, prints the pending approvals of other turns that delay it. */
   explainWaitSoon(channel: Channel): void {
-    const { message, turn } = this.#watch;
+    const { message, turn } = this.#options;
     const explain = async (): Promise<void> => {
-      if (this.#host === turn) return;
+      if (this.#answeringTurn === turn) return;
       for (const approval of (await channel.request('history', { session: message.session, limit: 1 })).approvals) {
         if (approval.turn !== turn && !this.#mentioned.has(approval.id)) tellWaiting(approval);
         this.#mentioned.add(approval.id);
@@ -124,30 +124,32 @@ class TurnReport {
     if (ending instanceof OctError) throw ending;
     if (ending.state !== 'done') throw stopCause ?? new OctError('failed', describeEntry(ending));
     if (ending.answer !== undefined && this.#answer === undefined) {
-      throw new OctError('failed', 'This message was answered, and the session has been cleared since.');
+      throw new OctError('failed', 'The answer to this message is gone, because the session has been cleared.');
     }
-    if (this.#answer !== undefined && !this.#watch.json) printAnswer(this.#answer);
+    if (this.#answer !== undefined && !this.#options.json) printAnswer(this.#answer);
     if (this.#answer?.masked) tell(`A secret in the answer was masked as ${REDACTED}.`);
     if (this.#answer === undefined) tell('The turn ended with no answer.');
     return this.#refused ? EXIT.refused : EXIT.done;
   }
 
   #concerns(event: Saved): boolean {
-    if (event.type === 'turn') return event.id === this.#watch.turn;
+    if (event.type === 'turn') return event.id === this.#options.turn;
     const turn = 'turn' in event ? event.turn : undefined;
-    return turn === undefined ? this.#host !== undefined : turn === this.#watch.turn || turn === this.#host;
+    return turn === undefined
+      ? this.#answeringTurn !== undefined
+      : turn === this.#options.turn || turn === this.#answeringTurn;
   }
 
   #record(event: Saved, channel: Channel): void {
     showProgress('');
-    if (this.#watch.json) printRecord(event);
+    if (this.#options.json) printRecord(event);
     if (event.type === 'turn') {
-      if (event.state === 'running') this.#host = event.into ?? event.id;
+      if (event.state === 'running') this.#answeringTurn = event.into ?? event.id;
       if (isFinal(event.state)) this.#ending = event;
     } else if (event.type === 'message') {
       if (event.role === 'assistant' && !event.progress && !event.cutShort) this.#answer = event;
-      else if (event.role !== 'user' && !this.#watch.json) tell(event.cutShort ? messageText(event) : event.text);
-    } else if (event.type === 'approval' && event.turn === this.#watch.turn) {
+      else if (event.role !== 'user' && !this.#options.json) tell(event.cutShort ? messageText(event) : event.text);
+    } else if (event.type === 'approval' && event.turn === this.#options.turn) {
       this.#approver.handle(event, channel);
       if (event.state !== 'denied' && event.state !== 'expired') return;
       this.#refused = true;

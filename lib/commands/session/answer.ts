@@ -17,7 +17,7 @@ export const answer = defineCommand({
   words: '[ID] allow|always|deny|TEXT',
   options: {
     ...COMMON_OPTIONS,
-    text: { type: 'boolean', describe: "Send the words as written, even an option's number or deny" },
+    text: { type: 'boolean', describe: 'Send the answer as plain text, even if it is a number or "deny"' },
   },
   async run(options, words) {
     const id = APPROVAL_ID.test(words[0] ?? '') && !(options.text && words.length === 1) ? words[0] : undefined;
@@ -36,7 +36,7 @@ export const answer = defineCommand({
   },
 });
 
-/** Undefined unless exactly one fits. The daemon then says what is wrong. */
+/** Returns the pending approval if exactly one matches. Otherwise the daemon will refuse the answer and say why. */
 async function findPending(
   channel: Channel,
   session: string | undefined,

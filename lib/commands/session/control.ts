@@ -12,7 +12,7 @@ export const stop = defineCommand({
   words: '[SESSION]',
   options: {
     ...COMMON_OPTIONS,
-    turn: { type: 'string', describe: 'Only this turn, be it queued or running' },
+    turn: { type: 'string', describe: 'Stop only this turn, whether it is queued or running' },
     processes: { type: 'boolean', describe: 'Also end the programs that earlier turns left running' },
   },
   async run(options, words) {
@@ -26,7 +26,7 @@ export const stop = defineCommand({
 
 export const revoke = defineCommand({
   name: 'revoke',
-  summary: 'Take back every "always" answer, so that the agent asks again',
+  summary: 'Revoke every "always" answer, so that the agent asks again',
   words: '[SESSION]',
   options: COMMON_OPTIONS,
   async run(options, words) {
@@ -41,7 +41,7 @@ export const pin = defineCommand({
   name: 'pin',
   summary: 'Pin text, which the agent reads after every compaction, or list the pins',
   words: '[TEXT]',
-  options: { ...COMMON_OPTIONS, clear: { type: 'boolean', describe: 'Drop the pins so far' } },
+  options: { ...COMMON_OPTIONS, clear: { type: 'boolean', describe: 'Remove the existing pins' } },
   async run(options, words) {
     const text = (await readNote(words)) || undefined;
     const { channel, session } = await reachSession(options, []);

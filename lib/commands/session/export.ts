@@ -15,7 +15,11 @@ export const exportChat = defineCommand({
   words: '[SESSION]',
   options: {
     ...COMMON_OPTIONS,
-    format: { type: 'string', choices: ['markdown', 'md', 'ndjson'], describe: 'Markdown, or with --json NDJSON' },
+    format: {
+      type: 'string',
+      choices: ['markdown', 'md', 'ndjson'],
+      describe: 'The output format (default markdown; --json means ndjson)',
+    },
   },
   async run(options, words) {
     const { channel, session } = await reachSession(options, words, { writable: false });
@@ -41,7 +45,7 @@ export const exportChat = defineCommand({
   },
 });
 
-/** Only a message has a field that says so. */
+/** Only messages have a `masked` field, so other entries are searched for the marker. */
 function isMasked(entry: ChatEntry): boolean {
   return entry.type === 'message' ? entry.masked === true : JSON.stringify(entry).includes(REDACTED);
 }

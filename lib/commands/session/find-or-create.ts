@@ -12,41 +12,41 @@ export const CREATION_OPTIONS = {
   ...SETTINGS_OPTIONS,
 } as const;
 
-type Choice = Options<typeof CREATION_OPTIONS> & { session?: string };
+type SessionOptions = Options<typeof CREATION_OPTIONS> & { session?: string };
 
-export async function findOrCreateSession(client: Client, choice: Choice): Promise<string> {
-  const { session: ref } = choice;
-  const settings = settingsFrom(choice);
+export async function findOrCreateSession(client: Client, options: SessionOptions): Promise<string> {
+  const { session: ref } = options;
+  const settings = settingsFrom(options);
   const get = (session: string): Promise<Session> => client.channel.request('session.get', { session });
   const create = async (more: SessionSettings & { reuse?: boolean }): Promise<string> => {
     const { id, engine } = await client.channel.request('session.create', { ...settings, ...more, env: client.env });
     tell(`Made the ${engine} session ${id}.`);
     return id;
   };
-  if (choice.new) return create({ name: settings.name ?? ref });
+  if (options.new) return create({ name: settings.name ?? ref });
 
-  if (choice.create) {
+  if (options.create) {
     if (ref === undefined) throw new OctError('invalid', '--create needs a name; give it with -s.');
     if ((settings.name ?? ref) !== ref) throw new OctError('invalid', '--create takes the name from -s; drop --name.');
     // A name such as "db" may also be the start of another session's id.
     const found = await get(ref).catch(() => undefined);
     const exact = found && (found.id === ref || differingSetting(found, { name: ref }) === undefined);
-    return exact ? checked(found, settings) : create({ name: ref, reuse: true });
+    return exact ? idIfSettingsMatch(found, settings) : create({ name: ref, reuse: true });
   }
 
   try {
     const picked = await pickSession(client, ref, { writable: true, cwd: settings.cwd });
     return Object.values(settings).every((value) => value === undefined)
       ? picked
-      : checked(await get(picked), settings);
+      : idIfSettingsMatch(await get(picked), settings);
   } catch (error) {
     if (namedSession(client, ref) !== undefined || !hasCode(error, 'not_found')) throw error;
     return create({});
   }
 }
 
-/** Running with other permissions or another model than the command line says would be a silent fault. */
-function checked(session: Session, settings: SessionSettings): string {
+/** Refuses an existing session whose settings differ from those on the command line, instead of ignoring them. */
+function idIfSettingsMatch(session: Session, settings: SessionSettings): string {
   const option = differingSetting(session, settings);
   if (option === undefined) return session.id;
   throw new OctError(

@@ -13,7 +13,7 @@ import { painter, print, printRecord, tabulate, tell } from '../shell/output.js'
 import { givenSession, reachSession } from './target.js';
 
 const LIMIT_OPTION = {
-  limit: { type: 'integer', min: 1, max: LIMITS.historyPage, describe: 'How many of the newest' },
+  limit: { type: 'integer', min: 1, max: LIMITS.historyPage, describe: 'Print only this many of the newest' },
 } as const;
 
 function printTable<Row extends object>(
@@ -34,7 +34,7 @@ export const ls = defineCommand({
   options: {
     ...COMMON_OPTIONS,
     terminal: { type: 'boolean', describe: 'List the conversations from a plain terminal instead' },
-    cwd: { type: 'string', describe: 'Only those of this workspace' },
+    cwd: { type: 'string', describe: 'List only those in this workspace' },
     ...LIMIT_OPTION,
   },
   async run(options) {
@@ -76,7 +76,7 @@ export const show = defineCommand({
   async run(options, words) {
     const { channel, session } = await reachSession(options, words, { writable: false });
     const record = await channel.request('session.show', { session });
-    const processes = 'state' in record ? await leftRunning(channel, record.id) : undefined;
+    const processes = 'state' in record ? await detachedProcesses(channel, record.id) : undefined;
     if (options.json) return printRecord({ ...record, processes });
     const rows = Object.entries<Session[keyof Session]>({ ...record }).flatMap(([name, value]) =>
       [value ?? []].flat().map((item) => [name, oneLine(typeof item === 'object' ? item.id : String(item))]),
@@ -86,8 +86,8 @@ export const show = defineCommand({
   },
 });
 
-/** Undefined for a session's own key, which may not list them, and for an older daemon that is still at work. */
-async function leftRunning(channel: Channel, session: string): Promise<DetachedProcess[] | undefined> {
+/** Undefined if this key may not list processes, or if the daemon is too old to have the method. */
+async function detachedProcesses(channel: Channel, session: string): Promise<DetachedProcess[] | undefined> {
   try {
     return (await channel.request('session.processes', { session })).processes;
   } catch (error) {

@@ -6,7 +6,7 @@ import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
 import { COMMON_OPTIONS, SETTINGS_OPTIONS, settingsFrom } from '../shell/options.js';
 import { print, printRecord, tell } from '../shell/output.js';
-import { givenSession, namedOutright, reachSession } from './target.js';
+import { givenSession, requireNamedSession, reachSession } from './target.js';
 
 const WITH_SETTINGS = { ...SETTINGS_OPTIONS, ...COMMON_OPTIONS } as const;
 
@@ -29,7 +29,7 @@ export const create = defineCommand({
 
 export const adopt = defineCommand({
   name: 'adopt',
-  summary: "Make a session of a terminal's conversation and print its id",
+  summary: 'Turn a conversation from a plain terminal into a session, and print its id',
   words: '[VENDOR-ID]',
   options: WITH_SETTINGS,
   async run(options, words) {
@@ -59,7 +59,7 @@ export const set = defineCommand({
 
 export const handoff = defineCommand({
   name: 'handoff',
-  summary: 'Start a fresh session that is caught up by a brief, and print its id',
+  summary: 'Start a new session with a summary of this one, and print its id',
   words: '[SESSION]',
   options: {
     ...WITH_SETTINGS,
@@ -81,7 +81,7 @@ export const resume = defineCommand({
     const { channel, env, session } = await reachSession(options, words);
     const vendor = await channel.request('session.resume', { session, env });
     const status = await runAttached(vendor.command, vendor.args, { cwd: vendor.cwd, env: vendor.env });
-    // The daemon may have been restarted in the hours since.
+    // This uses a new connection, since the daemon may have restarted while the vendor's UI was open.
     const result = await (await reachDaemon({ url: options.url })).channel.request('session.reclaim', { session });
     if (options.json) printRecord(result);
     else if (result.imported > 0) tell(`${result.imported} messages from the terminal are now in the chat.`);
@@ -95,7 +95,7 @@ export const clear = defineCommand({
   words: '[SESSION]',
   options: COMMON_OPTIONS,
   async run(options, words) {
-    const session = namedOutright(options, words);
+    const session = requireNamedSession(options, words);
     const record = await (await reachDaemon({ url: options.url })).channel.request('session.clear', { session });
     if (options.json) printRecord(record);
     tell(`Cleared. ${AFTER_CLEAR}`);
@@ -108,7 +108,7 @@ export const rm = defineCommand({
   words: '[SESSION]',
   options: COMMON_OPTIONS,
   async run(options, words) {
-    const session = namedOutright(options, words);
+    const session = requireNamedSession(options, words);
     const record = await (await reachDaemon({ url: options.url })).channel.request('session.remove', { session });
     if (options.json) printRecord(record);
   },

@@ -1,12 +1,12 @@
 import type { ApprovalRequest } from '../../protocol/events.js';
 import type { ApprovalAnswer } from '../../protocol/methods.js';
 
-/** Options that are numbers themselves are listed with no numbers, so that a typed number has one meaning. */
+/** Whether to number a question's options. If one starts with a digit, a typed number would be ambiguous. */
 export function numbersOptions({ options = [] }: ApprovalRequest): boolean {
   return !options.some((option) => /^\d/.test(option));
 }
 
-/** What a person meant by `typed`, who saw the request as `approvalLines` prints it. */
+/** Turns what the user typed into an answer. A number selects the option that `approvalLines` printed with it. */
 export function interpretAnswer(request: ApprovalRequest, typed: string): ApprovalAnswer {
   if (request.kind === 'tool') return { answer: typed };
   const { options = [] } = request;

@@ -1,15 +1,15 @@
 import type { ExitCode } from '../../protocol/errors.js';
 
 export interface Option {
-  /** A `list` may be repeated. A `duration`, such as `90s` or `2h`, comes as milliseconds. */
+  /** A `list` option may be repeated. A `duration`, such as `90s` or `2h`, is converted to milliseconds. */
   type: 'boolean' | 'string' | 'list' | 'integer' | 'duration';
   describe: string;
   alias?: string;
   choices?: readonly string[];
-  /** The range of an `integer`; from 0 unless said. */
+  /** The range of an `integer`. The default minimum is 0. */
   min?: number;
   max?: number;
-  /** That of a `duration` given as a bare number, where there is only one that anybody could mean. */
+  /** The unit of a `duration` that is given as a bare number. Without it, a unit is required. */
   unit?: string;
 }
 
@@ -27,18 +27,18 @@ type ValueOf<Declared extends Option> = {
 
 export type Options<Table extends OptionTable> = { [Name in keyof Table]?: ValueOf<Table[Name]> };
 
-/** A command is a declaration and a function. Help, completion and the check of the man pages read the former. */
+/** A command's declaration and its `run` function. Help, completion and the man page tests read the declaration. */
 export interface Command<Table extends OptionTable = OptionTable> {
   name: string;
   summary: string;
-  /** The words that it takes, as in `[TEXT] [-]`. Without this it takes none. */
+  /** The usage of its positional arguments, such as `[TEXT] [-]`. If absent, the command takes none. */
   words?: string;
   options: Table;
-  /** Takes its arguments as words, options and all, to pass them on. */
+  /** The arguments are not parsed: `run` gets all of them as words, including options. */
   unparsed?: true;
-  /** A closed pipe ends it at once. Any other command finishes its work unread, and exits with its own status. */
+  /** The command exits with 0 as soon as stdout's reader closes the pipe. Other commands finish their work first. */
   endsWithReader?: true;
-  /** Returning nothing is success; an error that it throws is printed and sets the exit code. */
+  /** Returning nothing means success. A thrown error is printed, and its code sets the exit status. */
   run(options: Options<Table>, words: string[]): Promise<ExitCode | void>;
 }
 

@@ -5,7 +5,7 @@ import type { Params } from '../../protocol/methods.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { tell } from './output.js';
 
-/** How long a command with work in hand goes on trying to reach a daemon that went away. */
+/** How long a command keeps trying to reconnect when it loses the daemon in the middle of its work. */
 export const RECONNECT_MS = 30_000;
 
 export function isRemote(url: string | undefined): boolean {
@@ -21,7 +21,7 @@ export function namedSession(client: Client, option: string | undefined): string
   return option ?? (process.env.OCT_SESSION || client.ownSession || enclosingConversation(process.env));
 }
 
-/** The named session, or else the most recent one here. A command that will write asks for a `writable` one. */
+/** The named session, or else the most recent one in this directory. Commands that change it pass `writable`. */
 export async function pickSession(
   client: Client,
   option: string | undefined,

@@ -1,7 +1,7 @@
 import yargs from 'yargs/yargs';
 import type { Command, CommandGroup } from './command.js';
 
-/** `name` is the command as it is typed, with its group's name if it has one. */
+/** `name` is the command as typed, such as `oct-session new`. */
 export function helpText(command: Command | CommandGroup, name: string = command.name): Promise<string> {
   const help = yargs([])
     .scriptName(name)

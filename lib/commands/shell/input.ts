@@ -3,12 +3,12 @@ import { messageOf, OctError } from '../../protocol/errors.js';
 import { asObject, parseJson } from '../../protocol/json.js';
 import { LIMITS } from '../../protocol/limits.js';
 
-/** All of stdin, refused as soon as it passes `limit` bytes. */
+/** Reads all of stdin, and fails as soon as it exceeds `limit` bytes. `what` names the input in error messages. */
 export function readStdinText(limit: number, what: string): Promise<string> {
   return readText('-', limit, what);
 }
 
-/** Anything but UTF-8 is refused, since guessing would change the text. */
+/** Reads a file, or stdin for `-`. Only UTF-8 is accepted, since guessing an encoding could change the text. */
 export async function readText(file: string, limit: number, what: string): Promise<string> {
   const bytes = await readBytes(file, limit, what);
   if (bytes.includes(0)) throw new OctError('invalid', `${what} holds NUL bytes, so it is not UTF-8 text; convert it.`);
@@ -19,7 +19,7 @@ export async function readText(file: string, limit: number, what: string): Promi
   }
 }
 
-/** The words of a short text, or stdin if they are only a `-`. */
+/** Joins the words into a short text, or reads the text from stdin if the only word is `-`. */
 export async function readNote(words: string[]): Promise<string> {
   const text = words.join(' ');
   return (text === '-' ? await readStdinText(4 * LIMITS.noteCharacters, 'The text') : text).trim();
@@ -40,7 +40,7 @@ async function readBytes(file: string, limit: number, what: string): Promise<Buf
   return Buffer.concat(chunks);
 }
 
-/** The first of `keys` that each NDJSON record in `text` has. A line that is not a record stands for itself. */
+/** Reads one value from each line: the first of `keys` if the line is a JSON object, and otherwise the line itself. */
 export function valuesOf(text: string, keys: string[], source: string): string[] {
   return text.split(/\r\n?|\n/).flatMap((written, index) => {
     const line = written.trim();

@@ -9,7 +9,7 @@ export const OUTPUT_OPTIONS = {
 } as const satisfies OptionTable;
 
 export const URL_OPTION = {
-  url: { type: 'string', describe: 'Reach a daemon at this address, with $OCT_KEY' },
+  url: { type: 'string', describe: 'Connect to the daemon at this address, with the key in $OCT_KEY' },
 } as const satisfies OptionTable;
 
 export const SESSION_OPTION = {
@@ -22,10 +22,10 @@ export const SETTINGS_OPTIONS = {
   name: { type: 'string', describe: 'What to call the session' },
   engine: { type: 'string', describe: `${VENDORS.join(', ')}, or an engine from config.json` },
   cwd: { type: 'string', describe: "The session's workspace" },
-  model: { type: 'string', describe: "The model; an empty one is the engine's default" },
-  permissions: { type: 'string', choices: PERMISSIONS, describe: 'What the agent may do unasked' },
-  recall: { type: 'string', choices: RECALL_REACHES, describe: 'How far the agent may search' },
-  secret: { type: 'list', describe: 'Hand a stored secret to the agent as an environment variable' },
+  model: { type: 'string', describe: "The model; an empty value means the engine's default" },
+  permissions: { type: 'string', choices: PERMISSIONS, describe: 'What the agent may do without asking' },
+  recall: { type: 'string', choices: RECALL_REACHES, describe: 'Which conversations the agent may search' },
+  secret: { type: 'list', describe: 'Pass a stored secret to the agent as an environment variable' },
 } as const satisfies OptionTable;
 
 export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): SessionSettings {
@@ -34,7 +34,9 @@ export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): Session
   return { name, engine, model, permissions, recall, secrets, cwd: cwd === undefined ? undefined : workspacePath(cwd) };
 }
 
-/** As a session records it. One that is not here may be on the daemon's machine. */
+/**
+ * The absolute path, with links resolved. The folder need not exist here, since the daemon may be on another machine.
+ */
 export function workspacePath(directory: string): string {
   return resolve(realFolder(directory));
 }

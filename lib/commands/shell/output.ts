@@ -12,7 +12,7 @@ const STYLES = {
 
 export type Style = keyof typeof STYLES;
 
-/** Styles text if stdout takes colour. Outside text must have been through `stripControls`. */
+/** Styles text if colour is on. Pass untrusted text through `stripControls` first. */
 export type Paint = (style: Style, text: string) => string;
 
 export function takesColor(when: string | undefined): boolean {
@@ -54,7 +54,7 @@ export async function finishOutput(): Promise<void> {
   await new Promise((resolve) => setImmediate(resolve));
 }
 
-/** Lines with the cells in columns. The last cell of a row is not padded. */
+/** Aligns the cells in columns, and returns a line for each row. */
 export function tabulate(rows: string[][]): string[] {
   const widths: number[] = [];
   for (const row of rows) row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));

@@ -3,7 +3,7 @@ import { parseDuration } from '../../protocol/duration.js';
 import { OctError } from '../../protocol/errors.js';
 import type { Option, Options, OptionTable } from './command.js';
 
-/** Every word stays the text that was typed, and an option's value may begin with a dash. */
+/** These settings keep every argument as the text that was typed, and let an option's value begin with a dash. */
 const LITERAL: Partial<parser.Configuration> = {
   'parse-numbers': false,
   'parse-positional-numbers': false,
@@ -38,7 +38,7 @@ export function parseArguments(table: OptionTable, argv: string[]): { options: O
   return { options, words: [...words, ...literal].map(String) };
 }
 
-/** The name of the option that `argument` is, if the next argument is its value. */
+/** If `argument` is an option that takes a value, returns the option's name. */
 export function valuedOption(table: OptionTable, argument: string): string | undefined {
   return Object.entries(table).find(
     ([name, { type, alias }]) => type !== 'boolean' && (argument === `--${name}` || argument === `-${alias}`),

@@ -8,7 +8,7 @@ interface PromptOptions {
   signal?: AbortSignal;
 }
 
-/** One line from a terminal; undefined if the input ends or `signal` aborts first. Ctrl+C raises SIGINT as ever. */
+/** Reads a line from a terminal. Resolves to undefined if the input ends or `signal` aborts. Ctrl+C raises SIGINT. */
 export function promptLine(
   question: string,
   { input = process.stdin, output = process.stderr, signal }: PromptOptions = {},
@@ -26,12 +26,12 @@ export function promptLine(
 
 export async function promptHidden(question: string): Promise<string> {
   const answer = promptLine('', { output: new Writable({ write: (_chunk, _encoding, done) => done() }) });
-  // Only now is the echo off.
+  // The question is printed after readline has turned the echo off, so that nothing typed is shown.
   process.stderr.write(question);
   const value = await answer;
   process.stderr.write('\n');
   if (value === undefined) throw new OctError('cancelled', 'Nothing was entered.');
-  // readline has already put this character in place of any byte that was not UTF-8.
+  // readline replaces any byte that is not UTF-8 with this character.
   if (value.includes('\ufffd'))
     throw new OctError('invalid', 'What was typed is not valid UTF-8; set the terminal to UTF-8.');
   return value;

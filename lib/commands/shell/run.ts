@@ -9,13 +9,13 @@ const BUILT_IN: OptionTable = {
   version: { type: 'boolean', describe: 'Show the version' },
 };
 
-/** Runs a command as the whole process. */
+/** Runs a command with this process's arguments, and then exits. */
 export function run(command: Command | CommandGroup): void {
   let failure: ExitCode | undefined;
-  // Open connections must not keep a finished command alive, but what it printed must get out first.
+  // The exit is explicit because open connections would keep the process alive.
   const exit = (code: ExitCode): void => void finishOutput().then(() => process.exit(failure ?? code));
   const fail = (error: unknown): void => {
-    // Reporting can fail too, as on a full disk or a terminal that has hung up, and would then go on for ever.
+    // Printing the first error can itself fail, for example on a full disk, so a second error is not printed.
     if (failure !== undefined) process.exit(failure);
     const { code, message } = toErrorRecord(error);
     failure = ERRORS[code].exit;

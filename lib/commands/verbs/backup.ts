@@ -21,7 +21,7 @@ export const backup = defineCommand({
 
 export const restore = defineCommand({
   name: 'restore',
-  summary: 'Put a backup back, and set aside what it replaces',
+  summary: 'Restore a backup, and move the current data aside',
   words: 'FOLDER',
   options: { json: OUTPUT_OPTIONS.json },
   async run({ json }, words) {

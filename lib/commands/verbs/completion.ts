@@ -3,20 +3,20 @@ import path from 'node:path';
 import { packageRoot } from '../../config/installation.js';
 import { OctError } from '../../protocol/errors.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import { complete, type Offer } from '../completion/complete.js';
+import { complete, type Completions } from '../completion/complete.js';
 import { EXECUTABLE_NAMES } from '../executables.js';
 import { defineCommand, type Command } from '../shell/command.js';
 import { print } from '../shell/output.js';
 
-/** The scripts know no verb or option. They ask at every Tab, so they stay right after an upgrade. */
+/** The scripts run `oct completion --line` at each Tab, so they need no update when oct is upgraded. */
 export function completionVerb(ownVerbs: () => Command[]): Command {
   return defineCommand({
     name: 'completion',
     summary: "Print a shell's script for completing oct's commands",
     words: 'bash|zsh',
-    options: { line: { type: 'boolean', describe: 'For those scripts: complete the last of the words after --' } },
+    options: { line: { type: 'boolean', describe: 'Used by the scripts: complete the last of the words after --' } },
     async run({ line }, words) {
-      print(line ? formatOffer(await complete(words, ownVerbs())) : scriptFor(words.join(' ')));
+      print(line ? formatCompletions(await complete(words, ownVerbs())) : scriptFor(words.join(' ')));
     },
   });
 }
@@ -29,8 +29,8 @@ function scriptFor(shell: string): string {
   return script.replaceAll('COMMANDS', ['oct', ...EXECUTABLE_NAMES].join(' ')).trimEnd();
 }
 
-/** A line that says `files`, `folders` or `words`, and then each word with its summary after a tab. */
-function formatOffer(offer: Offer): string {
-  if (typeof offer === 'string') return offer;
-  return ['words', ...offer.map(({ name, summary = '' }) => `${name}\t${oneLine(summary, 100)}`)].join('\n');
+/** The first line is `files`, `folders` or `words`. Each later line is a word, a tab and the word's summary. */
+function formatCompletions(completions: Completions): string {
+  if (typeof completions === 'string') return completions;
+  return ['words', ...completions.map(({ name, summary = '' }) => `${name}\t${oneLine(summary, 100)}`)].join('\n');
 }

@@ -8,7 +8,7 @@ const COLOURS = { ok: 'green', warning: 'yellow', problem: 'red' } as const;
 
 export const doctor = defineCommand({
   name: 'doctor',
-  summary: 'Check the engines, the set-up and the database, and name what is about to expire',
+  summary: 'Check the engines, the set-up and the database, and list transcripts that will soon be deleted',
   options: OUTPUT_OPTIONS,
   async run({ json, color }) {
     const { examine } = await import('../../maintenance/doctor/examine.js');

@@ -7,7 +7,7 @@ import { declarationOf, executableVerbs } from '../executables.js';
 import { defineCommand, type Command } from '../shell/command.js';
 import { print, tabulate } from '../shell/output.js';
 import { execute } from '../shell/run.js';
-import { runForeignVerb } from './foreign.js';
+import { runExternalVerb } from './external.js';
 
 const MANUAL = path.join(packageRoot, 'man');
 
@@ -47,10 +47,10 @@ async function explain(topic: string, rest: string[], ownVerbs: Command[]): Prom
   const declaration = await declarationOf(name);
   if (declaration) return execute(declaration, name, [...rest, '--help']);
   if (page) throw new OctError('failed', `"man" cannot be run here; install it, or read ${path.join(MANUAL, page)}.`);
-  return runForeignVerb(topic, [...rest, '--help']);
+  return runExternalVerb(topic, [...rest, '--help']);
 }
 
-/** By its path, so that it is this installation's page, and found in a checkout too. */
+/** Passes `man` the file's path, so that it shows this installation's page even if that is not on MANPATH. */
 async function showPage(page: string): Promise<boolean> {
   return (await runAttached('man', [path.join(MANUAL, page)]).catch(() => EXIT.failed)) === EXIT.done;
 }

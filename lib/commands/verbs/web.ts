@@ -25,12 +25,12 @@ export const web = defineCommand({
     };
     print(await newLink(options.revoke));
     const opener = options['no-open'] ? undefined : desktopOpener(process.env);
-    // A link works once, so the browser gets its own and the printed one stays good.
+    // A link works only once, so the browser gets a second link and the printed one stays valid.
     if (opener) await open(opener, await newLink());
   },
 });
 
-/** Behind a tunnel, the daemon does not know the address by which it was reached. */
+/** Puts the --url address into the link, since a daemon behind a tunnel does not know it. */
 function asReachedFromHere(link: string, address: string | undefined): string {
   return address ? pageAddress(address) + new URL(link).hash : link;
 }
@@ -43,7 +43,7 @@ function desktopOpener(env: NodeJS.ProcessEnv): string | undefined {
   return env.WAYLAND_DISPLAY || env.DISPLAY ? 'xdg-open' : undefined;
 }
 
-/** Anyone on the machine can read a browser's arguments, so it is given a private file that leads on to the link. */
+/** Opens a private file that redirects to the link, because other users can read a browser's arguments. */
 async function open(opener: string, link: string): Promise<void> {
   const { spawn } = await import('node:child_process');
   const { cache } = octPaths();

@@ -9,7 +9,9 @@ import { painter, print, tabulate } from '../shell/output.js';
 import { run } from '../shell/run.js';
 import { adoptSample, SAMPLE_CONVERSATION } from './sample.js';
 
-/** Agents inherit the daemon's environment, where npm's variables would point their own npm at this checkout. */
+/**
+ * These are kept from the daemon, whose agents would inherit them. npm's would point an agent's npm at this checkout.
+ */
 const NOT_INHERITED = /^(npm_|INIT_CWD$|OCT_URL$|OCT_KEY$|OCT_SESSION$)/;
 const SAMPLE_SEARCH = ['--failed', 'deadlock'];
 
@@ -48,7 +50,7 @@ async function showSample(): Promise<Session> {
   return sample;
 }
 
-/** It may have been renamed to something that a shell would need quoted. */
+/** Uses the id if the user has renamed the sample, since the new name might need quoting in a shell. */
 function shortName({ id, name }: Session): string {
   return name === 'sample' ? name : id;
 }

@@ -8,39 +8,40 @@ import { startChild } from '../process/child.js';
 import { expectStart, failure, type OpenDialogue } from './dialogue.js';
 import { Turns } from './turns.js';
 
-const LEAVE_MS = 1000;
+const EXIT_GRACE_MS = 1000;
 /** A record that holds an image is megabytes long. */
 const RECORD_BYTES = 128 * 2 ** 20;
 
-/** Runs a vendor's CLI, and carries a dialogue's records to and from it as NDJSON. */
+/** Runs an agent's CLI, and exchanges NDJSON records with it over its stdin and stdout. */
 export function startVendor(open: OpenDialogue, launch: Launch, args: string[], emit: Emit): EngineProcess {
   const child = startChild(launch, args, emit);
   const outgoing = stringify();
   outgoing.pipe(child.stdin);
-  let mute: NodeJS.Timeout | undefined;
-  let leaving: NodeJS.Timeout | undefined;
-  let verdict: Outcome | undefined;
+  let silenceTimer: NodeJS.Timeout | undefined;
+  let killTimer: NodeJS.Timeout | undefined;
+  let finalOutcome: Outcome | undefined;
 
-  // An idle vendor leaves by itself when its input ends, with its transcript written.
+  // An idle CLI finishes its transcript and exits when its input ends, so it gets time to do that. A busy one is
+  // killed.
   function abandon(outcome: Outcome): void {
-    if (verdict) return;
-    verdict = outcome;
+    if (finalOutcome) return;
+    finalOutcome = outcome;
     outgoing.end();
-    leaving = setTimeout(() => child.kill(), turns.busy ? 0 : LEAVE_MS).unref();
+    killTimer = setTimeout(() => child.kill(), turns.busy ? 0 : EXIT_GRACE_MS).unref();
   }
 
   function expectRecord(seconds: number, otherwise: Outcome): void {
-    clearTimeout(mute);
-    mute = setTimeout(() => abandon(otherwise), seconds * 1000);
+    clearTimeout(silenceTimer);
+    silenceTimer = setTimeout(() => abandon(otherwise), seconds * 1000);
   }
 
   function write(record: object): void {
-    if (!verdict) outgoing.write(record);
+    if (!finalOutcome) outgoing.write(record);
   }
 
   function relay(event: EngineEvent): void {
     if (event.type === 'turn_started') child.beginTurn();
-    // A stop is followed by the end of the process, which takes along what the stopped turn started.
+    // A stopped turn is left unfinished here, so that the programs it started are killed together with the CLI.
     if (event.type === 'turn_ended' && event.outcome.state !== 'stopped') child.finishTurn();
     emit(event);
   }
@@ -51,9 +52,9 @@ export function startVendor(open: OpenDialogue, launch: Launch, args: string[], 
     abandon(failure(`The output of ${launch.executable} could not be read (${messageOf(error)}).`));
   const lines = splitLines(() => RECORD_BYTES).on('error', unreadable);
   lines.on('data', (line: string) => {
-    clearTimeout(mute);
+    clearTimeout(silenceTimer);
     try {
-      if (!verdict) turns.receive(asObject(parseJson(line)));
+      if (!finalOutcome) turns.receive(asObject(parseJson(line)));
     } catch (error) {
       unreadable(error);
     }
@@ -61,9 +62,9 @@ export function startVendor(open: OpenDialogue, launch: Launch, args: string[], 
   const read = new Promise((resolve) => pipeline(child.stdout, lines, resolve));
 
   const exited = Promise.all([child.ended, read]).then(([fault]) => {
-    clearTimeout(mute);
-    clearTimeout(leaving);
-    turns.end((verdict ??= failure(fault ?? `${launch.executable} exited before it had finished.`)));
+    clearTimeout(silenceTimer);
+    clearTimeout(killTimer);
+    turns.end((finalOutcome ??= failure(fault ?? `${launch.executable} exited before it had finished.`)));
   });
 
   return {
