@@ -84,6 +84,15 @@ export interface ApprovalAnswer {
   as?: 'text' | 'decision';
 }
 
+interface ResumeCommand {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+  /** Set if the vendor's transcript lacks turns that the chat has. */
+  warning?: string;
+}
+
 export interface UsageReport {
   /** The sum of the usage that engines reported. */
   total: TokenUsage;
@@ -144,15 +153,13 @@ export interface Methods {
   /** Takes back every `always` answer, so that the agent asks again. */
   'session.revoke': Method<SessionRef, Session>;
   'session.clear': Method<SessionRef, Session>;
-  'session.remove': Method<SessionRef, Session>;
+  /** `processes` lists the programs that the agent left running, if there are any. */
+  'session.remove': Method<SessionRef, Session & { processes?: DetachedProcess[] }>;
   'session.handoff': Method<SessionRef & SessionSettings & CallerEnvironment & { shareRecall?: boolean }, Session>;
   /**
    * Returns the command for the vendor's own UI. oct starts no turn until `session.reclaim` or this connection's end.
    */
-  'session.resume': Method<
-    SessionRef & CallerEnvironment,
-    { command: string; args: string[]; cwd: string; env: Environment }
-  >;
+  'session.resume': Method<SessionRef & CallerEnvironment, ResumeCommand>;
   'session.reclaim': Method<SessionRef, { imported: number }>;
   'session.key': Method<SessionRef & { revoke?: boolean }, { session: string; key: string }>;
   'session.usage': Method<SessionRef & { limit?: number }, UsageReport>;

@@ -1,5 +1,6 @@
 import { AFTER_CLEAR } from '../../chat/labels.js';
 import { EXIT, OctError } from '../../protocol/errors.js';
+import { oneLine } from '../../protocol/plain-text.js';
 import type { Session } from '../../protocol/sessions.js';
 import { runAttached } from '../attached.js';
 import { defineCommand } from '../shell/command.js';
@@ -80,6 +81,7 @@ export const resume = defineCommand({
   async run(options, words) {
     const { channel, env, session } = await reachSession(options, words);
     const vendor = await channel.request('session.resume', { session, env });
+    if (vendor.warning) tell(vendor.warning);
     const status = await runAttached(vendor.command, vendor.args, { cwd: vendor.cwd, env: vendor.env });
     // This uses a new connection, since the daemon may have restarted while the vendor's UI was open.
     const result = await (await reachDaemon({ url: options.url })).channel.request('session.reclaim', { session });
@@ -111,6 +113,7 @@ export const rm = defineCommand({
     const session = requireNamedSession(options, words);
     const record = await (await reachDaemon({ url: options.url })).channel.request('session.remove', { session });
     if (options.json) printRecord(record);
+    for (const { pid, command } of record.processes ?? []) tell(`Still running: ${pid} ${oneLine(command)}`);
   },
 });
 
