@@ -8,17 +8,16 @@ import { TerminalHistory } from '../lib/conversation/terminal/history.js';
 import { Archiver } from '../lib/maintenance/archive/archiver.js';
 import { messageOf } from '../lib/protocol/errors.js';
 import { isFinal, type Saved } from '../lib/protocol/events.js';
-import { VENDORS } from '../lib/protocol/sessions.js';
 import { Searcher } from '../lib/recall/searcher.js';
 import { openLog } from '../lib/runtime/log.js';
 import { postponeSettling } from '../lib/runtime/settle.js';
 import { Vault } from '../lib/secrets/vault.js';
 import { openStore } from '../lib/store/store.js';
-import { homeInArchive } from '../lib/transcripts/catalog.js';
 import { Hub } from './hub.js';
 import { Keys } from './keys.js';
 import { RateLimiter } from './rate-limiter.js';
 import { sessionDigest } from './session-digest.js';
+import { conversationsOf, searchHomes } from './session-scope.js';
 import { Sessions } from './sessions.js';
 import { ConnectionLimit } from './transports/connection-limit.js';
 
@@ -103,7 +102,7 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
     for (const { record, open } of changed)
       if (open.size === 0 || events.some(endsTurn)) archiver.schedule(record.used);
     for (const { session } of events.filter(isFreshCompaction)) prepareRecall(daemon, session);
-    for (const event of events.filter(isNotable)) void tellOwner(daemon, event);
+    for (const event of events.filter(isNotable)) void notifyOwner(daemon, event);
   };
   return daemon;
 }
@@ -118,13 +117,12 @@ function isFreshCompaction(event: Saved): boolean {
 }
 
 /** An agent that has just been compacted is about to search. */
-function prepareRecall({ store, paths, searcher }: Daemon, session: string): void {
-  const conversations = store.journal.get(session).record.used.map(({ id }) => id);
-  const homes = [...store.homes.all, ...VENDORS.map((vendor) => homeInArchive(paths.archive, vendor))];
-  if (conversations.length > 0) searcher.prepare({ homes, conversations, sessions: {} });
+function prepareRecall(daemon: Daemon, session: string): void {
+  const conversations = conversationsOf([daemon.store.journal.get(session).record]);
+  if (conversations.length > 0) daemon.searcher.prepare({ homes: searchHomes(daemon), conversations, sessions: {} });
 }
 
-async function tellOwner(daemon: Daemon, event: Saved): Promise<void> {
+async function notifyOwner(daemon: Daemon, event: Saved): Promise<void> {
   try {
     if (!daemon.config().notify) return;
     daemon.rates.spend('notifications', event.session);

@@ -1,6 +1,5 @@
 import { chmodSync, closeSync, mkdirSync, writeFileSync, writeSync } from 'node:fs';
 import { pidFile } from '../lib/config/daemon-pid.js';
-import { DAEMON_VARIABLES } from '../lib/config/daemon-process.js';
 import { octPaths } from '../lib/config/paths.js';
 import { ERRORS, EXIT, messageOf, OctError, type ErrorRecord } from '../lib/protocol/errors.js';
 import { lockFile } from '../lib/store/file-lock.js';
@@ -12,7 +11,6 @@ async function main(): Promise<void> {
   const paths = octPaths();
   process.title = 'octd';
   process.env.OCT_HOME = paths.home;
-  for (const name of Object.keys(DAEMON_VARIABLES)) delete process.env[name];
   mkdirSync(paths.home, { recursive: true, mode: 0o700 });
   chmodSync(paths.home, 0o700);
   process.chdir(paths.home);

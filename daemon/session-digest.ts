@@ -1,11 +1,9 @@
 import type { Services } from '../lib/conversation/services.js';
 import { messageOf } from '../lib/protocol/errors.js';
 import type { SearchRequest } from '../lib/protocol/recall.js';
-import { VENDORS } from '../lib/protocol/sessions.js';
 import type { Searcher } from '../lib/recall/searcher.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import { homeInArchive } from '../lib/transcripts/catalog.js';
-import { sessionScope } from './session-scope.js';
+import { searchHomes, sessionScope } from './session-scope.js';
 
 /**
  * A session's scrubbed digest, for an agent that takes its work over. With `toolsOnly` it leaves out what the user asked.
@@ -18,12 +16,10 @@ export async function sessionDigest(
 ): Promise<string> {
   const access = { role: 'owner' } as const;
   const request: SearchRequest = { digest: true, kind: toolsOnly ? ['tool_call', 'tool_output'] : undefined };
-  const archived = VENDORS.map((vendor) => homeInArchive(daemon.paths.archive, vendor));
-  const homes = [...daemon.store.homes.all, ...archived];
   try {
     // What came before a clear must not reach an agent unasked.
     if (record.since > 0) request.since = (await daemon.store.events.all(record.id, record.since - 1)).events[0]?.time;
-    const scope = await sessionScope(daemon, record, homes);
+    const scope = await sessionScope(daemon, record, searchHomes(daemon));
     const requester = { access, signal: daemon.stopping.signal, progress() {} };
     return (await daemon.searcher.run({ action: 'search', request, scope }, requester)).digest ?? '';
   } catch (error) {

@@ -1,9 +1,20 @@
 // Turns sessions into the scope of a search.
 import { readUntranscribed } from '../lib/conversation/untranscribed.js';
 import type { Services } from '../lib/conversation/services.js';
+import type { Caller } from '../lib/protocol/methods.js';
+import { VENDORS } from '../lib/protocol/sessions.js';
 import type { SearchScope } from '../lib/recall/scope.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import type { Home } from '../lib/transcripts/catalog.js';
+import { homeInArchive, type Home } from '../lib/transcripts/catalog.js';
+
+/** Every vendor home that the daemon knows, starting with the `preferred` ones and ending with the archive. */
+export function searchHomes({ store, paths }: Pick<Services, 'store' | 'paths'>, preferred?: Caller['homes']): Home[] {
+  const isPreferred = (home: Home): number => Number(preferred?.[home.vendor] === home.path);
+  return [
+    ...store.homes.all.toSorted((a, b) => isPreferred(b) - isPreferred(a)),
+    ...VENDORS.map((vendor) => homeInArchive(paths.archive, vendor)),
+  ];
+}
 
 export async function sessionScope(
   services: Pick<Services, 'store' | 'paths'>,

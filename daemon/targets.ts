@@ -3,11 +3,12 @@ import path from 'node:path';
 import { sameFolder } from '../lib/config/paths.js';
 import type { LiveSession } from '../lib/conversation/live-session.js';
 import { OctError } from '../lib/protocol/errors.js';
-import { newestFirst, VENDORS, type VendorConversation } from '../lib/protocol/sessions.js';
+import { newestFirst, type VendorConversation } from '../lib/protocol/sessions.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import { doubtHeads, homeInArchive, type Home } from '../lib/transcripts/catalog.js';
+import { doubtHeads, type Home } from '../lib/transcripts/catalog.js';
 import { findConversations, listConversations } from '../lib/transcripts/conversations.js';
 import type { Call } from './methods/method.js';
+import { searchHomes } from './session-scope.js';
 
 /** What a request is about: a session, or a conversation from a plain terminal. */
 export type Target =
@@ -19,13 +20,8 @@ const SURE_PREFIX = 4;
 
 type Requester = Pick<Call, 'daemon' | 'access' | 'caller'>;
 
-/** The caller's homes, then the remembered ones, then the archive. */
-export function homesFor({ daemon: { store, paths }, caller }: Requester): Home[] {
-  const isCallers = (home: Home): number => Number(caller.homes?.[home.vendor] === home.path);
-  return [
-    ...store.homes.all.toSorted((a, b) => isCallers(b) - isCallers(a)),
-    ...VENDORS.map((vendor) => homeInArchive(paths.archive, vendor)),
-  ];
+export function homesFor({ daemon, caller }: Requester): Home[] {
+  return searchHomes(daemon, caller.homes);
 }
 
 /**

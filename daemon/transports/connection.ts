@@ -7,7 +7,7 @@ import { OctError, toErrorRecord } from '../../lib/protocol/errors.js';
 import { encodeFrame, type RequestId } from '../../lib/protocol/frames.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import type { Caller, Result } from '../../lib/protocol/methods.js';
-import { VENDORS } from '../../lib/protocol/sessions.js';
+import { VENDORS, type Vendor } from '../../lib/protocol/sessions.js';
 import type { Daemon } from '../daemon.js';
 import type { Access } from '../keys.js';
 import { absolutePath, identifier, shape } from '../methods/fields.js';
@@ -25,7 +25,9 @@ const helloSchema = shape({
   key: Type.Optional(Type.String()),
   only: Type.Optional(identifier),
   cwd: Type.Optional(absolutePath),
-  homes: Type.Optional(shape({ claude: absolutePath, codex: absolutePath })),
+  homes: Type.Optional(
+    shape(Object.fromEntries(VENDORS.map((vendor) => [vendor, absolutePath])) as Record<Vendor, typeof absolutePath>),
+  ),
 });
 
 interface Transport extends FrameSink {

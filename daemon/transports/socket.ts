@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, rmSync, watchFile } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import split2 from 'split2';
-import { wholeLines } from '../../lib/runtime/whole-lines.js';
+import { splitLines } from '../../lib/runtime/split-lines.js';
 import type { Daemon } from '../daemon.js';
 import { Connection } from './connection.js';
 
@@ -21,9 +20,8 @@ export async function openSocket(daemon: Daemon): Promise<net.Server> {
     });
     socket.on('error', () => {}).on('close', () => connection.writer.close());
     socket
-      .pipe(wholeLines(() => connection.frameBytes))
+      .pipe(splitLines(() => connection.frameBytes))
       .on('error', () => connection.refuseLongFrame())
-      .pipe(split2())
       .on('data', (line: string) => connection.receive(line))
       .on('end', () => finish(socket, connection));
   });

@@ -14,6 +14,7 @@ import type { LaunchPlan } from '../conversation/launch/plan.js';
 import { compacted } from '../conversation/context/saved-conversation.js';
 import type { EventServices, Services } from '../conversation/services.js';
 import { SessionWriter } from '../conversation/session-writer.js';
+import { capabilitiesOf } from '../engines/registry.js';
 import type { Compaction, Usage } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
 import type { EventLog } from '../store/events.js';
@@ -59,8 +60,9 @@ export class AutoCheckpoint {
 
   /** The caller holds the session's lock. */
   async runIfFull(agent: Agent, record: SessionRecord, env: Environment | undefined): Promise<void> {
-    const { protocol, contextWindow = DEFAULT_WINDOW } = this.#services.config().engines[record.engine] ?? {};
-    if (protocol !== 'command' && protocol !== 'openai') return;
+    const engine = this.#services.config().engines[record.engine];
+    if (!engine || capabilitiesOf(engine).keepsConversation) return;
+    const { contextWindow = DEFAULT_WINDOW } = engine;
 
     const context = await readSinceCheckpoint(this.#services.store.events, record);
     const tokens = tokensIn(context);

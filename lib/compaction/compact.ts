@@ -6,7 +6,8 @@ import type { EventServices, Services } from '../conversation/services.js';
 import { SessionWriter } from '../conversation/session-writer.js';
 import { importFromTerminal } from '../conversation/terminal/import.js';
 import { terminalBusy } from '../conversation/terminal/in-use.js';
-import { engineFor } from '../engines/registry.js';
+import type { Capabilities } from '../engines/engine.js';
+import { capabilitiesOf } from '../engines/registry.js';
 import { messageOf, OctError } from '../protocol/errors.js';
 import type { CompactResult, Params } from '../protocol/methods.js';
 import type { SessionRecord } from '../store/session-record.js';
@@ -22,7 +23,8 @@ const NOTHING_TO_COMPACT = 'there is nothing to compact';
 /** Compacts under the session's lock: after the turns queued before it, and ahead of those sent later. */
 export async function compact(services: CompactServices, live: LiveSession, request: Request): Promise<CompactResult> {
   const { id, name, engine, generation } = live.record;
-  if (request.focus && vendorSide(services, live.record)?.acceptsFocus === false) {
+  const capabilities = request.focus ? capabilitiesFor(services, live.record) : undefined;
+  if (capabilities?.compacts && !capabilities.takesFocus) {
     throw new OctError('invalid', `${engine} ignores a focus; leave it out, or keep the text with "oct-session pin".`);
   }
   const result = (outcome: CompactOutcome): CompactResult => ({ session: id, name, ...outcome });
@@ -54,7 +56,7 @@ async function compactNow(
 
   const plan = live.agent.plan(live.record, request.env);
   recordLaunch(new SessionWriter(services, plan.session), plan);
-  const { state, method, tokensBefore, tokensAfter, error, inUse } = plan.vendor
+  const { state, method, tokensBefore, tokensAfter, error, inUse } = plan.capabilities.compacts
     ? await compactWithVendor(services, live.agent, plan, request)
     : { ...(await checkpointByHand(services, live.agent, plan, request.focus)), inUse: false };
   if (state === 'skipped') return inUse ? inTerminal(request) : skipped(NOTHING_TO_COMPACT);
@@ -68,7 +70,7 @@ async function findObstacle(
 ): Promise<CompactOutcome | undefined> {
   const { record } = live;
   if (live.terminal.isOpen) return inTerminal(request);
-  const hasContext = vendorSide(services, live.record)
+  const hasContext = capabilitiesFor(services, record).compacts
     ? record.engine in record.conversations
     : await canCheckpoint(services.store.events, record);
   const reason = hasContext ? unmetCondition(record, request) : NOTHING_TO_COMPACT;
@@ -89,8 +91,8 @@ function unmetCondition(record: SessionRecord, { routine, over, idleMs = 0 }: Re
   return undefined;
 }
 
-function vendorSide(services: CompactServices, record: SessionRecord): ReturnType<typeof engineFor>['vendor'] {
-  return engineFor(engineConfig(services.config(), record.engine).protocol).vendor;
+function capabilitiesFor({ config }: CompactServices, { engine }: SessionRecord): Capabilities {
+  return capabilitiesOf(engineConfig(config(), engine));
 }
 
 function inTerminal({ routine }: Request): CompactOutcome {

@@ -24,7 +24,7 @@ export interface SavedConversation extends ConversationRef {
   read?: { path: string; bytes: number };
   /** Records that its transcript should hold, oldest first. */
   receipts?: Receipt[];
-  /** The size of its context window, as last reported. Claude's transcripts do not say. */
+  /** The size of the context window, as the engine last reported it. Not every transcript records this. */
   window?: number;
   /** The cursor at the last compaction. */
   compactedAt?: number;
@@ -38,7 +38,7 @@ export interface Installation {
   executable?: { command: string; file: string };
   path: string;
   /** `named` says that a variable chose the home: a vendor may treat that differently from its default. */
-  home?: { vendor?: Vendor; path: string; named: boolean };
+  home?: { vendor: Vendor; path: string; named: boolean };
   /** A hash of each login variable that the engine last ran with. */
   account?: Record<string, string>;
 }

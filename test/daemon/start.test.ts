@@ -3,7 +3,6 @@ import net from 'node:net';
 import path from 'node:path';
 import t from 'tap';
 import { connect } from '../../lib/client/connect.js';
-import { DAEMON_FLAGS, DAEMON_VARIABLES } from '../../lib/config/daemon-process.js';
 import { WatchedSession } from '../support/chat.js';
 import { projectRoot, Sandbox } from '../support/sandbox.js';
 import { StandIn } from '../support/stand-in.js';
@@ -58,9 +57,13 @@ t.test(
     const daemon = sandbox.start('octd', ['run']);
     await until(() => daemon.stderr.includes('listening'));
     const [args, ...variables] = fs.readFileSync(path.join(sandbox.root, 'started'), 'utf8').trim().split('\n');
-    t.same(args!.match(/--\S+/g), DAEMON_FLAGS);
+    t.same(args!.match(/--\S+/g), ['--max-semi-space-size=2', '--expose-gc']);
     const pairs = variables.filter((line) => line.startsWith('MALLOC')).map((line) => line.split('='));
-    t.same(Object.fromEntries(pairs), DAEMON_VARIABLES);
+    t.same(Object.fromEntries(pairs), {
+      MALLOC_ARENA_MAX: '1',
+      MALLOC_MMAP_THRESHOLD_: '131072',
+      MALLOC_TRIM_THRESHOLD_: '131072',
+    });
     t.equal((await sandbox.status()).pid, daemon.child.pid);
 
     await sandbox.output('oct-send', ['--engine', 'claude', '--no-wait', 'Go.']);
@@ -70,19 +73,6 @@ t.test(
     await until(() => !isAlive(vendor.pid));
   },
 );
-
-t.test("the launcher unsets each of the daemon's flags", async (t) => {
-  const sandbox = new Sandbox(t);
-  // The tag is a digest of V8's version and flags.
-  const script = `process.on('exit', () => console.error(require('node:v8').cachedDataVersionTag()));
-    process.argv = ['node', 'octd', '--help'];
-    require(${JSON.stringify(path.join(projectRoot, 'lib/launch/launch.cjs'))})('octd');`;
-  const file = path.join(sandbox.root, 'tag.cjs');
-  fs.writeFileSync(file, script);
-  const plain = await sandbox.run(process.execPath, [file]);
-  t.match(plain, { code: 0, stderr: /^\d+\n$/ });
-  t.same(await sandbox.run(process.execPath, [...DAEMON_FLAGS, file]), plain);
-});
 
 t.test('an older daemon is replaced, but not while it has work', async (t) => {
   const sandbox = new Sandbox(t);

@@ -51,13 +51,14 @@ export class CatchUp {
   ): Promise<Omit<Input, 'id'>> {
     const { journal, events } = this.#services.store;
     const { record } = journal.get(plan.session.id);
+    const { keepsConversation } = plan.capabilities;
     const cursor = record.conversations[plan.session.engine]?.cursor ?? 0;
-    const unseen = await (plan.vendor
+    const unseen = await (keepsConversation
       ? readUnseen(events, record, cursor, id)
       : readSinceCheckpoint(events, record, id));
     const isEmpty = unseen.messages.length === 0 && !unseen.summary;
     if (record.used.length > 0 && !isEmpty) unseen.digest = await this.#digest(record, !unseen.cut);
-    if (!plan.vendor) {
+    if (!keepsConversation) {
       return { text, earlier: asEarlier(unseen, record.pins, roomIn(plan.engine.contextWindow ?? Infinity, text)) };
     }
     return { text: isEmpty ? text : ([asPreface(unseen, record.pins), WITHHELD_PREFACE][timesBlocked] ?? '') + text };

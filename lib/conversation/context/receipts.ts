@@ -58,13 +58,13 @@ interface ReceiptCheck {
 
 /** Undefined if there is nothing to check. A vendor that has no transcript at all says so itself. */
 async function check({ session, engine }: LaunchPlan, receipts: Receipt[]): Promise<ReceiptCheck | undefined> {
-  const { vendor } = engineFor(engine.protocol);
+  const adapter = engineFor(engine.protocol);
   const found = receipts.length > 0 && (await locateTranscript(session.conversations[session.engine]!));
-  if (!found || !vendor) return undefined;
+  if (!found || !adapter.receiptIn) return undefined;
   const file = TranscriptFile.open(found.read.path);
   const ids = receipts.map(({ id }) => id);
   const search = (from: number): Promise<FoundReceipts> =>
-    findReceipts(file, from, ids, (record) => vendor.receiptIn(record));
+    findReceipts(file, from, ids, (record) => adapter.receiptIn!(record));
   try {
     let seen = await search(file.lineStart(Math.min(receipts[0]!.bytes, file.size)));
     // The vendor may have rewritten the file, which moves its records.

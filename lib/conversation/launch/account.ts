@@ -1,24 +1,10 @@
 // Which login an engine runs with. A session never changes it without a word.
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { parse as parseToml } from 'smol-toml';
 import type { EngineConfig } from '../../config/config.js';
+import { loginVariableNames } from '../../engines/login.js';
 import { OctError } from '../../protocol/errors.js';
-import { asObject, asObjects, asString } from '../../protocol/json.js';
-import type { EngineProtocol, Environment } from '../../protocol/sessions.js';
+import type { Environment } from '../../protocol/sessions.js';
 import type { Installation } from '../../store/session-record.js';
-
-/** The variables that choose a provider or a login. */
-const LOGIN_VARIABLES: Record<EngineProtocol, RegExp> = {
-  claude:
-    /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|\w*BASE_URL|FOUNDRY_\w+|VERTEX_PROJECT_ID)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY))|AWS_BEARER_TOKEN_BEDROCK)$/,
-  codex: /^(OPENAI_(API_KEY|BASE_URL|ORGANIZATION|PROJECT)|CODEX_(API_KEY|ACCESS_TOKEN))$/,
-  command: /$^/,
-  openai: /$^/,
-};
-/** These choose the account only where Claude Code is told to use that cloud. */
-const CLOUD_VARIABLES =
-  /^(AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|GOOGLE_APPLICATION_CREDENTIALS)$/;
 
 export interface Account {
   /** The inherited environment, with this account's login variables and no others. */
@@ -81,7 +67,7 @@ export function accountOf(engine: EngineConfig, installation: Installation, env:
   return hashesOf(loginVariables(engine, installation, env, engine.env ?? {}));
 }
 
-/** macOS keeps the keychain, and so Claude Code's login, from a process that cron or ssh started. */
+/** On macOS, a process that cron or ssh started cannot open the keychain, where a vendor may keep its login. */
 export function withLoginRemedy(error: string, platform = process.platform): string {
   if (platform !== 'darwin' || !/not logged in/i.test(error)) return error;
   return `${error}\nIf you are logged in, the daemon was started by cron or ssh and cannot open the keychain; run "octd stop" and send again from a terminal.`;
@@ -93,25 +79,10 @@ function loginVariables(
   env: Environment,
   overrides: Environment,
 ): Environment {
-  const named = [engine.apiKeyEnv, ...(engine.protocol === 'codex' && home ? providerKeys(home.path) : [])];
-  const inCloud =
-    engine.protocol === 'claude' &&
-    Object.keys({ ...env, ...overrides }).some((name) => /^CLAUDE_CODE_USE_(BEDROCK|VERTEX)$/.test(name));
-  const isLogin = (name: string): boolean =>
-    LOGIN_VARIABLES[engine.protocol].test(name) || named.includes(name) || (inCloud && CLOUD_VARIABLES.test(name));
+  const names = loginVariableNames(engine, home?.path, { ...env, ...overrides });
   return Object.fromEntries(
-    Object.entries(env).filter(([name, value]) => value !== '' && isLogin(name) && !(name in overrides)),
+    Object.entries(env).filter(([name, value]) => value !== '' && names.includes(name) && !(name in overrides)),
   );
-}
-
-/** The variables in which Codex looks for the keys of the user's own providers. */
-function providerKeys(home: string): string[] {
-  try {
-    const { model_providers: providers } = parseToml(readFileSync(`${home}/config.toml`, 'utf8'));
-    return asObjects(Object.values(asObject(providers))).map(({ env_key: name }) => asString(name));
-  } catch {
-    return [];
-  }
 }
 
 function hashesOf(variables: Environment): Record<string, string> {

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EventOf, EngineProcess, Input, Launch } from '../../engines/engine.js';
+import type { Capabilities, EngineProcess, EventOf, Input, Launch } from '../../engines/engine.js';
+import { capabilitiesOf } from '../../engines/registry.js';
 import { messageOf, OctError } from '../../protocol/errors.js';
 import { UNREPORTED_USAGE } from '../../protocol/events.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import { EngineRun, type RunHooks, type RunServices, type TurnListener } from './engine-run.js';
+import { engineConfig } from './installation.js';
 import { planLaunch, type LaunchPlan } from './plan.js';
 import type { Services, SettingsServices } from '../services.js';
 
@@ -69,6 +71,15 @@ export class Agent {
     return planLaunch(this.#services, session, { sender, previous: this.#previousEnv });
   }
 
+  /** Undefined if config.json is invalid or no longer has the engine, which `plan` reports. */
+  capabilities({ engine }: SessionRecord): Capabilities | undefined {
+    try {
+      return capabilitiesOf(engineConfig(this.#services.config(), engine));
+    } catch {
+      return undefined;
+    }
+  }
+
   /** Whether the process that runs now is one that `plan` would start. */
   isRunningWith({ fingerprint, session }: LaunchPlan, purpose: Launch['purpose']): boolean {
     const run = this.#run;
@@ -130,7 +141,7 @@ export class Agent {
   /** False if no vendor turn is there to be steered. */
   steer(input: Input): boolean {
     const run = this.#run;
-    if (!run?.busy || !run.plan.vendor || run.purpose !== 'chat' || this.#closing) return false;
+    if (!run?.busy || !run.plan.capabilities.steers || run.purpose !== 'chat' || this.#closing) return false;
     run.process.steer(input);
     return true;
   }
@@ -171,7 +182,7 @@ export class Agent {
       pool.remove(this);
       if (run.exited) this.#run = undefined;
       else if (run.busy || run.background || this.#closing) return;
-      else if (plan.vendor && purpose === 'chat') pool.add(this, plan.config.warm);
+      else if (plan.capabilities.keepsConversation && purpose === 'chat') pool.add(this, plan.config.warm);
       else void this.close();
     });
     return run;

@@ -91,7 +91,7 @@ export class EngineRun {
   }
 
   #launch(octHome: string): Launch {
-    const { session, engine, installation, model, vendor } = this.plan;
+    const { session, engine, installation, model, capabilities } = this.plan;
     const identity = { OCT_HOME: octHome, OCT_SESSION: session.id, OCT_KEY: this.key.key };
     const current = (): SessionRecord => this.#writer.record ?? session;
     return {
@@ -106,7 +106,7 @@ export class EngineRun {
       conversation: current().conversations[session.engine]?.id,
       purpose: this.purpose,
       approvalSeconds: this.plan.config.approvalSeconds ?? APPROVAL_SECONDS,
-      instructions: vendor ? INSTRUCTIONS : '',
+      instructions: capabilities.keepsConversation ? INSTRUCTIONS : '',
       tools: { ...ownProgram('oct-mcp'), env: identity },
       hook: ownProgram('oct-hook', '--own'),
       note: () => composeNote(current().pins),
@@ -168,10 +168,11 @@ export class EngineRun {
   }
 
   #saveConversation(id: string): void {
-    const { session, vendor, installation, fingerprint } = this.plan;
-    if (!vendor || this.purpose === 'maintenance') return;
-    const ref = { id, vendor, home: installation.home!.path };
-    this.#store.homes.remember(vendor, ref.home);
+    const { session, installation, fingerprint } = this.plan;
+    const { home } = installation;
+    if (!home || this.purpose === 'maintenance') return;
+    const ref = { id, vendor: home.vendor, home: home.path };
+    this.#store.homes.remember(ref.vendor, ref.home);
     void this.#writer.update((record) => conversationOpened(record, session.engine, ref, fingerprint));
   }
 }

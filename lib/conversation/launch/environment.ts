@@ -1,13 +1,10 @@
+import { isAgentVariable } from '../../config/agent-variables.js';
 import type { EngineConfig } from '../../config/config.js';
-import { userHome, VENDOR_HOME_VARIABLES, vendorHomes } from '../../config/paths.js';
+import { userHome, vendorHome } from '../../config/paths.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { Vault } from '../../secrets/vault.js';
 import type { Installation, SessionRecord } from '../../store/session-record.js';
-import { vendorOf } from './installation.js';
-
-/** What tells a process that it runs inside some agent's conversation. */
-const AGENT_VARIABLE =
-  /^(OCT_(KEY|SESSION|URL|MODEL|ENGINE_PROCESS)|CLAUDECODE|CLAUDE_(PROJECT_DIR|PID|CODE_(SESSION_\w+|ENTRYPOINT|SSE_PORT|EXECPATH))|CODEX_(SESSION_ID|THREAD_ID|SANDBOX\w*|CI))$/;
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
 
 const SYSTEM_FOLDER = /^((\/usr(\/local)?)?\/s?bin)?$/;
 
@@ -15,7 +12,7 @@ const SYSTEM_FOLDER = /^((\/usr(\/local)?)?\/s?bin)?$/;
 export function inheritedEnvironment(vault: Vault, env = process.env as Environment): Environment {
   const secretNames = new Set(vault.list().map(({ name }) => name));
   const isAgents = (name: string): boolean =>
-    AGENT_VARIABLE.test(name) || (Boolean(env.OCT_SESSION) && secretNames.has(name));
+    isAgentVariable(name) || (Boolean(env.OCT_SESSION) && secretNames.has(name));
   return Object.fromEntries(Object.entries(env).filter(([name]) => !isAgents(name)));
 }
 
@@ -32,12 +29,12 @@ export function engineEnvironment(
     PWD: session.cwd,
     ...engine.env,
   };
-  const vendor = vendorOf(engine);
-  if (vendor && home) {
-    // Claude keeps its login elsewhere once its home is named, so a default home must stay unnamed.
-    const variable = VENDOR_HOME_VARIABLES[vendor];
+  if (home) {
+    const { vendor } = home;
+    // A vendor may look for its login elsewhere once this variable is set, so it is left unset for a default home.
+    const variable = DESCRIPTORS[vendor].homeVariable;
     delete env[variable];
-    if (home.named || vendorHomes(env)[vendor] !== home.path) env[variable] = home.path;
+    if (home.named || vendorHome(vendor, env) !== home.path) env[variable] = home.path;
   }
   return env;
 }

@@ -1,10 +1,12 @@
 import path from 'node:path';
-import type { Config, EngineConfig } from '../../config/config.js';
+import { BUILT_IN_ENGINES, commandOf, vendorOf, type Config, type EngineConfig } from '../../config/config.js';
 import { findExecutable, isExecutable } from '../../config/executables.js';
-import { VENDOR_HOME_VARIABLES, vendorHomes } from '../../config/paths.js';
+import { vendorHome } from '../../config/paths.js';
+import { capabilitiesOf } from '../../engines/registry.js';
 import { OctError } from '../../protocol/errors.js';
-import { VENDORS, type Environment, type Vendor } from '../../protocol/sessions.js';
+import type { Environment } from '../../protocol/sessions.js';
 import type { Installation, SessionRecord } from '../../store/session-record.js';
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
 
 export function engineConfig({ engines }: Config, name: string): EngineConfig {
   if (Object.hasOwn(engines, name)) return engines[name]!;
@@ -14,25 +16,19 @@ export function engineConfig({ engines }: Config, name: string): EngineConfig {
 
 /** A level that an engine cannot keep is refused, never pretended. */
 export function checkPermissions(config: Config, { engine, permissions }: SessionRecord): void {
-  if (permissions !== 'read-only' || engineConfig(config, engine).protocol !== 'command') return;
+  if (permissions !== 'read-only' || capabilitiesOf(engineConfig(config, engine)).permissions.includes(permissions))
+    return;
   throw new OctError(
     'invalid',
     `Read-only is unsupported for "${engine}", since oct cannot limit what its program does; choose other permissions or another engine.`,
   );
 }
 
-export function vendorOf({ protocol }: EngineConfig): Vendor | undefined {
-  return VENDORS.find((vendor) => vendor === protocol);
-}
-
-export function commandOf(engine: EngineConfig): string | undefined {
-  return engine.protocol === 'openai' ? undefined : (engine.command ?? engine.protocol);
-}
-
 /** The configured engine, or else the first vendor that is installed. */
 export function defaultEngine(config: Config, env: Environment, base: string): string {
   const installed = (name: string): unknown => locate(engineConfig(config, name), env, base).executable;
-  return config.defaultEngine ?? VENDORS.find(installed) ?? 'claude';
+  const builtIn = Object.keys(BUILT_IN_ENGINES);
+  return config.defaultEngine ?? builtIn.find(installed) ?? builtIn[0]!;
 }
 
 /** Where a command with this environment finds the engine. `base` is the folder of config.json. */
@@ -45,7 +41,7 @@ export function locate(engine: EngineConfig, callerEnv: Environment, base: strin
   return {
     path: searchPath,
     executable: command && file ? { command, file } : undefined,
-    home: vendor && { vendor, path: vendorHomes(env)[vendor], named: Boolean(env[VENDOR_HOME_VARIABLES[vendor]]) },
+    home: vendor && { vendor, path: vendorHome(vendor, env), named: Boolean(env[DESCRIPTORS[vendor].homeVariable]) },
   };
 }
 
@@ -53,10 +49,9 @@ export function locate(engine: EngineConfig, callerEnv: Environment, base: strin
 export function relocate(session: SessionRecord, engine: EngineConfig, env: Environment, base: string): Installation {
   const recorded = session.installations[session.engine];
   const [home, vendor] = [recorded?.home, vendorOf(engine)];
-  if (!recorded || Boolean(home) !== Boolean(vendor) || (home?.vendor ?? vendor) !== vendor)
-    return locate(engine, env, base);
+  if (!recorded || home?.vendor !== vendor) return locate(engine, env, base);
   // A saved conversation stays in its home. A new one goes to any that the config names.
-  const named = vendor && engine.env?.[VENDOR_HOME_VARIABLES[vendor]];
+  const named = vendor && engine.env?.[DESCRIPTORS[vendor].homeVariable];
   if (named && path.resolve(named) !== home!.path && !session.conversations[session.engine])
     return { ...locate(engine, { ...env, PATH: recorded.path }, base), account: recorded.account };
   const { executable } = recorded;

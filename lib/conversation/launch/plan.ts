@@ -1,13 +1,15 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { Config, EngineConfig } from '../../config/config.js';
+import { commandOf, type Config, type EngineConfig } from '../../config/config.js';
+import type { Capabilities } from '../../engines/engine.js';
+import { capabilitiesOf } from '../../engines/registry.js';
 import { OctError } from '../../protocol/errors.js';
-import type { Environment, Vendor } from '../../protocol/sessions.js';
+import type { Environment } from '../../protocol/sessions.js';
 import type { Installation, SessionRecord } from '../../store/session-record.js';
 import { chooseAccount, type Account } from './account.js';
 import { engineEnvironment, inheritedEnvironment } from './environment.js';
-import { checkPermissions, commandOf, engineConfig, relocate, vendorOf } from './installation.js';
+import { checkPermissions, engineConfig, relocate } from './installation.js';
 import { systemMessage } from '../new-events.js';
 import type { SessionWriter } from '../session-writer.js';
 import type { SettingsServices } from '../services.js';
@@ -17,7 +19,7 @@ export interface LaunchPlan {
   session: SessionRecord;
   config: Config;
   engine: EngineConfig;
-  vendor: Vendor | undefined;
+  capabilities: Capabilities;
   installation: Installation;
   env: Environment;
   /** The part of `env` that the config and the session's secrets set. */
@@ -79,7 +81,7 @@ export function planLaunch(
     session,
     config,
     engine,
-    vendor: vendorOf(engine),
+    capabilities: capabilitiesOf(engine),
     installation,
     env: {
       ...engineEnvironment(account.env, session, engine, installation),

@@ -1,3 +1,4 @@
+import { vendorOf } from '../../config/config.js';
 import { realFolder } from '../../config/paths.js';
 import { OctError } from '../../protocol/errors.js';
 import type { Environment, SessionSettings, VendorConversation } from '../../protocol/sessions.js';
@@ -19,7 +20,7 @@ export function adoptedSession(
 ): SessionRecord {
   const { id, engine: vendor, home } = conversation;
   const { engine = vendor } = settings;
-  if (engineConfig(services.config(), engine).protocol !== vendor) {
+  if (vendorOf(engineConfig(services.config(), engine)) !== vendor) {
     throw new OctError(
       'invalid',
       `${engine} cannot carry on a ${vendor} conversation; adopt it, then change the engine.`,

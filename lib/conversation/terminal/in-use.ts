@@ -1,17 +1,11 @@
-import { listClaudeProcesses } from '../../vendors/claude/processes.js';
 import { OctError } from '../../protocol/errors.js';
 import type { SessionRecord } from '../../store/session-record.js';
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
 
-/**
- * Claude lets a second process into a conversation, but lists each of its processes in its home. Codex refuses the
- * second process, which says the same.
- */
+/** Always false for a vendor that itself refuses to open a conversation twice. oct then learns it from that refusal. */
 export function isOpenInTerminal({ conversations, engine }: SessionRecord): boolean {
   const saved = conversations[engine];
-  if (saved?.vendor !== 'claude') return false;
-  return listClaudeProcesses(saved.home).some(
-    ({ conversation, inTerminal }) => inTerminal && conversation === saved.id,
-  );
+  return Boolean(saved && DESCRIPTORS[saved.vendor].isOpenInTerminal?.(saved.home, saved.id));
 }
 
 /** Two processes would fork the conversation, and each would miss what the other was told. */

@@ -66,13 +66,10 @@ export class TerminalSync {
     const { record } = this.#stored;
     const plan = agent.plan(record, callerEnv);
     const { installation, engine, env, overrides, model } = plan;
-    const { vendor } = engineFor(engine.protocol);
+    const adapter = engineFor(engine.protocol);
     const conversation = record.conversations[record.engine]?.id;
-    if (!vendor || !conversation) {
-      throw new OctError(
-        'conflict',
-        'This session has no Claude or Codex conversation to resume; send a message first.',
-      );
+    if (!adapter.resumeInTerminal || !conversation) {
+      throw new OctError('conflict', 'This session has no saved conversation to resume; send a message first.');
     }
     await this.#services.archiver.protect(installation.home);
     if (this.resumed || isOpenInTerminal(record)) throw terminalBusy();
@@ -93,8 +90,16 @@ export class TerminalSync {
     await agentClosed;
     agent.rememberEnvironment(plan.account.env);
     recordLaunch(new SessionWriter(this.#services, record), plan);
-    const { cwd } = record;
-    const { args, release } = vendor.resume({ config: engine, cwd, env, overrides, model, conversation });
+    const { cwd, keepsModel } = record;
+    const { args, release } = adapter.resumeInTerminal({
+      config: engine,
+      cwd,
+      env,
+      overrides,
+      model,
+      keepsModel,
+      conversation,
+    });
     onChange();
     void imported.finally(release).finally(onChange);
     return { command: installation.executable!.file, args, cwd, env };

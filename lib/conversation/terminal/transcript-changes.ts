@@ -3,6 +3,7 @@ import { realFolder } from '../../config/paths.js';
 import type { Compaction, Message } from '../../protocol/events.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import { readTakenBack } from '../../transcripts/messages.js';
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
 import type { LocatedTranscript } from '../context/locate-transcript.js';
 import { systemMessage } from '../new-events.js';
 import { recordLostTurns } from '../context/receipts.js';
@@ -24,14 +25,14 @@ export async function followTranscript(
   if (!before) return false;
   const writer = new SessionWriter(services, session);
   const isSameFile = basename(before.path, '.zst') === basename(read.path, '.zst');
-  // A Codex revert starts another file, which does not repeat the records of the old one.
+  // A vendor may start a new file after a rewind. That file does not repeat the records of the old one.
   if (!isSameFile) await writer.update((record) => receiptsPruned(record, engine, []));
   // Where there are receipts, they tell more exactly what is missing.
   if (before.path === read.path && read.bytes < before.bytes && receipts.length === 0) {
     await recordLostTurns(writer, engine, 0);
   }
-  // Claude Code's /cd moves the file to the folder of its new workspace.
-  const moved = isSameFile && dirname(before.path) !== dirname(read.path) && conversation.engine === 'claude';
+  const { movesTranscriptWithWorkspace = false } = DESCRIPTORS[conversation.engine];
+  const moved = isSameFile && dirname(before.path) !== dirname(read.path) && movesTranscriptWithWorkspace;
   if (moved) await writer.update(() => ({ cwd: realFolder(conversation.cwd) }));
   const takenBack = await readTakenBack(conversation, { path: before.path, offset: before.bytes });
   const rewound = await hideTakenBack(services, writer, takenBack);

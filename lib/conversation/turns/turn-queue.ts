@@ -160,8 +160,8 @@ export class TurnQueue {
   }
 
   #canSteer(): boolean {
-    const { engine } = this.running[0]?.session ?? this.#record;
-    return this.#record.installations[engine]?.home !== undefined;
+    const { agent } = this.#session;
+    return agent.capabilities(this.running[0]?.session ?? this.#record)?.steers ?? false;
   }
 
   #findRefusal({ message, env }: QueuedTurn, steers: boolean): unknown {
