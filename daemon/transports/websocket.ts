@@ -11,6 +11,7 @@ import { Connection } from './connection.js';
 import { errorResponse } from './http-errors.js';
 
 const PING_MS = 20_000;
+const ACKNOWLEDGE_MS = 2000;
 /** The header and the mask of a ping or a pong. */
 const CONTROL_BYTES = 6;
 
@@ -52,6 +53,15 @@ function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | und
     socket.ping();
   }, PING_MS);
 
+  // A client's pings and pongs wait behind a long upload, so any bytes count as a sign of life and are acknowledged.
+  let acknowledged = performance.now();
+  raw.on('data', () => {
+    heard = true;
+    if (performance.now() - acknowledged < ACKNOWLEDGE_MS) return;
+    acknowledged = performance.now();
+    socket.pong();
+  });
+
   const refuseLongFrame = (): void => {
     socket.pause();
     connection.refuseLongFrame();
@@ -65,9 +75,7 @@ function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | und
   });
   const discount = ({ length }: Buffer): void => void (bytesDone += CONTROL_BYTES + length);
   socket.on('ping', discount).on('pong', discount);
-  socket.on('pong', () => (heard = true));
   socket.on('message', (data: Buffer) => {
-    heard = true;
     bytesDone = raw.bytesRead;
     if (data.length > connection.frameBytes) return refuseLongFrame();
     for (const line of linesOf(data.toString())) connection.receive(line);
