@@ -3,10 +3,10 @@ import type { AuditRecord } from '../lib/protocol/sessions.js';
 import type { Daemon } from './daemon.js';
 import { type Access, actorOf } from './keys.js';
 
-/** Enough for the longest question. */
+/** This is enough for the longest question that a search accepts. */
 const AUDITED_CHARACTERS = 2000;
 
-/** What a search asked for. The request may not have been validated, as when its key was refused. */
+/** Describes a search for the audit log. The request may be unvalidated, for example if its key was refused. */
 export function auditedQuery(
   request: Partial<Record<'q' | 'ask' | 'regex' | 'query' | 'path' | 'digest', unknown>>,
 ): string {
@@ -16,14 +16,14 @@ export function auditedQuery(
     .join(' ');
 }
 
-/** Writes down a search. With no `access`, it came with no valid key. */
+/** Adds a search to the audit log. `access` is undefined if the request had no valid key. */
 export async function audit(
   { store, vault, sessions, rates }: Daemon,
   access: Access | undefined,
   { action, target, query, allowed }: Omit<AuditRecord, 'time' | 'actor'>,
 ): Promise<void> {
   if (!allowed) rates.spend('refusedSearches', actorOf(access));
-  // A refusal is filed under the session that was meant, by whatever name.
+  // A refused search is logged under its session's id, even if the request gave a name or a conversation id.
   const meant = allowed
     ? undefined
     : (sessions.records.find(({ name }) => name === target) ?? sessions.holderOf(target));

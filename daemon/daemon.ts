@@ -21,7 +21,7 @@ import { conversationsOf, searchHomes } from './session-scope.js';
 import { Sessions } from './sessions.js';
 import { ConnectionLimit } from './transports/connection-limit.js';
 
-/** All that a method can reach. */
+/** Everything that a protocol method can use. */
 export interface Daemon extends Services {
   archiver: Archiver;
   keys: Keys;
@@ -31,7 +31,7 @@ export interface Daemon extends Services {
   searcher: Searcher;
   terminalHistory: TerminalHistory;
   connectionLimit: ConnectionLimit;
-  /** Where HTTP listens. */
+  /** Returns the address of the HTTP listener. */
   url: () => string;
   /** Aborting this stops the daemon. */
   stopping: AbortController;
@@ -44,10 +44,10 @@ export const DATABASE_LOST = 'database lost';
 
 export async function createDaemon(paths: OctPaths, url: () => string): Promise<Daemon> {
   const config = watchConfig(paths.config);
-  // A fault in it is reported now, to the command that started us.
+  // The config is read now, so that an error in it is reported to the command that started the daemon.
   config();
   const stopping = new AbortController();
-  // Until the vault is loaded, only the store logs, and it names nothing but its files.
+  // Log lines cannot be scrubbed until the vault is loaded. Before then only the store logs, and only about its files.
   let scrub = (line: string): string => line;
   const log = openLog(paths.log, (line) => scrub(line));
   const store = await openStore(paths.database, {
@@ -98,7 +98,7 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
     postponeSettling();
     for (const event of events) hub.publish(event);
     for (const { record } of changed) sessions.announce(record.id);
-    // A session that has just been adopted, or whose turn or compaction has ended, has nothing open.
+    // Transcripts are archived when a turn ends or a session has no open work, which includes a newly adopted session.
     for (const { record, open } of changed)
       if (open.size === 0 || events.some(endsTurn)) archiver.schedule(record.used);
     for (const { session } of events.filter(isFreshCompaction)) prepareRecall(daemon, session);
@@ -111,12 +111,12 @@ function endsTurn(event: Saved): boolean {
   return event.type === 'turn' && isFinal(event.state);
 }
 
-/** An adoption also saves the compactions of long ago. */
+/** The time is checked because adopting a conversation also saves its old compactions. */
 function isFreshCompaction(event: Saved): boolean {
   return event.type === 'compaction' && event.state === 'done' && Date.now() - Date.parse(event.time) < FRESH_MS;
 }
 
-/** An agent that has just been compacted is about to search. */
+/** Builds the search index ahead of time, because an agent usually searches right after a compaction. */
 function prepareRecall(daemon: Daemon, session: string): void {
   const conversations = conversationsOf([daemon.store.journal.get(session).record]);
   if (conversations.length > 0) daemon.searcher.prepare({ homes: searchHomes(daemon), conversations, sessions: {} });

@@ -1,16 +1,16 @@
 import { setMaxListeners } from 'node:events';
 
-/** What a door gives the daemon of one connection. */
+/** The output side of a socket or WebSocket. */
 export interface FrameSink {
-  /** Calls `written` once the system has taken the text, or the connection has ended. */
+  /** Calls `written` once the operating system has accepted the text, or the connection has ended. */
   write(text: string, written: () => void): void;
   destroy(): void;
 }
 
-/** Twice the largest page, so that only a client that has stopped reading gets here. */
+/** This is twice the largest page of events, so only a client that has stopped reading reaches it. */
 const BACKLOG_CHARACTERS = 8 * 1024 * 1024;
 
-/** The sending side of a connection. Lines of one tick go out in one write. */
+/** Buffers the frames that are sent to one client. All frames of one tick go out in a single write. */
 export class FrameWriter {
   readonly #sink: FrameSink;
   readonly #closing = new AbortController();
@@ -38,7 +38,10 @@ export class FrameWriter {
     this.#backlog += line.length;
   }
 
-  /** For what the client did not ask for just now. One that lags is dropped, and catches up by `seq`. */
+  /**
+   * Sends a frame that is not the reply to a request. A lagging client is disconnected instead, and can catch up by
+   * `seq`.
+   */
   push(line: string): void {
     if (this.lagging) this.close();
     else this.send(line);

@@ -7,17 +7,17 @@ import type { Vault } from '../lib/secrets/vault.js';
 import type { Store } from '../lib/store/store.js';
 import type { FrameWriter } from './frame-writer.js';
 
-/** Topics beside a session's id. */
+/** A topic is a session's id or one of these two. */
 const EVERYTHING = '*';
 const RECORDS = 'records';
 
-/** Fan-out: every subscriber gets every event once, scrubbed, in the order of the commits. */
+/** Sends each event to its subscribers once, scrubbed, and in the order of the commits. */
 export class Hub {
   readonly #store: Store;
   readonly #vault: Vault;
   readonly #subscribers = new Map<string, Set<FrameWriter>>();
   readonly #topics = new WeakMap<FrameWriter, Set<string>>();
-  /** The reply being written in each session, for those who join in the middle. */
+  /** The reply that is being written in each session, for clients that subscribe in the middle of it. */
   readonly #replies = new Map<string, NonNullable<HistoryPage['live']>>();
 
   constructor(store: Store, vault: Vault) {
@@ -62,7 +62,7 @@ export class Hub {
   ): Promise<number> {
     const topic = records ? RECORDS : (session ?? EVERYTHING);
     if (follow) this.unsubscribe(writer, topic);
-    // No commit can come between the last page and the joining below, since nothing here waits in between.
+    // Nothing is awaited between reading the last page and joining the topic, so no commit can be missed.
     for (let cursor = records ? undefined : after; cursor !== undefined && !writer.closed.aborted;) {
       const { events, more } = await this.#store.events.replay(session, cursor);
       for (const event of events) writer.send(this.#encode(event));
@@ -97,7 +97,10 @@ export class Hub {
     return encodeFrame({ event: this.#scrub(event) });
   }
 
-  /** An event may be older than a secret. A session's record is not: it is scrubbed each time that it is viewed. */
+  /**
+   * Events are scrubbed again because a secret may have been stored since. A session's record is scrubbed by
+   * `viewSession`.
+   */
   #scrub(event: SessionEvent): SessionEvent {
     return event.type === 'session' ? event : scrubEvent(this.#vault.certainScrubber, event);
   }

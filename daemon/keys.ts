@@ -6,11 +6,11 @@ import { LIMITS } from '../lib/protocol/limits.js';
 import type { KeyTable } from '../lib/store/keys.js';
 import type { RateLimiter } from './rate-limiter.js';
 
-/** Whose request this is. A `conversation` is an agent in a plain terminal. */
+/** The rights of a request's key. The role `conversation` is for an agent that runs in a plain terminal. */
 export type Access =
   { role: 'owner' } | { role: 'session'; session: string } | { role: 'conversation'; conversation: string };
 
-/** The name of a key's holder, in the audit log and for rates. With no `access`, there was no valid key. */
+/** Names a key's holder for the audit log and the rate limits. `access` is undefined if the key was not valid. */
 export function actorOf(access?: Access): string {
   if (!access) return 'unknown';
   if (access.role === 'owner') return 'owner';
@@ -25,7 +25,10 @@ interface Grant {
 
 const CODE_LIFE_MS = 10 * 60_000;
 
-/** Only hashes are kept, so neither the database nor the timing of a lookup gives a key away. */
+/**
+ * Issues and checks keys. Only their hashes are stored, so neither the database nor the timing of a lookup reveals a
+ * key.
+ */
 export class Keys {
   readonly #table: KeyTable;
   readonly #rates: RateLimiter;
@@ -47,15 +50,22 @@ export class Keys {
   check(key: string | undefined): Grant {
     const grant = key && this.#grants.get(hashOf(key));
     if (grant) return { access: grant.access, revoked: grant.revocation.signal };
-    const fault = key ? 'This key is not known, or has been revoked' : 'A key is needed';
-    return this.#refuse(`${fault}; use the daemon's token, or one from "oct-session key".`);
+    const remedy = `use the daemon's token, or one from "oct-session key"`;
+    if (!key) return this.#refuse(`A key is needed; ${remedy}.`);
+    return this.#refuse(`This key is not known, or has been revoked; if $OCT_KEY is set, unset it, or ${remedy}.`);
   }
 
-  /** A key that lasts until it is revoked. With no session it is a browser's, and has the owner's rights. */
+  /**
+   * Issues a key that is valid until it is revoked. A `session` of null makes a browser key, which has the owner's
+   * rights.
+   */
   async issue(session: string | null): Promise<string> {
     if ((await this.#issued(session)).length >= LIMITS.keys) {
       const command = session === null ? 'oct web' : 'oct-session key';
-      throw new OctError('too_large', `${LIMITS.keys} such keys are in use; end them with "${command} --revoke".`);
+      throw new OctError(
+        'too_large',
+        `${LIMITS.keys} keys of this kind are in use; revoke them with "${command} --revoke".`,
+      );
     }
     const key = mint(session === null ? 'web' : 'session');
     await this.#table.add({ hash: hashOf(key), session });
@@ -63,7 +73,7 @@ export class Keys {
     return key;
   }
 
-  /** A key that lasts no longer than this daemon. */
+  /** Issues a session key that is not saved, and so becomes invalid when the daemon stops. */
   issueTemporary(session: string): { key: string; revoke(): void } {
     const key = mint('session');
     this.#grant(hashOf(key), session);
@@ -80,7 +90,7 @@ export class Keys {
     await this.#revoke([hashOf(key)]);
   }
 
-  /** A code that signs one browser in, once. */
+  /** Creates a single-use code with which a browser signs in. */
   newCode(): string {
     for (const [hash, expiry] of this.#codeExpiries) if (expiry < Date.now()) this.#codeExpiries.delete(hash);
     const code = mint('code');
@@ -92,14 +102,14 @@ export class Keys {
     const expiry = this.#codeExpiries.get(hashOf(code)) ?? 0;
     this.#codeExpiries.delete(hashOf(code));
     if (expiry > Date.now()) return this.issue(null);
-    return this.#refuse('This sign-in link is used or has expired; "oct web" prints a new one.');
+    return this.#refuse('This sign-in link has been used or has expired; "oct web" prints a new one.');
   }
 
   async #issued(session: string | null): Promise<string[]> {
     return (await this.#table.all()).filter((row) => row.session === session).map(({ hash }) => hash);
   }
 
-  /** Only a refusal is counted, so no number of wrong keys keeps a right one out. */
+  /** Only wrong keys count against this limit, so they can never lock out a valid key. */
   #refuse(reason: string): never {
     this.#rates.spend('wrongKeys', actorOf());
     throw new OctError('unauthorized', reason);
@@ -130,7 +140,7 @@ function ownerKey(file: string): string {
   return key;
 }
 
-/** The prefix is how the scrubber knows a key without being told it. */
+/** The scrubber recognises oct's keys by this prefix. */
 function mint(kind: 'owner' | 'session' | 'web' | 'code'): string {
   return `oct_${kind}_${randomBytes(32).toString('base64url')}`;
 }

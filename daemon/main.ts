@@ -4,7 +4,7 @@ import { octPaths } from '../lib/config/paths.js';
 import { ERRORS, EXIT, messageOf, OctError, type ErrorRecord } from '../lib/protocol/errors.js';
 import { lockFile } from '../lib/store/file-lock.js';
 
-/** A command that started us waits for this descriptor to close, and reads from it why we could not start. */
+/** The command that started the daemon waits for this descriptor to close, and reads any start-up error from it. */
 const REPORT = process.argv.includes('--report') ? 3 : undefined;
 
 async function main(): Promise<void> {
@@ -15,7 +15,7 @@ async function main(): Promise<void> {
   chmodSync(paths.home, 0o700);
   process.chdir(paths.home);
 
-  // Taken before the rest is even loaded, so that a daemon that lost the race costs little.
+  // The lock is taken before the rest of the daemon is loaded, so that a second daemon exits quickly.
   const lock = await lockFile(paths.lock);
   if (!lock && REPORT) return;
   if (!lock) throw new OctError('busy', `A daemon already serves ${paths.home}; end it with "octd stop".`);

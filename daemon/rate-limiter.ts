@@ -17,13 +17,15 @@ export class RateLimitError extends OctError {
   }
 }
 
-/** Each spender has its own allowance of each rate. It may be used all at once, and comes back evenly. */
+/**
+ * A token bucket for each rate and spender. The whole allowance may be used at once, and it refills at a steady rate.
+ */
 export class RateLimiter {
-  /** When each allowance will be whole again. */
+  /** The time at which each allowance will be full again. */
   readonly #wholeAt = new Map<string, number>();
   #sweepAt = FIRST_SWEEP;
 
-  /** A refusal spends nothing. */
+  /** Throws if the allowance is too small, and then leaves it unchanged. */
   spend(rate: RateName, spender: string, amount = 1): void {
     const now = performance.now();
     const period = PERIOD_MS[RATES[rate].per];

@@ -13,11 +13,16 @@ import { findTarget, homesFor, type Target } from './targets.js';
 
 interface AllowedSearch {
   scope: SearchScope;
-  /** What the audit log calls it. An agent's search of its own conversation is not audited, and has none. */
+  /**
+   * The target's name in the audit log. It is undefined for an agent's search of its own conversation, which is not
+   * audited.
+   */
   auditAs?: string;
 }
 
-/** `all`, `cwd:FOLDER` or `file:PATH`, or else the session that the request names or the key belongs to. */
+/**
+ * Names the target of a search: `all`, `cwd:FOLDER`, `file:PATH`, the session in the request, or the key's own session.
+ */
 export function targetName({ session, cwd, all, file, scope }: RecallScope, { daemon, access }: Call): string {
   const wide = [all && 'all', cwd && `cwd:${cwd}`, file && `file:${file}`].filter((name) => typeof name === 'string');
   const name = wide[0] ?? session ?? daemon.sessions.ownedBy(access);
@@ -48,7 +53,7 @@ export async function allowSearch(request: RecallScope, call: Call): Promise<All
   return { scope, auditAs: isCallersOwn(target, call) ? undefined : id };
 }
 
-/** Whether the owner has let this agent search its project. Nothing in the request has a say in that. */
+/** Whether the owner's settings allow this agent to search its project. The request cannot grant that. */
 export async function agentMaySearchProject(request: RecallScope, call: Call): Promise<boolean> {
   if (call.access.role === 'owner') return false;
   const target = await findTarget(call, targetName(request, call), 'recall');

@@ -7,7 +7,10 @@ import { createDaemon, DATABASE_LOST } from './daemon.js';
 import { openListener, urlOf } from './transports/listener.js';
 import { openSocket } from './transports/socket.js';
 
-/** A full disk must not keep a daemon from stopping. The next one ends what this one could not. */
+/**
+ * The daemon exits after this time even if writes are waiting for disk space. The next daemon ends the unfinished
+ * turns.
+ */
 const SHUTDOWN_MS = 15_000;
 const LOST_SHUTDOWN_MS = 1000;
 
@@ -19,7 +22,7 @@ export async function serve(paths: OctPaths, onReady: (url: string) => void): Pr
   for (const vendor of VENDORS) daemon.store.homes.remember(vendor, vendorHomes()[vendor]);
   const stopped = once(stopping.signal, 'abort');
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stopping.abort());
-  // A limit on file size then fails the write, as a full disk does, and does not end the daemon.
+  // With this handler, exceeding the file size limit fails the write instead of killing the daemon.
   process.on('SIGXFSZ', () => {});
   process.on('unhandledRejection', (error) =>
     log(`unexpected: ${error instanceof Error ? error.stack : String(error)}`),
@@ -39,7 +42,7 @@ export async function serve(paths: OctPaths, onReady: (url: string) => void): Pr
   const closed = daemon.sessions
     .close()
     .then(() => Promise.allSettled([daemon.store.close(), daemon.archiver.flush()]));
-  // Writes that wait for the storage would never end if the database has been replaced.
+  // If the database file has been replaced, waiting writes can never finish, so the deadline is shorter.
   await Promise.race([closed, sleep(stopping.signal.reason === DATABASE_LOST ? LOST_SHUTDOWN_MS : SHUTDOWN_MS)]);
   log('stopped');
 }

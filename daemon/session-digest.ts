@@ -17,7 +17,7 @@ export async function sessionDigest(
   const access = { role: 'owner' } as const;
   const request: SearchRequest = { digest: true, kind: toolsOnly ? ['tool_call', 'tool_output'] : undefined };
   try {
-    // What came before a clear must not reach an agent unasked.
+    // Work from before a clear is left out, because the user cleared the session to keep it from the agent.
     if (record.since > 0) request.since = (await daemon.store.events.all(record.id, record.since - 1)).events[0]?.time;
     const scope = await sessionScope(daemon, record, searchHomes(daemon));
     const requester = { access, signal: daemon.stopping.signal, progress() {} };

@@ -24,7 +24,7 @@ export async function sessionScope(
   return { ...(await sessionsPart(services, [record], homes)), conversations: conversationsOf([record]) };
 }
 
-/** What a scope needs to know of these sessions: whose each conversation is, and the messages that no transcript has. */
+/** Builds the part of a scope that maps conversations to sessions and holds the messages that are in no transcript. */
 export async function sessionsPart(
   services: Pick<Services, 'store' | 'paths'>,
   records: SessionRecord[],

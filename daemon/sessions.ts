@@ -11,15 +11,18 @@ import type { Change } from '../lib/store/journal.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
 import type { Access } from './keys.js';
 
-/** The daemon's sessions, and the chat of each that has been used since the start. */
+/**
+ * Creates, changes and removes sessions, and holds the LiveSession of each one that has been used since the daemon
+ * started.
+ */
 export class Sessions {
   readonly #services: Services;
   readonly #live = new Map<string, LiveSession>();
-  /** What subscribers were last told of each. */
+  /** The JSON of each session as it was last sent to subscribers. */
   readonly #announced = new Map<string, string>();
-  /** Names and vendor conversations belong to one session, so changes to who has which go one at a time. */
+  /** A name or a vendor conversation belongs to only one session, so sessions are created and changed one at a time. */
   readonly #claims = new Lock();
-  /** A long chat takes a while to go. */
+  /** The removals in progress. Deleting a long chat takes a while. */
   readonly #removals = new Map<string, Promise<void>>();
 
   constructor(services: Services) {
@@ -66,13 +69,13 @@ export class Sessions {
     return this.records.find(({ used }) => used.some(({ id }) => id === conversation));
   }
 
-  /** The session that a key other than the owner's is for. */
+  /** Returns the session to which a session key or a terminal agent's key is limited. */
   ownedBy(access: Access): string | undefined {
     if (access.role === 'conversation') return this.holderOf(access.conversation)?.id;
     return access.role === 'session' ? access.session : undefined;
   }
 
-  /** With `reuse`, a session that has the record's name stands in for it. */
+  /** With `reuse`, returns the id of an existing session that has the same name instead of failing. */
   create(
     record: SessionRecord,
     env: Environment | undefined,
@@ -83,7 +86,10 @@ export class Sessions {
       if (namesake && reuse) return namesake.id;
       if (namesake) throw nameTaken(namesake);
       if (this.#services.store.journal.sessions.size >= LIMITS.sessions) {
-        throw new OctError('too_large', `There may be ${LIMITS.sessions} sessions; remove some with "oct-session rm".`);
+        throw new OctError(
+          'too_large',
+          `There may be at most ${LIMITS.sessions} sessions; remove some with "oct-session rm".`,
+        );
       }
       for (const { id } of record.used) {
         const holder = this.holderOf(id);

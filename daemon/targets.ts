@@ -14,9 +14,9 @@ import { searchHomes } from './session-scope.js';
 export type Target =
   { session: SessionRecord; conversation?: undefined } | { session?: undefined; conversation: VendorConversation };
 
-/** How long after a turn a vendor may still be writing it down. */
+/** A vendor may still write to its transcript for this long after a turn. */
 const VENDOR_LAG_MS = 5000;
-const SURE_PREFIX = 4;
+const MIN_ID_PREFIX = 4;
 
 type Requester = Pick<Call, 'daemon' | 'access' | 'caller'>;
 
@@ -25,8 +25,8 @@ export function homesFor({ daemon, caller }: Requester): Home[] {
 }
 
 /**
- * The one place where a reference becomes something that the caller may touch. A key that is not the owner's
- * sees only its own, and is refused alike whether or not anything else goes by that name.
+ * Resolves a name or id, and is the only place that limits a session key to its own session. Such a key gets the same
+ * error for any other reference, so it cannot learn which sessions exist.
  */
 export async function findTarget(requester: Requester, ref: string, purpose?: 'recall'): Promise<Target> {
   const { access, daemon } = requester;
@@ -45,7 +45,7 @@ export async function findTarget(requester: Requester, ref: string, purpose?: 'r
   return holder ? { session: holder } : { conversation };
 }
 
-/** For what only a session can do. */
+/** Like `findTarget`, but refuses a terminal conversation that has not been adopted. */
 export async function findSession(requester: Requester, ref: string): Promise<LiveSession> {
   const { session, conversation } = await findTarget(requester, ref);
   if (session) return requester.daemon.sessions.live(session.id);
@@ -56,18 +56,25 @@ export async function findSession(requester: Requester, ref: string): Promise<Li
   );
 }
 
-/** For what cannot be undone. A name such as `db` that is no longer in use may be the start of another's id. */
+/**
+ * Like `findSession`, but refuses a short id prefix. A former name such as `db` could be the start of another session's
+ * id.
+ */
 export async function findSessionToErase(requester: Requester, ref: string): Promise<LiveSession> {
   const live = await findSession(requester, ref);
-  if (ref.length >= SURE_PREFIX || live.record.name === ref.normalize()) return live;
-  throw new OctError('not_found', `No session is called "${ref}"; of an id, give at least ${SURE_PREFIX} characters.`);
+  if (ref.length >= MIN_ID_PREFIX || live.record.name === ref.normalize()) return live;
+  throw new OctError(
+    'not_found',
+    `No session is called "${ref}"; to use an id, give at least ${MIN_ID_PREFIX} of its characters.`,
+  );
 }
 
-/** The most recent one for a directory, or failing that for its git root. */
+/** Chooses the most recent session or conversation of a directory, or else of its git root. */
 export async function chooseTarget(requester: Requester, cwd: string | undefined, writable: boolean): Promise<Target> {
   let target = await mostRecent(requester, cwd, writable);
   if (!target && !writable) {
-    // Whoever moves a project may rewrite the workspace in its transcripts. Asking after them all is slow.
+    // A user who moves a project may edit the workspace in its transcripts. Checking every file is slow, so it is done
+    // last.
     doubtHeads();
     target = await mostRecent(requester, cwd, writable);
   }
@@ -99,7 +106,7 @@ async function mostRecent(
   return undefined;
 }
 
-/** A transcript that only oct's own work has touched, such as a compaction from cron, is no sign of recent use. */
+/** Skips a conversation whose latest change was oct's own work, such as a compaction from cron. */
 async function newestInTerminal(
   requester: Requester,
   cwd: string,

@@ -19,7 +19,7 @@ export const attachmentMethods = [
   }),
 ];
 
-/** Where an upload ends, whichever door it came through. */
+/** Stores the files of an upload. Every transport uses this. */
 export async function saveUpload(
   { daemon: { store, rates, vault } }: Call,
   id: string,

@@ -19,7 +19,7 @@ export const chatMethods = [
       session,
       id: Type.Optional(identifier),
       text: Type.String(),
-      // An upload's whole record is as good a reference as its path alone.
+      // Extra keys are allowed here, so that a client can pass an upload's whole record.
       fileRefs: Type.Optional(Type.Array(Type.Object({ path: absolutePath }))),
       steer: flag,
       env,

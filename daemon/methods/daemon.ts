@@ -19,7 +19,7 @@ export const daemonMethods = [
   })),
 
   method('daemon.stop', 'owner', shape({ ifIdle: flag }), ({ ifIdle }, { daemon }) => {
-    if (ifIdle && daemon.sessions.busy) throw new OctError('busy', 'The daemon has work in hand; try again later.');
+    if (ifIdle && daemon.sessions.busy) throw new OctError('busy', 'The daemon has work in progress; try again later.');
     daemon.stopping.abort();
   }),
 

@@ -3,12 +3,12 @@ import { dictionary, WHOLE_CHARACTERS } from '../../lib/config/validate.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { PERMISSIONS, RECALL_REACHES } from '../../lib/protocol/sessions.js';
 
-/** An object with no other keys: a misspelt one is an error, never a silent default. */
+/** An object schema that refuses unknown keys, so that a misspelt key is an error. */
 export function shape<Fields extends Type.TProperties>(fields: Fields): Type.TObject<Fields> {
   return Type.Object(fields, { additionalProperties: false });
 }
 
-/** Half a character would not come back from SQLite as it went in. */
+/** Lone surrogates are refused, because SQLite would not return them unchanged. */
 export const identifier = Type.String({ minLength: 1, maxLength: LIMITS.idCharacters, pattern: WHOLE_CHARACTERS });
 export const absolutePath = Type.String({ minLength: 1, maxLength: 4096 });
 export const note = Type.String({ maxLength: LIMITS.noteCharacters, pattern: '\\S' });

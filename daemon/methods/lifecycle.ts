@@ -1,5 +1,5 @@
 import { handOff } from '../../lib/compaction/handoff.js';
-import { adoptedSession, refuseLeftBehind } from '../../lib/conversation/terminal/adoption.js';
+import { adoptedSession, refuseFormerConversation } from '../../lib/conversation/terminal/adoption.js';
 import { newSession } from '../../lib/conversation/settings.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { differingSetting } from '../../lib/protocol/sessions.js';
@@ -7,7 +7,7 @@ import { findSession, findSessionToErase, findTarget } from '../targets.js';
 import { env, flag, identifier, session, settings, shape } from './fields.js';
 import { connectionOf, method } from './method.js';
 
-/** How a session begins, changes hands and ends. */
+/** The methods that create, hand off, resume, clear and remove sessions. */
 export const lifecycleMethods = [
   method('session.create', 'owner', shape({ ...settings, reuse: flag }), async (params, { daemon, caller }) => {
     const record = newSession(daemon, { ...params, cwd: params.cwd ?? caller.cwd }, params.env);
@@ -17,15 +17,15 @@ export const lifecycleMethods = [
   method('session.adopt', 'owner', shape({ conversation: identifier, ...settings }), async (params, call) => {
     const { sessions } = call.daemon;
     const { session: holder, conversation } = await findTarget(call, params.conversation);
-    if (holder) refuseLeftBehind(holder, params.conversation);
+    if (holder) refuseFormerConversation(holder, params.conversation);
     const option = holder && differingSetting(sessions.view(holder.id), params);
     if (option) {
       throw new OctError(
         'conflict',
-        `It is the session ${holder.id} already, with another --${option}; use "oct-session set".`,
+        `This conversation is already the session ${holder.id}, with another --${option}; use "oct-session set".`,
       );
     }
-    // Adopting twice is no error, and gives the same session.
+    // Adopting a conversation again returns the session that already has it.
     const id =
       holder?.id ??
       (await sessions.create(

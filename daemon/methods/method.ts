@@ -31,8 +31,8 @@ export interface Method<Name extends string = string> {
 }
 
 /**
- * `owner` methods need the owner's key. `agent` methods take any key, and must reach a session only through
- * `findTarget` or `findSession`, which hold such a key to its own.
+ * Declares a method. An `owner` method needs the owner's key. An `agent` method accepts any key, and must look up
+ * sessions with `findTarget` or `findSession`, which limit a session key to its own session.
  */
 export function method<Name extends MethodName, Schema extends TSchema>(
   name: Name,

@@ -69,7 +69,7 @@ function search(request: SearchRequest, call: Call): Promise<SearchResult> {
   return audited(request, { action: 'search', query: auditedQuery(request) }, call, async (scope) => {
     checkRequest(request, call);
     const result = await call.daemon.searcher.run({ action: 'search', request, scope }, call);
-    // Across many conversations, the notice would be noise unless some of the answer came from that record.
+    // In a search of many conversations, the notice is shown only if a result came from oct's own record.
     const isRelevant = scope.conversations || request.digest || result.results.some(({ engine }) => engine === 'oct');
     if (!scope.records?.length || !isRelevant) return result;
     return { ...result, notice: [result.notice, OWN_RECORD_NOTICE].filter(Boolean).join(' ') };

@@ -24,6 +24,6 @@ export const secretMethods = [
 
 function checkRoom(values: Set<string>): void {
   if (values.size <= LIMITS.secrets && Buffer.byteLength([...values].join('')) <= LIMITS.allSecretBytes) return;
-  const limit = `${LIMITS.secrets} secrets of ${LIMITS.allSecretBytes} bytes in all, past ones included`;
+  const limit = `${LIMITS.secrets} secrets of ${LIMITS.allSecretBytes} bytes in total, including replaced and removed ones`;
   throw new OctError('too_large', `oct masks at most ${limit}; make room with "oct-secret forget".`);
 }

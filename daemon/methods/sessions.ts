@@ -53,11 +53,13 @@ export const sessionMethods = [
   method('session.set', 'owner', shape({ session, ...settings }), async (params, call) => {
     const live = await findSession(call, params.session);
     if (params.engine !== undefined) {
-      // Only the present engine's transcript is read, so what a terminal has added to it must come in first.
+      // oct reads only the current engine's transcript, so new terminal messages are imported before the engine
+      // changes.
       if (live.terminal.resumed) throw terminalBusy();
       await live.terminal.refresh();
     }
-    // Background work would run on under the old settings, and end with the next message.
+    // Background work would continue with the old settings, and the next message would kill it by restarting the
+    // process.
     if (differingSetting(call.daemon.sessions.view(live.id), { ...params, name: undefined }))
       live.agent.refuseBackgroundWork();
     const updated = await call.daemon.sessions.update(live.id, (record) =>
@@ -73,7 +75,10 @@ export const sessionMethods = [
       const added = params.text === undefined ? [] : [call.daemon.vault.certainScrubber.scrub(params.text.trim())];
       const pins = [...new Set([...(params.clear ? [] : record.pins), ...added])];
       if (pins.join('').length <= LIMITS.noteCharacters) return { pins };
-      throw new OctError('too_large', `Pins may hold ${LIMITS.noteCharacters} characters in all; clear them first.`);
+      throw new OctError(
+        'too_large',
+        `Pins may hold at most ${LIMITS.noteCharacters} characters in total; clear them first.`,
+      );
     });
   }),
 

@@ -14,7 +14,7 @@ import { recallMethods } from './recall.js';
 import { secretMethods } from './secrets.js';
 import { sessionMethods } from './sessions.js';
 
-/** Every method but `hello`, which belongs to a connection. */
+/** Every method except `hello`, which Connection handles itself. */
 export const METHODS = [
   ...daemonMethods,
   ...sessionMethods,
@@ -28,7 +28,7 @@ export const METHODS = [
 
 const byName = new Map<string, Method<MethodName>>(METHODS.map((method) => [method.name, method]));
 
-/** Methods that leave something behind or start a process, and so have a lower rate than that of all requests. */
+/** These methods store data or start a process, so they have a stricter rate limit than other requests. */
 const RATE_OF: Partial<Record<MethodName, RateName>> = {
   'message.send': 'messages',
   'agent.status': 'statuses',
@@ -42,12 +42,12 @@ const RATE_OF: Partial<Record<MethodName, RateName>> = {
   'secret.set': 'credentials',
 };
 
-/** Every door ends here. */
+/** Runs a method. Every transport calls this. */
 export async function dispatch(name: string, params: unknown, call: Call): Promise<unknown> {
   const method = byName.get(name);
   if (!method) throw new OctError('invalid', `There is no method "${name}"; the daemon may be older than the client.`);
   if (call.daemon.stopping.signal.aborted) throw new OctError('no_daemon', 'The daemon is stopping; try again.');
-  // An open chat sends one every few seconds, which is no sign of work.
+  // An open chat pings every few seconds, so a ping is not rate-limited and does not delay garbage collection.
   if (name === 'ping') return method.invoke(params, call);
   spendRates(method.name, params, call);
   try {
@@ -55,7 +55,7 @@ export async function dispatch(name: string, params: unknown, call: Call): Promi
   } catch (error) {
     if (!(error instanceof OctError))
       call.daemon.log(`${name}: ${error instanceof Error ? error.stack : String(error)}`);
-    // An error may quote a path, a name or a vendor's words.
+    // The message is scrubbed because it may quote a path, a name or a vendor's output.
     if (error instanceof Error) error.message = call.daemon.vault.certainScrubber.scrub(error.message);
     throw error;
   } finally {
@@ -64,8 +64,8 @@ export async function dispatch(name: string, params: unknown, call: Call): Promi
 }
 
 /**
- * An agent's loop uses up only its own allowance. The owner has one for each session named, so that a script's loop
- * leaves the others alone, and can always stop it.
+ * Each agent has its own allowance, and the owner has one for each session, so a runaway loop affects only one session.
+ * The owner's stop requests are never limited.
  */
 function spendRates(name: MethodName, params: unknown, { access, daemon: { rates } }: Call): void {
   const owner = access.role === 'owner';

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 
-/** The only place in an HTTP request where a key counts. */
+/** A key is accepted only in the Authorization header, never in the URL or a cookie. */
 export function bearerKey({ headers }: Pick<IncomingMessage, 'headers'>): string | undefined {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
 }

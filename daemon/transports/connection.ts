@@ -35,7 +35,7 @@ interface Transport extends FrameSink {
   socket: Socket;
 }
 
-/** One client of the NDJSON protocol, at the socket or the WebSocket. */
+/** One client of the NDJSON protocol, connected through the Unix socket or the WebSocket. */
 export class Connection {
   readonly writer: FrameWriter;
   readonly #daemon: Daemon;
@@ -45,7 +45,7 @@ export class Connection {
   readonly #helloDeadline: NodeJS.Timeout;
   #identity: { access: Access; caller: Caller } | undefined;
 
-  /** A `key` from the door's own handshake stands for `hello`. */
+  /** If the WebSocket handshake carried a `key`, the client need not send `hello`. */
   constructor(daemon: Daemon, transport: Transport, key?: string) {
     this.#daemon = daemon;
     this.#transport = transport;
@@ -62,7 +62,7 @@ export class Connection {
     return this.#identity !== undefined;
   }
 
-  /** How much of one request its door may gather. */
+  /** The largest request, in bytes, that the transport may buffer for this client. */
   get frameBytes(): number {
     return this.#identity?.access.role === 'owner' ? LIMITS.frameBytes : LIMITS.agentFrameBytes;
   }
@@ -95,7 +95,7 @@ export class Connection {
     this.#refuse(new OctError('too_large', `${limit}; send less at once.`));
   }
 
-  /** Ends the connection, with the reason as its last line. */
+  /** Sends the error and then closes the connection. */
   #refuse(error: OctError): void {
     this.writer.send(encodeFrame({ id: null, error: toErrorRecord(error) }));
     this.#identity = undefined;
@@ -105,7 +105,8 @@ export class Connection {
   #greet(params: unknown): Result<'hello'> {
     const { key, only, ...caller } = validate(helloSchema, params, 'hello');
     const { keys, sessions, store, connectionLimit } = this.#daemon;
-    if (this.#identity) throw new OctError('invalid', 'This connection has its key; open another for another key.');
+    if (this.#identity)
+      throw new OctError('invalid', 'This connection already has a key; open a new connection to use another.');
     const { access: granted, revoked } = keys.check(key);
     revoked.addEventListener('abort', () => this.#refuse(REVOKED), { signal: this.writer.closed });
     const access: Access = only && granted.role === 'owner' ? { role: 'conversation', conversation: only } : granted;
@@ -125,7 +126,7 @@ export class Connection {
     if (this.#requests.size >= LIMITS.requestsInFlight || this.writer.lagging) {
       throw new OctError(
         'busy',
-        `A connection may have ${LIMITS.requestsInFlight} unanswered requests; wait for some.`,
+        `A connection may have at most ${LIMITS.requestsInFlight} unanswered requests; wait for some answers.`,
       );
     }
     const { writer } = this;

@@ -3,7 +3,7 @@ import type { Daemon } from '../daemon.js';
 import type { Call } from '../methods/method.js';
 import { bearerKey } from './bearer.js';
 
-/** Checks the request's key. */
+/** Checks an HTTP request's key, and builds the Call that a method takes. */
 export function callOf(daemon: Daemon, request: FastifyRequest, reply: FastifyReply): Call {
   const { access } = daemon.keys.check(bearerKey(request));
   if (access.role === 'owner') daemon.connectionLimit.exempt(request.raw.socket);

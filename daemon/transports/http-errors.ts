@@ -18,7 +18,7 @@ export function errorResponse(error: unknown): ErrorResponse {
   return { status, headers, body: JSON.stringify({ error: record }) };
 }
 
-/** fastify's own errors carry a status. */
+/** Maps the HTTP status of fastify's own errors to oct's error codes. */
 function recordOf(error: unknown): ErrorRecord {
   const record = toErrorRecord(error);
   const status = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500;

@@ -50,7 +50,7 @@ export function buildApp(daemon: Daemon): FastifyInstance {
   });
   app.post<SessionRoute>(
     '/api/sessions/:id/messages',
-    // No body is read for a stranger or an agent.
+    // The key is checked before the body is read, so that only the owner can make the daemon buffer a large body.
     { onRequest: async (request) => requireOwner(daemon.keys.check(bearerKey(request)), 'message.send') },
     (request, reply) => {
       const params = { ...validate(anyObject, request.body, 'The body'), session: request.params.id };
@@ -72,7 +72,7 @@ export function buildApp(daemon: Daemon): FastifyInstance {
   return app;
 }
 
-/** Methods validate, whichever the door, so fastify need not load compilers of its own. */
+/** Each method validates its own parameters, so fastify's schema compilers are replaced and never loaded. */
 function noSchemas(): never {
   throw new Error('A route takes no schema.');
 }
@@ -85,7 +85,10 @@ function fail(reply: FastifyReply, error: unknown): void {
 const FLAGS = new Set(['failed', 'compacted', 'helpers', 'brief', 'digest', 'oldest', 'perConversation']);
 const TRUTH: Record<string, boolean> = { '': true, '1': true, true: true, '0': false, false: false };
 
-/** A query string holds only text. What does not convert stays text, for the method to refuse by name. */
+/**
+ * Converts query values to numbers, booleans and lists. An invalid value stays a string, so the method reports it by
+ * name.
+ */
 function typed(query: Query, numbers: string[]): Record<string, unknown> {
   const convert = (name: string, value: string | string[]): unknown => {
     if (name === 'kind') return [value].flat().flatMap((kinds) => kinds.split(','));

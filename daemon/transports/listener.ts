@@ -8,12 +8,12 @@ import { errorResponse } from './http-errors.js';
 const USUAL_PORT = 6280;
 const FOREIGN = new OctError('forbidden', 'This Host or Origin is not allowed; set "publicUrl" in config.json for it.');
 
-/** With any port, as an SSH tunnel may use another at its end. No other site can go by these names. */
+/** Any port is accepted, because an SSH tunnel may use a different one. No remote site can have these host names. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 
 /**
- * Listens on loopback and turns away other sites. fastify and ws load with the first request, so that a daemon
- * used only through its socket starts sooner and stays smaller.
+ * Listens on loopback, and refuses requests from other sites. fastify and ws are loaded on the first request, so that a
+ * daemon that is used only through its socket starts sooner and uses less memory.
  */
 export async function openListener(daemon: Daemon, server: http.Server): Promise<void> {
   let routes: Promise<http.RequestListener> | undefined;
@@ -44,7 +44,10 @@ async function listen(server: http.Server, port: number | undefined): Promise<vo
   } catch (error) {
     if (!hasCode(error, 'EADDRINUSE', 'EACCES')) throw error;
     if (port === undefined) return listen(server, 0);
-    throw new OctError('no_daemon', `Port ${port} cannot be had; set another "port" in config.json, or 0 for any.`);
+    throw new OctError(
+      'no_daemon',
+      `Port ${port} is not available; set another "port" in config.json, or 0 for any free one.`,
+    );
   }
 }
 
@@ -56,7 +59,7 @@ function isForeign(daemon: Daemon, { headers: { host = '', origin } }: http.Inco
   return !site || !(local || name === site.host) || (origin !== undefined && origin !== site.origin);
 }
 
-/** A config that cannot be read allows nothing more. */
+/** If the config cannot be read, only loopback names are allowed. */
 function publicSite(daemon: Daemon): URL | undefined {
   try {
     const { publicUrl } = daemon.config();

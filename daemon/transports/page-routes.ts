@@ -11,7 +11,9 @@ const MEDIA_TYPES: Record<string, string> = {
   '.svg': 'image/svg+xml',
 };
 
-/** Nothing inline and nothing from another host. With no trusted type, no string can become markup either. */
+/**
+ * The policy forbids inline code and other hosts. It allows no trusted type, so no script can insert a string as HTML.
+ */
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",

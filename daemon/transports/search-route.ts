@@ -21,7 +21,7 @@ export async function searchOverHttp(
     throw error;
   }
   const result = (await dispatch('recall.search', params, call)) as SearchResult;
-  // At the other doors a client says this in its own terms.
+  // oct's own clients add this hint themselves, but a plain HTTP client does not.
   const more = result.next && `There are more: repeat the request with before=${result.next}.`;
   return more ? { ...result, notice: result.notice ? `${result.notice} ${more}` : more } : result;
 }

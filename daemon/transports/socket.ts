@@ -26,7 +26,7 @@ export async function openSocket(daemon: Daemon): Promise<net.Server> {
       .on('end', () => finish(socket, connection));
   });
   daemon.connectionLimit.enforceOn(server);
-  // The daemon runs in its home: a relative address fits however long that path is.
+  // A socket's path has a short length limit. The daemon runs in its home, so a relative path always fits.
   const address = path.basename(daemon.paths.socket);
   rmSync(address, { force: true });
   await once(server.listen({ path: address }), 'listening');
@@ -35,14 +35,19 @@ export async function openSocket(daemon: Daemon): Promise<net.Server> {
   return server;
 }
 
-/** A client such as socat ends its side and waits for the answers. One that has gone fails even an empty write. */
+/**
+ * A client such as socat closes its sending side and then waits for the answers. Empty writes detect one that has left.
+ */
 function finish(socket: net.Socket, connection: Connection): void {
   const probe = setInterval(() => socket.write(''), PROBE_MS);
   socket.once('close', () => clearInterval(probe)).write('');
   void connection.answered().then(() => socket.end());
 }
 
-/** A daemon whose socket or home was deleted cannot be reached, yet would keep the lock from its successor. */
+/**
+ * Stops the daemon if its socket is deleted. No client could reach it, and its lock would keep a new daemon from
+ * starting.
+ */
 function stopWithout(address: string, { stopping }: Daemon): void {
   // kqueue, which `fs.watch` uses on macOS, cannot open a socket. Polling by `stat` works everywhere.
   watchFile(address, { interval: WATCH_MS, persistent: false }, () => existsSync(address) || stopping.abort());

@@ -20,12 +20,12 @@ const fileQuery = shape({ path: absolutePath });
 type SessionRoute = { Params: { id: string } };
 
 const ROUTE = '/api/sessions/:id/attachments';
-/** The parser cuts at its limits without a word, so they lie just past ours, which refuse. */
+/** The parser silently truncates a file at its limit. That limit is one byte above oct's, so oct reports the error. */
 const PARSER_LIMITS = { fileSize: LIMITS.attachmentBytes + 1, fieldSize: 1024 };
 const NEVER_LIVE = { 'content-disposition': 'attachment', 'content-security-policy': "sandbox; default-src 'none'" };
 
 export async function uploadRoutes(app: FastifyInstance, { daemon }: { daemon: Daemon }): Promise<void> {
-  // No body of any type is read before its key has been checked.
+  // The default parsers are removed, so that no body is read before the key is checked.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', (_request, _body, done) => done(null));
   await app.register(multipart, { limits: PARSER_LIMITS, throwFileSizeLimit: false });
@@ -65,7 +65,7 @@ async function receiveFiles(request: FastifyRequest): Promise<NamedFile[]> {
     }
     return files;
   } catch (error) {
-    // A browser reads the refusal only once it has sent everything.
+    // The rest of the body is discarded, because a browser reads the error only after it has sent everything.
     request.raw.unpipe().resume();
     if (error instanceof OctError) throw error;
     const remedy = 'send multipart/form-data with each file in a part called "files"';

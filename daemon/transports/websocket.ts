@@ -12,7 +12,7 @@ import { errorResponse } from './http-errors.js';
 
 const PING_MS = 20_000;
 const ACKNOWLEDGE_MS = 2000;
-/** The header and the mask of a ping or a pong. */
+/** The size of the header and mask of a ping or pong frame. */
 const CONTROL_BYTES = 6;
 
 const server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.frameBytes, clientTracking: false });
@@ -66,7 +66,7 @@ function serve(daemon: Daemon, socket: WebSocket, raw: Socket, key: string | und
     socket.pause();
     connection.refuseLongFrame();
   };
-  // ws has one limit for all, and would hold that much for each stranger and agent.
+  // ws has one size limit for all clients, so the lower limits for agents and clients without a key are enforced here.
   let bytesDone = raw.bytesRead;
   raw.on('data', () => {
     if (socket.isPaused) return;

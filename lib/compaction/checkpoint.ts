@@ -21,13 +21,16 @@ import type { EventLog } from '../store/events.js';
 import type { SessionRecord } from '../store/session-record.js';
 
 const KEPT_MESSAGES = 4;
-/** Of a history that fills the model more times than this, only the newest part is summarised. */
+/** If the history is longer than this many context windows, only its newest part is summarised. */
 const MAX_WINDOWS = 8;
 
-/** For an engine whose config gives no `contextWindow`. Few models hold less. */
+/** The context window that is assumed if the engine's config has no `contextWindow`. Few models have a smaller one. */
 const DEFAULT_WINDOW = 32_000;
 
-/** An automatic pass must save this share, and after one that did not, the context must grow by it. */
+/**
+ * An automatic checkpoint must shrink the context by this share. If it does not, the next is tried only after the
+ * context has grown by this share.
+ */
 const WORTHWHILE = 0.1;
 
 /** Whether the dialogue has anything older than the last few messages, which a checkpoint always keeps. */
@@ -89,24 +92,24 @@ export class AutoCheckpoint {
 interface SummaryAttempt {
   result: Pick<Compaction, 'state' | 'tokensBefore' | 'tokensAfter' | 'summary' | 'error'>;
   through: number;
-  /** One for each request. */
+  /** The usage of each request. */
   usage: Usage[];
 }
 
-/** What is too much for one request goes in pieces, each with the summary of those before it. */
+/** A history that is too long for one request is sent in pieces, each with the summary of the pieces before it. */
 async function summarise(
   agent: Agent,
   plan: LaunchPlan,
   context: Unseen,
   focus: string | undefined,
 ): Promise<SummaryAttempt> {
-  // Huge messages fill a page with fewer than would be kept.
+  // At least one message is summarised, because a page of very large messages may hold fewer than KEPT_MESSAGES.
   const older = context.messages.slice(0, Math.max(1, context.messages.length - KEPT_MESSAGES));
   const room = roomIn(plan.engine.contextWindow ?? DEFAULT_WINDOW);
   const attempt = { through: older.at(-1)!.seq, usage: [] as Usage[] };
   let rest = quoteDialogue({ messages: older, cut: context.cut }, MAX_WINDOWS * room);
   let summary = context.summary ?? '';
-  // A handoff's brief may itself be too long.
+  // The earlier summary can be a handoff's brief that is too long. It is then summarised along with the messages.
   if (summary.length > room / 2) [summary, rest] = ['', `${summary}\n${rest}`];
   while (rest !== '') {
     const piece = rest.slice(0, Math.max(room / 2, room - summary.length));

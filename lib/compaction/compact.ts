@@ -20,7 +20,7 @@ type CompactOutcome = Omit<CompactResult, 'session' | 'name'>;
 
 const NOTHING_TO_COMPACT = 'there is nothing to compact';
 
-/** Compacts under the session's lock: after the turns queued before it, and ahead of those sent later. */
+/** Compacts a session after the turns that are already queued, and before any that are sent later. */
 export async function compact(services: CompactServices, live: LiveSession, request: Request): Promise<CompactResult> {
   const { id, name, engine, generation } = live.record;
   const capabilities = request.focus ? capabilitiesFor(services, live.record) : undefined;
@@ -30,9 +30,10 @@ export async function compact(services: CompactServices, live: LiveSession, requ
   const result = (outcome: CompactOutcome): CompactResult => ({ session: id, name, ...outcome });
   if (request.routine && !(engine in services.config().engines)) return result(skipped('its engine is gone'));
   await live.terminal.refresh();
-  // One session that waits for an answer must not hold up cron's round.
+  // A routine compaction skips a busy session, which might otherwise delay the other sessions until an approval is
+  // answered.
   if (request.routine && live.working) return result(skipped('it is in the middle of a turn'));
-  // Work that is under way may change the answer, and then it is asked again under the lock.
+  // A running turn may change whether a compaction is needed, so a busy session is checked only once the lock is held.
   const outcome = live.working && !request.dryRun ? undefined : await findObstacle(services, live, request);
   if (outcome || request.dryRun) return result(outcome ?? { state: 'due' });
 

@@ -18,7 +18,7 @@ const REQUEST_CHARACTERS = 500;
 
 type HandoffServices = SettingsServices & Pick<Services, 'store' | 'digest'>;
 
-/** A new session, with its predecessor's settings and pins, and the change that starts it off with a brief. */
+/** Builds a new session with the old one's settings and pins, and the change that saves a brief as its checkpoint. */
 export async function handOff(
   services: HandoffServices,
   live: Pick<LiveSession, 'terminal' | 'record' | 'working'>,
@@ -53,13 +53,15 @@ export async function handOff(
   };
 }
 
-/** What a successor needs to carry on. It is made from the history alone, so it needs nothing of the old engine. */
+/**
+ * Writes the brief for the new session. Only saved history is used, so this works when the old engine is unavailable.
+ */
 async function composeBrief(services: HandoffServices, session: SessionRecord, shareRecall: boolean): Promise<string> {
   const { events } = services.store;
   const { vault } = services;
   const digest = await services.digest(session, { toolsOnly: true });
   const { messages, cut, summary: checkpoint } = await readUnseen(events, session, 0);
-  // Scrubbed before anything is shortened, or part of a secret would get through.
+  // Text is scrubbed before it is shortened, because the scrubber would not recognise a secret that was cut in two.
   const scrubbed = (message: Saved<Message>): Saved<Message> => scrubEvent(vault.certainScrubber, message);
   const summary = vault.certainScrubber.scrub((await events.lastSummary(session.id)) ?? checkpoint ?? '');
   const older = messages.slice(0, -RECENT_MESSAGES);

@@ -11,7 +11,7 @@ import type { CompactRequest } from '../protocol/methods.js';
 
 const TOO_SHORT = /\b(not enough|no) messages to compact/i;
 
-/** Has the vendor compact its own conversation. Whatever comes of it, the id, fingerprint and cursor stay. */
+/** Asks the vendor to compact its own conversation. The conversation's id, fingerprint and cursor do not change. */
 export async function compactWithVendor(
   services: EventServices,
   agent: Agent,
@@ -39,7 +39,7 @@ export async function compactWithVendor(
   const { error = `${engine} did not compact the conversation.` } = outcome;
   const { cursor, compactedAt } = conversations[engine]!;
   const inUse = outcome.cause === 'in_use';
-  // Else cron would fail at every round on each conversation that its vendor has cleaned up.
+  // A routine compaction skips a conversation that the vendor has deleted. Otherwise it would fail on every run.
   const gone = routine === true && outcome.cause === 'lost';
   const needless = gone || (TOO_SHORT.test(error) && (routine === true || compactedAt === cursor));
   const ended: Compaction =

@@ -1,9 +1,9 @@
-/** Who goes first. Within a priority it is first come, first served. */
+/** A lower number gets the lock first. Waiters with the same priority get it in the order in which they asked. */
 export const PRIORITY = { vendorTurn: 0, steer: 1, queued: 2 } as const;
 
 type Priority = (typeof PRIORITY)[keyof typeof PRIORITY];
 
-/** A session's lock: one root turn, compaction or terminal at a time. */
+/** Runs one task at a time. A session holds its lock for each turn, compaction and terminal resume. */
 export class Lock {
   #held = false;
   readonly #waiting: { priority: Priority; wake(): void }[] = [];

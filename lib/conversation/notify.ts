@@ -12,7 +12,7 @@ export function isNotable(event: Saved): boolean {
   return event.type === 'turn' && isFinal(event.state) && event.into === undefined;
 }
 
-/** Runs the user's `notify` command, if there is one. `url` is where the daemon listens. */
+/** Runs the `notify` command from config.json, if there is one. `url` is the daemon's HTTP address. */
 export async function notify(
   services: SettingsServices & Pick<Services, 'store'>,
   event: Saved,
@@ -31,7 +31,7 @@ export async function notify(
     text: answer && vault.scrubber.scrub(answer.text),
     link: `${linkBase(services.config(), url)}/#session=${event.session}`,
   };
-  // Cron, with its bare PATH, may have started the daemon.
+  // The session's PATH is added, because cron may have started the daemon with a minimal one.
   const PATH = [process.env.PATH, session?.installations[session.engine]?.path].filter(Boolean).join(path.delimiter);
   const { execa } = await import('execa');
   await execa(command.includes('/') ? path.resolve(paths.home, command) : command, args, {

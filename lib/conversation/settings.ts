@@ -43,7 +43,7 @@ export function newSession(
   return { ...blank, ...checkSettings(services, blank, { ...settings, engine }, env) };
 }
 
-/** The fields that `settings` changes. */
+/** Validates `settings`, and returns the fields of the record that they change. */
 export function checkSettings(
   services: SettingsServices,
   record: SessionRecord,
@@ -61,12 +61,13 @@ export function checkSettings(
     const inherited = inheritedEnvironment(services.vault, env);
     const found = locate(config, inherited, services.paths.home);
     const recorded = record.installations[engine];
-    // A saved conversation stays in its home, and a bare environment must not undo a finding.
+    // The recorded home is kept because the conversation is stored there. If this environment does not find the
+    // executable, the recorded one is kept too.
     const installation = recorded && !found.executable ? recorded : { ...found, home: recorded?.home ?? found.home };
     const account = env ? accountOf(config, installation, inherited) : recorded?.account;
     fields.engine = engine;
     fields.installations = { ...record.installations, [engine]: { ...installation, account } };
-    // One engine's model means nothing to another.
+    // A model name is valid only for the engine that it was chosen for.
     if (engine !== record.engine) fields.model = fields.runningModel = null;
   }
   if (model !== undefined) fields.model = checkModel(model);

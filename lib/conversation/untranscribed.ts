@@ -1,4 +1,4 @@
-// The messages of a session that no vendor's transcript holds, so that recall can search oct's own record of them.
+// Finds the messages of a session that are in no vendor's transcript, so that recall can search oct's own copy of them.
 import type { Message, Saved } from '../protocol/events.js';
 import type { Vendor } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
@@ -27,7 +27,7 @@ interface TranscriptPeriod extends Period {
 }
 
 interface TurnRun extends Period {
-  /** Unknown if the turn ended before its engine reported. */
+  /** Undefined if the turn ended before its engine reported its usage. */
   engine?: string;
   running: boolean;
 }
@@ -44,7 +44,7 @@ interface UntranscribedChat {
   compactedAt?: number;
 }
 
-/** Leaves out each session whose transcripts hold all that was said in it. The text is not scrubbed. */
+/** Sessions whose transcripts hold all of their messages are left out. The returned text is not scrubbed. */
 export async function readUntranscribed(
   { store, paths }: Pick<Services, 'store' | 'paths'>,
   records: SessionRecord[],
@@ -79,7 +79,7 @@ function hasEngineWithoutTranscript({ installations }: SessionRecord): boolean {
   return Object.values(installations).some(({ home }) => !home);
 }
 
-/** This spares most searches a listing of the vendors' folders. */
+/** When this is true, as it usually is, the vendors' folders need not be listed. */
 function isEveryTranscriptInPlace({ used, conversations }: SessionRecord): boolean {
   const current = Object.values(conversations);
   return used.every(({ id }) => current.some(({ id: other, read }) => other === id && read && statOf(read.path)));
@@ -87,12 +87,12 @@ function isEveryTranscriptInPlace({ used, conversations }: SessionRecord): boole
 
 function periodOf(transcript: Transcript, homes: Home[]): TranscriptPeriod {
   const first = ancestorsOf(transcript, homes).at(-1)?.transcript ?? transcript;
-  // A file's clock can lag behind the timestamp of its last record.
+  // A file's modification time can be slightly earlier than the timestamp of its last record.
   const modified = (examine(transcript)?.mtimeMs ?? 0) + CLOCK_TICK_MS;
   return { vendor: transcript.vendor, from: headOf(first)?.started ?? Infinity, to: updatedAt(transcript, modified) };
 }
 
-/** It compares times and not texts, because a vendor is given a message with attachments and prefaces added. */
+/** Compares timestamps and not text, because oct adds attachments and a catch-up to the text that a vendor gets. */
 function isTranscribed(
   { message, turn }: DeliveredMessages['messages'][number],
   { installations }: SessionRecord,
@@ -101,7 +101,7 @@ function isTranscribed(
 ): boolean {
   const installation = turn?.engine === undefined ? undefined : installations[turn.engine];
   if (installation && !installation.home) return false;
-  // One of the vendor's hooks may yet block it.
+  // A running turn's message is not searched yet, because one of the vendor's hooks may still block it.
   if (turn?.running) return true;
   const isItsVendor = (vendor: Vendor): boolean => vendor === (installation?.home?.vendor ?? vendor);
   if (!lostVendors.some(isItsVendor) && (installation || !turn)) return true;
@@ -109,7 +109,7 @@ function isTranscribed(
   return periods.some((period) => isItsVendor(period.vendor) && period.from <= to && from <= period.to);
 }
 
-/** What reached an engine and what it answered, also before a clear. A queued or blocked message reached none. */
+/** Reads the messages that reached an engine, and its answers, including those from before a clear. */
 async function readDelivered({ events }: Services['store'], record: SessionRecord): Promise<DeliveredMessages> {
   const messages: Saved<Message>[] = [];
   const turns = new Map<string, TurnRun>();

@@ -5,7 +5,7 @@ import type { StoredSession } from '../store/pending-session.js';
 
 const TITLE_CHARACTERS = 80;
 
-/** What only the running daemon knows of a session. */
+/** The state of a session that is not saved in the database. */
 interface LiveState {
   inTerminal: boolean;
   alwaysAllowed: string[];

@@ -3,29 +3,31 @@ import type { UsageReport } from '../protocol/methods.js';
 import type { Database, Value } from './database.js';
 import { toEvent, type EventColumns } from './journal-tables.js';
 
-/** Oldest first. `more` lies beyond it, in the direction of the paging. */
+/** The events are oldest first. `more` is true if there are further events in the direction of paging. */
 export interface Page<Event> {
   events: Event[];
   more: boolean;
 }
 
-/** Paging goes back from the newest, or with `after` on from the oldest. */
+/** Pages go backwards from the newest event, or forwards from `after` if that is given. */
 export interface PageRequest {
   before?: number;
   after?: number;
   limit: number;
 }
 
-/** A page stops early rather than grow past this, though it always holds one event. */
+/** A page ends before it exceeds this size, but always holds at least one event. */
 const PAGE_BYTES = 4 * 1024 * 1024;
 const REPLAY_EVENTS = 1000;
-/** The longest that a vendor takes to start and write down a message. */
+/** The longest time that a vendor is expected to take to start and write a message to its transcript. */
 const SAVING_MS = 120_000;
 
-/** The `seq` of the last clear of the session `?1`. It is read here, since a clear may commit while a read waits. */
+/**
+ * The `seq` of the last clear of session `?1`. It is read in SQL, because a clear may commit while a query is queued.
+ */
 const CLEARED = `(SELECT record->>'since' FROM sessions WHERE id = ?1)`;
 
-/** Reads the event log. A read's result is seen before the next commit is, so it is as of the journal's `seq`. */
+/** Reads the event log. A read resolves before the next commit does, so its result matches the journal's `seq`. */
 export class EventLog {
   readonly #database: Database;
 
@@ -56,7 +58,10 @@ export class EventLog {
     return (await this.#database.query<EventColumns>(sql, session, id)).map(toEvent<Message>)[0];
   }
 
-  /** The newest of what user and agent said after `after`, in the order and with the `seq` of its joining the dialogue. */
+  /**
+   * Reads the newest messages of the dialogue after `after`. The dialogue is the user's and the agent's messages in the
+   * order in which an engine got or wrote them. Each has the `seq` of the event at which it entered the dialogue.
+   */
   async dialogue(session: string, after: number, limit: number, except = ''): Promise<Page<Saved<Message>>> {
     const { events, more } = await this.#page<Message | Approval>(
       `SELECT at.seq, coalesce(said.seq, at.seq) AS source, octet_length(coalesce(said.body, at.body)) AS bytes
@@ -66,10 +71,15 @@ export class EventLog {
       [session, after, except],
       limit,
     );
-    return { events: events.reverse().map((event) => (event.type === 'message' ? event : asSaid(event))), more };
+    return {
+      events: events.reverse().map((event) => (event.type === 'message' ? event : answerAsMessage(event))),
+      more,
+    };
   }
 
-  /** Of a cleared generation only the bookkeeping is replayed: what was said stays out of the chat. */
+  /**
+   * Reads the events after `after` for a subscriber. From before a clear it returns only turn, usage and clear events.
+   */
   replay(session: string | undefined, after: number): Promise<Page<Saved>> {
     return this.#page(
       `SELECT seq, seq AS source, octet_length(body) AS bytes FROM events
@@ -81,7 +91,10 @@ export class EventLog {
     );
   }
 
-  /** The id of the turn that began with this text shortly before `time`, when its vendor wrote the text down. */
+  /**
+   * Finds the turn that was started with this text shortly before `time`, which is the timestamp in the vendor's
+   * transcript.
+   */
   async turnStartedWith(session: string, text: string, time: string): Promise<string | undefined> {
     const [row] = await this.#database.query<{ id: string }>(
       `SELECT began.id FROM events AS began
@@ -97,7 +110,9 @@ export class EventLog {
     return row?.id;
   }
 
-  /** Takes messages and whole turns, by their ids, out of the chat and the dialogue. Returns how many messages went. */
+  /**
+   * Removes messages and whole turns, by id, from the chat and the dialogue. Returns the number of messages removed.
+   */
   async hide(session: string, ids: string[]): Promise<number> {
     const rows = await this.#database.query<{ type: string }>(
       `WITH hidden AS (SELECT value FROM json_each(?2))
@@ -158,7 +173,7 @@ export class EventLog {
   }
 }
 
-function asSaid({ seq, session, time, id, ...approval }: Saved<Approval>): Saved<Message> {
+function answerAsMessage({ seq, session, time, id, ...approval }: Saved<Approval>): Saved<Message> {
   const { summary, question = summary, answer = '(Refused, by the user or because nobody was there.)' } = approval;
   return { seq, session, time, type: 'message', id, role: 'user', text: `(Asked: ${question})\n${answer}` };
 }

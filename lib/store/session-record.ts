@@ -6,7 +6,7 @@ export interface ConversationRef {
   home: string;
 }
 
-/** A record that the vendor was to save during a turn. */
+/** Identifies a record that the vendor should have written to its transcript during a turn. */
 export interface Receipt {
   id: string;
   /** The cursor, and the size of the transcript, before that turn. */
@@ -16,11 +16,11 @@ export interface Receipt {
 
 export interface SavedConversation extends ConversationRef {
   fingerprint: string;
-  /** The `seq` of the last part of the dialogue that the vendor has seen. */
+  /** The `seq` of the last message of the dialogue that the vendor has seen. See `EventLog.dialogue`. */
   cursor: number;
-  /** What the transcript holds from after this time was said outside oct. */
+  /** When oct's last work on the conversation ended. Later transcript records were written outside oct. */
   synced: string;
-  /** How much of its transcript needs no second look. */
+  /** The transcript's path, and how many of its bytes have already been read. */
   read?: { path: string; bytes: number };
   /** Records that its transcript should hold, oldest first. */
   receipts?: Receipt[];
@@ -32,41 +32,44 @@ export interface SavedConversation extends ConversationRef {
   compactionRead?: string;
 }
 
-/** How the engine was found when the session took it on, so that cron's bare environment can start it. */
+/**
+ * Where the engine was found when the session chose it. This lets a sender with a minimal environment, such as cron,
+ * start it.
+ */
 export interface Installation {
   /** Where the config's `command` was found, if it was. */
   executable?: { command: string; file: string };
   path: string;
-  /** `named` says that a variable chose the home: a vendor may treat that differently from its default. */
+  /** `named` is true if a variable chose the home. A vendor may treat such a home differently from its default one. */
   home?: { vendor: Vendor; path: string; named: boolean };
   /** A hash of each login variable that the engine last ran with. */
   account?: Record<string, string>;
 }
 
-/** A summary that stands for the dialogue up to and including `through`. */
+/** A summary that replaces the dialogue up to and including the `seq` in `through`. */
 interface Checkpoint {
   summary: string;
   through: number;
 }
 
 export interface SessionRecord extends Omit<Session, 'state' | 'contextPercent' | 'conversation' | 'alwaysAllowed'> {
-  /** The `seq` of the last clear: the generation's events are those after it. */
+  /** The `seq` of the last clear. The events after it belong to the current generation. */
   since: number;
-  /** By engine name, as are `conversations` and `contextPercent`. */
+  /** The keys are engine names, as in `conversations` and `contextPercent`. */
   installations: Record<string, Installation>;
   conversations: Record<string, SavedConversation>;
   contextPercent: Record<string, number>;
-  /** Every vendor conversation that it has ever used, oldest first. A clear keeps these, for recall. */
+  /** Every vendor conversation that the session has used, oldest first. A clear keeps this list for recall. */
   used: ConversationRef[];
   checkpoint?: Checkpoint;
-  /** It was adopted, and stays on its conversation's model until the user chooses one. */
+  /** The session was adopted, and keeps its conversation's model until the user chooses one. */
   keepsModel?: boolean;
-  /** Its removal has begun, and the next daemon finishes that if this one cannot. */
+  /** The session is being removed. If the daemon stops first, the next one finishes the removal. */
   removing?: true;
-  /** One of its transcripts has lost turns, which recall then looks for in the chat. */
+  /** One of the session's transcripts has lost turns, so recall also searches oct's own copy of the messages. */
   lostTurns?: true;
   /** The highest context warning given since the last compaction. */
   warnedAt?: number;
-  /** Sessions that this one's key may search. */
+  /** The other sessions that this session's key may search. */
   mayRecall?: string[];
 }

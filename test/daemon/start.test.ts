@@ -4,7 +4,7 @@ import path from 'node:path';
 import t from 'tap';
 import { connect } from '../../lib/client/connect.js';
 import { WatchedSession } from '../support/chat.js';
-import { projectRoot, Sandbox } from '../support/sandbox.js';
+import { Sandbox } from '../support/sandbox.js';
 import { StandIn } from '../support/stand-in.js';
 import { isAlive, until } from '../support/wait.js';
 
@@ -118,7 +118,7 @@ t.test('config.json as people save it, and with faults', async (t) => {
   t.teardown(() => taken.close());
   const { port } = await until(() => taken.address() as net.AddressInfo);
   save(JSON.stringify({ port }));
-  t.match(await sandbox.run('oct-session', ['ls']), { code: 7, stderr: `Port ${port} cannot be had` });
+  t.match(await sandbox.run('oct-session', ['ls']), { code: 7, stderr: `Port ${port} is not available` });
 
   save('\ufeff\r\n{\r\n"port": 0,\r\n\r\n"engines": {"écho": {"protocol": "command", "command": "cat"}}\r\n}\r\n');
   t.equal(await sandbox.output('oct-send', ['--engine', 'écho', 'hi']), 'hi');

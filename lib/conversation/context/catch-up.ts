@@ -9,27 +9,29 @@ import type { Services } from '../services.js';
 const MESSAGES = 2000;
 const LEFT_OUT = '(Older messages are left out.)';
 
-/** An estimate: a `command` engine reports no usage. */
+/** This estimate is needed because a `command` engine reports no token usage. */
 export const CHARACTERS_PER_TOKEN = 4;
-/** Of the window of an engine that keeps no conversation. */
+/** The share of the context window that history may fill, for an engine that keeps no conversation. */
 export const HISTORY_SHARE = 0.8;
 const ANSWER_SHARE = 0.1;
 
 /** About 50,000 tokens, which leaves any vendor's model room to work. */
 const VENDOR_CHARACTERS = 200_000;
 
-/** Stands in for a preface that a hook refused, lest the agent take the message for an answer to its own last words. */
+/**
+ * Replaces a catch-up that a hook blocked. Without it, the agent would read the message as a reply to its own last one.
+ */
 const WITHHELD_PREFACE =
   '<oct-catch-up>\nMore was said in this conversation, without you, and could not be passed on. Ask if the message that follows depends on it.\n</oct-catch-up>\n\n';
 
 /** The part of a conversation that an engine has not seen. */
 export interface Unseen {
-  /** Stands for what came before `messages`. */
+  /** A summary of what came before `messages`. */
   summary: string | undefined;
   messages: Saved<Message>[];
   /** Whether older messages had to be left out. */
   cut: boolean;
-  /** What the messages do not tell: the files changed, the commands run and their failures. */
+  /** The files that were changed, the commands that were run and their failures. The messages do not show these. */
   digest?: string;
 }
 
@@ -74,8 +76,8 @@ export class CatchUp {
 }
 
 /**
- * Every word after the cursor, though a checkpoint may stand for some: that was made for a smaller engine. `except` is
- * the id of a message to leave out.
+ * Reads the dialogue after `cursor`, without the message whose id is `except`. Messages that a checkpoint summarises
+ * are included, because the checkpoint was made for an engine with a smaller window.
  */
 export async function readUnseen(
   events: EventLog,
@@ -87,7 +89,7 @@ export async function readUnseen(
   return { summary: checkpoint && checkpoint.through > cursor ? checkpoint.summary : undefined, messages, cut: more };
 }
 
-/** For an engine that keeps no conversation: the checkpoint, and what follows it. */
+/** Reads the checkpoint and the messages after it, for an engine that keeps no conversation. */
 export async function readSinceCheckpoint(events: EventLog, session: SessionRecord, except?: string): Promise<Unseen> {
   const { summary, through = 0 } = session.checkpoint ?? {};
   return { ...(await readUnseen(events, session, through, except)), summary };
@@ -108,7 +110,10 @@ export function roomIn(window: number, message = ''): number {
   );
 }
 
-/** For an engine that keeps no conversation. More than it has `room` for would fail this turn and every later one. */
+/**
+ * Builds the history for an engine that keeps no conversation. It is cut to `wholeRoom` characters, because an
+ * oversized history would fail this turn and every later one.
+ */
 function asEarlier(unseen: Unseen, pins: string[], wholeRoom: number): NonNullable<Input['earlier']> {
   const digest = shorten(unseen.digest ?? '', wholeRoom / 4);
   const room = wholeRoom - digest.length;
@@ -124,7 +129,7 @@ function asEarlier(unseen: Unseen, pins: string[], wholeRoom: number): NonNullab
   return preface.length > 0 ? [{ role: 'system', text: preface.join('\n') }, ...said] : said;
 }
 
-/** For a vendor: what to put before the user's text. */
+/** Builds the text that goes before the user's message, for an engine that keeps its own conversation. */
 function asPreface(unseen: Unseen, pins: string[]): string {
   return [
     '<oct-catch-up>',
@@ -142,7 +147,7 @@ export function quoteDialogue({ messages, cut }: Pick<Unseen, 'messages' | 'cut'
   return [...(cut || quoted.length < messages.length ? [LEFT_OUT] : []), ...quoted].join('\n');
 }
 
-/** As many of the newest messages as fit. One that is too long by itself loses its middle. */
+/** Returns as many of the newest messages as fit. The middle of a very long message is cut out. */
 function newestWithin(messages: Message[], characters: number): Pick<Message, 'role' | 'text'>[] {
   const kept = [];
   let room = characters;

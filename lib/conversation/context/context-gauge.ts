@@ -7,7 +7,7 @@ import type { SessionWriter } from '../session-writer.js';
 
 const WARNINGS = [CONTEXT_LEVELS.full, CONTEXT_LEVELS.high];
 
-/** Below this the context has been emptied somehow, and the warnings are due again. */
+/** When the context falls below this percentage, the warnings may be given again. */
 const RECOVERED = 50;
 
 export async function recordContext(
@@ -26,7 +26,7 @@ export async function recordContext(
   }));
 }
 
-/** The id makes a warning that is given twice before the first is committed count once. */
+/** The id is fixed, so the journal drops a second warning that is made before the first is committed. */
 function warningAt(level: number, { generation, updated, engine, conversations }: SessionRecord): Message {
   const kept = engine in conversations ? ', and recall still finds what is dropped' : '';
   const text = `The context is over ${level}% full. Compacting frees it${kept}.`;

@@ -8,7 +8,7 @@ export interface LocatedTranscript {
   read: NonNullable<SavedConversation['read']>;
 }
 
-/** The file that a saved conversation is in now, with its size. */
+/** Finds the current path and size of a saved conversation's transcript. */
 export async function locateTranscript({
   id,
   vendor,

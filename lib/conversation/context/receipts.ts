@@ -1,5 +1,6 @@
-// A running vendor remembers turns that its transcript may have lost: to a full disk, a restored backup or a deletion.
-// The next process would resume without them. So oct notes records that each turn should have saved, and looks for them.
+// A transcript can lose turns to a full disk, a restored backup or a deletion, and a new process would resume without
+// them. So oct saves receipts, the ids of records that each turn should have written, and checks that the transcript
+// has them.
 import { engineFor } from '../../engines/registry.js';
 import type { Json } from '../../protocol/json.js';
 import type { Receipt } from '../../store/session-record.js';
@@ -12,12 +13,14 @@ import type { LaunchPlan } from '../launch/plan.js';
 import { receiptsPruned, turnsLost } from './saved-conversation.js';
 import type { SessionWriter } from '../session-writer.js';
 
-/** After a check has passed, this many stay, so that an older copy of the transcript is noticed too. */
+/** This many receipts are kept after a successful check, so that a transcript restored from a backup is noticed too. */
 const KEPT_RECEIPTS = 20;
-/** A process that stays warm for long is checked whenever this many have gathered. */
+/** While one process keeps running, the transcript is checked whenever there are this many receipts. */
 const MAX_RECEIPTS = 200;
 
-/** Before a new process resumes: if the transcript lacks turns, says so and moves the cursor back to send them again. */
+/**
+ * Call this before a new process resumes. If the transcript lacks turns, it tells the user and moves the cursor back.
+ */
 export async function recoverLostTurns(writer: SessionWriter, plan: LaunchPlan): Promise<void> {
   const { engine } = plan.session;
   const receipts = plan.session.conversations[engine]?.receipts ?? [];
@@ -26,37 +29,37 @@ export async function recoverLostTurns(writer: SessionWriter, plan: LaunchPlan):
   const { held, intact, size } = checked;
   const lost = receipts[held];
   if (!lost && intact) return keepReceipts(writer, engine, receipts.slice(-KEPT_RECEIPTS));
-  // A vendor may drop all that lies before a hole, so only a missing end can be made up by itself.
+  // A vendor may ignore everything before a gap, so the whole dialogue is sent again unless only the end is missing.
   const cursor = lost && intact && size >= lost.bytes ? lost.cursor : 0;
   await recordLostTurns(writer, engine, cursor);
 }
 
-/** Keeps the list short while a process stays warm. Its last turn may not be on disk yet. */
+/** Limits the number of receipts while one process keeps running. The latest turn may not have been written yet. */
 export async function pruneReceipts(writer: SessionWriter, plan: LaunchPlan): Promise<void> {
   const receipts = plan.session.conversations[plan.session.engine]?.receipts ?? [];
   if (receipts.length < MAX_RECEIPTS) return;
   const checked = await check(plan, receipts);
   if (!checked) return;
   const { held, intact } = checked;
-  // The first ones stay if they prove a loss, which the next process must make up.
+  // If records are missing, one receipt that can never be found is kept, so that the next process detects the loss.
   const proof = intact && held >= receipts.length - KEPT_RECEIPTS ? [] : [{ ...receipts[0]!, id: 'lost' }];
   await keepReceipts(writer, plan.session.engine, [...proof, ...receipts.slice(-KEPT_RECEIPTS)]);
 }
 
 export async function recordLostTurns(writer: SessionWriter, engine: string, cursor: number): Promise<void> {
-  const text = `The transcript of ${engine} has lost part of this conversation, so oct sends it that part again from the chat.`;
+  const text = `The transcript of ${engine} has lost part of this conversation, so oct will send that part to the agent again.`;
   await writer.write([systemMessage(text)], (record) => turnsLost(record, engine, cursor));
 }
 
 interface ReceiptCheck {
-  /** How many of the receipts, from the first on, the transcript holds. */
+  /** The number of receipts that were found before the first missing one. */
   held: number;
-  /** No later receipt is there, and no line before the last one that is held is damaged. */
+  /** True if at most the end is missing: no receipt follows a missing one, and no earlier line is damaged. */
   intact: boolean;
   size: number;
 }
 
-/** Undefined if there is nothing to check. A vendor that has no transcript at all says so itself. */
+/** Returns undefined if there are no receipts or no transcript. The vendor itself reports a missing transcript. */
 async function check({ session, engine }: LaunchPlan, receipts: Receipt[]): Promise<ReceiptCheck | undefined> {
   const adapter = engineFor(engine.protocol);
   const found = receipts.length > 0 && (await locateTranscript(session.conversations[session.engine]!));
@@ -69,7 +72,7 @@ async function check({ session, engine }: LaunchPlan, receipts: Receipt[]): Prom
     let seen = await search(file.lineStart(Math.min(receipts[0]!.bytes, file.size)));
     // The vendor may have rewritten the file, which moves its records.
     if (seen.starts.size === 0) seen = await search(0);
-    // Damage ahead of the first receipt belongs to turns that have been made up for already.
+    // Damage before the first receipt is ignored, because those turns have already been sent again.
     if (seen.damaged) seen = await search(Math.min(...seen.starts.values()));
     const firstLost = ids.findIndex((id) => !seen.starts.has(id));
     const held = firstLost < 0 ? ids.length : firstLost;
@@ -80,9 +83,9 @@ async function check({ session, engine }: LaunchPlan, receipts: Receipt[]): Prom
 }
 
 interface FoundReceipts {
-  /** Where the line of each receipt begins. */
+  /** The byte offset of each receipt's line. */
   starts: Map<string, number>;
-  /** A line before the last of them cannot be read. */
+  /** A line before the last receipt that was found cannot be parsed. */
   damaged: boolean;
 }
 

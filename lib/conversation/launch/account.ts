@@ -1,4 +1,4 @@
-// Which login an engine runs with. A session never changes it without a word.
+// Chooses the login with which an engine runs. The user is told whenever a session's login changes.
 import { createHash } from 'node:crypto';
 import type { EngineConfig } from '../../config/config.js';
 import { loginVariableNames } from '../../engines/login.js';
@@ -10,23 +10,23 @@ export interface Account {
   /** The inherited environment, with this account's login variables and no others. */
   env: Environment;
   hashes: Record<string, string>;
-  /** What the user must be told, if this is not the account that they would expect. */
+  /** A message for the user, if this may not be the account that they expect. */
   notice?: string;
 }
 
 interface Choice {
   engine: EngineConfig;
   installation: Installation;
-  /** The variables that the config and the session's secrets set, whatever is inherited. */
+  /** The variables that the config and the session's secrets set. They override inherited ones. */
   overrides: Environment;
-  /** That of the command which asks for the launch. A page has none. */
+  /** The environment of the command that sent the request. The web page sends none. */
   sender: Environment | undefined;
-  /** The one that the session last ran with, if the daemon still has it. */
+  /** The environment with which the session last ran, if the daemon has not restarted since. */
   previous: Environment | undefined;
   daemon: Environment;
 }
 
-/** A sender's own login wins. One that brings none, such as cron or the page, keeps the session's. */
+/** Uses the sender's login if it has one. For a sender without one, such as cron or the page, keeps the session's. */
 export function chooseAccount(
   name: string,
   { engine, installation, overrides, sender, previous, daemon }: Choice,
@@ -62,7 +62,7 @@ export function chooseAccount(
   return { env: Object.fromEntries([...others, ...kept]) as Environment, hashes: recorded };
 }
 
-/** What a session records of the account that a command with this environment would use. */
+/** Returns the hashes of the login variables in `env`, which a session saves to recognise its account. */
 export function accountOf(engine: EngineConfig, installation: Installation, env: Environment): Record<string, string> {
   return hashesOf(loginVariables(engine, installation, env, engine.env ?? {}));
 }

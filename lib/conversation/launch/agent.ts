@@ -25,13 +25,16 @@ interface Task {
 const INTERRUPT_MS = 3000;
 const COMPACTION_SECONDS = 600;
 
-/** A session's one engine process: started on demand, kept warm between turns, and replaced when its settings change. */
+/**
+ * Manages a session's engine process: starts it on demand, keeps it between turns, and restarts it when settings
+ * change.
+ */
 export class Agent {
   readonly #services: AgentServices;
   readonly #hooks: RunHooks;
   #run: EngineRun | undefined;
   #closing: Promise<void> | undefined;
-  /** It may hold keys, so it is never saved. */
+  /** The environment of the last sender. It may contain keys, so it is never saved. */
   #previousEnv: Environment | undefined;
   #compaction: AbortController | undefined;
 
@@ -61,12 +64,12 @@ export class Agent {
     this.#run?.revokeAlways();
   }
 
-  /** For a later sender that brings no environment, such as the page, or no login, such as cron. */
+  /** Keeps `env` for later senders that have no environment, such as the page, or no login, such as cron. */
   rememberEnvironment(env: Environment | undefined): void {
     this.#previousEnv = env ?? this.#previousEnv;
   }
 
-  /** How its process would be started for a sender with this environment. Throws if it cannot be. */
+  /** Works out how to start the engine for a sender with this environment. Throws if it cannot be started. */
   plan(session: SessionRecord, sender: Environment | undefined): LaunchPlan {
     return planLaunch(this.#services, session, { sender, previous: this.#previousEnv });
   }
@@ -80,7 +83,7 @@ export class Agent {
     }
   }
 
-  /** Whether the process that runs now is one that `plan` would start. */
+  /** Whether the current process was started with the same settings as `plan`. */
   isRunningWith({ fingerprint, session }: LaunchPlan, purpose: Launch['purpose']): boolean {
     const run = this.#run;
     return (
@@ -91,11 +94,13 @@ export class Agent {
     );
   }
 
-  /** The caller holds the session's lock. The listener hears the same ending that is returned. */
+  /**
+   * Runs one turn, and returns the `turn_ended` event that the listener also gets. The caller holds the session's lock.
+   */
   async perform({ plan, purpose, signal, start, listener }: Task): Promise<TurnEnd> {
     this.rememberEnvironment(plan.account.env);
     let archived = false;
-    // Anything may have happened during a wait, so each is followed by a fresh look.
+    // The state can change during any wait, so every condition is checked again after each one.
     while (!signal.aborted) {
       if (this.#closing) await this.#closing;
       else if (this.#run?.busy) await this.#run.idle();
@@ -126,7 +131,7 @@ export class Agent {
     const { signal } = (this.#compaction = new AbortController());
     let error = 'The compaction was stopped.';
     const deadline = setTimeout(() => {
-      error = `The compaction did not finish within ${seconds} seconds; "compactionSeconds" in config.json allows more.`;
+      error = `The compaction did not finish within ${seconds} seconds; raise "compactionSeconds" in config.json.`;
       void this.stop();
     }, seconds * 1000);
     const end = await this.perform({ plan, purpose: 'maintenance', signal, start, listener }).catch((cause: unknown) =>
@@ -138,7 +143,7 @@ export class Agent {
     return end.outcome.state === 'done' || !signal.aborted ? end : { ...end, outcome: { state: 'failed', error } };
   }
 
-  /** False if no vendor turn is there to be steered. */
+  /** Returns false if no running turn can be steered. */
   steer(input: Input): boolean {
     const run = this.#run;
     if (!run?.busy || !run.plan.capabilities.steers || run.purpose !== 'chat' || this.#closing) return false;
@@ -158,7 +163,9 @@ export class Agent {
     return this.close();
   }
 
-  /** Interrupts what runs, then ends the process: a vendor leaves some commands running after an interrupt. */
+  /**
+   * Interrupts the turn and then ends the process, because a vendor leaves some commands running after an interrupt.
+   */
   close(): Promise<void> {
     const run = this.#run;
     if (run) this.#closing ??= this.#end(run).finally(() => (this.#closing = undefined));
@@ -167,7 +174,7 @@ export class Agent {
 
   async #end(run: EngineRun): Promise<void> {
     this.#services.pool.remove(this);
-    // Its tools must not write into a chat that may be cleared by now.
+    // The key is revoked first, so that the agent's tools cannot write to a session that has just been cleared.
     run.key.revoke();
     if (run.busy) {
       run.process.interrupt();
@@ -189,7 +196,7 @@ export class Agent {
   }
 }
 
-/** For work that never reached an engine. */
+/** Builds the ending of a turn that never reached an engine. */
 function endedEarly(outcome: TurnEnd['outcome']): TurnEnd {
   return { type: 'turn_ended', outcome, usage: UNREPORTED_USAGE };
 }

@@ -13,7 +13,7 @@ import type { LaunchPlan } from './plan.js';
 import { SessionWriter } from '../session-writer.js';
 import type { EventServices, Services } from '../services.js';
 
-/** Hears one turn's events, up to its `turn_ended`. */
+/** Receives the events of one turn, ending with `turn_ended`. */
 export type TurnListener = (event: EngineEvent) => void;
 
 export type RunServices = EventServices & Pick<Services, 'paths' | 'issueProcessKey'>;
@@ -21,24 +21,29 @@ export type RunServices = EventServices & Pick<Services, 'paths' | 'issueProcess
 export interface RunHooks {
   /** The vendor has started a turn by itself. */
   onVendorTurn(session: SessionRecord): TurnListener;
-  /** What is `leftOver` from an earlier turn is no part of the running one. */
+  /**
+   * Asks the user. A `leftOver` request comes from a helper of an earlier turn, and is not tied to the running turn.
+   */
   ask(
     writer: SessionWriter,
     request: ApprovalRequest,
     seconds: number | undefined,
     leftOver?: boolean,
   ): PendingApproval;
-  /** What runs unasked has changed. */
+  /** Called when the set of always-allowed actions has changed. */
   onAlwaysChange(): void;
 }
 
-/** One engine process. It saves what concerns the whole conversation, and hands the rest to the turn in progress. */
+/**
+ * One engine process. It saves the events that concern the whole conversation, and passes the others to the running
+ * turn.
+ */
 export class EngineRun {
   readonly plan: LaunchPlan;
   readonly purpose: Launch['purpose'];
   readonly process: EngineProcess;
   readonly key: { key: string; revoke(): void };
-  /** The `always` phrases of the approvals that the user has answered so. They end with this process. */
+  /** The actions for which the user has answered "always". They stay allowed until this process exits. */
   readonly alwaysAllowed = new Set<string>();
   background = false;
   exited = false;
@@ -75,7 +80,7 @@ export class EngineRun {
     return this.#listeners.length > 0;
   }
 
-  /** The next turn to end belongs to `listener`. */
+  /** Adds the listener for one turn. Turns end in the order in which their listeners were added. */
   listen(listener: TurnListener): void {
     this.#listeners.push(listener);
   }

@@ -8,7 +8,7 @@ import { DESCRIPTORS } from '../../vendors/descriptors.js';
 
 const SYSTEM_FOLDER = /^((\/usr(\/local)?)?\/s?bin)?$/;
 
-/** A caller's environment, or else the daemon's, less the variables and secrets of any agent that it comes from. */
+/** Returns the caller's environment, or else the daemon's, without the variables and secrets of an enclosing agent. */
 export function inheritedEnvironment(vault: Vault, env = process.env as Environment): Environment {
   const secretNames = new Set(vault.list().map(({ name }) => name));
   const isAgents = (name: string): boolean =>
@@ -39,7 +39,10 @@ export function engineEnvironment(
   return env;
 }
 
-/** The sender's own folders, such as a virtual environment's, go first. Cron's system folders must not. */
+/**
+ * Puts the sender's extra folders, such as a virtual environment's, before the recorded PATH. System folders are not
+ * put first, because cron's would hide the user's own programs.
+ */
 function searchPath(recorded: string, senders = ''): string {
   const known = recorded.split(':');
   const added = senders.split(':').filter((folder) => !known.includes(folder) && !SYSTEM_FOLDER.test(folder));

@@ -14,7 +14,7 @@ export function engineConfig({ engines }: Config, name: string): EngineConfig {
   throw new OctError('invalid', `There is no engine "${name}"; use one of ${known}, or add it to config.json.`);
 }
 
-/** A level that an engine cannot keep is refused, never pretended. */
+/** Refuses read-only permissions for an engine that cannot enforce them. */
 export function checkPermissions(config: Config, { engine, permissions }: SessionRecord): void {
   if (permissions !== 'read-only' || capabilitiesOf(engineConfig(config, engine)).permissions.includes(permissions))
     return;
@@ -31,7 +31,7 @@ export function defaultEngine(config: Config, env: Environment, base: string): s
   return config.defaultEngine ?? builtIn.find(installed) ?? builtIn[0]!;
 }
 
-/** Where a command with this environment finds the engine. `base` is the folder of config.json. */
+/** Finds the engine's executable and home from this environment. `base` is the folder of config.json. */
 export function locate(engine: EngineConfig, callerEnv: Environment, base: string): Installation {
   const env = { ...callerEnv, ...engine.env };
   const searchPath = env.PATH ?? '/usr/local/bin:/usr/bin:/bin';
@@ -45,12 +45,15 @@ export function locate(engine: EngineConfig, callerEnv: Environment, base: strin
   };
 }
 
-/** Keeps what was recorded while it holds. An executable that has moved is sought on the old PATH and the new. */
+/**
+ * Returns the recorded installation if it is still valid. A moved executable is searched for on both the recorded and
+ * the current PATH.
+ */
 export function relocate(session: SessionRecord, engine: EngineConfig, env: Environment, base: string): Installation {
   const recorded = session.installations[session.engine];
   const [home, vendor] = [recorded?.home, vendorOf(engine)];
   if (!recorded || home?.vendor !== vendor) return locate(engine, env, base);
-  // A saved conversation stays in its home. A new one goes to any that the config names.
+  // If the config now names another home, it applies only to a session that has no conversation in the old one.
   const named = vendor && engine.env?.[DESCRIPTORS[vendor].homeVariable];
   if (named && path.resolve(named) !== home!.path && !session.conversations[session.engine])
     return { ...locate(engine, { ...env, PATH: recorded.path }, base), account: recorded.account };

@@ -14,7 +14,7 @@ import { systemMessage } from '../new-events.js';
 import type { SessionWriter } from '../session-writer.js';
 import type { SettingsServices } from '../services.js';
 
-/** All that it takes to start a session's engine, as things stand now. */
+/** Everything that is needed to start a session's engine with the current settings. */
 export interface LaunchPlan {
   session: SessionRecord;
   config: Config;
@@ -95,7 +95,7 @@ export function planLaunch(
   };
 }
 
-/** Saves how the engine was found and which account it runs with, and tells the user if that is another. */
+/** Saves the engine's installation and account if they have changed, with the account's notice if there is one. */
 export function recordLaunch(
   writer: SessionWriter,
   { session: { engine, installations }, installation, account: { notice } }: LaunchPlan,

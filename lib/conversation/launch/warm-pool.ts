@@ -7,9 +7,11 @@ interface IdleAgent {
   close(): Promise<void>;
 }
 
-/** The vendor processes that only wait for a next turn. One with background work is never in here. */
+/**
+ * Closes idle engine processes after a time, or when there are too many. A process with background work is not idle.
+ */
 export class WarmPool {
-  /** Longest at rest first. */
+  /** The agent that has been idle longest comes first. */
   readonly #expiries = new Map<IdleAgent, NodeJS.Timeout>();
 
   add(agent: IdleAgent, { processes = DEFAULT_PROCESSES, seconds = DEFAULT_SECONDS }: Config['warm'] = {}): void {

@@ -11,7 +11,7 @@ import { titleOf } from '../turns/message.js';
 import type { SettingsServices } from '../services.js';
 import { newSession } from '../settings.js';
 
-/** A session that carries on a terminal's conversation. Its messages come in when its transcript is first read. */
+/** Builds the record of a session that continues a terminal conversation. Its messages are imported later. */
 export function adoptedSession(
   services: SettingsServices,
   conversation: VendorConversation,
@@ -23,17 +23,17 @@ export function adoptedSession(
   if (vendorOf(engineConfig(services.config(), engine)) !== vendor) {
     throw new OctError(
       'invalid',
-      `${engine} cannot carry on a ${vendor} conversation; adopt it, then change the engine.`,
+      `${engine} cannot continue a ${vendor} conversation; adopt it without --engine, then change the engine.`,
     );
   }
   if (home.startsWith(services.paths.archive)) {
     throw new OctError('conflict', `${id} is only in the archive; bring it back with "oct-archive restore ${id}".`);
   }
-  // The workspace may be gone: the conversation can still be read, and a turn says what is missing.
+  // The workspace may no longer exist. The conversation can still be read, and a turn reports the missing folder.
   const record = newSession(services, { ...settings, engine, cwd: settings.cwd ?? '/' }, env);
   const installation = record.installations[engine]!;
   const named = installation.home?.path === home && installation.home.named;
-  // Nobody is signed in where the sample lies, so it is carried on in the user's own home, from its history.
+  // The sample's home has no login, so the sample continues as a new conversation in the user's own home.
   const engineHome = home === services.paths.sample ? installation.home : { vendor, path: home, named };
   const ref = { id, vendor, home };
   const transcript = { ...ref, path: conversation.path };
@@ -47,12 +47,12 @@ export function adoptedSession(
   };
 }
 
-/** A session keeps a conversation that it has cleared or lost, for recall, and does not carry it on. */
-export function refuseLeftBehind({ id, used, conversations }: SessionRecord, reference: string): void {
+/** Throws if `reference` names a conversation that the session has cleared or lost, and keeps only for recall. */
+export function refuseFormerConversation({ id, used, conversations }: SessionRecord, reference: string): void {
   const isNamed = (conversation: { id: string }): boolean => conversation.id.startsWith(reference);
   if (!used.some(isNamed) || Object.values(conversations).some(isNamed)) return;
   throw new OctError(
     'conflict',
-    `The session ${id} has gone on without ${reference}, and keeps it for recall; "oct-session rm ${id}" frees it.`,
+    `The session ${id} no longer uses ${reference}, but keeps it for recall; "oct-session rm ${id}" frees it.`,
   );
 }

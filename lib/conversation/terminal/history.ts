@@ -7,7 +7,7 @@ import { type Place, readAllBranches } from '../../transcripts/messages.js';
 
 const KEPT_MS = 20_000;
 
-/** A typed message, at which a reading can begin. */
+/** The position of a user's message, from which the transcript can be read without reading what comes before. */
 interface Bookmark {
   id: string;
   place: Place;
@@ -15,7 +15,7 @@ interface Bookmark {
   messagesBefore: number;
 }
 
-/** What readings of a transcript have learned of its order. It holds no text. */
+/** The positions and numbers of the entries of a transcript that have been read so far. It holds no text. */
 interface Outline {
   bookmarks: Bookmark[];
   seqOf: Map<string, number>;
@@ -72,14 +72,16 @@ export class TerminalHistory {
   }
 }
 
-/** The last one that lies ahead of all of the page. */
+/** Finds the last bookmark that comes before every entry of the requested page. */
 function bookmarkFor({ bookmarks }: Outline, { before = Infinity, after, limit }: PageRequest): Bookmark | undefined {
   if (after !== undefined) return bookmarks.findLast(({ seq }) => seq <= after);
   const messages = bookmarks.findLast(({ seq }) => seq <= before)?.messagesBefore ?? 0;
   return bookmarks.findLast(({ messagesBefore }) => messagesBefore < messages - limit);
 }
 
-/** Adds to the outline as it goes. It gives nothing if the message at `start` is gone. */
+/**
+ * Yields the entries from `start` on, and adds them to the outline. Yields nothing if the message at `start` is gone.
+ */
 async function* readFrom(
   conversation: VendorConversation,
   { bookmarks, seqOf, branches }: Outline,
@@ -92,7 +94,7 @@ async function* readFrom(
     seqOf.set(entry.id, seq);
     if (place && seq > (bookmarks.at(-1)?.seq ?? 0)) bookmarks.push({ id: entry.id, place, seq, messagesBefore });
     if (entry.type === 'message' && !abandoned) messagesBefore++;
-    // An abandoned entry keeps its number, so that whoever follows the conversation gets what comes after a rewind.
+    // An entry that was rewound keeps its number, so that a client that follows by `seq` still gets the later entries.
     if (!abandoned) yield { seq, session: conversation.id, ...entry };
     seq++;
   }

@@ -14,12 +14,15 @@ import { SessionWriter } from '../session-writer.js';
 import type { EventServices } from '../services.js';
 import { followTranscript } from './transcript-changes.js';
 
-/** A commit rewrites much of the index of ids, so they are few, yet short enough not to hold up other sessions. */
+/**
+ * Batches are large because each commit rewrites much of an index, and limited so that other sessions need not wait
+ * long.
+ */
 const BATCH = { entries: 2000, characters: 2_000_000 };
 
 type ReadPosition = NonNullable<SavedConversation['read']>;
 
-/** How many of each the chat has gained. */
+/** How many messages and compactions were added to the chat. */
 interface Imported {
   messages: number;
   compactions: number;
@@ -27,7 +30,7 @@ interface Imported {
   changed: boolean;
 }
 
-/** Brings into the chat what happened in the vendor's own terminal UI. The caller holds the session's lock. */
+/** Adds to the chat what was said in the vendor's terminal UI. The caller holds the session's lock. */
 export async function importFromTerminal(services: EventServices, session: SessionRecord): Promise<Imported> {
   const imported = { messages: 0, compactions: 0, changed: false };
   const saved = session.conversations[session.engine];
@@ -61,7 +64,8 @@ export async function importFromTerminal(services: EventServices, session: Sessi
   let [saving, characters] = [Promise.resolve(), 0];
   for await (const { entry } of readMessages(conversation, from)) {
     if (entry.time <= saved.synced) continue;
-    // The journal drops a message that it already has, but not a compaction, which must also begin before it ends.
+    // The journal drops duplicate messages but not duplicate compactions. It also needs a compaction's start before its
+    // end.
     if (entry.type === 'message') batch.push(entry);
     else if (entry.time > (saved.compactionRead ?? '')) {
       batch.push({ ...entry, state: 'running', tokensAfter: undefined, summary: undefined }, entry);
@@ -69,13 +73,14 @@ export async function importFromTerminal(services: EventServices, session: Sessi
     characters += entry.type === 'message' ? entry.text.length : 0;
     if (batch.length < BATCH.entries && characters < BATCH.characters) continue;
     characters = 0;
-    // The next batch is read while SQLite's thread writes this one. A failure is heard at the next wait.
+    // The next batch is read while this one is saved. If saving fails, the next `await saving` throws.
     await saving;
     (saving = save(batch.splice(0))).catch(() => {});
   }
   await saving;
   if (batch.length === 0 && wasCaughtUp === undefined) {
-    // Mostly it is only the end of oct's own turn, which the vendor wrote late. A message need not wait for this.
+    // Nothing was imported: usually the vendor only wrote the end of oct's own turn late. The caller need not wait for
+    // this write.
     saveReadPosition(services.store, session, read).catch(() => {});
     return imported;
   }
@@ -109,7 +114,10 @@ function isCompacted(event: Saved): boolean {
   return event.type === 'compaction' && event.state === 'done';
 }
 
-/** After the commit that ends any work of oct's: the bytes so far need no second look. `session` is the record that the work began with. */
+/**
+ * Call this after a turn or compaction is committed. It records the transcript's size, so that the next import starts
+ * there. `session` is the record with which the work began.
+ */
 export async function markTranscriptRead(store: Pick<Store, 'journal'>, session: SessionRecord): Promise<void> {
   const saved = store.journal.sessions.get(session.id)?.record.conversations[session.engine];
   if (!saved) return;

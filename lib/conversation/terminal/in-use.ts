@@ -8,7 +8,7 @@ export function isOpenInTerminal({ conversations, engine }: SessionRecord): bool
   return Boolean(saved && DESCRIPTORS[saved.vendor].isOpenInTerminal?.(saved.home, saved.id));
 }
 
-/** Two processes would fork the conversation, and each would miss what the other was told. */
+/** oct does not use a conversation that a terminal has open, because neither process would see the other's messages. */
 export function terminalBusy(): OctError {
-  return new OctError('busy', 'The conversation is open in a terminal; leave it there, and try again.');
+  return new OctError('busy', 'The conversation is open in a terminal; exit the agent there, and try again.');
 }

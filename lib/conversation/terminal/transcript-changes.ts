@@ -12,8 +12,8 @@ import { SessionWriter } from '../session-writer.js';
 import type { EventServices } from '../services.js';
 
 /**
- * Follows what has happened to a transcript other than growth: it was moved, replaced or rewound. Returns whether a
- * running vendor is now out of date.
+ * Updates the session if its transcript was moved, replaced, truncated or rewound. Returns true if a running engine
+ * process is now out of date.
  */
 export async function followTranscript(
   services: EventServices,
@@ -27,7 +27,7 @@ export async function followTranscript(
   const isSameFile = basename(before.path, '.zst') === basename(read.path, '.zst');
   // A vendor may start a new file after a rewind. That file does not repeat the records of the old one.
   if (!isSameFile) await writer.update((record) => receiptsPruned(record, engine, []));
-  // Where there are receipts, they tell more exactly what is missing.
+  // If there are receipts, `recoverLostTurns` uses them to find out more exactly which turns are missing.
   if (before.path === read.path && read.bytes < before.bytes && receipts.length === 0) {
     await recordLostTurns(writer, engine, 0);
   }
@@ -39,7 +39,7 @@ export async function followTranscript(
   return moved || rewound;
 }
 
-/** A message that was imported has its record's id. One that oct sent is known by its text and its time. */
+/** Hides rewound messages. An imported message is found by its id, and one that oct sent by its text and time. */
 async function hideTakenBack(
   { store: { events }, publish }: EventServices,
   writer: SessionWriter,
@@ -54,7 +54,9 @@ async function hideTakenBack(
   }
   if (ids.length === 0 || (await events.hide(session, ids)) === 0) return false;
   await writer.write([
-    systemMessage('The conversation was rewound in a terminal, so the messages taken back there have left this chat.'),
+    systemMessage(
+      'The conversation was rewound in a terminal, so the messages that were undone there have been removed from this chat.',
+    ),
   ]);
   publish({ type: 'stale', session });
   return true;

@@ -11,7 +11,7 @@ const SHORT_ANSWERS = new Map(Object.entries({ y: 'allow', yes: 'allow', a: 'alw
 type Ending = Pick<Approval, 'state' | 'answer'>;
 
 export interface PendingApproval {
-  /** Resolves when its ending is committed. */
+  /** Resolves once the approval's final state is committed. */
   ended: Promise<Saved<Approval>>;
   withdraw(): void;
 }
@@ -21,7 +21,7 @@ interface Pending extends PendingApproval {
   end(ending: Ending): void;
 }
 
-/** A session's pending approvals, whoever asked. The first ending wins. */
+/** A session's pending approvals. Each ends with its first answer, its expiry or its withdrawal. */
 export class Approvals {
   readonly #pending = new Map<string, Pending>();
 
@@ -47,7 +47,7 @@ export class Approvals {
         if (!this.#pending.delete(approval.id)) return;
         clearTimeout(expiry);
         const final = { ...approval, ...ending };
-        // Nothing is saved if a clear came first, and then the answer must not count.
+        // If the session was cleared meanwhile, nothing is saved and the approval counts as withdrawn.
         const cleared = {
           seq: 0,
           session: writer.session,
@@ -87,7 +87,7 @@ export class Approvals {
   }
 }
 
-/** Any text that is not a decision refuses the tool, and tells the agent why. */
+/** An answer that is not a decision denies the tool call, and is passed to the agent as the reason. */
 function decideOnTool({ always }: ApprovalRequest, { answer, as }: ApprovalAnswer): Ending {
   const typed = as === 'text' ? '' : answer.trim().toLowerCase();
   const word = SHORT_ANSWERS.get(typed) ?? typed;
@@ -105,7 +105,7 @@ function answerQuestion({ options = [] }: ApprovalRequest, { answer, as }: Appro
   return word === 'deny' ? { state: 'denied' } : { state: 'answered', answer };
 }
 
-/** What the engine is told. */
+/** Converts an ended approval into the answer that the engine gets. */
 export function answerOf({ kind, state, answer }: Approval): Answer {
   if (state === 'answered' || (state === 'allowed' && kind === 'question')) return { text: answer! };
   if (state === 'allowed') return { decision: 'allow' };

@@ -2,7 +2,10 @@ import type { FinalTurnState } from '../../protocol/events.js';
 import type { LifecycleEvent, StoredSession } from '../../store/pending-session.js';
 import type { NewEvent } from '../../store/journal.js';
 
-/** The events that end what is open in a session, turns last. `spared` ones stay open. */
+/**
+ * Returns the events that end a session's open approvals, compactions and then turns. Those that are `spared` stay
+ * open.
+ */
 export function endOpenWork(
   { open }: StoredSession,
   state: FinalTurnState,

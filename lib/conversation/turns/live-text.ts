@@ -1,7 +1,7 @@
 import type { Scrubber } from '../../secrets/scrubber.js';
 import { ScrubStream } from '../../secrets/stream.js';
 
-/** A block of text that the agent is still writing. It is shown only as far as it cannot be the start of a secret. */
+/** A block of text that the agent is still writing. Its end is withheld while it could be the start of a secret. */
 export class LiveText {
   /** What may be shown so far, with secrets masked. */
   shown = '';
@@ -9,7 +9,10 @@ export class LiveText {
   #scrubber: Scrubber | undefined;
   #stream!: ScrubStream;
 
-  /** Returns what `shown` has gained, or undefined if a newly stored secret made it start over. */
+  /**
+   * Returns the text that was appended to `shown`, or undefined if a newly stored secret caused all of it to be
+   * rebuilt.
+   */
   add(text: string, scrubber: Scrubber): string | undefined {
     this.#written += text;
     if (scrubber === this.#scrubber) {

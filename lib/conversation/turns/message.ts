@@ -9,7 +9,9 @@ import type { Params } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/sessions.js';
 import type { Services } from '../services.js';
 
-/** Longer than any title is shown, so that a secret stored later is still whole when the title is scrubbed. */
+/**
+ * This is longer than a displayed title, so that a secret stored later is not cut in two before the title is scrubbed.
+ */
 const TITLE_CHARACTERS = 500;
 
 export function titleOf(text: string): string {
@@ -46,7 +48,7 @@ export async function composeMessage(
   };
 }
 
-/** Tells files apart that have the same names and sizes. One that cannot be read counts as empty. */
+/** The hash distinguishes files that have the same names and sizes. An unreadable file counts as empty. */
 async function hashAttachments(attachments: Attachment[]): Promise<string> {
   const hash = createHash('sha256');
   for (const { path } of attachments) hash.update(await readFile(path).catch(() => ''));
@@ -58,7 +60,7 @@ export function isSameMessage(first: Message, repeat: Message): boolean {
   if (first.text === repeat.text) return true;
   const withoutPaths = ({ text, attachments = [] }: Message): string =>
     attachments.reduce((rest, { path, name, size }) => rest.replace(path, () => `${name} ${size}`), text);
-  // A message that was saved in format 1 has no hash.
+  // A message that was saved in database format 1 has no hash.
   const { attachmentsHash = repeat.attachmentsHash } = first;
   return withoutPaths(first) === withoutPaths(repeat) && attachmentsHash === repeat.attachmentsHash;
 }

@@ -6,7 +6,7 @@ import { workEnded } from '../context/saved-conversation.js';
 
 const isQueued = (event: LifecycleEvent): boolean => event.type === 'turn' && event.state === 'queued';
 
-/** At start-up: ends what a daemon that died left running, and carries on with the queue. */
+/** Runs at start-up. Marks the work that the previous daemon left running as failed, and schedules the queued turns. */
 export async function recover(
   { journal, events }: Store,
   { id, turns }: Pick<LiveSession, 'id' | 'turns'>,
@@ -14,13 +14,13 @@ export async function recover(
   const open = [...journal.get(id).open.values()];
   const interrupted = open.find((event) => !isQueued(event));
   if (interrupted) {
-    // Not awaited, so that a daemon starts on a full disk. It commits ahead of any later change all the same.
+    // This is not awaited, so that the daemon can start on a full disk. It still commits before any later change.
     void journal.commit({
       session: id,
       onStall: () => {},
       ending: (stored) => endOpenWork(stored, 'failed', 'The daemon ended before this did.', isQueued),
       update: (record, seq) => {
-        // A vendor that had taken the message also knows what it has said since.
+        // If the vendor had accepted the message, it also knows its own replies, so the cursor moves past them.
         const seen = (record.conversations[record.engine]?.cursor ?? 0) >= interrupted.seq;
         return workEnded(record, record.engine, seen ? seq : undefined);
       },

@@ -9,7 +9,10 @@ import type { SessionWriter } from '../session-writer.js';
 
 const ACTIVITY_CHARACTERS = 200;
 
-/** A turn's public text. Each block is held until later work shows that it was not the last word. */
+/**
+ * The text that the agent writes in one turn. The latest block is held back: it becomes a progress message if more work
+ * follows, and the answer if the turn ends.
+ */
 export class Reply {
   readonly #services: Pick<Services, 'vault' | 'publish'>;
   readonly #writer: SessionWriter;
@@ -17,9 +20,11 @@ export class Reply {
   readonly #signal: AbortSignal;
   #held: string | undefined;
   #live: LiveText | undefined;
-  /** Text that the engine began and gave up. It is kept only if the turn ends before the agent says more. */
+  /**
+   * Text that the engine started and then discarded. It is saved only if the turn ends before the agent writes more.
+   */
   #abandoned = '';
-  /** Passing events wait for this, so that none overtakes a message saved before it. */
+  /** Streamed events wait for this write, so that clients get them after the message that was saved before them. */
   #lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(services: Pick<Services, 'vault' | 'publish'>, writer: SessionWriter, turn: string, signal: AbortSignal) {
@@ -65,7 +70,7 @@ export class Reply {
     if (held) void this.#save({ ...held, progress: true });
   }
 
-  /** A status update comes after whatever the agent said before it. */
+  /** Saves a status update, after any text that the agent wrote before it. */
   post(status: Message): Promise<unknown> {
     this.release();
     return this.#save({ ...status, turn: this.#turn });
@@ -87,14 +92,15 @@ export class Reply {
     return this.#services.vault.certainScrubber;
   }
 
-  /** The id is oct's own: some providers number their messages from 1 in every reply. */
+  /** oct makes its own id, because some providers number their messages from 1 in every reply. */
   #messageOf(text: string): Message {
     return { type: 'message', id: randomUUID(), role: 'assistant', text, turn: this.#turn };
   }
 
   #save(progress: Message): Promise<unknown> {
     this.#lastWrite = this.#writer.write([progress]);
-    // Two writes may share a commit, and then the text shown between them comes after both.
+    // The whole live text is sent again, because a client clears it on a saved message and two messages may share a
+    // commit.
     this.#showAll();
     return this.#lastWrite;
   }

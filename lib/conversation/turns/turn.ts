@@ -17,13 +17,13 @@ interface TurnResult {
 }
 
 interface QueueHooks {
-  /** The queued turn with this id, which is now part of a running one and so no longer queued. */
+  /** Removes a steer from the queue, because the running turn has taken it. */
   takeSteer(id: string): TurnIdentity | undefined;
   /** Called just before the turn's final state is written. */
   onEnding(): void;
 }
 
-/** A running turn: it turns an engine's events into the session's. */
+/** A running turn. It converts the engine's events into saved session events. */
 export class Turn {
   readonly id: string;
   readonly session: SessionRecord;
@@ -40,9 +40,9 @@ export class Turn {
   #compaction: Compaction | undefined;
   #seen: boolean;
   #blocked = false;
-  /** Where the cursor stood before the vendor took the message. */
+  /** The cursor from before the vendor accepted the message. */
   #cursorBefore: number | undefined;
-  /** Those of the turn's message and of the latest record after it are kept. */
+  /** The ids of at most two receipts: the one for the turn's message, and the latest one after it. */
   readonly #receipts: string[] = [];
   #markEnded: ((written: Promise<TurnResult>) => void) | undefined;
 
@@ -61,7 +61,7 @@ export class Turn {
     return this.#stopping.signal;
   }
 
-  /** False if a clear came first. */
+  /** Saves the turn as running. Returns false if the session has been cleared since the turn was queued. */
   async begin(): Promise<boolean> {
     return (await this.writer.write([{ type: 'turn', ...this.#identity, state: 'running' }])).length > 0;
   }
@@ -70,7 +70,7 @@ export class Turn {
     return id === this.id || this.#steers.has(id);
   }
 
-  /** `reason` is for a stop that no user asked for. */
+  /** Give a `reason` only if the user did not ask for the stop. */
   markStopped(reason?: string): void {
     this.#stopping.abort(reason);
   }
@@ -106,7 +106,7 @@ export class Turn {
     }
   }
 
-  /** Only the first call counts. Without `usage`, no engine ran. */
+  /** Saves the turn's final state. Later calls do nothing. `usage` is left out if no engine ran. */
   end(outcome: Outcome, usage?: TokenUsage): void {
     const markEnded = this.#markEnded;
     if (!markEnded) return;
@@ -126,7 +126,7 @@ export class Turn {
       { ...ending, ...this.#identity, ...(this.#blocked && { blocked: true }) },
       ...[...this.#steers.values()].map((steer) => ({ ...ending, ...steer, into: this.id })),
     ];
-    // While another process has the conversation, what the transcript gains is that one's.
+    // If another process had the conversation open, new transcript records are that process's and must be imported.
     const hadConversation = usage !== undefined && outcome.cause !== 'in_use';
     const written = this.writer.write(
       events.filter((event) => event !== undefined),
@@ -139,7 +139,7 @@ export class Turn {
     markEnded(written.then((saved) => this.#failUnlessSaved(saved)).then(() => ({ state, hadConversation })));
   }
 
-  /** A turn whose ending could not be saved must not stay open. After a clear, this write is dropped too. */
+  /** If the ending could not be saved, the turn is saved as failed so that it does not stay open. */
   async #failUnlessSaved(saved: Saved[]): Promise<void> {
     if (saved.length > 0) return;
     const failed = {
@@ -150,14 +150,14 @@ export class Turn {
     await this.writer.write([this.#identity, ...this.#steers.values()].map((turn) => ({ ...failed, ...turn })));
   }
 
-  /** An engine that was ended on request reports that as a failure. */
+  /** An engine reports a requested stop as a failure, so the outcome is corrected to `stopped`. */
   #finalOutcome(outcome: Outcome): Outcome {
     if (outcome.state === 'done') return outcome;
     if (!this.signal.aborted) return { ...outcome, error: outcome.error && withLoginRemedy(outcome.error) };
     return { state: 'stopped', error: typeof this.signal.reason === 'string' ? this.signal.reason : undefined };
   }
 
-  /** A vendor may send a block again, as after a compaction. */
+  /** Ignores a repeated block. A vendor may repeat one, for example after a compaction. */
   #addText(event: EventOf<'text'>): void {
     const key = `${event.id} ${event.text}`;
     if (!this.#texts.has(key)) this.reply.addText(event);
@@ -197,7 +197,7 @@ export class Turn {
     });
   }
 
-  /** What the message was to catch the vendor up on went with it, and is due again. */
+  /** A hook blocked the message, and with it the catch-up. The cursor moves back so that the catch-up is sent again. */
   #block({ kept }: EventOf<'input_blocked'>): void {
     this.#blocked = true;
     this.#updateReceipts(this.#receipts, []);
@@ -206,7 +206,7 @@ export class Turn {
     void this.writer.update((record) => seenThrough(record, this.session.engine, this.#cursorBefore ?? 0));
   }
 
-  /** It fails by itself, and the turn that it was to steer goes on. */
+  /** A hook blocked a steer. Only the steer fails, and the running turn continues. */
   #blockSteer({ id, reason: error }: EventOf<'input_blocked'>): void {
     const steer = this.#steers.get(id) ?? this.#queue.takeSteer(id);
     this.#steers.delete(id);
@@ -214,7 +214,7 @@ export class Turn {
     if (steer) void this.writer.write([{ type: 'turn', ...steer, state: 'failed', error, blocked: true }]);
   }
 
-  /** A message whose id is already saved is dropped. */
+  /** A notice with a topic gets a fixed id, so the journal saves it only once in each generation. */
   #saveNotice({ text, topic }: EventOf<'notice'>): void {
     void this.writer.write([{ ...systemMessage(text), ...(topic && { id: `${topic} ${this.session.generation}` }) }]);
   }

@@ -11,11 +11,13 @@ import { endTree, findSuspended, type ProcessTree } from './process-tree.js';
 interface Child {
   stdin: Writable;
   stdout: Readable;
-  /** Resolves once it and its process tree are gone and its output is read: with what went wrong, if anything did. */
+  /**
+   * Resolves when the process tree has ended and all output is read. The value describes the failure, if there was one.
+   */
   ended: Promise<string | undefined>;
-  /** From now on, the programs that it detaches end with it. */
+  /** Programs that the process detaches from now on are ended along with it. */
   beginTurn(): void;
-  /** The programs that it has detached so far keep running after it. */
+  /** Programs that the process has detached so far keep running after it ends. */
   finishTurn(): void;
   /** Ends it and its process tree. */
   kill(): void;
@@ -29,8 +31,7 @@ const SUSPENSION_CHECK_MS = 5000;
 const DETACHED = { detached: true, extendEnv: false, buffer: false, reject: false } as const;
 
 /**
- * Starts an engine's program so that it cannot outlive the daemon. A program that serves `oneTurn` begins it at once,
- * and finishes it by exiting.
+ * Starts an engine's program so that it cannot outlive the daemon. With `oneTurn`, the program's whole run is one turn.
  */
 export function startChild(target: Target, args: string[], emit: Emit, { oneTurn = false } = {}): Child {
   const mark = randomUUID();
@@ -46,7 +47,7 @@ export function startChild(target: Target, args: string[], emit: Emit, { oneTurn
 
   const { stdin, stdout, stderr } = subprocess;
   const tree: ProcessTree = { leader: subprocess.pid, mark };
-  const guard = postGuard(tree);
+  const guard = startGuard(tree);
   let stopWatching = (): void => {};
   const setTurn = (turnStarted: number | undefined): void => {
     tree.turnStarted = turnStarted;
@@ -55,8 +56,8 @@ export function startChild(target: Target, args: string[], emit: Emit, { oneTurn
     if (turnStarted !== undefined) stopWatching = watchForSuspension(target, tree, emit);
   };
   if (oneTurn) setTurn(started);
-  let lastWords = '';
-  stderr.setEncoding('utf8').on('data', (text: string) => (lastWords = tail(lastWords + text)));
+  let stderrTail = '';
+  stderr.setEncoding('utf8').on('data', (text: string) => (stderrTail = tail(stderrTail + text)));
   stdin.on('error', () => {});
 
   let ending: Promise<unknown> | undefined;
@@ -69,7 +70,7 @@ export function startChild(target: Target, args: string[], emit: Emit, { oneTurn
     const drain = setTimeout(() => [stdin, stdout, stderr].forEach((pipe) => pipe.destroy()), DRAIN_MS);
     const result = await subprocess;
     clearTimeout(drain);
-    return describeExit(target, result, lastWords.trim());
+    return describeExit(target, result, stderrTail.trim());
   });
   return {
     stdin,
@@ -82,10 +83,10 @@ export function startChild(target: Target, args: string[], emit: Emit, { oneTurn
 }
 
 /**
- * A shell that costs next to nothing while it waits. Each line on its pipe is the tree as it now stands, and an empty
- * line dismisses it. If the pipe closes first, the daemon has died.
+ * Starts a small shell that ends the process tree if the daemon dies, which closes the shell's input. Each input line
+ * describes the current tree, and an empty line tells the shell to exit.
  */
-function postGuard(tree: ProcessTree): { update(): void; dismiss(): void } {
+function startGuard(tree: ProcessTree): { update(): void; dismiss(): void } {
   const script =
     'while read -r line; do [ -n "$line" ] || exit 0; tree=$line; done; "$@" "$tree" || kill -s TERM -- "-$0"';
   const { stdin } = execa('/bin/sh', ['-c', script, String(tree.leader), nodePath(), launcherPath, 'reaper'], {
@@ -101,7 +102,10 @@ function postGuard(tree: ProcessTree): { update(): void; dismiss(): void } {
   return { update, dismiss: () => stdin.end('\n') };
 }
 
-/** A suspended engine is as silent as one that thinks, so the user is told. Returns a function that ends the watch. */
+/**
+ * Tells the user if the engine is suspended, which otherwise looks like a slow reply. Returns a function that stops
+ * checking.
+ */
 function watchForSuspension({ executable }: Target, tree: ProcessTree, emit: Emit): () => void {
   let reported: number | undefined;
   const check = async (): Promise<void> => {
@@ -114,7 +118,7 @@ function watchForSuspension({ executable }: Target, tree: ProcessTree, emit: Emi
   return () => clearInterval(timer);
 }
 
-/** Cut between words: the scrubber would not know half a secret. */
+/** Keeps the end of the text. It cuts between words, because the scrubber would not recognise part of a secret. */
 function tail(text: string): string {
   return text.length > STDERR_CHARACTERS ? text.slice(-STDERR_CHARACTERS).replace(/^\S*/, '') : text;
 }
@@ -122,10 +126,10 @@ function tail(text: string): string {
 function describeExit(
   { executable }: Target,
   { exitCode, signal }: Pick<Result, 'exitCode' | 'signal'>,
-  lastWords: string,
+  stderrTail: string,
 ): string | undefined {
   if (signal) return `${executable} was killed by ${signal}.`;
-  if (exitCode) return `${executable} exited with status ${exitCode}${lastWords ? `: ${lastWords}` : '.'}`;
+  if (exitCode) return `${executable} exited with status ${exitCode}${stderrTail ? `: ${stderrTail}` : '.'}`;
   return undefined;
 }
 

@@ -10,7 +10,7 @@ export interface ProcessRow {
   pid: number;
   parent: number;
   group: number;
-  /** On the clock of `ticksNow`. */
+  /** The start time, in the unit of `ticksNow`. */
   started: number;
   suspended: boolean;
   command(): Promise<string>;
@@ -42,7 +42,10 @@ async function readProc(): Promise<ProcessRow[]> {
   return rows;
 }
 
-/** A stat file is far cheaper to read in place than on the thread pool. Reading an environment can block. */
+/**
+ * Stat files are read synchronously, which is much faster. An environment is read asynchronously, because that can
+ * block.
+ */
 function readStat(pid: number): ProcessRow | undefined {
   let stat: string;
   try {

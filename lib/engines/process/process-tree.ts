@@ -4,14 +4,14 @@ import type { DetachedProcess } from '../../protocol/sessions.js';
 import { listProcesses, type ProcessRow } from './process-table.js';
 
 /**
- * An engine's process and what ends with it. Vendors run commands in process groups of their own, which lose their
- * parent when the vendor is killed, so a mark in the environment tells where a process came from.
+ * An engine's process and the processes that must end with it. Vendors run commands in separate process groups, which
+ * lose their parent when the vendor is killed, so they are recognised by the `mark` in their environment.
  */
 export interface ProcessTree {
-  /** It leads a process group. */
+  /** The engine's pid, which is also its process group. */
   leader: number;
   mark: string;
-  /** When the turn began that has not finished, if there is one. All that it started ends too. */
+  /** The start time of the unfinished turn, if there is one. Every process that this turn started is ended too. */
   turnStarted?: number;
 }
 
@@ -19,7 +19,7 @@ const GRACE_MS = 2000;
 const KILL_MS = 1000;
 const POLL_MS = 20;
 
-/** Programs that earlier turns detached, such as a server or tmux, keep running, and so do their children. */
+/** Ends the tree. Programs that earlier turns detached, such as a server or tmux, keep running with their children. */
 export function endTree({ leader, mark, turnStarted = Infinity }: ProcessTree): Promise<boolean> {
   return endProcesses(async (rows) => {
     const attached = withDescendants(
@@ -38,7 +38,7 @@ export function endTree({ leader, mark, turnStarted = Infinity }: ProcessTree): 
   });
 }
 
-/** The process of an engine that has been stopped by a signal such as SIGSTOP. */
+/** Finds a process of the engine that a signal such as SIGSTOP has suspended. */
 export async function findSuspended({ leader }: ProcessTree): Promise<number | undefined> {
   return (await listProcesses()).find(({ group, suspended }) => group === leader && suspended)?.pid;
 }
@@ -75,7 +75,7 @@ async function endProcesses(choose: (rows: ProcessRow[]) => Promise<ProcessRow[]
   const asked = new Set<number>();
   do {
     const rows = await listProcesses();
-    // A process that was asked before may have lost its parent since.
+    // A process that has already been signalled is still tracked, even if its parent has exited since.
     const left = withDescendants(rows, [...(await choose(rows)), ...rows.filter(({ pid }) => asked.has(pid))]);
     if (left.length === 0) break;
     const force = performance.now() > deadline;
