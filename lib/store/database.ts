@@ -110,6 +110,9 @@ export class Database {
     } catch (error) {
       this.#discardStatement(sql);
       throw toOctError(error, this.#file);
+    } finally {
+      // A pragma takes no parameters, so caching it would keep one statement for each value.
+      if (sql.startsWith('PRAGMA')) this.#discardStatement(sql);
     }
   };
 

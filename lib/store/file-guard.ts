@@ -38,7 +38,7 @@ export class FileGuard implements Guard {
   async before(query: Query, reconnect: Reconnect): Promise<void> {
     if (this.#refusal) throw this.#refusal;
     const { state } = this.#files;
-    if (state === 'intact') return;
+    if (state === 'intact') return this.#files.renewMark(query);
     if (inodeOf(path.dirname(this.#file)) !== this.#folderInode) this.#refuse('was removed together with its folder');
     if (state === 'replaced') this.#refuse(`was replaced. ${await this.#saveOldDatabase(query)}`);
 
@@ -62,7 +62,7 @@ export class FileGuard implements Guard {
   }
 
   after(): void {
-    this.#files.noteOwnWrites();
+    this.#files.checkMark();
   }
 
   async #reopen(snapshot: string, query: Query, reconnect: Reconnect): Promise<void> {
@@ -77,6 +77,7 @@ export class FileGuard implements Guard {
     await this.#configure(query);
     this.#files = new DatabaseFiles(this.#file);
     if (inodeOf(this.#file) !== inode) throw new Error('it keeps being deleted');
+    await this.#files.renewMark(query);
   }
 
   /** Saves the data of this connection under another name. Returns a sentence that tells the user where it is. */

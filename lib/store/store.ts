@@ -55,19 +55,23 @@ export async function openStore(file: string, listener: StoreEvents = NO_LISTENE
   await migrate(database, format);
   await prepareCommits(database.query);
   const configure = (query: Query): Promise<void> => applySettings(query).then(() => prepareCommits(query));
+  // The guard writes to the database, so it starts only after these reads have shown that the file is usable.
+  const journal = await Journal.load(database, listener.onError);
+  const homes = await HomeTable.load(database);
   database.guardWith(new FileGuard(file, configure, listener));
+  await database.exclusive(async () => {});
   // The guard runs on each use of the database. The files are watched too, because an idle daemon's open connection
   // holds the only copy of a deleted database.
   const check = (): void => void database.exclusive(async () => {}).catch(() => {});
   const watched = [file, `${file}-wal`];
   for (const name of watched) watchFile(name, { interval: WATCH_MS, persistent: false }, check);
   return {
-    journal: await Journal.load(database, listener.onError),
+    journal,
     events: new EventLog(database),
     keys: new KeyTable(database),
     secrets: new SecretTable(database),
     audit: new AuditLog(database),
-    homes: await HomeTable.load(database),
+    homes,
     attachments: new AttachmentTable(database),
     close: () => {
       for (const name of watched) unwatchFile(name, check);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import t, { type Test } from 'tap';
 import { checkDatabase } from '../../lib/store/check.js';
+import { Database } from '../../lib/store/database.js';
 import { WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
 import { isAlive, until } from '../support/wait.js';
@@ -60,6 +61,51 @@ for (const [how, replace] of Object.entries({ mv: fs.renameSync, cp: fs.copyFile
     t.ok(fs.readFileSync(path.join(box.octHome, aside)).includes(session.id));
   });
 }
+
+const olderCopies = {
+  'the file of a stopped daemon': async (box: Sandbox, file: string, older: string) => {
+    await box.stopDaemon();
+    fs.copyFileSync(file, older);
+  },
+  'a backup': async (box: Sandbox, _file: string, older: string) => {
+    await box.output('oct', ['backup', path.join(box.root, 'backup')]);
+    fs.copyFileSync(path.join(box.root, 'backup/oct.db'), older);
+  },
+};
+
+for (const [what, copy] of Object.entries(olderCopies)) {
+  await t.test(`an older copy of the same database is noticed, and not mixed with it: ${what}`, async (t) => {
+    const { box, session, typed, file } = await chatWithOneTurn(t);
+    const older = path.join(box.root, 'older.db');
+    await copy(box, file, older);
+    await box.output('oct-send', ['-s', session.id, 'two']);
+    if (what !== 'a backup') await box.stopDaemon();
+    await box.output('oct-send', ['-s', session.id, 'three']);
+    const { pid } = await box.status();
+    fs.copyFileSync(older, file);
+    await until(() => !isAlive(pid), 'the daemon to stop', 10_000);
+    t.same(await checkDatabase(file), []);
+    t.same(await typed(), ['user: one']);
+  });
+}
+
+await t.test('a checkpoint by another program loses nothing and stops nothing', async (t) => {
+  const { box, session, typed, file } = await chatWithOneTurn(t);
+  const { pid } = await box.status();
+  const modes = ['PASSIVE', 'TRUNCATE', 'FULL', 'RESTART'];
+  for (const mode of modes) {
+    const outside = await Database.open(file);
+    await outside.query(`PRAGMA wal_checkpoint(${mode})`);
+    await outside.close();
+    t.equal((await session.say(mode)).state, 'done');
+  }
+  t.equal((await box.status()).pid, pid);
+  await box.stopDaemon('SIGKILL');
+  t.same(
+    await typed(),
+    ['one', ...modes].map((text) => `user: ${text}`),
+  );
+});
 
 await t.test('touching the database changes nothing', async (t) => {
   const { session, file } = await chatWithOneTurn(t);
