@@ -36,7 +36,7 @@ export interface Launch {
   note(): string;
 }
 
-export type Resume = Pick<Launch, 'config' | 'cwd' | 'env' | 'overrides' | 'model' | 'keepsModel'> & {
+export type Resume = Pick<Launch, 'config' | 'executable' | 'cwd' | 'env' | 'overrides' | 'model' | 'keepsModel'> & {
   conversation: string;
 };
 
@@ -136,13 +136,13 @@ export interface Engine {
   /** The id of the `receipt` event that could have announced this transcript record. */
   receiptIn?(record: Json): string | undefined;
   /** The arguments that open a conversation in the agent's terminal UI, if it has one. Call `release` after it exits. */
-  resumeInTerminal?(resume: Resume): { args: string[]; release: () => void };
+  resumeInTerminal?(resume: Resume): Promise<{ args: string[]; release: () => void }>;
   /** Present when the vendor keeps the conversation, and so has a transcript and compacts by itself. */
   vendor?: {
     acceptsFocus: boolean;
     /** The id of the `receipt` event that announced this record of its transcript, if one could have. */
     receiptIn(record: Json): string | undefined;
     /** The arguments that open a conversation in the vendor's terminal UI. Call `release` once that has ended. */
-    resume(resume: Resume): { args: string[]; release: () => void };
+    resume(resume: Omit<Resume, 'executable'>): { args: string[]; release: () => void };
   };
 }

@@ -76,6 +76,25 @@ await forEachVendor('the model goes back to the default, and the one in use is s
   t.same([await answeredBy(chosen), await answeredBy('')], [chosen, configured], "the default is the user's own");
 });
 
+await forEachVendor('a terminal opens on the default model right after a return to it', async (t, rig) => {
+  const { box, model, vendor } = rig;
+  await rig.create();
+  await rig.send('Hi.');
+  const usual = JSON.parse(model.last.body).model;
+  await rig.session('set', '--model', vendor === 'claude' ? 'claude-haiku-4-5' : 'gpt-5.5');
+  await rig.send('Again.');
+  await rig.session('set', '--model', '');
+
+  // Unlike its terminal UI, `codex exec` uses the default unless told otherwise, so the arguments are checked too.
+  const log = path.join(box.root, 'arguments');
+  const run = vendor === 'claude' ? '"$@" -p' : 'exec --skip-git-repo-check "$@"';
+  box.wrap(vendor, `case "$1" in *resume) echo "$3 $4" > ${log}; exec "$cli" ${run} Terminal. ;; esac`);
+  await rig.session('resume');
+  t.match(model.last.messages, 'Terminal.');
+  t.equal(JSON.parse(model.last.body).model, usual);
+  t.equal(fs.readFileSync(log, 'utf8'), `--model ${vendor === 'claude' ? 'default' : usual}\n`);
+});
+
 await forEachVendor('an adopted conversation keeps its model, which is shown', async (t, rig) => {
   const { box, model, vendor } = rig;
   const chosen = vendor === 'claude' ? 'claude-haiku-4-5' : 'gpt-5.5';

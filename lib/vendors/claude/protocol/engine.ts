@@ -43,15 +43,17 @@ export const claudeEngine: Engine = {
     return startVendor(open, { ...launch, env }, args, releaseOnceStarted);
   },
   receiptIn,
-  resumeInTerminal: resume,
+  resumeInTerminal: async (launch) => resume(launch),
   vendor: { acceptsFocus: true, receiptIn, resume },
 };
 
-function resume(launch: Resume): { args: string[]; release: () => void } {
+function resume(launch: Omit<Resume, 'executable'>): { args: string[]; release: () => void } {
   const own = launch.config.args ?? [];
   const settings = readSettings(launch, own);
-  const { args, release } = overrideArguments(winningVariables(launch, settings), settings);
-  return { args: [...own, ...conversationArguments(launch.conversation, launch.model), ...args], release };
+  const variables = winningVariables(launch, settings);
+  const { args, release } = overrideArguments(variables, settings);
+  const model = launch.model ?? defaultModel(launch, settings, variables);
+  return { args: [...own, ...conversationArguments(launch.conversation, model), ...args], release };
 }
 
 function conversationArguments(conversation: string | undefined, model: string | undefined): string[] {
@@ -62,7 +64,11 @@ function conversationArguments(conversation: string | undefined, model: string |
  * The CLI resumes a conversation on the model that last answered, unless an argument or ANTHROPIC_MODEL names one. Its
  * `--model default` passes over the `model` of the settings, so that is named instead where there is one.
  */
-function defaultModel(launch: Launch, settings: Settings, variables: Environment): string | undefined {
+function defaultModel(
+  launch: Pick<Launch, 'env' | 'config' | 'conversation' | 'keepsModel'>,
+  settings: Settings,
+  variables: Environment,
+): string | undefined {
   const { ANTHROPIC_MODEL: fromEnvironment } = { ...launch.env, ...settings.env, ...variables };
   const isNamed = fromEnvironment || optionValue(launch.config.args ?? [], '--model');
   return !launch.conversation || launch.keepsModel || isNamed ? undefined : settings.model || 'default';

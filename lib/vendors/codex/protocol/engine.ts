@@ -2,6 +2,7 @@ import { PERMISSIONS } from '../../../protocol/sessions.js';
 import { codex } from '../descriptor.js';
 import type { Engine, Resume } from '../../../engines/engine.js';
 import { startVendor } from '../../../engines/cli/start.js';
+import { askDefaultModel } from './default-model.js';
 import { CodexDialogue } from './dialogue.js';
 import { receiptIn } from './receipts.js';
 import { rolloutFiles } from './rollout.js';
@@ -15,11 +16,16 @@ export const codexEngine: Engine = {
     return startVendor((wire) => new CodexDialogue(launch, wire, rolloutFiles), launch, args, emit);
   },
   receiptIn,
-  resumeInTerminal: resume,
+  async resumeInTerminal(launch) {
+    return resume({
+      ...launch,
+      model: launch.model ?? (launch.keepsModel ? undefined : await askDefaultModel(launch)),
+    });
+  },
   vendor: { acceptsFocus: false, receiptIn, resume },
 };
 
-function resume({ config, conversation, model }: Resume): { args: string[]; release: () => void } {
+function resume({ config, conversation, model }: Omit<Resume, 'executable'>): { args: string[]; release: () => void } {
   const args = [...(config.args ?? []), ...codex.resumeArguments(conversation), ...(model ? ['--model', model] : [])];
   return { args, release: () => {} };
 }

@@ -5,11 +5,11 @@ type Settle = (result: Json, error?: string) => void;
 
 /** The app-server's JSON-RPC. Callbacks, not promises, keep a reply in its place among the notifications. */
 export class Rpc {
-  readonly #wire: Wire;
+  readonly #wire: Pick<Wire, 'write'>;
   readonly #pending = new Map<unknown, Settle>();
   #calls = 0;
 
-  constructor(wire: Wire) {
+  constructor(wire: Pick<Wire, 'write'>) {
     this.#wire = wire;
   }
 

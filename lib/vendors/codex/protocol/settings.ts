@@ -4,6 +4,7 @@ import { asObject, asObjects, asString, isObject, type Json } from '../../../pro
 import type { Permissions } from '../../../protocol/sessions.js';
 import type { Launch } from '../../../engines/engine.js';
 import { ownToolSeconds } from '../../../engines/cli/prompts.js';
+import type { Rpc } from './rpc.js';
 
 export interface UserSettings {
   effective: Json;
@@ -27,8 +28,24 @@ const FEATURES = {
   'features.shell_snapshot': false,
 };
 
-/** Takes the answer to `config/read`. */
-export function readUserSettings(answer: Json): UserSettings {
+const CLIENT = { clientInfo: { name: 'oct', version: '1' }, capabilities: { experimentalApi: true } };
+
+/** Greets the app-server and reads the user's settings. */
+export function initialize(
+  rpc: Rpc,
+  cwd: string,
+  ready: (user: UserSettings) => void,
+  failed: (error: string) => void,
+): void {
+  rpc.call('initialize', CLIENT, (_, error) => {
+    if (error) return failed(error);
+    rpc.notify('initialized');
+    // If the settings cannot be read, the thread will not open either, and Codex gives the reason then.
+    rpc.call('config/read', { cwd, includeLayers: true }, (answer) => ready(readUserSettings(answer)));
+  });
+}
+
+function readUserSettings(answer: Json): UserSettings {
   const layers = asObjects(answer.layers);
   return {
     effective: asObject(answer.config),

@@ -3,13 +3,14 @@ import { shellLine } from '../../../config/shell-line.js';
 import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import type { Launch, Outcome } from '../../../engines/engine.js';
 import { failure, notReadOnly, untrustedNotice, type Wire } from '../../../engines/cli/dialogue.js';
+import { findDefaultModel } from './default-model.js';
 import { approvingHooks, READ_ONLY_POLICY, READ_ONLY_PROFILE, readOnlyConfig, withoutHooks } from './read-only.js';
 import type { Rpc } from './rpc.js';
 import {
   chatConfig,
+  initialize,
   maintenanceConfig,
   overlay,
-  readUserSettings,
   SANDBOXES,
   threadSettings,
   type UserSettings,
@@ -22,8 +23,6 @@ export interface Thread {
   /** Whether oct's hook will run. The user, or their organisation, may have switched hooks off. */
   hooked: boolean;
 }
-
-const INITIALIZE = { clientInfo: { name: 'oct', version: '1' }, capabilities: { experimentalApi: true } };
 
 /** The hook serves the compactions that oct did not ask for: automatic ones, and those made in a terminal. */
 export function hookArguments({ purpose, hook }: Launch): string[] {
@@ -39,20 +38,18 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
   let hooks: Json[] = [];
   let model: string | undefined;
 
-  rpc.call('initialize', INITIALIZE, (_, error) => {
-    if (error) return wire.abandon(failure(error));
-    rpc.notify('initialized');
-    // If the settings cannot be read, the thread will not open either, and Codex says why then.
-    rpc.call('config/read', { cwd, includeLayers: true }, (answer) => {
-      const user = readUserSettings(answer);
-      if (user.distrusted) wire.emit(untrustedNotice('Codex'));
-      chooseModel(rpc, launch, user, (chosen) => {
-        model = chosen;
-        if (purpose === 'chat') openChat(user);
-        else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
-      });
-    });
-  });
+  initialize(rpc, cwd, chooseModel, (error) => wire.abandon(failure(error)));
+
+  function chooseModel(user: UserSettings): void {
+    if (user.distrusted) wire.emit(untrustedNotice('Codex'));
+    const openWith = (chosen: string | undefined): void => {
+      model = chosen;
+      if (purpose === 'chat') openChat(user);
+      else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
+    };
+    if (launch.model || !conversation || launch.keepsModel) openWith(launch.model);
+    else findDefaultModel(rpc, user, openWith);
+  }
 
   function openChat(user: UserSettings): void {
     rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => {
@@ -96,16 +93,6 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
       },
     );
   }
-}
-
-/** Codex resumes a thread on the model that it last had, so a return to the default must name the default. */
-function chooseModel(rpc: Rpc, launch: Launch, user: UserSettings, chosen: (model: string | undefined) => void): void {
-  if (launch.model || !launch.conversation || launch.keepsModel) return chosen(launch.model);
-  const configured = asString(user.effective.model);
-  if (configured) return chosen(configured);
-  rpc.call('model/list', {}, ({ data }) =>
-    chosen(asString(asObjects(data).find(({ isDefault }) => isDefault)?.model) || undefined),
-  );
 }
 
 /** Adds a message that the model reads and no chat shows. It lasts until the next compaction. */
