@@ -2,7 +2,7 @@ import { OctError } from '../protocol/errors.js';
 import type { Json } from '../protocol/json.js';
 import type { ToolDefinition } from './mcp-server.js';
 
-/** Only what the tool declares, less what a model writes for "not given". The daemon checks the values. */
+/** Refuses unknown arguments, and drops the null and empty ones that models write for "not given". */
 export function argumentsFor({ name, inputSchema: { properties } }: ToolDefinition, input: Json): Json {
   const unknown = Object.keys(input).find((key) => !Object.hasOwn(properties, key));
   if (unknown !== undefined) {

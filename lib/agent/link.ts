@@ -4,16 +4,16 @@ import { OctError } from '../protocol/errors.js';
 import type { Json } from '../protocol/json.js';
 import { listLabels } from '../vendors/descriptors.js';
 
-/** A connection with the rights of one conversation, and the name by which the daemon knows that. */
+/** A daemon connection that may access one conversation only, and that conversation's id. */
 export interface Link {
   channel: Channel;
   session: string;
 }
 
-/** Gives the link for the conversation that a call comes from. */
+/** Returns the connection for the conversation that a tool call comes from. */
 export type Reach = (meta: Json) => Promise<Link>;
 
-/** The conversation is the key's, or else the one that the vendor names. It is never chosen by directory. */
+/** Connects as the session that owns `$OCT_KEY`, or else as the conversation that the agent names. */
 export async function openLink(
   conversation: string | undefined,
   { start, url }: Pick<ConnectOptions, 'start' | 'url'>,
@@ -21,7 +21,7 @@ export async function openLink(
   if (process.env.OCT_KEY) {
     const { channel, ownSession } = await connect({ start, url });
     if (ownSession !== undefined) return { channel, session: ownSession };
-    // The owner's key is more than an agent may use.
+    // The owner's key would give the agent access to every session.
     channel.close();
   }
   if (conversation === undefined) {
@@ -33,7 +33,7 @@ export async function openLink(
   return { channel: (await connect({ start, url, only: conversation })).channel, session: conversation };
 }
 
-/** Opens a link for each conversation on first use, and again after the daemon has restarted. */
+/** Opens a connection for each conversation on first use, and again after the daemon has restarted. */
 export function keepLinks(url: string | undefined): (conversation: string | undefined) => Promise<Link> {
   const links = new Map<string | undefined, Promise<Link>>();
   return (conversation) => {

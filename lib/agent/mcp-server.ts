@@ -14,9 +14,9 @@ export interface ToolDefinition {
 
 export interface Tool {
   definition: ToolDefinition;
-  /** It may wait for a person, so it is given up when the client leaves. */
+  /** The tool may wait for a person, so its calls are cancelled when the client disconnects. */
   blocks?: true;
-  /** What it throws goes to the agent as a failed call. `meta` is the vendor's, never the model's. */
+  /** A thrown error becomes a failed call. `meta` comes from the agent's program, so the model cannot forge it. */
   call(input: Json, context: { meta: Json; signal: AbortSignal }): Promise<string>;
 }
 
@@ -28,13 +28,13 @@ interface Message {
 
 type Reply = { result: object } | { error: { code: number; message: string } };
 
-/** Newest first. The part of MCP that is used here is the same in all of them. */
+/** The newest version comes first. The parts of MCP that this server uses are the same in all of them. */
 const PROTOCOL_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 const RPC_ERRORS = { parse: -32_700, request: -32_600, method: -32_601, params: -32_602 };
 /** Without this, an agent that defers MCP tools hides them until the model searches for them. */
 const ALWAYS_LOADED = { 'anthropic/alwaysLoad': true };
 
-/** MCP over stdio, for tools alone. An SDK would take longer to load than a vendor takes to start a turn. */
+/** An MCP server on stdio that offers only tools. The official SDK would take too long to load. */
 export class McpServer {
   readonly #tools: Tool[];
   readonly #version: string;

@@ -1,4 +1,4 @@
-// The recall tool's replies as text. They are denser than what a person sees, since every character costs context.
+// Formats the recall tool's replies. They are denser than the command's output, to save the agent's context.
 import { describeCut, describeHit, isEdit, localTime } from '../protocol/hit-text.js';
 import { oneLine, stripControls } from '../protocol/plain-text.js';
 import type { Hit, SearchResult, ShowResult } from '../protocol/recall.js';
@@ -9,23 +9,23 @@ const VENDOR_CAP_BYTES = 38_000;
 const NOTHING = 'Nothing matches. Try other words, or fewer filters.';
 
 export interface ReplyStyle {
-  /** The most that the reply may have. */
+  /** The reply's maximum length. */
   characters: number;
   /** Name each hit's conversation, as when several were searched. */
   placed?: boolean;
-  /** Give a call its own hit even beside its output. */
+  /** List a tool call as a separate hit even when its output is listed too. */
   separateCalls?: boolean;
-  /** The hits that the agent still has. They are listed last. */
+  /** Whether the agent still has the hit in its context. Such hits are listed last. */
   isInContext?: (hit: Hit) => boolean;
 }
 
 export interface Reply {
   text: string;
-  /** False if even the one hit that a reply must have is too long. */
+  /** False if the reply is too long even with a single hit. */
   fits: boolean;
 }
 
-/** As many of the hits as fit, and a cursor for the rest. */
+/** Renders as many hits as fit, and says how to get the rest. */
 export function renderPage({ results, transcriptFound, notice, next }: SearchResult, style: ReplyStyle): Reply {
   const { isInContext = () => false } = style;
   const render = (count: number): string => {
@@ -48,7 +48,7 @@ export function renderPage({ results, transcriptFound, notice, next }: SearchRes
   return largestThatFits(results.length, Math.min(1, results.length), render, style);
 }
 
-/** A hit between as many of its neighbours as fit, oldest first. */
+/** Renders a hit with as many of its neighbours as fit, oldest first. */
 export function renderShown({ before, hit, after, nextOffset }: ShowResult, style: ReplyStyle): Reply {
   const most = Math.max(before.length, after.length);
   const render = (count: number): string =>
@@ -74,7 +74,10 @@ function largestThatFits(most: number, least: number, render: (count: number) =>
   }
 }
 
-/** In a list of the newest first, a call follows its output. The output shows the call, but an edit's diff says more. */
+/**
+ * Keeps one hit of a call and its output. That is the output, which quotes the call, unless the call is a successful
+ * edit.
+ */
 function oncePerCall(hits: Hit[]): Hit[] {
   const repeats = hits.flatMap((call, at) => {
     const output = hits[at - 1];
@@ -84,7 +87,7 @@ function oncePerCall(hits: Hit[]): Hit[] {
   return hits.filter((hit) => !repeats.includes(hit));
 }
 
-/** The text is indented by one space, so that none of it can pass for a heading. */
+/** The hit's text is indented by one space, so that no line of it can be mistaken for a heading. */
 function renderHit(hit: Hit, { placed }: ReplyStyle): string {
   const heading = [
     localTime(hit.time),

@@ -9,11 +9,11 @@ import { paragraphs, renderPage, renderShown, type Reply, type ReplyStyle } from
 import { RECALL } from './tool-definitions.js';
 
 const REPLY_CHARACTERS = 8000;
-/** When more is asked for. It lies a little under what the vendors pass on whole. */
+/** The limit when the caller asks for more. It is a little under the size at which agents cut a result. */
 const LARGEST_REPLY_CHARACTERS = 36_000;
-/** Kept free for the advice that ends a reply, and for the heading of a hit that is shown. */
+/** Room for the advice at the end of a reply, and for the heading of a shown hit. */
 const MARGIN_CHARACTERS = { search: 200, show: 600 };
-/** What a hit gets on average when the caller sets no size. */
+/** The average size of a hit when the caller sets none. */
 const HIT_CHARACTERS = 800;
 const QUERY_CHARACTERS = 2000;
 const LONG_WORD = /\p{L}{8,}/gu;
@@ -32,7 +32,7 @@ export function recallTool(reach: Reach): Tool {
       const given: RecallArguments = argumentsFor(RECALL, input);
       const answer = 'show' in given ? show : given.digest ? digest : search;
       const ask = async (): Promise<string> => answer(await reach(meta), given, signal);
-      // It only reads, so a daemon that went away in the middle may be asked again.
+      // Recall changes nothing, so the request is safe to repeat if the daemon stopped while answering.
       return ask().catch((error: unknown) => (hasCode(error, 'no_daemon') ? ask() : Promise.reject(error)));
     },
   };
@@ -72,7 +72,7 @@ async function digest({ channel, session: own }: Link, given: RecallArguments, s
 
 async function show({ channel, session: own }: Link, given: RecallArguments, signal: AbortSignal): Promise<string> {
   const { show: id = '', session = own, context, offset, maxChars, helpers, scope } = given;
-  // A call that is repeated for the rest has both, and must go on at its offset.
+  // A call for the rest of a hit repeats the query and adds an offset, so the offset wins.
   const query = offset === undefined ? given.query?.slice(0, QUERY_CHARACTERS) : undefined;
   const asksMore = maxChars !== undefined || Boolean(context);
   const style: ReplyStyle = {
@@ -86,14 +86,14 @@ async function show({ channel, session: own }: Link, given: RecallArguments, sig
   });
 }
 
-/** A `limit` or a `maxChars` asks for more if so many hits of that size would need it. */
+/** The reply grows if the caller's `limit` and `maxChars` need more room. */
 function replySize({ limit, maxChars }: RecallArguments): number {
   if (limit === undefined && maxChars === undefined) return REPLY_CHARACTERS;
   const wanted = Math.ceil((limit ?? RECALL_DEFAULTS.hits) * (maxChars ?? HIT_CHARACTERS) * (maxChars ? 1.1 : 1)) || 0;
   return Math.max(REPLY_CHARACTERS, Math.min(wanted, LARGEST_REPLY_CHARACTERS));
 }
 
-/** A single hit can be too long once it is indented and encoded. Then it is asked for again, shorter. */
+/** Indenting and encoding can make a single hit too long, in which case a shorter one is requested. */
 async function shrinkToFit(first: number | undefined, render: (size?: number) => Promise<Reply>): Promise<string> {
   for (let size = first; ; size = Math.floor(0.8 * (size ?? REPLY_CHARACTERS))) {
     const { text, fits } = await render(size);
@@ -101,7 +101,7 @@ async function shrinkToFit(first: number | undefined, render: (size?: number) =>
   }
 }
 
-/** A word with one slip in it still has one half right. */
+/** Splits long words in two, because half of a word with one typo is still spelled correctly. */
 function halveLongWords(query: string): string {
   const words = query.match(LONG_WORD) ?? [];
   const halves = words.flatMap((word) => [word.slice(0, word.length / 2), word.slice(word.length / 2)]);

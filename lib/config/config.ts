@@ -18,21 +18,21 @@ export interface EngineConfig extends Partial<Endpoint> {
   command?: string;
   args?: string[];
   env?: Environment;
-  /** Tokens that the model can hold, for an engine whose context oct keeps. */
+  /** How many tokens the model can hold. It applies only to an engine that keeps no conversation. */
   contextWindow?: number;
   /** How long an `openai` endpoint may stay silent, or a vendor wait for a rate limit to lift. */
   timeoutSeconds?: number;
 }
 
 export interface Config {
-  /** Without one, the daemon takes its usual port, or any free one if that is taken. */
+  /** By default the daemon uses its usual port, or any free port if that is taken. */
   port?: number;
   defaultEngine?: string;
   engines: Record<string, EngineConfig>;
   vision?: Endpoint;
   publicUrl?: string;
   notify?: string[];
-  /** How many vendor processes wait for a next turn, and for how long. */
+  /** How many idle agent processes stay running for a next turn, and for how long. */
   warm?: { processes?: number; seconds?: number };
   approvalSeconds?: number;
   compactionSeconds?: number;
@@ -103,7 +103,7 @@ export function commandOf(engine: EngineConfig): string | undefined {
   return engine.protocol === 'openai' ? undefined : (engine.command ?? vendorOf(engine));
 }
 
-/** Where links to the page begin, given where the daemon listens. */
+/** The base URL for links to the web page. `url` is the address on which the daemon listens. */
 export function linkBase({ publicUrl }: Config, url: string): string {
   return (publicUrl ?? url).replace(/\/+$/, '');
 }

@@ -1,6 +1,6 @@
 import type { OctPaths } from './paths.js';
 
-/** Holds the id of the daemon that last took the lock, so that one which does not answer can still be ended. */
+/** The file with the process id of the latest daemon, which lets oct end a daemon that does not answer. */
 export function pidFile({ home }: OctPaths): string {
   return `${home}/oct.pid`;
 }

@@ -1,2 +1,2 @@
-/** Set in every engine that oct starts, and so in all that the engine starts. Its value tells one from another. */
+/** oct gives this variable a unique value in each engine process, and so can find the programs that one started. */
 export const MARK_VARIABLE = 'OCT_ENGINE_PROCESS';

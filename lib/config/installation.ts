@@ -4,23 +4,23 @@ import { nodePath } from './node-path.js';
 
 declare const OCT_BUILD: Build;
 
-/** In a bundle `import.meta.dirname` is the launcher's folder, which lies as deep as this one. */
+/** In a bundle, `import.meta.dirname` is lib/launch, which is also two levels below the package root. */
 export const packageRoot = resolve(import.meta.dirname, '../..');
 
-/** Run as a script or a worker, it starts the compiled program that its first argument names. */
+/** The launcher starts the compiled program that its first argument names, as a process or as a worker thread. */
 export const launcherPath = join(packageRoot, 'lib/launch/launch.cjs');
 
-/** An executable of this installation, in a form that needs no PATH and outlasts an upgrade of Node. */
+/** The command line for one of oct's executables. It needs no PATH and still works after Node is upgraded. */
 export function ownProgram(name: string, ...args: string[]): { command: string; args: string[] } {
   return { command: nodePath(), args: [join(packageRoot, 'bin', name), ...args] };
 }
 
-/** Known only to compiled code. */
+/** The compiler defines this constant, so the function fails in uncompiled code. */
 export function thisBuild(): Build {
   return OCT_BUILD;
 }
 
-/** The folder of the compiled programs and the page. Known only to compiled code. */
+/** The folder with the compiled programs and the web page. The result is right only in compiled code. */
 export function compiledDirectory(): string {
   return dirname(import.meta.filename);
 }

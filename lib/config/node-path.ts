@@ -5,10 +5,10 @@ import { realFolder } from './paths.js';
 
 const HOMEBREW_KEG = /^(.*)\/Cellar\/([^/]+)\/[^/]+\/bin\/node$/;
 const VERSIONED = /\d+\.\d+/;
-/** fnm makes such a link for each shell, and it does not last. */
+/** fnm makes a temporary link like this for each shell. */
 const PER_SHELL = /fnm_multishell/;
 
-/** A path to this Node that outlasts an upgrade. Once this Node has been deleted, it is the one that replaced it. */
+/** A path to Node that still works after an upgrade. If the running Node was deleted, this finds its replacement. */
 export function nodePath(): string {
   const running = process.execPath;
   const links = [...homebrewLinks(running), ...linksOnPath()];

@@ -51,12 +51,12 @@ export function vendorHomes(env: Variables = process.env): VendorHomes {
   return Object.fromEntries(VENDORS.map((vendor) => [vendor, vendorHome(vendor, env)])) as VendorHomes;
 }
 
-/** With links followed, and accents spelled as they are on disk. One that is gone stays as it is written. */
+/** Resolves symbolic links and spells accents as they are on disk. A missing folder is returned unchanged. */
 export function realFolder(folder: string): string {
   return existingFolder(folder) ?? folder;
 }
 
-/** macOS may keep an accent apart from its letter (NFD) on disk, while programs record the two as one (NFC). */
+/** macOS may store an accent separately from its letter (NFD), while programs record them combined (NFC). */
 export function sameFolder(one: string, other: string): boolean {
   return one === other || one.normalize() === other.normalize();
 }

@@ -8,12 +8,14 @@ export const WHOLE_CHARACTERS = '^\\P{Surrogate}*$';
 
 const validators = new WeakMap<TSchema, Validator>();
 
-/** As `Type.Record`, which would bring most of the library into the bundle. */
+/** Replaces `Type.Record`, which would bring most of the library into the bundle. */
 export function dictionary<Value extends TSchema>(value: Value): TUnsafe<Record<string, Static<Value>>> {
   return Unsafe({ type: 'object', additionalProperties: value });
 }
 
-/** Returns `value` if it fits `schema`. Otherwise the error names the key at fault, after `subject`. */
+/**
+ * Returns `value` if it fits `schema`. Otherwise it throws an error that starts with `subject` and names the bad key.
+ */
 export function validate<Schema extends TSchema>(schema: Schema, value: unknown, subject: string): Static<Schema> {
   if (!validators.has(schema)) validators.set(schema, Compile(schema));
   if (validators.get(schema)!.Check(value)) return value as Static<Schema>;

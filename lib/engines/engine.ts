@@ -15,20 +15,20 @@ export interface Launch {
   cwd: string;
   /** The whole environment of the process. */
   env: Environment;
-  /** The part of `env` that the user gave this engine or session. It wins over the vendor's own settings. */
+  /** The variables of `env` that the user set for this engine or session. They override the agent's own settings. */
   overrides: Environment;
   model: string | undefined;
-  /** With no `model`, stay on the conversation's last one, and do not go back to the default. */
+  /** If `model` is unset, stay on the conversation's last model instead of returning to the default. */
   keepsModel?: boolean;
   permissions: Permissions;
   /** The vendor conversation to resume; without one, a new one starts. */
   conversation: string | undefined;
-  /** `maintenance` only compacts, with every tool and MCP server off. */
+  /** A `maintenance` process only compacts, and has every tool and MCP server turned off. */
   purpose: 'chat' | 'maintenance';
   /** How long a person has to answer an approval. A vendor must wait at least this long. */
   approvalSeconds: number;
   instructions: string;
-  /** oct's MCP server. Its `env` holds a key, so it must reach no argument list and no file. */
+  /** oct's MCP server. Its `env` holds a key, so that must not be put in an argument list or a file. */
   tools: Program & { env: Environment };
   /** A hook command that prints the note, for a vendor that cannot ask for it over its own protocol. */
   hook: Program;
@@ -45,7 +45,7 @@ export interface Input {
   id: string;
   /** Literal text: never a slash command or a file mention. */
   text: string;
-  /** What was said before, for an engine that keeps no conversation. */
+  /** The earlier messages, for an engine that keeps no conversation. */
   earlier?: { role: Role; text: string }[];
 }
 
@@ -53,35 +53,41 @@ export type Answer = { decision: 'allow' } | { decision: 'deny'; reason: string 
 
 export interface Outcome {
   state: FinalTurnState;
-  /** Why it failed, in the vendor's words where it gave any. */
+  /** Why the turn failed, in the agent's own words if it gave any. */
   error?: string;
   /** `lost`: the vendor no longer has the conversation. `in_use`: another process holds it. */
   cause?: 'lost' | 'in_use';
 }
 
-/** Only the root agent's doings: a helper's prose, reasoning and tool output have no event. */
+/** What an engine reports. A helper's text, reasoning and tool output produce no events. */
 export type EngineEvent =
   /** The vendor conversation, as soon as it is known and whenever it changes. */
   | { type: 'conversation'; id: string }
-  /** The vendor started a turn by itself. A turn that `send` or `compact` asked for does not say this. */
+  /** The agent started a turn by itself. This is not emitted for a turn that `send` or `compact` started. */
   | { type: 'turn_started' }
   /** The input, sent or steered, is now part of the vendor's conversation. */
   | { type: 'input_seen'; id: string }
-  /** One of the user's hooks turned the input away, before or after `input_seen`. The vendor may have `kept` it even so. */
+  /**
+   * One of the user's hooks blocked the input, before or after `input_seen`. `kept` means that the agent saved it
+   * anyway.
+   */
   | { type: 'input_blocked'; id: string; reason: string; kept?: true }
   /** The vendor will save a record with this id in its transcript, for an input or a reply. See `receiptIn`. */
   | { type: 'receipt'; id: string }
-  /** Part of the text being written. `reset` drops the parts so far, which will never be completed. */
+  /** A piece of the text being streamed. `reset` discards the earlier pieces, whose text will never be completed. */
   | { type: 'delta'; text: string; reset?: true }
-  /** A whole block of public text. It `continues` the one before, or is `interim` and known not to be the answer. */
+  /**
+   * A complete block of text for the user. `continues` joins it to the previous block. `interim` marks it as not the
+   * answer.
+   */
   | { type: 'text'; id: string; text: string; continues?: true; interim?: true }
-  /** The agent called a tool, which shows that its text so far was not the last word. One line. */
+  /** The agent called a tool, so its text until now was not its answer. `activity` is one line. */
   | { type: 'work'; activity: string }
-  /** What it is doing when that is no tool call: thinking, retrying, a helper's step. One line. */
+  /** One line about activity other than a tool call, such as thinking, retrying or a helper's step. */
   | { type: 'activity'; activity: string }
-  /** Something that the user must hear and the agent has not said. One with a `topic` is worth saying only once. */
+  /** A message from oct to the user. A notice with a `topic` is shown only once. */
   | { type: 'notice'; text: string; topic?: string }
-  /** `helper` says that a helper asks, and whether it was at work before this turn, which then does not answer for it. */
+  /** `helper` is set if a helper is asking. `leftOver` means that an earlier turn started that helper. */
   | { type: 'approval'; id: string; request: ApprovalRequest; helper?: { leftOver: boolean } }
   | { type: 'approval_withdrawn'; id: string }
   | { type: 'compacting' }
@@ -89,9 +95,9 @@ export type EngineEvent =
   /** The model that answers, as the vendor names it. */
   | { type: 'model'; name: string }
   | { type: 'context'; tokens: number; window: number }
-  /** Whether work goes on in the background, which ending the process would lose. */
+  /** Whether the agent has background work, which would be lost if its process ended. */
   | { type: 'background'; active: boolean }
-  /** Exactly one for each `send`, `compact` and `turn_started`, whatever happens, and always before `exited`. */
+  /** Emitted exactly once for each `send`, `compact` and `turn_started`, and always before `exited`. */
   | { type: 'turn_ended'; outcome: Outcome; usage: TokenUsage }
   /** The process is gone. This is its last event. */
   | { type: 'exited' };
@@ -100,18 +106,20 @@ export type EventOf<Type extends EngineEvent['type']> = Extract<EngineEvent, { t
 
 export type Emit = (event: EngineEvent) => void;
 
-/** No method throws, waits or emits before it returns: what comes of a call arrives later, as events. */
+/** A running engine. No method throws, blocks or emits before it returns; results arrive later as events. */
 export interface EngineProcess {
-  /** Starts a turn. An input that came too late as a steer is sent again this way, and reaches the model once. */
+  /** Starts a turn. A steer that came too late can be sent again this way, and the model still reads it only once. */
   send(input: Input): void;
-  /** Offers text to the running turn. Unless `input_seen` or `input_blocked` comes before `turn_ended`, it came too late. */
+  /** Adds input to the running turn. It came too late unless `input_seen` or `input_blocked` precedes `turn_ended`. */
   steer(input: Input): void;
-  /** Compacts the vendor conversation. The outcome is `done` only if the vendor really did. */
+  /** Compacts the conversation. The outcome is `done` only if the agent really compacted it. */
   compact(focus: string | undefined): void;
   answer(approval: string, answer: Answer): void;
   /** Ends the running turn, and drops every steer that the model has not seen. Its commands may run until `close`. */
   interrupt(): void;
-  /** Ends the process, by force after a deadline, and whatever a stopped turn started. Resolves after `exited`. */
+  /**
+   * Ends the process, by force after a deadline, and the programs that a stopped turn started. Resolves after `exited`.
+   */
   close(): Promise<void>;
 }
 

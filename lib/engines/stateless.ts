@@ -6,14 +6,14 @@ import type { Emit, Engine, Input, Launch, Outcome } from './engine.js';
 export interface Reply {
   text: string;
   usage: TokenUsage;
-  /** Why the text is not a whole answer. */
+  /** Why the text is not a complete answer. */
   fault?: string;
 }
 
-/** Gets one reply, or throws why not. It settles soon after `signal` aborts. */
+/** Gets one reply or throws. It must settle soon after `signal` aborts. */
 type Ask = (launch: Launch, input: Input, emit: Emit, signal: AbortSignal) => Promise<Reply>;
 
-/** An engine that keeps no conversation: a turn is one request, which nothing can steer. */
+/** Makes an engine that keeps no conversation. Each turn is one request, and cannot be steered. */
 export function statelessEngine(ask: Ask, permissions: readonly Permissions[] = PERMISSIONS): Engine {
   return {
     capabilities: { keepsConversation: false, steers: false, compacts: false, takesFocus: false, permissions },

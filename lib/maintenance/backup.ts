@@ -1,4 +1,4 @@
-// A backup is a private folder laid out like $OCT_HOME, without what the daemon makes again by itself.
+// A backup is a private folder laid out like $OCT_HOME, without the files that the daemon can recreate.
 import fs from 'node:fs';
 import path from 'node:path';
 import { octPaths, realFolder, type OctPaths } from '../config/paths.js';
@@ -19,7 +19,7 @@ interface BackupReport {
   failures: string[];
 }
 
-/** The folder appears only once it is complete. */
+/** Writes the backup elsewhere and then renames it, so that the folder appears only when it is complete. */
 export async function backUp(folder: string, env: NodeJS.ProcessEnv): Promise<BackupReport> {
   const paths = octPaths(env);
   const target = path.join(realFolder(path.dirname(path.resolve(folder))), path.basename(path.resolve(folder)));
@@ -39,7 +39,7 @@ export async function backUp(folder: string, env: NodeJS.ProcessEnv): Promise<Ba
   });
 }
 
-/** Makes $OCT_HOME what the backup holds. Returns the folder to which it moved what was there, if anything was. */
+/** Replaces the contents of $OCT_HOME with the backup. Returns the folder that now holds the old contents, if any. */
 export async function restoreBackup(folder: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const [paths, backup] = [octPaths(env), octPaths({ OCT_HOME: path.resolve(folder) })];
   if (!fs.statSync(backup.home, { throwIfNoEntry: false })?.isDirectory() || !fs.existsSync(backup.database)) {
@@ -77,14 +77,14 @@ async function withStaging<Result>(target: string, work: (staging: OctPaths) => 
   }
 }
 
-/** All but the database. */
+/** Copies everything except the database. */
 function copyFiles(from: OctPaths, to: OctPaths): void {
   for (const part of ['config', 'token', 'archive'] as const) {
     if (fs.existsSync(from[part])) copyPrivately(from[part], to[part], ARCHIVE_LOCKS);
   }
 }
 
-/** A copy keeps its time, by which the archive knows that it is up to date. */
+/** Each copy keeps its modification time, because the archive uses that to tell whether it is up to date. */
 function copyPrivately(source: string, target: string, except: string[] = []): void {
   const stats = fs.statSync(source);
   if (stats.isDirectory()) {

@@ -10,7 +10,7 @@ import { lockFile } from '../store/file-lock.js';
 const POLL_MS = 50;
 const KILL_MS = 2000;
 
-/** Wakes the daemon and asks it to stop. It is killed if it has not stopped within `graceMs`. False if none runs. */
+/** Sends SIGTERM and SIGCONT, and SIGKILL after `graceMs`. Returns false if no daemon is running. */
 export async function endDaemon(paths: OctPaths, graceMs: number): Promise<boolean> {
   const pid = Number(readOrEmpty(pidFile(paths)));
   // A daemon that was killed leaves the file, and another process may have its id by now.

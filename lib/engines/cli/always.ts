@@ -1,5 +1,5 @@
-// What the answer `always` covers. oct allows a later request that has the same phrase, so a phrase must hold
-// everything that makes one request more dangerous than another.
+// Describes what the answer `always` covers. oct allows any later request with the same description, so that must
+// include everything that makes one request more dangerous than another.
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { octPaths, realFolder, vendorHomes } from '../../config/paths.js';
@@ -30,8 +30,8 @@ export function alwaysForEdits(files: string[], workspace: Workspace): string | 
 }
 
 /**
- * Hidden files and folders hold the settings and hooks of git, the agents, shells and editors, and an executable may be
- * a hook, so an edit to one could run a command. A file with a second hard link may also lie outside the workspace.
+ * Excludes files whose editing could run a command: hidden files and folders, which hold settings and hooks, and
+ * executables. It also excludes a file with a second hard link, which may be outside the workspace.
  */
 function isOrdinaryFile(file: string, { cwd, env }: Workspace): boolean {
   const target = linkTarget(file);
@@ -45,7 +45,7 @@ function isOrdinaryFile(file: string, { cwd, env }: Workspace): boolean {
   return !stats || (stats.isFile() && stats.nlink === 1 && (stats.mode & EXECUTABLE_BITS) === 0);
 }
 
-/** The first is `..` for a file outside the folder. */
+/** The parts of the file's path relative to the folder. The first is `..` if the file is outside it. */
 function segments(folder: string, file: string): string[] {
   return path.relative(folder, file).split(path.sep);
 }

@@ -5,20 +5,20 @@ import type { Prompts } from './prompts.js';
 const LONGEST_PAUSE_SECONDS = 60;
 const START_SECONDS = 90;
 
-/** All that a dialogue can do to the world. */
+/** A driver's only means of affecting the agent's process and the rest of oct. */
 export interface Wire {
   write(record: object): void;
   emit: Emit;
   prompts: Prompts;
-  /** The process is of no more use: it is ended, and so are its turns, with this outcome. */
+  /** Ends the process, and ends its running and waiting turns with this outcome. */
   abandon(outcome: Outcome): void;
   /** Abandons the process unless its next record comes in time. */
   expectRecord(seconds: number, otherwise: Outcome): void;
 }
 
 /**
- * One vendor's protocol, as a state machine from records to records and events. `send` and `compact` are called only
- * between turns, `steer` and `interrupt` only during one.
+ * Implements one protocol as a state machine, which receives records, writes records and emits events. `send` and
+ * `compact` are called only between turns, and `steer` and `interrupt` only during one.
  */
 export interface Dialogue extends Pick<EngineProcess, 'send' | 'steer' | 'compact' | 'interrupt'> {
   receive(record: Json): void;
@@ -26,12 +26,12 @@ export interface Dialogue extends Pick<EngineProcess, 'send' | 'steer' | 'compac
 
 export type OpenDialogue = (wire: Wire) => Dialogue;
 
-/** A turn fails rather than wait longer than this for a provider that asks for a pause. */
+/** The longest that a turn waits for a provider's rate limit before it fails. */
 export function longestPauseSeconds({ config }: Launch): number {
   return config.timeoutSeconds ?? LONGEST_PAUSE_SECONDS;
 }
 
-/** Until a vendor is ready for a turn, its silence is a fault. Call this again after each record. */
+/** Sets a deadline for the agent's next record during start-up. Call it after each record until the agent is ready. */
 export function expectStart(wire: Pick<Wire, 'expectRecord'>, { executable }: Launch): void {
   const silence = `${executable} said nothing for ${START_SECONDS} s as it started; see if it works in a terminal.`;
   wire.expectRecord(START_SECONDS, failure(silence));

@@ -13,7 +13,7 @@ export interface FileContent {
 export const NO_FILE = '/dev/null';
 
 const MOST_FILE_BYTES = 512 * 1024;
-/** The time to find the shortest diff grows with the square of this, and the daemon does nothing else meanwhile. */
+/** Finding the shortest diff takes time quadratic in the changed lines, and blocks the daemon meanwhile. */
 const MOST_CHANGED_LINES = 1000;
 
 export function readContent(file: string, mostBytes = MOST_FILE_BYTES): FileContent {

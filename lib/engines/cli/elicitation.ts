@@ -1,7 +1,7 @@
 import { asList, asNumber, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Prompts, Question } from './prompts.js';
 
-/** An MCP server's own question to the user, which both vendors pass on. */
+/** A question from an MCP server to the user, which the agent passes on. */
 interface Elicitation {
   server: string;
   message: string;
@@ -13,7 +13,7 @@ type Reply = { action: 'accept'; content: Json } | { action: 'decline' };
 
 const YES_OR_NO = ['yes', 'no'];
 
-/** A form becomes one question a field. One with no fields is a confirmation. */
+/** Asks one question for each field of the form. A form with no fields becomes a yes-or-no question. */
 export function elicit(prompts: Prompts, key: unknown, form: Elicitation, reply: (reply: Reply) => void): void {
   const summary = `The MCP server ${form.server} asks`;
   const message = [form.message, form.url].filter(Boolean).join('\n');
@@ -38,7 +38,7 @@ export function elicit(prompts: Prompts, key: unknown, form: Elicitation, reply:
   });
 }
 
-/** A value may mean nothing without its title. A field that takes several values lists them in its `items`. */
+/** The values that a field allows, with their titles. A multiple-choice field lists them under `items`. */
 function choicesOf(field: Json): { value: string; title: string }[] {
   const { enum: values, enumNames, oneOf, anyOf } = field.type === 'array' ? asObject(field.items) : field;
   const plain = field.type === 'boolean' ? YES_OR_NO : asList(values);

@@ -5,7 +5,7 @@ import { hasCode } from '../../protocol/errors.js';
 
 const MOST_LINKS = 40;
 
-/** Where a write to an absolute path would land, even if the file or a link's target does not exist yet. */
+/** The file that a write to this absolute path would change, even if that file does not exist yet. */
 export function linkTarget(file: string): string | undefined {
   try {
     return path.isAbsolute(file) ? follow(file, 0) : undefined;
@@ -14,7 +14,7 @@ export function linkTarget(file: string): string | undefined {
   }
 }
 
-/** The path for a person to read, with the file that it really means if a link leads elsewhere. */
+/** The path for display, followed by its real target if it goes through a symbolic link. */
 export function describePath(file: string, cwd: string): string {
   const target = linkTarget(file) ?? file;
   const isDirect = target === file || path.relative(realFolder(cwd), target) === path.relative(cwd, file);

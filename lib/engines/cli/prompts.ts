@@ -10,9 +10,9 @@ export type Question = Omit<ApprovalRequest, 'kind'>;
 type Pending = Map<string, { key: unknown; settle(answer: Answer): void }>;
 
 export interface ToolUse extends Omit<ApprovalRequest, 'kind'> {
-  /** It changes nothing, so a read-only session may be allowed it. */
+  /** The call changes nothing, so a read-only session may allow it. */
   reads?: boolean;
-  /** The user's own rules want a person asked, whatever the permissions. */
+  /** One of the user's own rules requires a person's approval, whatever the session's permissions. */
   needsPerson?: boolean;
 }
 
@@ -25,7 +25,7 @@ export function ownToolSeconds({ approvalSeconds }: Launch): number {
   return Math.ceil(approvalSeconds) + TOOL_MARGIN_SECONDS;
 }
 
-/** The vendor's prompts that wait for an answer, by the vendor's own key. Each shows as one approval at a time. */
+/** The agent's requests that wait for a person, under the agent's own keys. Each shows one approval at a time. */
 export class Prompts {
   readonly #permissions: Permissions;
   readonly #emit: Emit;
@@ -38,12 +38,12 @@ export class Prompts {
     this.#pending = pending;
   }
 
-  /** Takes the ids of the helpers that are at work as a turn begins. */
+  /** `helpers` are the ids of the helpers that are already running when the turn begins. */
   beginTurn(helpers: unknown[]): void {
     this.#leftOver = helpers;
   }
 
-  /** The same prompts, but those raised this way are the helper's with that id. Without one, the root agent's. */
+  /** Returns a view that attributes its approvals to this helper. Without an id, they are the main agent's. */
   of(id: unknown): Prompts {
     if (!id) return this;
     const helper = { leftOver: this.#leftOver.includes(id) };
@@ -51,7 +51,7 @@ export class Prompts {
     return new Prompts(this.#permissions, emit, this.#pending);
   }
 
-  /** Decides by the session's permissions where they say enough, and otherwise asks a person. */
+  /** Allows or denies a tool call if the session's permissions settle it, and otherwise asks a person. */
   permit(key: unknown, { reads, needsPerson, always, ...request }: ToolUse, settle: (verdict: Verdict) => void): void {
     if (this.#permissions === 'read-only' && !reads) return settle({ decision: 'deny', reason: READ_ONLY_REASON });
     if (this.#permissions === 'full' && !needsPerson) return settle({ decision: 'allow' });
@@ -96,7 +96,7 @@ export class Prompts {
   }
 }
 
-/** Both vendors give the agent's questions this shape. */
+/** Reads a multiple-choice question from the agent. */
 export function readQuestion({ header, question, options, multiSelect }: Json): Question {
   const choices = asObjects(options).map(({ label, description, preview }) => ({
     label: asString(label),

@@ -5,12 +5,12 @@ import type { Answer, Emit, EngineEvent, Input, Outcome } from '../engine.js';
 import type { Dialogue, OpenDialogue, Wire } from './dialogue.js';
 import { Prompts } from './prompts.js';
 
-/** Gives a dialogue one turn at a time, and sees to it that each turn ends exactly once. */
+/** Gives a driver one turn at a time, and makes sure that each turn ends exactly once. */
 export class Turns {
   readonly #emit: Emit;
   readonly #prompts: Prompts;
   readonly #dialogue: Dialogue;
-  /** A request that crossed a turn which the vendor started by itself waits here. */
+  /** A request waits here if the agent has just started a turn by itself. */
   readonly #waiting: (() => void)[] = [];
   #running = false;
   #background = false;
@@ -23,7 +23,7 @@ export class Turns {
     this.#dialogue = open({ ...wire, prompts: this.#prompts, emit: (event) => this.#pass(event) });
   }
 
-  /** Whether the vendor would go on working if it were only told to leave. */
+  /** Whether the agent has work that would continue after its input is closed. */
   get busy(): boolean {
     return this.#running || this.#background;
   }
@@ -55,7 +55,7 @@ export class Turns {
     this.#advance();
   }
 
-  /** The process is gone. */
+  /** Call this when the process has exited. */
   end(outcome: Outcome): void {
     this.#final = outcome;
     this.#prompts.withdraw(() => true);

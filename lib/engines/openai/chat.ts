@@ -20,9 +20,9 @@ interface ChatRequest {
   /** How long the endpoint may stay silent. */
   timeoutSeconds?: number;
   signal?: AbortSignal;
-  /** With it, the reply is streamed. */
+  /** If this is given, the reply is streamed. */
   onText?: (addition: Addition) => void;
-  /** Another attempt follows, and starts its text afresh. */
+  /** Called before a retry, whose text starts again from the beginning. */
   onRetry?: (reason: string, delayMs: number) => void;
 }
 
@@ -32,7 +32,7 @@ const LONGEST_DELAY_MS = 60_000;
 const TIMEOUT_SECONDS = 120;
 const ERROR_CHARACTERS = 1000;
 
-/** What may go right at another attempt. Network errors, which are not OctErrors, may too. */
+/** A failure that is worth a retry. Network errors are retried too, but an OctError never is. */
 class Setback extends Error {
   readonly delayMs: number | undefined;
 
@@ -108,7 +108,7 @@ function isTransient(status: number): boolean {
   return status === 408 || status === 429 || status >= 500;
 }
 
-/** Not `fetch`, which gives up after five minutes whatever the time-out, and follows redirects. */
+/** This avoids `fetch`, which follows redirects and gives up after five minutes whatever the timeout. */
 function post(request: ChatRequest): Promise<IncomingMessage> {
   const { endpoint, messages, signal, onText, timeoutSeconds } = request;
   const { baseUrl, model, apiKeyEnv } = endpoint;
@@ -143,7 +143,10 @@ function keyOf({ endpoint: { apiKeyEnv }, env }: ChatRequest): string | undefine
   return apiKeyEnv && env[apiKeyEnv]?.trim();
 }
 
-/** An endpoint may repeat the key that it refuses. The cut is between words: the scrubber would not know half a secret. */
+/**
+ * Masks the API key, which an endpoint may echo. Long text is cut between words, so that no partial secret escapes
+ * masking.
+ */
 function quote(words: string, request: ChatRequest): string {
   const key = keyOf(request);
   const text = key ? words.replaceAll(key, REDACTED) : words;
@@ -156,7 +159,7 @@ function retryDelay(header = ''): number | undefined {
   return Number.isNaN(delayMs) ? undefined : Math.max(0, delayMs);
 }
 
-/** When every address of a name refuses, the error has a code and no message. */
+/** When connections to all of a host's addresses fail, Node's error has a code and no message. */
 function networkCause(error: unknown): string {
   return messageOf(error) || String((error as { code?: string }).code);
 }

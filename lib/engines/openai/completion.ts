@@ -20,9 +20,9 @@ export class Completion {
   /** An error that the endpoint reported in the body, with the HTTP status that it stands for, if it gave one. */
   error: { message: string; status: number } | undefined;
 
-  /** The start of the content, until it is clear that it is not reasoning. Local servers leave that inline. */
+  /** Holds back the first characters until it is clear that they do not open a `<think>` block. */
   #opening: string | undefined = '';
-  /** The end of the text so far, for as long as that text may be reasoning whose opening tag was in the prompt. */
+  /** The last characters of the text, kept while a lone `</think>` could still turn that text into reasoning. */
   #tail: string | undefined = '';
 
   add(chunk: unknown): Addition {

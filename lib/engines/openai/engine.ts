@@ -4,10 +4,10 @@ import { statelessEngine } from '../stateless.js';
 import { completeChat } from './chat.js';
 import { alternate, countWords, type ChatMessage } from './messages.js';
 
-/** The ways in which servers say that the model finished by itself. Some say nothing. */
+/** The `finish_reason` values with which servers report a normal end. Some servers give none. */
 const FINISHED = /^(|stop(_sequence)?|eos(_token)?|end(_turn)?|complete|normal)$/i;
 
-/** No server cuts a prompt with fewer words than this. */
+/** No server truncates a prompt with fewer words than this. */
 const SMALLEST_WINDOW = 500;
 
 const CUT_SHORT = new Map([

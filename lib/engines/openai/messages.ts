@@ -8,8 +8,8 @@ export interface ChatMessage {
 const MISSING_OPENING: ChatMessage = { role: 'user', content: '(The conversation continues from an earlier point.)' };
 
 /**
- * Many chat templates refuse anything but one system message and then the user and the assistant in turn. A stopped or
- * failed turn leaves two messages of the user's in a row, so neighbours of one role are joined.
+ * Many chat templates accept only one system message followed by alternating user and assistant messages. A stopped or
+ * failed turn leaves two user messages in a row, so neighbours with the same role are joined.
  */
 export function alternate(said: { role: Role; text: string }[]): ChatMessage[] {
   const messages: ChatMessage[] = [];

@@ -20,7 +20,7 @@ const LEAST_FREE_BYTES = 16 * 2 ** 20;
 
 type Check = () => Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
 
-/** Changes nothing and starts no daemon. A check that throws is a finding, and the others go on. */
+/** Runs all checks, without changing anything or starting a daemon. A check that throws is reported as a problem. */
 export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const paths = octPaths(env);
   const daemon = Promise.race([checkDaemon(env), stalled(paths.log)]);
@@ -28,7 +28,7 @@ export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
     ['oct', () => ok(`${thisBuild().version} on Node ${process.versions.node}`)],
     ['home', () => checkHome(paths.home)],
     ['config', () => checkConfig(paths.config)],
-    // The daemon's check makes it look at its files first.
+    // This waits for the daemon check, which makes the daemon notice a deleted or replaced database.
     ['database', () => Promise.allSettled([daemon]).then(() => checkStore(paths.database))],
     ['daemon', () => daemon],
     ...engineChecks(usableConfig(env), env),

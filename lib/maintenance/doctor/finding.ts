@@ -1,5 +1,5 @@
 export interface Finding {
-  /** What was looked at, such as `database` or `daemon`. */
+  /** The name of the check, such as `database` or `daemon`. */
   check: string;
   /** A `warning` is worth acting on. A `problem` stops some part of oct from working. */
   state: 'ok' | 'warning' | 'problem';

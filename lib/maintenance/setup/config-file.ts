@@ -10,17 +10,17 @@ export type Table = Record<string, unknown>;
 export interface Format {
   name: string;
   parse(text: string): unknown;
-  /** `text` with what `data` holds at the `changed` keys, and all else as it was. New lines end in `lineEnd`. */
+  /** Returns `text` with the `changed` keys set to their values in `data`. Added lines end in `lineEnd`. */
   render(text: string, data: Table, changed: string[][], lineEnd: string): string;
-  /** Where the value at `keys` is written, in a format whose blanks lose their spacing when they are filled. */
+  /** The position of the value at `keys`. Undo uses it to restore the spacing of an empty list or table. */
   locate?(text: string, keys: string[]): [start: number, end: number];
 }
 
-/** A list or a table with nothing in it. With no keys it is the whole file. */
+/** An empty list or table. If `keys` is empty, it is the whole file. */
 export interface Blank {
   keys: string[];
   value: Table | unknown[];
-  /** How it was written. */
+  /** Its original text. */
   text: string | undefined;
 }
 
@@ -36,9 +36,9 @@ interface Change {
 export class ConfigFile {
   readonly path: string;
   readonly changes: Change[] = [];
-  /** Those that the changes fill. */
+  /** The empty lists and tables that the changes add to. */
   readonly blanks: Blank[] = [];
-  /** What the user should be told about something that was left as it is. */
+  /** Messages for the user about settings that were left unchanged. */
   readonly notices: string[] = [];
   /** Who wrote the MCP server `oct`, in a file that lists servers. */
   serverAuthor: Author | undefined;
@@ -77,7 +77,7 @@ export class ConfigFile {
     throw this.refuse(`has no list at "${keys.join('.')}"; correct it`);
   }
 
-  /** Undefined, or an empty list, removes the key along with each table that this leaves empty. */
+  /** Setting undefined or an empty list removes the key, and each enclosing table that becomes empty. */
   set(keys: string[], value: Table | unknown[] | undefined): void {
     const old = this.#get(keys);
     const [removed, added] = [[old ?? []].flat(), [value ?? []].flat()];
@@ -94,7 +94,7 @@ export class ConfigFile {
     assign(this.#data, keys, added.length > 0 ? value : undefined);
   }
 
-  /** Puts back each of these that the changes have removed. */
+  /** Puts back any of these empty lists and tables that the changes have removed. */
   restore(blanks: Blank[]): void {
     for (const { keys, value } of blanks) {
       const touched = this.#changed.some((changed) => isDeepStrictEqual(changed.slice(0, keys.length), keys));
@@ -103,7 +103,7 @@ export class ConfigFile {
     this.#restored = blanks.filter(({ keys, value }) => isDeepStrictEqual(this.#get(keys), value));
   }
 
-  /** The file's new text, with its own byte-order mark and line ends. Empty if nothing is left in it. */
+  /** The file's new text, which keeps the original's byte-order mark and line endings. */
   render(): string {
     const mark = this.#text.startsWith('\ufeff') ? '\ufeff' : '';
     const lineEnd = /\r?\n/.exec(this.#text)?.[0] ?? '\n';
@@ -115,7 +115,7 @@ export class ConfigFile {
     }
   }
 
-  /** A file that its owner or a package manager has made read-only is not replaced. */
+  /** Throws if the file is read-only, since replacing it would override its owner's choice. */
   checkWritable(): void {
     let nearest = this.path;
     try {
@@ -128,7 +128,7 @@ export class ConfigFile {
     }
   }
 
-  /** Replaces the file in one step, keeping its mode. A symbolic link, as to a dotfiles folder, stays one. */
+  /** Replaces the file atomically, or deletes it if no settings are left and setup had created it. */
   save(): void {
     const text = this.render();
     const stats = fs.lstatSync(this.path, { throwIfNoEntry: false });

@@ -18,18 +18,18 @@ const OWN_HOOK = new RegExp(
   String.raw`^OCT_HOME=${WORD} ${WORD} ${WORD}(?<=/bin/oct-hook'?)(?: --keep)? 2>/dev/null \|\| true$`,
 );
 
-/** Whatever becomes of oct, or of the Node that runs it, the vendor sees a hook that succeeds. */
+/** The hook always exits with success, so the agent reports no error even if oct or Node is removed. */
 export function ownHook(env: Environment, args: string[], more: Table = {}): Table {
   const command = `${shellLine(env, ownProgram('oct-hook', ...args))} 2>/dev/null || true`;
   return { type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS, ...more };
 }
 
-/** Only the very line that setup writes counts. A hook that also does something else is the user's. */
+/** Matches only the exact command that setup writes. A hook that does anything more belongs to the user. */
 function isOwnHook(hook: unknown): boolean {
   return OWN_HOOK.test(asString(asObject(hook).command));
 }
 
-/** Where oct's SessionStart hooks are now: the position of each among the groups, and inside its group. */
+/** Finds oct's SessionStart hooks, each as the index of its group and its index in that group. */
 export function findHooks(file: ConfigFile): [group: number, hook: number][] {
   return file
     .list(['hooks', 'SessionStart'])
@@ -39,8 +39,8 @@ export function findHooks(file: ConfigFile): [group: number, hook: number][] {
 }
 
 /**
- * Makes `wanted` oct's only hooks for an event. With `keepPlaces` no other group moves: an empty one stands in for
- * ours where need be.
+ * Replaces oct's hooks for an event with `wanted`. With `keepPositions`, an empty group fills any gap, so that the
+ * user's groups keep their indexes.
  */
 export function setHooks(file: ConfigFile, event: string, wanted: HookGroup[], { keepPlaces = false } = {}): void {
   const vacant = { hooks: [] };
@@ -61,14 +61,14 @@ function hooksOf(group: unknown): unknown[] {
 interface ServerEdit {
   /** The key under which the vendor lists its MCP servers. */
   servers: string;
-  /** What setup writes beside the command. */
+  /** The server's settings other than its command. */
   settings: Table & { env: Environment };
   install: boolean;
   /** Whether setup's hook was in the vendor's files before this run. */
   hadHook: boolean;
 }
 
-/** Adds, updates or removes oct's MCP server. One that the user wrote stays as it is, and so do keys that they added. */
+/** Adds, updates or removes oct's MCP server. It keeps a server that the user wrote, and keys that they added. */
 export function editServer(file: ConfigFile, edit: ServerEdit, env: NodeJS.ProcessEnv): void {
   const keys = [edit.servers, 'oct'];
   const present = file.table(keys);
@@ -93,7 +93,7 @@ export function editServer(file: ConfigFile, edit: ServerEdit, env: NodeJS.Proce
   );
 }
 
-/** Where setup.json does not say, as after a move of `$OCT_HOME`, setup's hook shows that setup was run. */
+/** If setup.json names no author, as after a move of `$OCT_HOME`, the presence of setup's hook decides. */
 function authorOf(server: Table, recorded: Author | undefined, { hadHook }: ServerEdit): Author {
   const hasOwnForm =
     asString(server.command).startsWith('/') &&

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-// Its own edits lay out the lines round them anew.
+// Only the library's parser is used, because its editing functions reformat the neighbouring lines.
 import { parseTree, type Node } from 'jsonc-parser';
 import { isObject, type Json } from '../../protocol/json.js';
 import type { Format } from './config-file.js';
 
-/** Every byte stays but those of the members that come or go. A new one is laid out like its neighbours. */
+/** Only added and removed members change the text. A new member is laid out like its neighbours. */
 export const json: Format = {
   name: 'JSON',
   parse: (text) => JSON.parse(text.trim() || '{}') as unknown,
@@ -23,7 +23,7 @@ export const json: Format = {
   },
 };
 
-/** A member of an object or a list as it will be written, and the place that it had, if any. */
+/** A member of an object or a list that is to be written, and its former index if it had one. */
 interface Member {
   place?: number;
   write: (layOut: (value: unknown) => string) => string;
@@ -52,7 +52,7 @@ class Source {
     const kept = old.flatMap((property, place): Member[] => {
       const [key, inner] = [keys[place]!, property.children![1]!];
       if (!Object.hasOwn(value, key)) return [];
-      // Of a key that is written twice, the last counts.
+      // If a key occurs twice, its last value counts.
       const text = keys.lastIndexOf(key) === place ? this.rewrite(inner, value[key]) : this.#textOf(inner);
       return [{ place, write: () => this.#text.slice(property.offset, inner.offset) + text }];
     });
@@ -63,7 +63,7 @@ class Source {
     ];
   }
 
-  /** An item that was not there takes the place of one that has gone, as it is most likely that one changed. */
+  /** A new item is treated as an edit of a removed item at the same index, which keeps most of its layout. */
   #items(old: Node[], values: unknown[]): Member[] {
     let next = 0;
     return values.map((value) => {
@@ -91,7 +91,7 @@ class Source {
     return `${open}${parts.join('')}${trail}${close}`;
   }
 
-  /** What stands before the first member, between each two and after the last. */
+  /** The text before the first member, between members and after the last member. */
   #spacing(node: Node): { lead: string; commas: string[]; trail: string } {
     const members = node.children!;
     if (members.length === 0) {

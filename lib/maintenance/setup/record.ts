@@ -1,4 +1,4 @@
-// setup.json: what undo must know and no vendor's file shows, by file, and the choice of `--recall`.
+// setup.json holds the choice of `--recall`, and for each edited file the facts that undo cannot read from that file.
 import fs from 'node:fs';
 import { asList, asObject, asObjects, asString, parseJson, type Json } from '../../protocol/json.js';
 import type { RecallReach } from '../../protocol/sessions.js';
@@ -6,9 +6,9 @@ import type { Author, Blank, ConfigFile } from './config-file.js';
 import { replaceFile } from './replace-file.js';
 
 interface Recorded {
-  /** Undo removes what it leaves empty, but for these, which the user had before. */
+  /** Lists and tables that were empty before setup. Undo keeps these, and removes any other that it empties. */
   blanks: Blank[];
-  /** The rules that setup added. One that the user wrote looks the same. */
+  /** The permission rules that setup added, which look the same as rules that the user wrote. */
   rules: string[];
   /** Who wrote the MCP server `oct`. */
   server: Author | undefined;
@@ -27,7 +27,7 @@ export function readRecord(record: string, file: ConfigFile): Recorded {
   };
 }
 
-/** After an undo, its files are forgotten. */
+/** Records what setup changed in these files. With `undo`, it deletes their entries instead. */
 export function updateRecord(record: string, files: ConfigFile[], undo: boolean): void {
   const all = { ...read(record) };
   for (const file of files) {

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { messageOf, OctError } from '../../protocol/errors.js';
 
 /**
- * Writes it whole or not at all. A link stays a link, and a file keeps its mode and its owner. A new file is private,
- * and belongs to the owner of its folder.
+ * Replaces a file atomically, and keeps its mode, its owner and any symbolic link to it. A new file is private, and
+ * belongs to the owner of its folder.
  */
 export function replaceFile(file: string, text: string): void {
   const exists = fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
@@ -33,7 +33,7 @@ function makeFolder(folder: string): void {
   copyOwner(path.dirname(folder), folder);
 }
 
-/** Only root can give a file away. */
+/** Only root may change a file's owner. */
 function copyOwner(from: string, to: string): void {
   const { uid, gid } = fs.statSync(from);
   if (process.geteuid?.() === 0) fs.lchownSync(to, uid, gid);

@@ -4,8 +4,8 @@ import { isObject } from '../../protocol/json.js';
 import type { Format, Table } from './config-file.js';
 
 /**
- * Comments and layout stay, since a table is edited line by line, cut out whole or added to the end. A file whose last
- * line has no line end keeps that habit.
+ * Keeps comments and layout: a table is edited line by line, removed whole or appended. A file without a final newline
+ * stays without one.
  */
 export const toml: Format = {
   name: 'TOML',
@@ -46,7 +46,7 @@ function at(data: unknown, keys: string[]): unknown {
   return keys.reduce((table, key) => (isObject(table) ? table[key] : undefined), data);
 }
 
-/** Changes or drops the lines of a table whose values differ in `data`. Undefined if that is not enough. */
+/** Changes or removes the table's lines whose values differ in `data`. Returns undefined if lines must be added. */
 function withEditedLines(text: string, keys: string[], data: Table): string | undefined {
   let heading: string[] = [];
   const lines = text.split(/(?<=\n)/).map((line) => {
@@ -69,7 +69,7 @@ function keysOf(heading: unknown): string[] {
   return key === undefined ? [] : [key, ...keysOf(inner)];
 }
 
-/** Cuts out a table, the tables inside it and the blank line above each. Comments stay. */
+/** Removes a table, the tables inside it and the blank line above each, but keeps comments. */
 function withoutTable(text: string, keys: string[]): string {
   const kept: string[] = [];
   let cutting = false;
@@ -88,7 +88,7 @@ function withoutTable(text: string, keys: string[]): string {
   return [...kept, ...pending].join('').replace(/^\r?\n(?=\S)/, (blank) => (text.startsWith(blank) ? blank : ''));
 }
 
-/** Every setting by its path. A table with nothing in it sets nothing. */
+/** Maps the path of each setting to its value. Empty tables are left out. */
 function settingsOf(value: unknown, path = ''): Map<string, string> {
   if (typeof value !== 'object' || value === null || value instanceof Date) {
     return new Map([[path, value instanceof Date ? String(value.getTime()) : String(value as string)]]);

@@ -1,10 +1,12 @@
-// What Codex must be told of oct's hook and tools, whether for one thread or for good.
+// Settings for oct's hook and tools, which both the engine and "oct setup" give to Codex.
 
-/** Codex forgets a compaction's hook when it quits, so a resume must make up for it. */
+/** Codex drops a pending compaction hook when it quits, so the hook must also run on a resume. */
 export const CODEX_HOOK_MATCHER = 'compact|resume';
 
 /** Codex cuts a hook's text at 2,500 tokens unless told otherwise, and pins may be longer. */
 export const CODEX_NOTE_TOKENS = 10_000;
 
-/** Deferred, the tools need a search first. Called from a script, they stop blocking the model after 31 s. */
+/**
+ * Has the model call oct's tools directly. Deferred tools need a search first, and a script waits only 31 s for one.
+ */
 export const CODEX_DIRECT_TOOLS = { omit_tools_from: ['deferred', 'code_mode'] };

@@ -34,12 +34,12 @@ function edit(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
 
   const hooks = readHooks(home);
   const formerKeys = trustKeys(hooks, home);
-  // Codex trusts a hook by its place, so moving one of the user's would silence it.
+  // Codex records trust in a hook by its position, so moving one of the user's hooks would disable it.
   setHooks(hooks, 'SessionStart', install ? [group] : [], { keepPlaces: true });
   const keys = trustKeys(hooks, home);
 
   const config = readConfig(home);
-  // An MCP server inherits next to nothing from Codex.
+  // Codex passes almost none of its environment to an MCP server.
   const settings = { ...CODEX_DIRECT_TOOLS, env: { ...own, CODEX_HOME: home } };
   editServer(config, { servers: 'mcp_servers', settings, install, hadHook: formerKeys.length > 0 }, env);
   for (const key of new Set([...formerKeys, ...keys])) {
@@ -52,7 +52,7 @@ function edit(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
   return [hooks, config];
 }
 
-/** Codex names the file by the real path of its home or by the given one, depending on how it found that. */
+/** Codex may key a hook by the real path of its home or by the path as given, so both keys are returned. */
 function trustKeys(hooks: ConfigFile, home: string): string[] {
   const homes = [...new Set([home, realPath(home)])];
   return findHooks(hooks).flatMap(([group, hook]) =>

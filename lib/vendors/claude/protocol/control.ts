@@ -15,7 +15,7 @@ const READ_ONLY_HOOKS = {
   WorktreeCreate: [{ hookCallbackIds: ['worktree'] }],
 };
 
-/** The requests and responses that go both ways beside the conversation. The CLI takes them in order. */
+/** The control requests and responses that oct and the CLI exchange. The CLI handles them in order. */
 export class Control {
   readonly #launch: Launch;
   readonly #wire: Wire;
@@ -36,7 +36,7 @@ export class Control {
       // Otherwise an adopted conversation keeps the system prompt that it began with.
       systemPromptSnapshot: false,
     });
-    // The CLI reads its settings again when they change, and they must not win then either.
+    // The CLI reloads its settings when they change, and the engine's variables must still override them then.
     if (Object.keys(launch.overrides).length > 0)
       this.request({ subtype: 'apply_flag_settings', settings: { env: launch.overrides } });
   }
@@ -47,7 +47,7 @@ export class Control {
     this.#wire.write({ type: 'control_request', request_id: id, request });
   }
 
-  /** Given this way, the server's key reaches no argument list. If it fails, the CLI goes on without it. */
+  /** Adds oct's MCP server over stdin, which keeps its key out of the argument list. The CLI continues if it fails. */
   addOwnTools(): void {
     const oct = {
       type: 'stdio',
@@ -85,7 +85,7 @@ export class Control {
     settle?.(asObject(response), subtype === 'success' ? undefined : asString(error) || 'refused');
   }
 
-  /** A server's tools and the user's hooks may change at any time. */
+  /** Fetches the MCP tools and the user's hooks for each call, because both can change at any time. */
   #guard(call: Json, reply: (response: Json) => void): void {
     this.request({ subtype: 'mcp_status' }, (status) => {
       this.#readingTools = readingTools(status);
@@ -95,7 +95,7 @@ export class Control {
     });
   }
 
-  /** Learns what a request to run the command would not say. It decides nothing. */
+  /** Records the folder and the `ask` rules, which the permission request that follows leaves out. */
   #beforeCommand({ agent_id: agent, cwd }: Json, reply: (response: Json) => void): void {
     this.#folders.set(asString(agent), asString(cwd));
     this.request({ subtype: 'get_settings' }, (settings) => {

@@ -16,7 +16,7 @@ export class ClaudeDialogue implements Dialogue {
   #turn: ClaudeTurn | undefined;
   #reportsInputs = false;
   #backgroundTasks: unknown[] = [];
-  /** Until a read-only process is restricted, its first input waits here. */
+  /** The first input waits here until the process has been made read-only. */
   #held: Input[] | undefined;
 
   constructor(launch: Launch, wire: Wire) {
@@ -107,7 +107,7 @@ export class ClaudeDialogue implements Dialogue {
     this.#wire.emit({ type: 'background', active: tasks.length > 0 });
   }
 
-  /** Each of the CLI's turns begins with `init`, also one that it starts because background work has ended. */
+  /** Each of the CLI's turns begins with `init`, including one that it starts by itself when background work ends. */
   #init(record: Json): void {
     if (!this.#turn) {
       this.#turn = new ClaudeTurn(this.#wire);
@@ -124,7 +124,7 @@ export class ClaudeDialogue implements Dialogue {
     this.#reportsInputs = true;
     if (record.state === 'started') this.#identify(turn, record);
     turn.lifecycle(asString(record.command_uuid), record.state);
-    // A message that was dropped unread has no result.
+    // The CLI sends no result for a message that it dropped unread.
     if (awaited && !turn.awaitsInput && !turn.underWay) this.#endTurn(turn);
   }
 

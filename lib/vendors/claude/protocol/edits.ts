@@ -5,7 +5,7 @@ import { fileDiff, hunks, overwriteDiff, readContent } from '../../../engines/cl
 import { describePath } from '../../../engines/cli/links.js';
 import type { ToolUse } from '../../../engines/cli/prompts.js';
 
-/** A notebook holds its pictures, and only one of its cells is shown. */
+/** This limit is high because a notebook contains its images, while only one cell is shown. */
 const MOST_NOTEBOOK_BYTES = 32 * 2 ** 20;
 
 export function describeWrite(input: Json, workspace: Workspace): ToolUse {
@@ -41,7 +41,9 @@ export function describeNotebookEdit(input: Json, workspace: Workspace): ToolUse
   return change(`Replace${type && `, as ${type},`} cell ${id}`, cellSource(file, id), source);
 }
 
-/** Claude Code takes CRLF for LF, and a curly quote for a straight one. Without the file, only the two texts show. */
+/**
+ * Matches as Claude Code does, ignoring CRLF and curly quotes. With no match, the diff compares just the two strings.
+ */
 function editHunks(file: string, removed: string, added: string, everywhere: unknown): string {
   const text = readContent(file).text?.replaceAll('\r\n', '\n') ?? '';
   const start = text.includes(removed) ? text.indexOf(removed) : straighten(text).indexOf(straighten(removed));

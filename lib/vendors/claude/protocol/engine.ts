@@ -13,7 +13,7 @@ const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', '
 const CHAT = ['--include-partial-messages', '--permission-prompt-tool', 'stdio'];
 const MAINTENANCE = ['--tools', '', '--strict-mcp-config'];
 
-/** Left alone, the CLI retries even a wrong key ten times, for minutes. */
+/** By default the CLI retries ten times, for minutes, even with a wrong key. */
 const DEFAULT_ENVIRONMENT = { CLAUDE_CODE_MAX_RETRIES: '4' };
 
 /** Claude Code, and whatever else speaks its stream-json protocol. */
@@ -61,8 +61,8 @@ function conversationArguments(conversation: string | undefined, model: string |
 }
 
 /**
- * The CLI resumes a conversation on the model that last answered, unless an argument or ANTHROPIC_MODEL names one. Its
- * `--model default` passes over the `model` of the settings, so that is named instead where there is one.
+ * The CLI resumes on the model that last answered, unless an argument or ANTHROPIC_MODEL names one. `--model default`
+ * ignores the `model` in the user's settings, so that model is named instead if there is one.
  */
 function defaultModel(
   launch: Pick<Launch, 'env' | 'config' | 'conversation' | 'keepsModel'>,
@@ -74,7 +74,7 @@ function defaultModel(
   return !launch.conversation || launch.keepsModel || isNamed ? undefined : settings.model || 'default';
 }
 
-/** A message that arrives with a tool's result is saved as an attachment, under another uuid. */
+/** The CLI saves a steer as an attachment with a new uuid, and keeps the original in `source_uuid`. */
 function receiptIn({ uuid, attachment }: Json): string | undefined {
   const { type, source_uuid: source } = asObject(attachment);
   return asString(type === 'queued_command' ? source : uuid) || undefined;

@@ -2,7 +2,7 @@ import { asCount, asObject, type Json } from '../../../protocol/json.js';
 import type { Emit, EventOf } from '../../../engines/engine.js';
 import { contextTokens, readSummary } from './results.js';
 
-/** Follows how full the context is, through requests and compactions. Asking the CLI at each turn would cost 10 ms. */
+/** Tracks the size of the context across requests and compactions. Asking the CLI would add 10 ms to each turn. */
 export class Gauge {
   readonly #emit: Emit;
   #window: number | undefined;
@@ -20,7 +20,7 @@ export class Gauge {
     this.#window = asCount(maxTokens);
   }
 
-  /** Adapters report a request's input only at the end of its reply. */
+  /** Some providers report a request's input tokens only at the end of the reply, so the counts are merged. */
   measure(usage: unknown): void {
     const reported = Object.entries(asObject(usage)).filter(([, tokens]) => asCount(tokens));
     if (reported.length === 0) return;
@@ -38,7 +38,7 @@ export class Gauge {
     this.#tokens = asCount(after) ?? 0;
   }
 
-  /** Takes any message or result of the root agent. */
+  /** Reports a pending compaction. Call it with each message and result of the main agent. */
   settleCompaction(record: Json): void {
     if (!this.#compaction) return;
     const summary = record.type === 'user' && record.isSynthetic ? readSummary(record) : '';

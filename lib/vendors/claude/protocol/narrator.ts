@@ -6,12 +6,12 @@ import { describeActivity } from './tools.js';
 /** How the CLI tells the model to go on after a broken stream or the output limit. */
 const CARRY_ON = /\bResume directly\b/;
 
-/** Picks out of one turn's records what the root agent says and does in public. */
+/** Reads one turn's records, and emits the main agent's text and tool calls. */
 export class Narrator {
   readonly #emit: Emit;
   readonly #openCalls = new Set<unknown>();
   #streaming = false;
-  /** The model message whose text a further block would continue. */
+  /** The id of the model's latest message with text. Another text block in that message continues the same text. */
   #textMessage: string | undefined;
   #carriesOn = false;
   #replied = false;
@@ -39,7 +39,7 @@ export class Narrator {
   assistant(record: Json): void {
     const message = asObject(record.message);
     this.#replied = true;
-    // The CLI dresses its own errors and notices as replies.
+    // The CLI sends its own errors and notices as if they were the model's replies.
     if (message.model === '<synthetic>' || record.is_api_error_message || record.aborted) return this.dropPartial();
     for (const [index, block] of asObjects(message.content).entries()) {
       const id = `${asString(record.uuid) || randomUUID()}:${index}`;
@@ -58,7 +58,7 @@ export class Narrator {
     }
   }
 
-  /** A result repeats the last message, and counts only from a program that sent none. */
+  /** A result repeats the last message, so its text is used only if the program sent no message. */
   result(text: string): void {
     if (!this.#replied) this.#say(randomUUID(), text, '');
   }

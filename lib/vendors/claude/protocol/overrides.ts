@@ -1,4 +1,4 @@
-// Claude Code sets the `env` of its settings over its own environment. Only settings given as flags outrank those.
+// The `env` in Claude Code's settings overrides its environment. Only settings given as arguments override that.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -9,8 +9,8 @@ import { CREDENTIAL, PROVIDER_DETAIL, PROVIDER_SWITCH } from '../descriptor.js';
 import type { Settings } from './settings.js';
 
 /**
- * The variables that must keep the value that they have in oct's environment. Besides the engine's own and the session's
- * secrets, they are those by which the settings would still choose another provider or send another provider's key.
+ * The variables that the user's settings must not override: the engine's own, the session's secrets, and any through
+ * which the settings would choose another provider or send another provider's key.
  */
 export function winningVariables(
   { env, overrides }: Pick<Launch, 'env' | 'overrides'>,
@@ -29,15 +29,15 @@ export function winningVariables(
 }
 
 /**
- * Arguments that make those variables win where the settings set them too. The values go in a private file, since anyone
- * may read an argument list. The CLI reads it once, as it starts; `release` deletes it.
+ * Arguments that protect those variables from the settings. The values go in a private file, since other users can read
+ * an argument list. The CLI reads the file once at its start, and `release` deletes it.
  */
 export function overrideArguments(variables: Environment, settings: Settings): { args: string[]; release: () => void } {
   const contested = Object.entries(variables).filter(([name, value]) => (settings.env[name] ?? value) !== value);
   if (contested.length === 0) return { args: [], release: () => {} };
   const folder = mkdtempSync(path.join(tmpdir(), 'oct-settings-'));
   const file = path.join(folder, 'settings.json');
-  // Only the last `--settings` counts, so this one takes in the engine's own.
+  // The CLI uses only the last `--settings`, so this one includes the engine's own.
   const env = { ...asObject(settings.flags.env), ...Object.fromEntries(contested) };
   writeFileSync(file, JSON.stringify({ ...settings.flags, env }), { mode: 0o600 });
   return { args: ['--settings', file], release: () => rmSync(folder, { recursive: true, force: true }) };

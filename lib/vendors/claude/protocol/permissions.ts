@@ -15,7 +15,7 @@ export interface CallContext {
   hasAskRules: boolean;
 }
 
-/** `full` is not `bypassPermissions`, which root may not use: oct says yes to the prompts instead. */
+/** Root may not use `bypassPermissions`, so for `full` oct approves each request itself. */
 export function permissionArguments(permissions: Permissions): string[] {
   const mode = permissions === 'edits' || permissions === 'full' ? 'acceptEdits' : 'default';
   return [
@@ -32,7 +32,7 @@ export function hasAskRulesForCommands({ effective }: Json): boolean {
   return asList(asObject(asObject(effective).permissions).ask).some((rule) => asString(rule).startsWith('Bash'));
 }
 
-/** Answers a `can_use_tool` request, which is also how the agent's questions come. */
+/** Answers a `can_use_tool` request. The agent's questions to the user also arrive as such requests. */
 export function canUseTool(
   prompts: Prompts,
   key: string,

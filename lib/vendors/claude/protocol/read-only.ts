@@ -1,11 +1,11 @@
-// No permission mode of Claude Code's overrides the user's allow rules, not even `plan`.
+// Makes Claude Code read-only. No permission mode does that, because the user's allow rules apply even in `plan`.
 import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { READ_ONLY_REASON } from '../../../engines/cli/prompts.js';
 import { isOwnTool } from './tools.js';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch'];
 const SCHEDULING_TOOLS = ['CronCreate', 'CronDelete', 'ScheduleWakeup'];
-/** The helpers of a workflow do not come before the guard. */
+/** `Workflow` is among these because the calls of its helpers bypass the guard hook. */
 const WITHHELD_TOOLS = [
   'Edit',
   'Write',
@@ -16,18 +16,20 @@ const WITHHELD_TOOLS = [
   ...SCHEDULING_TOOLS,
 ];
 const COMMAND_TOOLS = 'Bash|PowerShell|Monitor';
-/** A skill that is allowed may allow commands in its turn. */
+/** `Skill` is included because an allowed skill can itself allow commands. */
 const RUNS_COMMANDS = new RegExp(`^(${COMMAND_TOOLS}|Skill)\\b`);
 const APPROVING_EVENTS = ['PreToolUse', 'PermissionRequest'];
 const NO_COMMANDS_REASON = 'This session is read-only, so commands and skills are off here. Use Read, Grep and Glob.';
 
-/** They follow `--allowedTools`. */
+/** These must come directly after `--allowedTools`, because the first two extend that list. */
 export const READ_ONLY_ARGUMENTS = ['Grep', 'Glob', '--disallowedTools', ...WITHHELD_TOOLS];
 
-/** The calls that a `PreToolUse` hook puts to the guard. Its refusal outranks every rule and every other hook. */
+/** The tools that oct's `PreToolUse` hook checks. Its refusal overrides every rule and every other hook. */
 export const GUARDED_TOOLS = `^(mcp__.*|Agent|Skill|${COMMAND_TOOLS})$`;
 
-/** Each rule that lets a command run becomes one that prompts, which outranks it. Takes the answer to `get_settings`. */
+/**
+ * Adds an `ask` rule, which takes priority, for each rule that allows a command. Takes the answer to `get_settings`.
+ */
 export function readOnlySettings(settings: Json): Json {
   const allowed = asList(asObject(asObject(settings.effective).permissions).allow);
   const flags = asObject(asObjects(settings.sources).find(({ source }) => source === 'flagSettings')?.settings);
@@ -41,7 +43,7 @@ export function readOnlySettings(settings: Json): Json {
   };
 }
 
-/** The tools that change nothing: the CLI's own, and those of which an MCP server says so in `mcp_status`. */
+/** The CLI's own reading tools, and the MCP tools that `mcp_status` marks as read-only. */
 export function readingTools({ mcpServers }: Json = {}): Set<string> {
   const spelled = (name: unknown): string => asString(name).replace(/[^\w-]/g, '_');
   const ofServers = asObjects(mcpServers).flatMap((server) =>
@@ -52,7 +54,7 @@ export function readingTools({ mcpServers }: Json = {}): Set<string> {
   return new Set([...READING_TOOLS, ...ofServers]);
 }
 
-/** The hook's answer. What it lets by is left to the user's rules. `hooks` is the answer to `get_hooks_listing`, if any. */
+/** Denies a call or leaves it to the user's rules. `hooks` is the answer to `get_hooks_listing`, if there was one. */
 export function guard(call: Json, reading: ReadonlySet<string>, hooks: Json | undefined): Json {
   const reason = refusalOf(call, reading, hooks);
   const refusal = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason };
@@ -73,13 +75,13 @@ function refusalOf(call: Json, reading: ReadonlySet<string>, hooks: Json | undef
 /** An approval by a hook skips the CLI's own check that a command only reads, and oct is never asked. */
 function hookMayApprove({ hooks, policy }: Json, tool: string): boolean {
   const { allDisabled, policyHookCount } = asObject(policy);
-  // The listing only counts an organisation's hooks.
+  // The listing gives only the number of an organisation's hooks, so any of them might approve.
   if (policyHookCount) return true;
   const approving = asObjects(hooks).filter(({ event }) => APPROVING_EVENTS.includes(asString(event)));
   return !allDisabled && approving.some(({ matcher }) => mayMatch(asString(matcher), tool));
 }
 
-/** A matcher is a list of names, or else a pattern, which is taken to match. */
+/** A matcher is a list of names or a pattern. A pattern is assumed to match unless it is for MCP tools only. */
 function mayMatch(matcher: string, tool: string): boolean {
   if (/^[\w|, -]+$/.test(matcher)) return matcher.split(/[|, ]+/).includes(tool);
   return !/^mcp__[^|]*$/.test(matcher);

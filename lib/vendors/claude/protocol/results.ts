@@ -4,10 +4,9 @@ import { summaryOf } from '../transcript/summary.js';
 import type { Outcome } from '../../../engines/engine.js';
 import { failure } from '../../../engines/cli/dialogue.js';
 
-/** An API error has the subtype `success` too. */
+/** The subtype `success` is not enough, because API errors and messages that a hook blocked have it too. */
 export function readOutcome(result: Json): Outcome {
   if (asString(result.terminal_reason).startsWith('aborted')) return { state: 'stopped' };
-  // So has a message that one of the user's hooks turned away before the model saw it.
   if (isByHook(result.prompt_ending)) return failure(hookReason(result.result));
   if (result.subtype === 'success' && !result.is_error) return { state: 'done' };
   const error = asString(result.result) || asList(result.errors).map(asString).join(' ');
@@ -28,7 +27,9 @@ export function hookReason(notice: unknown): string {
   return asString(notice).split('\n\nOriginal prompt:')[0]!.trim() || 'A hook stopped the message.';
 }
 
-/** `usage` leaves out helpers and compactions, and `modelUsage` never starts again. */
+/**
+ * Prefers `model_usage_since_last_result`, since `usage` omits helpers and compactions and `modelUsage` is cumulative.
+ */
 export function readUsage(results: Json[]): TokenUsage {
   const models = results.flatMap(({ model_usage_since_last_result: recent, usage }) =>
     recent === undefined ? [asModelUsage(asObject(usage))] : Object.values(asObject(recent)).map(asObject),
@@ -55,7 +56,7 @@ export function contextTokens(usage: Json): number {
   return Object.values(asModelUsage(usage)).reduce((total: number, tokens) => total + (asCount(tokens) ?? 0), 0);
 }
 
-/** The summary, without the CLI's directions to the model around it. */
+/** A compaction's summary, without the instructions that the CLI puts around it. */
 export function readSummary(record: Json): string {
   const { content } = asObject(record.message);
   const text = asString(content) || asString(asObjects(content)[0]?.text);

@@ -12,8 +12,8 @@ const SOURCES = { project: ['.claude/settings.json', '.mcp.json'], local: ['.cla
 export const DISTRUST_ENVIRONMENT = { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' };
 
 /**
- * Outside its terminal UI the CLI shows no trust dialog, and runs any repository's hooks and MCP servers. So where the
- * user has not accepted that dialog, these arguments leave out the repository's settings, but for what they deny.
+ * Outside its terminal UI the CLI shows no trust dialog, and runs any repository's hooks and MCP servers. Unless the
+ * user has accepted that dialog, these arguments turn off the repository's settings, except for its deny rules.
  */
 export function distrustArguments({ cwd, env, config }: Launch): string[] {
   if (!existsSync(cwd) || optionValue(config.args ?? [], '--setting-sources') !== undefined) return [];
@@ -35,15 +35,15 @@ export function distrustArguments({ cwd, env, config }: Launch): string[] {
   const denied = files.flatMap((file) => asList(asObject(readJson(file).permissions).deny).map(asString));
   return [
     `--setting-sources=${['user', ...harmless].join(',')}`,
-    // With DISTRUST_ENVIRONMENT, this brings back the CLAUDE.md that goes with the project's settings.
+    // Leaving out the project's settings also drops its CLAUDE.md. This argument and DISTRUST_ENVIRONMENT restore it.
     `--add-dir=${cwd}`,
     ...denied.map((rule) => `--disallowedTools=${rule}`),
   ];
 }
 
 /**
- * The folders whose trust counts for the first of `folders`. Trust reaches down from a parent, but never into a clone or
- * a submodule. A worktree also shares the trust of its main checkout.
+ * The folders from which the first of `folders` can inherit trust: its parents up to the root of its repository, and
+ * the main checkout if it is in a worktree.
  */
 function decidingFolders(folders: string[]): string[] {
   const root = folders.findIndex((folder) => existsSync(path.join(folder, '.git')));
@@ -62,7 +62,10 @@ function mainCheckout(worktree: string): string[] {
   return [path.basename(common) === '.git' ? path.dirname(common) : common];
 }
 
-/** On macOS Claude Code records a name in NFC. That spelling counts unless another folder has it, as one can on Linux. */
+/**
+ * On macOS Claude Code records names in NFC. That spelling counts unless it names a different folder, as it can on
+ * Linux.
+ */
 function spellings(folder: string): string[] {
   const composed = folder.normalize('NFC');
   return realFolder(composed) === folder ? [folder, composed] : [folder];

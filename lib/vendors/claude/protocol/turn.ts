@@ -5,12 +5,12 @@ import { failure, type Wire } from '../../../engines/cli/dialogue.js';
 import { Narrator } from './narrator.js';
 import { hookReason, isByHook, readOutcome, readUsage } from './results.js';
 
-/** One turn of oct's. It spans several of the CLI's when a message reaches it just too late for the running one. */
+/** One oct turn. It spans several of the CLI's turns if a steer arrives just after one of those has ended. */
 export class ClaudeTurn {
   readonly narrator: Narrator;
   /** Present when the turn is a compaction. */
   compaction: { done: boolean } | undefined;
-  /** The outcome, once oct has interrupted it. */
+  /** The outcome to report, if oct has interrupted the turn. */
   verdict: Outcome | undefined;
   /** Whether the CLI has a turn of its own under way. */
   underWay = false;
@@ -18,9 +18,9 @@ export class ClaudeTurn {
   readonly #wire: Wire;
   readonly #results: Json[] = [];
   readonly #steers: Input[] = [];
-  /** Ids of the inputs that are written and not yet taken up, by the uuid that they went under. */
+  /** The ids of the inputs that the CLI has been sent and has not started on, by the uuid of their message. */
   readonly #written = new Map<string, string>();
-  /** The same for those that are taken up, which a hook may yet turn away. */
+  /** The ids of the inputs that the CLI has started on, which a hook may still block. */
   readonly #taken = new Map<unknown, string>();
   #ownMessage: string | undefined;
 
@@ -33,7 +33,9 @@ export class ClaudeTurn {
     return this.#written.size > 0;
   }
 
-  /** The CLI passes over a uuid that it has met before, even one that it dropped unread, so each is new. */
+  /**
+   * Each message gets a new uuid, because the CLI ignores one that it has seen, even if it dropped that message unread.
+   */
   write({ id, text }: Input): void {
     const uuid = randomUUID();
     this.#ownMessage ??= uuid;
@@ -46,7 +48,7 @@ export class ClaudeTurn {
     this.offerSteers();
   }
 
-  /** A steer rides with a tool's result. Written at another time, it would start a turn that oct did not choose. */
+  /** Sends steers only while a tool is running. At any other time the CLI would start a separate turn for them. */
   offerSteers(): void {
     if (this.narrator.awaitsTool && !this.verdict) for (const input of this.#steers.splice(0)) this.write(input);
   }
@@ -63,18 +65,18 @@ export class ClaudeTurn {
     if (uuid === this.#ownMessage && reported) this.#wire.emit({ type: 'receipt', id: uuid });
   }
 
-  /** For a CLI that does not say what became of each message. */
+  /** Marks all sent inputs as seen, for a CLI that does not report on each message. */
   assumeSeen(): void {
     for (const uuid of this.#written.keys()) this.lifecycle(uuid, 'started', false);
   }
 
-  /** A notice names no message: it follows the one that it is about. */
+  /** A hook's notice names no message, so it is applied to the latest one. */
   addNotice({ prompt_submit_outcome: outcome, content }: Json): void {
     if (isByHook(outcome)) this.#block([...this.#taken.keys()].at(-1), content, asObject(outcome).prompt_kept);
   }
 
   addResult(result: Json): void {
-    // Messages that waited together are judged as one.
+    // A hook blocks messages that were queued together as a group.
     if (isByHook(result.prompt_ending) && !result.num_turns) {
       for (const uuid of asList(result.user_message_uuids)) this.#block(uuid, result.result, false);
     }
@@ -97,7 +99,7 @@ export class ClaudeTurn {
 
   #outcome(): Outcome {
     if (this.compaction?.done) return { state: 'done' };
-    // A late steer that a hook turned away takes nothing from the answer before it.
+    // If a hook blocked a late steer, the result before it still decides the outcome.
     const result = this.#results.findLast(({ prompt_ending: ending }) => !isByHook(ending)) ?? this.#results.at(-1);
     if (!result) return this.verdict ?? failure('Claude Code dropped the message unread; send it again.');
     const outcome = readOutcome(result);

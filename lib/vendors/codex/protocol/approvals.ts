@@ -26,7 +26,7 @@ export function describeCommand(params: Json, item: Json, workspace: Workspace):
   };
 }
 
-/** Only the running item holds the changes. */
+/** The request does not include the changes, so they are read from its item. */
 export function describePatch({ grantRoot }: Json, item: Json, workspace: Workspace): ToolUse {
   const changes = asObjects(item.changes).map(readChange);
   const actions = changes.map((change) => describeChange(change, workspace));
@@ -51,7 +51,7 @@ export function describeMcpCall({ serverName, message, _meta: meta }: Json): Too
   };
 }
 
-/** A request does not say whether the command leaves the sandbox, so one that names nothing narrower is taken to. */
+/** Describes the command's access. Unless the request names something narrower, it is assumed to leave the sandbox. */
 function reachOf({ networkApprovalContext: network, additionalPermissions: added }: Json): string {
   const host = asString(asObject(network).host);
   if (host) return `with access to ${host}`;
@@ -78,7 +78,7 @@ function describeChange({ type, file, destination }: Change, { cwd }: Workspace)
   return `${type === 'add' ? 'Write all of' : 'Edit'} ${describePath(file, cwd)}`;
 }
 
-/** Codex adds a file, or moves one, over whatever has that name, and its own diff does not say so. */
+/** Adding or moving a file overwrites any file of that name, which Codex's own diff does not show. */
 function changeDiffs({ type, file, destination, diff }: Change): string[] {
   if (type === 'add') return [overwriteDiff(file, diff)];
   if (type === 'delete') return [removalDiff(file, diff)];

@@ -76,7 +76,7 @@ export class CodexDialogue implements Dialogue {
     if (!this.#turn) this.#reportBackground();
   }
 
-  /** A thread that was begun in a terminal would not read oct's instructions until its next compaction. */
+  /** Injects oct's instructions into a thread that began in a terminal, which would not get them until it compacts. */
   #instruct(thread: Thread): void {
     const { conversation, instructions, purpose } = this.#launch;
     this.#opened = true;
@@ -110,7 +110,8 @@ export class CodexDialogue implements Dialogue {
     const { type } = asObject(params.item);
     if (turn.purpose !== 'compact' && (type === 'userMessage' || asObject(params.turn).status === 'completed'))
       this.#announce(thread);
-    // Injected at any other time in a turn, the note would draw a reply of its own, and that would be the answer.
+    // The note is injected during a tool call. At any other time the model would reply to it, and that would be the
+    // answer.
     const isCall = method === 'item/started' && (type === 'commandExecution' || type === 'mcpToolCall');
     if (isCall && this.#owesNote) this.#giveNote(thread);
     if (method === 'error' && params.willRetry) this.#limitPause(asObject(params.error));
@@ -122,7 +123,10 @@ export class CodexDialogue implements Dialogue {
     else turn.follow(method, params);
   }
 
-  /** Codex sleeps through any `Retry-After`, and does not say how long. A compaction is silent even when it works. */
+  /**
+   * Sets a deadline after a 429, since Codex silently waits out any `Retry-After`. A compaction is exempt, as it is
+   * always silent.
+   */
   #limitPause({ codexErrorInfo, additionalDetails }: Json): void {
     const { httpStatusCode } = asObject(asObject(codexErrorInfo).responseStreamDisconnected);
     if (httpStatusCode !== 429 || this.#compaction) return;
@@ -135,7 +139,7 @@ export class CodexDialogue implements Dialogue {
     if (work) this.#wire.emit({ type: 'activity', activity: `Helper: ${work}` });
   }
 
-  /** A thread cannot be resumed until it holds a message or a whole turn. */
+  /** Reports the thread's id. This waits for a message or a completed turn, since an empty thread cannot be resumed. */
   #announce({ id }: Thread): void {
     if (!this.#announced) this.#wire.emit({ type: 'conversation', id });
     this.#announced = true;

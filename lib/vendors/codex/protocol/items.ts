@@ -28,7 +28,7 @@ export function describeWork(item: Json): string | undefined {
   }
 }
 
-/** Without the system shell's call around it, where that can be taken off exactly. */
+/** The command without Codex's `sh -c` wrapper, if that can be removed without changing its meaning. */
 export function typedCommand(command: unknown): string {
   const [, quoted, bare] = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|([\w./-]+))$/.exec(asString(command)) ?? [];
   return quoted ?? bare ?? asString(command);

@@ -5,13 +5,13 @@ const COUNTS = ['inputTokens', 'cachedInputTokens', 'outputTokens'] as const;
 
 /** Reads `thread/tokenUsage/updated`. Codex sends old values again, so only the growth of a total is usage. */
 export class Meter {
-  /** Of the root thread. */
+  /** The size of the root thread's context. */
   context: { tokens: number; window: number } | undefined;
 
   readonly #totals = new Map<unknown, Json>();
   #spent = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
 
-  /** `live` says that the notification is from a running turn, and not sent again on a resume. */
+  /** `live` is false for an old notification that Codex repeats on a resume. */
   update({ threadId, tokenUsage }: Json, { root, live }: { root: boolean; live: boolean }): void {
     const usage = asObject(tokenUsage);
     const [total, last] = [asObject(usage.total), asObject(usage.last)];

@@ -2,13 +2,13 @@ import { asObject, asString, type Json } from '../../../protocol/json.js';
 import type { Emit } from '../../../engines/engine.js';
 import { describeWork } from './items.js';
 
-/** Picks out of one turn's notifications what the root agent says and does in public. */
+/** Reads one turn's notifications, and emits the main agent's text and tool calls. */
 export class Narrator {
   readonly #emit: Emit;
   #streaming = false;
   #partialAnswer = false;
   #heard = 0;
-  /** A steer is the last thing said, or the last but for a final answer to it. */
+  /** `open` while a steer is the latest message, and `answered` while the final answer to it is the latest. */
   #steer: 'open' | 'answered' | undefined;
 
   constructor(emit: Emit) {
@@ -23,7 +23,7 @@ export class Narrator {
     else if (method === 'error' && params.willRetry) this.#retry(asObject(params.error));
   }
 
-  /** A steer or a broken stream cuts a message, which then never completes. */
+  /** Discards a message that a steer or a broken stream cut off, since Codex never completes it. */
   dropPartial(): void {
     if (this.#streaming) this.#emit({ type: 'delta', text: '', reset: true });
     this.#streaming = false;
@@ -39,13 +39,13 @@ export class Narrator {
     if (item.type === 'agentMessage' || item.type === 'userMessage') this.dropPartial();
     if (item.type === 'reasoning') this.#emit({ type: 'activity', activity: 'Thinking' });
     if (item.type === 'userMessage' && this.#heard++ > 0) this.#steer = 'open';
-    // A steer can overtake the notice of a command, which then is no sign that the agent goes on.
+    // Codex may report a command after the answer to a steer. That late report does not mean that the agent continues.
     const mayBeLate = item.type === 'commandExecution' && this.#steer === 'answered';
     if (activity) this.#emit({ type: mayBeLate ? 'activity' : 'work', activity });
     if (activity || item.type === 'userMessage') this.#partialAnswer = false;
   }
 
-  /** A phase does not tell the answer: `final_answer` need not be last, and a turn can end on commentary. */
+  /** The phase does not identify the answer: `final_answer` need not come last, and a turn can end on commentary. */
   #say(turn: string, item: Json): void {
     const [id, text] = [`${turn}:${asString(item.id)}`, asString(item.text)];
     if (!text.trim()) return;

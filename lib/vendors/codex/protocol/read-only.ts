@@ -1,4 +1,4 @@
-// Codex's read-only sandbox holds neither a command that one of the user's rules allows nor any MCP tool.
+// Makes Codex read-only. Its sandbox alone restricts neither MCP tools nor commands that the user's rules allow.
 import { existsSync, realpathSync } from 'node:fs';
 import { octPaths } from '../../../config/paths.js';
 import { asObject, asString, type Json } from '../../../protocol/json.js';
@@ -7,10 +7,13 @@ import { overlay, serverNames, type UserSettings } from './settings.js';
 
 export const READ_ONLY_PROFILE = 'oct-read-only';
 
-/** Set once the thread is open. It keeps what the profile denies and forgets its name, which no terminal would know. */
+/**
+ * Replaces the profile once the thread is open. The profile's limits stay, but its name, which would break a resume,
+ * goes.
+ */
 export const READ_ONLY_POLICY = { type: 'readOnly', networkAccess: false };
 
-/** `servers` is the answer to `mcpServerStatus/list`. One that is missing from it is left no tool. */
+/** `servers` is the answer to `mcpServerStatus/list`. A server that is missing from it gets all its tools disabled. */
 export function readOnlyConfig({ env }: Launch, user: UserSettings, servers: Json[]): Json {
   const own = serverNames(user)
     .filter((name) => name !== 'oct')
@@ -21,7 +24,7 @@ export function readOnlyConfig({ env }: Launch, user: UserSettings, servers: Jso
       plugins: { [asString(server.pluginId)]: { mcp_servers: readingTools(asString(server.name), [server]) } },
     }));
   return overlay(...own, ...ofPlugins, {
-    // No rule lets a command out of a sandbox that hides a file, and the owner's key is worth hiding.
+    // Codex ignores allow rules when the sandbox hides any file, so this hides one: the owner's key.
     [`permissions.${READ_ONLY_PROFILE}`]: { filesystem: { ':root': 'read', [ownerKeyFile(env)]: 'deny' } },
     'features.apps': false,
   });

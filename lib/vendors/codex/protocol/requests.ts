@@ -10,7 +10,7 @@ export function serveRequest(wire: Wire, workspace: Workspace, { id, method, par
   const params = asObject(body);
   const question = asString(params.reason) || undefined;
   const reply = (result: Json): void => wire.write({ id, result });
-  // The other decisions that Codex offers outlast this request, or end the turn.
+  // oct never uses Codex's other decisions, because they also apply to later requests or end the turn.
   const permit = (use: ToolUse, yes: Json = { decision: 'accept' }, no: Json = { decision: 'decline' }): void =>
     wire.prompts.permit(id, { question, ...use }, ({ decision }) => reply(decision === 'deny' ? no : yes));
 

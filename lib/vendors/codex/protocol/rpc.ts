@@ -3,7 +3,7 @@ import type { Wire } from '../../../engines/cli/dialogue.js';
 
 type Settle = (result: Json, error?: string) => void;
 
-/** The app-server's JSON-RPC. Callbacks, not promises, keep a reply in its place among the notifications. */
+/** A JSON-RPC client for the app-server. It uses callbacks so that replies and notifications are handled in order. */
 export class Rpc {
   readonly #wire: Pick<Wire, 'write'>;
   readonly #pending = new Map<unknown, Settle>();
@@ -23,7 +23,7 @@ export class Rpc {
     this.#wire.write({ method });
   }
 
-  /** Takes a record with no method. The server's own requests have one, and ids that overlap these. */
+  /** Handles a response, which is a record with no method. The server's own requests may reuse the same ids. */
   settle({ id, result, error }: Json): void {
     const settle = this.#pending.get(id);
     this.#pending.delete(id);

@@ -31,7 +31,7 @@ export class Running {
     return this.#turns.size === 0 && this.#items.size === 0;
   }
 
-  /** Only a command with a process outlasts its turn. */
+  /** Forgets the turn's items, except for commands whose process is still running. */
   #endTurn(thread: unknown): void {
     this.#turns.delete(thread);
     for (const [id, { threadId, item }] of this.#items) {

@@ -8,13 +8,15 @@ import type { Rpc } from './rpc.js';
 
 export interface UserSettings {
   effective: Json;
-  /** Those of the process's own `-c` options. */
+  /** The settings from the process's `-c` options. */
   flags: Json;
   /** The repository has settings that Codex leaves out. */
   distrusted: boolean;
 }
 
-/** What the sandbox forbids is asked for. The policy `never` is not used, since it refuses questions too. */
+/**
+ * Codex asks before it leaves the sandbox. The approval policy `never` is not used, since it also refuses questions.
+ */
 export const SANDBOXES: Record<Permissions, string> = {
   'read-only': 'read-only',
   ask: 'read-only',
@@ -59,7 +61,7 @@ export function serverNames({ effective }: UserSettings): string[] {
 }
 
 export function threadSettings({ instructions }: Launch, user: UserSettings, config: Json): Json {
-  // A table of the request's replaces the same one of the `-c` options, which may be all that defines a server.
+  // A table in the request replaces the same table from the `-c` options, so the two are merged here.
   const replaced = Object.entries(user.flags).filter(([key]) => key in config);
   return {
     approvalPolicy: 'on-request',
@@ -73,7 +75,7 @@ export function chatConfig(launch: Launch, user: UserSettings, hooks: Json[]): J
   const oct = {
     ...launch.tools,
     enabled: true,
-    // Otherwise the first turn may not wait for it.
+    // Without this, the first turn may start before the server is ready.
     required: true,
     startup_timeout_sec: 60,
     default_tools_approval_mode: 'approve',
@@ -81,7 +83,7 @@ export function chatConfig(launch: Launch, user: UserSettings, hooks: Json[]): J
     ...CODEX_DIRECT_TOOLS,
   };
   return {
-    // A hook that is not trusted is passed over in silence.
+    // Codex silently skips a hook that is not trusted.
     'hooks.state': Object.fromEntries(
       hooks.map(({ key, currentHash }) => [asString(key), { trusted_hash: currentHash }]),
     ),
@@ -107,7 +109,7 @@ export function maintenanceConfig(user: UserSettings): Json {
   };
 }
 
-/** Tables are merged, and of other values the last one counts. */
+/** Merges tables recursively. For any other value, the last layer wins. */
 export function overlay(...layers: Json[]): Json {
   const merged = new Map<string, unknown>();
   for (const [key, value] of layers.flatMap((layer) => Object.entries(layer))) {

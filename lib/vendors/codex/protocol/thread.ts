@@ -24,7 +24,7 @@ export interface Thread {
   hooked: boolean;
 }
 
-/** The hook serves the compactions that oct did not ask for: automatic ones, and those made in a terminal. */
+/** Adds the hook that gives the note after an automatic compaction, or after one made in a terminal. */
 export function hookArguments({ purpose, hook }: Launch): string[] {
   if (purpose === 'maintenance') return [];
   const handler = `{type="command",command=${JSON.stringify(shellLine({}, hook))},additionalContextLimit=${CODEX_NOTE_TOKENS}}`;
@@ -79,7 +79,7 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
   }
 
   function open(settings: Json, next: (thread: Thread) => void): void {
-    // A start that names its directory marks the repository as trusted, and runs the MCP servers that it defines.
+    // A new thread is given no `cwd`, since Codex would then trust the repository and run its MCP servers.
     const target = conversation ? { threadId: conversation, cwd, excludeTurns: true } : {};
     rpc.call(
       conversation ? 'thread/resume' : 'thread/start',

@@ -7,13 +7,13 @@ import { Narrator } from './narrator.js';
 import { receiptId, type Stage } from './receipts.js';
 import type { Rpc } from './rpc.js';
 
-/** What a turn was asked to do. One that Codex started by itself has no purpose. */
+/** What a turn was asked to do. It is undefined for a turn that Codex started by itself. */
 export type Purpose = Input | 'compact' | undefined;
 
 /** One turn of the root thread. Steers and a stop wait until Codex has given it an id. */
 export class CodexTurn {
   readonly purpose: Purpose;
-  /** Whether Codex has taken on the request. A turn that completes before that is not this one. */
+  /** Whether Codex has accepted the request. A `turn/completed` that arrives before then belongs to another turn. */
   accepted: boolean;
   compacted = false;
 
@@ -26,9 +26,9 @@ export class CodexTurn {
   #awaitsMessage: boolean;
   #stopping = false;
   #hasInput = false;
-  /** Why one of the user's hooks turned away the message that began the turn. */
+  /** Why one of the user's hooks blocked the message that began the turn. */
   #blocked: string | undefined;
-  /** Whether the message that the hooks last started on is still to be judged. Several may refuse the same one. */
+  /** True from a hook's start until one blocks the message, so that several refusals of one message count once. */
   #judging = false;
   #address: { threadId: unknown; turnId: unknown } | undefined;
 
@@ -92,7 +92,7 @@ export class CodexTurn {
       return failure(apiErrorMessage(asString(asObject(error).message)) || 'Codex gave no reason.');
     if (this.purpose === 'compact' && !this.compacted) return failure('Codex did not compact this conversation.');
     if (this.#blocked) return failure(this.#blocked);
-    // Codex is done with the message, whether or not it has said that it took it.
+    // A completed turn has read its message, even if Codex did not report that.
     if (typeof this.purpose === 'object') this.#seen(this.purpose.id);
     if (this.#hasInput) this.#announceReceipt('completed');
     return { state: 'done' };
@@ -121,7 +121,7 @@ export class CodexTurn {
     if (turnId) this.#wire.emit({ type: 'receipt', id: receiptId(stage, turnId) });
   }
 
-  /** A hook's run names no message, but Codex takes them in order. */
+  /** A hook's result names no message, but Codex checks messages in order, so it is the oldest unseen one. */
   #block(reason: string | undefined): void {
     const [id] = this.#unseen;
     if (reason === undefined || id === undefined || !this.#judging) return;
