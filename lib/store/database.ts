@@ -48,6 +48,12 @@ export class Database {
     return new Database(await connect(), connect, file);
   }
 
+  /** Opens a database read-only for the duration of `work`. */
+  static async read<Result>(file: string, work: (database: Database) => Promise<Result>): Promise<Result> {
+    const database = await Database.open(file, { readOnly: true });
+    return work(database).finally(() => database.close());
+  }
+
   guardWith(guard: Guard): void {
     this.#guard = guard;
   }

@@ -41,9 +41,6 @@ export class HomeTable {
 }
 
 /** Reads the homes without a daemon. Returns none if the database is missing or unreadable. */
-export async function readHomes(file: string): Promise<readonly HomeRow[]> {
-  const database = await Database.open(file, { readOnly: true }).catch(() => undefined);
-  const table = database && (await HomeTable.load(database).catch(() => undefined));
-  await database?.close();
-  return table?.all ?? [];
+export function readHomes(file: string): Promise<readonly HomeRow[]> {
+  return Database.read(file, async (database) => (await HomeTable.load(database)).all).catch(() => []);
 }

@@ -46,9 +46,8 @@ export const cookies: Rule = {
 /** Services that take their token as a part of the address: Discord's webhooks and Telegram's bots. */
 export const tokenInPath: Rule = {
   label: /\/(?:api\/webhooks\/\d{8,24}\/|bot\d{6,12}:)/g,
-  secrets: (text, start) => (/^[\w-]{24}/.test(text.slice(start, start + 24)) ? [pathPart(text, start)] : []),
+  secrets(text, start) {
+    const end = endOfRun(text, start, /[\w-]*/y);
+    return end - start >= 24 ? [{ start, end }] : [];
+  },
 };
-
-function pathPart(text: string, start: number): Span {
-  return { start, end: endOfRun(text, start, /[\w-]*/y) };
-}
