@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
-import { openSession } from '../lib/chat/chat-state.js';
 import type { ChatClient } from '../lib/chat/chat-client.js';
 import { ChatPane } from './chat/chat-pane.js';
 import { ConnectionBanner } from './chat/connection-banner.js';
@@ -12,12 +11,12 @@ import { SignedOut } from './signed-out.js';
 import { announcements } from './state/notifications.js';
 import { chatState } from './state/chat.js';
 import { closeRecall, dialog, drawerOpen, narrowScreen, openRecall, recall } from './state/view.js';
+import { Button } from './widgets/button.js';
 import { Toast } from './widgets/toast.js';
 
 export function App({ chat }: { chat: ChatClient }): VNode {
   const state = chatState.value ?? chat.state;
   const search = recall.value;
-  const modal = dialog.value;
   const narrow = narrowScreen.value;
   const drawer = drawerOpen.value && narrow;
   useEffect(listenForShortcuts, []);
@@ -29,13 +28,10 @@ export function App({ chat }: { chat: ChatClient }): VNode {
   );
   if (connection.state === 'refused') return <SignedOut reason="This browser’s key is no longer accepted." />;
 
-  const session = openSession(state);
   const searching = search !== undefined && open !== undefined;
   return (
     <div class="app" data-drawer={drawer} data-recall={searching}>
-      <button class="skip button" onClick={focusComposer} hidden={open === undefined}>
-        Skip to the message box
-      </button>
+      <Button class="skip button" label="Skip to the message box" onClick={focusComposer} hidden={open === undefined} />
       {sidebar}
       <div class="scrim" onClick={() => (drawerOpen.value = false)} />
       <main class="pane" inert={drawer || (narrow && searching)}>
@@ -43,11 +39,11 @@ export function App({ chat }: { chat: ChatClient }): VNode {
         {open === undefined ? (
           <Welcome chat={chat} sessions={sessions} />
         ) : (
-          <ChatPane key={open} chat={chat} state={state} id={open} session={session} />
+          <ChatPane key={open} chat={chat} state={state} id={open} />
         )}
       </main>
       {searching && <RecallPanel key={open} chat={chat} session={open} request={search} />}
-      {modal}
+      {dialog.value}
       <Toast />
       <Announcer />
     </div>

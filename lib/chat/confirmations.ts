@@ -1,7 +1,6 @@
 // The slash commands that ask before they act.
 import type { ChatClient } from './chat-client.js';
-import type { CommandOutcome } from './command-outcome.js';
-import { stop } from './stop.js';
+import { stop, type CommandOutcome } from './command-outcome.js';
 import { AFTER_CLEAR, titleOf } from './labels.js';
 
 const SHARE_RECALL = '--share-recall';

@@ -24,7 +24,7 @@ export async function openHit(
   return { ...start, hit, nextOffset, startsLater: offset > 0 };
 }
 
-/** `readOn` for a hit that a chat has opened. */
+/** Calls `readOn` for a hit from `openHit`. */
 export function readMore(
   chat: ChatClient,
   address: HitAddress,

@@ -1,8 +1,7 @@
 import type { ChatClient } from './chat-client.js';
-import type { CommandOutcome } from './command-outcome.js';
+import { stop, type CommandOutcome } from './command-outcome.js';
 import { confirmClear, confirmEndProcesses, confirmHandoff, confirmRevoke } from './confirmations.js';
 import { isBusy } from './timeline.js';
-import { stop } from './stop.js';
 
 export interface CommandHelp {
   name: string;
@@ -29,7 +28,7 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
         wait: !isBusy(chat.state.timeline),
         env: chat.env,
       });
-      if (state === 'queued') return { notice: 'The compaction follows the work that is under way.' };
+      if (state === 'queued') return { notice: 'The compaction will start when the current work ends.' };
       // A finished or failed compaction appears as a chat entry, so it needs no notice.
       return state === 'skipped' ? { notice: reason ?? 'There is nothing to compact.' } : {};
     },
@@ -56,7 +55,7 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
   {
     name: 'handoff',
     argument: '[engine]',
-    summary: 'Carry on in a fresh session, caught up by a brief',
+    summary: 'Continue in a new session that gets a brief of this one',
     run: confirmHandoff,
   },
   {
@@ -65,7 +64,7 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
     run: (chat, session) => stop(chat, session),
   },
   { name: 'processes', summary: 'See and end programs that the agent left running', run: confirmEndProcesses },
-  { name: 'revoke', summary: 'See and take back what you always allowed', run: confirmRevoke },
+  { name: 'revoke', summary: 'List and revoke your “Always allow” choices', run: confirmRevoke },
 ];
 
 /** Returns undefined if the input is an ordinary message, such as `/usr/bin/x fails` or `/clear the cache first`. */

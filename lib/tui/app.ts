@@ -41,15 +41,12 @@ const LOADING_MS = 150;
 /** How long quitting waits for a message that is still being delivered. */
 const LAST_DELIVERY_MS = 3000;
 
-/** The time in milliseconds. `performance.now()` would add to the start-up time. */
-const clock = (): number => process.uptime() * 1000;
-
 /** Connects the terminal to the chat client. It passes input to the topmost view and redraws after each change. */
 export class App implements AppContext {
   readonly chat: ChatClient;
+  readonly terminal: Terminal;
   readonly #options: AppOptions;
   readonly #chats = new Map<string, ChatView>();
-  #terminal: Terminal | undefined;
   #overlays: View[] = [];
   #frame: { due: number; cancel(): void } | undefined;
   #drawnAt = 0;
@@ -66,22 +63,17 @@ export class App implements AppContext {
     const onChange = (state: ChatState): void => this.#changed(state);
     this.chat = new ChatClient({ connect, env, onChange, onEvent: (event) => this.#handleEvent(event) });
     this.chat.open(options.session);
-    // Set up the screen after sending the first requests, so that the daemon can answer them in the meantime.
-    setImmediate(() => this.terminal);
-  }
-
-  get terminal(): Terminal {
-    return (this.#terminal ??= new Terminal({
-      color: this.#options.color,
-      mouse: this.#options.mouse,
+    this.terminal = new Terminal({
+      color: options.color,
+      mouse: options.mouse,
       onInput: (input) => this.#handle(input),
       onBlank: () => this.redraw(),
       onEnd: (exitCode) => this.#end(exitCode),
-    }));
+    });
   }
 
   redraw(afterMs = 0): void {
-    const now = clock();
+    const now = performance.now();
     const due = Math.max(now + afterMs, this.#drawnAt + FRAME_MS);
     if (this.#frame && this.#frame.due <= due) return;
     this.#frame?.cancel();
@@ -172,7 +164,7 @@ export class App implements AppContext {
 
   #draw(): void {
     this.#frame = undefined;
-    this.#drawnAt = clock();
+    this.#drawnAt = performance.now();
     const { connection, outbox, timeline } = this.chat.state;
     const isUploading = this.#controllers.some(({ uploading }) => uploading.size > 0);
     const isDelivering = connection.state === 'online' && (outbox.some(isUnsent) || isUploading);

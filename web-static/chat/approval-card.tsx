@@ -6,6 +6,7 @@ import type { ApprovalAnswer } from '../../lib/protocol/methods.js';
 import { revealed } from '../../lib/protocol/plain-text.js';
 import { focusComposer } from '../composer/composer.js';
 import { attempt } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { CodeBlock } from '../widgets/code-block.js';
 import { Icon } from '../widgets/icon.js';
 
@@ -53,7 +54,7 @@ function PermissionChoices({ always, answer }: { always: string | undefined; ans
   return (
     <>
       <div class="choices">
-        <Choice label="Allow" primary onChoose={() => answer('allow', 'decision')} />
+        <Choice label="Allow" look="primary" onChoose={() => answer('allow', 'decision')} />
         {always && <Choice label="Always allow" onChoose={() => answer('always', 'decision')} />}
         <Choice label="Deny" onChoose={() => answer('deny', 'decision')} />
       </div>
@@ -87,19 +88,13 @@ function FreeAnswer({ approval, answer }: { approval: Approval; answer: Answer }
           onInput={(event) => setText(event.currentTarget.value)}
         />
         <button class="button primary">Answer</button>
-        <button type="button" class="button quiet" onClick={({ detail }) => detail > 1 || answer('deny', 'decision')}>
-          Decline
-        </button>
+        <Choice label="Decline" look="quiet" onChoose={() => answer('deny', 'decision')} />
       </form>
     </div>
   );
 }
 
 /** Ignores the second click of a double click, which could approve the next request before the user reads it. */
-function Choice({ label, primary, onChoose }: { label: string; primary?: boolean; onChoose: () => void }): VNode {
-  return (
-    <button class={primary ? 'button primary' : 'button'} onClick={({ detail }) => detail > 1 || onChoose()}>
-      {label}
-    </button>
-  );
+function Choice({ label, look = '', onChoose }: { label: string; look?: string; onChoose: () => void }): VNode {
+  return <Button class={`button ${look}`} label={label} onClick={({ detail }) => detail > 1 || onChoose()} />;
 }

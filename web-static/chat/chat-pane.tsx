@@ -3,10 +3,10 @@ import { useMemo } from 'preact/hooks';
 import { openSession, outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { isBusy } from '../../lib/chat/timeline.js';
-import type { Session } from '../../lib/protocol/sessions.js';
 import { Composer } from '../composer/composer.js';
 import { DropZone } from '../composer/drop-zone.js';
 import { draftOf } from '../state/drafts.js';
+import { Button } from '../widgets/button.js';
 import { CodeBlock } from '../widgets/code-block.js';
 import { Icon } from '../widgets/icon.js';
 import { Header } from './header.js';
@@ -16,11 +16,11 @@ interface ChatPaneProps {
   chat: ChatClient;
   state: ChatState;
   id: string;
-  /** Undefined until the list of sessions has loaded, which may be after the messages. */
-  session: Session | undefined;
 }
 
-export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
+export function ChatPane({ chat, state, id }: ChatPaneProps): VNode {
+  // The list of sessions may load after the messages, so this may still be undefined.
+  const session = openSession(state);
   const busy = isBusy(state.timeline);
   // Reuse these elements, so that a streamed token redraws only the list of entries.
   const [header, composer] = useMemo(
@@ -34,7 +34,7 @@ export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
   return (
     <>
       {header}
-      <EntryList chat={chat} state={state} session={session} />
+      <EntryList chat={chat} state={state} />
       {composer}
       <DropZone session={id} />
     </>
@@ -42,7 +42,7 @@ export function ChatPane({ chat, state, id, session }: ChatPaneProps): VNode {
 }
 
 /** Explains why a session cannot be shown, and shows its unsent text so that the user can copy it. */
-function UnavailableSession({ chat, state, id }: Omit<ChatPaneProps, 'session'>): VNode {
+function UnavailableSession({ chat, state, id }: ChatPaneProps): VNode {
   const [rows, draft] = [outgoingRows(state), draftOf(id)];
   const leave = (): void => {
     if (!openSession(state)) {
@@ -59,9 +59,7 @@ function UnavailableSession({ chat, state, id }: Omit<ChatPaneProps, 'session'>)
         <h2>This session cannot be shown</h2>
         <p>{state.problem}</p>
         {[...rows, draft.value].map(({ text }) => text && <CodeBlock code={text} language="" label="Not sent" />)}
-        <button class="button" onClick={leave}>
-          Go to the latest session
-        </button>
+        <Button label="Go to the latest session" onClick={leave} />
       </div>
     </>
   );

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
-import { outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
+import { openSession, outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { runningTurn, startsAtClear } from '../../lib/chat/timeline.js';
 import { inReadingOrder } from '../../lib/chat/reading-order.js';
@@ -9,19 +9,15 @@ import type { ChatEntry } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { focusComposer } from '../composer/composer.js';
 import { folderName } from '../sessions/folder-name.js';
-import { Icon, Logo } from '../widgets/icon.js';
+import { Button } from '../widgets/button.js';
+import { Logo } from '../widgets/icon.js';
 import { Entry, Notice } from './entry.js';
 import { LiveTurn } from './live-turn.js';
 import { useScrollWindow } from './use-scroll-window.js';
 import { OutgoingMessage } from './user-message.js';
 
-interface EntryListProps {
-  chat: ChatClient;
-  state: ChatState;
-  session: Session | undefined;
-}
-
-export function EntryList({ chat, state, session }: EntryListProps): VNode {
+export function EntryList({ chat, state }: { chat: ChatClient; state: ChatState }): VNode {
+  const session = openSession(state);
   const { timeline } = state;
   const { viewport, start, end, following, onScroll, follow } = useScrollWindow(chat, timeline);
   const outgoing = outgoingRows(state);
@@ -87,10 +83,12 @@ export function EntryList({ chat, state, session }: EntryListProps): VNode {
         </div>
       </div>
       {!following && (
-        <button class="button jump" onClick={jump}>
-          <Icon name="down" />
-          {timeline.approvals.length > 0 ? 'An answer is needed' : 'Latest'}
-        </button>
+        <Button
+          class="button jump"
+          icon="down"
+          label={timeline.approvals.length > 0 ? 'An answer is needed' : 'Latest'}
+          onClick={jump}
+        />
       )}
     </div>
   );

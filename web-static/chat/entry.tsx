@@ -11,6 +11,7 @@ import {
 import type { Wait } from '../../lib/chat/labels.js';
 import type { ChatEntry, Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { CopyButton } from '../widgets/copy-button.js';
 import { Folded } from '../widgets/folded.js';
 import { Icon, type IconName } from '../widgets/icon.js';
@@ -118,9 +119,7 @@ function Divider({ text, summary, searchable }: DividerView): VNode {
       <div class="summary">
         {summary ? <ReplyText text={summary} /> : <p>The engine’s summary cannot be read.</p>}
         {searchable && (
-          <button class="link" onClick={() => openRecall({ compacted: true })}>
-            Search what was compacted away
-          </button>
+          <Button class="link" label="Search what was compacted away" onClick={() => openRecall({ compacted: true })} />
         )}
       </div>
     </details>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
+import { stop } from '../../lib/chat/command-outcome.js';
 import type { Outgoing } from '../../lib/chat/outbox.js';
-import { stop } from '../../lib/chat/stop.js';
 import { shortSize } from '../../lib/chat/units.js';
 import { typedText } from '../../lib/chat/entry-view.js';
 import type { Wait } from '../../lib/chat/labels.js';
@@ -11,6 +11,7 @@ import { download, isPicture, saveFile } from '../client/files.js';
 import { applyOutcome } from '../composer/apply-outcome.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, showDialog } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { Dialog } from '../widgets/dialog.js';
 import { Folded } from '../widgets/folded.js';
 import { Icon } from '../widgets/icon.js';
@@ -36,9 +37,7 @@ export function UserMessage({
       {wait ? (
         <footer class="delivery">
           <Icon name="clock" /> {wait.text}
-          <button class="link" onClick={cancel}>
-            {wait.isSteer ? 'Stop the turn' : 'Cancel'}
-          </button>
+          <Button class="link" label={wait.isSteer ? 'Stop the turn' : 'Cancel'} onClick={cancel} />
         </footer>
       ) : (
         <footer class="message-footer">
@@ -66,12 +65,8 @@ export function OutgoingMessage({ chat, row, online }: { chat: ChatClient; row: 
           <span class="problem" role="alert">
             Not sent. {row.error}
           </span>
-          <button class="link" onClick={() => chat.retry(row.id)}>
-            Retry
-          </button>
-          <button class="link" onClick={edit}>
-            Edit
-          </button>
+          <Button class="link" label="Retry" onClick={() => chat.retry(row.id)} />
+          <Button class="link" label="Edit" onClick={edit} />
         </footer>
       )}
     </article>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
-import { stop } from '../../lib/chat/stop.js';
+import { stop } from '../../lib/chat/command-outcome.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, recall } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
@@ -55,7 +55,7 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
     <form class="composer" onSubmit={submit}>
       {menu.list}
       <div class="composer-box">
-        <DraftFiles session={session} draft={draft} files={files} />
+        <DraftFiles session={session} />
         <div class="composer-line">
           <IconButton icon="attach" label="Attach files" onClick={() => picker.current!.click()} />
           <input ref={picker} type="file" multiple hidden onChange={pick} />

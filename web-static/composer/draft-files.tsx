@@ -1,19 +1,13 @@
 import type { VNode } from 'preact';
 import { unreadablePictureWarning } from '../../lib/attachments/unreadable-picture.js';
 import { shortSize } from '../../lib/chat/units.js';
-import type { MessageDraft, DraftFile } from '../state/drafts.js';
+import { draftOf, type DraftFile } from '../state/drafts.js';
 import { IconButton } from '../widgets/icon.js';
 import { Picture } from '../widgets/picture.js';
 
-export function DraftFiles({
-  session,
-  draft,
-  files,
-}: {
-  session: string;
-  draft: MessageDraft;
-  files: DraftFile[];
-}): VNode | null {
+export function DraftFiles({ session }: { session: string }): VNode | null {
+  const draft = draftOf(session);
+  const { files } = draft.value;
   if (files.length === 0) return null;
   return (
     <ul class="draft-files" aria-label="Attached files">

@@ -9,6 +9,7 @@ import type { Hit } from '../../lib/protocol/recall.js';
 import { refreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { attempt } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { CopyButton } from '../widgets/copy-button.js';
 import { HitFacts, HitText, linesOf } from './hit.js';
 
@@ -96,17 +97,9 @@ function Passage({ chat, address, first, find, seeksAnswer, onStart }: PassagePr
         <HitFacts hit={shown.hit} />
         <CopyButton text={wholeText} label="Copy the passage" />
       </header>
-      {shown.startsLater && (
-        <button class="link" onClick={onStart}>
-          Show it from the start
-        </button>
-      )}
+      {shown.startsLater && <Button class="link" label="Show it from the start" onClick={onStart} />}
       <HitText hit={shown.hit} find={find} />
-      {shown.nextOffset !== undefined && (
-        <button class="link" onClick={showOneMore}>
-          Show more of it
-        </button>
-      )}
+      {shown.nextOffset !== undefined && <Button class="link" label="Show more of it" onClick={showOneMore} />}
     </article>
   );
 }

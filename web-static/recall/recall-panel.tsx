@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { isBlank, MODE_WORDS, modeOf, type SearchForm } from '../../lib/chat/search-form.js';
 import { closeRecall, type RecallRequest } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 import { HitDetail } from './hit-detail.js';
 import { Results } from './results.js';
@@ -78,11 +79,9 @@ export function RecallPanel({ chat, session, request }: RecallPanelProps): VNode
           {isBlank(form) ? (
             <div class="empty">
               <h3>Nothing is forgotten</h3>
-              <p>Search all that the agent saw and did here, with what a compaction dropped.</p>
+              <p>Search everything that the agent saw and did here, including what a compaction dropped.</p>
               {SHORTCUTS.map(([label, changes]) => (
-                <button class="link" onClick={() => setForm({ ...form, ...changes })}>
-                  {label}
-                </button>
+                <Button class="link" label={label} onClick={() => setForm({ ...form, ...changes })} />
               ))}
             </div>
           ) : (

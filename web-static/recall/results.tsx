@@ -9,6 +9,7 @@ import type { SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
 import { refreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { attempt } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { HitFacts, HitSource, HitText } from './hit.js';
 
 const TYPING_PAUSE_MS = 120;
@@ -62,11 +63,7 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
       </p>
       {value && shown && (
         <>
-          {shouldOfferRanked(value.form, shown) && (
-            <button class="button" onClick={onRanked}>
-              Show the best matches
-            </button>
-          )}
+          {shouldOfferRanked(value.form, shown) && <Button label="Show the best matches" onClick={onRanked} />}
           {shown.digest !== undefined && <Digest digest={shown.digest} onOpen={onOpen} />}
           {shown.results.map((hit) => (
             <button key={hit.id} class="hit" onClick={(event) => onOpen(hit.id, event.currentTarget)}>
@@ -75,11 +72,7 @@ export function Results({ chat, session, form, repeat, onRanked, onOpen }: Resul
               <HitText hit={hit} find={value.find} />
             </button>
           ))}
-          {shown.next !== undefined && (
-            <button class="button" onClick={() => attempt(fetchMore(value, shown))}>
-              More results
-            </button>
-          )}
+          {shown.next !== undefined && <Button label="More results" onClick={() => attempt(fetchMore(value, shown))} />}
         </>
       )}
     </div>

@@ -9,6 +9,7 @@ import {
   type SearchForm,
 } from '../../lib/chat/search-form.js';
 import { PASSAGE_KINDS } from '../../lib/protocol/recall.js';
+import { Button } from '../widgets/button.js';
 import { Icon } from '../widgets/icon.js';
 
 interface ControlsProps {
@@ -91,9 +92,5 @@ export function Filters({ form, onChange }: ControlsProps): VNode {
 }
 
 function Chip({ label, pressed = false, onClick }: { label: string; pressed?: boolean; onClick: () => void }): VNode {
-  return (
-    <button class="chip" aria-pressed={pressed} onClick={onClick}>
-      {label}
-    </button>
-  );
+  return <Button class="chip" label={label} aria-pressed={pressed} onClick={onClick} />;
 }

@@ -6,6 +6,7 @@ import type { VendorConversation } from '../../lib/protocol/sessions.js';
 import { refreshes } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { showDialog } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { FormDialog, useCloseOnRefresh } from '../widgets/dialog.js';
 import { enterSession } from './enter-session.js';
 import { folderName } from './folder-name.js';
@@ -52,9 +53,7 @@ export function Adoptable({ chat, online, sessionCount }: AdoptableProps): VNode
         ))}
       </ul>
       {conversations.length > limit && limit < MOST_LISTED && (
-        <button class="link" onClick={() => setLimit(limit * 4)}>
-          Show more conversations
-        </button>
+        <Button class="link" label="Show more conversations" onClick={() => setLimit(limit * 4)} />
       )}
     </>
   );
@@ -74,8 +73,8 @@ function AdoptDialog({ chat, conversation }: { chat: ChatClient; conversation: V
         </small>
       </div>
       <p>
-        Its messages come into a session, and the agent keeps its context. If it is still open in a terminal, close it
-        there first.
+        Its messages are copied into a new session, and the agent keeps its context. If it is still open in a terminal,
+        close it there first.
       </p>
     </FormDialog>
   );

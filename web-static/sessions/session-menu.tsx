@@ -9,6 +9,7 @@ import { saveFile } from '../client/files.js';
 import { applyOutcome } from '../composer/apply-outcome.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, showDialog, toast } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { Icon, type IconName } from '../widgets/icon.js';
 import { SettingsDialog } from './settings-dialog.js';
@@ -59,12 +60,7 @@ function Item({ icon, label, act }: { icon: IconName; label: string; act: () => 
     document.getElementById('session-menu')!.hidePopover();
     act();
   };
-  return (
-    <button onClick={onClick}>
-      <Icon name={icon} />
-      {label}
-    </button>
-  );
+  return <Button class="" icon={icon} label={label} onClick={onClick} />;
 }
 
 async function exportSession(chat: ChatClient, session: Session): Promise<void> {

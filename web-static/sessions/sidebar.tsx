@@ -11,6 +11,7 @@ import { notificationPermission } from '../state/notifications.js';
 import { switchTheme } from '../state/theme.js';
 import { useNow } from '../state/use-now.js';
 import { attempt, drawerOpen, showDialog } from '../state/view.js';
+import { Button } from '../widgets/button.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { Icon, IconButton, Logo } from '../widgets/icon.js';
 import { Adoptable } from './adoptable.js';
@@ -56,9 +57,7 @@ export function Sidebar({ chat, state, hidden }: SidebarProps): VNode {
           ))}
         </ul>
         {sessions.length > listed && (
-          <button class="link" onClick={() => setListed(listed + LISTED_AT_A_TIME)}>
-            Show more sessions
-          </button>
+          <Button class="link" label="Show more sessions" onClick={() => setListed(listed + LISTED_AT_A_TIME)} />
         )}
         <Adoptable chat={chat} online={connection.state === 'online'} sessionCount={state.sessions?.length} />
       </div>

@@ -3,10 +3,12 @@ import type { ChatState } from '../../lib/chat/chat-state.js';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { Header } from '../chat/header.js';
 import { showDialog } from '../state/view.js';
-import { Icon, Logo } from '../widgets/icon.js';
+import { Button } from '../widgets/button.js';
+import { Logo } from '../widgets/icon.js';
 import { NewSessionDialog } from './settings-dialog.js';
 
 export function Welcome({ chat, sessions }: { chat: ChatClient; sessions: ChatState['sessions'] }): VNode {
+  const startSession = (): void => showDialog(<NewSessionDialog chat={chat} />);
   return (
     <>
       <Header chat={chat} session={undefined} />
@@ -15,9 +17,7 @@ export function Welcome({ chat, sessions }: { chat: ChatClient; sessions: ChatSt
           <Logo />
           <h2>One conversation, kept whole</h2>
           <p>Start a session in one of your projects, or adopt a conversation that you began in a terminal.</p>
-          <button class="button primary" onClick={() => showDialog(<NewSessionDialog chat={chat} />)}>
-            <Icon name="plus" /> Start a session
-          </button>
+          <Button class="button primary" icon="plus" label="Start a session" onClick={startSession} />
         </div>
       )}
     </>

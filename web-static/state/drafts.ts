@@ -60,7 +60,7 @@ export class MessageDraft {
   }
 
   write(text: string): void {
-    this.#set({ ...this.value, text });
+    this.#set({ text });
   }
 
   empty(): void {
@@ -84,7 +84,7 @@ export class MessageDraft {
     const added = files.map((file) => {
       return { id: ++lastFileId, name: file.name, sent: 0, local: { file, transfer: new AbortController() } };
     });
-    this.#set({ ...this.value, files: [...this.value.files, ...added] });
+    this.#set({ files: [...this.value.files, ...added] });
     for (const file of added) void this.upload(file);
   }
 
@@ -101,20 +101,17 @@ export class MessageDraft {
   }
 
   detach({ id, local }: DraftFile): void {
-    this.#set({ ...this.value, files: this.value.files.filter((file) => file.id !== id) });
+    this.#set({ files: this.value.files.filter((file) => file.id !== id) });
     local?.transfer.abort();
   }
 
   #change(id: number, changes: Partial<DraftFile>): void {
-    this.#set({
-      ...this.value,
-      files: this.value.files.map((file) => (file.id === id ? { ...file, ...changes } : file)),
-    });
+    this.#set({ files: this.value.files.map((file) => (file.id === id ? { ...file, ...changes } : file)) });
   }
 
-  #set(content: Content): void {
-    this.#content.value = content;
-    const { text } = content;
+  #set(changes: Partial<Content>): void {
+    this.#content.value = { ...this.value, ...changes };
+    const { text } = this.value;
     const { attachments } = this;
     const kept: StoredDraft | undefined = text || attachments.length > 0 ? { text, attachments } : undefined;
     for (const area of ['localStorage', 'sessionStorage'] as const) writeStored(`draft.${this.#session}`, kept, area);

@@ -3,6 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../lib/protocol/errors.js';
 import { refreshes } from '../state/chat.js';
 import { dialog } from '../state/view.js';
+import { Button } from './button.js';
 import { IconButton } from './icon.js';
 
 interface DialogProps {
@@ -52,9 +53,7 @@ export function FormDialog({ title, action, destructive, onSubmit, children }: F
           </p>
         )}
         <footer>
-          <button type="button" class="button" onClick={closeDialog}>
-            Cancel
-          </button>
+          <Button label="Cancel" onClick={closeDialog} />
           <button class={destructive ? 'button danger' : 'button primary'} aria-disabled={pending}>
             {action}
           </button>

@@ -1,5 +1,6 @@
 import type { ComponentChild, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { Button } from './button.js';
 
 interface FoldedProps {
   text: string;
@@ -16,9 +17,11 @@ export function Folded({ text, limit, children }: FoldedProps): VNode {
   return (
     <>
       {children(`${text.slice(0, limit).toWellFormed()}…`)}
-      <button class="link" onClick={() => setWhole(true)}>
-        Show all {text.length.toLocaleString()} characters
-      </button>
+      <Button
+        class="link"
+        label={`Show all ${text.length.toLocaleString()} characters`}
+        onClick={() => setWhole(true)}
+      />
     </>
   );
 }

@@ -1,5 +1,5 @@
+import { stop } from '../../chat/command-outcome.js';
 import { isBusy, runningTurn } from '../../chat/timeline.js';
-import { stop } from '../../chat/stop.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { keyOf, type Input } from '../input/keys.js';
 import { scrollByKey } from '../scrollback.js';
@@ -90,15 +90,7 @@ export class ChatView implements View {
       case 'ctrl+x ctrl+e':
         return controller.editDraft();
       case 'ctrl+o':
-        return card
-          ? app.show(
-              new Pager('Waiting for an answer', (width) =>
-                controller.card?.approval.id === card.approval.id
-                  ? controller.card.inFull(width)
-                  : [[span('It no longer waits.', THEME.muted)]],
-              ),
-            )
-          : (this.#expanded = !this.#expanded);
+        return card ? this.#showInFull(card.approval.id) : (this.#expanded = !this.#expanded);
       case 'ctrl+r':
         return controller.openRecall();
       case 'ctrl+s':
@@ -111,6 +103,14 @@ export class ChatView implements View {
       if (card && (key === 'up' || key === 'down')) return card.move(key === 'up' ? -1 : 1);
     }
     return composer.handle(input);
+  }
+
+  #showInFull(id: string): void {
+    const layOut = (width: number): Line[] => {
+      const { card } = this.controller;
+      return card?.approval.id === id ? card.inFull(width) : [[span('This is no longer pending.', THEME.muted)]];
+    };
+    this.#app.show(new Pager('Waiting for an answer', layOut));
   }
 
   /** Ctrl+C clears the draft, or stops the turn if the draft is empty. A second Ctrl+C in a row quits. */

@@ -1,9 +1,8 @@
 import { outgoingRows } from '../../chat/chat-state.js';
-import type { CommandOutcome } from '../../chat/command-outcome.js';
+import { stop, type CommandOutcome } from '../../chat/command-outcome.js';
 import { isBusy } from '../../chat/timeline.js';
 import type { Outgoing } from '../../chat/outbox.js';
 import { SLASH_COMMANDS, type CommandHelp, type SlashCommand } from '../../chat/slash-commands.js';
-import { stop } from '../../chat/stop.js';
 import { waitOf } from '../../chat/labels.js';
 import { OctError } from '../../protocol/errors.js';
 import { PERMISSIONS, RECALL_REACHES } from '../../protocol/sessions.js';
@@ -31,16 +30,16 @@ export function commandsFor(app: AppContext): (SlashCommand | CommandHelp)[] {
     action({ name: 'new', argument: '[name]', summary: 'Start another session' }, (name) =>
       app.startSession(name || undefined),
     ),
-    setting('engine', { name: 'engine', argument: '[name]', summary: 'Carry on with another engine' }),
-    setting('model', { name: 'model', argument: '[name | default]', summary: 'Carry on with another model' }),
+    setting('engine', { name: 'engine', argument: '[name]', summary: 'Continue with another engine' }),
+    setting('model', { name: 'model', argument: '[name | default]', summary: 'Continue with another model' }),
     setting('permissions', { name: 'permissions', argument: '[level]', summary: PERMISSIONS.join(', ') }),
     setting('recall', {
       name: 'reach',
       argument: `[${RECALL_REACHES.join(' | ')}]`,
-      summary: 'How far the agent’s own recall may search',
+      summary: 'Set which conversations the agent may search',
     }),
     setting('name', { name: 'rename', argument: '[name]', summary: 'Name this session' }),
-    action({ name: 'cancel', summary: 'Take back the last waiting message; a steer stops its turn' }, () =>
+    action({ name: 'cancel', summary: 'Cancel the last queued message; for a steer, stop the turn' }, () =>
       cancelQueued(app),
     ),
     offline({ name: 'copy', summary: 'Copy the last reply' }, () => copyLastReply(app)),
@@ -53,10 +52,12 @@ export function commandsFor(app: AppContext): (SlashCommand | CommandHelp)[] {
 
 function forRefused({ chat }: AppContext, refused: Outgoing[]): SlashCommand[] {
   return [
-    action({ name: 'retry', summary: 'Send again what was refused' }, () =>
+    action({ name: 'retry', summary: 'Resend the messages that were refused' }, () =>
       refused.forEach(({ id }) => chat.retry(id)),
     ),
-    offline({ name: 'discard', summary: 'Drop what was refused' }, () => refused.forEach(({ id }) => chat.discard(id))),
+    offline({ name: 'discard', summary: 'Discard the messages that were refused' }, () =>
+      refused.forEach(({ id }) => chat.discard(id)),
+    ),
   ];
 }
 
@@ -91,7 +92,8 @@ function setting(field: 'engine' | 'model' | 'permissions' | 'recall' | 'name', 
 function cancelQueued({ chat }: AppContext): Promise<CommandOutcome> {
   const { timeline } = chat.state;
   const last = timeline.entries.findLast((entry) => waitOf(timeline, entry));
-  if (last?.type !== 'message') throw new OctError('invalid', 'No message is waiting; Esc stops a turn that runs.');
+  if (last?.type !== 'message')
+    throw new OctError('invalid', 'No message is waiting; press Esc to stop a running turn.');
   return stop(chat, last.session, { turn: last.turn });
 }
 

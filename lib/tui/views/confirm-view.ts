@@ -39,12 +39,8 @@ export class ConfirmView implements View {
     const room = Math.max(2, height - options.length - 1);
     const cut = [span(`… ${body.length - room + 1} more lines`, THEME.warning)];
     const lines = [...(body.length > room ? [...body.slice(0, room - 1), cut] : body), [], ...options];
-    return renderPage(
-      stripControls(title),
-      { lines },
-      hints(['↑↓', 'choose'], ['enter', 'confirm'], ['esc', 'cancel']),
-      size,
-    );
+    const footer = hints(['↑↓', 'choose'], ['enter', 'confirm'], ['esc', 'cancel']);
+    return renderPage(stripControls(title), { lines }, footer, size);
   }
 
   handle(input: Input): void {

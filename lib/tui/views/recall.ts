@@ -132,7 +132,7 @@ export class RecallView implements View {
 
   #remark(): string {
     if (this.#found) return describeResults(this.#found.form, this.#found.result);
-    return this.#search ? 'Searching…' : 'Search all that the agent has seen, also what was compacted or cleared away.';
+    return this.#search ? 'Searching…' : 'Search everything the agent has seen, even if it was compacted or cleared.';
   }
 
   #enter(): void {

@@ -1,0 +1,13 @@
+import type { ComponentProps, VNode } from 'preact';
+import { Icon, type IconName } from './icon.js';
+
+type ButtonProps = ComponentProps<'button'> & { label: string; icon?: IconName };
+
+export function Button({ label, icon, ...attributes }: ButtonProps): VNode {
+  return (
+    <button type="button" class="button" {...attributes}>
+      {icon && <Icon name={icon} />}
+      {label}
+    </button>
+  );
+}
