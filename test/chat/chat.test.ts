@@ -146,12 +146,18 @@ t.test('a refused message stays, with the reason, until it is retried', async (t
   daemon.refusal = 'Too many messages are queued.';
   chat.send('hello');
   await settle(world);
-  t.match(chat.state.outbox, [{ text: 'hello', error: 'Too many messages are queued.' }]);
+  t.same(
+    chat.state.outbox.map(({ text, error }) => [text, error]),
+    [['hello', 'Too many messages are queued.']],
+  );
   daemon.refusal = undefined;
   chat.retry(chat.state.outbox[0]!.id);
   await settle(world);
   t.same(chat.state.outbox, []);
-  t.match(chat.state.timeline.entries, [{ text: 'hello' }]);
+  t.same(
+    chat.state.timeline.entries.map(({ text }: any) => text),
+    ['hello'],
+  );
 });
 
 t.test('a daemon that is away is tried again; a refused key is not', async (t) => {

@@ -32,7 +32,7 @@ t.test('the reply being written', async (t) => {
     delta('lo'),
     { type: 'activity', turn: 't1', text: 'Reading' },
   ]);
-  t.match(writing, { reply: /^Hello$/, activity: 'Reading' });
+  t.same([writing.reply, writing.activity], ['Hello', 'Reading']);
   t.equal(after([delta('Bye', { reset: true })], writing).reply, 'Bye');
   t.equal(after([reply], writing).reply, '', 'gives way to the saved message');
   t.ok(isBusy(after([{ ...reply, progress: true }], writing)), 'a progress message does not end the turn');

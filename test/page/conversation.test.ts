@@ -111,7 +111,7 @@ t.test('talking in the page', needs('chromium'), async (t) => {
       'AskUserQuestion',
     );
     await button(other, 'dist').click();
-    t.match(JSON.stringify(await answer), '"Which one?":"dist"');
+    t.same((await answer).updatedInput?.answers, { 'Which one?': 'dist' });
     turn.finish('Done.');
     for (const tab of [page, other]) {
       await shows(tab, 'Done.');

@@ -15,7 +15,7 @@ t.test('a conversation', needs('tmux'), async (t) => {
     turn.fillContext(40).think('Private thoughts').say('It is the **pool**.').startTool('npm test');
     await pane.shows('▌ Why does it fail?', '○ It is the pool.', /Running npm test .*esc stops/);
     await pane.enter('Try twice');
-    t.match(await until(() => turn.steers[0]), { text: 'Try twice' });
+    t.equal((await until(() => turn.steers[0])).text, 'Try twice');
     t.notMatch(await pane.shows('Waiting for the agent to read it'), 'its own turn');
     turn.endTool('Tool output').stream('The pool is ');
     await pane.shows('○ The pool is', 'esc stops');
@@ -36,7 +36,7 @@ t.test('a conversation', needs('tmux'), async (t) => {
     t.match(await pane.shows(/Approval needed.*\n.*\n.*rm -r build.*\n ╰/), 'Type y', 'a low window shows the command');
     await pane.tmux('resize-window', '-y', '30');
     await pane.enter('n');
-    t.match(await denied, { behavior: 'deny' }, 'a stray Enter allowed nothing');
+    t.equal((await denied).behavior, 'deny', 'a stray Enter allowed nothing');
     await pane.shows('Denied');
 
     const allowed = turn.askPermission({ command: `${'echo step\n'.repeat(40)}echo last` });
@@ -44,13 +44,13 @@ t.test('a conversation', needs('tmux'), async (t) => {
     await pane.press('C-o', 'End');
     await pane.shows('echo last');
     await pane.press('C-c', 'Down', 'Enter');
-    t.match(await allowed, { behavior: 'allow' });
+    t.equal((await allowed).behavior, 'allow');
 
     const options = [{ label: 'Postgres' }, { label: 'SQLite' }];
     const answered = turn.askPermission({ questions: [{ question: 'Which store?', options }] }, 'AskUserQuestion');
     await pane.shows('Which store?', '2  SQLite');
     await pane.enter('2');
-    t.match(await answered, { updatedInput: { answers: { 'Which store?': 'SQLite' } } });
+    t.same((await answered).updatedInput?.answers, { 'Which store?': 'SQLite' });
 
     await pane.shows('esc stops');
     await pane.press('Escape');
@@ -72,7 +72,7 @@ t.test('a conversation', needs('tmux'), async (t) => {
     await pane.press('Enter');
     await pane.shows('once you have answered');
     await pane.enter('Keep it');
-    t.match(await answered, { updatedInput: { answers: { 'Drop it?': 'Keep it' } } });
+    t.same((await answered).updatedInput?.answers, { 'Drop it?': 'Keep it' });
     turn.finish('Kept.');
     (await agent.nextTurn()).finish('The README too.');
     await pane.shows('The README too.');
@@ -259,6 +259,6 @@ t.test('history and sessions', needs('tmux'), async (t) => {
     await pane.shows('second · claude');
     await pane.enter('/new afresh');
     await pane.shows('afresh · claude');
-    t.match(await sandbox.records('oct-session', ['show', 'afresh']), [{ cwd: sandbox.workspace }]);
+    t.equal((await sandbox.records('oct-session', ['show', 'afresh']))[0].cwd, sandbox.workspace);
   });
 });

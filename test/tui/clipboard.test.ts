@@ -37,7 +37,7 @@ t.test('macOS: pngpaste writes to stdout', async (t) => {
 t.test('Windows: PowerShell sends base64', async (t) => {
   const { PATH, calls } = helpers(t, { 'powershell.exe': 'base64 <png' });
   t.same((await readClipboardImage({ PATH }, 'win32')).bytes, PNG);
-  t.match(calls(), [/^powershell.exe -NoProfile -NonInteractive -STA -Command .*Clipboard\]::GetImage/]);
+  t.match(calls().join('\n'), /^powershell.exe -NoProfile -NonInteractive -STA -Command .*Clipboard\]::GetImage.*$/);
 });
 
 for (const offered of ['image/bmp', 'image/png']) {

@@ -25,6 +25,8 @@ function composing(sent: string[] = []) {
   return { composer, press, submitted };
 }
 
+const namesOf = (files: { name: string }[]) => files.map(({ name }) => name);
+
 t.test('readline keys', async (t) => {
   const cases = {
     'one two<alt+b><ctrl+k><ctrl+a><ctrl+y>': 'two|one ',
@@ -60,16 +62,16 @@ t.test('sending something else loses no draft, no cut and no file', async (t) =>
     press(`${name}<enter>`);
   }
   press('<up><up>');
-  t.match(composer.draft.files, [{ name: 'a.png' }]);
+  t.same(namesOf(composer.draft.files), ['a.png']);
   press('<down>');
-  t.match(composer.draft.files, [{ name: 'b.png' }]);
+  t.same(namesOf(composer.draft.files), ['b.png']);
 
   const pasting = composing();
   pasting.composer.draft.attach(image('clipboard.png'));
   pasting.press('<enter>');
   pasting.composer.draft.attach(image('clipboard.png'));
   t.equal(pasting.press('<up>'), '[image2] |');
-  t.match(pasting.composer.draft.files, [{ name: 'image2.png' }], 'a pasted image is still named after its marker');
+  t.same(namesOf(pasting.composer.draft.files), ['image2.png'], 'a pasted image is still named after its marker');
 });
 
 t.test('commands complete, and other slashes are text', async (t) => {
