@@ -91,7 +91,8 @@ export class TerminalSync {
     agent.rememberEnvironment(plan.account.env);
     recordLaunch(new SessionWriter(this.#services, record), plan);
     const { cwd, keepsModel } = record;
-    const { args, release } = adapter.resumeInTerminal({
+    const { args, release } = await adapter.resumeInTerminal({
+      executable: installation.executable!.file,
       config: engine,
       cwd,
       env,
