@@ -1,6 +1,7 @@
 // The entry to every search.
 import type { Progress } from '../protocol/frames.js';
 import type { SearchRequest, SearchResult, ShowRequest, ShowResult } from '../protocol/recall.js';
+import type { TranscriptCatalog } from '../transcripts/catalog.js';
 import { IndexLost } from './index/errors.js';
 import { Indexer, type IndexerOptions } from './index/indexer.js';
 import { IndexStore, type StoreOptions } from './index/store.js';
@@ -12,16 +13,18 @@ import type { Steps } from './steps.js';
 
 const ATTEMPTS = 3;
 
-export type RecallOptions = StoreOptions & IndexerOptions;
+export type RecallOptions = StoreOptions & IndexerOptions & { catalog: TranscriptCatalog };
 type Report = (progress: Progress) => void;
 
 /** Searches under one set of secrets. */
 export class Recall {
+  readonly #catalog: TranscriptCatalog;
   readonly #store: IndexStore;
   readonly #indexer: Indexer;
   readonly #pager = new PassagePager();
 
   constructor(options: RecallOptions) {
+    this.#catalog = options.catalog;
     this.#store = new IndexStore(options);
     this.#indexer = new Indexer(this.#store, options);
   }
@@ -61,7 +64,8 @@ export class Recall {
   *#within<Result>(scope: SearchScope, report: Report, use: (corpus: Corpus) => Steps<Result>): Steps<Result> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return yield* use(yield* openCorpus(scope, this.#store, this.#indexer, report));
+        const listing = yield* this.#catalog.listInSteps(scope.homes);
+        return yield* use(yield* openCorpus(scope, listing, this.#store, this.#indexer, report));
       } catch (error) {
         if (!(error instanceof IndexLost) || attempt === ATTEMPTS) throw error;
         this.#store.dropUnreadable();

@@ -1,17 +1,12 @@
 // Which transcripts a search covers.
 import path from 'node:path';
 import { OctError } from '../protocol/errors.js';
-import { type Home, isHelper, statOf, type Transcript, transcriptAt, workspaceOf } from '../transcripts/catalog.js';
-import { vendorOfFile } from '../transcripts/formats.js';
-import {
-  ancestorsOf,
-  looseHelpers,
-  nestedHelpers,
-  selectWithDiverged,
-  type Stretch,
-  whole,
-} from '../transcripts/lineage.js';
+import { statOf } from '../transcripts/file.js';
+import type { Home } from '../transcripts/home.js';
+import type { TranscriptListing, TranscriptPart } from '../transcripts/listing.js';
+import { vendorOfFile } from '../transcripts/open.js';
 import type { Passage } from '../transcripts/passage.js';
+import { Transcript } from '../transcripts/transcript.js';
 import { liesWithin } from '../transcripts/workspace.js';
 
 export interface SearchScope {
@@ -40,7 +35,7 @@ export interface ChatRecord {
   passages: Passage[];
 }
 
-export interface ScopedTranscript extends Stretch {
+export interface ScopedTranscript extends TranscriptPart {
   /** The transcript whose conversation this is searched as part of. */
   root: Transcript;
   session: string;
@@ -48,10 +43,10 @@ export interface ScopedTranscript extends Stretch {
 }
 
 /** What a transcript goes on from comes ahead of it. */
-export function transcriptsIn(scope: SearchScope): ScopedTranscript[] {
-  const { homes, conversations, cwd, file, helpers, sessions } = scope;
-  const source = (stretch: Stretch, root: Transcript, helper: boolean): ScopedTranscript => {
-    const { transcript, end, until } = stretch;
+export function transcriptsIn(scope: SearchScope, listing: TranscriptListing): ScopedTranscript[] {
+  const { conversations, cwd, file, helpers, sessions } = scope;
+  const source = (part: TranscriptPart, root: Transcript, helper: boolean): ScopedTranscript => {
+    const { transcript, end, until } = part;
     return {
       transcript,
       end,
@@ -62,22 +57,25 @@ export function transcriptsIn(scope: SearchScope): ScopedTranscript[] {
     };
   };
   const roots =
-    file === undefined ? selectWithDiverged(homes, (transcript) => isInScope(transcript, scope)) : [looseFile(file)];
-  const own = roots.map((root) => source(whole(root), root, isHelper(root)));
+    file === undefined ? listing.selectWithDiverged((transcript) => isInScope(transcript, scope)) : [looseFile(file)];
+  const own = roots.map((root) => source(whole(root), root, root.isHelper));
   const everything = !conversations && cwd === undefined && file === undefined;
   const ancestors =
     everything || file !== undefined
       ? []
       : roots.flatMap((root) =>
-          ancestorsOf(root, homes)
+          listing
+            .ancestorsOf(root)
             .reverse()
-            .map((stretch) => source(stretch, root, false)),
+            .map((part) => source(part, root, false)),
         );
   if (!helpers) return widest([...ancestors, ...own]);
 
   const rootsById = new Map(roots.map((root) => [root.id, root]));
-  const nested = roots.flatMap((root) => nestedHelpers(root).map((helper) => source(whole(helper), root, true)));
-  const loose = [...(file === undefined ? looseHelpers(homes) : [])].flatMap(([id, transcripts]) =>
+  const nested = roots.flatMap((root) =>
+    listing.nestedHelpersOf(root).map((helper) => source(whole(helper), root, true)),
+  );
+  const loose = [...(file === undefined ? listing.helpersByConversation() : [])].flatMap(([id, transcripts]) =>
     transcripts
       // Some helpers, such as a reviewer, do not say whom they worked for.
       .filter((helper) => rootsById.has(id) || (!conversations && isWithin(helper, cwd)))
@@ -86,13 +84,17 @@ export function transcriptsIn(scope: SearchScope): ScopedTranscript[] {
   return widest([...nested, ...loose, ...ancestors, ...own]);
 }
 
+function whole(transcript: Transcript): TranscriptPart {
+  return { transcript, end: Infinity, until: Infinity };
+}
+
 function isInScope(transcript: Transcript, { conversations, cwd, residents }: SearchScope): boolean {
   if (conversations) return conversations.includes(transcript.id);
-  return !isHelper(transcript) && (residents?.includes(transcript.id) || isWithin(transcript, cwd));
+  return !transcript.isHelper && (residents?.includes(transcript.id) || isWithin(transcript, cwd));
 }
 
 function isWithin(transcript: Transcript, folder: string | undefined): boolean {
-  return folder === undefined || liesWithin(workspaceOf(transcript), folder);
+  return folder === undefined || liesWithin(transcript.workspace, folder);
 }
 
 /** A transcript is searched once, as far as any of its descendants reaches. */
@@ -108,7 +110,7 @@ function widest(sources: ScopedTranscript[]): ScopedTranscript[] {
 /** A file by any name, anywhere. */
 function looseFile(file: string): Transcript {
   if (!statOf(file)?.isFile()) throw new OctError('invalid', `${file} is not a file; give the path of a transcript.`);
-  const vendor = vendorOfFile(file);
+  const home = { vendor: vendorOfFile(file), path: '' };
   const id = path.basename(file).replace(/(?:\.\w+)?(?:\.zst)?$/, '');
-  return transcriptAt({ vendor, path: '' }, file) ?? { vendor, home: '', path: file, id, name: id };
+  return Transcript.at(home, file) ?? new Transcript(home, file, { id, name: id });
 }

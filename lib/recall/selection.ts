@@ -65,7 +65,7 @@ export class Selection {
     const { kinds, tool, failed, compacted, path, since, until } = this.#query;
     const { time, kind, call } = passage;
     if (time < since || time > until || (kinds && !kinds.includes(kind)) || (failed && !passage.failed)) return false;
-    if (tool && !(call && toolNames(call.tool).includes(tool))) return false;
+    if (tool && !(call && toolNames(call).includes(tool))) return false;
     if (path && !(call && touchesPath(call, path) && !isPartOfSecret(path, call, this.#scrubber))) return false;
     return !compacted || source.isCompacted(passage);
   }

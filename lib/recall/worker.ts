@@ -1,10 +1,10 @@
 // The thread on which searches run.
 import { parentPort, workerData } from 'node:worker_threads';
 import { thisBuild } from '../config/installation.js';
+import { octPaths } from '../config/paths.js';
 import { toErrorRecord } from '../protocol/errors.js';
 import type { Progress } from '../protocol/frames.js';
-import { departures } from '../transcripts/catalog.js';
-import { fallBackOn } from '../transcripts/side-files.js';
+import { TranscriptCatalog } from '../transcripts/catalog.js';
 import { ByteCache } from './index/byte-cache.js';
 import { IndexThreads } from './index/threads.js';
 import type { FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
@@ -20,11 +20,13 @@ const QUIET_MS = 2000;
 
 const port = parentPort!;
 const { directory, archive, secrets } = workerData as WorkerSetup;
-fallBackOn(archive);
+const catalog = new TranscriptCatalog(octPaths().cache);
 const { version, compiled } = thisBuild();
 const threads = new IndexThreads({ archive, secrets });
 const recall = new Recall({
+  catalog,
   directory,
+  archive,
   build: `${version}+${compiled}`,
   secrets,
   cache: new ByteCache(CACHE_BYTES),
@@ -67,8 +69,8 @@ function stepsOf({ action, request, scope }: Job, report: (progress: Progress) =
 
 function* keepUp(lastScope: SearchScope): Steps<void> {
   yield* recall.verify();
-  if (sweptAt !== departures()) yield* recall.sweep();
-  sweptAt = departures();
+  if (sweptAt !== catalog.removals) yield* recall.sweep();
+  sweptAt = catalog.removals;
   if (lastScope.conversations) yield* recall.prepare(lastScope);
 }
 

@@ -1,12 +1,12 @@
 // A rewind leaves the turns that it took back in the file. Only later records tell which they are.
 import type { Vendor } from '../protocol/sessions.js';
 import type { TranscriptFile } from './file.js';
-import { timeOf, type Turn } from './format.js';
-import { FORMATS } from './formats.js';
-import { entriesBefore, readBatches, recordsOf } from './records.js';
+import { timeOf, type BranchPoint } from './format.js';
+import { TRANSCRIPTS } from '../vendors/transcripts.js';
+import { recordsBefore, readBatches, withoutPositions } from './records.js';
 
 /** A turn, and the first byte of its line. */
-export interface TurnMark extends Turn {
+export interface LocatedBranchPoint extends BranchPoint {
   start: number;
 }
 
@@ -19,37 +19,37 @@ export interface Range {
 /** How far before a prompt the previous record of the conversation is looked for. */
 const PREVIOUS_REACH = 4 * 1024 * 1024;
 
-/** The marks among some whole lines, a few hundred kilobytes of the file at a time. */
-export function* findTurns(
+/** The points among some whole lines, a few hundred kilobytes of the file at a time. */
+export function* findBranchPoints(
   file: TranscriptFile,
   vendor: Vendor,
   from: number,
   to: number,
   until = Infinity,
-): Generator<TurnMark[]> {
-  const format = FORMATS[vendor];
-  for (const { entries } of readBatches(file, from, to, format.turnMarkers)) {
-    yield entries.flatMap(({ record, start }) => {
-      const turn = format.turn(record, recordsOf(entriesBefore(file, start, start - PREVIOUS_REACH)));
-      return turn && (timeOf(record) ?? 0) <= until ? [{ ...turn, start }] : [];
+): Generator<LocatedBranchPoint[]> {
+  const format = TRANSCRIPTS[vendor].format;
+  for (const { records } of readBatches(file, from, to, format.branchMarkers)) {
+    yield records.flatMap(({ record, start }) => {
+      const point = format.branchPoint(record, withoutPositions(recordsBefore(file, start, start - PREVIOUS_REACH)));
+      return point && (timeOf(record) ?? 0) <= until ? [{ ...point, start }] : [];
     });
   }
 }
 
 /** Whether it may take earlier turns back. Any other turn just goes on from the record before it. */
-export function mayRewind({ undoes, parent, previous }: Turn): boolean {
+export function mayRewind({ undoes, parent, previous }: BranchPoint): boolean {
   return undoes !== undefined || (parent !== undefined && !previous?.includes(parent));
 }
 
-/** What is not on the branch that the last turn is on, given all of a file's marks in order. */
-export function abandonedRanges(marks: TurnMark[]): Range[] {
-  if (!marks.some(mayRewind)) return [];
-  const predecessors = predecessorsOf(marks);
+/** What is not on the branch that the last turn is on, given all of a file's points in order. */
+export function abandonedRanges(points: LocatedBranchPoint[]): Range[] {
+  if (!points.some(mayRewind)) return [];
+  const predecessors = predecessorsOf(points);
   const ranges: Range[] = [];
-  for (let at = marks.length - 1; at >= 0; at = predecessors[at]!) {
-    const skipped = marks.slice(predecessors[at]! + 1, at);
+  for (let at = points.length - 1; at >= 0; at = predecessors[at]!) {
+    const skipped = points.slice(predecessors[at]! + 1, at);
     // The vendor's own records fork too, as around a compaction, and take nothing back.
-    if (skipped.some(({ typed }) => typed)) ranges.push({ start: skipped[0]!.start, end: marks[at]!.start });
+    if (skipped.some(({ typed }) => typed)) ranges.push({ start: skipped[0]!.start, end: points[at]!.start });
   }
   return ranges.reverse();
 }
@@ -59,20 +59,20 @@ export function isAbandoned(ranges: Range[], byte: number): boolean {
 }
 
 /** For each turn, the index of the turn that it goes on from, or -1. */
-function predecessorsOf(marks: TurnMark[]): number[] {
+function predecessorsOf(points: LocatedBranchPoint[]): number[] {
   const predecessors: number[] = [];
   const turnEndingWith = new Map<string, number>();
-  const byId = new Map<string, TurnMark>();
-  for (const [at, mark] of marks.entries()) {
-    const { id, parent, previous = [], typed, undoes = 0 } = mark;
+  const byId = new Map<string, LocatedBranchPoint>();
+  for (const [at, point] of points.entries()) {
+    const { id, parent, previous = [], typed, undoes = 0 } = point;
     const isCopy = id !== undefined && byId.has(id);
-    if (id !== undefined) byId.set(id, mark);
+    if (id !== undefined) byId.set(id, point);
     // Older versions of Claude Code give every local command the same notice as its parent.
     const sharesNotice = !typed && byId.get(parent ?? '')?.typed === false;
-    const forks = parent !== undefined && mayRewind(mark) && !isCopy && !sharesNotice;
+    const forks = parent !== undefined && mayRewind(point) && !isCopy && !sharesNotice;
     let predecessor = (forks ? turnEndingWith.get(parent) : undefined) ?? at - 1;
     for (let left = undoes; left > 0 && predecessor >= 0; predecessor = predecessors[predecessor]!) {
-      if (marks[predecessor]!.typed) left--;
+      if (points[predecessor]!.typed) left--;
     }
     predecessors.push(predecessor);
     if (isCopy) continue;

@@ -2,41 +2,22 @@ import { asObject, asString, isObject } from '../protocol/json.js';
 import { withoutSearches } from './own-searches.js';
 import { type Call, type CallKind, displayed } from './passage.js';
 
-const SHELL_TOOLS = new Set([
-  'bash',
-  'bashoutput',
-  'powershell',
-  'shell',
-  'shell_command',
-  'local_shell',
-  'container.exec',
-  'exec',
-  'exec_command',
-  'write_stdin',
-]);
-
 /** Arguments that steer the vendor's machinery and say nothing of the work. */
-const PLUMBING = new Set(['yield_time_ms', 'max_output_tokens', 'timeout_ms', 'timeout']);
+const CONTROL_ARGUMENTS = new Set(['yield_time_ms', 'max_output_tokens', 'timeout_ms', 'timeout']);
 const MAX_DEPTH = 32;
-/** Shell tools whose input is no shell command: they talk to a running one, or take JavaScript. */
-const WITHOUT_COMMAND = new Set(['BashOutput', 'write_stdin', 'exec']);
-
 const RECALL_TOOL = /^(?:mcp__)?oct(?:__|\.)recall$/;
-const RECALL_IN_SCRIPT = /\btools(?:\.|\[["'])mcp__oct__recall\b|\bcmd["']?: ?["'`].{0,400}\boct[- ]recall\b/;
 
 export function describeCall(tool: string, input: unknown, kind: CallKind = 'other', id = ''): Call {
   const values = displayed(argumentValues(input, 0).join('\n'));
   const call: Call = { id, tool, kind, text: values ? `${tool} ${values}` : tool, recall: RECALL_TOOL.test(tool) };
   if (kind !== 'command') return call;
   const script = displayed(scriptOf(input));
-  if (!WITHOUT_COMMAND.has(tool)) call.command = script;
+  call.command = script;
   if (!values.includes('recall') && !values.includes('/search')) return call;
-  // What else such a script did is told by the calls that it made.
-  if (tool === 'exec') return { ...call, recall: RECALL_IN_SCRIPT.test(values) };
   const rest = withoutSearches(script);
   if (rest === script) return call;
   return rest
-    ? { ...call, text: call.text.replace(script, () => rest), command: call.command && rest, alsoSearches: true }
+    ? { ...call, text: call.text.replace(script, () => rest), command: rest, alsoSearches: true }
     : { ...call, recall: true };
 }
 
@@ -51,9 +32,9 @@ export function scriptOf(input: unknown): string {
 }
 
 /** What `--tool` may call it: its name, an MCP tool's name without the server, and `shell`. */
-export function toolNames(tool: string): string[] {
+export function toolNames({ tool, kind }: Call): string[] {
   const name = tool.toLowerCase();
-  if (SHELL_TOOLS.has(name)) return [name, 'shell'];
+  if (kind === 'command') return [name, 'shell'];
   return name.startsWith('mcp__') ? [name, name.slice(name.lastIndexOf('__') + 2)] : [name];
 }
 
@@ -66,7 +47,7 @@ function argumentValues(value: unknown, depth: number): string[] {
   if (!isObject(value)) return values;
   for (const name in value) {
     const field = value[name];
-    if (PLUMBING.has(name) && typeof field === 'number') continue;
+    if (CONTROL_ARGUMENTS.has(name) && typeof field === 'number') continue;
     const text = argumentValues(field, depth + 1).join(name === 'command' ? ' ' : '\n');
     if (text) values.push(text);
   }

@@ -1,191 +1,147 @@
-// Which transcripts lie in a vendor's home. A folder is listed again only when it has changed.
-import fs from 'node:fs';
-import path from 'node:path';
-import type { Vendor } from '../protocol/sessions.js';
-import { withFile } from './file.js';
-import type { Head } from './format.js';
-import { FORMATS } from './formats.js';
-import { readHead } from './head.js';
-import { readLastTime, readMove } from './tail.js';
+import { sameFolder } from '../config/paths.js';
+import type { VendorConversation } from '../protocol/sessions.js';
+import { TRANSCRIPTS } from '../vendors/transcripts.js';
+import { FolderCache } from './folder-cache.js';
+import type { Home } from './home.js';
+import type { TranscriptFolders } from './layout.js';
+import { TranscriptListing, withoutCopies } from './listing.js';
+import { runPaced, type Steps } from './pace.js';
+import { readTitle, type Scrub, shortTitle } from './title.js';
+import { currentOf, type Transcript } from './transcript.js';
+import { spellingsOf } from './workspace.js';
 
-export interface Home {
-  vendor: Vendor;
-  path: string;
-  isArchive?: true;
+/** A prefix that matches more conversations than this is too short, so the rest are not needed. */
+const MAX_FOUND = 20;
+
+interface ConversationQuery {
+  cwd?: string;
+  limit?: number;
+  /** The ids to leave out. */
+  except?: Set<string>;
+  /** Removes secrets from a title. Titles are read only if this is given. */
+  scrub?: Scrub;
+  /** Skips the check of each file that was last seen in another folder, and so misses one that was edited to name `cwd`. */
+  quick?: boolean;
 }
 
-export interface Transcript {
-  readonly vendor: Vendor;
-  readonly home: string;
-  readonly path: string;
-  /** Its conversation's id, or its helper's. */
-  readonly id: string;
-  /** The same for every copy of it, and its own for each file of a conversation. */
-  readonly name: string;
-  /** These three are cached until the file changes. */
-  head?: Head;
-  workspace?: string;
-  lastTime?: number;
-  /** Its change time when it was last examined, and the round in which that was. */
-  changed?: number;
-  round?: number;
-}
+/** Finds transcripts in the vendors' homes. It caches what it reads, and notices by itself when files change. */
+export class TranscriptCatalog {
+  readonly #cacheFolder: string;
+  readonly #folders = new FolderCache();
 
-export interface Folder {
-  path: string;
-  changed: number;
-  folders: string[];
-  transcripts: Transcript[];
-}
+  constructor(cacheFolder: string) {
+    this.#cacheFolder = cacheFolder;
+  }
 
-/** A file system's clock ticks slowly: what changed this recently may change again under the same time. */
-export const CLOCK_TICK_MS = 25;
+  /** This number grows whenever a listing finds that a transcript has been removed. */
+  get removals(): number {
+    return this.#folders.removals;
+  }
 
-const FILE_NAME = {
-  claude: /^(.+)\.jsonl$/,
-  codex: /^rollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?([^_]+)(?:_(.+))?\.jsonl(?:\.zst)?$/,
-};
-const ROOTS = { claude: { projects: 1 }, codex: { sessions: 3, archived_sessions: 3 } };
+  list(homes: Home[]): Promise<TranscriptListing> {
+    return runPaced(this.listInSteps(homes));
+  }
 
-const folders = new Map<string, Folder>();
-let departed = 0;
-let round: number | undefined;
+  *listInSteps(homes: Home[]): Steps<TranscriptListing> {
+    const listing = new TranscriptListing(homes, this.#folders);
+    for (const home of homes) {
+      let folders = TRANSCRIPTS[home.vendor].layout.folders(home, this.#cacheFolder);
+      if (folders instanceof Promise) yield folders.then((ready) => (folders = ready));
+      const { trees, notice } = folders as TranscriptFolders;
+      if (notice) listing.notices.push(notice);
+      for (const tree of trees) {
+        for (const transcripts of this.#folders.list(home, tree)) {
+          for (const transcript of transcripts) listing.all.push(transcript);
+          yield;
+        }
+      }
+    }
+    return listing;
+  }
 
-/** The archive holds a home for each vendor, laid out as the vendor's own, so whatever reads one reads the other. */
-export function homeInArchive(archive: string, vendor: Vendor): Home {
-  return { vendor, path: path.join(archive, vendor), isArchive: true };
-}
+  /** Returns the conversation with exactly this id, or else those whose ids start with it, newest first. */
+  async findConversations(homes: Home[], idOrPrefix: string, scrub?: Scrub): Promise<VendorConversation[]> {
+    const found = (await this.list(homes)).all.filter(({ id }) => id.startsWith(idOrPrefix));
+    const exact = found.filter(({ id }) => id === idOrPrefix);
+    const candidates = currentOfEach(exact.length > 0 ? exact : found);
+    return runPaced(newestFirst(candidates, { limit: MAX_FOUND, scrub }, ({ isHelper }) => !isHelper));
+  }
 
-/** Grows whenever a listing finds that a transcript or a folder has gone. */
-export function departures(): number {
-  return departed;
-}
+  /** Returns the newest first, and leaves out helpers. */
+  listConversations(homes: Home[], query: ConversationQuery = {}): Promise<VendorConversation[]> {
+    return runPaced(this.#listConversations(homes, query));
+  }
 
-/** Claude's helpers that have a folder of their own are not among them. */
-export function* foldersOf(home: Home): Generator<Folder> {
-  for (const [root, depth] of Object.entries(ROOTS[home.vendor]))
-    yield* listTree(home, path.join(home.path, root), depth);
-}
-
-/** A folder's worth at a time. */
-export function* listHome(home: Home): Generator<Transcript[]> {
-  for (const { transcripts } of foldersOf(home)) yield transcripts;
-}
-
-export function* listTree(home: Home, directory: string, depth: number): Generator<Folder> {
-  const folder = listFolder(home, directory);
-  if (!folder) return;
-  yield folder;
-  if (depth > 0) for (const inner of folder.folders) yield* listTree(home, inner, depth - 1);
-}
-
-export function transcriptAt(home: Home, file: string): Transcript | undefined {
-  const [, id, revert] = FILE_NAME[home.vendor].exec(path.basename(file)) ?? [];
-  if (!id) return undefined;
-  return {
-    vendor: home.vendor,
-    home: home.path,
-    path: file,
-    id,
-    name: revert ?? id,
-    head: undefined,
-    workspace: undefined,
-    lastTime: undefined,
-    changed: undefined,
-    round: undefined,
-  };
-}
-
-/** From now on, no head is given again before its file has been examined. */
-export function doubtHeads(): void {
-  round = (round ?? 0) + 1;
-}
-
-/** Asks after its file, and forgets the head of one that has changed. */
-export function examine(transcript: Transcript): fs.Stats | undefined {
-  const stats = statOf(transcript.path);
-  if (stats?.ctimeMs !== transcript.changed) transcript.head = transcript.workspace = transcript.lastTime = undefined;
-  transcript.changed = stats ? settledTime(stats) : NaN;
-  transcript.round = round;
-  return stats;
-}
-
-/** Undefined for a file that cannot be read, or that holds no conversation yet. */
-export function headOf(transcript: Transcript): Head | undefined {
-  if (transcript.round !== round) examine(transcript);
-  try {
-    return (transcript.head ??= withFile(transcript.path, 256 * 1024, (file) =>
-      readHead(file, FORMATS[transcript.vendor]),
-    ));
-  } catch {
-    return undefined;
+  *#listConversations(homes: Home[], query: ConversationQuery): Steps<VendorConversation[]> {
+    const { cwd, except, quick } = query;
+    const isHere = (transcript: Transcript, cached = false): boolean =>
+      cwd === undefined ||
+      spellingsOf(cached ? transcript.lastKnownWorkspace : transcript.workspace, cwd).some((folder) =>
+        sameFolder(folder, cwd),
+      );
+    const found: Transcript[] = [];
+    for (const transcript of (yield* this.listInSteps(homes)).all) {
+      if (!except?.has(transcript.id) && isHere(transcript, quick)) found.push(transcript);
+      if (cwd !== undefined) yield;
+    }
+    const isWanted = (transcript: Transcript): boolean =>
+      !transcript.isHelper && !!transcript.header && transcript.header.helperOf === undefined && isHere(transcript);
+    return yield* newestFirst(currentOfEach(found), query, isWanted);
   }
 }
 
-/** The folder that its conversation is in now. */
-export function workspaceOf(transcript: Transcript): string | undefined {
-  const first = headOf(transcript)?.cwd;
-  return first && (transcript.workspace ??= readMove(transcript, first) ?? first);
-}
-
-/** The time of its last record, since copying or touching a file changes the time at which it was `modified`. */
-export function updatedAt(transcript: Transcript, modified: number): number {
-  return Math.min(modified, (transcript.lastTime ??= readLastTime(transcript) ?? Infinity));
-}
-
-export function isHelper(transcript: Transcript): boolean {
-  return transcript.vendor === 'claude'
-    ? transcript.id.startsWith('agent-')
-    : headOf(transcript)?.helperOf !== undefined;
-}
-
-/** Undefined for whatever is gone or out of reach. */
-export function statOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.statSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
+/** The current transcript of each conversation, from the first home that has the conversation. */
+function currentOfEach(transcripts: Transcript[]): Transcript[] {
+  const current = new Map<string, Transcript>();
+  for (const transcript of withoutCopies(transcripts)) {
+    const other = current.get(transcript.id);
+    if (!other) current.set(transcript.id, transcript);
+    else if (other.home === transcript.home) current.set(transcript.id, currentOf([other, transcript]));
   }
+  return [...current.values()];
 }
 
-/** Its change time, or one that equals no other if it may change again under that time. */
-function settledTime({ ctimeMs }: fs.Stats): number {
-  return Date.now() - ctimeMs > CLOCK_TICK_MS ? ctimeMs : NaN;
-}
-
-function listFolder(home: Home, directory: string): Folder | undefined {
-  const known = folders.get(directory);
-  const stats = statOf(directory);
-  if (known && known.changed === stats?.ctimeMs) return known;
-  folders.delete(directory);
-  if (!stats?.isDirectory()) return undefined;
-  const folder: Folder = {
-    path: directory,
-    changed: settledTime(stats),
-    folders: [],
-    transcripts: [],
-  };
-  const before = new Map(known?.transcripts.map((transcript) => [transcript.path, transcript]));
-  for (const entry of entriesOf(directory)) {
-    const file = `${directory}/${entry.name}`;
-    const kind = entry.isSymbolicLink() ? statOf(file) : entry;
-    // A link's target can come with no change to the folder.
-    if (!kind) folder.changed = NaN;
-    if (kind?.isDirectory()) folder.folders.push(file);
-    const transcript = kind?.isFile() ? (before.get(file) ?? transcriptAt(home, file)) : undefined;
-    if (!transcript) continue;
-    folder.transcripts.push(transcript);
+function* newestFirst(
+  transcripts: Transcript[],
+  { limit = Infinity, scrub }: ConversationQuery,
+  isWanted: (transcript: Transcript) => boolean,
+): Steps<VendorConversation[]> {
+  const dated: [Transcript, number][] = [];
+  for (const transcript of transcripts) {
+    const stats = transcript.stat();
+    if (stats) dated.push([transcript, stats.mtimeMs]);
+    yield;
   }
-  const left = new Set([...folder.folders, ...folder.transcripts]);
-  if (known && ![...known.folders, ...known.transcripts].every((each) => left.has(each))) departed++;
-  folders.set(directory, folder);
-  return folder;
+  const newest: [Transcript, number][] = [];
+  for (const [transcript, modified] of dated.sort((a, b) => b[1] - a[1])) {
+    // No record is newer than its file, so the remaining files need not be read.
+    if (newest.length >= limit && modified <= (newest[limit - 1]?.[1] ?? Infinity)) break;
+    yield;
+    if (!isWanted(transcript)) continue;
+    const updated = transcript.updatedAt(modified);
+    newest.splice(newest.findLastIndex(([, other]) => other >= updated) + 1, 0, [transcript, updated]);
+  }
+  const conversations: VendorConversation[] = [];
+  for (const [transcript, updated] of newest.slice(0, limit)) {
+    yield;
+    conversations.push({
+      id: transcript.id,
+      engine: transcript.vendor,
+      cwd: transcript.workspace ?? '',
+      title: (scrub && shortTitle(readTitle(transcript), scrub)) || null,
+      updated: new Date(updated).toISOString(),
+      home: transcript.home,
+      path: transcript.path,
+    });
+  }
+  return conversations;
 }
 
-function entriesOf(directory: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(directory, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
-}
+// The exports below are deleted once their callers use the catalog.
+export { CLOCK_TICK_MS, statOf } from './file.js';
+export { type Home, homeInArchive } from './home.js';
+export type { Transcript };
+export const doubtHeads = (): void => {};
+export const examine = (transcript: Transcript): ReturnType<Transcript['stat']> => transcript.stat();
+export const headOf = (transcript: Transcript): Transcript['header'] => transcript.header;
+export const updatedAt = (transcript: Transcript, modified: number): number => transcript.updatedAt(modified);

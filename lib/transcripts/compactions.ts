@@ -1,13 +1,13 @@
 import path from 'node:path';
 import type { TranscriptFile } from './file.js';
-import { type Compacted, type Format, timeOf } from './format.js';
+import { type CompactionDetails, type TranscriptFormat, timeOf } from './format.js';
 import { displayed } from './passage.js';
-import { entriesAfter, entriesBefore, readBatches, recordsOf } from './records.js';
+import { recordsAfter, recordsBefore, readBatches, withoutPositions } from './records.js';
 
 /** How far the records that tell of one compaction may lie apart. */
 const REACH = 4 * 1024 * 1024;
 
-export interface FoundCompaction extends Compacted {
+export interface FoundCompaction extends CompactionDetails {
   key: string;
   time: number;
   /** The first byte of its line. */
@@ -17,14 +17,14 @@ export interface FoundCompaction extends Compacted {
 /** The compactions among some whole lines, oldest first, a few hundred kilobytes of the file at a time. */
 export function* findCompactions(
   file: TranscriptFile,
-  format: Format,
+  format: TranscriptFormat,
   from: number,
   to: number,
 ): Generator<FoundCompaction[]> {
-  for (const { entries } of readBatches(file, from, to, format.compactionMarker)) {
-    yield entries.flatMap(({ record, start, end }) => {
-      const earlier = recordsOf(entriesBefore(file, start, start - REACH));
-      const later = recordsOf(entriesAfter(file, end, end + REACH));
+  for (const { records } of readBatches(file, from, to, format.compactionMarker)) {
+    yield records.flatMap(({ record, start, end }) => {
+      const earlier = withoutPositions(recordsBefore(file, start, start - REACH));
+      const later = withoutPositions(recordsAfter(file, end, end + REACH));
       const found = format.isCompaction(record) && format.compaction(record, earlier, later);
       if (!found) return [];
       const key = found.key || `${path.basename(file.path, '.zst')}:${start}`;

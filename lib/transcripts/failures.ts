@@ -3,7 +3,7 @@ import { roleOf } from './programs.js';
 import { parseScript } from './shell.js';
 
 /** Verdicts, as test runners, compilers, linters and build tools print them at the start of a line. */
-const VERDICTS = [
+const FAILURE_LINES = [
   /(?:--- )?FAIL(?:ED)?(?:[ \t:!]|$)/, // go test, Jest, Vitest, pytest, unittest
   /not ok \d+\b(?!.*# (?:TODO|SKIP))|(?:#|ℹ) fail +[1-9]/, // TAP, node --test
   /(?:=+ |(?:Tests?|Test (?:Suites|Files)):? +)?(?:\d+ \w+, ){0,4}[1-9]\d* (?:failed|failing)(?:[,;]| in \d| \(| \||$)/,
@@ -27,7 +27,7 @@ const CRASHES = [
 ];
 const PASSED = /^(?:OK\b|PASS$|ok {2}|test result: ok|(?:#|ℹ) fail 0|[= ]*(?:Tests:? +)?\d+ pass(?:ed|ing)\b)/m;
 
-const VERDICT = atLineStart(VERDICTS);
+const FAILURE_LINE = atLineStart(FAILURE_LINES);
 const CRASH = new RegExp(atLineStart(CRASHES), 'gm');
 
 /** A verdict comes at the end of an output, or at its start where that is all that `head` left. */
@@ -37,7 +37,7 @@ const [START_CHARACTERS, END_CHARACTERS] = [2000, 6000];
 export function reportsFailure(command: string | undefined, output: string): boolean {
   if (command && !parseScript(command).some((each) => roleOf(each) === 'run')) return false;
   const ends = endsOf(output);
-  return VERDICT.test(ends) || endsInCrash(ends);
+  return FAILURE_LINE.test(ends) || endsInCrash(ends);
 }
 
 function endsInCrash(output: string): boolean {

@@ -4,47 +4,75 @@ import os from 'node:os';
 import path from 'node:path';
 import { Decompress } from 'fzstd';
 import { NEWLINE } from '../protocol/frames.js';
+import type { Json } from '../protocol/json.js';
+import { runAtOnce } from './pace.js';
 
+/** File times are coarse: a file that changed this recently can change again and keep the same time. */
+export const CLOCK_TICK_MS = 25;
 const FIRST_SCAN_BYTES = 2 * 1024;
 const SCAN_BYTES = 16 * 1024;
+const SEARCH_BYTES = 256 * 1024;
 
 /** Bytes are parsed as soon as they are read, so most reads can share one buffer. */
 const scratch = Buffer.allocUnsafeSlow(512 * 1024);
+
+/** Parses the useful start of a very long line. It returns undefined if the whole line has to be parsed. */
+export type LongLineParser = (file: TranscriptFile, start: number, end: number) => Json | undefined;
+
+interface OpenOptions {
+  /** A compressed file is unpacked only until this many bytes are available. */
+  bytesNeeded?: number;
+  parseLongLine?: LongLineParser;
+}
 
 export function isCompressed(file: string): boolean {
   return file.endsWith('.zst');
 }
 
-/** A transcript's bytes, as they were when it was opened. */
+/** Returns undefined if the file is missing or cannot be accessed. */
+export function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A change time to cache. It is NaN, which equals nothing, while the file could change again within the same tick. */
+export function changeTimeOf({ ctimeMs }: fs.Stats): number {
+  return Date.now() - ctimeMs > CLOCK_TICK_MS ? ctimeMs : NaN;
+}
+
+/** An open transcript. Its `size` stays what it was when the file was opened. */
 export class TranscriptFile {
   readonly path: string;
   readonly size: number;
-  /** It is compressed, and the rest could not be unpacked. */
+  /** The file is compressed and damaged, so only its start could be unpacked. */
   readonly cutShort: boolean;
+  readonly parseLongLine: LongLineParser | undefined;
   readonly #descriptor: number;
 
-  private constructor(file: string, descriptor: number, cutShort = false) {
+  private constructor(file: string, descriptor: number, options: OpenOptions, cutShort = false) {
     this.path = file;
     this.size = fs.fstatSync(descriptor).size;
     this.cutShort = cutShort;
+    this.parseLongLine = options.parseLongLine;
     this.#descriptor = descriptor;
   }
 
-  /** Unpacks a compressed one at once, or at least its first `wanted` bytes. */
-  static open(file: string, wanted = Infinity): TranscriptFile {
-    const steps = TranscriptFile.opening(file, wanted);
-    for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
-  }
-
-  /** Opens it in short steps. Unpacked text goes to a file with no name, which costs no memory and leaves no trace. */
-  static *opening(file: string, wanted = Infinity): Generator<void, TranscriptFile> {
-    const source = new TranscriptFile(file, fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK));
+  /** A compressed file is unpacked, in short steps, into an unlinked temporary file that disappears when it is closed. */
+  static *open(file: string, options: OpenOptions = {}): Generator<undefined, TranscriptFile> {
+    const source = new TranscriptFile(
+      file,
+      fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK),
+      options,
+    );
     if (!isCompressed(file)) return source;
     let target: number | undefined;
     try {
-      target = openNameless();
-      const whole = yield* unpack(source, target, wanted);
-      const opened = new TranscriptFile(file, target, !whole);
+      target = openUnlinked();
+      const whole = yield* unpack(source, target, options.bytesNeeded ?? Infinity);
+      const opened = new TranscriptFile(file, target, options, !whole);
       target = undefined;
       return opened;
     } finally {
@@ -53,11 +81,20 @@ export class TranscriptFile {
     }
   }
 
-  /** The bytes are good until the next read of any transcript. */
+  /** The returned buffer is overwritten by the next read of any transcript. */
   read(start: number, end: number): Buffer {
     const length = end - start;
     const buffer = length <= scratch.length ? scratch : Buffer.allocUnsafeSlow(length);
     return buffer.subarray(0, fs.readSync(this.#descriptor, buffer, 0, length, start));
+  }
+
+  /** Whether the text occurs at some byte from `start` up to `end`. */
+  includes(text: string, start: number, end: number): boolean {
+    const wanted = Buffer.from(text);
+    for (let from = start; from < end; from += SEARCH_BYTES) {
+      if (this.read(from, Math.min(end, from + SEARCH_BYTES) + wanted.length - 1).includes(wanted)) return true;
+    }
+    return false;
   }
 
   /** The start of the line that holds `position`, or `floor` if that is later. */
@@ -84,8 +121,8 @@ export class TranscriptFile {
   }
 }
 
-export function withFile<Result>(file: string, wanted: number, use: (file: TranscriptFile) => Result): Result {
-  const opened = TranscriptFile.open(file, wanted);
+export function withFile<Result>(file: string, use: (file: TranscriptFile) => Result, options?: OpenOptions): Result {
+  const opened = runAtOnce(TranscriptFile.open(file, options));
   try {
     return use(opened);
   } finally {
@@ -93,15 +130,15 @@ export function withFile<Result>(file: string, wanted: number, use: (file: Trans
   }
 }
 
-function openNameless(): number {
+function openUnlinked(): number {
   const name = path.join(os.tmpdir(), `oct-${randomUUID()}`);
   const descriptor = fs.openSync(name, 'wx+', 0o600);
   fs.unlinkSync(name);
   return descriptor;
 }
 
-/** Returns whether the compressed data was sound. */
-function* unpack(source: TranscriptFile, target: number, wanted: number): Generator<void, boolean> {
+/** Returns false if the compressed data is damaged. */
+function* unpack(source: TranscriptFile, target: number, wanted: number): Generator<undefined, boolean> {
   let written = 0;
   const decoder = new Decompress((bytes) => {
     fs.writeFileSync(target, bytes);

@@ -1,19 +1,19 @@
 import type { Json } from '../protocol/json.js';
-import type { TranscriptFile } from './file.js';
-import type { Call, Saying, Surroundings } from './passage.js';
+import type { LongLineParser, TranscriptFile } from './file.js';
+import type { Call, ParsedPassage, RecordContext } from './passage.js';
 
-/** What a transcript's first records say of it. */
-export interface Head {
+/** What the first records of a transcript say about it. */
+export interface TranscriptHeader {
   cwd: string;
-  /** The time of records that carry none. */
+  /** When the conversation started. Records without a timestamp are given this time. */
   started: number;
-  /** Set for a helper agent's transcript: the conversation that it worked for, or '' if it does not say. */
+  /** In a helper agent's transcript, the id of the conversation that started it, or '' if that is not recorded. */
   helperOf?: string;
-  /** It goes on from the first bytes of another rollout, and copies nothing. */
-  base?: { rollout: string; end: number };
-  /** It begins with a copy of some of another conversation. */
-  forkOf?: string;
-  /** Where the copy ends, if it says. */
+  /** The transcript that this one continues, up to the byte `end` and the time `until`. */
+  base?: { name: string; end: number; until: number };
+  /** The transcript whose records this one begins by copying. The layout's `copiedBytes` finds where the copy ends. */
+  copyOf?: string;
+  /** The number of the first record after that copy, if it is recorded. */
   firstOwnOrdinal?: number;
 }
 
@@ -22,9 +22,8 @@ export interface ContextSize {
   window?: number;
 }
 
-/** What a transcript tells of a compaction. */
-export interface Compacted {
-  /** The vendor's name for it, which a copy keeps. */
+export interface CompactionDetails {
+  /** The vendor's id for the compaction, which is the same in every copy of the record. */
   key?: string;
   trigger: 'manual' | 'auto';
   tokensBefore?: number;
@@ -32,52 +31,54 @@ export interface Compacted {
   summary?: string;
 }
 
-/** A record at which the conversation can branch: a message in the user's name, or a rollback. */
-export interface Turn {
-  /** A person typed it to the agent. */
+/** A record at which the conversation can branch: a message with the user's role, or a rollback. */
+export interface BranchPoint {
+  /** A person typed this message to the agent. */
   typed: boolean;
-  /** Where records are linked: its id, and that of the record that it goes on from. */
+  /** If the vendor links its records, these are the record's id and the id of the record that it follows. */
   id?: string;
   parent?: string;
-  /** The ids of the records that ended the turn written before it. A later turn may go on from any of them. */
+  /** The ids of the last records before this one in the file. Any of them can be the parent of a later message. */
   previous?: string[];
-  /** Where they are not: how many typed turns it takes back. */
+  /** For a rollback, how many typed messages it abandons. */
   undoes?: number;
 }
 
-/** How to read one vendor's records. */
-export interface Format {
+/**
+ * How to read one vendor's records. A marker is some ASCII text that every line of a certain kind contains, so that
+ * other lines need not be parsed.
+ */
+export interface TranscriptFormat {
   /** Whether only this vendor writes such a record. */
-  recognises(record: Json): boolean;
-  /** Undefined unless this record says where the conversation ran. */
-  head(record: Json): Head | undefined;
-  /** Some text that every line with a call holds. */
+  recognises: (record: Json) => boolean;
+  /** Returns undefined unless the record says where or when the conversation started. */
+  header: (record: Json) => TranscriptHeader | undefined;
+  passages: (record: Json, context: RecordContext) => ParsedPassage[];
   callMarker: string;
-  calls(record: Json): (readonly [id: string, call: Call])[];
-  sayings(record: Json, around: Surroundings): Saying[];
-  /** Some text that every line with a compaction holds. */
+  calls: (record: Json) => (readonly [id: string, call: Call])[];
   compactionMarker: string;
-  isCompaction(record: Json): boolean;
-  /** Of a record that is one, given its neighbours, nearest first. Undefined if an earlier record stands for it. */
-  compaction(record: Json, earlier: Iterable<Json>, later: Iterable<Json>): Compacted | undefined;
-  /** Some text that every line with a title holds. */
+  isCompaction: (record: Json) => boolean;
+  /** The neighbouring records come nearest first. Returns undefined if an earlier record reports the same compaction. */
+  compaction: (record: Json, earlier: Iterable<Json>, later: Iterable<Json>) => CompactionDetails | undefined;
   titleMarker: string;
-  title(record: Json): { text: string; chosen: boolean } | undefined;
-  /** The name that the user gave a conversation, if the vendor keeps it outside the transcript. */
+  /** `chosen` is true for a title that the user gave, and false for a generated one. */
+  title: (record: Json) => { text: string; chosen: boolean } | undefined;
+  /** Reads the name that the user gave a conversation, if the vendor keeps names outside the transcript. */
   storedName?: (home: string, id: string) => string | undefined;
-  contextSize(record: Json): ContextSize | undefined;
-  model(record: Json): string | undefined;
-  /** Every line with a turn holds one of these. */
-  turnMarkers: string[];
-  turn(record: Json, earlier: Iterable<Json>): Turn | undefined;
-  /** The folder that a conversation has moved to since it began in `first`, if the vendor can move one. */
+  contextSize: (record: Json) => ContextSize | undefined;
+  model: (record: Json) => string | undefined;
+  /** Every line with a branch point contains at least one of these. */
+  branchMarkers: string[];
+  branchPoint: (record: Json, earlier: Iterable<Json>) => BranchPoint | undefined;
+  /** The folder to which a conversation that began in `first` has moved, if the vendor can move conversations. */
   movedTo?: (file: TranscriptFile, first: string) => string | undefined;
+  parseLongLine?: LongLineParser;
 }
 
-/** In the year 2106. A later time is a fault, and would fit neither a hit's id nor the index. */
-const END_OF_TIME = (2 ** 32 - 1) * 1000;
+/** Hit ids and the index store seconds in 32 bits, which lasts until 2106. A later timestamp is ignored. */
+const MAX_TIME = (2 ** 32 - 1) * 1000;
 
 export function timeOf(record: Json): number | undefined {
   const time = typeof record.timestamp === 'string' ? Date.parse(record.timestamp) : NaN;
-  return time >= 0 && time < END_OF_TIME ? time : undefined;
+  return time >= 0 && time < MAX_TIME ? time : undefined;
 }

@@ -1,4 +1,8 @@
 // Recall must not find its own searches, nor lose the other work that a shell command did beside one.
+import { VENDORS } from '../protocol/sessions.js';
+
+/** The note that oct gives an agent after a compaction starts with this. */
+export const NOTE_PREFIX = '[oct recall]';
 
 /** Where a command is run, not merely named: `cat man/oct-recall.1` is no search. */
 const RECALL_COMMAND = new RegExp(
@@ -13,7 +17,8 @@ const RECALL_COMMAND = new RegExp(
 );
 const RECALL_ROUTE = /\bcurl\b[^]{0,800}\/session\/[^\s/]+\/search\b/;
 /** It only sets the scene for a search. */
-const SCENERY = /^[\s(){}]*(?:$|(?:(?:do|then|else) +)?(?:cd|echo|printf|export|set|sleep|true|for|done|fi)\b[^|>]*$)/;
+const PREPARATION =
+  /^[\s(){}]*(?:$|(?:(?:do|then|else) +)?(?:cd|echo|printf|export|set|sleep|true|for|done|fi)\b[^|>]*$)/;
 /** It runs a command, even as an argument of `echo`. */
 const SUBSTITUTION = /\$\((?!\()|`/;
 const INNER_SHELL = /^\S*sh -l?c (?:'([^']*)'|"([^"]*)")$/;
@@ -25,24 +30,25 @@ const PIPELINE = /(?:[^\n;&|]+|(?<=[>|])&|&>|(?<!\|)\|(?!\|)\s*)+/g;
 
 /** A hit as `oct-recall` prints it, as text and as JSON, and the HTTP answer. */
 const HEADING = /^\d{4}-\d\d-\d\d \d\d:\d\d {2}.* {2}\[[\da-z]{6,14}\]\s*$/;
-const RESULT_LINE =
-  /^(?:(?:\{"results":\[)?\{"id":"[\da-z]+","session":|\d{4}-\d\d-\d\d \d\d:\d\d {2}(?:claude|codex) |Using \w+ conversation |There are more: repeat |Nothing matches)/;
+const RESULT_LINE = new RegExp(
+  String.raw`^(?:(?:\{"results":\[)?\{"id":"[\da-z]+","session":|\d{4}-\d\d-\d\d \d\d:\d\d {2}(?:${VENDORS.join('|')}) |Using \w+ conversation |There are more: repeat |Nothing matches)`,
+);
 
 /** The script less the pipelines that search. It is empty if they were all that it did. */
 export function withoutSearches(script: string): string {
   const inner = INNER_SHELL.exec(script);
   const commands = inner?.[1] ?? inner?.[2] ?? script;
-  let [rest, from, works] = ['', 0, false];
-  for (const { index, 0: pipeline } of commands.replace(LITERAL, inert).matchAll(PIPELINE)) {
+  let [rest, from, doesMore] = ['', 0, false];
+  for (const { index, 0: pipeline } of commands.replace(LITERAL, masked).matchAll(PIPELINE)) {
     if (RECALL_COMMAND.test(pipeline) || RECALL_ROUTE.test(pipeline)) {
       rest += `${commands.slice(from, index + pipeline.search(/\S/))}…`;
       from = index + pipeline.trimEnd().length;
     } else {
-      works ||= !SCENERY.test(pipeline) || SUBSTITUTION.test(commands.slice(index, index + pipeline.length));
+      doesMore ||= !PREPARATION.test(pipeline) || SUBSTITUTION.test(commands.slice(index, index + pipeline.length));
     }
   }
   if (from === 0) return script;
-  return works ? rest + commands.slice(from) : '';
+  return doesMore ? rest + commands.slice(from) : '';
 }
 
 /** An output less the hits that a search printed into it. */
@@ -56,7 +62,7 @@ export function withoutHits(output: string): string {
 }
 
 /** Of the same length, but nothing in it ends or starts a command, save `$(` in double quotes. */
-function inert(literal: string): string {
+function masked(literal: string): string {
   if (literal.startsWith('"')) return literal.replace(/[\n;&|`{>]|(?<!\$)\(/g, '_');
   if (literal.startsWith("'")) return literal.replace(/[\n;&|`{>(]/g, '_');
   return ' '.repeat(literal.length);

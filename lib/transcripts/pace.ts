@@ -2,7 +2,13 @@ import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 2;
 
-/** Await what this returns between steps of long work, and other requests get their turn. */
+/**
+ * Work that can be paused. It yields nothing where other work may run, and a promise where it has to wait.
+ * Nothing that is shared, such as an index's open file or cached bytes, may be held across a yield.
+ */
+export type Steps<Result> = Generator<Promise<unknown> | undefined, Result, void>;
+
+/** Returns a function to await between the steps of long work. It lets other requests run every few milliseconds. */
 export function pacer(): () => Promise<void> | undefined {
   let due = performance.now() + SLICE_MS;
   const pause = async (): Promise<void> => {
@@ -10,4 +16,18 @@ export function pacer(): () => Promise<void> | undefined {
     due = performance.now() + SLICE_MS;
   };
   return () => (performance.now() < due ? undefined : pause());
+}
+
+export async function runPaced<Result>(steps: Steps<Result>): Promise<Result> {
+  const pause = pacer();
+  for (let step = steps.next(); ; step = steps.next()) {
+    if (step.done) return step.value;
+    const wait = step.value ?? pause();
+    if (wait) await wait;
+  }
+}
+
+/** Runs steps that never have to wait, without pausing. */
+export function runAtOnce<Result>(steps: Generator<undefined, Result>): Result {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }

@@ -38,6 +38,8 @@ export interface Call {
   alsoSearches?: boolean;
   /** The shell command that it starts, without the shell that runs it. */
   command?: string;
+  /** The call runs a script that makes tool calls of its own, whose outputs are recorded separately. */
+  isScript?: boolean;
   /** Where its relative paths start, if the record says. */
   folder?: string;
   reads?: string[];
@@ -51,7 +53,7 @@ export interface Call {
 }
 
 /** What a vendor's record says. */
-export interface Saying {
+export interface ParsedPassage {
   kind: PassageKind;
   text: string;
   /** The vendor's name for it, which a copy keeps. */
@@ -75,7 +77,7 @@ export interface Saying {
   aside?: boolean;
 }
 
-export interface Passage extends Saying {
+export interface Passage extends ParsedPassage {
   key: string;
   /** Milliseconds since 1970. */
   time: number;
@@ -95,10 +97,10 @@ export interface Passage extends Saying {
  * began. Later records may withdraw a passage, as a copy of themselves, but never add or change one: that is what
  * keeps an index true while the file grows.
  */
-export interface Surroundings {
+export interface RecordContext {
   call(id: string): Call | undefined;
-  /** Nearest first. Lines without the `needle`, plain ASCII, may be left out. */
-  earlier(needle?: string): Iterable<Json>;
+  /** Nearest first. Lines without the `marker`, plain ASCII, may be left out. */
+  earlier(marker?: string): Iterable<Json>;
   /** Nearest first, and only a few hundred. */
   later(): Iterable<Json>;
   /** The text of one of this conversation's own side files. */
@@ -114,9 +116,8 @@ export function displayed(text: string): string {
   return plain.includes(';base64,') ? plain.replace(INLINE_DATA, ';…') : plain;
 }
 
-export function outputOf(call: Call | undefined, output: string, failed: boolean): Saying {
+export function outputOf(call: Call | undefined, output: string, failed: boolean): ParsedPassage {
   const text = call?.alsoSearches ? withoutHits(displayed(output)) : displayed(output);
-  // What a code-mode script ran has outputs of its own.
-  const isRun = call?.kind === 'command' && call.tool !== 'exec';
+  const isRun = call?.kind === 'command' && !call.isScript;
   return { kind: 'tool_output', text, call, failed: failed || (isRun && reportsFailure(call.command, text)) };
 }

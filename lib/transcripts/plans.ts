@@ -1,4 +1,4 @@
-import type { PlanStep, Saying } from './passage.js';
+import type { PlanStep, ParsedPassage } from './passage.js';
 
 const CHECKBOXES = new Map([
   ['completed', '[x]'],
@@ -9,7 +9,7 @@ const CHECKBOXES = new Map([
  * The plan or to-do list as it stood after these passages, which come oldest first, and the passage that last changed
  * it. A list has one step on each line.
  */
-export function latestPlan<Found extends Saying>(
+export function latestPlan<Found extends ParsedPassage>(
   passages: Iterable<Found>,
 ): { text: string; passage: Found } | undefined {
   const tasks = new Map<string, PlanStep>();

@@ -1,31 +1,30 @@
+// A side file holds a tool output that was too large for the transcript.
 import fs from 'node:fs';
 import path from 'node:path';
-import { homeInArchive } from './catalog.js';
+import { TRANSCRIPTS } from '../vendors/transcripts.js';
+import { homeInArchive } from './home.js';
+import type { TranscriptLocation } from './open.js';
 import { MAX_RECORD_BYTES } from './records.js';
 
-let archivedHome: string | undefined;
-
-/** Claude deletes each side file by its own age, while the conversation lives on. This thread then looks here. */
-export function fallBackOn(archive: string): void {
-  archivedHome = homeInArchive(archive, 'claude').path;
+/** The paths to try, in order. Only the last part of `name` is used, so that a record cannot point to another folder. */
+export function sideFilePaths(
+  { path: transcript, vendor }: TranscriptLocation,
+  name: string,
+  archive?: string,
+): string[] {
+  const archived = archive === undefined ? undefined : homeInArchive(archive, vendor);
+  const folders = TRANSCRIPTS[vendor].layout.sideFileFolders?.(transcript, archived) ?? [];
+  return folders.map((folder) => path.join(folder, path.win32.basename(name)));
 }
 
-/** In order. Only the last part of the `name` counts: a record cannot point outside its conversation's own folder. */
-export function sideFilePaths(transcript: string, name: string): string[] {
-  const file = path.join(sideFolder(transcript), path.win32.basename(name));
-  const [inHome] = /\/projects\/[^/]+\/[^/]+\/[^/]+\/[^/]+$/.exec(file) ?? [];
-  return archivedHome && inHome ? [file, archivedHome + inHome] : [file];
+export function listSideFiles({ path: transcript, vendor }: TranscriptLocation): string[] {
+  return (TRANSCRIPTS[vendor].layout.sideFileFolders?.(transcript) ?? [])
+    .filter((folder) => fs.existsSync(folder))
+    .flatMap((folder) => fs.readdirSync(folder).map((name) => path.join(folder, name)))
+    .filter(statRegular);
 }
 
-export function sideFilesOf(transcript: string): string[] {
-  const folder = sideFolder(transcript);
-  return fs.existsSync(folder)
-    ? fs
-        .readdirSync(folder)
-        .map((name) => path.join(folder, name))
-        .filter(statRegular)
-    : [];
-}
+export const sideFilesOf = (file: string): string[] => listSideFiles({ path: file, vendor: 'claude' });
 
 /** Changes whenever the file does. */
 export function sideFileStamp(file: string): string {
@@ -49,10 +48,6 @@ export function readSideFile(file: string): { text: string; whole: boolean } | u
   } catch {
     return undefined;
   }
-}
-
-function sideFolder(transcript: string): string {
-  return path.join(transcript.replace(/(?:\/subagents\/(?:[^/]+\/){0,2}[^/]+)?\.jsonl$/, ''), 'tool-results');
 }
 
 function statRegular(file: string): fs.Stats | undefined {

@@ -1,54 +1,69 @@
-// What a transcript's last records say of it.
-import fs from 'node:fs';
-import type { Vendor } from '../protocol/sessions.js';
-import { isCompressed, type TranscriptFile, withFile } from './file.js';
-import { timeOf } from './format.js';
-import { FORMATS } from './formats.js';
-import { entriesBefore } from './records.js';
+// Facts that are read from the last records of a transcript.
+import type { Json } from '../protocol/json.js';
+import type { VendorConversation } from '../protocol/sessions.js';
+import { TRANSCRIPTS } from '../vendors/transcripts.js';
+import { isCompressed, statOf, type TranscriptFile } from './file.js';
+import { type ContextSize, timeOf } from './format.js';
+import { openTranscript, type TranscriptLocation, withTranscript } from './open.js';
+import { pacer, runPaced } from './pace.js';
+import { recordsBefore } from './records.js';
 
-interface Located {
-  path: string;
-  vendor: Vendor;
-}
-
-const TIME_REACH = 4 * 1024 * 1024;
-const MODEL_REACH = 32 * 1024 * 1024;
-/** The end of a compressed file is reached only by unpacking all of it, which must not hold up the daemon. */
+/** How many bytes from the end are searched for a timestamp, and for the last request to the model. */
+const [TIME_REACH, REQUEST_REACH] = [4 * 1024 * 1024, 32 * 1024 * 1024];
+/** Reading the end of a compressed file means unpacking all of it. A larger file would block the daemon too long. */
 const MAX_COMPRESSED_BYTES = 256 * 1024;
 
-/** The time of the last record that has one. */
-export function readLastTime({ path }: Located): number | undefined {
-  return readTail(path, (file) => {
-    for (const { record } of entriesBefore(file, file.size, file.size - TIME_REACH)) {
-      const time = timeOf(record);
-      if (time !== undefined) return time;
-    }
-    return undefined;
-  });
+/** The timestamp of the last record that has one. */
+export function readLastTime(transcript: TranscriptLocation): number | undefined {
+  return readTail(transcript, (file) => findLast(file, TIME_REACH, timeOf));
 }
 
-/** The model that the root agent last used, as the vendor names it. */
-export function readModel({ path, vendor }: Located): string | undefined {
-  return readTail(path, (file) => {
-    for (const { record } of entriesBefore(file, file.size, file.size - MODEL_REACH, '"model"')) {
-      const model = FORMATS[vendor].model(record);
-      if (model) return model;
-    }
-    return undefined;
-  });
+/** The vendor's name for the model that the root agent last used. */
+export function readModel(transcript: TranscriptLocation): string | undefined {
+  const { model } = TRANSCRIPTS[transcript.vendor].format;
+  return readTail(transcript, (file) => findLast(file, REQUEST_REACH, model, '"model"'));
 }
 
-/** The folder that a conversation has moved to since it began in `first`, if it has. */
-export function readMove({ path, vendor }: Located, first: string): string | undefined {
-  const { movedTo } = FORMATS[vendor];
-  return movedTo && readTail(path, (file) => movedTo(file, first));
+/** The folder to which a conversation that began in `first` has moved, if it has moved. */
+export function readMove(transcript: TranscriptLocation, first: string): string | undefined {
+  const { movedTo } = TRANSCRIPTS[transcript.vendor].format;
+  return movedTo && readTail(transcript, (file) => movedTo(file, first));
 }
 
-/** Undefined for a file that is gone or cannot be read. */
-function readTail<Result>(path: string, read: (file: TranscriptFile) => Result): Result | undefined {
+/** How full the context was at the last request. */
+export async function readContextSize({ path, engine }: VendorConversation): Promise<ContextSize | undefined> {
+  const pause = pacer();
+  const file = await runPaced(openTranscript({ path, vendor: engine }));
   try {
-    if (isCompressed(path) && fs.statSync(path).size > MAX_COMPRESSED_BYTES) return undefined;
-    return withFile(path, Infinity, read);
+    for (const { record } of recordsBefore(file, file.size, file.size - REQUEST_REACH)) {
+      const size = TRANSCRIPTS[engine].format.contextSize(record);
+      if (size) return size.tokens > 0 ? size : undefined;
+      await pause();
+    }
+    return undefined;
+  } finally {
+    file.close();
+  }
+}
+
+function findLast<Value>(
+  file: TranscriptFile,
+  reach: number,
+  valueOf: (record: Json) => Value | undefined,
+  marker?: string,
+): Value | undefined {
+  for (const { record } of recordsBefore(file, file.size, file.size - reach, marker)) {
+    const value = valueOf(record);
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
+/** Returns undefined if the file is missing or cannot be read. */
+function readTail<Result>(transcript: TranscriptLocation, read: (file: TranscriptFile) => Result): Result | undefined {
+  if (isCompressed(transcript.path) && (statOf(transcript.path)?.size ?? 0) > MAX_COMPRESSED_BYTES) return undefined;
+  try {
+    return withTranscript(transcript, read);
   } catch {
     return undefined;
   }

@@ -1,9 +1,10 @@
-import type { Transcript } from './catalog.js';
-import { Excerpt } from './excerpt.js';
-import { isCompressed, type TranscriptFile, withFile } from './file.js';
-import { FORMATS } from './formats.js';
-import { HEAD_BYTES } from './head.js';
-import { entriesBefore } from './records.js';
+import type { Vendor } from '../protocol/sessions.js';
+import { PassageReader } from './passage-reader.js';
+import { isCompressed, type TranscriptFile } from './file.js';
+import { TRANSCRIPTS } from '../vendors/transcripts.js';
+import { HEADER_BYTES } from './header.js';
+import { type TranscriptLocation, withTranscript } from './open.js';
+import { recordsBefore } from './records.js';
 
 const TITLE_CHARACTERS = 80;
 /** Claude repeats a title as the file grows, so that it is always near the end. */
@@ -14,16 +15,12 @@ const MAX_BATCHES = 16;
 export type Scrub = (text: string) => string;
 
 /** The vendor's title, or else the first thing typed. It is whole and not scrubbed: see `shortTitle`. */
-export function readTitle({ path, vendor, home, id }: Pick<Transcript, 'path' | 'vendor' | 'home' | 'id'>): string {
+export function readTitle(transcript: TranscriptLocation & { home: string; id: string }): string {
+  const { path, vendor, home, id } = transcript;
+  const read = (file: TranscriptFile): string =>
+    (!isCompressed(path) && givenTitle(file, vendor)) || firstPrompt(file, vendor);
   try {
-    return (
-      FORMATS[vendor].storedName?.(home, id) ??
-      withFile(
-        path,
-        HEAD_BYTES,
-        (file) => (!isCompressed(path) && givenTitle(file, vendor)) || firstPrompt(file, vendor),
-      )
-    );
+    return TRANSCRIPTS[vendor].format.storedName?.(home, id) ?? withTranscript(transcript, read, HEADER_BYTES);
   } catch {
     return '';
   }
@@ -39,10 +36,10 @@ export function shortTitle(title: string, scrub: Scrub): string {
   return (line.length > TITLE_CHARACTERS ? `${line.slice(0, TITLE_CHARACTERS - 1).trimEnd()}…` : line).toWellFormed();
 }
 
-function givenTitle(file: TranscriptFile, vendor: Transcript['vendor']): string | undefined {
-  const format = FORMATS[vendor];
+function givenTitle(file: TranscriptFile, vendor: Vendor): string | undefined {
+  const format = TRANSCRIPTS[vendor].format;
   let generated: string | undefined;
-  for (const { record } of entriesBefore(file, file.size, file.size - TAIL_BYTES, format.titleMarker)) {
+  for (const { record } of recordsBefore(file, file.size, file.size - TAIL_BYTES, format.titleMarker)) {
     const title = format.title(record);
     if (title?.chosen) return title.text;
     generated ??= title?.text;
@@ -50,9 +47,9 @@ function givenTitle(file: TranscriptFile, vendor: Transcript['vendor']): string 
   return generated;
 }
 
-function firstPrompt(file: TranscriptFile, vendor: Transcript['vendor']): string {
+function firstPrompt(file: TranscriptFile, vendor: Vendor): string {
   let batches = 0;
-  for (const passages of new Excerpt(file, vendor, 0, file.size).batches()) {
+  for (const passages of new PassageReader(file, vendor, 0, file.size).batches()) {
     const prompt = passages.find(({ kind, aside }) => kind === 'typed' && !aside);
     if (prompt) return prompt.text;
     if (++batches > MAX_BATCHES) break;

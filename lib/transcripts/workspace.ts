@@ -5,7 +5,7 @@ import { realFolder } from '../config/paths.js';
  * The ways to read a recorded workspace when looking for `folder`, a real path. Links are followed only where the name
  * fits, since asking after every workspace could hang on a network disk that has gone.
  */
-export function readingsOf(recorded: string | undefined, folder: string): string[] {
+export function spellingsOf(recorded: string | undefined, folder: string): string[] {
   if (!recorded) return [];
   const mayBeLinked =
     !recorded.startsWith(folder) && `${recorded}/`.normalize().includes(`/${path.basename(folder)}/`.normalize());
@@ -14,5 +14,5 @@ export function readingsOf(recorded: string | undefined, folder: string): string
 
 export function liesWithin(recorded: string | undefined, folder: string): boolean {
   const prefix = path.join(folder, '/').normalize();
-  return readingsOf(recorded, folder).some((cwd) => `${cwd}/`.normalize().startsWith(prefix));
+  return spellingsOf(recorded, folder).some((cwd) => `${cwd}/`.normalize().startsWith(prefix));
 }

@@ -1,5 +1,5 @@
 import type { Vendor } from '../../lib/protocol/sessions.js';
-import { Excerpt } from '../../lib/transcripts/excerpt.js';
+import { PassageReader } from '../../lib/transcripts/passage-reader.js';
 import { withFile } from '../../lib/transcripts/file.js';
 import type { Prose } from './prose.js';
 
@@ -16,8 +16,8 @@ export interface DrawnQuery {
 export function survey(prose: Prose, file: string, vendor: Vendor) {
   const sample: string[] = [];
   let [textBytes, count] = [0, 0];
-  withFile(file, Infinity, (opened) => {
-    for (const passages of new Excerpt(opened, vendor, 0, opened.size).batches()) {
+  withFile(file, (opened) => {
+    for (const passages of new PassageReader(opened, vendor, 0, opened.size).batches()) {
       for (const { text } of passages) {
         textBytes += Buffer.byteLength(text);
         const slot = count++ < SAMPLE_SIZE ? sample.length : prose.below(count);

@@ -8,7 +8,8 @@ import { ByteCache } from '../../lib/recall/index/byte-cache.js';
 import { Recall } from '../../lib/recall/recall.js';
 import type { ChatRecord } from '../../lib/recall/scope.js';
 import type { Steps } from '../../lib/recall/steps.js';
-import type { Home } from '../../lib/transcripts/catalog.js';
+import { TranscriptCatalog } from '../../lib/transcripts/catalog.js';
+import type { Home } from '../../lib/transcripts/home.js';
 
 let clock = Date.UTC(2026, 4, 1);
 export const tick = () => new Date((clock += 1000)).toISOString();
@@ -60,6 +61,7 @@ export const codex = {
 export class Desk {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'oct-')));
   readonly cache = path.join(this.root, 'cache');
+  readonly catalog = new TranscriptCatalog(this.cache);
   homes: Home[] = (['claude', 'codex'] as const).map((vendor) => ({ vendor, path: path.join(this.root, vendor) }));
   records: ChatRecord[] = [];
   /** Bytes of transcript that searches have indexed. */
@@ -155,7 +157,14 @@ export class Desk {
   #start() {
     const { segmentBytes, cacheBytes = 1e6 } = this.#options;
     const cache = new ByteCache(cacheBytes);
-    return new Recall({ directory: this.cache, build: 'test', secrets: this.#secrets, cache, segmentBytes });
+    return new Recall({
+      catalog: this.catalog,
+      directory: this.cache,
+      build: 'test',
+      secrets: this.#secrets,
+      cache,
+      segmentBytes,
+    });
   }
 
   #scope({ session, cwd, file, helpers }: SearchRequest) {

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import t from 'tap';
-import { readTerminalPage } from '../../lib/conversation/terminal/history.js';
-import { findConversations } from '../../lib/transcripts/conversations.js';
-import * as messages from '../../lib/transcripts/messages.js';
+import { TerminalHistory } from '../../lib/conversation/terminal/history.js';
+import { readAbandoned, readMessages } from '../../lib/transcripts/read-messages.js';
 import { claude, codex, Desk, lines } from '../recall/desk.js';
 
 const link = (uuid: string, parentUuid: string | null) => ({ uuid, parentUuid });
@@ -11,13 +10,13 @@ const asked = (text: string, parent: string | null) => claude.typed(text, link(t
 const said = (text: string, parent: string) => claude.reply(text, link(text, parent));
 const exchange = (name: string, parent: string | null) => [asked(`${name}?`, parent), said(`${name}.`, `${name}?`)];
 const textsOf = (entries: any[]) => entries.map((entry) => entry.text ?? entry.type).join(' ');
-const find = async (desk: Desk, id: string) => (await findConversations(desk.homes, id))[0]!;
+const find = async (desk: Desk, id: string) => (await desk.catalog.findConversations(desk.homes, id))[0]!;
 
 async function chatOf(vendor: 'claude' | 'codex', ...records: (object | object[])[]) {
   const desk = new Desk(t);
   desk[vendor](lines(...records.flat()), 'talk');
   const entries = [];
-  for await (const { entry } of messages.readMessages(await find(desk, 'talk'))) entries.push(entry);
+  for await (const { entry } of readMessages(desk.catalog, await find(desk, 'talk'))) entries.push(entry);
   return textsOf(entries);
 }
 
@@ -88,16 +87,17 @@ t.test('whoever has read part of a conversation learns of a rewind', async (t) =
   const desk = new Desk(t);
   const path = desk.claude(lines(...exchange('A', null), ...exchange('B', 'A.')));
   const conversation = await find(desk, 'one');
-  const page = async (request = {}) => (await readTerminalPage(conversation, { limit: 3, ...request }, 'chat')).events;
+  const history = new TerminalHistory();
+  const page = async (request = {}) => (await history.page(conversation, { limit: 3, ...request }, 'chat')).events;
   const after = (await page()).at(-1)!.seq;
   const since = { path, offset: fs.statSync(path).size };
   fs.appendFileSync(path, lines(...exchange('C', 'A.')));
   t.equal(textsOf(await page({ after })), 'C? C.');
   t.equal(textsOf(await page()), 'A. C? C.');
-  t.equal(textsOf(await messages.readTakenBack(conversation, since)), 'B? B.');
+  t.equal(textsOf(await readAbandoned(desk.catalog, conversation, since)), 'B? B.');
   const later = { path, offset: fs.statSync(path).size };
   fs.appendFileSync(path, lines(...exchange('D', 'C.')));
-  t.same(await messages.readTakenBack(conversation, later), []);
+  t.same(await readAbandoned(desk.catalog, conversation, later), []);
 });
 
 t.test("Codex's revert takes back the end of the old file", async (t) => {
@@ -106,5 +106,5 @@ t.test("Codex's revert takes back the end of the old file", async (t) => {
   const path = desk.codex(kept + lines(...turn('B')));
   const base = { history_base: { thread_id: 'two', end_byte_offset: kept.length } };
   desk.codex(lines(codex.meta('two', base), ...turn('C')), 'two_next');
-  t.equal(textsOf(await messages.readTakenBack(await find(desk, 'two'), { path, offset: 0 })), 'B? B.');
+  t.equal(textsOf(await readAbandoned(desk.catalog, await find(desk, 'two'), { path, offset: 0 })), 'B? B.');
 });

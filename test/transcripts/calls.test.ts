@@ -1,14 +1,14 @@
 import t from 'tap';
 import { changesOf, kindOf, pathsOf, touchesPath } from '../../lib/transcripts/effects.js';
-import { Excerpt } from '../../lib/transcripts/excerpt.js';
+import { PassageReader } from '../../lib/transcripts/passage-reader.js';
 import { withFile } from '../../lib/transcripts/file.js';
 import { latestPlan } from '../../lib/transcripts/plans.js';
 import { claude, codex, Desk, lines } from '../recall/desk.js';
 
 const desk = new Desk(t);
 const read = (vendor: 'claude' | 'codex', ...records: object[]) =>
-  withFile(desk[vendor](lines(...records)), Infinity, (file) =>
-    [...new Excerpt(file, vendor, 0, file.size).batches()].flat(),
+  withFile(desk[vendor](lines(...records)), (file) =>
+    [...new PassageReader(file, vendor, 0, file.size).batches()].flat(),
   );
 const shell = (cmd: string) => read('codex', codex.call('a', { cmd, workdir: '/w' }))[0]!.call!;
 const PATCH =

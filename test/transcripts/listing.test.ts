@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
-import { listConversations } from '../../lib/transcripts/conversations.js';
 import { claude, codex, Desk, lines } from '../recall/desk.js';
 import { Sandbox } from '../support/sandbox.js';
 import { TerminalConversation } from '../support/transcript.js';
 
 const titles = async (desk: Desk, listing = {}) =>
-  (await listConversations(desk.homes, { scrub: (text) => text, ...listing })).map(({ title }) => title?.slice(0, 12));
+  (await desk.catalog.listConversations(desk.homes, { scrub: (text) => text, ...listing })).map(({ title }) =>
+    title?.slice(0, 12),
+  );
 
 t.test('a conversation with a huge first prompt is found in its folder', async (t) => {
   const desk = new Desk(t);
@@ -32,7 +33,7 @@ t.test('touching an old transcript does not make it the most recent', async (t) 
   fs.utimesSync(old, new Date(), new Date(Date.now() + 5000));
   t.same(await titles(desk), ['Newer', 'Older']);
   t.same(
-    (await listConversations(desk.homes, { limit: 1 })).map(({ updated }) => updated),
+    (await desk.catalog.listConversations(desk.homes, { limit: 1 })).map(({ updated }) => updated),
     [last.timestamp],
   );
 });
@@ -59,7 +60,7 @@ t.test('a conversation that moved is found and adopted in its new folder, with i
   after.exchange('Go on', 'x'.repeat(200_000));
   fs.appendFileSync(after.file, lines(answer('claude-haiku-4-5'), answer('<synthetic>')));
   const homes = [{ vendor: 'claude' as const, path: path.join(box.home, '.claude') }];
-  t.same(await listConversations(homes, { cwd: box.workspace }), []);
+  t.same(await new Desk(t).catalog.listConversations(homes, { cwd: box.workspace }), []);
   t.same(
     (await box.records('oct-recall', ['--json', 'osprey'], { cwd })).map(({ text }) => text),
     ['Find the osprey'],

@@ -2,8 +2,8 @@
 import path from 'node:path';
 import t, { type Test } from 'tap';
 import type { Vendor } from '../../lib/protocol/sessions.js';
-import { conversationFiles, findConversations, listConversations } from '../../lib/transcripts/conversations.js';
-import { readContext, readMessages } from '../../lib/transcripts/messages.js';
+import { readMessages } from '../../lib/transcripts/read-messages.js';
+import { readContextSize } from '../../lib/transcripts/tail.js';
 import { claude, codex, Desk, lines } from '../recall/desk.js';
 
 function recorded(t: Test, name: string) {
@@ -17,10 +17,14 @@ function recorded(t: Test, name: string) {
   return desk;
 }
 
-async function dialogue({ homes }: Desk, prefix: string, offset = 0) {
+async function chatOf({ catalog, homes }: Desk, prefix: string, offset = 0) {
   const said = [];
-  const conversation = (await findConversations(homes, prefix))[0]!;
-  for await (const { entry } of readMessages(conversation, offset ? { path: conversation.path, offset } : undefined)) {
+  const conversation = (await catalog.findConversations(homes, prefix))[0]!;
+  for await (const { entry } of readMessages(
+    catalog,
+    conversation,
+    offset ? { path: conversation.path, offset } : undefined,
+  )) {
     if (entry.type === 'message') said.push(`${entry.progress ? 'progress' : entry.role}: ${entry.text}`);
     else said.push(`${entry.trigger} compaction from ${entry.tokensBefore} to ${entry.tokensAfter}: ${entry.summary}`);
   }
@@ -33,7 +37,7 @@ t.test('Claude: a steer is typed once, and narration is a reply', async (t) => {
     'STEER-A use pnpm',
     'Start.',
   ]);
-  t.same(await dialogue(recorded(t, 'claude-narration'), '6ac3'), [
+  t.same(await chatOf(recorded(t, 'claude-narration'), '6ac3'), [
     'user: Fix it.',
     'progress: Starting.',
     'progress: The bug is in the cart total; checking the tests next.',
@@ -47,9 +51,14 @@ for (const [name, inner] of [
 ] as const) {
   t.test(`${name}: the answer counts once, and inner steps only when asked for`, async (t) => {
     const desk = recorded(t, name);
-    const conversations = await listConversations(desk.homes);
+    const conversations = await desk.catalog.listConversations(desk.homes);
     t.equal(conversations.length, 1);
-    t.equal((await conversationFiles(conversations[0]!)).filter((file) => file.endsWith('.jsonl')).length, 2);
+    t.equal(
+      (await desk.catalog.list(desk.homes))
+        .filesNeededBy(conversations[0]!.id)
+        .filter((file) => file.endsWith('.jsonl')).length,
+      2,
+    );
     const answers = desk.everything().filter((passage) => passage.startsWith('helper'));
     t.equal(answers.length, 1);
     t.same(desk.texts(`"${inner}"`), []);
@@ -69,18 +78,21 @@ t.test('Codex code mode: each command counts once, printed or not', async (t) =>
     { text: 'FAIL ECONNREFUSED 5432\n' },
   ]);
   t.equal(desk.hits('ECONNREFUSED', { kind: ['tool_output'] }).length, 1);
-  t.same(await readContext((await listConversations(desk.homes))[0]!), { tokens: 1050, window: 258_400 });
+  t.same(await readContextSize((await desk.catalog.listConversations(desk.homes))[0]!), {
+    tokens: 1050,
+    window: 258_400,
+  });
 });
 
 t.test('Codex forks and reverts', async (t) => {
   const desk = recorded(t, 'codex-forks');
   const typedIn = async (prefix: string) =>
-    desk.texts('', { kind: ['typed'], session: (await findConversations(desk.homes, prefix))[0]!.id });
+    desk.texts('', { kind: ['typed'], session: (await desk.catalog.findConversations(desk.homes, prefix))[0]!.id });
   t.same(await typedIn('01a2d518-5e17'), ['in the paginated fork', 'second', 'first']);
   t.same(await typedIn('01a2d518-608a'), ['in the legacy fork', 'second', 'first']);
   t.equal((await typedIn('01a2d518-627e')).length, 3, 'what a revert took back was still seen');
-  t.same(await dialogue(desk, '01a2d518-627e'), ['user: kept', 'assistant: ok', 'user: after revert', 'assistant: ok']);
-  t.same(await dialogue(desk, '01a2d518-627e', 10), ['user: after revert', 'assistant: ok']);
+  t.same(await chatOf(desk, '01a2d518-627e'), ['user: kept', 'assistant: ok', 'user: after revert', 'assistant: ok']);
+  t.same(await chatOf(desk, '01a2d518-627e', 10), ['user: after revert', 'assistant: ok']);
   t.equal(desk.hits('second', { limit: 1 }).length, 2, 'once for each of the two originals');
   t.match(desk.hits('SUMMARY'), [{ kind: 'summary', text: 'SUMMARY', compacted: false }, { kind: 'summary' }]);
   t.equal(desk.hits('SUMMARY').length, 2);
@@ -105,7 +117,7 @@ t.test('compactions take their place among the messages', async (t) => {
       summary,
     ),
   );
-  t.same(await dialogue(desk, 'one'), [
+  t.same(await chatOf(desk, 'one'), [
     'auto compaction from undefined to undefined: Of old.',
     'progress: Looking.',
     'auto compaction from 900 to 40: So far.',
@@ -118,7 +130,7 @@ t.test('compactions take their place among the messages', async (t) => {
   desk.codex(
     lines(codex.meta('two'), usage(900), compacted(''), usage(40), codex.reply('Done.'), usage(70), compacted('All.')),
   );
-  t.same(await dialogue(desk, 'two'), [
+  t.same(await chatOf(desk, 'two'), [
     'auto compaction from 900 to 40: undefined',
     'assistant: Done.',
     'manual compaction from 70 to undefined: All.',

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { Excerpt } from '../../lib/transcripts/excerpt.js';
+import { PassageReader } from '../../lib/transcripts/passage-reader.js';
 import { withFile } from '../../lib/transcripts/file.js';
 import { claude, Desk, lines } from '../recall/desk.js';
 
@@ -16,11 +16,11 @@ t.test('prompts that are never delivered do not make the reader go through the f
     claude.queue('enqueue', `Do ${n}`),
     claude.reply('x'.repeat(5000)),
   ]);
-  withFile(new Desk(t).claude(lines(...records.flat())), Infinity, (file) => {
+  withFile(new Desk(t).claude(lines(...records.flat())), (file) => {
     let bytes = 0;
     const read = file.read.bind(file);
     file.read = (start, end) => ((bytes += end - start), read(start, end));
-    t.equal([...new Excerpt(file, 'claude', 0, file.size).batches()].flat().length, 600);
+    t.equal([...new PassageReader(file, 'claude', 0, file.size).batches()].flat().length, 600);
     t.ok(bytes < 4 * file.size, `${bytes} bytes were read of ${file.size}`);
   });
 });

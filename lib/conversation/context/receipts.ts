@@ -4,8 +4,9 @@
 import { engineFor } from '../../engines/registry.js';
 import type { Json } from '../../protocol/json.js';
 import type { Receipt } from '../../store/session-record.js';
-import { TranscriptFile } from '../../transcripts/file.js';
-import { pacer } from '../../transcripts/pace.js';
+import type { TranscriptFile } from '../../transcripts/file.js';
+import { openTranscript } from '../../transcripts/open.js';
+import { pacer, runPaced } from '../../transcripts/pace.js';
 import { readBatches } from '../../transcripts/records.js';
 import { locateTranscript } from './locate-transcript.js';
 import { systemMessage } from '../new-events.js';
@@ -64,7 +65,7 @@ async function check({ session, engine }: LaunchPlan, receipts: Receipt[]): Prom
   const adapter = engineFor(engine.protocol);
   const found = receipts.length > 0 && (await locateTranscript(session.conversations[session.engine]!));
   if (!found || !adapter.receiptIn) return undefined;
-  const file = TranscriptFile.open(found.read.path);
+  const file = await runPaced(openTranscript({ path: found.read.path, vendor: found.conversation.engine }));
   const ids = receipts.map(({ id }) => id);
   const search = (from: number): Promise<FoundReceipts> =>
     findReceipts(file, from, ids, (record) => adapter.receiptIn!(record));
@@ -100,7 +101,7 @@ async function findReceipts(
   let damaged = false;
   for (const batch of readBatches(file, from, file.size)) {
     damaged ||= batch.damaged;
-    for (const { record, start } of batch.entries) {
+    for (const { record, start } of batch.records) {
       const id = receiptIn(record);
       if (id === undefined || !ids.includes(id) || found.starts.has(id)) continue;
       found.starts.set(id, start);

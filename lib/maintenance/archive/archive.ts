@@ -1,16 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { vendorHomes } from '../../config/paths.js';
+import { octPaths, vendorHome } from '../../config/paths.js';
 import { OctError } from '../../protocol/errors.js';
 import { newestFirst, VENDORS, type Vendor } from '../../protocol/sessions.js';
-import { headOf, isHelper, statOf, transcriptAt, type Home } from '../../transcripts/catalog.js';
-import { conversationFiles } from '../../transcripts/conversations.js';
-import { isCompressed } from '../../transcripts/file.js';
-import { ancestorsOf, currentOf, DIVERGED_SUFFIX, filesOf, selectTranscripts } from '../../transcripts/lineage.js';
+import { TranscriptCatalog } from '../../transcripts/catalog.js';
+import { isCompressed, statOf } from '../../transcripts/file.js';
+import { type Home, homeInArchive } from '../../transcripts/home.js';
+import { DIVERGED_SUFFIX, type TranscriptListing } from '../../transcripts/listing.js';
+import { currentOf } from '../../transcripts/transcript.js';
+import { TRANSCRIPTS } from '../../vendors/transcripts.js';
 import { liveHomes } from '../homes.js';
 import { extend } from './copy.js';
-import { archiveHome, transcriptsByConversation } from './holdings.js';
-import { Marks } from './marks.js';
+import { archivedPath } from './keep.js';
+import { MarkedIds } from './marked-ids.js';
 
 export interface Archived {
   id: string;
@@ -23,18 +25,34 @@ export interface Archived {
   path: string;
 }
 
+/** What the archive holds of one vendor. */
+interface Copies {
+  home: Home;
+  listing: TranscriptListing;
+}
+
+export function listCopies(env: NodeJS.ProcessEnv): Promise<Copies[]> {
+  const homes = VENDORS.map((vendor) => homeInArchive(octPaths(env).archive, vendor));
+  return Promise.all(homes.map(async (home) => ({ home, listing: await listHome(home, env) })));
+}
+
+function listHome(home: Home, env: NodeJS.ProcessEnv): Promise<TranscriptListing> {
+  return new TranscriptCatalog(octPaths(env).cache).list([home]);
+}
+
 /** Newest first. Helpers' files whose conversation was already gone are listed too, under its id. */
 export async function listArchive(env: NodeJS.ProcessEnv): Promise<Archived[]> {
-  const live = new Set((await liveHomes(env)).flatMap((home) => [...transcriptsByConversation(home).keys()]));
-  const held = VENDORS.flatMap((engine) =>
-    [...transcriptsByConversation(archiveHome(engine, env))].map(([id, transcripts]): Archived => {
+  const originals = await Promise.all((await liveHomes(env)).map((home) => listHome(home, env)));
+  const live = new Set(originals.flatMap((listing) => [...listing.byConversation().keys()]));
+  const archived = (await listCopies(env)).flatMap(({ listing }) =>
+    [...listing.byConversation()].map(([id, transcripts]): Archived => {
       const own = transcripts.filter((transcript) => transcript.id === id);
       const current = currentOf(own.length > 0 ? own : transcripts);
-      const sizes = transcripts.flatMap(filesOf).map((file) => statOf(file)?.size ?? 0);
+      const sizes = transcripts.flatMap((each) => each.files()).map((file) => statOf(file)?.size ?? 0);
       return {
         id,
-        engine,
-        cwd: headOf(current)?.cwd ?? '',
+        engine: current.vendor,
+        cwd: current.header?.cwd ?? '',
         updated: new Date(statOf(current.path)?.mtimeMs ?? 0).toISOString(),
         bytes: sizes.reduce((sum, size) => sum + size, 0),
         live: live.has(id),
@@ -42,14 +60,14 @@ export async function listArchive(env: NodeJS.ProcessEnv): Promise<Archived[]> {
       };
     }),
   );
-  return held.sort(newestFirst);
+  return archived.sort(newestFirst);
 }
 
-export function findArchived(held: Archived[], idOrPrefix: string): Archived {
-  const fitting = idOrPrefix === '' ? [] : held.filter(({ id }) => id.startsWith(idOrPrefix));
-  const [found, other] = fitting.some(({ id }) => id === idOrPrefix)
-    ? fitting.filter(({ id }) => id === idOrPrefix)
-    : fitting;
+export function findArchived(archived: Archived[], idOrPrefix: string): Archived {
+  const matching = idOrPrefix === '' ? [] : archived.filter(({ id }) => id.startsWith(idOrPrefix));
+  const [found, other] = matching.some(({ id }) => id === idOrPrefix)
+    ? matching.filter(({ id }) => id === idOrPrefix)
+    : matching;
   if (!found) throw new OctError('not_found', `The archive has no conversation "${idOrPrefix}"; see oct-archive list.`);
   if (other)
     throw new OctError('invalid', `"${idOrPrefix}" fits both ${found.id} and ${other.id}; give more of the id.`);
@@ -57,26 +75,28 @@ export function findArchived(held: Archived[], idOrPrefix: string): Archived {
 }
 
 /** Drops all of them or none. The vendor's own files are not touched. */
-export function drop(conversations: { id: string }[], env: NodeJS.ProcessEnv): void {
+export async function drop(conversations: { id: string }[], env: NodeJS.ProcessEnv): Promise<void> {
   const ids = conversations.map(({ id }) => id);
-  const heirs = heirsOf(ids, [archiveHome('codex', env)]);
-  for (const id of ids) {
-    const heir = heirs.get(id);
-    if (heir) throw new OctError('conflict', `${heir} is a fork of ${id} and needs its records; drop both or neither.`);
+  const copies = await listCopies(env);
+  for (const { listing } of copies.filter(({ home }) => TRANSCRIPTS[home.vendor].layout.forkNeedsParent)) {
+    const forks = dependentForks(ids, listing);
+    const id = ids.find((each) => forks.has(each));
+    if (id)
+      throw new OctError(
+        'conflict',
+        `${forks.get(id)} is a fork of ${id} and needs its records; drop both or neither.`,
+      );
   }
-  for (const id of ids) new Marks('released', env).add(id);
-  deleteCopies(ids, env);
+  for (const id of ids) new MarkedIds('released', env).add(id);
+  deleteCopies(ids, copies, env);
 }
 
-export function deleteCopies(ids: string[], env: NodeJS.ProcessEnv): void {
-  for (const vendor of VENDORS) {
-    const home = archiveHome(vendor, env);
-    const held = transcriptsByConversation(home);
-    // A transcript goes after its side files, so that a drop which was cut short can be repeated.
-    for (const file of ids
-      .flatMap((id) => held.get(id) ?? [])
-      .flatMap(filesOf)
-      .reverse()) {
+export function deleteCopies(ids: string[], copies: Copies[], env: NodeJS.ProcessEnv): void {
+  for (const { home, listing } of copies) {
+    const archived = listing.byConversation();
+    const files = ids.flatMap((id) => archived.get(id) ?? []).flatMap((transcript) => transcript.files());
+    // A transcript is deleted after its side files, so that an interrupted drop can be repeated.
+    for (const file of files.reverse()) {
       fs.rmSync(file + DIVERGED_SUFFIX, { force: true });
       fs.rmSync(file, { force: true });
       for (let folder = path.dirname(file); folder !== home.path && fs.readdirSync(folder).length === 0;) {
@@ -85,29 +105,30 @@ export function deleteCopies(ids: string[], env: NodeJS.ProcessEnv): void {
       }
     }
   }
-  for (const id of ids) new Marks('automatic', env).delete(id);
+  for (const id of ids) new MarkedIds('automatic', env).delete(id);
 }
 
-/** For each of `leaving` that a fork which stays goes on from, that fork. A fork does not copy the whole history. */
-export function heirsOf(leaving: string[], homes: Home[]): Map<string, string> {
+/** Maps the id of a conversation to that of a fork which continues it and is not among those `leaving`. */
+export function dependentForks(leaving: string[], listing: TranscriptListing): Map<string, string> {
   const ids = new Set(leaving);
-  const forks = selectTranscripts(homes, (transcript) => !ids.has(transcript.id) && !isHelper(transcript));
-  return new Map(forks.flatMap((fork) => ancestorsOf(fork, homes).map(({ transcript }) => [transcript.id, fork.id])));
+  const forks = listing.select((transcript) => !ids.has(transcript.id) && !transcript.isHelper);
+  return new Map(forks.flatMap((fork) => listing.ancestorsOf(fork).map(({ transcript }) => [transcript.id, fork.id])));
 }
 
-/** Puts a conversation back into the vendor's home. Returns the files there that differ, which it leaves alone. */
-export async function restore(conversation: Archived, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const { engine: vendor } = conversation;
-  const { path: archive } = archiveHome(vendor, env);
-  const home = { vendor, path: vendorHomes(env)[vendor] };
+/** Copies a conversation back to the vendor's home. It returns the files there that differ, and leaves those alone. */
+export async function restore({ id, engine: vendor }: Archived, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const archive = homeInArchive(octPaths(env).archive, vendor);
+  const home = { vendor, path: vendorHome(vendor, env) };
+  const { all: live } = await listHome(home, env);
+  // The vendor may have moved or compressed a transcript since it was copied.
+  const originals = new Map(live.toReversed().map(({ path: file }) => [archivedPath(file, home, env), file]));
   const differing: string[] = [];
-  for (const copy of await conversationFiles({ ...conversation, title: null, home: archive })) {
+  for (const copy of (await listHome(archive, env)).filesNeededBy(id)) {
     if (/\.~\d+~$/.test(copy) || copy.endsWith(DIVERGED_SUFFIX)) continue;
-    const name = vendor === 'codex' && transcriptAt(home, copy)?.name;
-    const [moved] = name ? selectTranscripts([home], (transcript) => transcript.name === name) : [];
-    const target = moved?.path ?? path.join(home.path, path.relative(archive, copy));
-    const isRestored = (moved && isCompressed(target)) || extend(copy, target);
-    // Claude Code's clean-up goes by this time.
+    const original = originals.get(copy);
+    const target = original ?? path.join(home.path, path.relative(archive.path, copy));
+    const isRestored = (original && isCompressed(original)) || extend(copy, target);
+    // A vendor deletes old files by their modification time, so a restored file must look new.
     if (isRestored) fs.utimesSync(target, new Date(), new Date());
     else differing.push(target);
   }

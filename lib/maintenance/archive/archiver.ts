@@ -2,15 +2,18 @@ import { execa } from 'execa';
 import { ownProgram } from '../../config/installation.js';
 import type { OctPaths } from '../../config/paths.js';
 import { OctError } from '../../protocol/errors.js';
+import type { Vendor } from '../../protocol/sessions.js';
 import type { SessionRecord } from '../../store/session-record.js';
-import { listHome, statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
-import { filesOf } from '../../transcripts/lineage.js';
+import { TranscriptCatalog } from '../../transcripts/catalog.js';
+import { statOf } from '../../transcripts/file.js';
+import type { Home } from '../../transcripts/home.js';
 import { pacer } from '../../transcripts/pace.js';
-import { isClaudeSetUp, retentionMs, SHORTEST_RETENTION_MS } from '../../vendors/claude/setup.js';
+import type { Transcript } from '../../transcripts/transcript.js';
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
+import { DAY_MS, isSetUp, retentionMs } from '../../vendors/setups.js';
 import type { ArchiveJob, ConversationRef } from './automatic.js';
-import { placeInArchive } from './holdings.js';
-import { isKept } from './keep.js';
-import { Marks } from './marks.js';
+import { archivedPath, isKept } from './keep.js';
+import { MarkedIds } from './marked-ids.js';
 
 /** A vendor writes its last records just after a turn ends, and turns that follow quickly share one copy. */
 const DELAY_MS = 1000;
@@ -20,15 +23,22 @@ export class Archiver {
   readonly #env: NodeJS.ProcessEnv;
   readonly #records: () => SessionRecord[];
   readonly #log: (line: string) => void;
+  readonly #catalog: TranscriptCatalog;
   readonly #pending = new Map<string, ConversationRef>();
   #timer: NodeJS.Timeout | undefined;
   #lastJob: Promise<unknown> = Promise.resolve();
 
-  constructor(paths: OctPaths, records: () => SessionRecord[], log: (line: string) => void) {
+  constructor(
+    paths: OctPaths,
+    records: () => SessionRecord[],
+    log: (line: string) => void,
+    catalog = new TranscriptCatalog(paths.cache),
+  ) {
     const { HOME, PATH, XDG_CACHE_HOME } = process.env;
     this.#env = { HOME, PATH, XDG_CACHE_HOME, OCT_HOME: paths.home };
     this.#records = records;
     this.#log = log;
+    this.#catalog = catalog;
   }
 
   /** Copies, in the background, whatever an earlier daemon did not. */
@@ -44,21 +54,22 @@ export class Archiver {
   }
 
   /**
-   * Await this before a vendor is started in `home`. Claude Code deletes old transcripts when it starts, so this waits
-   * until each one that is old enough has been copied. It refuses if one that Claude would delete cannot be copied.
+   * Await this before starting a vendor. Some vendors delete old transcripts when they start, so this first copies each
+   * one that is old enough. It throws if a transcript that the vendor would delete cannot be copied.
    */
-  async protect(home: { vendor?: string; path: string } | undefined): Promise<void> {
-    if (home?.vendor !== 'claude') return;
-    const claudeHome: Home = { vendor: 'claude', path: home.path };
-    const exposed = await this.#uncopied(claudeHome, SHORTEST_RETENTION_MS / 2);
-    if (exposed.length === 0) return;
-    const known = exposed.map(({ id, vendor }) => ({ id, vendor, home: home.path }));
-    const failure = await this.#run(isClaudeSetUp(home.path) ? { homes: [claudeHome] } : { known });
-    const [doomed] = failure === undefined ? [] : await this.#uncopied(claudeHome, retentionMs(home.path));
-    if (!doomed) return;
+  async protect(installed: { vendor?: Vendor; path: string } | undefined): Promise<void> {
+    if (!installed?.vendor) return;
+    const home = { vendor: installed.vendor, path: installed.path };
+    const { label, retentionDays } = DESCRIPTORS[home.vendor];
+    const old = retentionDays ? await this.#uncopied(home, (retentionDays.least * DAY_MS) / 2) : [];
+    if (old.length === 0) return;
+    const known = old.map(({ id, vendor }) => ({ id, vendor, home: home.path }));
+    const failure = await this.#run(isSetUp(home.vendor, home.path) ? { homes: [home] } : { known });
+    const [expired] = failure === undefined ? [] : await this.#uncopied(home, retentionMs(home.vendor, home.path));
+    if (!expired) return;
     throw new OctError(
       'failed',
-      `Claude Code was not started, because it would delete ${doomed.path}, which oct could not copy. ${failure}`,
+      `${label} was not started, because it would delete ${expired.path}, which oct could not copy. ${failure}`,
     );
   }
 
@@ -77,19 +88,16 @@ export class Archiver {
   /** The transcripts that oct answers for, that the archive lacks, and that have a file older than `ageMs`. */
   async #uncopied(home: Home, ageMs: number): Promise<Transcript[]> {
     const used = new Set(this.#records().flatMap((record) => record.used.map(({ id }) => id)));
-    const everyOne = isClaudeSetUp(home.path);
-    const released = new Marks('released', this.#env);
+    const keepsAll = isSetUp(home.vendor, home.path);
+    const released = new MarkedIds('released', this.#env);
     const isOld = (file: string): boolean => Date.now() - (statOf(file)?.mtimeMs ?? Infinity) > ageMs;
     const pause = pacer();
     const found: Transcript[] = [];
-    for (const transcripts of listHome(home)) {
-      for (const transcript of transcripts.filter(({ id }) => everyOne || used.has(id))) {
-        await pause();
-        if (isKept(transcript.path, placeInArchive(transcript.path, home, this.#env))) continue;
-        if (released.has(transcript.id) && !this.#pending.has(transcript.id)) continue;
-        if (readableFilesOf(transcript).some(isOld)) found.push(transcript);
-      }
+    for (const transcript of (await this.#catalog.list([home])).all.filter(({ id }) => keepsAll || used.has(id))) {
       await pause();
+      if (isKept(transcript.path, archivedPath(transcript.path, home, this.#env))) continue;
+      if (released.has(transcript.id) && !this.#pending.has(transcript.id)) continue;
+      if (readableFilesOf(transcript).some(isOld)) found.push(transcript);
     }
     return found;
   }
@@ -116,7 +124,7 @@ export class Archiver {
 
 function readableFilesOf(transcript: Transcript): string[] {
   try {
-    return filesOf(transcript);
+    return transcript.files();
   } catch {
     return [transcript.path];
   }

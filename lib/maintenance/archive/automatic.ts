@@ -1,13 +1,14 @@
 // The copies that oct makes without being asked: of each session's conversations, and after setup of a terminal's.
 import { octPaths } from '../../config/paths.js';
-import { VENDORS, type Vendor } from '../../protocol/sessions.js';
-import { statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
-import { ancestorsOf } from '../../transcripts/lineage.js';
-import { deleteCopies, heirsOf } from './archive.js';
-import { archiveHome, transcriptsByConversation } from './holdings.js';
+import { type Vendor } from '../../protocol/sessions.js';
+import { TranscriptCatalog } from '../../transcripts/catalog.js';
+import { statOf } from '../../transcripts/file.js';
+import { type Home, homeInArchive } from '../../transcripts/home.js';
+import type { Transcript } from '../../transcripts/transcript.js';
+import { deleteCopies, dependentForks, listCopies } from './archive.js';
 import { keepConversation } from './keep.js';
 import { withWriteLock } from './lock.js';
-import { Marks } from './marks.js';
+import { MarkedIds } from './marked-ids.js';
 
 export interface ConversationRef {
   id: string;
@@ -28,12 +29,12 @@ export interface ArchiveJob {
 
 /** Returns a message for each file that could not be copied. */
 export function runArchiveJob(job: ArchiveJob, env: NodeJS.ProcessEnv): Promise<string[]> {
-  return withWriteLock(env, () => {
+  return withWriteLock(env, async () => {
     const { used = [], known = [], homes = [], release = [] } = job;
-    const released = new Marks('released', env);
+    const released = new MarkedIds('released', env);
     for (const { id } of used) released.delete(id);
     for (const id of release) released.add(id);
-    if (release.length > 0) deleteReleased(env);
+    if (release.length > 0) await deleteReleased(env);
 
     const idsByHome = new Map<string, { home: Home; ids?: Set<string> }>();
     for (const home of homes) idsByHome.set(`${home.vendor} ${home.path}`, { home });
@@ -42,31 +43,36 @@ export function runArchiveJob(job: ArchiveJob, env: NodeJS.ProcessEnv): Promise<
       idsByHome.set(`${vendor} ${home}`, entry);
       entry.ids?.add(id);
     }
-    return [...idsByHome.values()]
-      .filter(({ home }) => home.path !== octPaths(env).sample)
-      .flatMap(({ home, ids }) => keepInHome(home, ids, env));
+    const failures: string[] = [];
+    for (const { home, ids } of idsByHome.values()) {
+      if (home.path !== octPaths(env).sample) failures.push(...(await keepInHome(home, ids, env)));
+    }
+    return failures;
   });
 }
 
 /** With no `ids`, all of the home's conversations. The oldest go first, as the vendor will delete them first. */
-function keepInHome(home: Home, ids: Set<string> | undefined, env: NodeJS.ProcessEnv): string[] {
-  const [automatic, released] = [new Marks('automatic', env), new Marks('released', env)];
-  const live = transcriptsByConversation(home);
-  const held = new Set(transcriptsByConversation(archiveHome(home.vendor, env)).keys());
+async function keepInHome(home: Home, ids: Set<string> | undefined, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const [automatic, released] = [new MarkedIds('automatic', env), new MarkedIds('released', env)];
+  const { archive, cache } = octPaths(env);
+  const catalog = new TranscriptCatalog(cache);
+  const listing = await catalog.list([home]);
+  const live = listing.byConversation();
+  const archived = (await catalog.list([homeInArchive(archive, home.vendor)])).byConversation();
   const wanted = [...live.keys()].filter((id) => (ids?.has(id) ?? true) && !released.has(id));
   const ancestors = wanted
     .flatMap((id) => live.get(id)!.filter((transcript) => transcript.id === id))
-    .flatMap((transcript) => ancestorsOf(transcript, [home]).map((ancestor) => ancestor.transcript.id))
+    .flatMap((transcript) => listing.ancestorsOf(transcript).map((ancestor) => ancestor.transcript.id))
     .filter((id) => !wanted.includes(id));
   // A conversation that is copied only because a fork goes on from it leaves the archive with that fork.
-  for (const id of ancestors) if (!held.has(id)) released.add(id);
+  for (const id of ancestors) if (!archived.has(id)) released.add(id);
 
   return [...new Set([...wanted, ...ancestors])]
     .map((id) => ({ id, transcripts: live.get(id) ?? [] }))
     .map((conversation) => ({ ...conversation, modified: oldestChange(conversation.transcripts) }))
     .sort((a, b) => a.modified - b.modified)
     .flatMap(({ id, transcripts }) => {
-      if (!held.has(id)) automatic.add(id);
+      if (!archived.has(id)) automatic.add(id);
       return keepConversation(transcripts, home, env).failures;
     });
 }
@@ -76,13 +82,14 @@ function oldestChange(transcripts: Transcript[]): number {
 }
 
 /** Deletes each automatic copy that was released, unless a fork that stays needs its records. */
-function deleteReleased(env: NodeJS.ProcessEnv): void {
-  const released = new Marks('released', env);
-  const leaving = new Marks('automatic', env).list().filter((id) => released.has(id));
-  const homes = VENDORS.map((vendor) => archiveHome(vendor, env));
-  const heirs = heirsOf(leaving, homes);
+async function deleteReleased(env: NodeJS.ProcessEnv): Promise<void> {
+  const released = new MarkedIds('released', env);
+  const leaving = new MarkedIds('automatic', env).list().filter((id) => released.has(id));
+  const copies = await listCopies(env);
+  const forks = copies.map(({ listing }) => dependentForks(leaving, listing));
   deleteCopies(
-    leaving.filter((id) => !heirs.has(id)),
+    leaving.filter((id) => !forks.some((byParent) => byParent.has(id))),
+    copies,
     env,
   );
 }

@@ -32,7 +32,7 @@ export function extend(source: string, target: string): boolean {
   const descriptor = fs.openSync(target, 'a+', 0o600);
   try {
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-    return withFile(source, Infinity, (file) => {
+    return withFile(source, (file) => {
       for (let start = 0; start < file.size; start += CHUNK_BYTES) {
         const chunk = file.read(start, Math.min(file.size, start + CHUNK_BYTES));
         const held = fs.readSync(descriptor, buffer, 0, chunk.length, start);
@@ -51,14 +51,14 @@ export function extend(source: string, target: string): boolean {
 export function mergeRecords(source: string, target: string): void {
   const held = new Set<string>();
   let unfinished = false;
-  withFile(target, Infinity, (file) => {
+  withFile(target, (file) => {
     for (const line of linesOf(file)) {
       held.add(digest(line));
       unfinished = line.at(-1) !== NEWLINE;
     }
   });
   if (unfinished) fs.appendFileSync(target, '\n');
-  withFile(source, Infinity, (file) => {
+  withFile(source, (file) => {
     for (const line of linesOf(file)) {
       if (held.has(digest(line))) continue;
       if (line.at(-1) === NEWLINE) fs.appendFileSync(target, line);
@@ -68,7 +68,7 @@ export function mergeRecords(source: string, target: string): void {
 }
 
 /** For any other file that was rewritten: the old one stays beside it, under a number. */
-export function supersede(source: string, target: string): void {
+export function replaceWithBackup(source: string, target: string): void {
   let number = 1;
   while (fs.existsSync(`${target}.~${number}~`)) number++;
   fs.renameSync(target, `${target}.~${number}~`);

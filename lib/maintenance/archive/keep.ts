@@ -1,12 +1,16 @@
 import fs from 'node:fs';
+import path from 'node:path';
+import { octPaths } from '../../config/paths.js';
 import { messageOf } from '../../protocol/errors.js';
-import { statOf, type Home, type Transcript } from '../../transcripts/catalog.js';
-import { isCompressed } from '../../transcripts/file.js';
-import { DIVERGED_SUFFIX, filesOf, folderOf } from '../../transcripts/lineage.js';
+import { TranscriptCatalog } from '../../transcripts/catalog.js';
+import { isCompressed, statOf } from '../../transcripts/file.js';
+import { type Home, homeInArchive } from '../../transcripts/home.js';
+import { DIVERGED_SUFFIX } from '../../transcripts/listing.js';
+import type { Transcript } from '../../transcripts/transcript.js';
+import { TRANSCRIPTS } from '../../vendors/transcripts.js';
 import { liveHomes } from '../homes.js';
-import { extend, mergeRecords, supersede } from './copy.js';
-import { placeInArchive, transcriptsByConversation } from './holdings.js';
-import { Marks } from './marks.js';
+import { extend, mergeRecords, replaceWithBackup } from './copy.js';
+import { MarkedIds } from './marked-ids.js';
 
 interface KeepReport {
   /** How many the vendors have now, and how many of those had something new. */
@@ -19,9 +23,10 @@ interface KeepReport {
 /** The user has asked for everything, so from now on only `drop` deletes what the archive holds. */
 export async function keepAll(env: NodeJS.ProcessEnv): Promise<KeepReport> {
   const report: KeepReport = { conversations: 0, updated: 0, bytesAdded: 0, failures: [] };
-  new Marks('automatic', env).clear();
+  new MarkedIds('automatic', env).clear();
+  const catalog = new TranscriptCatalog(octPaths(env).cache);
   for (const home of await liveHomes(env)) {
-    for (const transcripts of transcriptsByConversation(home).values()) {
+    for (const transcripts of (await catalog.list([home])).byConversation().values()) {
       const { bytesAdded, failures } = keepConversation(transcripts, home, env);
       report.conversations++;
       if (bytesAdded > 0) report.updated++;
@@ -47,11 +52,19 @@ export function keepConversation(
       return undefined;
     }
   };
-  const files = transcripts.flatMap((each) => attempt(folderOf(each), () => filesOf(each)) ?? each.path);
+  const files = transcripts.flatMap(
+    (each) => attempt(each.layout.ownFolder?.(each.path) ?? each.path, () => each.files()) ?? each.path,
+  );
   let bytesAdded = 0;
   // A transcript is copied after its side files, so one that is up to date shows that they were copied too.
   for (const file of files.toReversed()) bytesAdded += attempt(file, () => keepFile(file, home, env)) ?? 0;
   return { bytesAdded, failures };
+}
+
+/** The path of the archive's copy of a file in this home. */
+export function archivedPath(file: string, home: Home, env: NodeJS.ProcessEnv): string {
+  const archive = homeInArchive(octPaths(env).archive, home.vendor);
+  return path.join(archive.path, TRANSCRIPTS[home.vendor].layout.archivePath(file, home));
 }
 
 /** A copy carries its source's time, so the archive needs no index to know what has changed. */
@@ -62,7 +75,7 @@ export function isKept(file: string, copy: string): boolean {
 
 /** Returns how many bytes the archive grew by. */
 function keepFile(file: string, home: Home, env: NodeJS.ProcessEnv): number {
-  const copy = placeInArchive(file, home, env);
+  const copy = archivedPath(file, home, env);
   if (isKept(file, copy)) return 0;
   const { mtimeMs } = fs.statSync(file);
   let held = statOf(copy)?.size ?? 0;
@@ -72,7 +85,7 @@ function keepFile(file: string, home: Home, env: NodeJS.ProcessEnv): number {
     const shortened = !isCompressed(file) && held > fs.statSync(file).size;
     if (!extended || shortened) fs.writeFileSync(copy + DIVERGED_SUFFIX, '', { mode: 0o600 });
   } else if (!extended) {
-    supersede(file, copy);
+    replaceWithBackup(file, copy);
     held = 0;
   }
   fs.utimesSync(copy, new Date(), mtimeMs / 1000);

@@ -27,7 +27,7 @@ const FIRST_TOOL_BIT = PASSAGE_KINDS.length + 1;
 const TOOL_BITS = 31 - FIRST_TOOL_BIT;
 
 export function traitsOf({ kind, failed, call }: Passage): number {
-  const tools = call ? toolNames(call.tool).reduce((bits, name) => bits | toolBits(name), 0) : 0;
+  const tools = call ? toolNames(call).reduce((bits, name) => bits | toolBits(name), 0) : 0;
   return kindBit(kind) | (failed ? FAILED : 0) | tools;
 }
 

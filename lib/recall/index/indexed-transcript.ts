@@ -2,9 +2,11 @@ import type { Stats } from 'node:fs';
 import type { Vendor } from '../../protocol/sessions.js';
 import type { Span } from '../../protocol/spans.js';
 import { abandonedRanges, type Range } from '../../transcripts/branches.js';
-import { CLOCK_TICK_MS, type Transcript } from '../../transcripts/catalog.js';
-import { TranscriptFile } from '../../transcripts/file.js';
+import { CLOCK_TICK_MS, type TranscriptFile } from '../../transcripts/file.js';
+import { openTranscript } from '../../transcripts/open.js';
+import { runAtOnce } from '../../transcripts/pace.js';
 import { sideFileStamp } from '../../transcripts/side-files.js';
+import type { Transcript } from '../../transcripts/transcript.js';
 import type { Steps } from '../steps.js';
 import { appendSegment, appendSubject, readIndexFile, removeIndexFile, type Subject } from './index-file.js';
 import { type BuiltSegment, checksumOf, type Segment } from './segment.js';
@@ -56,14 +58,14 @@ export class IndexedTranscript {
 
   get file(): TranscriptFile {
     this.#onUse(this);
-    return (this.#file ??= TranscriptFile.open(this.#subject.path));
+    return (this.#file ??= runAtOnce(openTranscript(this)));
   }
 
   /** The parts that a rewind took back. They change only when a turn is added. */
   get abandoned(): Range[] {
-    const turns = this.segments.reduce((sum, { facts }) => sum + facts.turns.length, 0);
+    const turns = this.segments.reduce((sum, { facts }) => sum + facts.branchPoints.length, 0);
     if (this.#abandoned?.turns !== turns) {
-      this.#abandoned = { turns, ranges: abandonedRanges(this.segments.flatMap(({ facts }) => facts.turns)) };
+      this.#abandoned = { turns, ranges: abandonedRanges(this.segments.flatMap(({ facts }) => facts.branchPoints)) };
     }
     return this.#abandoned.ranges;
   }

@@ -138,7 +138,7 @@ export class Indexer {
   #build(index: IndexedTranscript): BuiltSegment {
     if (index.file.size < index.size) throw new IndexLost();
     const range = index.rangeFrom(index.indexedBytes, this.#segmentBytes);
-    return buildSegment(index.file, index.vendor, range, this.#store.scrubber);
+    return buildSegment(index.file, index.vendor, range, this.#store);
   }
 
   #append(index: IndexedTranscript, built: BuiltSegment, withText: boolean): boolean {

@@ -4,9 +4,9 @@ import { NEWLINE } from '../../protocol/frames.js';
 import type { Vendor } from '../../protocol/sessions.js';
 import type { Span } from '../../protocol/spans.js';
 import type { Scrubber } from '../../secrets/scrubber.js';
-import type { TurnMark } from '../../transcripts/branches.js';
+import type { LocatedBranchPoint } from '../../transcripts/branches.js';
 import { pathsOf } from '../../transcripts/effects.js';
-import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
+import { PassageReader, type CompactionPosition } from '../../transcripts/passage-reader.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
 import type { Passage } from '../../transcripts/passage.js';
 import { makeRoomToParse } from '../garbage.js';
@@ -28,8 +28,8 @@ export interface SegmentFacts extends Outline {
   /** It is a last line with no newline, and holds only until the file grows. */
   unfinished: boolean;
   damaged: boolean;
-  compaction?: Mark;
-  turns: TurnMark[];
+  compaction?: CompactionPosition;
+  branchPoints: LocatedBranchPoint[];
   sideFiles: [path: string, stamp: string][];
 }
 
@@ -57,16 +57,21 @@ export interface BuiltSegment {
   text?: Uint8Array<ArrayBuffer>;
 }
 
-export function buildSegment(file: TranscriptFile, vendor: Vendor, range: Span, scrubber: Scrubber): BuiltSegment {
+export function buildSegment(
+  file: TranscriptFile,
+  vendor: Vendor,
+  range: Span,
+  { scrubber, archive }: { scrubber: Scrubber; archive: string | undefined },
+): BuiltSegment {
   const { start, end } = range;
   makeRoomToParse(end - start);
   // The checksum is taken first: if the file changes meanwhile, the next check fails.
   const checksum = checksumOf(file, range);
   const unfinished = file.read(end - 1, end)[0] !== NEWLINE;
-  const excerpt = new Excerpt(file, vendor, start, end);
+  const reader = new PassageReader(file, vendor, start, end, { archive });
   const writer = new BlockWriter(start);
   bitmapWriter.beginSegment();
-  for (const batch of excerpt.batches()) for (const passage of batch) writer.add(passage, textsOf(passage, scrubber));
+  for (const batch of reader.batches()) for (const passage of batch) writer.add(passage, textsOf(passage, scrubber));
   const { page, text } = writer.finish();
   const { traits, passages } = writer;
   const facts: SegmentFacts = {
@@ -79,10 +84,10 @@ export function buildSegment(file: TranscriptFile, vendor: Vendor, range: Span, 
     textBytes: text.length,
     checksum,
     unfinished,
-    damaged: excerpt.damaged || file.cutShort,
-    compaction: excerpt.compaction,
-    turns: excerpt.turns,
-    sideFiles: Object.entries(excerpt.sideFiles),
+    damaged: reader.damaged || file.cutShort,
+    compaction: reader.compaction,
+    branchPoints: reader.branchPoints,
+    sideFiles: Object.entries(reader.sideFiles),
   };
   return { facts, summary: bitmapWriter.summary(text.length * SUMMARY_SHARE, saltOf(facts)), blocks: page, text };
 }

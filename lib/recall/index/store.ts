@@ -2,7 +2,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Scrubber } from '../../secrets/scrubber.js';
-import { statOf, type Transcript } from '../../transcripts/catalog.js';
+import { statOf } from '../../transcripts/file.js';
+import type { TranscriptListing } from '../../transcripts/listing.js';
+import type { Transcript } from '../../transcripts/transcript.js';
 import type { Steps } from '../steps.js';
 import type { ByteCache } from './byte-cache.js';
 import { readIndexFile, readPage, removeIndexFile } from './index-file.js';
@@ -13,6 +15,8 @@ const MAX_OPEN_FILES = 32;
 
 export interface StoreOptions {
   directory: string;
+  /** The archive's folder, for side files that a vendor has deleted. */
+  archive?: string;
   /** The build of oct. */
   build: string;
   secrets: string[];
@@ -24,22 +28,27 @@ export interface StoreOptions {
 export class IndexStore {
   readonly scrubber: Scrubber;
   readonly cache: ByteCache;
+  readonly archive: string | undefined;
 
   readonly #directory: string;
   readonly #edition: string;
   readonly #indexes = new Map<string, IndexedTranscript>();
+  /** By path, the length of the copy with which a transcript begins, and the name of the transcript that was copied. */
+  readonly #copies = new Map<string, { bytes: number; parent: string | undefined }>();
   /** In order of use. */
   readonly #open = new Set<IndexedTranscript>();
 
-  constructor({ directory, build, secrets, cache }: StoreOptions) {
+  constructor({ directory, archive, build, secrets, cache }: StoreOptions) {
     this.scrubber = new Scrubber(secrets);
     this.cache = cache;
+    this.archive = archive;
     this.#directory = directory;
     // The hash is cut short, since it only has to notice a change.
     this.#edition = `${build}+${sha256(JSON.stringify(secrets.toSorted())).slice(0, 6)}`;
   }
 
-  indexOf(transcript: Transcript): IndexedTranscript {
+  /** Returns the transcript's index, without anything that is no longer true of the file. */
+  refreshedIndexOf(transcript: Transcript, stats: fs.Stats): IndexedTranscript {
     // A file that is searched by its path may be taken for the other vendor's, and then reads differently.
     const key = `${transcript.vendor} ${transcript.path}`;
     let index = this.#indexes.get(key);
@@ -48,7 +57,22 @@ export class IndexStore {
       index = new IndexedTranscript(transcript, file, this.#edition, (opened) => this.#noteUse(opened));
       this.#indexes.set(key, index);
     }
+    if (index.refresh(stats)) {
+      this.#copies.delete(transcript.path);
+      for (const [fork, { parent }] of this.#copies) if (parent === transcript.name) this.#copies.delete(fork);
+    }
     return index;
+  }
+
+  /** How many bytes at the start of a transcript are a copy of its parent. It is cached until either is rewritten. */
+  copiedBytes(transcript: Transcript, listing: TranscriptListing): number {
+    const cached = this.#copies.get(transcript.path);
+    if (cached) return cached.bytes;
+    const parent = transcript.header?.copyOf;
+    const [original] = listing.select(({ home, name }) => name === parent && home === transcript.home);
+    const bytes = transcript.layout.copiedBytes?.(transcript, original) ?? 0;
+    if (bytes < Infinity) this.#copies.set(transcript.path, { bytes, parent });
+    return bytes;
   }
 
   /** The words are good until the cache is next written to. Undefined if the file was deleted or damaged. */

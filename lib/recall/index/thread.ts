@@ -2,8 +2,7 @@
 import os from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { Scrubber } from '../../secrets/scrubber.js';
-import { withFile } from '../../transcripts/file.js';
-import { fallBackOn } from '../../transcripts/side-files.js';
+import { withTranscript } from '../../transcripts/open.js';
 import { IndexLost } from './errors.js';
 import { buildSegment } from './segment.js';
 import type { Order, ThreadSetup } from './threads.js';
@@ -12,14 +11,13 @@ const NICENESS = 3;
 
 const { archive, secrets } = workerData as ThreadSetup;
 const scrubber = new Scrubber(secrets);
-fallBackOn(archive);
 // This lets searches go first. Only on Linux does a priority belong to one thread and not to the whole daemon.
 if (process.platform === 'linux') os.setPriority(Math.max(os.getPriority(), NICENESS));
 
 parentPort!.on('message', ({ path, vendor, range, withText }: Order) => {
-  const built = withFile(path, Infinity, (file) => {
+  const built = withTranscript({ path, vendor }, (file) => {
     if (file.size < range.end) throw new IndexLost();
-    return buildSegment(file, vendor, range, scrubber);
+    return buildSegment(file, vendor, range, { scrubber, archive });
   });
   const text = withText ? built.text : undefined;
   parentPort!.postMessage({ ...built, text }, text ? [text.buffer] : []);

@@ -2,8 +2,7 @@
 import type { Progress } from '../../protocol/frames.js';
 import { NO_TRANSCRIPT } from '../../protocol/recall.js';
 import type { Scrubber } from '../../secrets/scrubber.js';
-import { doubtHeads, examine } from '../../transcripts/catalog.js';
-import { forgetCopies } from '../../vendors/codex/transcript/forks.js';
+import type { TranscriptListing } from '../../transcripts/listing.js';
 import { isSystemError } from '../index/errors.js';
 import type { IndexedTranscript } from '../index/indexed-transcript.js';
 import type { Indexer } from '../index/indexer.js';
@@ -31,22 +30,20 @@ export interface Corpus {
 /** Indexes whatever is new first, so that the order of hits never rests on a guess about times. */
 export function* openCorpus(
   scope: SearchScope,
+  listing: TranscriptListing,
   store: IndexStore,
   indexer: Indexer,
   report: (progress: Progress) => void,
 ): Steps<Corpus> {
-  doubtHeads();
-  const transcripts = transcriptsIn(scope);
-  const shared: SharedByTranscripts = { store, scope, all: [], unreadable: new Set() };
+  const transcripts = transcriptsIn(scope, listing);
+  const shared: SharedByTranscripts = { store, scope, listing, all: [], unreadable: new Set() };
   const present = new Map<IndexedTranscript, ScopedTranscript>();
   for (const scoped of transcripts) {
     const { transcript } = scoped;
-    const stats = examine(transcript);
+    const stats = transcript.stat();
     if (!stats) continue;
     try {
-      const index = store.indexOf(transcript);
-      if (index.refresh(stats)) forgetCopies(transcript);
-      present.set(index, scoped);
+      present.set(store.refreshedIndexOf(transcript, stats), scoped);
     } catch (error) {
       if (!isSystemError(error)) throw error;
       shared.unreadable.add(transcript.path);
@@ -69,19 +66,21 @@ export function* openCorpus(
     indexes,
     isSmall: sources.reduce((sum, { textBytes }) => sum + textBytes, 0) <= SMALL_TEXT_BYTES,
     condition() {
-      if (sources.length + shared.unreadable.size === 0) return { transcriptFound: false, notice: NO_TRANSCRIPT };
+      if (sources.length + shared.unreadable.size === 0)
+        return { transcriptFound: false, notice: store.scrubber.scrub([NO_TRANSCRIPT, ...listing.notices].join(' ')) };
       return { transcriptFound: true, notice: store.scrubber.scrub(noticeOf(shared, transcripts)) || undefined };
     },
   };
 }
 
-function noticeOf({ all, unreadable, scope }: SharedByTranscripts, transcripts: ScopedTranscript[]): string {
+function noticeOf({ all, unreadable, scope, listing }: SharedByTranscripts, transcripts: ScopedTranscript[]): string {
   const partial = all.filter(({ segments }) => segments.some(({ facts }) => facts.damaged));
   const damaged = [...new Set([...unreadable, ...partial.map(({ scoped }) => scoped.transcript.path)])];
   const gone = scope.conversations?.filter((id) => !transcripts.some(({ transcript }) => transcript.id === id)) ?? [];
   const sentences = [
     damaged.length > 0 && `Not all of ${listSome(damaged)} could be read.`,
     gone.length > 0 && `The transcript of ${listSome(gone)} is gone.`,
+    ...listing.notices,
   ];
   return sentences.filter(Boolean).join(' ');
 }

@@ -1,9 +1,7 @@
 import type { Vendor } from '../../protocol/sessions.js';
 import { isAbandoned, type Range } from '../../transcripts/branches.js';
-import { headOf, workspaceOf } from '../../transcripts/catalog.js';
-import { copiedBytes } from '../../vendors/codex/transcript/forks.js';
-import { Excerpt, type Mark } from '../../transcripts/excerpt.js';
-import { revertedAt } from '../../transcripts/lineage.js';
+import type { TranscriptListing } from '../../transcripts/listing.js';
+import { PassageReader, type CompactionPosition } from '../../transcripts/passage-reader.js';
 import type { Passage } from '../../transcripts/passage.js';
 import { readTitle } from '../../transcripts/title.js';
 import { satisfies } from '../formula.js';
@@ -28,6 +26,7 @@ const STEP_BYTES = { first: 16 * 1024, most: 256 * 1024 };
 export interface SharedByTranscripts {
   store: IndexStore;
   scope: SearchScope;
+  listing: TranscriptListing;
   all: TranscriptSource[];
   /** The paths of the files that could not be read. */
   unreadable: Set<string>;
@@ -46,7 +45,7 @@ export class TranscriptSource implements Source {
   readonly #shared: SharedByTranscripts;
   #label?: { cwd: string; title: string };
   #ownStart?: number;
-  #compactions?: { own?: Mark; others: number };
+  #compactions?: { own?: CompactionPosition; others: number };
   #abandoned?: Range[];
 
   constructor(
@@ -75,7 +74,7 @@ export class TranscriptSource implements Source {
 
   label(): { cwd: string; title: string } {
     const { root } = this.scoped;
-    return (this.#label ??= { cwd: workspaceOf(root) ?? '', title: readTitle(root) });
+    return (this.#label ??= { cwd: root.workspace ?? '', title: readTitle(root) });
   }
 
   sections(filter: IndexFilter, copies = false): Section[] {
@@ -119,7 +118,7 @@ export class TranscriptSource implements Source {
   isAbandoned({ start }: Passage): boolean {
     this.#abandoned ??= [
       ...this.#index.abandoned,
-      { start: revertedAt(this.scoped.transcript, this.#shared.scope.homes), end: Infinity },
+      { start: this.#shared.listing.revertedAt(this.scoped.transcript), end: Infinity },
     ];
     // What a fork goes on from is its own history, whatever the parent took back later.
     return this.scoped.transcript.id === this.scoped.root.id || this.helper
@@ -207,19 +206,24 @@ export class TranscriptSource implements Source {
 
   #parse(start: number, end: number, reach?: number): Passage[] {
     makeRoomToParse(end - start);
-    return [...new Excerpt(this.#index.file, this.engine, start, end, reach).batches()].flat();
+    return [
+      ...new PassageReader(this.#index.file, this.engine, start, end, {
+        reach,
+        archive: this.#shared.store.archive,
+      }).batches(),
+    ].flat();
   }
 
   /** Where its own records start, if those before are copies. A file that was asked for by name is searched whole. */
   #findOwnStart(): number {
     const { transcript } = this.scoped;
-    const { scope, all } = this.#shared;
-    const parent = this.engine === 'codex' && scope.file === undefined && headOf(transcript)?.forkOf;
+    const { scope, all, store, listing } = this.#shared;
+    const parent = scope.file === undefined && transcript.header?.copyOf;
     const isCovered = parent && (this.helper || all.some(({ scoped }) => scoped.transcript.id === parent));
-    return isCovered ? copiedBytes(transcript) : 0;
+    return isCovered ? store.copiedBytes(transcript, listing) : 0;
   }
 
-  #latestCompaction(): Mark | undefined {
+  #latestCompaction(): CompactionPosition | undefined {
     const { end, until } = this.scoped;
     const marks = this.segments.map(({ facts }) => facts.compaction);
     return marks.findLast((mark) => mark && mark.start < end && mark.time <= until);

@@ -1,23 +1,30 @@
-import { open } from 'node:fs/promises';
+import { asObject, asObjects, asString } from '../../protocol/json.js';
+import { TranscriptFile } from '../../transcripts/file.js';
+import { runPaced, type Steps } from '../../transcripts/pace.js';
+import { NOTE_PREFIX } from '../../transcripts/own-searches.js';
+import { recordsBefore } from '../../transcripts/records.js';
+import { parseLongLine } from './transcript/rollout-file.js';
 
-// Inside a string these would have their quotes escaped, so only Codex's own records match.
-const COMPACTION = Buffer.from(',"type":"compacted","payload":');
-const NOTE = Buffer.from('"role":"developer","content":[{"type":"input_text","text":"[oct recall]');
-const CHUNK_BYTES = 1024 * 1024;
+const STEP_BYTES = 1024 * 1024;
 
-/** Which of the two came last in a rollout; undefined if it holds neither. */
-export async function latestInRollout(file: string): Promise<'compaction' | 'note' | undefined> {
-  const rollout = await open(file);
+/** Whether a compaction or oct's note came last in a rollout. Resolves with undefined if it holds neither. */
+export function latestInRollout(path: string): Promise<'compaction' | 'note' | undefined> {
+  return runPaced(findLatest(path));
+}
+
+function* findLatest(path: string): Steps<'compaction' | 'note' | undefined> {
+  const file = yield* TranscriptFile.open(path, { parseLongLine });
   try {
-    const buffer = Buffer.allocUnsafe(CHUNK_BYTES + NOTE.length);
-    for (let end = (await rollout.stat()).size; end > 0; end -= CHUNK_BYTES) {
-      const { bytesRead } = await rollout.read(buffer, 0, buffer.length, Math.max(0, end - CHUNK_BYTES));
-      const chunk = buffer.subarray(0, bytesRead);
-      const [compaction, note] = [chunk.lastIndexOf(COMPACTION), chunk.lastIndexOf(NOTE)];
-      if (compaction !== note) return compaction > note ? 'compaction' : 'note';
+    for (let end = file.size; end > 0; end = file.lineStart(Math.max(0, end - STEP_BYTES))) {
+      for (const { record } of recordsBefore(file, end, end - STEP_BYTES, ['"compacted"', NOTE_PREFIX])) {
+        if (record.type === 'compacted') return 'compaction';
+        const { role, content } = asObject(record.payload);
+        if (role === 'developer' && asString(asObjects(content)[0]?.text).startsWith(NOTE_PREFIX)) return 'note';
+      }
+      yield;
     }
     return undefined;
   } finally {
-    await rollout.close();
+    file.close();
   }
 }

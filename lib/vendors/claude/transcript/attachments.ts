@@ -1,14 +1,14 @@
 import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { describeCall } from '../../../transcripts/calls.js';
-import { outputOf, type Saying, type Surroundings } from '../../../transcripts/passage.js';
-import { promptSayings } from './prompts.js';
+import { outputOf, type ParsedPassage, type RecordContext } from '../../../transcripts/passage.js';
+import { promptPassages } from './prompts.js';
 
 /** What the agent was shown without asking counts as the output of a tool. All other attachments are boilerplate. */
-export function attachmentSayings(attachment: Json, around: Surroundings): Saying[] {
+export function attachmentPassages(attachment: Json, context: RecordContext): ParsedPassage[] {
   const { content, filename } = attachment;
   switch (attachment.type) {
     case 'queued_command':
-      return attachment.isMeta ? [] : promptSayings(attachment.prompt, around);
+      return attachment.isMeta ? [] : promptPassages(attachment.prompt, context);
     case 'file':
       return [shown('file', filename, asObject(asObject(content).file).content)];
     case 'edited_text_file':
@@ -36,7 +36,7 @@ export function attachmentSayings(attachment: Json, around: Surroundings): Sayin
   }
 }
 
-function shown(tool: string, subject: unknown, text: unknown): Saying {
+function shown(tool: string, subject: unknown, text: unknown): ParsedPassage {
   const call = describeCall(tool, subject);
   if (tool === 'file' || tool === 'selection') call.reads = [asString(subject)];
   return outputOf(call, asString(text), false);

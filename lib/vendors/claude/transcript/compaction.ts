@@ -1,6 +1,6 @@
 import { asNumber, asObject, asString, type Json } from '../../../protocol/json.js';
 import { textOf } from '../../../transcripts/content.js';
-import type { Compacted } from '../../../transcripts/format.js';
+import type { CompactionDetails } from '../../../transcripts/format.js';
 import { summaryOf } from './summary.js';
 
 export function isCompaction(record: Json): boolean {
@@ -8,7 +8,11 @@ export function isCompaction(record: Json): boolean {
 }
 
 /** A boundary is followed by its summary. The oldest versions write only the summary. */
-export function compaction(record: Json, earlier: Iterable<Json>, later: Iterable<Json>): Compacted | undefined {
+export function compaction(
+  record: Json,
+  earlier: Iterable<Json>,
+  later: Iterable<Json>,
+): CompactionDetails | undefined {
   if (record.isCompactSummary && otherHalf(earlier)?.subtype === 'compact_boundary') return undefined;
   const told = record.isCompactSummary ? record : otherHalf(later);
   const { trigger, preTokens, postTokens } = asObject(record.compactMetadata);

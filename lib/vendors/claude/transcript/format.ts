@@ -1,15 +1,15 @@
 import { asNumber, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { textOf } from '../../../transcripts/content.js';
-import { type ContextSize, type Format, type Head, timeOf } from '../../../transcripts/format.js';
-import type { Call, Saying, Surroundings } from '../../../transcripts/passage.js';
-import { attachmentSayings } from './attachments.js';
+import { type ContextSize, type TranscriptFormat, type TranscriptHeader, timeOf } from '../../../transcripts/format.js';
+import type { Call, ParsedPassage, RecordContext } from '../../../transcripts/passage.js';
+import { attachmentPassages } from './attachments.js';
+import { branchPoint } from './branches.js';
 import { compaction, isCompaction } from './compaction.js';
 import { isResult, toolResult } from './outputs.js';
-import { promptSayings } from './prompts.js';
-import { queuedSayings } from './queue.js';
+import { promptPassages } from './prompts.js';
+import { queuedPassages } from './queue.js';
 import { summaryOf } from './summary.js';
 import { callOf } from './tools.js';
-import { turn } from './turns.js';
 import { movedTo } from './workspace.js';
 
 const CALL_BLOCKS = new Set<unknown>(['tool_use', 'server_tool_use', 'mcp_tool_use']);
@@ -17,12 +17,12 @@ const CALL_BLOCKS = new Set<unknown>(['tool_use', 'server_tool_use', 'mcp_tool_u
 const BOOKKEEPING_FIELDS = ['leafUuid', 'isSnapshotUpdate', 'customTitle', 'aiTitle', 'lastPrompt'];
 const USAGE_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens'];
 
-export const claude: Format = {
+export const claudeFormat: TranscriptFormat = {
   recognises,
-  head,
+  header,
   callMarker: 'tool_use"',
   calls,
-  sayings,
+  passages,
   compactionMarker: 'ompact',
   isCompaction,
   compaction,
@@ -30,8 +30,8 @@ export const claude: Format = {
   title,
   contextSize,
   model: modelOf,
-  turnMarkers: ['"user"'],
-  turn,
+  branchMarkers: ['"user"'],
+  branchPoint,
   movedTo,
 };
 
@@ -41,15 +41,17 @@ function recognises(record: Json): boolean {
   return type === 'queue-operation' || BOOKKEEPING_FIELDS.some((field) => field in record);
 }
 
-function head(record: Json): Head | undefined {
+function header(record: Json): TranscriptHeader | undefined {
   if (typeof record.cwd !== 'string') return undefined;
   const session = asString(record.sessionId);
+  const started = timeOf(record) ?? 0;
+  // A fork copies only what followed its parent's last compaction. In some forks the first records keep the parent's id.
+  const parent = asString(asObject(record.forkedFrom).sessionId) || session;
   return {
     cwd: record.cwd,
-    started: timeOf(record) ?? 0,
+    started,
     helperOf: record.isSidechain ? session : undefined,
-    // A file that goes on from another begins with records that still name it.
-    forkOf: asString(asObject(record.forkedFrom).sessionId) || session,
+    base: parent ? { name: parent, end: Infinity, until: started } : undefined,
   };
 }
 
@@ -60,42 +62,42 @@ function calls(record: Json): [string, Call][] {
     .map((block) => [asString(block.id), callOf(block, asString(record.cwd))]);
 }
 
-function sayings(record: Json, around: Surroundings): Saying[] {
-  const found = recordSayings(record, around);
+function passages(record: Json, context: RecordContext): ParsedPassage[] {
+  const found = recordPassages(record, context);
   const uuid = asString(record.uuid);
-  found.forEach((saying, index) => {
-    if (uuid) saying.key = index === 0 ? uuid : `${uuid}:${index}`;
-    if (record.isSidechain) saying.helper = 'step';
+  found.forEach((passage, index) => {
+    if (uuid) passage.key = index === 0 ? uuid : `${uuid}:${index}`;
+    if (record.isSidechain) passage.helper = 'step';
   });
   return found;
 }
 
-function recordSayings(record: Json, around: Surroundings): Saying[] {
+function recordPassages(record: Json, context: RecordContext): ParsedPassage[] {
   switch (record.type) {
     case 'assistant':
-      return assistantSayings(record, around);
+      return assistantPassages(record, context);
     case 'user':
-      return userSayings(record, around);
+      return userPassages(record, context);
     case 'attachment':
-      return attachmentSayings(asObject(record.attachment), around);
+      return attachmentPassages(asObject(record.attachment), context);
     case 'queue-operation':
-      return queuedSayings(record, around);
+      return queuedPassages(record, context);
     default:
       return [];
   }
 }
 
-function assistantSayings(record: Json, around: Surroundings): Saying[] {
+function assistantPassages(record: Json, context: RecordContext): ParsedPassage[] {
   const { model, content } = asObject(record.message);
   if (record.isApiErrorMessage || model === '<synthetic>') return [];
   if (typeof content === 'string') return [{ kind: 'reply', text: content }];
-  return asObjects(content).flatMap((block): Saying[] => {
+  return asObjects(content).flatMap((block): ParsedPassage[] => {
     if (block.type === 'text') return [{ kind: 'reply', text: asString(block.text) }];
     if (block.type === 'thinking') {
       return [{ kind: isNarration(record, block) ? 'reply' : 'reasoning', text: asString(block.thinking) }];
     }
-    if (!CALL_BLOCKS.has(block.type)) return isResult(block) ? [toolResult(block, undefined, around)] : [];
-    const call = around.call(asString(block.id)) ?? callOf(block, asString(record.cwd));
+    if (!CALL_BLOCKS.has(block.type)) return isResult(block) ? [toolResult(block, undefined, context)] : [];
+    const call = context.call(asString(block.id)) ?? callOf(block, asString(record.cwd));
     return [{ kind: 'tool_call', text: call.text, call }];
   });
 }
@@ -105,14 +107,14 @@ function isNarration(record: Json, block: Json): boolean {
   return 'thinkingDisplay' in record && Buffer.from(asString(block.signature), 'base64').includes('narration');
 }
 
-function userSayings(record: Json, around: Surroundings): Saying[] {
+function userPassages(record: Json, context: RecordContext): ParsedPassage[] {
   const { content } = asObject(record.message);
   if (record.isCompactSummary) return [{ kind: 'summary', text: summaryOf(textOf(content)) }];
   const results = asObjects(content).filter(isResult);
   const details = results.length === 1 ? record.toolUseResult : undefined;
-  const outputs = results.map((block) => toolResult(block, details, around));
+  const outputs = results.map((block) => toolResult(block, details, context));
   // A helper's prompt is the argument of the call that started it.
-  return record.isMeta || record.isSidechain ? outputs : [...outputs, ...promptSayings(content, around)];
+  return record.isMeta || record.isSidechain ? outputs : [...outputs, ...promptPassages(content, context)];
 }
 
 function title(record: Json): { text: string; chosen: boolean } | undefined {

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, isObject, type Json, parseJson } from '../../../protocol/json.js';
 import { tagged, textOf, textsOf } from '../../../transcripts/content.js';
-import { outputOf, type Saying, type Surroundings } from '../../../transcripts/passage.js';
+import { outputOf, type ParsedPassage, type RecordContext } from '../../../transcripts/passage.js';
 
 const [REMINDER, REMINDER_END] = ['<system-reminder>', '</system-reminder>'];
 const MOVED_OUTPUT = /^(?:<persisted-output>\n|Error: result \()[^\n]{0,200}? saved to:? ([^\n]+?)\.?$/m;
@@ -19,11 +19,11 @@ export function isResult(block: Json): boolean {
 }
 
 /** `details` is the record's `toolUseResult`, a second copy that is sometimes the longer one. */
-export function toolResult(block: Json, details: unknown, around: Surroundings): Saying {
-  const call = around.call(asString(block.tool_use_id));
+export function toolResult(block: Json, details: unknown, context: RecordContext): ParsedPassage {
+  const call = context.call(asString(block.tool_use_id));
   const isError = block.is_error === true;
   const shown = withoutReminders(isObject(block.content) ? asString(block.content.text) : textOf(block.content));
-  const text = outputText(shown, isError, details, around);
+  const text = outputText(shown, isError, details, context);
   if (isError && CANCELLED.test(shown)) return { ...outputOf(call, text, false), cancelled: true, unfinished: true };
   if (isError && DENIED.test(shown)) return { ...outputOf(call, text, true), denied: true, unfinished: true };
   if (!isError && HELPER_TOOLS.has(call?.tool)) {
@@ -36,13 +36,13 @@ export function toolResult(block: Json, details: unknown, around: Surroundings):
   return output;
 }
 
-function outputText(shown: string, isError: boolean, details: unknown, around: Surroundings): string {
+function outputText(shown: string, isError: boolean, details: unknown, context: RecordContext): string {
   if (NO_OUTPUT.test(shown)) return '';
   if (isError && shown.startsWith('<tool_use_error>')) return tagged(shown, 'tool_use_error');
-  return wholeOutput(shown, details, around);
+  return wholeOutput(shown, details, context);
 }
 
-function addOutcome(output: Saying, shown: string, isError: boolean, details: Json): void {
+function addOutcome(output: ParsedPassage, shown: string, isError: boolean, details: Json): void {
   if (details.interrupted || details.backgroundTaskId || NOT_ENDED.test(shown)) {
     output.unfinished = true;
   } else if (isError || !output.call?.command) {
@@ -68,11 +68,11 @@ export function withoutReminders(text: string): string {
   return text;
 }
 
-function wholeOutput(shown: string, details: unknown, around: Surroundings): string {
+function wholeOutput(shown: string, details: unknown, context: RecordContext): string {
   const { stdout, stderr, persistedOutputPath } = asObject(details);
   const opening = /^(?:<persisted-output>|Error: result \()/.test(shown) ? shown.slice(0, 5000) : '';
   const moved = asString(persistedOutputPath) || MOVED_OUTPUT.exec(opening)?.[1];
-  const side = moved ? around.sideFile(moved) : undefined;
+  const side = moved ? context.sideFile(moved) : undefined;
   if (side !== undefined) return withErrors(moved?.endsWith('.json') ? unblocked(side) : side, asString(stderr));
   const inline = moved
     ? (/\nPreview \([^)]*\):\n([^]*?)(?:\n\.\.\.)?\n<\/persisted-output>/.exec(shown)?.[1] ?? shown)

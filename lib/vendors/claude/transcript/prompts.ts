@@ -2,7 +2,7 @@
 import { asObject } from '../../../protocol/json.js';
 import { describeCall } from '../../../transcripts/calls.js';
 import { tagged, textOf, textsOf } from '../../../transcripts/content.js';
-import { outputOf, type Saying, type Surroundings } from '../../../transcripts/passage.js';
+import { outputOf, type ParsedPassage, type RecordContext } from '../../../transcripts/passage.js';
 import { withoutReminders } from './outputs.js';
 
 const VENDOR_TEXT =
@@ -15,16 +15,16 @@ const NO_PROMPT = /^<(?:command-name|bash-\w+|ide_selection|task-notification)>/
 const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&' };
 
 /** The blocks that were typed make one passage. */
-export function promptSayings(content: unknown, around: Surroundings): Saying[] {
-  const sayings: Saying[] = [];
+export function promptPassages(content: unknown, context: RecordContext): ParsedPassage[] {
+  const passages: ParsedPassage[] = [];
   const typed: string[] = [];
   for (const text of textsOf(content).map(withoutReminders)) {
     if (!text || VENDOR_TEXT.test(text)) continue;
-    const wrapped = unwrap(text, around);
-    if (wrapped) sayings.push(wrapped);
+    const wrapped = unwrap(text, context);
+    if (wrapped) passages.push(wrapped);
     else typed.push(text);
   }
-  return typed.length > 0 ? [{ kind: 'typed', text: typed.join('\n') }, ...sayings] : sayings;
+  return typed.length > 0 ? [{ kind: 'typed', text: typed.join('\n') }, ...passages] : passages;
 }
 
 /** Whether a person said something to the agent in it. */
@@ -35,14 +35,14 @@ export function isPrompt(content: unknown): boolean {
 }
 
 /** Several messages may be delivered together. What follows the last is Claude Code's advice to the model. */
-function agentMessages(text: string, tag: string): Saying {
+function agentMessages(text: string, tag: string): ParsedPassage {
   const messages = text.split(`</${tag}>`);
   if (messages.length > 1) messages.pop();
   const bodies = messages.map((message) => message.replace(/^[^<]*<(?:[^">]|"[^"]*"){0,2000}>/, '').trim());
   return { kind: 'reply', text: bodies.join('\n\n'), helper: 'answer' };
 }
 
-function unwrap(text: string, around: Surroundings): Saying | undefined {
+function unwrap(text: string, context: RecordContext): ParsedPassage | undefined {
   const agentTag = FROM_AGENT.exec(text)?.[1];
   if (agentTag) return agentMessages(text, agentTag);
   const tag = /^<([\w-]+)>/.exec(text)?.[1];
@@ -57,7 +57,7 @@ function unwrap(text: string, around: Surroundings): Saying | undefined {
       return { kind: 'typed', text: `!${tagged(text, tag)}`, aside: true };
     case 'bash-stdout':
     case 'bash-stderr':
-      return ownShellOutput(text, around);
+      return ownShellOutput(text, context);
     case 'ide_selection':
       return outputOf(
         describeCall('selection', ''),
@@ -65,15 +65,15 @@ function unwrap(text: string, around: Surroundings): Saying | undefined {
         false,
       );
     case 'task-notification':
-      return notification(text, around);
+      return notification(text, context);
     default:
       return undefined;
   }
 }
 
-function ownShellOutput(text: string, around: Surroundings): Saying {
+function ownShellOutput(text: string, context: RecordContext): ParsedPassage {
   const output = unescaped([tagged(text, 'bash-stdout'), tagged(text, 'bash-stderr')].filter(Boolean).join('\n'));
-  for (const record of around.earlier('bash-input')) {
+  for (const record of context.earlier('bash-input')) {
     const command = tagged(textOf(asObject(record.message).content), 'bash-input');
     if (command) return outputOf(describeCall('Bash', command, 'command'), output, false);
   }
@@ -81,12 +81,12 @@ function ownShellOutput(text: string, around: Surroundings): Saying {
 }
 
 /** Background work has ended: a helper's answer, or the fate of a command. */
-function notification(text: string, around: Surroundings): Saying {
+function notification(text: string, context: RecordContext): ParsedPassage {
   const answer = tagged(text, 'result');
   if (answer) return { kind: 'reply', text: unescaped(answer), helper: 'answer' };
   const report = [tagged(text, 'summary'), tagged(text, 'event')].filter(Boolean).join('\n');
   const output = outputOf(
-    around.call(tagged(text, 'tool-use-id')),
+    context.call(tagged(text, 'tool-use-id')),
     unescaped(report),
     tagged(text, 'status') === 'failed',
   );

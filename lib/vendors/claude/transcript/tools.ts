@@ -25,6 +25,8 @@ export function callOf(block: Json, folder: string): Call {
   const diffs = isReplacement && edits?.map(({ before = '', after = '' }) => replacementDiff(before, after));
   const call = describeCall(tool, diffs ? [file, diffs] : block.input, kind, asString(block.id));
   call.folder = folder;
+  // BashOutput polls a command that is already running.
+  if (tool === 'BashOutput') call.command = undefined;
   if (edits) call.edits = edits;
   else if (file && (kind === 'read' || tool === 'Grep')) call.reads = [file];
   else if (kind === 'plan') addPlan(call, input);

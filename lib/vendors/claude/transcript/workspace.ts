@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { asString } from '../../../protocol/json.js';
 import type { TranscriptFile } from '../../../transcripts/file.js';
-import { entriesBefore } from '../../../transcripts/records.js';
+import { recordsBefore } from '../../../transcripts/records.js';
 
 /** Claude Code repeats the record of a move as the file grows, and itself looks for it only this near the end. */
 const TAIL_BYTES = 64 * 1024;
@@ -11,7 +11,7 @@ const FOLDER_NAME_CHARACTERS = 200;
 /** The folder to which `/cd` last moved a conversation that began in `first`. */
 export function movedTo(file: TranscriptFile, first: string): string | undefined {
   const reach = isFiledUnder(file.path, first) || lastFolder(file) === first ? TAIL_BYTES : file.size;
-  for (const { record } of entriesBefore(file, file.size, file.size - reach, '"relocatedCwd"')) {
+  for (const { record } of recordsBefore(file, file.size, file.size - reach, '"relocatedCwd"')) {
     if (record.type === 'relocated') return asString(record.relocatedCwd) || undefined;
   }
   return undefined;
@@ -23,6 +23,6 @@ function isFiledUnder(transcript: string, workspace: string): boolean {
 }
 
 function lastFolder(file: TranscriptFile): unknown {
-  for (const { record } of entriesBefore(file, file.size, file.size - TAIL_BYTES, '"cwd"')) return record.cwd;
+  for (const { record } of recordsBefore(file, file.size, file.size - TAIL_BYTES, '"cwd"')) return record.cwd;
   return undefined;
 }

@@ -1,55 +1,45 @@
-import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
-import { asObject, asString, parseJson } from '../../../protocol/json.js';
+import { statOf, TranscriptFile } from '../../../transcripts/file.js';
+import { runPaced, type Steps } from '../../../transcripts/pace.js';
+import { recordsBefore } from '../../../transcripts/records.js';
+import { summaryIn } from '../transcript/compaction.js';
+import { withRollout } from '../transcript/rollout-file.js';
 
-/** What only a thread's file on disk can tell. */
+/** Reads from a thread's rollout what the protocol does not report. */
 export interface Rollouts {
-  /** Call it as a compaction starts, and its result as that ends. An encrypted summary is not readable. */
+  /** Call this when a compaction starts, and call its result when it ends. An encrypted summary gives undefined. */
   watchSummary(file: string): () => string | undefined;
-  /** A file that cannot be read is taken to hold the text. */
+  /** Reports whether the file contains the text. It reports true if the file cannot be read. */
   findText(file: string, text: string, report: (found: boolean) => void): void;
 }
 
-const MOST_BYTES = 4 * 2 ** 20;
+const STEP_BYTES = 256 * 1024;
 
 export const rolloutFiles: Rollouts = {
-  watchSummary(file) {
-    const start = sizeOf(file);
-    return () => {
-      const records = readFrom(file, start).split('\n').map(parseJson).map(asObject);
-      const message = asString(asObject(records.findLast(({ type }) => type === 'compacted')?.payload).message);
-      return message.replace(/^Another language model started.*\n/, '').trim() || undefined;
-    };
+  watchSummary(path) {
+    const start = statOf(path)?.size ?? 0;
+    return () => statOf(path) && withRollout(path, (file) => summarySince(file, start));
   },
-  findText(file, text, report) {
-    void holds(file, Buffer.from(JSON.stringify(text).slice(1, -1))).then(report, () => report(true));
+  findText(path, text, report) {
+    void runPaced(contains(path, JSON.stringify(text).slice(1, -1))).then(report, () => report(true));
   },
 };
 
-async function holds(file: string, wanted: Buffer): Promise<boolean> {
-  let window = Buffer.alloc(0);
-  for await (const chunk of createReadStream(file, { highWaterMark: 2 ** 20 })) {
-    window = Buffer.concat([window.subarray(-wanted.length), chunk as Buffer]);
-    if (window.includes(wanted)) return true;
+function summarySince(file: TranscriptFile, start: number): string | undefined {
+  for (const { record } of recordsBefore(file, file.size, start, '"compacted"')) {
+    if (record.type === 'compacted') return summaryIn(record).trim() || undefined;
   }
-  return false;
+  return undefined;
 }
 
-function sizeOf(file: string): number {
+function* contains(path: string, text: string): Steps<boolean> {
+  const file = yield* TranscriptFile.open(path);
   try {
-    return statSync(file).size;
-  } catch {
-    return 0;
-  }
-}
-
-function readFrom(file: string, start: number): string {
-  const length = sizeOf(file) - start;
-  if (length <= 0 || length > MOST_BYTES) return '';
-  const descriptor = openSync(file, 'r');
-  try {
-    const bytes = Buffer.alloc(length);
-    return bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, length, start));
+    for (let start = 0; start < file.size; start += STEP_BYTES) {
+      if (file.includes(text, start, start + STEP_BYTES)) return true;
+      yield;
+    }
+    return false;
   } finally {
-    closeSync(descriptor);
+    file.close();
   }
 }

@@ -1,9 +1,13 @@
 import { asNumber, asObject, asString, type Json } from '../../../protocol/json.js';
-import type { Compacted, ContextSize } from '../../../transcripts/format.js';
+import type { CompactionDetails, ContextSize } from '../../../transcripts/format.js';
 import { eventOf, itemOf } from './items.js';
-import { summaryOf } from './prompts.js';
+import { SUMMARY_OPENING } from './prompts.js';
 
 const TURN_EDGES = new Set<unknown>(['task_started', 'task_complete', 'turn_aborted']);
+
+export function summaryIn(compacted: Json): string {
+  return asString(asObject(compacted.payload).message).replace(SUMMARY_OPENING, '');
+}
 
 export function contextSize(record: Json): ContextSize | undefined {
   const info = asObject(eventOf(record).info);
@@ -12,8 +16,8 @@ export function contextSize(record: Json): ContextSize | undefined {
 }
 
 /** The record names no trigger and no sizes. One that was asked for is a turn of its own. */
-export function compaction(record: Json, earlier: Iterable<Json>, later: Iterable<Json>): Compacted {
-  const found: Compacted = { trigger: 'manual', summary: summaryOf(asString(asObject(record.payload).message)) };
+export function compaction(record: Json, earlier: Iterable<Json>, later: Iterable<Json>): CompactionDetails {
+  const found: CompactionDetails = { trigger: 'manual', summary: summaryIn(record) };
   for (const other of earlier) {
     found.tokensBefore = contextSize(other)?.tokens || undefined;
     if (found.tokensBefore) break;

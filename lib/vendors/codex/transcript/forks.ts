@@ -1,81 +1,59 @@
+// A fork or a helper can begin with a copy of its parent's records. The copies have new timestamps, and often no ids.
 import { asNumber, asString, type Json } from '../../../protocol/json.js';
-import { headOf, type Transcript } from '../../../transcripts/catalog.js';
 import { textOf } from '../../../transcripts/content.js';
-import { type TranscriptFile, withFile } from '../../../transcripts/file.js';
-import { type Head, timeOf } from '../../../transcripts/format.js';
-import { selectTranscripts } from '../../../transcripts/lineage.js';
-import { entriesAfter } from '../../../transcripts/records.js';
+import type { TranscriptFile } from '../../../transcripts/file.js';
+import { timeOf } from '../../../transcripts/format.js';
+import type { TranscriptInfo } from '../../../transcripts/layout.js';
+import { recordsAfter } from '../../../transcripts/records.js';
 import { eventOf, itemOf } from './items.js';
+import { withRollout } from './rollout-file.js';
 
-/** Ids of this kind sort by the time at which they were made. */
+/** Version 7 UUIDs sort by the time at which they were made. */
 const TIME_ORDERED_ID = /^[\da-f]{8}-[\da-f]{4}-7/;
-/** A copy is written in one burst. */
+/** Codex writes the copy all at once, so a longer pause between records marks its end. */
 const PAUSE_MS = 1000;
 
-/** By path, the copies whose ends have been found. */
-const copies = new Map<string, { bytes: number; parent: string | undefined }>();
-
-/** How much of a fork's or a helper's rollout is a copy of its parent's. The copy has new times, and often no ids. */
-export function copiedBytes(transcript: Transcript): number {
-  const head = headOf(transcript);
-  const known = copies.get(transcript.path);
-  if (!head || known) return known?.bytes ?? 0;
-  return withFile(transcript.path, Infinity, (file) => {
+/** Uses the records' own numbers or ids if they have any, then a comparison with the parent, and last the timestamps. */
+export function copiedBytes({ path, id, header }: TranscriptInfo, parent: TranscriptInfo | undefined): number {
+  return withRollout(path, (file) => {
     let previous = Infinity;
-    let told = false;
-    for (const { record, start } of entriesAfter(file, 0)) {
-      const own = isOwn(record, transcript.id, head);
-      told ||= own !== undefined;
-      if (!told && !sameness(record)) continue;
-      const parent = told ? undefined : parentOf(transcript, head);
-      if (parent) return withFile(parent.path, Infinity, (original) => sharedBytes(transcript, file, original));
+    let hasIds = false;
+    for (const { record, start } of recordsAfter(file, 0)) {
+      const own = isOwn(record, id, header?.firstOwnOrdinal);
+      hasIds ||= own !== undefined;
+      if (!hasIds && !fingerprintOf(record)) continue;
+      if (!hasIds && parent) return withRollout(parent.path, (original) => firstDifference(file, original));
       const time = timeOf(record) ?? previous;
-      if (own ?? time - previous > PAUSE_MS) return endsAt(transcript, start);
+      if (own ?? time - previous > PAUSE_MS) return start;
       previous = time;
     }
-    return file.size;
+    return Infinity;
   });
 }
 
-/** For a file that was rewritten. What its forks share with it may have changed too. */
-export function forgetCopies({ path, name }: Transcript): void {
-  copies.delete(path);
-  for (const [fork, { parent }] of copies) if (parent === name) copies.delete(fork);
-}
-
-function endsAt(transcript: Transcript, bytes: number): number {
-  copies.set(transcript.path, { bytes, parent: headOf(transcript)?.forkOf });
-  return bytes;
-}
-
-function parentOf({ vendor, home }: Transcript, { forkOf }: Head): Transcript | undefined {
-  return selectTranscripts([{ vendor, path: home }], ({ name }) => name === forkOf)[0];
-}
-
-/** In a rollout whose records do not tell, the copy ends with the first item that is not the parent's next. */
-function sharedBytes(transcript: Transcript, file: TranscriptFile, parent: TranscriptFile): number {
-  const originals = itemsOf(parent);
-  for (const { item, start } of itemsOf(file)) {
-    if (item !== originals.next().value?.item) return endsAt(transcript, start);
+function firstDifference(file: TranscriptFile, parent: TranscriptFile): number {
+  const originals = fingerprintsOf(parent);
+  for (const { fingerprint, start } of fingerprintsOf(file)) {
+    if (fingerprint !== originals.next().value?.fingerprint) return start;
   }
-  return file.size;
+  return Infinity;
 }
 
-function* itemsOf(file: TranscriptFile): Generator<{ item: string; start: number }, undefined> {
-  for (const { record, start } of entriesAfter(file, 0)) {
-    const item = sameness(record);
-    if (item) yield { item, start };
+function* fingerprintsOf(file: TranscriptFile): Generator<{ fingerprint: string; start: number }, undefined> {
+  for (const { record, start } of recordsAfter(file, 0)) {
+    const fingerprint = fingerprintOf(record);
+    if (fingerprint) yield { fingerprint, start };
   }
 }
 
-/** What an item and its copy have in common. Empty for any other record. */
-function sameness(record: Json): string {
+/** An item and its copy have the same fingerprint. A record that is not an item has an empty one. */
+function fingerprintOf(record: Json): string {
   const { type, call_id: call, content } = record.type === 'compacted' ? record : itemOf(record);
   return type ? `${asString(type)} ${asString(call)} ${textOf(content)}` : '';
 }
 
-/** Undefined if the record does not tell. */
-function isOwn(record: Json, thread: string, { firstOwnOrdinal }: Head): boolean | undefined {
+/** Whether the record is the thread's own and not a copy. Returns undefined if the record does not show which. */
+function isOwn(record: Json, thread: string, firstOwnOrdinal: number | undefined): boolean | undefined {
   if (firstOwnOrdinal !== undefined) return (asNumber(record.ordinal) ?? Infinity) >= firstOwnOrdinal;
   const turn = asString(eventOf(record).turn_id);
   return TIME_ORDERED_ID.test(turn) && TIME_ORDERED_ID.test(thread) ? turn > thread : undefined;

@@ -1,13 +1,14 @@
-import { asNumber, asObject, asObjects, asString, isObject, type Json, parseJson } from '../../../protocol/json.js';
+import { asNumber, asObject, asObjects, asString, type Json, parseJson } from '../../../protocol/json.js';
 import { tagged, textOf, textsOf } from '../../../transcripts/content.js';
-import { type Format, type Head, timeOf, type Turn } from '../../../transcripts/format.js';
-import type { Call, Saying, Surroundings } from '../../../transcripts/passage.js';
-import { compaction, contextSize } from './compaction.js';
-import { agentMessageSayings, answerSayings } from './helpers.js';
+import { type TranscriptFormat, type TranscriptHeader, timeOf, type BranchPoint } from '../../../transcripts/format.js';
+import type { Call, ParsedPassage, RecordContext } from '../../../transcripts/passage.js';
+import { compaction, contextSize, summaryIn } from './compaction.js';
+import { agentMessagePassages, answerPassages } from './helpers.js';
 import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
 import { threadName } from './names.js';
-import { responseSayings, runSayings } from './outputs.js';
-import { isPrompt, promptSayings, summaryOf } from './prompts.js';
+import { responsePassages, runPassages } from './outputs.js';
+import { isPrompt, promptPassages } from './prompts.js';
+import { parseLongLine } from './rollout-file.js';
 import { runOf } from './runs.js';
 
 const ENVELOPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted']);
@@ -15,12 +16,12 @@ const TEXT_BLOCKS = new Set<unknown>(['input_text', 'output_text']);
 /** Such an output holds only ids and states, or repeats a helper's answer. */
 const RECEIPT = /^\{"(?:agent_id|submission_id|previous_status|task_name|accepted)":/;
 
-export const codex: Format = {
+export const codexFormat: TranscriptFormat = {
   recognises,
-  head,
+  header,
   callMarker: '_call"',
   calls,
-  sayings,
+  passages,
   compactionMarker: '"compacted"',
   isCompaction: (record) => record.type === 'compacted',
   compaction,
@@ -32,8 +33,9 @@ export const codex: Format = {
   storedName: threadName,
   contextSize,
   model: (record) => (record.type === 'turn_context' && asString(asObject(record.payload).model)) || undefined,
-  turnMarkers: ['"user"', 'thread_rolled_back'],
-  turn,
+  branchMarkers: ['"user"', 'thread_rolled_back'],
+  branchPoint,
+  parseLongLine,
 };
 
 function recognises(record: Json): boolean {
@@ -45,14 +47,14 @@ function recognises(record: Json): boolean {
   );
 }
 
-function turn(record: Json): Turn | undefined {
+function branchPoint(record: Json): BranchPoint | undefined {
   const event = eventOf(record);
   if (event.type === 'thread_rolled_back') return { typed: false, undoes: asNumber(event.num_turns) ?? 0 };
   const item = itemOf(record);
   return item.role === 'user' && isPrompt(item) ? { typed: true } : undefined;
 }
 
-function head(record: Json): Head | undefined {
+function header(record: Json): TranscriptHeader | undefined {
   const started = timeOf(record) ?? 0;
   if (record.type !== 'session_meta') {
     if ('instructions' in record && 'id' in record) return { cwd: '', started };
@@ -68,10 +70,10 @@ function head(record: Json): Head | undefined {
     cwd: asString(meta.cwd),
     started,
     helperOf: subagent === undefined ? undefined : asString(parent.find((id) => id && id !== meta.id)),
-    base: isObject(meta.history_base)
-      ? { rollout: asString(base.thread_id), end: asNumber(base.end_byte_offset) ?? 0 }
+    base: asString(base.thread_id)
+      ? { name: asString(base.thread_id), end: asNumber(base.end_byte_offset) ?? 0, until: Infinity }
       : undefined,
-    forkOf: meta.history_base ? undefined : asString(meta.forked_from_id),
+    copyOf: meta.history_base ? undefined : asString(meta.forked_from_id),
     firstOwnOrdinal: asNumber(meta.subagent_history_start_ordinal),
   };
 }
@@ -82,43 +84,42 @@ function calls(record: Json): [string, Call][] {
   return call ? [[callIdOf(item), call]] : [];
 }
 
-function sayings(record: Json, around: Surroundings): Saying[] {
-  if (record.type === 'compacted')
-    return [{ kind: 'summary', text: summaryOf(asString(asObject(record.payload).message)) }];
+function passages(record: Json, context: RecordContext): ParsedPassage[] {
+  if (record.type === 'compacted') return [{ kind: 'summary', text: summaryIn(record) }];
   const run = runOf(record);
-  if (run) return runSayings(run, around);
+  if (run) return runPassages(run, context);
   // A summary is also written as a reply.
   if (asObject(record.metadata).compaction_output) return [];
   const item = itemOf(record);
-  const found = answerSayings(item, around) ?? itemSayings(item, around);
+  const found = answerPassages(item, context) ?? itemPassages(item, context);
   if (found.length === 1) found[0]!.key = asString(item.id);
   return found;
 }
 
-function itemSayings(item: Json, around: Surroundings): Saying[] {
-  if (isOutput(item)) return RECEIPT.test(asString(item.output)) ? [] : responseSayings(item, around);
+function itemPassages(item: Json, context: RecordContext): ParsedPassage[] {
+  if (isOutput(item)) return RECEIPT.test(asString(item.output)) ? [] : responsePassages(item, context);
   if (item.name === 'send_message_to_user_async') {
     return [{ kind: 'reply', text: asString(asObject(parseJson(asString(item.arguments))).message) }];
   }
   switch (item.type) {
     case 'message':
-      if (item.role === 'user') return promptSayings(item);
-      return item.role === 'assistant' ? replySayings(item, around) : [];
+      if (item.role === 'user') return promptPassages(item);
+      return item.role === 'assistant' ? replyPassages(item, context) : [];
     case 'reasoning':
       return [{ kind: 'reasoning', text: [...textsOf(item.summary), ...textsOf(item.content)].join('\n\n') }];
     case 'agent_message':
-      return agentMessageSayings(item);
+      return agentMessagePassages(item);
     default: {
-      const call = asString(item.type).endsWith('_call') ? (around.call(callIdOf(item)) ?? callOf(item)) : undefined;
+      const call = asString(item.type).endsWith('_call') ? (context.call(callIdOf(item)) ?? callOf(item)) : undefined;
       return call ? [{ kind: 'tool_call', text: call.text, call }] : [];
     }
   }
 }
 
-function replySayings(item: Json, around: Surroundings): Saying[] {
+function replyPassages(item: Json, context: RecordContext): ParsedPassage[] {
   const text = textOf(item.content);
   // Older versions do not mark the reply that is a summary, but give it no phase.
-  for (const record of item.phase ? [] : around.later()) {
+  for (const record of item.phase ? [] : context.later()) {
     if (record.type === 'compacted' && asString(asObject(record.payload).message).endsWith(text)) return [];
     if (record.type === 'compacted' || itemOf(record).type) break;
   }

@@ -1,19 +1,19 @@
 import { asObject, asString, type Json, parseJson } from '../../../protocol/json.js';
 import { tagged, textOf } from '../../../transcripts/content.js';
-import type { Saying, Surroundings } from '../../../transcripts/passage.js';
+import type { ParsedPassage, RecordContext } from '../../../transcripts/passage.js';
 import { isOutput, itemOf } from './items.js';
 
 const MESSAGE_HEADER = /^Message Type: \w+\n(?:[^\n]*\n){0,4}?Payload:\n?/;
 
 /** A helper's answer reaches the root as the output of a wait and again as a notification. The first counts. */
-export function answerSayings(item: Json, around: Surroundings): Saying[] | undefined {
+export function answerPassages(item: Json, context: RecordContext): ParsedPassage[] | undefined {
   return answersIn(item)
-    ?.filter(([agent, text]) => text && !wasTold(agent, text, around))
+    ?.filter(([agent, text]) => text && !wasTold(agent, text, context))
     .map(([, text]) => ({ kind: 'reply', text, helper: 'answer' }));
 }
 
 /** What one agent sent to another. A task is also the argument of the call that gave it. */
-export function agentMessageSayings(item: Json): Saying[] {
+export function agentMessagePassages(item: Json): ParsedPassage[] {
   const text = textOf(item.content);
   if (text.startsWith('Message Type: NEW_TASK')) return [];
   return [{ kind: 'reply', text: text.replace(MESSAGE_HEADER, ''), helper: 'answer' }];
@@ -41,8 +41,8 @@ function answerOf(state: unknown): string {
 }
 
 /** Looks back as far as the helper's start. */
-function wasTold(agent: string, text: string, around: Surroundings): boolean {
-  for (const record of around.earlier(/^[\w-]+$/.test(agent) ? agent : 'status')) {
+function wasTold(agent: string, text: string, context: RecordContext): boolean {
+  for (const record of context.earlier(/^[\w-]+$/.test(agent) ? agent : 'status')) {
     const item = itemOf(record);
     if (asString(item.output).startsWith(`{"agent_id":"${agent}"`)) break;
     if (answersIn(item)?.some((answer) => answer[0] === agent && answer[1] === text)) return true;

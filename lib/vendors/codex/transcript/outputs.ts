@@ -1,7 +1,7 @@
 // Codex writes most outputs twice, as the model's response and as an event, and cuts each in its own way.
 // The fuller one counts. Of a command that was polled, only the event has all of the output in one piece.
 import type { Json } from '../../../protocol/json.js';
-import { type Call, outputOf, type Saying, type Surroundings } from '../../../transcripts/passage.js';
+import { type Call, outputOf, type ParsedPassage, type RecordContext } from '../../../transcripts/passage.js';
 import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
 import { envelopeOf, isTruncated, type Response, responseOf } from './responses.js';
 import { type Run, runOf } from './runs.js';
@@ -13,39 +13,39 @@ const NEARBY = 200;
 /** How many may lie between the last poll and the event. */
 const AFTER_LAST_POLL = 8;
 
-export function responseSayings(item: Json, around: Surroundings): Saying[] {
+export function responsePassages(item: Json, context: RecordContext): ParsedPassage[] {
   const response = responseOf(item);
-  const id = originOf(item, around);
-  const call = around.call(id);
-  if (SCRIPT_TOOLS.has(call?.tool)) return [output(call, scriptOutput(id, response, around), response)];
+  const id = originOf(item, context);
+  const call = context.call(id);
+  if (SCRIPT_TOOLS.has(call?.tool)) return [output(call, scriptOutput(id, response, context), response)];
   const text = response.parts.join('\n');
   if (response.process || id !== callIdOf(item)) {
-    const run = runAmong(around.earlier(), id) ?? runAmong(whileRunning(around.later(), response.process), id);
+    const run = runAmong(context.earlier(), id) ?? runAmong(whileRunning(context.later(), response.process), id);
     return run && (run.output.includes(text) || isFuller(run, response)) ? [] : [output(call, text, response)];
   }
   if (response.exitCode !== undefined && !isTruncated(response)) return [output(call, text, response)];
-  const run = runAmong(around.earlier(), id);
-  const twin = run ?? (isTruncated(response) ? runAmong(around.later(), id) : undefined);
+  const run = runAmong(context.earlier(), id);
+  const twin = run ?? (isTruncated(response) ? runAmong(context.later(), id) : undefined);
   if (twin && isFuller(twin, response)) return [];
   return [output(call, text, run?.failed ? run : response)];
 }
 
-export function runSayings(run: Run, around: Surroundings): Saying[] {
+export function runPassages(run: Run, context: RecordContext): ParsedPassage[] {
   if (run.nested) return [output(run.call(), run.output, run)];
-  const response = responseAmong(around.earlier(), run.id) ?? responseAmong(around.later(), run.id);
+  const response = responseAmong(context.earlier(), run.id) ?? responseAmong(context.later(), run.id);
   if (response && !response.process && !isFuller(run, response)) return [];
-  return [output(around.call(run.id) ?? run.call(), run.output, run)];
+  return [output(context.call(run.id) ?? run.call(), run.output, run)];
 }
 
-function output(call: Call | undefined, text: string, outcome: Run | Response): Saying {
+function output(call: Call | undefined, text: string, outcome: Run | Response): ParsedPassage {
   const { failed, exitCode } = outcome;
-  const saying = outputOf(call, text || (exitCode ? `Exit code ${exitCode}` : ''), failed);
-  saying.exitCode = exitCode;
+  const passage = outputOf(call, text || (exitCode ? `Exit code ${exitCode}` : ''), failed);
+  passage.exitCode = exitCode;
   if ('parts' in outcome) {
-    if (failed && DENIED.test(text)) saying.denied = true;
-    if (saying.denied || outcome.process || (failed && text.startsWith('aborted'))) saying.unfinished = true;
+    if (failed && DENIED.test(text)) passage.denied = true;
+    if (passage.denied || outcome.process || (failed && text.startsWith('aborted'))) passage.unfinished = true;
   }
-  return saying;
+  return passage;
 }
 
 function isFuller(run: Run, response: Response): boolean {
@@ -53,14 +53,14 @@ function isFuller(run: Run, response: Response): boolean {
 }
 
 /** The id of the call that an output belongs to. What a poll returns belongs to the command that was polled. */
-function originOf(item: Json, around: Surroundings): string {
+function originOf(item: Json, context: RecordContext): string {
   const id = callIdOf(item);
-  const process = /^write_stdin (\d+)$/.exec(around.call(id)?.text ?? '')?.[1];
+  const process = /^write_stdin (\d+)$/.exec(context.call(id)?.text ?? '')?.[1];
   if (!process) return id;
-  for (const record of around.earlier(`session ID ${process}`)) {
+  for (const record of context.earlier(`session ID ${process}`)) {
     const earlier = itemOf(record);
     if (!isOutput(earlier) || responseOf(earlier).process !== process) continue;
-    if (around.call(callIdOf(earlier))?.tool === 'exec_command') return callIdOf(earlier);
+    if (context.call(callIdOf(earlier))?.tool === 'exec_command') return callIdOf(earlier);
   }
   return id;
 }
@@ -105,10 +105,10 @@ function* whileRunning(records: Iterable<Json>, process: string | undefined): Ge
 }
 
 /** What a script printed, less what its nested calls have already told. */
-function scriptOutput(id: string, { parts }: Response, around: Surroundings): string {
+function scriptOutput(id: string, { parts }: Response, context: RecordContext): string {
   const told: string[] = [];
   let pastCall = false;
-  for (const record of around.earlier()) {
+  for (const record of context.earlier()) {
     const item = itemOf(record);
     // A `wait` also returns what was done before it was called.
     if (pastCall && (isOutput(item) || item.type === 'message')) break;

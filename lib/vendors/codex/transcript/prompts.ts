@@ -2,7 +2,7 @@
 import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { describeCall } from '../../../transcripts/calls.js';
 import { tagged } from '../../../transcripts/content.js';
-import { outputOf, type Saying } from '../../../transcripts/passage.js';
+import { outputOf, type ParsedPassage } from '../../../transcripts/passage.js';
 
 const INJECTED =
   /^\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|turn_aborted|skill|user_action|permissions instructions|recommended_plugins|goal_context|hook_prompt|subagent_notification)[ >]|Warning: (?:apply_patch was requested|The maximum number of unified exec))/;
@@ -10,13 +10,13 @@ const IMAGE_WRAPPER = /^(?:<image(?: name=[^\n]*)?>|<\/image>)$/;
 /** The editor and the desktop app put what is open or mentioned ahead of the request. */
 const EDITOR_CONTEXT =
   /^\s*# (?:Files mentioned by the user|Context from my IDE setup):[^]*?\n## My request for Codex:\n/;
-const SUMMARY_OPENING = /^Another language model started to solve this problem[^\n]*\n/;
+export const SUMMARY_OPENING = /^Another language model started to solve this problem[^\n]*\n/;
 
-export function promptSayings(item: Json): Saying[] {
+export function promptPassages(item: Json): ParsedPassage[] {
   const labels = asObject(item.internal_chat_message_metadata_passthrough).content_item_kinds;
   const parts =
     typeof item.content === 'string' ? [item.content] : asObjects(item.content).map(({ text }) => asString(text));
-  if (parts[0]?.startsWith('<user_shell_command>')) return ownShellSayings(parts[0]);
+  if (parts[0]?.startsWith('<user_shell_command>')) return ownShellPassages(parts[0]);
   const typed = parts.filter((text, index) => isTyped(text, Array.isArray(labels) ? asString(labels[index]) : ''));
   return [{ kind: 'typed', text: typed.join('\n').replace(EDITOR_CONTEXT, '') }];
 }
@@ -24,11 +24,7 @@ export function promptSayings(item: Json): Saying[] {
 /** Whether a person said something to the agent in it, if only with a picture. */
 export function isPrompt(item: Json): boolean {
   if (asObjects(item.content).some(({ type }) => type === 'input_image')) return true;
-  return promptSayings(item).some(({ kind, text, aside }) => kind === 'typed' && text && !aside);
-}
-
-export function summaryOf(text: string): string {
-  return text.replace(SUMMARY_OPENING, '');
+  return promptPassages(item).some(({ kind, text, aside }) => kind === 'typed' && text && !aside);
 }
 
 /** Only newer versions label the parts. */
@@ -37,7 +33,7 @@ function isTyped(text: string, label: string): boolean {
   return label && label !== 'unknown' ? label.startsWith('user.') : !INJECTED.test(text) && !SUMMARY_OPENING.test(text);
 }
 
-function ownShellSayings(text: string): Saying[] {
+function ownShellPassages(text: string): ParsedPassage[] {
   const command = tagged(text, 'command').trim();
   const [header = '', code = '0'] = /^\s*Exit code: (-?\d+)\n[^]*?Output:\n/.exec(tagged(text, 'result')) ?? [];
   const output = outputOf(

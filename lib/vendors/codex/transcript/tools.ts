@@ -12,10 +12,13 @@ const TOOLS: [CallKind, string[]][] = [
   ['plan', ['update_plan']],
 ];
 const KINDS = new Map(TOOLS.flatMap(([kind, tools]) => tools.map((tool) => [tool, kind] as const)));
+const RECALL_IN_SCRIPT = /\btools(?:\.|\[["'])mcp__oct__recall\b|\bcmd["']?: ?["'`].{0,400}\boct[- ]recall\b/;
 
 export function toolCall(tool: string, input: unknown, id: string): Call {
   const kind = KINDS.get(tool) ?? 'other';
-  const call = describeCall(tool, input, kind, id);
+  const call = tool === 'exec' ? scriptCall(input, id) : describeCall(tool, input, kind, id);
+  // write_stdin talks to a command that is already running.
+  if (tool === 'write_stdin') call.command = undefined;
   const fields = asObject(input);
   if (kind === 'command') call.folder = asString(fields.workdir);
   else if (kind === 'read') call.reads = [asString(fields.file_path ?? fields.path)].filter(Boolean);
@@ -24,6 +27,12 @@ export function toolCall(tool: string, input: unknown, id: string): Call {
     call.plan = asObjects(fields.plan).map(({ step, status }) => ({ text: asString(step), status: asString(status) }));
   }
   return call;
+}
+
+/** In code mode the agent writes JavaScript that calls the other tools. */
+function scriptCall(input: unknown, id: string): Call {
+  const call = describeCall('exec', input, 'other', id);
+  return { ...call, kind: 'command', isScript: true, recall: RECALL_IN_SCRIPT.test(call.text) };
 }
 
 /** A patch as an event tells of it: by path, the hunks of a file or all of its content. */

@@ -7,7 +7,7 @@ import { octPaths } from '../../config/paths.js';
  * - `automatic`: oct made the copy by itself, and the user has not asked for it.
  * - `released`: the user removed its session or dropped it, so oct does not copy it again until it is next used.
  */
-export class Marks {
+export class MarkedIds {
   readonly #folder: string;
 
   constructor(kind: 'automatic' | 'released', env: NodeJS.ProcessEnv) {

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import type { Json } from '../protocol/json.js';
 import type { Vendor } from '../protocol/sessions.js';
-import type { TurnMark } from './branches.js';
+import type { LocatedBranchPoint } from './branches.js';
 import type { TranscriptFile } from './file.js';
-import { type Format, timeOf } from './format.js';
-import { FORMATS } from './formats.js';
-import { readHead } from './head.js';
-import { type Call, displayed, type Passage, type Saying, type Surroundings } from './passage.js';
-import { type Batch, entriesAfter, entriesBefore, type Entry, readBatches } from './records.js';
+import { type TranscriptFormat, timeOf } from './format.js';
+import { TRANSCRIPTS } from '../vendors/transcripts.js';
+import { readHeader } from './header.js';
+import { NOTE_PREFIX } from './own-searches.js';
+import { type Call, displayed, type Passage, type ParsedPassage, type RecordContext } from './passage.js';
+import { type Batch, recordsAfter, recordsBefore, type LocatedRecord, readBatches } from './records.js';
 import { readSideFile, sideFilePaths, sideFileStamp } from './side-files.js';
 
 /** How far an output may lie from its call, and a copy from its original. */
@@ -15,49 +16,57 @@ const CALL_REACH = 8 * 1024 * 1024;
 const NEIGHBOUR_REACH = 4 * 1024 * 1024;
 const LATER_RECORDS = 500;
 const DATED_NEIGHBOURS = 8;
-const NOTE_PREFIX = '[oct recall]';
 /** What oct puts ahead of a message for a vendor that missed some. */
 const CATCH_UP = /^<oct-catch-up>\n[^]*\n<\/oct-catch-up>(?:\n\n|\s*$)/;
 
 /** Where a compaction happened. */
-export interface Mark {
+export interface CompactionPosition {
   time: number;
   start: number;
 }
 
+interface ReaderOptions {
+  /** How many bytes before `start` the needed calls can lie. A smaller value shortens the search for a missing call. */
+  reach?: number;
+  /** The archive's folder, in which to look for side files that the vendor has deleted. */
+  archive?: string;
+}
+
 /** Reads the passages of some whole lines of a transcript, looking outside them where a record needs it. */
-export class Excerpt implements Surroundings {
+export class PassageReader implements RecordContext {
   /** The latest one so far. */
-  compaction?: Mark;
+  compaction?: CompactionPosition;
   damaged = false;
   /** The places so far at which the conversation can branch. */
-  readonly turns: TurnMark[] = [];
+  readonly branchPoints: LocatedBranchPoint[] = [];
   /** The side files that were asked for, each with its stamp. */
   readonly sideFiles: Record<string, string> = {};
 
   readonly #file: TranscriptFile;
   readonly #name: string;
-  readonly #format: Format;
+  readonly #format: TranscriptFormat;
+  readonly #sideFilePaths: (name: string) => string[];
   readonly #start: number;
   readonly #end: number;
   readonly #calls = new Map<string, { call: Call; end: number }>();
-  readonly #earlierCalls: Iterator<Entry>;
+  readonly #earlierCalls: Iterator<LocatedRecord>;
   #batch!: Batch;
   /** What has been parsed beyond the batch. It is kept so that many looks ahead cost no more than one. */
-  #ahead: Entry[] = [];
-  #furtherAhead?: Iterator<Entry>;
+  #ahead: LocatedRecord[] = [];
+  #furtherAhead?: Iterator<LocatedRecord>;
   #at = 0;
   #needs = Infinity;
   #started?: number;
 
-  /** A caller that knows how far back the calls lie gives that as `reach`, which saves looking for missing ones. */
-  constructor(file: TranscriptFile, vendor: Vendor, start: number, end: number, reach = CALL_REACH) {
+  constructor(file: TranscriptFile, vendor: Vendor, start: number, end: number, options: ReaderOptions = {}) {
+    const { reach = CALL_REACH, archive } = options;
+    this.#sideFilePaths = (name) => sideFilePaths({ path: file.path, vendor }, name, archive);
     this.#file = file;
     this.#name = path.basename(file.path, '.zst');
-    this.#format = FORMATS[vendor];
+    this.#format = TRANSCRIPTS[vendor].format;
     this.#start = start;
     this.#end = end;
-    this.#earlierCalls = entriesBefore(file, start, start - reach, this.#format.callMarker);
+    this.#earlierCalls = recordsBefore(file, start, start - reach, this.#format.callMarker);
   }
 
   /** Oldest first, a few hundred kilobytes of the file at a time. */
@@ -68,7 +77,7 @@ export class Excerpt implements Surroundings {
       this.#ahead = this.#ahead.filter(({ start }) => start >= batch.end);
       if (this.#ahead.length === 0) this.#furtherAhead = undefined;
       this.damaged ||= batch.damaged;
-      for (this.#at = 0; this.#at < batch.entries.length; this.#at++) this.#read(this.#entry, passages);
+      for (this.#at = 0; this.#at < batch.records.length; this.#at++) this.#read(this.#current, passages);
       yield passages;
     }
   }
@@ -76,31 +85,31 @@ export class Excerpt implements Surroundings {
   call(id: string): Call | undefined {
     if (id) this.#lookBack(id);
     const found = this.#calls.get(id);
-    const { start } = this.#entry;
+    const { start } = this.#current;
     if (!found || start - found.end >= CALL_REACH) return undefined;
     this.#needs = Math.min(this.#needs, found.end - 1);
     return found.call;
   }
 
-  *earlier(needle?: string): Generator<Json> {
-    const { entries, start } = this.#batch;
-    const floor = this.#entry.start - NEIGHBOUR_REACH;
-    for (let at = this.#at - 1; at >= 0; at--) yield entries[at]!.record;
-    for (const entry of entriesBefore(this.#file, start, floor, needle)) yield entry.record;
+  *earlier(marker?: string): Generator<Json> {
+    const { records, start } = this.#batch;
+    const floor = this.#current.start - NEIGHBOUR_REACH;
+    for (let at = this.#at - 1; at >= 0; at--) yield records[at]!.record;
+    for (const located of recordsBefore(this.#file, start, floor, marker)) yield located.record;
   }
 
   *later(): Generator<Json> {
-    const { entries } = this.#batch;
-    const limit = this.#entry.end + NEIGHBOUR_REACH;
+    const { records } = this.#batch;
+    const limit = this.#current.end + NEIGHBOUR_REACH;
     for (let at = this.#at + 1, last = this.#at + LATER_RECORDS; at <= last; at++) {
-      const entry = entries[at] ?? this.#entryAhead(at - entries.length);
-      if (!entry || entry.start >= limit) return;
-      yield entry.record;
+      const located = records[at] ?? this.#recordAhead(at - records.length);
+      if (!located || located.start >= limit) return;
+      yield located.record;
     }
   }
 
   sideFile(name: string): string | undefined {
-    for (const file of sideFilePaths(this.#file.path, name)) {
+    for (const file of this.#sideFilePaths(name)) {
       this.sideFiles[file] = sideFileStamp(file);
       const content = readSideFile(file);
       this.damaged ||= content?.whole === false;
@@ -110,9 +119,9 @@ export class Excerpt implements Surroundings {
   }
 
   /** Counted from the end of the batch. */
-  #entryAhead(index: number): Entry | undefined {
+  #recordAhead(index: number): LocatedRecord | undefined {
     if (index === this.#ahead.length) {
-      const next = (this.#furtherAhead ??= entriesAfter(this.#file, this.#batch.end)).next();
+      const next = (this.#furtherAhead ??= recordsAfter(this.#file, this.#batch.end)).next();
       if (!next.done) this.#ahead.push(next.value);
     }
     return this.#ahead[index];
@@ -129,22 +138,22 @@ export class Excerpt implements Surroundings {
     }
   }
 
-  get #entry(): Entry {
-    return this.#batch.entries[this.#at]!;
+  get #current(): LocatedRecord {
+    return this.#batch.records[this.#at]!;
   }
 
-  #read({ record, start, end }: Entry, passages: Passage[]): void {
+  #read({ record, start, end }: LocatedRecord, passages: Passage[]): void {
     for (const [id, call] of this.#format.calls(record)) this.#calls.set(id, { call, end });
     if (this.#format.isCompaction(record)) this.compaction = { time: this.#timeOf(record), start };
-    const turn = this.#format.turn(record, this.earlier());
-    if (turn) this.turns.push({ ...turn, start });
-    for (const saying of this.#format.sayings(record, this)) {
-      const { kind, call, failed, exitCode, unfinished, cancelled, denied, task, helper, aside } = saying;
-      const text = textOf(saying);
-      if (!isWorthFinding(saying, text)) continue;
+    const branchPoint = this.#format.branchPoint(record, this.earlier());
+    if (branchPoint) this.branchPoints.push({ ...branchPoint, start });
+    for (const passage of this.#format.passages(record, this)) {
+      const { kind, call, failed, exitCode, unfinished, cancelled, denied, task, helper, aside } = passage;
+      const text = textOf(passage);
+      if (!isWorthFinding(passage, text)) continue;
       const previous = passages.at(-1);
       const index = previous?.start === start ? previous.index + 1 : 0;
-      const key = saying.key || `${this.#name}:${start}:${index}`;
+      const key = passage.key || `${this.#name}:${start}:${index}`;
       const time = this.#timeOf(record);
       passages.push({
         kind,
@@ -182,17 +191,17 @@ export class Excerpt implements Surroundings {
       if (time !== undefined) return time;
       if (++looked === DATED_NEIGHBOURS) break;
     }
-    return (this.#started ??= readHead(this.#file, this.#format)?.started ?? 0);
+    return (this.#started ??= readHeader(this.#file, this.#format)?.started ?? 0);
   }
 }
 
-function textOf({ kind, text }: Saying): string {
+function textOf({ kind, text }: ParsedPassage): string {
   if (kind === 'tool_call' || kind === 'tool_output') return text;
   return displayed(kind === 'typed' ? text.replace(CATCH_UP, '') : text);
 }
 
 /** A command that ended in silence has a passage with no text, which tells how it ended. */
-function isWorthFinding({ call, failed, exitCode }: Saying, text: string): boolean {
+function isWorthFinding({ call, failed, exitCode }: ParsedPassage, text: string): boolean {
   return (
     !call?.recall && !text.startsWith(NOTE_PREFIX) && (failed === true || exitCode !== undefined || /\S/.test(text))
   );

@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
-import type { Turn } from '../../../transcripts/format.js';
+import type { BranchPoint } from '../../../transcripts/format.js';
 import { isResult } from './outputs.js';
 import { isPrompt } from './prompts.js';
 
@@ -9,7 +9,7 @@ const START = '';
 const MAX_BOOKKEEPING = 50;
 
 /** Each record names its parent. The results of parallel calls share parents too, so only prompts count. */
-export function turn(record: Json, earlier: Iterable<Json>): Turn | undefined {
+export function branchPoint(record: Json, earlier: Iterable<Json>): BranchPoint | undefined {
   if (record.type !== 'user' || record.isSidechain || record.isCompactSummary) return undefined;
   const { content } = asObject(record.message);
   if (asObjects(content).some(isResult)) return undefined;

@@ -1,0 +1,131 @@
+import { isCompressed, statOf } from './file.js';
+import type { FolderCache } from './folder-cache.js';
+import type { Home } from './home.js';
+import { currentOf, type Transcript } from './transcript.js';
+
+/** The archive puts an empty file with this suffix beside a copy that has records which its original has lost. */
+export const DIVERGED_SUFFIX = '.diverged';
+
+/** The records of a transcript that start before the byte `end` and are no later than the time `until`. */
+export interface TranscriptPart {
+  transcript: Transcript;
+  end: number;
+  until: number;
+}
+
+/** The transcripts that some homes held at one moment, and how they relate to each other. */
+export class TranscriptListing {
+  /** Every copy of every transcript, in the order of the homes. */
+  readonly all: Transcript[] = [];
+  /** Sentences for the user about what could not be listed. */
+  readonly notices: string[] = [];
+  readonly #homes: Home[];
+  readonly #folders: FolderCache;
+
+  constructor(homes: Home[], folders: FolderCache) {
+    this.#homes = homes;
+    this.#folders = folders;
+  }
+
+  /** Returns one copy of each transcript that passes the test. */
+  select(test: (transcript: Transcript) => boolean): Transcript[] {
+    return withoutCopies(this.all.filter(test));
+  }
+
+  /** Like `select`, but also returns the copies that may hold other records than the chosen one. */
+  selectWithDiverged(test: (transcript: Transcript) => boolean): Transcript[] {
+    const copies = this.all.filter(test);
+    const chosen = withoutCopies(copies);
+    if (chosen.length === copies.length) return chosen;
+    const originals = new Map(chosen.map((transcript) => [transcript.name, transcript]));
+    const archives = new Set(this.#homes.filter(({ isArchive }) => isArchive).map(({ path }) => path));
+    const diverged = copies.filter((copy) => {
+      const original = originals.get(copy.name)!;
+      return copy.home !== original.home && (!archives.has(copy.home) || hasLostRecords(original, copy));
+    });
+    return [...diverged, ...chosen];
+  }
+
+  /** The parts of other transcripts that a fork or a revert continues, nearest first. */
+  ancestorsOf(transcript: Transcript): TranscriptPart[] {
+    const ancestors: TranscriptPart[] = [];
+    const seen = new Set([transcript.name]);
+    for (let base = transcript.header?.base; base && !seen.has(base.name);) {
+      const { name, end, until } = base;
+      const [parent] = this.select((other) => other.name === name);
+      if (!parent) break;
+      ancestors.push({ transcript: parent, end, until });
+      seen.add(name);
+      base = parent.header?.base;
+    }
+    return ancestors;
+  }
+
+  /** The byte from which a revert has abandoned this file, or Infinity. A revert starts a new file and keeps the old. */
+  revertedAt(transcript: Transcript): number {
+    const current = currentOf([transcript, ...this.select(({ id }) => id === transcript.id)]);
+    if (current.name === transcript.name) return Infinity;
+    return this.ancestorsOf(current).find((part) => part.transcript.name === transcript.name)?.end ?? 0;
+  }
+
+  /** The listed helpers, by the id of the conversation that started them, directly or through other helpers. */
+  helpersByConversation(): Map<string, Transcript[]> {
+    const helpers = this.select(({ isHelper }) => isHelper);
+    const parents = new Map(helpers.map(({ id, header }) => [id, header?.helperOf]));
+    const byConversation = new Map<string, Transcript[]>();
+    for (const helper of helpers) {
+      let root = helper.id;
+      for (let steps = 0; parents.get(root) && steps < parents.size; steps++) root = parents.get(root)!;
+      byConversation.set(root, [...(byConversation.get(root) ?? []), helper]);
+    }
+    return byConversation;
+  }
+
+  /** The helpers that a vendor keeps in a transcript's own folder. They are not in `all`. */
+  nestedHelpersOf({ vendor, home, path, layout }: Transcript): Transcript[] {
+    const tree = layout.helperFolders?.(path);
+    return tree ? [...this.#folders.list({ vendor, path: home }, tree)].flat() : [];
+  }
+
+  /** Every file that the vendor needs in order to resume a conversation, including those of its helpers. */
+  filesNeededBy(id: string): string[] {
+    const own = this.select((transcript) => transcript.id === id);
+    const ancestors = own.flatMap((transcript) =>
+      transcript.layout.forkNeedsParent ? this.ancestorsOf(transcript) : [],
+    );
+    const transcripts = [
+      ...own,
+      ...ancestors.map(({ transcript }) => transcript),
+      ...(this.helpersByConversation().get(id) ?? []),
+    ];
+    return [...new Set([...transcripts.map(({ path }) => path), ...own.flatMap((transcript) => transcript.files())])];
+  }
+
+  /** Every transcript, by the id of its conversation. A helper counts under the conversation that started it. */
+  byConversation(): Map<string, Transcript[]> {
+    const roots = new Map<string, string>();
+    for (const [root, helpers] of this.helpersByConversation()) for (const { id } of helpers) roots.set(id, root);
+    const conversations = new Map<string, Transcript[]>();
+    for (const transcript of this.all) {
+      const id = roots.get(transcript.id) ?? transcript.id;
+      conversations.set(id, [...(conversations.get(id) ?? []), transcript]);
+    }
+    return conversations;
+  }
+}
+
+/** Keeps each transcript's copy from the first home that has one. */
+export function withoutCopies(transcripts: Transcript[]): Transcript[] {
+  const chosen = new Map<string, Transcript>();
+  for (const transcript of transcripts) {
+    const other = chosen.get(transcript.name);
+    const competes = other?.home === transcript.home && transcript.layout.preferredCopy === 'newest';
+    if (!other || (competes && transcript.updatedAt() > other.updatedAt())) chosen.set(transcript.name, transcript);
+  }
+  return [...chosen.values()];
+}
+
+function hasLostRecords(original: Transcript, archived: Transcript): boolean {
+  if (statOf(archived.path + DIVERGED_SUFFIX)) return true;
+  return !isCompressed(original.path) && (statOf(archived.path)?.size ?? 0) > (statOf(original.path)?.size ?? 0);
+}

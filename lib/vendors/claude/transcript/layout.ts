@@ -1,0 +1,29 @@
+// Claude Code writes `projects/PROJECT/ID.jsonl`. The folder `ID/` beside it holds helpers and large tool outputs.
+import path from 'node:path';
+import type { TranscriptLayout } from '../../../transcripts/layout.js';
+
+/** Older versions ran a compaction as a helper, whose transcript only repeats the conversation. */
+const COMPACTION_HELPER = /\/subagents\/(?:[^/]+\/){0,2}agent-acompact-[^/]*$/;
+
+const ownFolder = (transcript: string): string => transcript.replace(/\.jsonl$/, '');
+
+export const claudeLayout: TranscriptLayout = {
+  folders: (home) => ({ trees: [{ path: path.join(home.path, 'projects'), depth: 1 }] }),
+  identify(file) {
+    const id = /^(.+)\.jsonl$/.exec(path.basename(file))?.[1];
+    return id && !COMPACTION_HELPER.test(file) ? { id, name: id } : undefined;
+  },
+  // A conversation whose workspace moved can have a file in the folders of both projects.
+  preferredCopy: 'newest',
+  isHelper: ({ id }) => id.startsWith('agent-'),
+  archivePath: (file, home) => path.relative(home.path, file),
+  forkNeedsParent: false,
+  ownFolder,
+  helperFolders: (transcript) => ({ path: `${ownFolder(transcript)}/subagents`, depth: 2 }),
+  sideFileFolders(transcript, archive) {
+    const folder = path.join(transcript.replace(/(?:\/subagents\/(?:[^/]+\/){0,2}[^/]+)?\.jsonl$/, ''), 'tool-results');
+    // Claude Code deletes each side file by its own age, so a live transcript may need the archive's copy of one.
+    const [inHome] = /\/projects\/[^/]+\/[^/]+\/[^/]+$/.exec(folder) ?? [];
+    return archive && inHome ? [folder, archive.path + inHome] : [folder];
+  },
+};
