@@ -167,6 +167,13 @@ t.test('a slow reader gets all of a long output', async (t) => {
   }
 });
 
+t.test('a notice follows the results in a slow pipe that takes both streams', async (t) => {
+  const search = 'oct-recall --cwd /wordy --max-chars 20000 --limit 9 --json line';
+  await sandbox.output('sh', ['-c', `${search} > whole 2>&1`]);
+  t.match(fs.readFileSync(path.join(sandbox.workspace, 'whole'), 'utf8').slice(-200), /\nThere are more[^\n]*\n$/);
+  t.equal((await sandbox.run('sh', ['-c', `${search} 2>&1 | dd bs=16 | cmp - whole`])).code, 0);
+});
+
 t.test('a reader that stalls does not hold up an export, or a command at an address', async (t) => {
   const { url } = await sandbox.status();
   // A process answers the daemon's pings, and this signal, only while its event loop is not blocked.

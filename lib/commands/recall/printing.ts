@@ -29,12 +29,14 @@ export function conversationRows(hits: Hit[]): string {
 export async function withProgress<Result>(
   request: (options: { onProgress: (progress: Progress) => void }) => Promise<Result>,
 ): Promise<Result> {
+  let shown = false;
   const onProgress = ({ done, total }: Progress): void => {
+    shown = true;
     showProgress(`Building the search index: ${Math.round(done / 1e6)} of ${Math.round(total / 1e6)} MB`);
   };
   try {
     return await request({ onProgress });
   } finally {
-    showProgress('');
+    if (shown) showProgress('');
   }
 }

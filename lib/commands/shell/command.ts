@@ -36,7 +36,7 @@ export interface Command<Table extends OptionTable = OptionTable> {
   options: Table;
   /** The arguments are not parsed: `run` gets all of them as words, including options. */
   unparsed?: true;
-  /** The command exits with 0 as soon as stdout's reader closes the pipe. Other commands finish their work first. */
+  /** The command exits quietly as soon as stdout's reader closes the pipe. Other commands finish their work first. */
   endsWithReader?: true;
   /** Returning nothing means success. A thrown error is printed, and its code sets the exit status. */
   run(options: Options<Table>, words: string[]): Promise<ExitCode | void>;

@@ -36,7 +36,10 @@ export function printRecord(record: object): void {
 
 /** Prints a notice or an error on stderr. */
 export function tell(line: string): void {
-  process.stderr.write(`${stripControls(line)}\n`);
+  const write = (): void => void process.stderr.write(`${stripControls(line)}\n`);
+  // With `2>&1` into a slow pipe, the notice must not overtake results that are still buffered.
+  if (process.stdout.writableLength > 0 && !process.stderr.isTTY) process.stdout.write('', write);
+  else write();
 }
 
 /** Replaces the progress line on stderr, or erases it if `line` is empty. Only a terminal shows progress. */

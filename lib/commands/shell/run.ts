@@ -12,8 +12,11 @@ const BUILT_IN: OptionTable = {
 /** Runs a command with this process's arguments, and then exits. */
 export function run(command: Command | CommandGroup): void {
   let failure: ExitCode | undefined;
-  // The exit is explicit because open connections would keep the process alive.
-  const exit = (code: ExitCode): void => void finishOutput().then(() => process.exit(failure ?? code));
+  const exit = (code: ExitCode): void => {
+    process.exitCode = failure ?? code;
+    // The exit is explicit because open connections would keep the process alive.
+    void finishOutput().then(() => process.exit());
+  };
   const fail = (error: unknown): void => {
     // Printing the first error can itself fail, for example on a full disk, so a second error is not printed.
     if (failure !== undefined) process.exit(failure);
@@ -39,7 +42,7 @@ export async function execute(command: Command | CommandGroup, name: string, arg
     throw new OctError('invalid', `"${words[0]}" is not expected here; see ${name} --help.`);
   }
   if (command.endsWithReader) {
-    process.stdout.on('error', (error) => isClosedPipe(error) && process.exit(EXIT.done));
+    process.stdout.on('error', (error) => isClosedPipe(error) && process.exit());
   }
   return command.run(options, words);
 }
