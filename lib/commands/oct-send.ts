@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { unreadablePictureWarning } from '../attachments/unreadable-picture.js';
 import type { Client } from '../client/connect.js';
 import { retryWhileUnreachable } from '../client/follow.js';
@@ -69,7 +68,7 @@ export const command = defineCommand({
     const uploads = await uploadFiles(client.channel, session, files);
     for (const warning of uploads.map(unreadablePictureWarning)) if (warning) tell(warning);
     const fileRefs = [...references, ...uploads.map(({ path }) => path)].map((path) => ({ path }));
-    const id = options.id ?? randomUUID();
+    const id = options.id ?? newMessageId();
     const sent = await sendOnce(client, url, { session, id, text, fileRefs, steer, env: client.env });
 
     if (!options['no-wait']) return watchTurn({ ...options, ...sent });
@@ -111,4 +110,9 @@ async function sendOnce(
     if (!hasCode(error, 'no_daemon')) throw error;
     return retryWhileUnreachable(async () => send(await reachDaemon({ url })), RECONNECT_MS);
   });
+}
+
+/** The id need only be unique within a session. Loading node:crypto for a UUID would take several milliseconds. */
+function newMessageId(): string {
+  return [Date.now(), process.pid, Math.floor(Math.random() * 2 ** 52)].map((part) => part.toString(36)).join('-');
 }

@@ -24,6 +24,9 @@ const UNUSED_BY_FASTIFY = [
   'pino',
 ];
 
+/** Commands use these large libraries only for --help, --url and -E, and then load them from node_modules. */
+const LOADED_ON_DEMAND = ['yargs', 'ws', 're2js'];
+
 /** @type {esbuild.BuildOptions} */
 const NODE_PROGRAM = {
   absWorkingDir: root,
@@ -93,6 +96,7 @@ function compilePrograms(outdir) {
   for (const name of Object.keys(manifest.bin)) {
     const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
     bundle({
+      external: [...(NODE_PROGRAM.external ?? []), ...LOADED_ON_DEMAND],
       stdin: { contents, resolveDir: path.join(root, 'lib/commands') },
       outfile: path.join(outdir, `${name}.js`),
     });

@@ -1,6 +1,5 @@
 import { Transform } from 'node:stream';
-
-const NEWLINE = 0x0a;
+import { NEWLINE } from '../protocol/frames.js';
 
 /**
  * Splits bytes into lines of text, and fails at a line of over `maxBytes`. Use it in place of split2 where a line can

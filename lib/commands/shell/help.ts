@@ -1,4 +1,4 @@
-import yargs from 'yargs/yargs';
+import yargs from 'yargs';
 import type { Command, CommandGroup } from './command.js';
 
 /** `name` is the command as typed, such as `oct-session new`. */
