@@ -8,9 +8,19 @@ import { until } from '../support/wait.js';
 
 const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
 
-/** With the sandbox's home and environment; it ends with the sandbox. */
+const DISABLED_FEATURES = [
+  // Chromium would start extra renderers for the address bar of each new context, and every test opens one.
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup',
+  // The flag replaces Playwright's own list, so the parts of that list that apply here are repeated.
+  'AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch',
+  'AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,PaintHolding,ThirdPartyStoragePartitioning',
+];
+
+/** Starts Chromium with the sandbox's home and environment, and closes it with the sandbox. */
 export async function launchBrowser(sandbox: Sandbox) {
-  const browser = await chromium.launch({ executablePath: findProgram('chromium'), env: sandbox.env });
+  const args = [`--disable-features=${DISABLED_FEATURES.join(',')}`];
+  const browser = await chromium.launch({ executablePath: findProgram('chromium'), env: sandbox.env, args });
   sandbox.onClose(() => browser.close());
   return browser;
 }
