@@ -1,10 +1,12 @@
 import { isBuiltin } from 'node:module';
 import t from 'tap';
+import { VENDORS } from '../lib/protocol/sessions.js';
 import { readModules, SOURCE_FOLDERS } from './support/modules.js';
 
-/** What each part may import, beside itself. Every part may import `protocol`. */
+/** What each part may import, beside itself. Every part may import `protocol` and `descriptors`. */
 const ALLOWED: Record<string, string[]> = {
   protocol: [],
+  descriptors: [],
   chat: ['secrets'],
   'web-static': ['chat', 'attachments'],
   config: [],
@@ -37,15 +39,39 @@ const ALLOWED: Record<string, string[]> = {
   ],
 };
 
-const partOf = (file: string) => file.replace(/^lib\//, '').split('/')[0]!;
+/** The files in lib/vendors belong to the parts that they extend. The first match counts. */
+const VENDOR_PARTS: [RegExp, string][] = [
+  [/\/(descriptors?|processes|integration)\.ts$/, 'descriptors'],
+  [/\/transcripts?[./]|\/note\.ts$/, 'transcripts'],
+  [/\/protocol\//, 'engines'],
+  [/\/setups?\.ts$/, 'maintenance'],
+  [/\/state-file\.ts$/, 'config'],
+];
 
-const imports = new Map(readModules(SOURCE_FOLDERS).map(({ file, imports }) => [file, imports]));
+/** The only files outside a vendor's folder that may name a vendor. */
+const NAME_VENDORS = [
+  'lib/commands/welcome/sample.ts',
+  'lib/engines/registry.ts',
+  'lib/protocol/sessions.ts',
+  'lib/vendors/descriptors.ts',
+  'lib/vendors/setups.ts',
+  'lib/vendors/transcripts.ts',
+];
+
+const vendorOf = (file: string) => /^lib\/vendors\/([^/]+)\//.exec(file)?.[1];
+const partOf = (file: string) =>
+  (file.startsWith('lib/vendors/') && VENDOR_PARTS.find(([pattern]) => pattern.test(file))?.[1]) ||
+  file.replace(/^lib\//, '').split('/')[0]!;
+
+const modules = readModules(SOURCE_FOLDERS);
+const imports = new Map(modules.map(({ file, imports }) => [file, imports]));
 const edges = [...imports].flatMap(([file, targets]) => targets.map((target) => ({ file, target })));
 const isOurs = (target: string) => /^(lib|daemon|web-static)\//.test(target);
 const list = (found: typeof edges) => found.map(({ file, target }) => `${file} -> ${target}`);
 
 t.test('each part imports only what lies below it', async (t) => {
-  const mayImport = (from: string, to: string) => to === from || to === 'protocol' || ALLOWED[from]?.includes(to);
+  const mayImport = (from: string, to: string) =>
+    [from, 'protocol', 'descriptors'].includes(to) || ALLOWED[from]?.includes(to);
   t.ok(edges.length > 500);
   t.same(list(edges.filter(({ file, target }) => isOurs(target) && !mayImport(partOf(file), partOf(target)))), []);
 });
@@ -65,6 +91,24 @@ t.test('no module leads back to itself, even by its types', async (t) => {
 t.test('what the page shares uses nothing of Node', async (t) => {
   const shared = edges.filter(({ file }) => ['protocol', 'chat', 'web-static'].includes(partOf(file)));
   t.same(list(shared.filter(({ target }) => isBuiltin(target))), []);
+});
+
+t.test('at most six files name a vendor outside its folder, even in a comment', async (t) => {
+  const namesOther = ({ file, text }: (typeof modules)[number]) =>
+    VENDORS.some((vendor) => vendor !== vendorOf(file) && new RegExp(vendor, 'i').test(text));
+  t.same(
+    modules
+      .filter(namesOther)
+      .map(({ file }) => file)
+      .sort(),
+    NAME_VENDORS,
+  );
+  t.ok(NAME_VENDORS.length <= 6);
+});
+
+t.test('the descriptors, which every command loads, import no library', async (t) => {
+  const own = edges.filter(({ file }) => partOf(file) === 'descriptors');
+  t.same(list(own.filter(({ target }) => !isOurs(target) && !isBuiltin(target))), []);
 });
 
 t.test('one module knows SQLite', async (t) => {

@@ -1,6 +1,6 @@
 import { MARK_VARIABLE } from '../config/engine-mark.js';
 import { DESCRIPTORS } from '../vendors/descriptors.js';
-import { openLink } from './link.js';
+import { openConnection } from './connection.js';
 import { composeNote } from './note.js';
 
 /** What an agent gives a hook on its stdin. */
@@ -47,7 +47,7 @@ async function isDue({ source, transcript_path: transcript }: HookInput): Promis
 /** Whether this is the conversation of the session that `$OCT_KEY` belongs to. */
 async function isRunByOct(conversation: string | undefined): Promise<boolean> {
   try {
-    const { channel, session } = await openLink(undefined, { start: false });
+    const { channel, session } = await openConnection(undefined, { start: false });
     return (await channel.request('session.get', { session })).conversation?.id === conversation;
   } catch {
     // No engine outlives the daemon or its key.
@@ -56,6 +56,6 @@ async function isRunByOct(conversation: string | undefined): Promise<boolean> {
 }
 
 async function fetchNote(conversation: string | undefined): Promise<string> {
-  const { channel, session } = await openLink(conversation, { start: false });
+  const { channel, session } = await openConnection(conversation, { start: false });
   return (await channel.request('agent.note', { session })).note;
 }

@@ -12,7 +12,7 @@ export interface ReplyStyle {
   /** The reply's maximum length. */
   characters: number;
   /** Name each hit's conversation, as when several were searched. */
-  placed?: boolean;
+  namesConversation?: boolean;
   /** List a tool call as a separate hit even when its output is listed too. */
   separateCalls?: boolean;
   /** Whether the agent still has the hit in its context. Such hits are listed last. */
@@ -54,7 +54,7 @@ export function renderShown({ before, hit, after, nextOffset }: ShowResult, styl
   const render = (count: number): string =>
     paragraphs(
       ...[...before.slice(Math.max(0, before.length - count)), hit, ...after.slice(0, count)].map((each) =>
-        renderHit(each, { ...style, placed: style.placed && each === hit }),
+        renderHit(each, { ...style, namesConversation: style.namesConversation && each === hit }),
       ),
       count < most && `Only ${count} passages on each side fit. To read on, show the first or the last with "context".`,
       nextOffset !== undefined && `For the rest, repeat the call with {"offset":${nextOffset}}.`,
@@ -88,7 +88,7 @@ function oncePerCall(hits: Hit[]): Hit[] {
 }
 
 /** The hit's text is indented by one space, so that no line of it can be mistaken for a heading. */
-function renderHit(hit: Hit, { placed }: ReplyStyle): string {
+function renderHit(hit: Hit, { namesConversation }: ReplyStyle): string {
   const heading = [
     localTime(hit.time),
     describeHit(hit),
@@ -103,7 +103,8 @@ function renderHit(hit: Hit, { placed }: ReplyStyle): string {
   const text = stripControls(hit.text).replace(/^\n+/, '').trimEnd();
   return [
     heading.filter(Boolean).join('  '),
-    placed && ` in ${hit.title ? `"${oneLine(hit.title, 60)}" ` : ''}(${hit.engine} ${oneLine(hit.session)})`,
+    namesConversation &&
+      ` in ${hit.title ? `"${oneLine(hit.title, 60)}" ` : ''}(${hit.engine} ${oneLine(hit.session)})`,
     call && ` > ${call}`,
     text.replace(/^(?=.)/gm, ' '),
   ]

@@ -3,7 +3,7 @@ import type { Json } from '../protocol/json.js';
 import { inOwnZone } from '../protocol/query.js';
 import { RECALL_DEFAULTS, type SearchRequest, type SearchResult, type ShowRequest } from '../protocol/recall.js';
 import { argumentsFor } from './arguments.js';
-import type { Link, Reach } from './link.js';
+import type { AgentConnection, ConnectionFor } from './connection.js';
 import type { Tool } from './mcp-server.js';
 import { paragraphs, renderPage, renderShown, type Reply, type ReplyStyle } from './recall-text.js';
 import { RECALL } from './tool-definitions.js';
@@ -25,29 +25,37 @@ interface RecallArguments extends Omit<SearchRequest, 'kind'>, Pick<ShowRequest,
   show?: string;
 }
 
-export function recallTool(reach: Reach): Tool {
+export function recallTool(connectionFor: ConnectionFor): Tool {
   return {
     definition: RECALL,
     async call(input: Json, { meta, signal }) {
       const given: RecallArguments = argumentsFor(RECALL, input);
       const answer = 'show' in given ? show : given.digest ? digest : search;
-      const ask = async (): Promise<string> => answer(await reach(meta), given, signal);
+      const ask = async (): Promise<string> => answer(await connectionFor(meta), given, signal);
       // Recall changes nothing, so the request is safe to repeat if the daemon stopped while answering.
       return ask().catch((error: unknown) => (hasCode(error, 'no_daemon') ? ask() : Promise.reject(error)));
     },
   };
 }
 
-async function search({ channel, session }: Link, given: RecallArguments, signal: AbortSignal): Promise<string> {
+async function search(
+  { channel, session }: AgentConnection,
+  given: RecallArguments,
+  signal: AbortSignal,
+): Promise<string> {
   const { query, exact, kind, context: _context, offset: _offset, ...rest } = given;
-  const style: ReplyStyle = { characters: replySize(given), placed: given.scope === 'project', separateCalls: exact };
+  const style: ReplyStyle = {
+    characters: replySize(given),
+    namesConversation: given.scope === 'project',
+    separateCalls: exact,
+  };
   const request: SearchRequest = { session, ...rest, kind: kind === undefined ? kind : [kind].flat() };
   if (exact) request.q = query;
   else if (query === undefined) request.maxChars ??= HIT_CHARACTERS;
   else {
     request.query = typeof query === 'string' ? query.slice(0, QUERY_CHARACTERS).toWellFormed() : query;
     request.budget = style.characters - MARGIN_CHARACTERS.search;
-    style.isInContext = (hit) => !hit.compacted && (!style.placed || hit.session === session);
+    style.isInContext = (hit) => !hit.compacted && (!style.namesConversation || hit.session === session);
   }
   const find = (changes: SearchRequest): Promise<SearchResult> =>
     channel.request('recall.search', inOwnZone({ ...request, ...changes }), { signal });
@@ -60,7 +68,11 @@ async function search({ channel, session }: Link, given: RecallArguments, signal
   });
 }
 
-async function digest({ channel, session: own }: Link, given: RecallArguments, signal: AbortSignal): Promise<string> {
+async function digest(
+  { channel, session: own }: AgentConnection,
+  given: RecallArguments,
+  signal: AbortSignal,
+): Promise<string> {
   const { session = own, helpers } = given;
   const result = await channel.request('recall.search', { session, helpers, digest: true }, { signal });
   return paragraphs(
@@ -70,14 +82,18 @@ async function digest({ channel, session: own }: Link, given: RecallArguments, s
   );
 }
 
-async function show({ channel, session: own }: Link, given: RecallArguments, signal: AbortSignal): Promise<string> {
+async function show(
+  { channel, session: own }: AgentConnection,
+  given: RecallArguments,
+  signal: AbortSignal,
+): Promise<string> {
   const { show: id = '', session = own, context, offset, maxChars, helpers, scope } = given;
   // A call for the rest of a hit repeats the query and adds an offset, so the offset wins.
   const query = offset === undefined ? given.query?.slice(0, QUERY_CHARACTERS) : undefined;
   const asksMore = maxChars !== undefined || Boolean(context);
   const style: ReplyStyle = {
     characters: asksMore ? LARGEST_REPLY_CHARACTERS : REPLY_CHARACTERS,
-    placed: scope === 'project',
+    namesConversation: scope === 'project',
   };
   const size = Math.min(maxChars ?? REPLY_CHARACTERS - MARGIN_CHARACTERS.show, LARGEST_REPLY_CHARACTERS);
   return shrinkToFit(size, async (pageSize) => {

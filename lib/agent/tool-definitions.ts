@@ -10,7 +10,7 @@ const integer = (description: string): Json => ({ type: 'integer', description }
 const kind = { type: 'string', enum: PASSAGE_KINDS };
 
 /** None of the tools changes the workspace, and an agent that knows this can run them without asking. */
-const HARMLESS = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
+const READ_ONLY_HINTS = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
 
 export const RECALL: ToolDefinition = {
   name: 'recall',
@@ -63,7 +63,7 @@ export const RECALL: ToolDefinition = {
       session: text('Only if you were told that you may search the session that handed over to you: its id.'),
     },
   },
-  annotations: { title: 'Search this conversation', ...HARMLESS },
+  annotations: { title: 'Search this conversation', ...READ_ONLY_HINTS },
 };
 
 export const SEND_STATUS_UPDATE: ToolDefinition = {
@@ -80,7 +80,7 @@ export const SEND_STATUS_UPDATE: ToolDefinition = {
     },
     required: ['message'],
   },
-  annotations: { title: 'Send a status update', ...HARMLESS },
+  annotations: { title: 'Send a status update', ...READ_ONLY_HINTS },
 };
 
 export const REQUEST_USER_APPROVAL: ToolDefinition = {
@@ -97,5 +97,5 @@ export const REQUEST_USER_APPROVAL: ToolDefinition = {
     },
     required: ['summary', 'question'],
   },
-  annotations: { title: 'Ask the user', ...HARMLESS },
+  annotations: { title: 'Ask the user', ...READ_ONLY_HINTS },
 };

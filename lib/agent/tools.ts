@@ -2,36 +2,38 @@
 import type { Approval } from '../protocol/events.js';
 import type { Params } from '../protocol/methods.js';
 import { argumentsFor } from './arguments.js';
-import type { Reach } from './link.js';
+import type { ConnectionFor } from './connection.js';
 import type { Tool } from './mcp-server.js';
 import { REQUEST_USER_APPROVAL, SEND_STATUS_UPDATE } from './tool-definitions.js';
 
-export function statusTool(reach: Reach): Tool {
+export function statusTool(connectionFor: ConnectionFor): Tool {
   return {
     definition: SEND_STATUS_UPDATE,
     async call(input, { meta }) {
       const { progress: percent, ...rest } = argumentsFor(SEND_STATUS_UPDATE, input);
-      const { channel, session } = await reach(meta);
+      const { channel, session } = await connectionFor(meta);
       await channel.request('agent.status', { ...rest, percent, session } as Params<'agent.status'>);
       return 'Sent. Go on working.';
     },
   };
 }
 
-export function approvalTool(reach: Reach): Tool {
+export function approvalTool(connectionFor: ConnectionFor): Tool {
   return {
     definition: REQUEST_USER_APPROVAL,
     blocks: true,
     async call(input, { meta, signal }) {
       const question = argumentsFor(REQUEST_USER_APPROVAL, input);
-      const { channel, session } = await reach(meta);
+      const { channel, session } = await connectionFor(meta);
       signal.throwIfAborted();
-      return verdictOf(await channel.request('agent.ask', { ...question, session } as Params<'agent.ask'>, { signal }));
+      return describeAnswer(
+        await channel.request('agent.ask', { ...question, session } as Params<'agent.ask'>, { signal }),
+      );
     },
   };
 }
 
-function verdictOf({ state, answer }: Approval): string {
+function describeAnswer({ state, answer }: Approval): string {
   switch (state) {
     case 'answered':
       return `The user answered: ${answer}`;

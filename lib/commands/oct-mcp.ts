@@ -1,5 +1,5 @@
 import { followConversation } from '../agent/identity.js';
-import { keepLinks, type Reach } from '../agent/link.js';
+import { cacheConnections, type ConnectionFor } from '../agent/connection.js';
 import { McpServer } from '../agent/mcp-server.js';
 import { recallTool } from '../agent/recall-tool.js';
 import { approvalTool, statusTool } from '../agent/tools.js';
@@ -15,12 +15,12 @@ export const command = defineCommand({
   options: URL_OPTION,
   async run({ url }) {
     const conversationOf = followConversation(process.env);
-    const linkTo = keepLinks(url);
-    const reach: Reach = (meta) => linkTo(conversationOf(meta));
+    const connectTo = cacheConnections(url);
+    const connectionFor: ConnectionFor = (meta) => connectTo(conversationOf(meta));
     // In a plain terminal the user is watching, and there is no chat to post to.
     const tools = process.env.OCT_KEY ? [recallTool, statusTool, approvalTool] : [recallTool];
     await new McpServer(
-      tools.map((tool) => tool(reach)),
+      tools.map((tool) => tool(connectionFor)),
       thisBuild().version,
       print,
     ).serve(process.stdin);

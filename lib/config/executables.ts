@@ -1,17 +1,14 @@
-import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
+import which from 'which';
 
-/** A name is looked up in `searchPath`; a path is taken from `base`. Symlinks stay, as an update moves their target. */
+/** Looks a name up in `searchPath`, or resolves a path from `base`. Links are kept, since an update moves their target. */
 export function findExecutable(command: string, searchPath: string, base: string): string | undefined {
-  const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  return (command.includes('/') ? [base] : folders).map((folder) => path.resolve(folder, command)).find(isExecutable);
+  // A relative or empty entry would mean the current directory.
+  const folders = searchPath.split(':').filter((folder) => path.isAbsolute(folder));
+  const name = command.includes('/') ? path.resolve(base, command) : command;
+  return which.sync(name, { path: folders.join(':') || '/dev/null', nothrow: true }) ?? undefined;
 }
 
 export function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
+  return which.sync(file, { nothrow: true }) !== null;
 }

@@ -40,8 +40,6 @@ export function octPaths(env: Variables = process.env): OctPaths {
   };
 }
 
-export const VENDOR_HOME_VARIABLES = { claude: 'CLAUDE_CONFIG_DIR', codex: 'CODEX_HOME' } as const;
-
 export function vendorHome(vendor: Vendor, env: Variables = process.env): string {
   const { homeVariable, defaultHome } = DESCRIPTORS[vendor];
   return resolve(env[homeVariable] || join(userHome(env), defaultHome));

@@ -145,12 +145,4 @@ export interface Engine {
   receiptIn?(record: Json): string | undefined;
   /** The arguments that open a conversation in the agent's terminal UI, if it has one. Call `release` after it exits. */
   resumeInTerminal?(resume: Resume): Promise<{ args: string[]; release: () => void }>;
-  /** Present when the vendor keeps the conversation, and so has a transcript and compacts by itself. */
-  vendor?: {
-    acceptsFocus: boolean;
-    /** The id of the `receipt` event that announced this record of its transcript, if one could have. */
-    receiptIn(record: Json): string | undefined;
-    /** The arguments that open a conversation in the vendor's terminal UI. Call `release` once that has ended. */
-    resume(resume: Omit<Resume, 'executable'>): { args: string[]; release: () => void };
-  };
 }

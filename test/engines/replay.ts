@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { ClaudeDialogue } from '../../lib/vendors/claude/protocol/dialogue.js';
-import { CodexDialogue } from '../../lib/vendors/codex/protocol/dialogue.js';
+import { ClaudeDriver } from '../../lib/vendors/claude/protocol/driver.js';
+import { CodexDriver } from '../../lib/vendors/codex/protocol/driver.js';
 import type { Rollouts } from '../../lib/vendors/codex/protocol/rollout.js';
 import type { EngineEvent, Launch, Outcome } from '../../lib/engines/engine.js';
-import type { Wire } from '../../lib/engines/cli/dialogue.js';
-import { Turns } from '../../lib/engines/cli/turns.js';
+import type { DriverIo } from '../../lib/engines/cli/driver.js';
+import { TurnSequencer } from '../../lib/engines/cli/turn-sequencer.js';
 import type { Vendor } from '../../lib/protocol/sessions.js';
 import { launchOf } from './drive.js';
 
@@ -35,12 +35,12 @@ const UNRECORDED = [
 
 const NO_ROLLOUTS: Rollouts = { watchSummary: () => () => undefined, findText: (_file, _text, report) => report(true) };
 
-/** A vendor's dialogue with no process: records go in, and events and records come out. */
+/** A vendor's driver with no process: records go in, and events and records come out. */
 export class Replay {
   readonly events: EngineEvent[] = [];
   readonly written: any[] = [];
   readonly deadlines: ({ seconds: number } & Outcome)[] = [];
-  readonly turns: Turns;
+  readonly turns: TurnSequencer;
   /** How many turns were asked for. */
   requests = 0;
   abandoned = false;
@@ -52,10 +52,10 @@ export class Replay {
 
   constructor(vendor: Vendor, settings: Partial<Launch> = {}) {
     const launch = launchOf(settings);
-    const open = (wire: Wire) =>
-      vendor === 'claude' ? new ClaudeDialogue(launch, wire) : new CodexDialogue(launch, wire, NO_ROLLOUTS);
+    const createDriver = (io: DriverIo) =>
+      vendor === 'claude' ? new ClaudeDriver(launch, io) : new CodexDriver(launch, io, NO_ROLLOUTS);
     this.#vendor = vendor;
-    this.turns = new Turns(open, launch.permissions, {
+    this.turns = new TurnSequencer(createDriver, launch, {
       write: (record) => this.written.push(record),
       emit: (event) => this.events.push(event),
       expectRecord: (seconds, otherwise) => this.deadlines.push({ seconds, ...otherwise }),
@@ -66,7 +66,7 @@ export class Replay {
     });
   }
 
-  /** Asks of the dialogue what the recording's client asked of the vendor, and feeds it the vendor's records. */
+  /** Asks of the driver what the recording's client asked of the vendor, and feeds it the vendor's records. */
   play(lines: Line[]) {
     for (const line of lines) {
       if (this.abandoned) break;
@@ -98,7 +98,7 @@ export class Replay {
   }
 
   /** An input's id is its text, which keeps a story readable. */
-  #say(text: string) {
+  #emitText(text: string) {
     if (this.#running) return this.turns.steer({ id: text, text });
     this.requests++;
     this.turns.send({ id: text, text });
@@ -123,13 +123,13 @@ export class Replay {
     const text = message.content[0].text ?? message.content;
     if (text.startsWith('/compact')) return this.#compact(text.slice('/compact '.length) || undefined);
     this.#ids.set(uuid, () => this.written.findLast((record) => record.message?.content === text)?.uuid);
-    this.#say(text);
+    this.#emitText(text);
   }
 
   #askCodex({ id, method, params, result }: any) {
     if (result) return this.#decide(result.decision === 'accept' ? 'allow' : 'deny');
     this.#ids.set(id, () => this.written.findLast((record) => record.method === method)?.id);
-    if (method === 'turn/start' || method === 'turn/steer') this.#say(params.input[0].text);
+    if (method === 'turn/start' || method === 'turn/steer') this.#emitText(params.input[0].text);
     if (params?.clientUserMessageId) this.#ids.set(params.clientUserMessageId, () => params.input[0].text);
     if (method === 'thread/compact/start') this.#compact();
     if (method === 'turn/interrupt') this.turns.interrupt();

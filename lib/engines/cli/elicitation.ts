@@ -1,12 +1,12 @@
 import { asList, asNumber, asObject, asObjects, asString, type Json } from '../../protocol/json.js';
-import type { Prompts, Question } from './prompts.js';
+import type { Approvals, Question } from './approvals.js';
 
 /** A question from an MCP server to the user, which the agent passes on. */
 interface Elicitation {
-  server: string;
-  message: string;
-  url: string;
-  schema: Json;
+  server: unknown;
+  message: unknown;
+  url: unknown;
+  schema: unknown;
 }
 
 type Reply = { action: 'accept'; content: Json } | { action: 'decline' };
@@ -14,10 +14,10 @@ type Reply = { action: 'accept'; content: Json } | { action: 'decline' };
 const YES_OR_NO = ['yes', 'no'];
 
 /** Asks one question for each field of the form. A form with no fields becomes a yes-or-no question. */
-export function elicit(prompts: Prompts, key: unknown, form: Elicitation, reply: (reply: Reply) => void): void {
-  const summary = `The MCP server ${form.server} asks`;
-  const message = [form.message, form.url].filter(Boolean).join('\n');
-  const wanted = Object.entries(asObject(form.schema.properties)).map(([name, field]) => ({
+export function elicit(approvals: Approvals, key: unknown, form: Elicitation, reply: (reply: Reply) => void): void {
+  const summary = `The MCP server ${asString(form.server)} asks`;
+  const message = [form.message, form.url].map(asString).filter(Boolean).join('\n');
+  const wanted = Object.entries(asObject(asObject(form.schema).properties)).map(([name, field]) => ({
     name,
     field: asObject(field),
   }));
@@ -31,7 +31,7 @@ export function elicit(prompts: Prompts, key: unknown, form: Elicitation, reply:
   });
   if (wanted.length === 0) questions.push({ summary, question: message, options: YES_OR_NO });
 
-  prompts.ask(key, questions, (answers, refusal) => {
+  approvals.ask(key, questions, (answers, refusal) => {
     if (refusal || (wanted.length === 0 && !isYes(answers[0]!))) return reply({ action: 'decline' });
     const values = wanted.map(({ name, field }, index) => [name, valueOf(field, answers[index]!)]);
     reply({ action: 'accept', content: asObject(Object.fromEntries(values)) });

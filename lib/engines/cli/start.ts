@@ -1,19 +1,19 @@
 import { pipeline } from 'node:stream';
 import { stringify } from 'ndjson';
 import { messageOf } from '../../protocol/errors.js';
-import { asObject, parseJson } from '../../protocol/json.js';
+import { parseJson } from '../../protocol/json.js';
 import { splitLines } from '../../runtime/split-lines.js';
 import type { Emit, EngineEvent, EngineProcess, Launch, Outcome } from '../engine.js';
 import { startChild } from '../process/child.js';
-import { expectStart, failure, type OpenDialogue } from './dialogue.js';
-import { Turns } from './turns.js';
+import { expectStart, failure, type CreateDriver } from './driver.js';
+import { TurnSequencer } from './turn-sequencer.js';
 
 const EXIT_GRACE_MS = 1000;
 /** A record that holds an image is megabytes long. */
 const RECORD_BYTES = 128 * 2 ** 20;
 
 /** Runs an agent's CLI, and exchanges NDJSON records with it over its stdin and stdout. */
-export function startVendor(open: OpenDialogue, launch: Launch, args: string[], emit: Emit): EngineProcess {
+export function startVendor(createDriver: CreateDriver, launch: Launch, args: string[], emit: Emit): EngineProcess {
   const child = startChild(launch, args, emit);
   const outgoing = stringify();
   outgoing.pipe(child.stdin);
@@ -46,7 +46,7 @@ export function startVendor(open: OpenDialogue, launch: Launch, args: string[], 
     emit(event);
   }
 
-  const turns = new Turns(open, launch.permissions, { write, emit: relay, abandon, expectRecord });
+  const turns = new TurnSequencer(createDriver, launch, { write, emit: relay, abandon, expectRecord });
   expectStart({ expectRecord }, launch);
   const unreadable = (error: unknown): void =>
     abandon(failure(`The output of ${launch.executable} could not be read (${messageOf(error)}).`));
@@ -54,7 +54,7 @@ export function startVendor(open: OpenDialogue, launch: Launch, args: string[], 
   lines.on('data', (line: string) => {
     clearTimeout(silenceTimer);
     try {
-      if (!finalOutcome) turns.receive(asObject(parseJson(line)));
+      if (!finalOutcome) turns.receive(parseJson(line));
     } catch (error) {
       unreadable(error);
     }

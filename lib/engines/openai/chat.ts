@@ -33,7 +33,7 @@ const TIMEOUT_SECONDS = 120;
 const ERROR_CHARACTERS = 1000;
 
 /** A failure that is worth a retry. Network errors are retried too, but an OctError never is. */
-class Setback extends Error {
+class TransientError extends Error {
   readonly delayMs: number | undefined;
 
   constructor(message: string, delayMs?: number) {
@@ -51,9 +51,10 @@ export async function completeChat(request: ChatRequest): Promise<Completion> {
     } catch (error) {
       request.signal?.throwIfAborted();
       if (error instanceof OctError) throw error;
-      const setback = error instanceof Setback ? error : new Setback(`could not be reached (${networkCause(error)})`);
-      const reason = `${origin} ${setback.message}`;
-      const delayMs = setback.delayMs ?? FIRST_DELAY_MS * 2 ** (attempt - 1);
+      const transient =
+        error instanceof TransientError ? error : new TransientError(`could not be reached (${networkCause(error)})`);
+      const reason = `${origin} ${transient.message}`;
+      const delayMs = transient.delayMs ?? FIRST_DELAY_MS * 2 ** (attempt - 1);
       if (delayMs > LONGEST_DELAY_MS) {
         throw new OctError('failed', `${reason}; try again in ${Math.ceil(delayMs / 1000)} s, as it asks.`);
       }
@@ -71,7 +72,7 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
   if (status >= 300) {
     const detail = quote(apiErrorMessage(await readBody(response)), request) || response.statusMessage;
     const answered = `answered ${status}${detail ? ` (${detail})` : ''}`;
-    if (isTransient(status)) throw new Setback(answered, retryDelay(headers['retry-after']));
+    if (isTransient(status)) throw new TransientError(answered, retryDelay(headers['retry-after']));
     throw new OctError('failed', `${origin} ${answered}.`);
   }
 
@@ -80,7 +81,9 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
     const addition = completion.add(parseJson(json));
     if (completion.error) {
       const failed = `failed (${quote(completion.error.message, request)})`;
-      throw isTransient(completion.error.status) ? new Setback(failed) : new OctError('failed', `${origin} ${failed}.`);
+      throw isTransient(completion.error.status)
+        ? new TransientError(failed)
+        : new OctError('failed', `${origin} ${failed}.`);
     }
     if (completion.text.length > LIMITS.messageBytes) throw new OctError('failed', `${origin} sent too long a reply.`);
     if (addition.text || addition.reset) request.onText?.(addition);
@@ -101,7 +104,7 @@ async function attemptChat(request: ChatRequest): Promise<Completion> {
     response.destroy();
   }
   if (completion.finishReason) return completion;
-  throw new Setback('broke off its reply');
+  throw new TransientError('broke off its reply');
 }
 
 function isTransient(status: number): boolean {

@@ -4,12 +4,16 @@ import { findExecutable } from '../../config/executables.js';
 import { octPaths } from '../../config/paths.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { DESCRIPTORS } from '../../vendors/descriptors.js';
-import { ok, problem, warning, type Verdict } from './finding.js';
+import { ok, problem, warning, type CheckResult } from './finding.js';
 
 const VERSION_DEADLINE_MS = 10_000;
 
 /** A built-in engine is not `required`, because few users have every agent installed. */
-export async function checkEngine(engine: EngineConfig, required: boolean, env: NodeJS.ProcessEnv): Promise<Verdict> {
+export async function checkEngine(
+  engine: EngineConfig,
+  required: boolean,
+  env: NodeJS.ProcessEnv,
+): Promise<CheckResult> {
   const { apiKeyEnv } = engine;
   const [command, vendor] = [commandOf(engine), vendorOf(engine)];
   const variables = { ...env, ...engine.env };

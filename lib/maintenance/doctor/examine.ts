@@ -13,12 +13,12 @@ import { SETUPS } from '../../vendors/setups.js';
 import { changedFiles, planSetup, presentVendors } from '../setup/plan.js';
 import { checkEngine } from './engines.js';
 import { checkExpiry } from './expiry.js';
-import { ok, problem, warning, type Finding, type Verdict } from './finding.js';
+import { ok, problem, warning, type Finding, type CheckResult } from './finding.js';
 
 const DAEMON_DEADLINE_MS = 5000;
 const LEAST_FREE_BYTES = 16 * 2 ** 20;
 
-type Check = () => Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
+type Check = () => CheckResult | CheckResult[] | Promise<CheckResult | CheckResult[]>;
 
 /** Runs all checks, without changing anything or starting a daemon. A check that throws is reported as a problem. */
 export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
@@ -37,7 +37,7 @@ export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
   ];
   const findings = checks.map(async ([check, run]) => {
     try {
-      return [await run()].flat().map((verdict) => ({ check, ...verdict }));
+      return [await run()].flat().map((result) => ({ check, ...result }));
     } catch (error) {
       return [{ check, ...problem(messageOf(error)) }];
     }
@@ -45,7 +45,7 @@ export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
   return (await Promise.all(findings)).flat();
 }
 
-function checkHome(home: string): Verdict {
+function checkHome(home: string): CheckResult {
   const stats = fs.statSync(home, { throwIfNoEntry: false });
   if (!stats) return ok(`${home} will be made on first use`);
   if (!stats.isDirectory()) return problem(`${home} is not a folder; move it away, or set $OCT_HOME.`);
@@ -57,12 +57,12 @@ function checkHome(home: string): Verdict {
   return stats.mode & 0o077 ? warning(`${home} is open to other users; run chmod 700 on it.`) : ok(home);
 }
 
-function checkConfig(file: string): Verdict {
+function checkConfig(file: string): CheckResult {
   readConfig(file);
   return ok(fs.existsSync(file) ? file : 'none; the defaults apply');
 }
 
-async function checkStore(file: string): Promise<Verdict[]> {
+async function checkStore(file: string): Promise<CheckResult[]> {
   const problems = await checkDatabase(file);
   if (problems.length > 0) return problems.map(problem);
   const [folder, name] = [path.dirname(file), path.basename(file)];
@@ -77,7 +77,7 @@ async function checkStore(file: string): Promise<Verdict[]> {
   return [problem(`${file} has been deleted; "oct restore" puts a backup back.`), ...setAside];
 }
 
-async function checkDaemon(env: NodeJS.ProcessEnv): Promise<Verdict> {
+async function checkDaemon(env: NodeJS.ProcessEnv): Promise<CheckResult> {
   try {
     const { channel } = await connect({ start: false, env: { ...env, OCT_KEY: '', OCT_URL: '' } });
     // Reading the audit log fails if the daemon can no longer use its database.
@@ -91,7 +91,7 @@ async function checkDaemon(env: NodeJS.ProcessEnv): Promise<Verdict> {
   }
 }
 
-async function stalled(log: string): Promise<Verdict> {
+async function stalled(log: string): Promise<CheckResult> {
   await sleep(DAEMON_DEADLINE_MS, undefined, { ref: false });
   return problem(`it does not answer; see ${log}, and end it with "octd stop".`);
 }
@@ -103,7 +103,7 @@ function engineChecks({ engines, defaultEngine }: Config, env: NodeJS.ProcessEnv
   });
 }
 
-function checkSetup(vendor: Vendor, env: NodeJS.ProcessEnv): Verdict {
+function checkSetup(vendor: Vendor, env: NodeJS.ProcessEnv): CheckResult {
   const missing = changedFiles(planSetup([vendor], env));
   if (missing.length > 0) {
     if (changedFiles(planSetup([vendor], env, { undo: true })).length === 0) {

@@ -6,8 +6,9 @@ export interface Finding {
   message: string;
 }
 
-export type Verdict = Omit<Finding, 'check'>;
+export type CheckResult = Omit<Finding, 'check'>;
 
-export const ok = (message: string): Verdict => ({ state: 'ok', message });
-export const warning = (message: string): Verdict => ({ state: 'warning', message });
-export const problem = (message: string): Verdict => ({ state: 'problem', message });
+export const ok = (message: string): CheckResult => ({ state: 'ok', message });
+export const warning = (message: string): CheckResult => ({ state: 'warning', message });
+export const problem = (message: string): CheckResult => ({ state: 'problem', message });
+export type Verdict = CheckResult;

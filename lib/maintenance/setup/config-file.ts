@@ -7,7 +7,7 @@ import { replaceFile } from './replace-file.js';
 
 export type Table = Record<string, unknown>;
 
-export interface Format {
+export interface ConfigFormat {
   name: string;
   parse(text: string): unknown;
   /** Returns `text` with the `changed` keys set to their values in `data`. Added lines end in `lineEnd`. */
@@ -17,7 +17,7 @@ export interface Format {
 }
 
 /** An empty list or table. If `keys` is empty, it is the whole file. */
-export interface Blank {
+export interface EmptyValue {
   keys: string[];
   value: Table | unknown[];
   /** Its original text. */
@@ -37,18 +37,18 @@ export class ConfigFile {
   readonly path: string;
   readonly changes: Change[] = [];
   /** The empty lists and tables that the changes add to. */
-  readonly blanks: Blank[] = [];
+  readonly blanks: EmptyValue[] = [];
   /** Messages for the user about settings that were left unchanged. */
   readonly notices: string[] = [];
   /** Who wrote the MCP server `oct`, in a file that lists servers. */
   serverAuthor: Author | undefined;
-  readonly #format: Format;
+  readonly #format: ConfigFormat;
   readonly #text: string;
   readonly #data: Table;
   readonly #changed: string[][] = [];
-  #restored: Blank[] = [];
+  #restored: EmptyValue[] = [];
 
-  constructor(file: string, format: Format) {
+  constructor(file: string, format: ConfigFormat) {
     this.path = file;
     this.#format = format;
     try {
@@ -95,7 +95,7 @@ export class ConfigFile {
   }
 
   /** Puts back any of these empty lists and tables that the changes have removed. */
-  restore(blanks: Blank[]): void {
+  restore(blanks: EmptyValue[]): void {
     for (const { keys, value } of blanks) {
       const touched = this.#changed.some((changed) => isDeepStrictEqual(changed.slice(0, keys.length), keys));
       if (touched && this.#get(keys) === undefined) assign(this.#data, keys, value);
@@ -109,7 +109,7 @@ export class ConfigFile {
     const lineEnd = /\r?\n/.exec(this.#text)?.[0] ?? '\n';
     try {
       const text = this.#format.render(this.#plainText(), this.#data, this.#changed, lineEnd);
-      return mark + this.#restored.reduce((whole, blank) => this.#respell(whole, blank), text);
+      return mark + this.#restored.reduce((whole, blank) => this.#restoreSpacing(whole, blank), text);
     } catch (error) {
       throw this.refuse(messageOf(error));
     }
@@ -141,20 +141,20 @@ export class ConfigFile {
     if (!fs.existsSync(this.path)) return;
     for (let depth = 0; depth <= keys.length; depth++) {
       const outer = keys.slice(0, depth);
-      const value = this.#get(outer) as Blank['value'] | undefined;
+      const value = this.#get(outer) as EmptyValue['value'] | undefined;
       if (!value || Object.keys(value).length > 0) continue;
-      const place = this.#format.locate?.(this.#plainText(), outer);
+      const span = this.#format.locate?.(this.#plainText(), outer);
       this.blanks.push({
         keys: outer,
         value: structuredClone(value),
-        text: place && this.#plainText().slice(...place),
+        text: span && this.#plainText().slice(...span),
       });
     }
   }
 
-  #respell(whole: string, { keys, text }: Blank): string {
-    const place = this.#format.locate?.(whole, keys);
-    return place && text !== undefined ? whole.slice(0, place[0]) + text + whole.slice(place[1]) : whole;
+  #restoreSpacing(whole: string, { keys, text }: EmptyValue): string {
+    const span = this.#format.locate?.(whole, keys);
+    return span && text !== undefined ? whole.slice(0, span[0]) + text + whole.slice(span[1]) : whole;
   }
 
   #get(keys: string[]): unknown {

@@ -42,7 +42,7 @@ export function findHooks(file: ConfigFile): [group: number, hook: number][] {
  * Replaces oct's hooks for an event with `wanted`. With `keepPositions`, an empty group fills any gap, so that the
  * user's groups keep their indexes.
  */
-export function setHooks(file: ConfigFile, event: string, wanted: HookGroup[], { keepPlaces = false } = {}): void {
+export function setHooks(file: ConfigFile, event: string, wanted: HookGroup[], { keepPositions = false } = {}): void {
   const vacant = { hooks: [] };
   const groups = file.list(['hooks', event]).map((group) => {
     const others = hooksOf(group).filter((hook) => !isOwnHook(hook));
@@ -51,7 +51,7 @@ export function setHooks(file: ConfigFile, event: string, wanted: HookGroup[], {
   });
   for (const group of wanted) groups[groups.includes(vacant) ? groups.indexOf(vacant) : groups.length] = group;
   while (groups.at(-1) === vacant) groups.pop();
-  file.set(['hooks', event], keepPlaces ? groups : groups.filter((group) => group !== vacant));
+  file.set(['hooks', event], keepPositions ? groups : groups.filter((group) => group !== vacant));
 }
 
 function hooksOf(group: unknown): unknown[] {

@@ -2,16 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 // Only the library's parser is used, because its editing functions reformat the neighbouring lines.
 import { parseTree, type Node } from 'jsonc-parser';
 import { isObject, type Json } from '../../protocol/json.js';
-import type { Format } from './config-file.js';
+import type { ConfigFormat } from './config-file.js';
 
 /** Only added and removed members change the text. A new member is laid out like its neighbours. */
-export const json: Format = {
+export const json: ConfigFormat = {
   name: 'JSON',
   parse: (text) => JSON.parse(text.trim() || '{}') as unknown,
   render(given, data, _changed, lineEnd) {
     const text = given.trim() ? given : `{}${lineEnd}`;
     const root = parseTree(text)!;
-    return text.slice(0, root.offset) + new Source(text, lineEnd).rewrite(root, data) + text.slice(endOf(root));
+    return text.slice(0, root.offset) + new JsonEditor(text, lineEnd).rewrite(root, data) + text.slice(endOf(root));
   },
   locate(text, keys) {
     if (keys.length === 0) return [0, text.length];
@@ -25,11 +25,11 @@ export const json: Format = {
 
 /** A member of an object or a list that is to be written, and its former index if it had one. */
 interface Member {
-  place?: number;
+  position?: number;
   write: (layOut: (value: unknown) => string) => string;
 }
 
-class Source {
+class JsonEditor {
   readonly #text: string;
   readonly #lineEnd: string;
   readonly #step: string;
@@ -49,12 +49,12 @@ class Source {
 
   #properties(old: Node[], value: Json): Member[] {
     const keys = old.map(({ children }) => children![0]!.value as string);
-    const kept = old.flatMap((property, place): Member[] => {
-      const [key, inner] = [keys[place]!, property.children![1]!];
+    const kept = old.flatMap((property, position): Member[] => {
+      const [key, inner] = [keys[position]!, property.children![1]!];
       if (!Object.hasOwn(value, key)) return [];
       // If a key occurs twice, its last value counts.
-      const text = keys.lastIndexOf(key) === place ? this.rewrite(inner, value[key]) : this.#textOf(inner);
-      return [{ place, write: () => this.#text.slice(property.offset, inner.offset) + text }];
+      const text = keys.lastIndexOf(key) === position ? this.rewrite(inner, value[key]) : this.#textOf(inner);
+      return [{ position, write: () => this.#text.slice(property.offset, inner.offset) + text }];
     });
     const added = Object.keys(value).filter((key) => !keys.includes(key));
     return [
@@ -67,13 +67,13 @@ class Source {
   #items(old: Node[], values: unknown[]): Member[] {
     let next = 0;
     return values.map((value) => {
-      const same = old.findIndex((item, place) => place >= next && this.#holds(item, value));
-      const place = same < 0 ? next : same;
-      const item = old[place];
+      const same = old.findIndex((item, position) => position >= next && this.#holds(item, value));
+      const position = same < 0 ? next : same;
+      const item = old[position];
       if (!item || (same < 0 && values.some((other) => this.#holds(item, other))))
         return { write: (layOut) => layOut(value) };
-      next = place + 1;
-      return { place, write: () => this.rewrite(item, value) };
+      next = position + 1;
+      return { position, write: () => this.rewrite(item, value) };
     });
   }
 
@@ -86,7 +86,7 @@ class Source {
     const layOut = (value: unknown): string =>
       margin ? JSON.stringify(value, null, this.#step).replaceAll('\n', margin) : JSON.stringify(value);
     const parts = members.map(
-      ({ place = 0, write }, index) => (index === 0 ? lead : (commas[place - 1] ?? comma)) + write(layOut),
+      ({ position = 0, write }, index) => (index === 0 ? lead : (commas[position - 1] ?? comma)) + write(layOut),
     );
     return `${open}${parts.join('')}${trail}${close}`;
   }

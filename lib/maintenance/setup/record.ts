@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import { asList, asObject, asObjects, asString, parseJson, type Json } from '../../protocol/json.js';
 import type { RecallReach } from '../../protocol/sessions.js';
-import type { Author, Blank, ConfigFile } from './config-file.js';
+import type { Author, EmptyValue, ConfigFile } from './config-file.js';
 import { replaceFile } from './replace-file.js';
 
 interface Recorded {
   /** Lists and tables that were empty before setup. Undo keeps these, and removes any other that it empties. */
-  blanks: Blank[];
+  blanks: EmptyValue[];
   /** The permission rules that setup added, which look the same as rules that the user wrote. */
   rules: string[];
   /** Who wrote the MCP server `oct`. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 import { isObject } from '../../protocol/json.js';
-import type { Format, Table } from './config-file.js';
+import type { ConfigFormat, Table } from './config-file.js';
 
 /**
  * Keeps comments and layout: a table is edited line by line, removed whole or appended. A file without a final newline
  * stays without one.
  */
-export const toml: Format = {
+export const toml: ConfigFormat = {
   name: 'TOML',
   parse: parseToml,
   render(given, data, changed, lineEnd) {

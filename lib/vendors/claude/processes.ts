@@ -26,7 +26,7 @@ export function followConversation(home: string, first: string): () => string {
   return () => (latest = readClaudeProcess(home, pid)?.conversation ?? latest);
 }
 
-export function listClaudeProcesses(home: string): ClaudeProcess[] {
+function listClaudeProcesses(home: string): ClaudeProcess[] {
   try {
     const names = readdirSync(path.join(home, 'sessions')).filter((name) => /^[1-9]\d*\.json$/.test(name));
     return names.flatMap((name) => readClaudeProcess(home, parseInt(name)) ?? []);

@@ -35,7 +35,7 @@ function edit(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
   const hooks = readHooks(home);
   const formerKeys = trustKeys(hooks, home);
   // Codex records trust in a hook by its position, so moving one of the user's hooks would disable it.
-  setHooks(hooks, 'SessionStart', install ? [group] : [], { keepPlaces: true });
+  setHooks(hooks, 'SessionStart', install ? [group] : [], { keepPositions: true });
   const keys = trustKeys(hooks, home);
 
   const config = readConfig(home);

@@ -1,8 +1,8 @@
 import { asObject, asString, type Json } from '../../../protocol/json.js';
 import type { Launch } from '../../../engines/engine.js';
-import { notReadOnly, type Wire } from '../../../engines/cli/dialogue.js';
+import { notReadOnly, type DriverIo } from '../../../engines/cli/driver.js';
 import { elicit } from '../../../engines/cli/elicitation.js';
-import { ownToolSeconds, READ_ONLY_REASON } from '../../../engines/cli/prompts.js';
+import { ownToolSeconds, READ_ONLY_REASON } from '../../../engines/cli/approvals.js';
 import { canUseTool, hasAskRulesForCommands } from './permissions.js';
 import { guard, GUARDED_TOOLS, readingTools, readOnlySettings } from './read-only.js';
 
@@ -16,9 +16,9 @@ const READ_ONLY_HOOKS = {
 };
 
 /** The control requests and responses that oct and the CLI exchange. The CLI handles them in order. */
-export class Control {
+export class ControlChannel {
   readonly #launch: Launch;
-  readonly #wire: Wire;
+  readonly #io: DriverIo;
   readonly #pending = new Map<string, (response: Json, error?: string) => void>();
   /** The working directory at the latest command of the root agent and of each helper. */
   readonly #folders = new Map<string, string>();
@@ -26,9 +26,9 @@ export class Control {
   #hasAskRules = false;
   #readingTools = readingTools();
 
-  constructor(launch: Launch, wire: Wire) {
+  constructor(launch: Launch, io: DriverIo) {
     this.#launch = launch;
-    this.#wire = wire;
+    this.#io = io;
     this.request({
       subtype: 'initialize',
       hooks: { ...NOTE_HOOK, ...(launch.permissions === 'read-only' ? READ_ONLY_HOOKS : COMMAND_HOOK) },
@@ -44,7 +44,7 @@ export class Control {
   request(request: Json, settle?: (response: Json, error?: string) => void): void {
     const id = `oct-${++this.#requests}`;
     if (settle) this.#pending.set(id, settle);
-    this.#wire.write({ type: 'control_request', request_id: id, request });
+    this.#io.write({ type: 'control_request', request_id: id, request });
   }
 
   /** Adds oct's MCP server over stdin, which keeps its key out of the argument list. The CLI continues if it fails. */
@@ -58,14 +58,14 @@ export class Control {
     this.request({ subtype: 'mcp_set_servers', servers: { oct } }, ({ errors }, refusal) => {
       const cause = refusal ?? asString(asObject(errors).oct);
       const text = `Claude Code could not start oct-mcp (${cause}), so the agent has no recall, status or approval tool; see if it runs in a terminal.`;
-      if (cause) this.#wire.emit({ type: 'notice', text });
+      if (cause) this.#io.emit({ type: 'notice', text });
     });
   }
 
   makeReadOnly(done: () => void): void {
     const restrict = (request: Json, next: (response: Json) => void): void =>
       this.request(request, (response, error) =>
-        error ? this.#wire.abandon(notReadOnly('Claude Code', error)) : next(response),
+        error ? this.#io.abandon(notReadOnly('Claude Code', error)) : next(response),
       );
     restrict({ subtype: 'get_settings' }, (settings) =>
       restrict({ subtype: 'apply_flag_settings', settings: readOnlySettings(settings) }, done),
@@ -75,7 +75,7 @@ export class Control {
   receive(record: Json): void {
     const id = asString(record.request_id);
     if (record.type === 'control_request') this.#serve(id, asObject(record.request));
-    else if (record.type === 'control_cancel_request') this.#wire.prompts.withdraw((key) => key === id);
+    else if (record.type === 'control_cancel_request') this.#io.approvals.withdraw((key) => key === id);
     else this.#settle(asObject(record.response));
   }
 
@@ -105,9 +105,9 @@ export class Control {
   }
 
   #serve(id: string, request: Json): void {
-    const prompts = this.#wire.prompts.of(request.agent_id);
+    const approvals = this.#io.approvals.of(request.agent_id);
     const respond = (body: Json): void =>
-      this.#wire.write({ type: 'control_response', response: { request_id: id, ...body } });
+      this.#io.write({ type: 'control_response', response: { request_id: id, ...body } });
     const reply = (response: Json): void => respond({ subtype: 'success', response });
     switch (request.subtype) {
       case 'can_use_tool': {
@@ -118,7 +118,7 @@ export class Control {
           readingTools: this.#readingTools,
           hasAskRules: this.#hasAskRules,
         };
-        return canUseTool(prompts, id, request, context, reply);
+        return canUseTool(approvals, id, request, context, reply);
       }
       case 'hook_callback':
         if (request.callback_id === 'command') return this.#beforeCommand(asObject(request.input), reply);
@@ -127,13 +127,7 @@ export class Control {
         return reply({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.#launch.note() } });
       case 'elicitation': {
         const { mcp_server_name: server, message, url, requested_schema: schema } = request;
-        const form = {
-          server: asString(server),
-          message: asString(message),
-          url: asString(url),
-          schema: asObject(schema),
-        };
-        return elicit(prompts, id, form, reply);
+        return elicit(approvals, id, { server, message, url, schema }, reply);
       }
       default:
         return respond({ subtype: 'error', error: `oct does not handle ${asString(request.subtype)}.` });

@@ -3,7 +3,7 @@ import { asList, asObject, asObjects, asString, type Json, parseJson } from '../
 import { alwaysForEdits, type Workspace } from '../../../engines/cli/always.js';
 import { fileDiff, hunks, overwriteDiff, readContent } from '../../../engines/cli/diff.js';
 import { describePath } from '../../../engines/cli/links.js';
-import type { ToolUse } from '../../../engines/cli/prompts.js';
+import type { ToolUse } from '../../../engines/cli/approvals.js';
 
 /** This limit is high because a notebook contains its images, while only one cell is shown. */
 const MOST_NOTEBOOK_BYTES = 32 * 2 ** 20;

@@ -1,9 +1,10 @@
 import { asObject, asString, type Json } from '../../../protocol/json.js';
 import { PERMISSIONS, type Environment } from '../../../protocol/sessions.js';
 import type { Emit, Engine, Launch, Resume } from '../../../engines/engine.js';
-import { untrustedNotice, type Wire } from '../../../engines/cli/dialogue.js';
+import { untrustedNotice, type DriverIo } from '../../../engines/cli/driver.js';
 import { startVendor } from '../../../engines/cli/start.js';
-import { ClaudeDialogue } from './dialogue.js';
+import { claude } from '../descriptor.js';
+import { ClaudeDriver } from './driver.js';
 import { overrideArguments, winningVariables } from './overrides.js';
 import { permissionArguments } from './permissions.js';
 import { optionValue, readSettings, type Settings } from './settings.js';
@@ -39,15 +40,14 @@ export const claudeEngine: Engine = {
       emit(event);
     };
     if (distrust.length > 0) queueMicrotask(() => emit(untrustedNotice('Claude Code')));
-    const open = (wire: Wire): ClaudeDialogue => new ClaudeDialogue({ ...launch, overrides: variables }, wire);
-    return startVendor(open, { ...launch, env }, args, releaseOnceStarted);
+    const createDriver = (io: DriverIo): ClaudeDriver => new ClaudeDriver({ ...launch, overrides: variables }, io);
+    return startVendor(createDriver, { ...launch, env }, args, releaseOnceStarted);
   },
   receiptIn,
-  resumeInTerminal: async (launch) => resume(launch),
-  vendor: { acceptsFocus: true, receiptIn, resume },
+  resumeInTerminal,
 };
 
-function resume(launch: Omit<Resume, 'executable'>): { args: string[]; release: () => void } {
+async function resumeInTerminal(launch: Resume): Promise<{ args: string[]; release: () => void }> {
   const own = launch.config.args ?? [];
   const settings = readSettings(launch, own);
   const variables = winningVariables(launch, settings);
@@ -57,7 +57,7 @@ function resume(launch: Omit<Resume, 'executable'>): { args: string[]; release: 
 }
 
 function conversationArguments(conversation: string | undefined, model: string | undefined): string[] {
-  return [...(conversation ? ['--resume', conversation] : []), ...(model ? ['--model', model] : [])];
+  return [...(conversation ? claude.resumeArguments(conversation) : []), ...(model ? ['--model', model] : [])];
 }
 
 /**

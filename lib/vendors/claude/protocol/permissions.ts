@@ -1,7 +1,7 @@
 import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import type { Permissions } from '../../../protocol/sessions.js';
 import type { Workspace } from '../../../engines/cli/always.js';
-import { readQuestion, type Prompts, type ToolUse } from '../../../engines/cli/prompts.js';
+import { readQuestion, type Approvals, type ToolUse } from '../../../engines/cli/approvals.js';
 import { READ_ONLY_ARGUMENTS } from './read-only.js';
 import { describeToolUse, isOwnTool, OWN_TOOLS } from './tools.js';
 
@@ -34,7 +34,7 @@ export function hasAskRulesForCommands({ effective }: Json): boolean {
 
 /** Answers a `can_use_tool` request. The agent's questions to the user also arrive as such requests. */
 export function canUseTool(
-  prompts: Prompts,
+  approvals: Approvals,
   key: string,
   request: Json,
   context: CallContext,
@@ -45,13 +45,13 @@ export function canUseTool(
   if (isOwnTool(tool)) return reply({ behavior: 'allow', updatedInput: input });
   if (tool === 'AskUserQuestion') {
     const questions = asObjects(input.questions);
-    return prompts.ask(key, questions.map(readQuestion), (given, refusal) => {
+    return approvals.ask(key, questions.map(readQuestion), (given, refusal) => {
       const answers = Object.fromEntries(given.map((answer, index) => [asString(questions[index]!.question), answer]));
       reply(given.length > 0 ? { behavior: 'allow', updatedInput: { ...input, answers } } : deny(refusal));
     });
   }
-  prompts.permit(key, describeRequest(request, context), (verdict) =>
-    reply(verdict.decision === 'deny' ? deny(verdict.reason) : { behavior: 'allow', updatedInput: input }),
+  approvals.permit(key, describeRequest(request, context), (answer) =>
+    reply(answer.decision === 'deny' ? deny(answer.reason) : { behavior: 'allow', updatedInput: input }),
   );
 }
 

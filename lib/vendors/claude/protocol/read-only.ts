@@ -1,6 +1,6 @@
 // Makes Claude Code read-only. No permission mode does that, because the user's allow rules apply even in `plan`.
 import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
-import { READ_ONLY_REASON } from '../../../engines/cli/prompts.js';
+import { READ_ONLY_REASON } from '../../../engines/cli/approvals.js';
 import { isOwnTool } from './tools.js';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch'];

@@ -2,7 +2,7 @@ import { UNREPORTED_USAGE, type TokenUsage } from '../../../protocol/events.js';
 import { asCount, asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { summaryOf } from '../transcript/summary.js';
 import type { Outcome } from '../../../engines/engine.js';
-import { failure } from '../../../engines/cli/dialogue.js';
+import { failure } from '../../../engines/cli/driver.js';
 
 /** The subtype `success` is not enough, because API errors and messages that a hook blocked have it too. */
 export function readOutcome(result: Json): Outcome {

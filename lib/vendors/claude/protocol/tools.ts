@@ -1,7 +1,7 @@
 import { asString, type Json } from '../../../protocol/json.js';
 import { alwaysForCommand, alwaysForMcpTool, inOtherFolder, type Workspace } from '../../../engines/cli/always.js';
 import { describePath } from '../../../engines/cli/links.js';
-import type { ToolUse } from '../../../engines/cli/prompts.js';
+import type { ToolUse } from '../../../engines/cli/approvals.js';
 import { describeEdit, describeNotebookEdit, describeWrite } from './edits.js';
 
 /** For each tool, what the agent is said to be doing, and the argument that completes the phrase. */
@@ -61,12 +61,12 @@ export function describeToolUse(tool: string, input: Json, workspace: Workspace,
   }
 }
 
-function describeCommand(input: Json, place: string[]): ToolUse {
+function describeCommand(input: Json, folderCondition: string[]): ToolUse {
   const command = asString(input.command);
   const conditions = [
     ...(input.dangerouslyDisableSandbox ? ['outside the sandbox'] : []),
     ...(input.run_in_background ? ['in the background'] : []),
-    ...place,
+    ...folderCondition,
   ];
   return {
     summary: ['Run a command', ...conditions].join(', '),

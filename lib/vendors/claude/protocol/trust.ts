@@ -17,9 +17,9 @@ export const DISTRUST_ENVIRONMENT = { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_
  */
 export function distrustArguments({ cwd, env, config }: Launch): string[] {
   if (!existsSync(cwd) || optionValue(config.args ?? [], '--setting-sources') !== undefined) return [];
-  const folders = ancestry(realFolder(cwd));
+  const folders = withParents(realFolder(cwd));
   const deciding = decidingFolders(folders);
-  const usersOwn = ancestry(realFolder(userHome(env)));
+  const usersOwn = withParents(realFolder(userHome(env)));
   const repository = [...new Set([...folders, ...deciding])].filter((folder) => !usersOwn.includes(folder));
   const sources = Object.entries(SOURCES).map(([source, names]) => ({
     source,
@@ -71,7 +71,7 @@ function spellings(folder: string): string[] {
   return realFolder(composed) === folder ? [folder, composed] : [folder];
 }
 
-function ancestry(folder: string): string[] {
+function withParents(folder: string): string[] {
   const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestry(parent)];
+  return parent === folder ? [folder] : [folder, ...withParents(parent)];
 }

@@ -1,21 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { asList, asObject, asString, type Json } from '../../../protocol/json.js';
 import type { Input, Outcome } from '../../../engines/engine.js';
-import { failure, type Wire } from '../../../engines/cli/dialogue.js';
-import { Narrator } from './narrator.js';
+import { failure, type DriverIo } from '../../../engines/cli/driver.js';
+import { ReplyReader } from './reply-reader.js';
 import { hookReason, isByHook, readOutcome, readUsage } from './results.js';
 
 /** One oct turn. It spans several of the CLI's turns if a steer arrives just after one of those has ended. */
 export class ClaudeTurn {
-  readonly narrator: Narrator;
+  readonly replyReader: ReplyReader;
   /** Present when the turn is a compaction. */
   compaction: { done: boolean } | undefined;
   /** The outcome to report, if oct has interrupted the turn. */
-  verdict: Outcome | undefined;
+  forcedOutcome: Outcome | undefined;
   /** Whether the CLI has a turn of its own under way. */
   underWay = false;
 
-  readonly #wire: Wire;
+  readonly #io: DriverIo;
   readonly #results: Json[] = [];
   readonly #steers: Input[] = [];
   /** The ids of the inputs that the CLI has been sent and has not started on, by the uuid of their message. */
@@ -24,9 +24,9 @@ export class ClaudeTurn {
   readonly #taken = new Map<unknown, string>();
   #ownMessage: string | undefined;
 
-  constructor(wire: Wire) {
-    this.#wire = wire;
-    this.narrator = new Narrator(wire.emit);
+  constructor(io: DriverIo) {
+    this.#io = io;
+    this.replyReader = new ReplyReader(io.emit);
   }
 
   get awaitsInput(): boolean {
@@ -40,7 +40,7 @@ export class ClaudeTurn {
     const uuid = randomUUID();
     this.#ownMessage ??= uuid;
     this.#written.set(uuid, id);
-    this.#wire.write({ type: 'user', uuid, client_composed: true, message: { role: 'user', content: text } });
+    this.#io.write({ type: 'user', uuid, client_composed: true, message: { role: 'user', content: text } });
   }
 
   steer(input: Input): void {
@@ -50,7 +50,8 @@ export class ClaudeTurn {
 
   /** Sends steers only while a tool is running. At any other time the CLI would start a separate turn for them. */
   offerSteers(): void {
-    if (this.narrator.awaitsTool && !this.verdict) for (const input of this.#steers.splice(0)) this.write(input);
+    if (this.replyReader.awaitsTool && !this.forcedOutcome)
+      for (const input of this.#steers.splice(0)) this.write(input);
   }
 
   lifecycle(uuid: string, state: unknown, reported = true): void {
@@ -60,9 +61,9 @@ export class ClaudeTurn {
     if (state !== 'started') return;
     this.underWay = true;
     this.#taken.set(uuid, id);
-    this.#wire.emit({ type: 'input_seen', id });
+    this.#io.emit({ type: 'input_seen', id });
     // Steers that waited together may be saved as one record, so only the turn's own message has a receipt.
-    if (uuid === this.#ownMessage && reported) this.#wire.emit({ type: 'receipt', id: uuid });
+    if (uuid === this.#ownMessage && reported) this.#io.emit({ type: 'receipt', id: uuid });
   }
 
   /** Marks all sent inputs as seen, for a CLI that does not report on each message. */
@@ -82,31 +83,31 @@ export class ClaudeTurn {
     }
     this.#results.push(result);
     this.underWay = false;
-    if (!this.compaction && readOutcome(result).state === 'done') this.narrator.result(asString(result.result));
+    if (!this.compaction && readOutcome(result).state === 'done') this.replyReader.result(asString(result.result));
   }
 
   end(): void {
-    this.narrator.dropPartial();
-    this.#wire.emit({ type: 'turn_ended', outcome: this.#outcome(), usage: readUsage(this.#results) });
+    this.replyReader.dropPartial();
+    this.#io.emit({ type: 'turn_ended', outcome: this.#outcome(), usage: readUsage(this.#results) });
   }
 
   #block(uuid: unknown, notice: unknown, kept: unknown): void {
     const id = this.#taken.get(uuid);
     if (id === undefined) return;
     this.#taken.delete(uuid);
-    this.#wire.emit({ type: 'input_blocked', id, reason: hookReason(notice), ...(kept === true && { kept }) });
+    this.#io.emit({ type: 'input_blocked', id, reason: hookReason(notice), ...(kept === true && { kept }) });
   }
 
   #outcome(): Outcome {
     if (this.compaction?.done) return { state: 'done' };
     // If a hook blocked a late steer, the result before it still decides the outcome.
     const result = this.#results.findLast(({ prompt_ending: ending }) => !isByHook(ending)) ?? this.#results.at(-1);
-    if (!result) return this.verdict ?? failure('Claude Code dropped the message unread; send it again.');
+    if (!result) return this.forcedOutcome ?? failure('Claude Code dropped the message unread; send it again.');
     const outcome = readOutcome(result);
-    if (outcome.state !== 'done') return this.verdict ?? outcome;
+    if (outcome.state !== 'done') return this.forcedOutcome ?? outcome;
     if (!this.compaction) return outcome;
     // A failed compaction reports success, with the reason as its result.
     const reason = result.local_command ? asString(result.result) : '';
-    return this.verdict ?? failure(reason || 'Claude Code did not compact this conversation.');
+    return this.forcedOutcome ?? failure(reason || 'Claude Code did not compact this conversation.');
   }
 }

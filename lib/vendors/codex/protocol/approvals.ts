@@ -9,7 +9,7 @@ import {
 } from '../../../engines/cli/always.js';
 import { exists, fileDiff, overwriteDiff, readContent, removalDiff } from '../../../engines/cli/diff.js';
 import { describePath } from '../../../engines/cli/links.js';
-import type { ToolUse } from '../../../engines/cli/prompts.js';
+import type { ToolUse } from '../../../engines/cli/approvals.js';
 import { typedCommand } from './items.js';
 
 /** How Codex words the reason when one of the user's rules says `prompt`. */
@@ -18,7 +18,7 @@ const ASKED_BY_RULE = /` requires approval/;
 export function describeCommand(params: Json, item: Json, workspace: Workspace): ToolUse {
   const command = typedCommand(params.command ?? item.command);
   if (params.kind === 'writeStdin') return { summary: 'Type into a command that runs outside the sandbox', command };
-  const conditions = [reachOf(params), ...inOtherFolder(asString(params.cwd ?? item.cwd), workspace)];
+  const conditions = [describeAccess(params), ...inOtherFolder(asString(params.cwd ?? item.cwd), workspace)];
   return {
     summary: ['Run a command', ...conditions].join(', '),
     command,
@@ -52,7 +52,7 @@ export function describeMcpCall({ serverName, message, _meta: meta }: Json): Too
 }
 
 /** Describes the command's access. Unless the request names something narrower, it is assumed to leave the sandbox. */
-function reachOf({ networkApprovalContext: network, additionalPermissions: added }: Json): string {
+function describeAccess({ networkApprovalContext: network, additionalPermissions: added }: Json): string {
   const host = asString(asObject(network).host);
   if (host) return `with access to ${host}`;
   return added ? `with the added permissions ${JSON.stringify(added)}` : 'outside the sandbox';

@@ -1,18 +1,18 @@
 import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import type { Workspace } from '../../../engines/cli/always.js';
-import type { Wire } from '../../../engines/cli/dialogue.js';
+import type { DriverIo } from '../../../engines/cli/driver.js';
 import { elicit } from '../../../engines/cli/elicitation.js';
-import { readQuestion, type ToolUse } from '../../../engines/cli/prompts.js';
+import { readQuestion, type ToolUse } from '../../../engines/cli/approvals.js';
 import { describeCommand, describeMcpCall, describePatch } from './approvals.js';
 
 /** Answers one request of the server's. `item` is the running item that it is about. */
-export function serveRequest(wire: Wire, workspace: Workspace, { id, method, params: body }: Json, item: Json): void {
+export function serveRequest(io: DriverIo, workspace: Workspace, { id, method, params: body }: Json, item: Json): void {
   const params = asObject(body);
   const question = asString(params.reason) || undefined;
-  const reply = (result: Json): void => wire.write({ id, result });
+  const reply = (result: Json): void => io.write({ id, result });
   // oct never uses Codex's other decisions, because they also apply to later requests or end the turn.
   const permit = (use: ToolUse, yes: Json = { decision: 'accept' }, no: Json = { decision: 'decline' }): void =>
-    wire.prompts.permit(id, { question, ...use }, ({ decision }) => reply(decision === 'deny' ? no : yes));
+    io.approvals.permit(id, { question, ...use }, ({ decision }) => reply(decision === 'deny' ? no : yes));
 
   switch (method) {
     case 'item/commandExecution/requestApproval':
@@ -27,7 +27,7 @@ export function serveRequest(wire: Wire, workspace: Workspace, { id, method, par
       );
     case 'item/tool/requestUserInput': {
       const questions = asObjects(params.questions);
-      return wire.prompts.ask(id, questions.map(readQuestion), (given) => {
+      return io.approvals.ask(id, questions.map(readQuestion), (given) => {
         const answers = given.map((answer, index) => [asString(questions[index]!.id), { answers: [answer] }]);
         reply({ answers: Object.fromEntries(answers) });
       });
@@ -35,15 +35,10 @@ export function serveRequest(wire: Wire, workspace: Workspace, { id, method, par
     case 'mcpServer/elicitation/request': {
       if (asObject(params._meta).codex_approval_kind === 'mcp_tool_call')
         return permit(describeMcpCall(params), { action: 'accept', content: {} }, { action: 'decline' });
-      const [server, message] = [asString(params.serverName), asString(params.message)];
-      return elicit(
-        wire.prompts,
-        id,
-        { server, message, url: asString(params.url), schema: asObject(params.requestedSchema) },
-        reply,
-      );
+      const { serverName: server, message, url, requestedSchema: schema } = params;
+      return elicit(io.approvals, id, { server, message, url, schema }, reply);
     }
     default:
-      return wire.write({ id, error: { code: -32601, message: `oct does not handle ${asString(method)}.` } });
+      return io.write({ id, error: { code: -32601, message: `oct does not handle ${asString(method)}.` } });
   }
 }

@@ -1,26 +1,26 @@
 import { asObject, asString, type Json } from '../../../protocol/json.js';
-import type { Wire } from '../../../engines/cli/dialogue.js';
+import type { DriverIo } from '../../../engines/cli/driver.js';
 
 type Settle = (result: Json, error?: string) => void;
 
 /** A JSON-RPC client for the app-server. It uses callbacks so that replies and notifications are handled in order. */
 export class Rpc {
-  readonly #wire: Pick<Wire, 'write'>;
+  readonly #io: Pick<DriverIo, 'write'>;
   readonly #pending = new Map<unknown, Settle>();
   #calls = 0;
 
-  constructor(wire: Pick<Wire, 'write'>) {
-    this.#wire = wire;
+  constructor(io: Pick<DriverIo, 'write'>) {
+    this.#io = io;
   }
 
   call(method: string, params: Json, settle: Settle = () => {}): void {
     const id = ++this.#calls;
     this.#pending.set(id, settle);
-    this.#wire.write({ id, method, params });
+    this.#io.write({ id, method, params });
   }
 
   notify(method: string): void {
-    this.#wire.write({ method });
+    this.#io.write({ method });
   }
 
   /** Handles a response, which is a record with no method. The server's own requests may reuse the same ids. */

@@ -3,7 +3,7 @@ import { CODEX_DIRECT_TOOLS } from '../integration.js';
 import { asObject, asObjects, asString, isObject, type Json } from '../../../protocol/json.js';
 import type { Permissions } from '../../../protocol/sessions.js';
 import type { Launch } from '../../../engines/engine.js';
-import { ownToolSeconds } from '../../../engines/cli/prompts.js';
+import { ownToolSeconds } from '../../../engines/cli/approvals.js';
 import type { Rpc } from './rpc.js';
 
 export interface UserSettings {

@@ -2,7 +2,7 @@ import { CODEX_HOOK_MATCHER, CODEX_NOTE_TOKENS } from '../integration.js';
 import { shellLine } from '../../../config/shell-line.js';
 import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import type { Launch, Outcome } from '../../../engines/engine.js';
-import { failure, notReadOnly, untrustedNotice, type Wire } from '../../../engines/cli/dialogue.js';
+import { failure, notReadOnly, untrustedNotice, type DriverIo } from '../../../engines/cli/driver.js';
 import { findDefaultModel } from './default-model.js';
 import { approvingHooks, READ_ONLY_POLICY, READ_ONLY_PROFILE, readOnlyConfig, withoutHooks } from './read-only.js';
 import type { Rpc } from './rpc.js';
@@ -32,16 +32,16 @@ export function hookArguments({ purpose, hook }: Launch): string[] {
 }
 
 /** Starts or resumes the thread. */
-export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread: Thread) => void): void {
+export function openThread(rpc: Rpc, io: DriverIo, launch: Launch, opened: (thread: Thread) => void): void {
   const { cwd, conversation, permissions, purpose } = launch;
   const sandbox = SANDBOXES[permissions];
   let hooks: Json[] = [];
   let model: string | undefined;
 
-  initialize(rpc, cwd, chooseModel, (error) => wire.abandon(failure(error)));
+  initialize(rpc, cwd, chooseModel, (error) => io.abandon(failure(error)));
 
   function chooseModel(user: UserSettings): void {
-    if (user.distrusted) wire.emit(untrustedNotice('Codex'));
+    if (user.distrusted) io.emit(untrustedNotice('Codex'));
     const openWith = (chosen: string | undefined): void => {
       model = chosen;
       if (purpose === 'chat') openChat(user);
@@ -63,11 +63,11 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
 
   function openReadOnly(user: UserSettings, config: Json, approving: Json[]): void {
     if (approving.some(({ isManaged }) => isManaged))
-      return wire.abandon(
+      return io.abandon(
         failure("Codex cannot be made read-only, since your organisation's hook can approve commands."),
       );
     const restrict = (method: string, params: Json, next: (result: Json) => void): void =>
-      rpc.call(method, params, (result, error) => (error ? wire.abandon(notReadOnly('Codex', error)) : next(result)));
+      rpc.call(method, params, (result, error) => (error ? io.abandon(notReadOnly('Codex', error)) : next(result)));
     restrict('mcpServerStatus/list', { detail: 'toolsAndAuthOnly' }, ({ data }) => {
       const restricted = overlay(config, withoutHooks(approving), readOnlyConfig(launch, user, asObjects(data)));
       open({ ...threadSettings(launch, user, restricted), permissions: READ_ONLY_PROFILE }, (thread) =>
@@ -86,9 +86,9 @@ export function openThread(rpc: Rpc, wire: Wire, launch: Launch, opened: (thread
       { ...settings, model, ...target },
       ({ thread, model: running }, error) => {
         const id = asString(asObject(thread).id);
-        if (error) wire.abandon(refusal(error));
+        if (error) io.abandon(refusal(error));
         else if (!id || id !== (conversation ?? id))
-          wire.abandon(failure('Codex did not open the thread that it was asked for.'));
+          io.abandon(failure('Codex did not open the thread that it was asked for.'));
         else next({ id, rollout: asString(asObject(thread).path), model: asString(running), hooked: hooks.length > 0 });
       },
     );

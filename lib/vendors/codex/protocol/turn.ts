@@ -2,24 +2,24 @@ import { randomUUID } from 'node:crypto';
 import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { apiErrorMessage } from '../../../engines/api-error.js';
 import type { Input, Outcome } from '../../../engines/engine.js';
-import { failure, type Wire } from '../../../engines/cli/dialogue.js';
-import { Narrator } from './narrator.js';
+import { failure, type DriverIo } from '../../../engines/cli/driver.js';
+import { ReplyReader } from './reply-reader.js';
 import { receiptId, type Stage } from './receipts.js';
 import type { Rpc } from './rpc.js';
 
 /** What a turn was asked to do. It is undefined for a turn that Codex started by itself. */
-export type Purpose = Input | 'compact' | undefined;
+export type Task = Input | 'compact' | undefined;
 
 /** One turn of the root thread. Steers and a stop wait until Codex has given it an id. */
 export class CodexTurn {
-  readonly purpose: Purpose;
+  readonly task: Task;
   /** Whether Codex has accepted the request. A `turn/completed` that arrives before then belongs to another turn. */
   accepted: boolean;
   compacted = false;
 
-  readonly #wire: Wire;
+  readonly #io: DriverIo;
   readonly #rpc: Rpc;
-  readonly #narrator: Narrator;
+  readonly #replyReader: ReplyReader;
   readonly #steers: Input[] = [];
   readonly #unseen = new Set<string>();
   /** Steers also wait for the turn's own message: if a hook blocks that, they need a turn of their own. */
@@ -29,16 +29,16 @@ export class CodexTurn {
   /** Why one of the user's hooks blocked the message that began the turn. */
   #blocked: string | undefined;
   /** True from a hook's start until one blocks the message, so that several refusals of one message count once. */
-  #judging = false;
-  #address: { threadId: unknown; turnId: unknown } | undefined;
+  #hookRunning = false;
+  #ids: { threadId: unknown; turnId: unknown } | undefined;
 
-  constructor(wire: Wire, rpc: Rpc, purpose: Purpose) {
-    this.purpose = purpose;
-    this.accepted = purpose === undefined;
-    this.#awaitsMessage = typeof purpose === 'object';
-    this.#wire = wire;
+  constructor(io: DriverIo, rpc: Rpc, task: Task) {
+    this.task = task;
+    this.accepted = task === undefined;
+    this.#awaitsMessage = typeof task === 'object';
+    this.#io = io;
     this.#rpc = rpc;
-    this.#narrator = new Narrator(wire.emit);
+    this.#replyReader = new ReplyReader(io.emit);
   }
 
   request(threadId: string, refused: (outcome: Outcome) => void): void {
@@ -46,33 +46,33 @@ export class CodexTurn {
       if (error) refused(failure(error));
       else this.accepted = true;
     };
-    if (this.purpose === 'compact') this.#rpc.call('thread/compact/start', { threadId }, settle);
-    else if (this.purpose) this.#rpc.call('turn/start', { threadId, ...this.#offer(this.purpose) }, settle);
+    if (this.task === 'compact') this.#rpc.call('thread/compact/start', { threadId }, settle);
+    else if (this.task) this.#rpc.call('turn/start', { threadId, ...this.#offer(this.task) }, settle);
   }
 
   started(threadId: unknown, turnId: unknown): void {
-    this.#address = { threadId, turnId };
+    this.#ids = { threadId, turnId };
     if (this.#stopping) this.interrupt();
     else this.#offerSteers();
   }
 
   steer(input: Input): void {
-    if (this.#stopping || this.purpose === 'compact') return;
-    if (!this.#address || this.#awaitsMessage) return void this.#steers.push(input);
-    const { threadId, turnId } = this.#address;
+    if (this.#stopping || this.task === 'compact') return;
+    if (!this.#ids || this.#awaitsMessage) return void this.#steers.push(input);
+    const { threadId, turnId } = this.#ids;
     this.#rpc.call('turn/steer', { threadId, expectedTurnId: turnId, ...this.#offer(input) });
   }
 
   interrupt(): void {
     this.#stopping = true;
-    if (this.#address) this.#rpc.call('turn/interrupt', this.#address);
+    if (this.#ids) this.#rpc.call('turn/interrupt', this.#ids);
   }
 
   /** Takes the root thread's notifications. */
   follow(method: unknown, params: Json): void {
     const item = asObject(params.item);
-    if (this.purpose !== 'compact') this.#narrator.follow(method, params);
-    if (method === 'hook/started') this.#judging = true;
+    if (this.task !== 'compact') this.#replyReader.follow(method, params);
+    if (method === 'hook/started') this.#hookRunning = true;
     if (method === 'hook/completed') this.#block(blockOf(asObject(params.run)));
     if (method !== 'item/completed') return;
     if (item.type === 'userMessage') {
@@ -80,20 +80,20 @@ export class CodexTurn {
       this.#awaitsMessage = false;
       this.#offerSteers();
     }
-    if (item.type === 'agentMessage') this.#askAside(asObjects(item.questions));
+    if (item.type === 'agentMessage') this.#askWhileWorking(asObjects(item.questions));
   }
 
   /** The outcome of the `turn` in `turn/completed`. */
   complete({ status, error }: Json): Outcome {
-    this.#narrator.dropPartial();
-    this.#wire.prompts.withdraw((key) => key === this);
+    this.#replyReader.dropPartial();
+    this.#io.approvals.withdraw((key) => key === this);
     if (status === 'interrupted') return { state: 'stopped' };
     if (status !== 'completed')
       return failure(apiErrorMessage(asString(asObject(error).message)) || 'Codex gave no reason.');
-    if (this.purpose === 'compact' && !this.compacted) return failure('Codex did not compact this conversation.');
+    if (this.task === 'compact' && !this.compacted) return failure('Codex did not compact this conversation.');
     if (this.#blocked) return failure(this.#blocked);
     // A completed turn has read its message, even if Codex did not report that.
-    if (typeof this.purpose === 'object') this.#seen(this.purpose.id);
+    if (typeof this.task === 'object') this.#seen(this.task.id);
     if (this.#hasInput) this.#announceReceipt('completed');
     return { state: 'done' };
   }
@@ -111,34 +111,34 @@ export class CodexTurn {
     const id = clientId || [...this.#unseen][0];
     if (id === undefined || !this.#unseen.delete(id)) return;
     this.accepted = true;
-    this.#wire.emit({ type: 'input_seen', id });
+    this.#io.emit({ type: 'input_seen', id });
     if (!this.#hasInput) this.#announceReceipt('started');
     this.#hasInput = true;
   }
 
   #announceReceipt(stage: Stage): void {
-    const turnId = asString(this.#address?.turnId);
-    if (turnId) this.#wire.emit({ type: 'receipt', id: receiptId(stage, turnId) });
+    const turnId = asString(this.#ids?.turnId);
+    if (turnId) this.#io.emit({ type: 'receipt', id: receiptId(stage, turnId) });
   }
 
   /** A hook's result names no message, but Codex checks messages in order, so it is the oldest unseen one. */
   #block(reason: string | undefined): void {
     const [id] = this.#unseen;
-    if (reason === undefined || id === undefined || !this.#judging) return;
-    this.#judging = false;
+    if (reason === undefined || id === undefined || !this.#hookRunning) return;
+    this.#hookRunning = false;
     this.#unseen.delete(id);
-    if (typeof this.purpose === 'object' && id === this.purpose.id) this.#blocked = reason;
-    this.#wire.emit({ type: 'input_blocked', id, reason });
+    if (typeof this.task === 'object' && id === this.task.id) this.#blocked = reason;
+    this.#io.emit({ type: 'input_blocked', id, reason });
   }
 
   /** The agent goes on working while these questions wait, and reads an answer as a steer. */
-  #askAside(asked: Json[]): void {
+  #askWhileWorking(asked: Json[]): void {
     const questions = asked.map(({ title, options }) => ({
       summary: 'A question',
       question: asString(title),
       options: asList(options).map(asString),
     }));
-    this.#wire.prompts.ask(this, questions, (answers) => {
+    this.#io.approvals.ask(this, questions, (answers) => {
       const text = answers.map((answer, index) => `${questions[index]!.question}\n${answer}`).join('\n\n');
       if (text) this.steer({ id: randomUUID(), text });
     });

@@ -3,11 +3,11 @@ import type { Emit } from '../../../engines/engine.js';
 import { describeWork } from './items.js';
 
 /** Reads one turn's notifications, and emits the main agent's text and tool calls. */
-export class Narrator {
+export class ReplyReader {
   readonly #emit: Emit;
   #streaming = false;
   #partialAnswer = false;
-  #heard = 0;
+  #userMessages = 0;
   /** `open` while a steer is the latest message, and `answered` while the final answer to it is the latest. */
   #steer: 'open' | 'answered' | undefined;
 
@@ -19,7 +19,7 @@ export class Narrator {
     const item = asObject(params.item);
     if (method === 'item/agentMessage/delta') this.#stream(asString(params.delta));
     else if (method === 'item/started') this.#start(item);
-    else if (method === 'item/completed' && item.type === 'agentMessage') this.#say(asString(params.turnId), item);
+    else if (method === 'item/completed' && item.type === 'agentMessage') this.#emitText(asString(params.turnId), item);
     else if (method === 'error' && params.willRetry) this.#retry(asObject(params.error));
   }
 
@@ -38,7 +38,7 @@ export class Narrator {
     const activity = describeWork(item);
     if (item.type === 'agentMessage' || item.type === 'userMessage') this.dropPartial();
     if (item.type === 'reasoning') this.#emit({ type: 'activity', activity: 'Thinking' });
-    if (item.type === 'userMessage' && this.#heard++ > 0) this.#steer = 'open';
+    if (item.type === 'userMessage' && this.#userMessages++ > 0) this.#steer = 'open';
     // Codex may report a command after the answer to a steer. That late report does not mean that the agent continues.
     const mayBeLate = item.type === 'commandExecution' && this.#steer === 'answered';
     if (activity) this.#emit({ type: mayBeLate ? 'activity' : 'work', activity });
@@ -46,7 +46,7 @@ export class Narrator {
   }
 
   /** The phase does not identify the answer: `final_answer` need not come last, and a turn can end on commentary. */
-  #say(turn: string, item: Json): void {
+  #emitText(turn: string, item: Json): void {
     const [id, text] = [`${turn}:${asString(item.id)}`, asString(item.text)];
     if (!text.trim()) return;
     if (item.delivery === 'async') this.#emit({ type: 'text', id, text, interim: true });

@@ -1,15 +1,15 @@
 import type { Json } from '../../protocol/json.js';
 import type { Emit, EngineEvent, EngineProcess, Launch, Outcome } from '../engine.js';
-import type { Prompts } from './prompts.js';
+import type { Approvals } from './approvals.js';
 
 const LONGEST_PAUSE_SECONDS = 60;
 const START_SECONDS = 90;
 
 /** A driver's only means of affecting the agent's process and the rest of oct. */
-export interface Wire {
+export interface DriverIo {
   write(record: object): void;
   emit: Emit;
-  prompts: Prompts;
+  approvals: Approvals;
   /** Ends the process, and ends its running and waiting turns with this outcome. */
   abandon(outcome: Outcome): void;
   /** Abandons the process unless its next record comes in time. */
@@ -20,11 +20,11 @@ export interface Wire {
  * Implements one protocol as a state machine, which receives records, writes records and emits events. `send` and
  * `compact` are called only between turns, and `steer` and `interrupt` only during one.
  */
-export interface Dialogue extends Pick<EngineProcess, 'send' | 'steer' | 'compact' | 'interrupt'> {
+export interface Driver extends Pick<EngineProcess, 'send' | 'steer' | 'compact' | 'interrupt'> {
   receive(record: Json): void;
 }
 
-export type OpenDialogue = (wire: Wire) => Dialogue;
+export type CreateDriver = (io: DriverIo) => Driver;
 
 /** The longest that a turn waits for a provider's rate limit before it fails. */
 export function longestPauseSeconds({ config }: Launch): number {
@@ -32,13 +32,13 @@ export function longestPauseSeconds({ config }: Launch): number {
 }
 
 /** Sets a deadline for the agent's next record during start-up. Call it after each record until the agent is ready. */
-export function expectStart(wire: Pick<Wire, 'expectRecord'>, { executable }: Launch): void {
+export function expectStart(io: Pick<DriverIo, 'expectRecord'>, { executable }: Launch): void {
   const silence = `${executable} said nothing for ${START_SECONDS} s as it started; see if it works in a terminal.`;
-  wire.expectRecord(START_SECONDS, failure(silence));
+  io.expectRecord(START_SECONDS, failure(silence));
 }
 
 export function untrustedNotice(vendor: string): EngineEvent {
-  const text = `This repository's own ${vendor} settings, hooks and MCP servers are left out, as you have not trusted it there; to do so, run "oct-session resume" and accept.`;
+  const text = `This repository's own ${vendor} settings, hooks and MCP servers are left out, as you have not trusted it in ${vendor}. To trust it, run "oct-session resume" and accept the prompt.`;
   return { type: 'notice', text, topic: `untrusted in ${vendor}` };
 }
 

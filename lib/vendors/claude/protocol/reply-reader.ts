@@ -4,16 +4,16 @@ import type { Emit } from '../../../engines/engine.js';
 import { describeActivity } from './tools.js';
 
 /** How the CLI tells the model to go on after a broken stream or the output limit. */
-const CARRY_ON = /\bResume directly\b/;
+const CONTINUE_PROMPT = /\bResume directly\b/;
 
 /** Reads one turn's records, and emits the main agent's text and tool calls. */
-export class Narrator {
+export class ReplyReader {
   readonly #emit: Emit;
   readonly #openCalls = new Set<unknown>();
   #streaming = false;
   /** The id of the model's latest message with text. Another text block in that message continues the same text. */
   #textMessage: string | undefined;
-  #carriesOn = false;
+  #toldToContinue = false;
   #replied = false;
 
   constructor(emit: Emit) {
@@ -43,8 +43,8 @@ export class Narrator {
     if (message.model === '<synthetic>' || record.is_api_error_message || record.aborted) return this.dropPartial();
     for (const [index, block] of asObjects(message.content).entries()) {
       const id = `${asString(record.uuid) || randomUUID()}:${index}`;
-      if (block.type === 'text') this.#say(id, asString(block.text), asString(message.id));
-      else if (asList(record.narration_block_indexes).includes(index)) this.#narrate(id, asString(block.thinking));
+      if (block.type === 'text') this.#emitText(id, asString(block.text), asString(message.id));
+      else if (asList(record.narration_block_indexes).includes(index)) this.#emitProgress(id, asString(block.thinking));
       else if (asString(block.type).endsWith('tool_use')) this.#call(block);
     }
     const hasText = asObjects(message.content).some(({ type, text }) => type === 'text' && asString(text).trim());
@@ -54,13 +54,14 @@ export class Narrator {
   user(record: Json): void {
     for (const block of asObjects(asObject(record.message).content)) {
       this.#openCalls.delete(block.tool_use_id);
-      if (record.isSynthetic && CARRY_ON.test(asString(block.text))) this.#carriesOn = this.#textMessage !== undefined;
+      if (record.isSynthetic && CONTINUE_PROMPT.test(asString(block.text)))
+        this.#toldToContinue = this.#textMessage !== undefined;
     }
   }
 
   /** A result repeats the last message, so its text is used only if the program sent no message. */
   result(text: string): void {
-    if (!this.#replied) this.#say(randomUUID(), text, '');
+    if (!this.#replied) this.#emitText(randomUUID(), text, '');
   }
 
   dropPartial(): void {
@@ -68,15 +69,15 @@ export class Narrator {
     this.#streaming = false;
   }
 
-  #say(id: string, text: string, message: string): void {
-    const continues = this.#carriesOn || (message !== '' && message === this.#textMessage);
+  #emitText(id: string, text: string, message: string): void {
+    const continues = this.#toldToContinue || (message !== '' && message === this.#textMessage);
     if (!(continues ? text : text.trim())) return;
     this.#emit({ type: 'text', id, text, ...(continues && { continues }) });
     this.#textMessage = message;
-    this.#streaming = this.#carriesOn = false;
+    this.#streaming = this.#toldToContinue = false;
   }
 
-  #narrate(id: string, text: string): void {
+  #emitProgress(id: string, text: string): void {
     this.#endText();
     if (text.trim()) this.#emit({ type: 'text', id, text, interim: true });
   }
@@ -89,6 +90,6 @@ export class Narrator {
 
   #endText(): void {
     this.#textMessage = undefined;
-    this.#carriesOn = false;
+    this.#toldToContinue = false;
   }
 }

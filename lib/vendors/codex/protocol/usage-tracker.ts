@@ -4,7 +4,7 @@ import { asCount, asObject, type Json } from '../../../protocol/json.js';
 const COUNTS = ['inputTokens', 'cachedInputTokens', 'outputTokens'] as const;
 
 /** Reads `thread/tokenUsage/updated`. Codex sends old values again, so only the growth of a total is usage. */
-export class Meter {
+export class UsageTracker {
   /** The size of the root thread's context. */
   context: { tokens: number; window: number } | undefined;
 

@@ -1,16 +1,16 @@
 import { asCount, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import type { Input, Launch, Outcome } from '../../../engines/engine.js';
-import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../../../engines/cli/dialogue.js';
-import { Control } from './control.js';
-import { Gauge } from './gauge.js';
+import { expectStart, failure, longestPauseSeconds, type Driver, type DriverIo } from '../../../engines/cli/driver.js';
+import { ControlChannel } from './control.js';
+import { ContextTracker } from './context-tracker.js';
 import { readOutcome } from './results.js';
 import { ClaudeTurn } from './turn.js';
 
-export class ClaudeDialogue implements Dialogue {
+export class ClaudeDriver implements Driver {
   readonly #launch: Launch;
-  readonly #wire: Wire;
-  readonly #control: Control;
-  readonly #gauge: Gauge;
+  readonly #io: DriverIo;
+  readonly #control: ControlChannel;
+  readonly #context: ContextTracker;
   #conversation: string | undefined;
   #announced = false;
   #turn: ClaudeTurn | undefined;
@@ -19,22 +19,24 @@ export class ClaudeDialogue implements Dialogue {
   /** The first input waits here until the process has been made read-only. */
   #held: Input[] | undefined;
 
-  constructor(launch: Launch, wire: Wire) {
+  constructor(launch: Launch, io: DriverIo) {
     this.#launch = launch;
-    this.#wire = wire;
-    this.#control = new Control(launch, wire);
-    this.#gauge = new Gauge(wire.emit);
+    this.#io = io;
+    this.#control = new ControlChannel(launch, io);
+    this.#context = new ContextTracker(io.emit);
     this.#conversation = launch.conversation;
     if (launch.purpose === 'chat') {
       this.#control.addOwnTools();
       if (launch.permissions === 'read-only') this.#restrict();
     }
-    this.#control.request({ subtype: 'get_context_usage', detail: 'summary' }, (usage) => this.#gauge.calibrate(usage));
+    this.#control.request({ subtype: 'get_context_usage', detail: 'summary' }, (usage) =>
+      this.#context.setWindow(usage),
+    );
   }
 
   send(input: Input): void {
-    this.#wire.prompts.beginTurn(this.#backgroundTasks);
-    this.#turn = new ClaudeTurn(this.#wire);
+    this.#io.approvals.beginTurn(this.#backgroundTasks);
+    this.#turn = new ClaudeTurn(this.#io);
     if (this.#held) this.#held.push(input);
     else this.#turn.write(input);
   }
@@ -44,21 +46,21 @@ export class ClaudeDialogue implements Dialogue {
   }
 
   compact(focus: string | undefined): void {
-    this.#turn = new ClaudeTurn(this.#wire);
+    this.#turn = new ClaudeTurn(this.#io);
     this.#turn.compaction = { done: false };
-    this.#wire.write({ type: 'user', message: { role: 'user', content: `/compact ${focus ?? ''}`.trim() } });
+    this.#io.write({ type: 'user', message: { role: 'user', content: `/compact ${focus ?? ''}`.trim() } });
   }
 
-  interrupt(verdict: Outcome = { state: 'stopped' }): void {
+  interrupt(forcedOutcome: Outcome = { state: 'stopped' }): void {
     if (!this.#turn) return;
-    this.#turn.verdict ??= verdict;
+    this.#turn.forcedOutcome ??= forcedOutcome;
     if (this.#held?.pop()) this.#endTurn(this.#turn);
     else this.#control.request({ subtype: 'interrupt', cancel_queued: true });
   }
 
   receive(record: Json): void {
     this.#dispatch(record);
-    if (this.#held) expectStart(this.#wire, this.#launch);
+    if (this.#held) expectStart(this.#io, this.#launch);
   }
 
   #dispatch(record: Json): void {
@@ -68,7 +70,7 @@ export class ClaudeDialogue implements Dialogue {
     if (record.type === 'result') return this.#result(record);
     if (!this.#turn) return;
     if (record.type === 'command_lifecycle') return this.#lifecycle(this.#turn, record);
-    this.#gauge.settleCompaction(record);
+    this.#context.settleCompaction(record);
     if (!this.#turn.compaction) this.#message(this.#turn, record);
   }
 
@@ -81,7 +83,7 @@ export class ClaudeDialogue implements Dialogue {
   }
 
   #system(record: Json): void {
-    const { emit } = this.#wire;
+    const { emit } = this.#io;
     if (record.subtype === 'background_tasks_changed') this.#background(asObjects(record.tasks));
     else if (record.subtype === 'init') this.#init(record);
     else if (!this.#turn) return;
@@ -93,29 +95,24 @@ export class ClaudeDialogue implements Dialogue {
       emit({ type: 'activity', activity: `Helper: ${asString(record.description)}` });
     else if (record.subtype === 'model_fallback') {
       emit({ type: 'activity', activity: asString(record.content) });
-      this.#reportModel(record.fallback_model);
+      emit({ type: 'model', name: asString(record.fallback_model) });
     }
-  }
-
-  #reportModel(model: unknown): void {
-    const name = asString(model);
-    if (name && this.#launch.purpose === 'chat') this.#wire.emit({ type: 'model', name });
   }
 
   #background(tasks: Json[]): void {
     this.#backgroundTasks = tasks.map((task) => task.task_id);
-    this.#wire.emit({ type: 'background', active: tasks.length > 0 });
+    this.#io.emit({ type: 'background', active: tasks.length > 0 });
   }
 
   /** Each of the CLI's turns begins with `init`, including one that it starts by itself when background work ends. */
   #init(record: Json): void {
     if (!this.#turn) {
-      this.#turn = new ClaudeTurn(this.#wire);
-      this.#wire.emit({ type: 'turn_started' });
+      this.#turn = new ClaudeTurn(this.#io);
+      this.#io.emit({ type: 'turn_started' });
     }
     this.#turn.underWay = true;
     this.#identify(this.#turn, record);
-    this.#reportModel(record.model);
+    this.#io.emit({ type: 'model', name: asString(record.model) });
     if (!this.#reportsInputs) this.#turn.assumeSeen();
   }
 
@@ -133,17 +130,17 @@ export class ClaudeDialogue implements Dialogue {
     if (!id || turn.compaction || (this.#announced && id === this.#conversation)) return;
     this.#announced = true;
     this.#conversation = id;
-    this.#wire.emit({ type: 'conversation', id });
+    this.#io.emit({ type: 'conversation', id });
   }
 
   #message(turn: ClaudeTurn, record: Json): void {
-    if (record.type === 'assistant') turn.narrator.assistant(record);
-    else if (record.type === 'user') turn.narrator.user(record);
+    if (record.type === 'assistant') turn.replyReader.assistant(record);
+    else if (record.type === 'user') turn.replyReader.user(record);
     else if (record.type === 'stream_event') {
       const event = asObject(record.event);
-      if (event.type === 'message_start') this.#gauge.startRequest(asObject(event.message).usage);
-      else this.#gauge.measure(event.usage);
-      turn.narrator.streamEvent(event);
+      if (event.type === 'message_start') this.#context.startRequest(asObject(event.message).usage);
+      else this.#context.measure(event.usage);
+      turn.replyReader.streamEvent(event);
     }
     turn.offerSteers();
   }
@@ -151,7 +148,7 @@ export class ClaudeDialogue implements Dialogue {
   #boundary(turn: ClaudeTurn, record: Json): void {
     if (record.session_id !== this.#conversation) return;
     if (turn.compaction) turn.compaction.done = true;
-    this.#gauge.boundary(asObject(record.compact_metadata));
+    this.#context.boundary(asObject(record.compact_metadata));
   }
 
   #retry(record: Json): void {
@@ -160,15 +157,15 @@ export class ClaudeDialogue implements Dialogue {
     const wait = `${Math.ceil(delayMs / 1000)} s`;
     if (delayMs > longestPauseSeconds(this.#launch) * 1000)
       this.interrupt(failure(`The provider answered ${cause}; try again in ${wait}.`));
-    else this.#wire.emit({ type: 'activity', activity: `Retrying in ${wait}: ${cause}` });
+    else this.#io.emit({ type: 'activity', activity: `Retrying in ${wait}: ${cause}` });
   }
 
   #result(result: Json): void {
     const outcome = readOutcome(result);
-    if (outcome.cause || result.startup_failure_reason) return this.#wire.abandon(outcome);
+    if (outcome.cause || result.startup_failure_reason) return this.#io.abandon(outcome);
     const turn = this.#turn;
     if (!turn) return;
-    this.#gauge.settleCompaction(result);
+    this.#context.settleCompaction(result);
     if (!this.#reportsInputs) turn.assumeSeen();
     turn.addResult(result);
     if (!turn.awaitsInput) this.#endTurn(turn);
@@ -176,7 +173,7 @@ export class ClaudeDialogue implements Dialogue {
 
   #endTurn(turn: ClaudeTurn): void {
     this.#turn = undefined;
-    if (!turn.compaction) this.#gauge.report();
+    if (!turn.compaction) this.#context.report();
     turn.end();
   }
 }

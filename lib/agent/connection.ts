@@ -5,19 +5,19 @@ import type { Json } from '../protocol/json.js';
 import { listLabels } from '../vendors/descriptors.js';
 
 /** A daemon connection that may access one conversation only, and that conversation's id. */
-export interface Link {
+export interface AgentConnection {
   channel: Channel;
   session: string;
 }
 
 /** Returns the connection for the conversation that a tool call comes from. */
-export type Reach = (meta: Json) => Promise<Link>;
+export type ConnectionFor = (meta: Json) => Promise<AgentConnection>;
 
 /** Connects as the session that owns `$OCT_KEY`, or else as the conversation that the agent names. */
-export async function openLink(
+export async function openConnection(
   conversation: string | undefined,
   { start, url }: Pick<ConnectOptions, 'start' | 'url'>,
-): Promise<Link> {
+): Promise<AgentConnection> {
   if (process.env.OCT_KEY) {
     const { channel, ownSession } = await connect({ start, url });
     if (ownSession !== undefined) return { channel, session: ownSession };
@@ -34,15 +34,17 @@ export async function openLink(
 }
 
 /** Opens a connection for each conversation on first use, and again after the daemon has restarted. */
-export function keepLinks(url: string | undefined): (conversation: string | undefined) => Promise<Link> {
-  const links = new Map<string | undefined, Promise<Link>>();
+export function cacheConnections(
+  url: string | undefined,
+): (conversation: string | undefined) => Promise<AgentConnection> {
+  const connections = new Map<string | undefined, Promise<AgentConnection>>();
   return (conversation) => {
-    let link = links.get(conversation);
-    if (!link) {
-      links.set(conversation, (link = openLink(conversation, { start: true, url })));
-      const forget = (): boolean => links.delete(conversation);
-      link.then(({ channel }) => channel.closed).then(forget, forget);
+    let connection = connections.get(conversation);
+    if (!connection) {
+      connections.set(conversation, (connection = openConnection(conversation, { start: true, url })));
+      const forget = (): boolean => connections.delete(conversation);
+      connection.then(({ channel }) => channel.closed).then(forget, forget);
     }
-    return link;
+    return connection;
   };
 }

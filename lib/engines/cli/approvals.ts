@@ -4,7 +4,7 @@ import { asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Permissions } from '../../protocol/sessions.js';
 import type { Answer, Emit, Launch } from '../engine.js';
 
-export type Verdict = Exclude<Answer, { text: string }>;
+export type Decision = Exclude<Answer, { text: string }>;
 export type Question = Omit<ApprovalRequest, 'kind'>;
 
 type Pending = Map<string, { key: unknown; settle(answer: Answer): void }>;
@@ -26,7 +26,7 @@ export function ownToolSeconds({ approvalSeconds }: Launch): number {
 }
 
 /** The agent's requests that wait for a person, under the agent's own keys. Each shows one approval at a time. */
-export class Prompts {
+export class Approvals {
   readonly #permissions: Permissions;
   readonly #emit: Emit;
   readonly #pending: Pending;
@@ -44,15 +44,15 @@ export class Prompts {
   }
 
   /** Returns a view that attributes its approvals to this helper. Without an id, they are the main agent's. */
-  of(id: unknown): Prompts {
+  of(id: unknown): Approvals {
     if (!id) return this;
     const helper = { leftOver: this.#leftOver.includes(id) };
     const emit: Emit = (event) => this.#emit(event.type === 'approval' ? { ...event, helper } : event);
-    return new Prompts(this.#permissions, emit, this.#pending);
+    return new Approvals(this.#permissions, emit, this.#pending);
   }
 
   /** Allows or denies a tool call if the session's permissions settle it, and otherwise asks a person. */
-  permit(key: unknown, { reads, needsPerson, always, ...request }: ToolUse, settle: (verdict: Verdict) => void): void {
+  permit(key: unknown, { reads, needsPerson, always, ...request }: ToolUse, settle: (answer: Decision) => void): void {
     if (this.#permissions === 'read-only' && !reads) return settle({ decision: 'deny', reason: READ_ONLY_REASON });
     if (this.#permissions === 'full' && !needsPerson) return settle({ decision: 'allow' });
     this.#raise(key, { kind: 'tool', ...request, ...(always && !needsPerson && { always }) }, (answer) =>

@@ -1,22 +1,22 @@
 import { asObject, asString, type Json } from '../../../protocol/json.js';
 import type { Input, Launch, Outcome } from '../../../engines/engine.js';
-import { expectStart, failure, longestPauseSeconds, type Dialogue, type Wire } from '../../../engines/cli/dialogue.js';
+import { expectStart, failure, longestPauseSeconds, type Driver, type DriverIo } from '../../../engines/cli/driver.js';
 import { describeWork } from './items.js';
-import { Meter } from './meter.js';
+import { UsageTracker } from './usage-tracker.js';
 import { serveRequest } from './requests.js';
 import type { Rollouts } from './rollout.js';
 import { Rpc } from './rpc.js';
-import { Running } from './running.js';
+import { RunningWork } from './running-work.js';
 import { injectMessage, openThread, type Thread } from './thread.js';
-import { CodexTurn, type Purpose } from './turn.js';
+import { CodexTurn, type Task } from './turn.js';
 
-export class CodexDialogue implements Dialogue {
+export class CodexDriver implements Driver {
   readonly #launch: Launch;
-  readonly #wire: Wire;
+  readonly #io: DriverIo;
   readonly #rollouts: Rollouts;
   readonly #rpc: Rpc;
-  readonly #meter = new Meter();
-  readonly #running = new Running();
+  readonly #usage = new UsageTracker();
+  readonly #running = new RunningWork();
   #thread: Thread | undefined;
   #opened = false;
   #announced = false;
@@ -24,16 +24,16 @@ export class CodexDialogue implements Dialogue {
   #turn: CodexTurn | undefined;
   #compaction: { tokensBefore: number | undefined; summary(): string | undefined } | undefined;
 
-  constructor(launch: Launch, wire: Wire, rollouts: Rollouts) {
+  constructor(launch: Launch, io: DriverIo, rollouts: Rollouts) {
     this.#launch = launch;
-    this.#wire = wire;
+    this.#io = io;
     this.#rollouts = rollouts;
-    this.#rpc = new Rpc(wire);
-    openThread(this.#rpc, wire, launch, (thread) => this.#instruct(thread));
+    this.#rpc = new Rpc(io);
+    openThread(this.#rpc, io, launch, (thread) => this.#instruct(thread));
   }
 
   send(input: Input): void {
-    this.#wire.prompts.beginTurn(this.#running.threads);
+    this.#io.approvals.beginTurn(this.#running.threads);
     this.#begin(input);
   }
 
@@ -52,7 +52,7 @@ export class CodexDialogue implements Dialogue {
 
   receive(record: Json): void {
     this.#dispatch(record);
-    if (!this.#opened) expectStart(this.#wire, this.#launch);
+    if (!this.#opened) expectStart(this.#io, this.#launch);
   }
 
   #dispatch(record: Json): void {
@@ -60,17 +60,17 @@ export class CodexDialogue implements Dialogue {
     const params = asObject(record.params);
     if (method === undefined) return this.#rpc.settle(record);
     if (id !== undefined) {
-      const prompts = this.#wire.prompts.of(params.threadId !== this.#thread?.id && params.threadId);
-      return serveRequest({ ...this.#wire, prompts }, this.#launch, record, this.#running.item(params.itemId));
+      const approvals = this.#io.approvals.of(params.threadId !== this.#thread?.id && params.threadId);
+      return serveRequest({ ...this.#io, approvals }, this.#launch, record, this.#running.item(params.itemId));
     }
-    if (method === 'serverRequest/resolved') return this.#wire.prompts.withdraw((key) => key === params.requestId);
+    if (method === 'serverRequest/resolved') return this.#io.approvals.withdraw((key) => key === params.requestId);
 
     // Helpers share the connection, each under a thread id of its own.
     const thread = params.threadId === this.#thread?.id ? this.#thread : undefined;
     this.#running.follow(method, params);
     if (method === 'thread/tokenUsage/updated') {
       const live = params.turnId === this.#running.turnOf(params.threadId);
-      this.#meter.update(params, { root: thread !== undefined || !this.#thread, live });
+      this.#usage.update(params, { root: thread !== undefined || !this.#thread, live });
     } else if (thread) this.#followRoot(thread, method, params);
     else if (method === 'item/started' && this.#turn) this.#followHelper(asObject(params.item));
     if (!this.#turn) this.#reportBackground();
@@ -90,8 +90,8 @@ export class CodexDialogue implements Dialogue {
     );
   }
 
-  #begin(purpose: Purpose): void {
-    this.#turn = new CodexTurn(this.#wire, this.#rpc, purpose);
+  #begin(task: Task): void {
+    this.#turn = new CodexTurn(this.#io, this.#rpc, task);
     this.#request();
   }
 
@@ -103,12 +103,12 @@ export class CodexDialogue implements Dialogue {
   #followRoot(thread: Thread, method: unknown, params: Json): void {
     if (method === 'turn/started' && !this.#turn) {
       this.#begin(undefined);
-      this.#wire.emit({ type: 'turn_started' });
+      this.#io.emit({ type: 'turn_started' });
     }
     const turn = this.#turn;
     if (!turn) return;
     const { type } = asObject(params.item);
-    if (turn.purpose !== 'compact' && (type === 'userMessage' || asObject(params.turn).status === 'completed'))
+    if (turn.task !== 'compact' && (type === 'userMessage' || asObject(params.turn).status === 'completed'))
       this.#announce(thread);
     // The note is injected during a tool call. At any other time the model would reply to it, and that would be the
     // answer.
@@ -116,7 +116,7 @@ export class CodexDialogue implements Dialogue {
     if (isCall && this.#owesNote) this.#giveNote(thread);
     if (method === 'error' && params.willRetry) this.#limitPause(asObject(params.error));
     if (method === 'turn/started' || method === 'model/rerouted')
-      this.#reportModel(asString(params.toModel) || thread.model);
+      this.#io.emit({ type: 'model', name: asString(params.toModel) || thread.model });
     if (method === 'turn/started') turn.started(thread.id, asObject(params.turn).id);
     else if (method === 'turn/completed') this.#complete(thread, turn, asObject(params.turn));
     else if (type === 'contextCompaction') this.#followCompaction(thread, turn, method);
@@ -131,32 +131,32 @@ export class CodexDialogue implements Dialogue {
     const { httpStatusCode } = asObject(asObject(codexErrorInfo).responseStreamDisconnected);
     if (httpStatusCode !== 429 || this.#compaction) return;
     const cause = `The provider's rate limit has not lifted (${asString(additionalDetails)}); try again later.`;
-    this.#wire.expectRecord(longestPauseSeconds(this.#launch), failure(cause));
+    this.#io.expectRecord(longestPauseSeconds(this.#launch), failure(cause));
   }
 
   #followHelper(item: Json): void {
     const work = describeWork(item);
-    if (work) this.#wire.emit({ type: 'activity', activity: `Helper: ${work}` });
+    if (work) this.#io.emit({ type: 'activity', activity: `Helper: ${work}` });
   }
 
   /** Reports the thread's id. This waits for a message or a completed turn, since an empty thread cannot be resumed. */
   #announce({ id }: Thread): void {
-    if (!this.#announced) this.#wire.emit({ type: 'conversation', id });
+    if (!this.#announced) this.#io.emit({ type: 'conversation', id });
     this.#announced = true;
   }
 
   #followCompaction({ rollout, hooked }: Thread, turn: CodexTurn, method: unknown): void {
-    const tokens = this.#meter.context?.tokens;
+    const tokens = this.#usage.context?.tokens;
     if (method === 'item/started') {
       this.#compaction = { tokensBefore: tokens, summary: this.#rollouts.watchSummary(rollout) };
-      this.#wire.emit({ type: 'compacting' });
+      this.#io.emit({ type: 'compacting' });
     } else if (method === 'item/completed') {
       const [tokensBefore, summary] = [this.#compaction?.tokensBefore, this.#compaction?.summary()];
       turn.compacted = true;
-      this.#owesNote = turn.purpose === 'compact' || !hooked;
+      this.#owesNote = turn.task === 'compact' || !hooked;
       this.#compaction = undefined;
-      this.#wire.emit({ type: 'compacted', tokensBefore, tokensAfter: tokens, summary });
-      if (turn.purpose !== 'compact') this.#reportContext();
+      this.#io.emit({ type: 'compacted', tokensBefore, tokensAfter: tokens, summary });
+      if (turn.task !== 'compact') this.#reportContext();
     }
   }
 
@@ -166,7 +166,7 @@ export class CodexDialogue implements Dialogue {
     if (!this.#owesNote) return this.#end(turn, outcome);
 
     this.#giveNote(thread, (error) => {
-      const refused = error && turn.purpose === 'compact';
+      const refused = error && turn.task === 'compact';
       this.#end(turn, refused ? failure(`Codex compacted, but refused the note that follows (${error}).`) : outcome);
     });
   }
@@ -181,18 +181,14 @@ export class CodexDialogue implements Dialogue {
     this.#turn = this.#compaction = undefined;
     this.#reportContext();
     this.#reportBackground();
-    this.#wire.emit({ type: 'turn_ended', outcome, usage: this.#meter.take() });
-  }
-
-  #reportModel(name: string): void {
-    if (name && this.#launch.purpose === 'chat') this.#wire.emit({ type: 'model', name });
+    this.#io.emit({ type: 'turn_ended', outcome, usage: this.#usage.take() });
   }
 
   #reportContext(): void {
-    if (this.#meter.context) this.#wire.emit({ type: 'context', ...this.#meter.context });
+    if (this.#usage.context) this.#io.emit({ type: 'context', ...this.#usage.context });
   }
 
   #reportBackground(): void {
-    this.#wire.emit({ type: 'background', active: !this.#running.idle });
+    this.#io.emit({ type: 'background', active: !this.#running.idle });
   }
 }

@@ -3,7 +3,7 @@ import type { Emit, EventOf } from '../../../engines/engine.js';
 import { contextTokens, readSummary } from './results.js';
 
 /** Tracks the size of the context across requests and compactions. Asking the CLI would add 10 ms to each turn. */
-export class Gauge {
+export class ContextTracker {
   readonly #emit: Emit;
   #window: number | undefined;
   #usage: Json = {};
@@ -16,7 +16,7 @@ export class Gauge {
   }
 
   /** Takes the answer to `get_context_usage`. The `contextWindow` of a result can be larger than what the CLI uses. */
-  calibrate({ maxTokens }: Json): void {
+  setWindow({ maxTokens }: Json): void {
     this.#window = asCount(maxTokens);
   }
 

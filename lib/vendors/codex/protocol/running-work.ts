@@ -1,7 +1,7 @@
 import { asObject, type Json } from '../../../protocol/json.js';
 
 /** The turns and tool calls that have started and not completed, in the root thread and in its helpers'. */
-export class Running {
+export class RunningWork {
   readonly #turns = new Map<unknown, unknown>();
   readonly #items = new Map<unknown, Json>();
 

@@ -1,15 +1,15 @@
 import { UNREPORTED_USAGE } from '../../protocol/events.js';
 import { asObject } from '../../protocol/json.js';
-import type { Permissions } from '../../protocol/sessions.js';
-import type { Answer, Emit, EngineEvent, Input, Outcome } from '../engine.js';
-import type { Dialogue, OpenDialogue, Wire } from './dialogue.js';
-import { Prompts } from './prompts.js';
+import type { Answer, Emit, EngineEvent, Input, Launch, Outcome } from '../engine.js';
+import type { Driver, CreateDriver, DriverIo } from './driver.js';
+import { Approvals } from './approvals.js';
 
 /** Gives a driver one turn at a time, and makes sure that each turn ends exactly once. */
-export class Turns {
+export class TurnSequencer {
   readonly #emit: Emit;
-  readonly #prompts: Prompts;
-  readonly #dialogue: Dialogue;
+  readonly #purpose: Launch['purpose'];
+  readonly #approvals: Approvals;
+  readonly #driver: Driver;
   /** A request waits here if the agent has just started a turn by itself. */
   readonly #waiting: (() => void)[] = [];
   #running = false;
@@ -17,10 +17,11 @@ export class Turns {
   #model = '';
   #final: Outcome | undefined;
 
-  constructor(open: OpenDialogue, permissions: Permissions, wire: Omit<Wire, 'prompts'>) {
-    this.#emit = wire.emit;
-    this.#prompts = new Prompts(permissions, wire.emit);
-    this.#dialogue = open({ ...wire, prompts: this.#prompts, emit: (event) => this.#pass(event) });
+  constructor(createDriver: CreateDriver, { permissions, purpose }: Launch, io: Omit<DriverIo, 'approvals'>) {
+    this.#emit = io.emit;
+    this.#purpose = purpose;
+    this.#approvals = new Approvals(permissions, io.emit);
+    this.#driver = createDriver({ ...io, approvals: this.#approvals, emit: (event) => this.#pass(event) });
   }
 
   /** Whether the agent has work that would continue after its input is closed. */
@@ -29,36 +30,36 @@ export class Turns {
   }
 
   receive(record: unknown): void {
-    if (!this.#final) this.#dialogue.receive(asObject(record));
+    if (!this.#final) this.#driver.receive(asObject(record));
     this.#advance();
   }
 
   send(input: Input): void {
-    this.#request(() => this.#dialogue.send(input));
+    this.#request(() => this.#driver.send(input));
   }
 
   compact(focus: string | undefined): void {
-    this.#request(() => this.#dialogue.compact(focus));
+    this.#request(() => this.#driver.compact(focus));
   }
 
   steer(input: Input): void {
-    if (this.#running && this.#waiting.length === 0) this.#dialogue.steer(input);
+    if (this.#running && this.#waiting.length === 0) this.#driver.steer(input);
   }
 
   answer(approval: string, answer: Answer): void {
-    this.#prompts.answer(approval, answer);
+    this.#approvals.answer(approval, answer);
   }
 
   interrupt(): void {
     this.#waiting.fill(() => this.#endTurn({ state: 'stopped' }));
-    if (this.#running) this.#dialogue.interrupt();
+    if (this.#running) this.#driver.interrupt();
     this.#advance();
   }
 
   /** Call this when the process has exited. */
   end(outcome: Outcome): void {
     this.#final = outcome;
-    this.#prompts.withdraw(() => true);
+    this.#approvals.withdraw(() => true);
     if (this.#running) this.#endTurn(outcome);
     this.#advance();
     this.#pass({ type: 'background', active: false });
@@ -89,7 +90,7 @@ export class Turns {
       this.#background = event.active;
     }
     if (event.type === 'model') {
-      if (event.name === this.#model) return;
+      if (!event.name || event.name === this.#model || this.#purpose !== 'chat') return;
       this.#model = event.name;
     }
     if (event.type === 'turn_started' || event.type === 'turn_ended') this.#running = event.type === 'turn_started';
