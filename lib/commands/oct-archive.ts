@@ -10,7 +10,7 @@ import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { DESCRIPTORS } from '../vendors/descriptors.js';
 import { defineCommand, type CommandGroup } from './shell/command.js';
-import { readStdinText, valuesOf } from './shell/input.js';
+import { readStdinText, valuesOfLines } from './shell/input.js';
 import { OUTPUT_OPTIONS } from './shell/options.js';
 import { print, printRecord, tabulate, tell } from './shell/output.js';
 
@@ -97,7 +97,9 @@ const autoVerb = defineCommand({
 /** Looks up every id first, so that a wrong one stops the command before anything changes. */
 async function named(words: string[]): Promise<Archived[]> {
   if (words.length === 0) throw new OctError('invalid', 'Name a conversation by its id; see oct-archive list.');
-  const piped = words.includes('-') ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The ids'), ['id'], 'stdin') : [];
+  const piped = words.includes('-')
+    ? valuesOfLines(await readStdinText(LIMITS.frameBytes, 'The ids'), ['id'], 'stdin')
+    : [];
   const held = await listArchive(env);
   return [...new Set([...words.filter((word) => word !== '-'), ...piped].map((word) => findArchived(held, word)))];
 }

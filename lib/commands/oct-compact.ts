@@ -7,7 +7,7 @@ import type { CompactRequest, CompactResult } from '../protocol/methods.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { defineCommand } from './shell/command.js';
 import { pickSession, reachDaemon } from './shell/daemon.js';
-import { readStdinText, valuesOf } from './shell/input.js';
+import { readStdinText, valuesOfLines } from './shell/input.js';
 import { COMMON_OPTIONS } from './shell/options.js';
 import { print, printRecord, showProgress, tell } from './shell/output.js';
 
@@ -38,7 +38,7 @@ export const command = defineCommand({
     }
     const piped =
       words.length > 0
-        ? valuesOf(await readStdinText(LIMITS.frameBytes, 'The list'), ['session', 'id'], 'stdin')
+        ? valuesOfLines(await readStdinText(LIMITS.frameBytes, 'The list'), ['session', 'id'], 'stdin')
         : undefined;
     const client = await reachDaemon(options);
     const request: CompactRequest = {

@@ -12,7 +12,7 @@ import { watchTurn } from './send/watch.js';
 import { CREATION_OPTIONS, findOrCreateSession } from './session/find-or-create.js';
 import { defineCommand } from './shell/command.js';
 import { reachDaemon, RECONNECT_MS } from './shell/daemon.js';
-import { readStdinText, readText, valuesOf } from './shell/input.js';
+import { readStdinText, readText, valuesOfLines } from './shell/input.js';
 import { COMMON_OPTIONS } from './shell/options.js';
 import { print, printRecord, tell } from './shell/output.js';
 
@@ -51,7 +51,7 @@ export const command = defineCommand({
       throw new OctError('invalid', 'Only one of the text and --refs can be stdin.');
 
     const references =
-      refs === undefined ? [] : valuesOf(await readText(refs, LIMITS.messageBytes, '--refs'), ['path'], '--refs');
+      refs === undefined ? [] : valuesOfLines(await readText(refs, LIMITS.messageBytes, '--refs'), ['path'], '--refs');
     if (refs !== undefined && references.length === 0)
       throw new OctError('invalid', '--refs holds no upload; nothing was sent.');
     checkCount(attach.length + references.length);

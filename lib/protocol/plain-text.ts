@@ -16,7 +16,7 @@ export function oneLine(text: string, length = Infinity): string {
 }
 
 /** Shows invisible and reordering characters as escapes, so that the user sees exactly what they approve. */
-export function revealed({
+export function withVisibleControls({
   summary,
   question,
   command,

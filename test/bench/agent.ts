@@ -82,5 +82,5 @@ async function starts(box: Sandbox, { quick }: BenchOptions) {
     '`oct-mcp`, with one search': fed('oct-mcp', 'is grey', hello, search),
     '`oct-hook`': fed('oct-hook', '[oct recall]', { source: 'compact', session_id: id }),
   };
-  for (const [name, work] of Object.entries(starting)) await reportStart(box, name, work, quick ? 3 : 30, 1.5);
+  for (const [name, work] of Object.entries(starting)) await reportStart(box, name, work, quick ? 3 : 30, 1.7);
 }

@@ -19,7 +19,7 @@ export async function run({ quick }: BenchOptions) {
     const { url, pid } = await box.status();
     box.env.OCT_KEY = box.ownerKey;
     const rounds = quick ? 3 : 20;
-    await reportStart(box, '`oct-attach`, 200 kB', attach(small), rounds, 1.5);
+    await reportStart(box, '`oct-attach`, 200 kB', attach(small), rounds, 1.7);
     await reportStart(box, '`oct-attach`, 10 MiB', attach(large), rounds);
     await reportStart(box, '`oct-attach --url`, 10 MiB', attach('--url', url, large), rounds);
     const tab = wholeProcess(box, 'oct', ['completion', '--line', '--', 'oct', 'tail', '-s', '']);

@@ -8,10 +8,10 @@ import { highlight, loadGrammars } from '../../lib/chat/highlight.js';
 import { completeCommand, parseCommand, SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';
 import { ago, elapsed, shortCount, shortSize } from '../../lib/chat/units.js';
 import { typedText } from '../../lib/chat/entry-view.js';
-import { revealed } from '../../lib/protocol/plain-text.js';
+import { withVisibleControls } from '../../lib/protocol/plain-text.js';
 
 t.test('an approval hides nothing from whoever reads it', async (t) => {
-  const shown = (fields: object) => revealed({ kind: 'tool', summary: '', ...fields });
+  const shown = (fields: object) => withVisibleControls({ kind: 'tool', summary: '', ...fields });
   t.equal(
     shown({ command: 'a\u{e0041}\u00ad\u202e\u3164\\\r\nb' }).command,
     String.raw`a\u{e0041}\u{ad}\u{202e}\u{3164}\\u{d}` + '\nb',

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import type { Approval, Saved } from '../../lib/protocol/events.js';
 import type { ApprovalAnswer } from '../../lib/protocol/methods.js';
-import { revealed } from '../../lib/protocol/plain-text.js';
+import { withVisibleControls } from '../../lib/protocol/plain-text.js';
 import { focusComposer } from '../composer/composer.js';
 import { attempt } from '../state/view.js';
 import { Button } from '../widgets/button.js';
@@ -14,7 +14,7 @@ type Answer = (answer: string, as: ApprovalAnswer['as']) => void;
 
 export function ApprovalCard({ chat, approval }: { chat: ChatClient; approval: Saved<Approval> }): VNode {
   const { session, id } = approval;
-  const { kind, summary, question, always } = revealed(approval);
+  const { kind, summary, question, always } = withVisibleControls(approval);
   const [answering, setAnswering] = useState(false);
   const answer: Answer = (text, as) => {
     if (answering) return;
@@ -41,7 +41,7 @@ export function ApprovalCard({ chat, approval }: { chat: ChatClient; approval: S
 }
 
 export function CommandAndDiff(props: { command?: string; diff?: string }): VNode {
-  const { command, diff } = revealed({ kind: 'tool', summary: '', ...props });
+  const { command, diff } = withVisibleControls({ kind: 'tool', summary: '', ...props });
   return (
     <div class="approval-detail">
       {command && <CodeBlock code={command} language="bash" label="command" />}
@@ -69,7 +69,7 @@ function PermissionChoices({ always, answer }: { always: string | undefined; ans
 
 function FreeAnswer({ approval, answer }: { approval: Approval; answer: Answer }): VNode {
   const { options = [] } = approval;
-  const labels = revealed(approval).options ?? [];
+  const labels = withVisibleControls(approval).options ?? [];
   const [text, setText] = useState('');
   const submit = (event: Event): void => {
     event.preventDefault();

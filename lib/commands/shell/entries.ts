@@ -1,8 +1,8 @@
 import { viewOf, type EntryView } from '../../chat/entry-view.js';
 import type { Approval, ChatEntry, Message, Saved } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
-import { revealed, stripControls } from '../../protocol/plain-text.js';
-import { numbersOptions } from './answers.js';
+import { withVisibleControls, stripControls } from '../../protocol/plain-text.js';
+import { shouldNumberOptions } from './answers.js';
 import type { Paint, Style } from './output.js';
 
 type Parts = [label: string, style: Style, text: string];
@@ -11,8 +11,8 @@ const LABEL_WIDTH = 'progress'.length;
 
 /** Shows everything that the user needs to know before answering an approval or a question. */
 export function approvalLines(approval: Approval): string[] {
-  const { summary, question, command, diff, always, options = [] } = revealed(approval);
-  const isNumbered = numbersOptions(approval);
+  const { summary, question, command, diff, always, options = [] } = withVisibleControls(approval);
+  const isNumbered = shouldNumberOptions(approval);
   const detail = [command, diff].flatMap((text) => text?.trimEnd().split('\n') ?? []);
   return [
     summary,

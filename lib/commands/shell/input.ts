@@ -41,7 +41,7 @@ async function readBytes(file: string, limit: number, what: string): Promise<Buf
 }
 
 /** Reads one value from each line: the first of `keys` if the line is a JSON object, and otherwise the line itself. */
-export function valuesOf(text: string, keys: string[], source: string): string[] {
+export function valuesOfLines(text: string, keys: string[], source: string): string[] {
   return text.split(/\r\n?|\n/).flatMap((written, index) => {
     const line = written.trim();
     if (!line.startsWith('{')) return line === '' ? [] : [line];

@@ -1,6 +1,6 @@
 import type { Approval } from '../../protocol/events.js';
 import type { ApprovalAnswer } from '../../protocol/methods.js';
-import { revealed, stripControls } from '../../protocol/plain-text.js';
+import { withVisibleControls, stripControls } from '../../protocol/plain-text.js';
 import { renderCode } from '../markdown/code.js';
 import { box, BOX_COLUMNS, choice, hints } from '../text/frame.js';
 import { prefixLines, span, type Line } from '../text/line.js';
@@ -62,7 +62,7 @@ export class ApprovalCard {
 
   /** The complete request, including the lines that `render` may have cut. */
   inFull(width: number): Line[] {
-    const { always } = revealed(this.approval);
+    const { always } = withVisibleControls(this.approval);
     const covers = always ? [[], ...wrapText(`“Always allow” covers: ${always}`, width)] : [];
     return [...this.#detailsAt(width), ...covers];
   }
@@ -111,7 +111,7 @@ export class ApprovalCard {
 }
 
 function optionsOf(approval: Approval): Option[] {
-  const { always, options: labels = [] } = revealed(approval);
+  const { always, options: labels = [] } = withVisibleControls(approval);
   if (approval.kind === 'tool')
     return always ? [ALLOW, { ...ALWAYS, label: `${ALWAYS.label}: ${always}` }, DENY] : [ALLOW, DENY];
   const offered = (approval.options ?? []).map((answer, index): Option => ({
@@ -123,7 +123,7 @@ function optionsOf(approval: Approval): Option[] {
 }
 
 function renderDetails(approval: Approval, width: number): Line[] {
-  const { summary, question, command, diff } = revealed(approval);
+  const { summary, question, command, diff } = withVisibleControls(approval);
   return [
     wrapText(summary, width, THEME.strong),
     question && question !== summary ? wrapText(question, width) : [],
