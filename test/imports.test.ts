@@ -58,7 +58,6 @@ const NAME_VENDORS = [
   'lib/vendors/transcripts.ts',
 ];
 
-const vendorOf = (file: string) => /^lib\/vendors\/([^/]+)\//.exec(file)?.[1];
 const partOf = (file: string) =>
   (file.startsWith('lib/vendors/') && VENDOR_PARTS.find(([pattern]) => pattern.test(file))?.[1]) ||
   file.replace(/^lib\//, '').split('/')[0]!;
@@ -94,11 +93,11 @@ t.test('what the page shares uses nothing of Node', async (t) => {
 });
 
 t.test('at most six files name a vendor outside its folder, even in a comment', async (t) => {
-  const namesOther = ({ file, text }: (typeof modules)[number]) =>
-    VENDORS.some((vendor) => vendor !== vendorOf(file) && new RegExp(vendor, 'i').test(text));
+  const namesVendor = ({ file, text }: (typeof modules)[number]) =>
+    !/^lib\/vendors\/[^/]+\//.test(file) && new RegExp(VENDORS.join('|'), 'i').test(text);
   t.same(
     modules
-      .filter(namesOther)
+      .filter(namesVendor)
       .map(({ file }) => file)
       .sort(),
     NAME_VENDORS,

@@ -1,5 +1,4 @@
 import { MARK_VARIABLE } from '../config/engine-mark.js';
-import { DESCRIPTORS } from '../vendors/descriptors.js';
 import { openConnection } from './connection.js';
 import { composeNote } from './note.js';
 
@@ -37,9 +36,9 @@ export function within<Value>(ms: number, work: Promise<Value>): Promise<Value |
 }
 
 async function isDue({ source, transcript_path: transcript }: HookInput): Promise<boolean> {
-  const reads = Object.values(DESCRIPTORS).map(
-    async (vendor) => transcript && vendor.lastCompactionOrNote?.(transcript),
-  );
+  if (!transcript) return source === 'compact';
+  const { TRANSCRIPTS } = await import('../vendors/transcripts.js');
+  const reads = Object.values(TRANSCRIPTS).map(async (vendor) => vendor.lastCompactionOrNote?.(transcript));
   const last = (await within(HOOK_STEP_MS, Promise.all(reads)))?.find(Boolean);
   return source === 'compact' ? last !== 'note' : source === 'resume' && last === 'compaction';
 }

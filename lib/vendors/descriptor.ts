@@ -33,11 +33,6 @@ export interface Descriptor {
   followConversation?(home: string, first: string): () => string;
   /** For an agent that names the conversation in the `_meta` of each MCP tool call. */
   conversationOfCall?(meta: Json): string | undefined;
-  /**
-   * For an agent that does not run its hook exactly once after each compaction. Says whether a compaction or oct's note
-   * came last in a transcript, and gives undefined for another vendor's transcript.
-   */
-  lastCompactionOrNote?(transcript: string): Promise<'compaction' | 'note' | undefined>;
   /** The agent moves a transcript to another folder only when the conversation changes its workspace. */
   movesTranscriptWithWorkspace?: true;
   /** How many days the agent keeps an unchanged transcript. An agent that deletes none has no retention. */

@@ -50,14 +50,3 @@ function edit(env: NodeJS.ProcessEnv, install: boolean): ConfigFile[] {
   editServer(state, { servers: 'mcpServers', settings: { env: own }, install, hadHook }, env);
   return [settings, state];
 }
-
-// The archiver still imports these three.
-export const SHORTEST_RETENTION_MS = 86_400_000;
-export const retentionMs = (home: string): number => (claudeSetup.retentionDays!(home) ?? 30) * SHORTEST_RETENTION_MS;
-export function isClaudeSetUp(home: string): boolean {
-  try {
-    return findHooks(readSettings(home)).length > 0;
-  } catch {
-    return false;
-  }
-}

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { asObject, asObjects, asString } from '../../protocol/json.js';
 import type { Descriptor } from '../descriptor.js';
 
@@ -21,9 +20,4 @@ export const codex: Descriptor = {
   resumeArguments: (conversation) => ['resume', conversation],
   // In a helper's call, `sessionId` names the root thread.
   conversationOfCall: ({ sessionId, threadId }) => asString(sessionId ?? threadId) || undefined,
-  // Codex runs the hook at the next turn, once for each compaction since the last turn, and not at all if it quit between.
-  async lastCompactionOrNote(transcript) {
-    if (!basename(transcript).startsWith('rollout-')) return undefined;
-    return (await import('./note.js')).latestInRollout(transcript);
-  },
 };

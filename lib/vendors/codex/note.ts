@@ -1,3 +1,5 @@
+// Codex runs the hook at the next turn, once for each compaction since the last turn, and not at all if it quit between.
+import { basename } from 'node:path';
 import { asObject, asObjects, asString } from '../../protocol/json.js';
 import { TranscriptFile } from '../../transcripts/file.js';
 import { runPaced, type Steps } from '../../transcripts/pace.js';
@@ -7,9 +9,9 @@ import { parseLongLine } from './transcript/rollout-file.js';
 
 const STEP_BYTES = 1024 * 1024;
 
-/** Whether a compaction or oct's note came last in a rollout. Resolves with undefined if it holds neither. */
-export function latestInRollout(path: string): Promise<'compaction' | 'note' | undefined> {
-  return runPaced(findLatest(path));
+/** Whether a compaction or oct's note came last in a rollout. Resolves with undefined for neither, or for another kind of file. */
+export async function latestInRollout(path: string): Promise<'compaction' | 'note' | undefined> {
+  return basename(path).startsWith('rollout-') ? runPaced(findLatest(path)) : undefined;
 }
 
 function* findLatest(path: string): Steps<'compaction' | 'note' | undefined> {
