@@ -63,7 +63,7 @@ export class ChatClient {
     return this.#state;
   }
 
-  /** Takes a session's full id. */
+  /** Opens the session with this id. A name or an id prefix must be resolved first. */
   open(session: string | undefined): void {
     if (session === this.#state.open) return;
     this.#unsubscribe();

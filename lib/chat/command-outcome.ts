@@ -17,7 +17,7 @@ export interface CommandOutcome {
 export interface Confirmation {
   title: string;
   text: string;
-  /** Listed under the text. */
+  /** Items to list under the text, such as the pins that a clear would delete. */
   items?: string[];
   choices: Choice[];
 }

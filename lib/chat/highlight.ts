@@ -43,7 +43,7 @@ export async function loadGrammars(grammars: readonly Grammar[] = GRAMMARS): Pro
   await Promise.all(loading);
 }
 
-/** The spans' texts add up to `code`. A language whose grammar is not loaded gives one plain span. */
+/** Splits `code` into highlighted spans. If the language's grammar is not loaded, returns one plain span. */
 export function highlight(code: string, language: string): CodeSpan[] {
   const plain: CodeSpan[] = [{ text: code, kind: 'plain' }];
   if (code.length > MOST_CHARACTERS || SLOW_TO_COLOUR.test(code) || !lowlight.registered(language)) return plain;

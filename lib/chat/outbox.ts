@@ -13,7 +13,7 @@ export interface Outgoing {
   attachments: Attachment[];
   /** Its `seq`, once the daemon has acknowledged it. */
   saved?: number;
-  /** Why the daemon refused it. It stays until it is retried or discarded. */
+  /** Why the daemon refused the message. It stays in the outbox until it is retried or discarded. */
   error?: string;
 }
 

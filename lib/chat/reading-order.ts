@@ -22,7 +22,7 @@ function positionOf(entries: readonly ChatEntry[], index: number, runningTurn: s
     const ran = !isTyped(entry) && !(entry.type === 'turn' && entry.cancelled);
     if (turn !== undefined && ran) position = ahead + 0.5;
   }
-  // A steer's turn has no entries of its own, so it stays where it was typed.
+  // A message that steered a running turn has no reply of its own, so it stays where it was typed.
   return own === runningTurn ? position : index;
 }
 

@@ -111,7 +111,7 @@ function tooLarge(): OctError {
 
 function runHelper(program: string, args: string[], env: Variables): Promise<Buffer> {
   const { execFile } = process.getBuiltinModule('node:child_process');
-  // Twice the limit leaves room for base64.
+  // PowerShell prints base64, so the buffer must be larger than the limit on attachments.
   const options = { env, encoding: 'buffer', timeout: DEADLINE_MS, maxBuffer: 2 * LIMITS.attachmentBytes } as const;
   return new Promise((resolve, reject) => {
     execFile(program, args, options, (error, stdout, stderr) => {

@@ -1,9 +1,9 @@
 import type { Line } from './text/line.js';
 
-/** A long column of blocks, of which only those on the screen are ever laid out. */
+/** A list of blocks of lines. Only the blocks that are on screen are ever laid out. */
 export interface Blocks {
   count: number;
-  /** Keys rise with the index, and a block keeps its key when others come and go. */
+  /** A block's key increases with its index, and does not change when other blocks are added or removed. */
   keyAt(index: number): number;
   linesAt(index: number): readonly Line[];
 }

@@ -106,7 +106,7 @@ export class Terminal {
     }
   }
 
-  /** Stops the whole job, as Ctrl+Z does in a shell, until `fg`. */
+  /** Suspends the process group, as Ctrl+Z does in a shell, until the user runs `fg`. */
   readonly suspend = (): void => void this.lend(() => process.kill(0, 'SIGTSTP'));
 
   /** After SIGSTOP and `fg`, the shell has reset the terminal's modes, so they must be set again. */

@@ -72,7 +72,7 @@ interface PassageProps {
   address: HitAddress;
   first: OpenedHit;
   find: MatchFinder;
-  /** Whether it opens at the line with the most matches, and not at its top. */
+  /** Whether to scroll to the line with the most matches, instead of to the top of the passage. */
   seeksAnswer: boolean;
   onStart: () => void;
 }

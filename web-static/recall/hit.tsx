@@ -32,7 +32,7 @@ export function HitFacts({ hit }: { hit: Hit }): VNode {
   );
 }
 
-/** Names the hit's conversation, for a search of several. */
+/** Names the hit's conversation, which is needed when several conversations were searched. */
 export function HitSource({ hit: { cwd, title } }: { hit: Hit }): VNode {
   return <span class="hit-source">{[folderName(cwd), title].filter(Boolean).join(' · ')}</span>;
 }

@@ -2,7 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../lib/protocol/errors.js';
 
 interface Requested<Value> {
-  /** While `pending`, this is still the answer to the request before. */
+  /** While `pending` is true, this is still the result of the previous request. */
   value?: Value;
   error?: string;
   pending: boolean;

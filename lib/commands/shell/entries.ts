@@ -62,7 +62,7 @@ export function messageText({ stage, text, cutShort }: Message): string {
   return `${stage ? `[${stage}] ` : ''}${text}${cutShort ? ' [cut short]' : ''}`;
 }
 
-/** Steers that a stop took back before the agent had read them. */
+/** Reports messages that were sent during a turn and withdrawn by a stop before the agent read them. */
 export function withdrawnLines(withdrawn: Message[]): string[] {
   return withdrawn.map(({ text }) => `The agent never read this message, and it was withdrawn:\n${text}`);
 }

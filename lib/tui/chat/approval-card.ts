@@ -22,7 +22,7 @@ const DECLINE: Option = { ...DENY, keys: [], label: 'Decline to answer' };
 
 /** The rows that a tool's card needs besides its options: two borders, a summary, one line of the command and a gap. */
 const TOOL_CARD_ROWS = 5;
-/** What "Always allow" covers may repeat a long command, and must not push the command itself off the card. */
+/** The most rows for the "Always allow" option, whose text could otherwise push the command off the card. */
 const ALWAYS_ROWS = 3;
 
 /**

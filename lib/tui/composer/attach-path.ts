@@ -8,7 +8,7 @@ import { OctError } from '../../protocol/errors.js';
 
 /** `/attach` may also follow a marker or begin the last line, so that a draft can take several files. */
 const ATTACH_COMMAND = /((?:^|\n|\[(?:image|file)\d+\]) *)\/attach( [^\n]*)?$/i;
-/** As in a shell, only a plain space or a tab ends a word. The name of a macOS screenshot holds U+202F, unescaped. */
+/** Only a plain space or a tab ends a word, because macOS screenshot names contain an unescaped U+202F space. */
 const WORD = /(?:["“][^"”]*["”]|'[^']*'|\\.|[^ \t"“'])+|["“']/g;
 
 export function findAttachCommand(draft: string): { start: number; argument: string } | undefined {

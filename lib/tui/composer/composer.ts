@@ -37,7 +37,7 @@ export class Composer {
     this.#options = options;
   }
 
-  /** Empties the box. Up brings the text back. */
+  /** Empties the message box. The Up key brings the text back. */
   take(): MessageDraft {
     const taken = this.draft;
     this.#remember(true);

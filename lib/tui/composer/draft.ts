@@ -83,7 +83,7 @@ export class MessageDraft {
 
   /** Draws at most `height` rows around the cursor. `hidden` is the number of rows that do not fit. */
   render(width: number, height: number, placeholder: string): Drawing & { hidden: number } {
-    // The prompt takes two columns, and the cursor after a full row one more.
+    // Reserve two columns for the prompt, and one for the cursor at the end of a full row.
     this.#width = width - 3;
     const { text, atoms } = this.editor;
     const rows = breakRows(text, this.#width);

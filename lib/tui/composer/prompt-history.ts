@@ -1,4 +1,4 @@
-/** Steps through what was typed before, and back to the draft. */
+/** Lets the Up and Down keys step through earlier messages and back to the draft. */
 export class PromptHistory {
   /** The current draft, followed by earlier prompts from newest to oldest. */
   #prompts: string[] = [];

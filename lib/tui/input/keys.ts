@@ -77,7 +77,7 @@ export function keyOfSequence(parameters: string, final: string, alt: boolean): 
   const modifiers = ((parseInt(second) || 1) - 1) | (alt ? ALT : 0);
   if (modifiers & OTHER_MODIFIERS) return undefined;
   if (final === 'u') {
-    // On a Cyrillic layout, say, the third number is the Latin key in the same place.
+    // On a non-Latin keyboard layout, the third number is the Latin letter on the same physical key.
     const [code = 0, , latin] = first.split(':').map(Number);
     return keyOfCode(code > 127 && latin && modifiers & (CTRL | ALT) ? latin : code, modifiers);
   }

@@ -18,12 +18,12 @@ interface Block {
 /** Longer text is probably a log or data, and is shown without Markdown formatting. */
 const LONGEST_MARKDOWN = 200_000;
 
-/** With fewer columns left, lists and quotes are no longer indented. */
+/** Lists and quotes are not indented when fewer than this many columns are left. */
 const NARROWEST_NESTING = 12;
 const NESTING = new Set(['blockquote', 'ul', 'ol', 'li']);
 
 const parser = new MarkdownIt();
-// Addresses are shown and never followed, so they stay as they were written.
+// The terminal chat only displays link addresses, so they are neither normalised nor validated.
 parser.normalizeLink = parser.normalizeLinkText = (address) => address;
 parser.validateLink = () => true;
 

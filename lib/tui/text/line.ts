@@ -70,7 +70,7 @@ export function spread(left: Line, right: Line, width: number): Line {
   return clip([...fit(left, width - lineWidth(right) - 2), spaces(2), ...right], width);
 }
 
-/** Puts `first` before the first line and `rest`, by default as many spaces, before the others. */
+/** Prefixes the first line with `first` and the others with `rest`, which defaults to spaces of the same width. */
 export function prefixLines(lines: readonly Line[], first: Span, rest: Span = spaces(textWidth(first.text))): Line[] {
   return lines.map((line, index) => [index === 0 ? first : rest, ...line]);
 }

@@ -67,7 +67,7 @@ export function sliceRows(line: Line, rows: readonly Row[]): Line[] {
   });
 }
 
-/** Lines of at most `width` columns. The spans may hold line breaks. */
+/** Wraps a line, which may contain line breaks, to at most `width` columns. */
 export function wrap(line: Line, width: number): Line[] {
   const text = plainText(line);
   const rows = breakRows(text, width);

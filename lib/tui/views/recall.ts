@@ -183,7 +183,7 @@ export class RecallView implements View {
   }
 }
 
-/** The digest comes after the last mode. */
+/** Switches to the next search mode, or to the digest after the last mode. */
 function withNextMode(form: SearchForm): SearchForm {
   const mode = SEARCH_MODES[form.digest ? 0 : SEARCH_MODES.indexOf(modeOf(form)) + 1];
   return { ...form, mode, digest: mode === undefined };
