@@ -1,11 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
-import { parse } from 'ndjson';
 import type { OctPaths } from '../config/paths.js';
 import { Channel } from '../protocol/channel.js';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
-import type { DaemonFrame } from '../protocol/frames.js';
+import { splitLines } from '../runtime/split-lines.js';
 
 /** Every supported system accepts a socket path of this length. */
 const ADDRESS_BYTES = 100;
@@ -20,8 +19,9 @@ export function openSocket({ socket: address }: OctPaths): Promise<Channel | und
     try {
       const channel: Channel = new Channel({ write: (line) => socket.write(line), close: () => socket.destroy() });
       const socket = connectTo(address);
-      // A daemon that is killed may leave half a line, which the lenient parser drops.
-      socket.pipe(parse({ strict: false })).on('data', (frame: DaemonFrame) => channel.receiveFrame(frame));
+      const lines = splitLines(() => Infinity).on('data', (line: string) => channel.receive(line));
+      // A daemon that is killed may leave half a line. The splitter is never ended, so it does not emit that.
+      socket.pipe(lines, { end: false });
       socket
         .on('error', failed)
         .on('close', () => channel.end())

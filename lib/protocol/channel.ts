@@ -20,7 +20,7 @@ interface PendingRequest {
 }
 
 /**
- * The client's end of one connection. The transport calls `receive` or `receiveFrame` with input, and `end` on close.
+ * The client's end of one connection. The transport calls `receive` with each line, and `end` on close.
  */
 export class Channel {
   onEvent: (event: SessionEvent) => void = () => {};
@@ -73,12 +73,9 @@ export class Channel {
   }
 
   receive(line: string): void {
-    this.receiveFrame(JSON.parse(line) as DaemonFrame);
-  }
-
-  receiveFrame(frame: DaemonFrame): void {
     if (this.#closeReason) return;
     this.onActivity();
+    const frame = JSON.parse(line) as DaemonFrame;
     if ('event' in frame) this.onEvent(frame.event);
     else if ('progress' in frame) this.#pending.get(frame.id)?.onProgress?.(frame.progress);
     else if ('result' in frame) this.#take(frame.id)?.resolve(frame.result as never);

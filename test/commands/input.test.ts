@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
+import { LIMITS } from '../../lib/protocol/limits.js';
 import { Sandbox } from '../support/sandbox.js';
 
 const sandbox = new Sandbox(t);
@@ -50,4 +51,10 @@ t.test("a screenshot's name is stored plain, and a picture that the agent cannot
       stderr: /cannot view "photo.heic".*HEIC/,
     });
   }
+});
+
+t.test('a message of the largest size is echoed whole', async (t) => {
+  const input = 'word '.repeat(LIMITS.messageBytes).slice(0, LIMITS.messageBytes - 1) + '.';
+  const { code, stdout } = await sandbox.run('oct-send', ['--new'], { input });
+  t.same([code, stdout === `${input}\n`], [0, true]);
 });
