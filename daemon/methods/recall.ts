@@ -56,6 +56,7 @@ const searchFields = shape({
   before: text,
   brief: flag,
   perConversation: flag,
+  countTerms: flag,
 });
 
 const showFields = shape({ ...scopeFields, id: identifier, context: number, offset: count, query, maxChars: number });

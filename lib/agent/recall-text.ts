@@ -81,8 +81,10 @@ function largestThatFits(most: number, least: number, render: (count: number) =>
 function oncePerCall(hits: Hit[]): Hit[] {
   const repeats = hits.flatMap((call, at) => {
     const output = hits[at - 1];
-    if (call.kind !== 'tool_call' || output?.call !== call.text) return [];
-    return isEdit(call) && !output.failed ? output : call;
+    if (call.kind !== 'tool_call' || output?.call === undefined) return [];
+    // An output has only the start of a long call, with an ellipsis at the end.
+    if (isEdit(call) && !output.failed && call.text.startsWith(output.call.replace(/…$/, ''))) return output;
+    return output.call === call.text ? call : [];
   });
   return hits.filter((hit) => !repeats.includes(hit));
 }

@@ -49,7 +49,12 @@ async function search(
     namesConversation: given.scope === 'project',
     separateCalls: exact,
   };
-  const request: SearchRequest = { session, ...rest, kind: kind === undefined ? kind : [kind].flat() };
+  const request: SearchRequest = {
+    session,
+    ...rest,
+    countTerms: false,
+    kind: kind === undefined ? kind : [kind].flat(),
+  };
   if (exact) request.q = query;
   else if (query === undefined) request.maxChars ??= HIT_CHARACTERS;
   else {

@@ -35,8 +35,7 @@ export function parseQuery(request: SearchRequest, now = Date.now()): Query {
   }
   const hasFilter = kind?.length || tool || failed || compacted || path || since || until;
   if (terms.length === 0 && !(text || hasFilter || digest || perConversation)) {
-    const limit = `1 to ${LIMITS.queryTerms} terms of at most ${LIMITS.queryCharacters} characters in all`;
-    throw new OctError('invalid', `The query is blank; give ${limit}, or a filter such as a kind.`);
+    throw new OctError('invalid', 'The query is blank; give something to look for, or a filter such as a kind.');
   }
   if (tool?.includes(','))
     throw new OctError('invalid', `A search takes one tool, not "${tool}"; search for each in turn.`);

@@ -58,6 +58,8 @@ export interface SearchRequest extends RecallScope, RecallFilters {
   brief?: boolean;
   /** Give only the first hit of each conversation. */
   perConversation?: boolean;
+  /** If false, the result has no `termCounts`, which take time to count. */
+  countTerms?: boolean;
 }
 
 export interface Hit {

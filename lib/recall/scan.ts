@@ -3,7 +3,7 @@
 import TinyQueue from 'tinyqueue';
 import type { Outline } from './index/filter.js';
 import type { Match, Selection } from './selection.js';
-import type { Found, Source } from './sources/source.js';
+import type { Found, Section, Source } from './sources/source.js';
 import type { Steps } from './steps.js';
 
 export type Order = 'newest' | 'oldest';
@@ -36,18 +36,16 @@ export function* scan(
     order === 'newest'
       ? { source, time: newest, start: end - 1, index: Infinity, open }
       : { source, time: oldest, start, index: -1, open };
-  const sections = sources.flatMap((source) =>
-    source
-      .sections(selection.filter, copies)
-      .map((section) =>
-        part(source, section, () =>
-          section
-            .blocks()
-            .map((block) =>
-              part(source, block, () => selection.read(source, block).map((match) => ({ ...placeOf(match), match }))),
-            ),
+  const blocksOf = (source: Source, section: Section): Entry[] =>
+    section
+      .blocks()
+      .map(({ block }) =>
+        part(source, block, () =>
+          selection.read(source, section, block).map((match) => ({ ...placeOf(match), match })),
         ),
-      ),
+      );
+  const sections = sources.flatMap((source) =>
+    source.sections(selection.filter, copies).map((section) => part(source, section, () => blocksOf(source, section))),
   );
   const queue = new TinyQueue<Entry>(sections, (a, b) => comparePlaces(order, a, b));
   for (let entry; (entry = queue.pop());) {

@@ -41,5 +41,6 @@ function* collect(corpus: Corpus, request: SearchRequest, query: Query): Steps<O
 
   const page = yield* collectInOrder(corpus, request, query, wordsMatcher(query.terms));
   const foundNothing = page.results.length === 0 && query.terms.length > 0 && request.before === undefined;
-  return foundNothing ? { ...page, termCounts: yield* countTerms(corpus, query, wordsMatcher) } : page;
+  if (!foundNothing || request.countTerms === false) return page;
+  return { ...page, termCounts: yield* countTerms(corpus, query, wordsMatcher) };
 }

@@ -7,10 +7,11 @@ import { touchesPath } from '../transcripts/effects.js';
 import type { Call, Passage } from '../transcripts/passage.js';
 import { ALWAYS, type Formula } from './formula.js';
 import { hashOf } from './hash.js';
+import type { Block } from './index/blocks.js';
 import { type IndexFilter, indexFilter } from './index/filter.js';
 import type { Matcher } from './matchers/matcher.js';
 import { type Scrubbed, scrubPassage } from './scrubbed.js';
-import type { Found, ReadableBlock, Source } from './sources/source.js';
+import type { Found, Section, Source } from './sources/source.js';
 
 const COPY_CHARACTERS = 64;
 
@@ -38,10 +39,10 @@ export class Selection {
   }
 
   /** The matches in a block, copies included. */
-  read(source: Source, block: ReadableBlock): Match[] {
+  read(source: Source, section: Section, block: Block): Match[] {
     if (this.#query.compacted && !source.isCompacted({ time: block.oldest, start: block.start })) return [];
-    return block
-      .read()
+    return section
+      .read(block)
       .filter((passage) => this.#passes(source, passage) && (this.#withSilent || !isSilent(passage)))
       .map((passage) => ({ source, passage, scrubbed: scrubPassage(passage, this.#scrubber) }))
       .filter(({ scrubbed, passage }) => this.#matcher.matches(scrubbed, passage));

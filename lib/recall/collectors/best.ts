@@ -19,11 +19,11 @@ import { type Match, Selection } from '../selection.js';
 import type { Corpus } from '../sources/corpus.js';
 import type { Steps } from '../steps.js';
 import type { Window } from '../window.js';
-import { findCandidates } from './candidates.js';
+import { costOf, rateBlocks } from './candidates.js';
 import type { HitPage } from './in-order.js';
 
-/** How many of a pattern's matches are ranked, newest first. */
-const PATTERN_MATCHES = { small: 2000, large: 80 };
+/** How much text is ranked in a large corpus. An agent asks of one session often; a person asks of many seldom. */
+const RANKED_BYTES = { oneSession: 192 * 1024, many: 3 * 1024 * 1024 };
 /** With so many matches, what is only close is not worth the time that finding it takes. */
 const ENOUGH_MATCHES = { small: 30, large: 8 };
 /** Of a longer passage, only a stretch round its matches is kept and ranked. */
@@ -62,7 +62,6 @@ function* gather(
   { pattern, question }: FreeQuery,
 ): Steps<{ candidates: KeptCandidate[]; statistics: Statistics }> {
   const { sources, scrubber, scope } = corpus;
-  const size = corpus.isSmall ? 'small' : 'large';
   const candidates = new Map<string, KeptCandidate>();
   const keep = (match: Match, matcher: Matcher, spansOf?: (match: Match) => Span[]): void => {
     const { source, passage } = match;
@@ -84,24 +83,29 @@ function* gather(
     });
   };
 
+  const isOneSession = sources.every(({ session }) => session === sources[0]!.session);
+  const budget = corpus.isSmall ? Infinity : RANKED_BYTES[isOneSession ? 'oneSession' : 'many'];
+  function* keepBest(matcher: Matcher, spansOf?: (match: Match) => Span[]): Steps<Statistics> {
+    const selection = new Selection(query, matcher, scrubber);
+    const { blocks, statistics } = yield* rateBlocks(corpus, selection.filter, question, request.perConversation);
+    let room = budget;
+    for (const { source, section, block } of blocks) {
+      if (room <= 0 && candidates.size > pageSize(request).limit) break;
+      const matches = selection.read(source, section, block).filter((match) => selection.isNew(match));
+      for (const match of matches) keep(match, matcher, spansOf);
+      if (matches.length > 0) room -= costOf(block);
+      yield;
+    }
+    return statistics;
+  }
+
+  let statistics: Statistics = { passages: 0 };
   if (pattern !== undefined) {
     const matcher = patternMatcher(pattern, scrubber, true);
-    const most = Math.max(pageSize(request).limit, PATTERN_MATCHES[size]);
-    yield* scan(sources, new Selection(query, matcher, scrubber), (match) => {
-      keep(match, matcher, ({ scrubbed, passage }) => matcher.spans(scrubbed, passage));
-      return candidates.size < most;
-    });
+    statistics = yield* keepBest(matcher, ({ scrubbed, passage }) => matcher.spans(scrubbed, passage));
   }
-  let statistics: Statistics = { passages: sources.reduce((sum, { passageCount }) => sum + passageCount, 0) };
-  if (candidates.size < ENOUGH_MATCHES[size]) {
-    const matcher = anyWord(question.terms);
-    statistics = yield* findCandidates(
-      corpus,
-      query,
-      question,
-      (match) => keep(match, matcher),
-      request.perConversation,
-    );
+  if (candidates.size < ENOUGH_MATCHES[corpus.isSmall ? 'small' : 'large']) {
+    statistics = yield* keepBest(anyWord(question.terms));
     // A prompt such as "no, keep it" holds no word of the question, and is ranked by its neighbours.
     const wantsPrompts =
       question.intents.some((intent) => intent.wantsPrompts) && (query.kinds?.includes('typed') ?? true);

@@ -1,102 +1,117 @@
-// Finds the passages that are worth ranking for a question.
-import TinyQueue from 'tinyqueue';
-import type { Query } from '../../protocol/query.js';
+// Chooses the blocks whose passages are ranked. A large corpus is narrowed in two steps: the Bloom filters choose the
+// blocks to skim, and skimming chooses the blocks to parse.
 import { mapLeaves } from '../formula.js';
-import { BLOCK_TEXT_BYTES } from '../index/blocks.js';
-import { kindBit } from '../index/filter.js';
+import { type Block, BLOCK_TEXT_BYTES } from '../index/blocks.js';
+import { type IndexFilter, kindBit } from '../index/filter.js';
 import { literalOf } from '../index/grams.js';
-import { anyWord, literalsOf } from '../matchers/words.js';
+import { literalsOf } from '../matchers/words.js';
+import { weighTime } from '../ranking/dates.js';
 import type { Question } from '../ranking/question.js';
 import { rarity, type Statistics } from '../ranking/rank.js';
-import { type Match, Selection } from '../selection.js';
 import type { Corpus } from '../sources/corpus.js';
-import type { ReadableBlock, Source } from '../sources/source.js';
+import type { Section, Source } from '../sources/source.js';
 import type { Steps } from '../steps.js';
+import { type SkimmedPassage, Skimmer } from './skim.js';
 
-/** How much text is ranked in a large corpus. An agent asks of one session often; a person asks of many seldom. */
-const READ_BYTES = { oneSession: 160 * 1024, many: 4 * 1024 * 1024 };
-/** No block counts for more of that, so that a few very long ones cannot shut out the rest. */
-const MOST_BYTES_PER_BLOCK = 8 * 1024;
+const SKIMMED_BYTES = 4 * 1024 * 1024;
+/** No block counts for more of a budget than this, so that a few very long ones cannot shut out the rest. */
+const MOST_BYTES_PER_BLOCK = 32 * 1024;
 /** A long block holds many words by chance. */
 const LENGTH_EFFECT = 0.35;
-/** What was said outranks what was read, so its blocks should be among the candidates. */
+/** Prompts and replies outrank files that were read, so their blocks should be among those that are skimmed. */
 const SPEECH = kindBit('typed') | kindBit('reply');
-const SPEECH_WEIGHT = 1.15;
+const SPEECH_WEIGHT = 1.3;
 /** When conversations are ranked, each further block of one counts for this much of the one before. */
 const REPEAT_WEIGHT = 0.9;
 
-interface RatedBlock {
+export interface RatedBlock {
   source: Source;
-  block: ReadableBlock;
+  section: Section;
+  block: Block;
+  /** The numbers of the question's terms that the block may hold. */
   terms: number[];
   score: number;
 }
 
-/**
- * In a small corpus, `take` gets every passage that holds a term. In a large one, it gets those of the blocks whose
- * filters show the most and the rarest terms, and the statistics count blocks.
- */
-export function* findCandidates(
+/** The blocks that pass `filter`, best first. Those that were not skimmed come after those that were. */
+export function* rateBlocks(
   corpus: Corpus,
-  query: Query,
+  filter: IndexFilter,
   question: Question,
-  take: (match: Match) => void,
   perConversation = false,
-): Steps<Statistics> {
-  const { sources, scrubber, isSmall } = corpus;
-  const selection = new Selection(query, anyWord(question.terms), scrubber);
-  const { rated, total, holding } = yield* rateBlocks(sources, selection, question);
-  if (perConversation) spreadOverConversations(rated);
-  const queue = new TinyQueue(rated, bestFirst);
-  const isOneSession = sources.every(({ session }) => session === sources[0]!.session);
-  let room = isSmall ? Infinity : READ_BYTES[isOneSession ? 'oneSession' : 'many'];
-  for (let next; room > 0 && (next = queue.pop());) {
-    const matches = selection.read(next.source, next.block).filter((match) => selection.isNew(match));
-    for (const match of matches) take(match);
-    if (matches.length > 0) room -= Math.min(next.block.textBytes, MOST_BYTES_PER_BLOCK);
+): Steps<{ blocks: RatedBlock[]; statistics: Statistics }> {
+  const passages = corpus.sources.reduce((sum, { passageCount }) => sum + passageCount, 0);
+  const weightsFor = (holding: number[]): number[] =>
+    question.terms.map(({ weight }, term) => weight * rarity(holding[term]!, passages));
+  const blocks = yield* listBlocks(corpus.sources, filter, question);
+  const mayHold = countHolders(blocks, question);
+  const roughWeights = weightsFor(mayHold);
+  for (const entry of blocks) entry.score = roughScore(entry, roughWeights);
+  sortBestFirst(blocks, question, perConversation);
+  if (corpus.isSmall) return { blocks, statistics: { passages } };
+
+  const skimmer = new Skimmer(question);
+  const found: SkimmedPassage[][] = [];
+  let room = SKIMMED_BYTES;
+  for (const { section, block, terms } of blocks) {
+    if (room <= 0 || terms.length === 0) break;
+    room -= costOf(block);
+    found.push(skimmer.skim(section.text(block), terms));
     yield;
   }
-  if (!isSmall) return { passages: total, holding };
-  return { passages: sources.reduce((sum, { passageCount }) => sum + passageCount, 0) };
+  const skimmed = blocks.splice(0, found.length);
+  const skimmedPassages = found.flat();
+  // The blocks that were not skimmed are taken to hold a term as often as the others whose filters show it.
+  const holding = countHolders(skimmed, question).map((sample, term) => {
+    const holders = skimmedPassages.filter(({ terms }) => (terms >> term) & 1).length;
+    return (holders * mayHold[term]!) / Math.max(1, sample);
+  });
+  const weights = weightsFor(holding);
+  skimmed.forEach((entry, at) => (entry.score = skimmer.score(found[at]!, weights)));
+  sortBestFirst(skimmed, question, perConversation);
+  return { blocks: [...skimmed, ...blocks], statistics: { passages, holding } };
 }
 
-function* rateBlocks(
-  sources: Source[],
-  selection: Selection,
-  question: Question,
-): Steps<{ rated: RatedBlock[]; total: number; holding: number[] }> {
+/** What a block takes of a budget of text. */
+export function costOf({ textStart, textEnd }: Block): number {
+  return Math.min(textEnd - textStart, MOST_BYTES_PER_BLOCK);
+}
+
+function* listBlocks(sources: Source[], filter: IndexFilter, question: Question): Steps<RatedBlock[]> {
   const literals = question.terms.map((term) => mapLeaves(literalsOf(term), literalOf));
-  const rated: RatedBlock[] = [];
-  const holding = literals.map(() => 0);
-  let total = 0;
+  const blocks: RatedBlock[] = [];
   for (const source of sources) {
-    for (const section of source.sections(selection.filter)) {
-      const found = section.blocksByTerms(literals);
-      total += found.count;
-      for (const [block, terms] of found.holding) {
-        rated.push({ source, block, terms, score: 0 });
-        for (const term of terms) holding[term]!++;
-      }
+    for (const section of source.sections(filter)) {
+      for (const { block, terms } of section.blocks(literals)) blocks.push({ source, section, block, terms, score: 0 });
       yield;
     }
   }
-  const weights = question.terms.map(({ weight }, term) => weight * rarity(holding[term]!, total));
-  for (const entry of rated) {
-    const { textBytes, traits, newest } = entry.block;
-    const length = Math.max(1, textBytes / BLOCK_TEXT_BYTES) ** LENGTH_EFFECT;
-    const weight = (traits & SPEECH ? SPEECH_WEIGHT : 1) * (1 + (question.date?.fit(newest) ?? 0) / 2);
-    entry.score = (weight * entry.terms.reduce((sum, term) => sum + weights[term]!, 0)) / length;
-  }
-  return { rated, total, holding };
+  return blocks;
 }
 
-function spreadOverConversations(rated: RatedBlock[]): void {
+/** For each term, how many of the blocks may hold it. */
+function countHolders(blocks: RatedBlock[], question: Question): number[] {
+  const counts = question.terms.map(() => 0);
+  for (const { terms } of blocks) for (const term of terms) counts[term]!++;
+  return counts;
+}
+
+function roughScore({ terms, block: { textStart, textEnd, traits } }: RatedBlock, weights: number[]): number {
+  const length = Math.max(1, (textEnd - textStart) / BLOCK_TEXT_BYTES) ** LENGTH_EFFECT;
+  return ((traits & SPEECH ? SPEECH_WEIGHT : 1) * terms.reduce((sum, term) => sum + weights[term]!, 0)) / length;
+}
+
+function sortBestFirst(blocks: RatedBlock[], { date }: Question, perConversation: boolean): void {
+  for (const entry of blocks) entry.score *= weighTime(date, entry.block.newest);
+  blocks.sort(bestFirst);
+  if (!perConversation) return;
   const taken = new Map<string, number>();
-  for (const entry of rated.sort(bestFirst)) {
+  for (const entry of blocks) {
     const count = taken.get(entry.source.session) ?? 0;
     entry.score *= REPEAT_WEIGHT ** count;
     taken.set(entry.source.session, count + 1);
   }
+  blocks.sort(bestFirst);
 }
 
 function bestFirst(a: RatedBlock, b: RatedBlock): number {

@@ -8,7 +8,7 @@ import type { Corpus } from '../sources/corpus.js';
 import type { Steps } from '../steps.js';
 
 /** In a large corpus, counting a common word to the end would mean reading everything. */
-const MOST_IN_LARGE_CORPUS = 10;
+const MOST_IN_LARGE_CORPUS = 1000;
 
 /** For a query that found nothing: how many passages hold each of its terms alone. */
 export function* countTerms(

@@ -49,7 +49,8 @@ export class BlockWriter {
   /** `texts` are the strings by which the passage can be found. */
   add(passage: Passage, texts: string[]): void {
     const { start, end, time, needs } = passage;
-    if (this.#endsBefore(passage, texts[0]!.length)) this.#seal();
+    const characters = texts.reduce((sum, { length }) => sum + length, 0);
+    if (this.#endsBefore(passage, characters)) this.#seal();
     const textStart = this.#textBytes;
     const block = (this.#open ??= {
       start,
@@ -130,19 +131,11 @@ export class BlockReader {
     this.#origin = origin;
   }
 
-  /** The numbers of the blocks that may hold these literals. */
-  select(literals: Formula<Literal>): number[] {
-    const numbers: number[] = [];
-    let number = 0;
-    const mayHold = (literal: Literal): boolean => this.#mayHold(number, literal);
-    for (; number < this.count; number++) if (satisfies(literals, mayHold)) numbers.push(number);
-    return numbers;
-  }
-
-  #mayHold(number: number, literal: Literal): boolean {
+  mayHold(number: number, literals: Formula<Literal>): boolean {
     const from = this.#word(number - 1, BITMAP_END);
     const words = this.#word(number, BITMAP_END) - from;
-    return blockMayHold(this.#page, 1 + HEADER_WORDS * this.count + from, words, number, literal);
+    const start = 1 + HEADER_WORDS * this.count + from;
+    return satisfies(literals, (literal) => blockMayHold(this.#page, start, words, number, literal));
   }
 
   block(number: number): Block {

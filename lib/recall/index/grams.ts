@@ -28,6 +28,12 @@ export function eachChunk(text: string, take: Take): void {
   }
 }
 
+export function encodeText(texts: string[]): Buffer {
+  const chunks: Buffer[] = [];
+  for (const text of texts) eachChunk(text, (chunk, length) => chunks.push(Buffer.from(chunk.subarray(0, length))));
+  return Buffer.concat(chunks);
+}
+
 /** A string that is looked for. A text that holds it has these bytes, and so all of these grams. */
 export interface Literal {
   bytes: Buffer;
@@ -36,9 +42,7 @@ export interface Literal {
 }
 
 export function literalOf(text: string): Literal {
-  const chunks: Buffer[] = [];
-  eachChunk(text, (chunk, length) => chunks.push(Buffer.from(chunk.subarray(0, length))));
-  const literal: Literal = { bytes: Buffer.concat(chunks), threes: [], fours: [] };
+  const literal: Literal = { bytes: encodeText([text]), threes: [], fours: [] };
   let gram = 0;
   literal.bytes.forEach((byte, at) => {
     gram = (gram << 8) | byte;

@@ -5,13 +5,11 @@ import type { Vendor } from '../../protocol/sessions.js';
 import type { Span } from '../../protocol/spans.js';
 import type { Scrubber } from '../../secrets/scrubber.js';
 import type { LocatedBranchPoint } from '../../transcripts/branches.js';
-import { pathsOf } from '../../transcripts/effects.js';
 import { PassageReader, type CompactionPosition } from '../../transcripts/passage-reader.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
-import type { Passage } from '../../transcripts/passage.js';
 import { makeRoomToParse } from '../garbage.js';
-import { answeredCall, scrubbedText, searchableCall } from '../scrubbed.js';
 import { bitmapWriter } from './bitmaps.js';
+import { textsOf } from './block-text.js';
 import { BlockWriter } from './blocks.js';
 import type { Outline } from './filter.js';
 
@@ -103,16 +101,4 @@ export function checksumOf(file: TranscriptFile, { start, end }: Span): number {
     checksum = crc32(file.read(from, Math.min(end, from + CHECKSUM_CHUNK_BYTES)), checksum);
   }
   return checksum;
-}
-
-/** An output is also found by its call, and by the files that the call names. */
-function textsOf(passage: Passage, scrubber: Scrubber): string[] {
-  const text = scrubbedText(passage, scrubber);
-  const call = answeredCall(passage);
-  if (!call) return [text];
-  const start = searchableCall(call, scrubber);
-  if (!start.endsWith('…')) return [text, start];
-  const whole = scrubber.scrub(call.text);
-  const names = pathsOf(call).map((file) => file.slice(file.lastIndexOf('/') + 1));
-  return [text, start, ...names.filter((name) => whole.includes(name))];
 }

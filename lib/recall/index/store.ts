@@ -7,6 +7,7 @@ import type { TranscriptListing } from '../../transcripts/listing.js';
 import type { Transcript } from '../../transcripts/transcript.js';
 import type { Steps } from '../steps.js';
 import type { ByteCache } from './byte-cache.js';
+import { IndexLost } from './errors.js';
 import { readIndexFile, readPage, removeIndexFile } from './index-file.js';
 import { IndexedTranscript } from './indexed-transcript.js';
 import type { Page } from './segment.js';
@@ -75,12 +76,13 @@ export class IndexStore {
     return bytes;
   }
 
-  /** The words are good until the cache is next written to. Undefined if the file was deleted or damaged. */
-  read(page: Page): Int32Array | undefined {
+  /** The words are good until the cache is next written to. It throws if the file was deleted or damaged. */
+  read(page: Page): Int32Array {
     if (page.words) return page.words;
     const bytes = this.cache.get(page) ?? readPage(page);
-    if (bytes) this.cache.set(page, bytes);
-    return bytes && new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / Int32Array.BYTES_PER_ELEMENT);
+    if (!bytes) throw new IndexLost();
+    this.cache.set(page, bytes);
+    return new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / Int32Array.BYTES_PER_ELEMENT);
   }
 
   /** Throws away the indexes whose files are missing or damaged. One that is lost seldom is so alone. */

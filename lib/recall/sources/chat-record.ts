@@ -1,9 +1,11 @@
+import type { Scrubber } from '../../secrets/scrubber.js';
+import { blockTextOf } from '../index/block-text.js';
 import { type Outline, traitsOf } from '../index/filter.js';
 import type { ChatRecord } from '../scope.js';
-import type { ReadableBlock, Source } from './source.js';
+import type { Section, Source } from './source.js';
 
 /** A record has no index, so it is one block that may hold anything. */
-export function chatRecordSource(record: ChatRecord, rank: number): Source {
+export function chatRecordSource(record: ChatRecord, rank: number, scrubber: Scrubber): Source {
   const { session, cwd, title = '', compactedAt = -Infinity, passages } = record;
   const textBytes = passages.reduce((sum, { text }) => sum + text.length, 0);
   const outline: Outline = {
@@ -14,7 +16,13 @@ export function chatRecordSource(record: ChatRecord, rank: number): Source {
     traits: passages.reduce((traits, passage) => traits | traitsOf(passage), 0),
   };
   // Its size is left out, so that a ranked search does not pass it over for being long.
-  const block: ReadableBlock = { ...outline, textBytes: 0, read: () => passages };
+  const block = { ...outline, reach: 0, textStart: 0, textEnd: 0 };
+  const section: Section = {
+    ...outline,
+    blocks: (terms = []) => [{ block, terms: [...terms.keys()] }],
+    text: () => blockTextOf(passages, scrubber),
+    read: () => passages,
+  };
   return {
     session,
     engine: 'oct',
@@ -23,14 +31,7 @@ export function chatRecordSource(record: ChatRecord, rank: number): Source {
     passageCount: passages.length,
     textBytes,
     label: () => ({ cwd, title }),
-    sections: (filter) =>
-      [outline]
-        .filter((each) => filter.admits(each))
-        .map((each) => ({
-          ...each,
-          blocks: () => [block],
-          blocksByTerms: (terms) => ({ count: 1, holding: [[block, [...terms.keys()]]] }),
-        })),
+    sections: (filter) => (filter.admits(outline) ? [section] : []),
     neighbours(passage, side) {
       const at = passages.findIndex(({ key }) => key === passage.key);
       return [side < 0 ? passages.slice(0, at).reverse() : passages.slice(at + 1)];

@@ -57,7 +57,9 @@ export function* openCorpus(
     if (segments) shared.all.push(new TranscriptSource(scoped, index, segments, shared));
     else shared.unreadable.add(index.path);
   }
-  const records = (scope.records ?? []).map((record, at) => chatRecordSource(record, shared.all.length + at));
+  const records = (scope.records ?? []).map((record, at) =>
+    chatRecordSource(record, shared.all.length + at, store.scrubber),
+  );
   const sources = [...shared.all, ...records];
   return {
     scope,

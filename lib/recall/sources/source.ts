@@ -1,5 +1,6 @@
 import type { Hit } from '../../protocol/recall.js';
 import type { Passage } from '../../transcripts/passage.js';
+import type { Block } from '../index/blocks.js';
 import type { IndexFilter, Outline } from '../index/filter.js';
 
 /** Something that is searched: a transcript, or oct's own record of a chat. */
@@ -25,15 +26,12 @@ export interface Source {
 
 /** A large part of a source, which the index divides into blocks. */
 export interface Section extends Outline {
-  /** Those that may pass the filter. */
-  blocks(): ReadableBlock[];
-  /** All of its blocks, each with the numbers of those of `terms` that it may hold. */
-  blocksByTerms(terms: IndexFilter['literals'][]): { count: number; holding: [ReadableBlock, number[]][] };
-}
-
-export interface ReadableBlock extends Outline {
-  textBytes: number;
-  read(): Passage[];
+  /** The blocks that may pass the filter, each with the numbers of those of `terms` that it may hold. */
+  blocks(terms?: IndexFilter['literals'][]): { block: Block; terms: number[] }[];
+  /** A block's text in the form that `block-text.ts` gives. The bytes are valid until the next yield. */
+  text(block: Block): Buffer;
+  /** A block's passages. It may give none if none can pass the filter. */
+  read(block: Block): Passage[];
 }
 
 /** A passage and where it is from. */

@@ -7,15 +7,16 @@ import { readTitle } from '../../transcripts/title.js';
 import { satisfies } from '../formula.js';
 import { makeRoomToParse } from '../garbage.js';
 import { summaryMayHold } from '../index/bitmaps.js';
+import { blockTextOf } from '../index/block-text.js';
 import { type Block, BlockReader } from '../index/blocks.js';
 import { IndexLost, isSystemError } from '../index/errors.js';
 import type { IndexFilter } from '../index/filter.js';
 import type { Literal } from '../index/grams.js';
 import type { IndexedTranscript } from '../index/indexed-transcript.js';
-import { type Page, saltOf, type Segment } from '../index/segment.js';
+import { saltOf, type Segment } from '../index/segment.js';
 import type { IndexStore } from '../index/store.js';
 import type { ScopedTranscript, SearchScope } from '../scope.js';
-import type { ReadableBlock, Section, Source } from './source.js';
+import type { Section, Source } from './source.js';
 
 /** What a vendor writes after a compaction may be dated from its start. Anything older there is a copy. */
 const REATTACHED_MS = 600_000;
@@ -80,12 +81,7 @@ export class TranscriptSource implements Source {
   sections(filter: IndexFilter, copies = false): Section[] {
     return this.segments
       .filter(({ facts }) => facts.start < this.scoped.end && filter.admits(facts))
-      .map((segment) => {
-        const { start, end, oldest, newest, traits } = segment.facts;
-        const blocks: Section['blocks'] = () => this.#blocks(segment, filter, copies);
-        const blocksByTerms: Section['blocksByTerms'] = (terms) => this.#blocksByTerms(segment, filter, terms);
-        return { start, end, oldest, newest, traits, blocks, blocksByTerms };
-      });
+      .map((segment) => this.#section(segment, filter, copies));
   }
 
   *neighbours(passage: Passage, side: -1 | 1): Generator<Passage[]> {
@@ -99,7 +95,7 @@ export class TranscriptSource implements Source {
       const { file } = this.#index;
       if (file.size < last) throw new IndexLost();
       const far = side < 0 ? file.lineStart(Math.max(0, edge - step)) : Math.min(last, file.lineEnd(edge + step));
-      const passages = this.#parse(Math.min(edge, far), Math.max(edge, far)).filter(isNeighbour);
+      const passages = this.#parse({ start: Math.min(edge, far), end: Math.max(edge, far) }).filter(isNeighbour);
       yield side < 0 ? passages.reverse() : passages;
       [edge, step] = [far, Math.min(STEP_BYTES.most, 4 * step)];
     }
@@ -126,92 +122,75 @@ export class TranscriptSource implements Source {
       : false;
   }
 
-  #blocks(segment: Segment, filter: IndexFilter, copies: boolean): ReadableBlock[] {
-    if (!this.#mayHold(segment, [filter.literals])[0]) return [];
-    const reader = new BlockReader(this.#page(segment.blocks), segment.facts.start);
-    const text = this.#shared.store.cache.get(segment);
-    const blocks: ReadableBlock[] = [];
-    for (const number of reader.select(filter.literals)) {
-      const block = reader.block(number);
-      // Looking through a block's text takes a hundredth of the time that parsing it does.
-      const holds = ({ bytes }: Literal): boolean =>
-        text?.subarray(block.textStart, block.textEnd).includes(bytes) ?? true;
-      if (filter.admits(block) && satisfies(filter.literals, holds)) blocks.push(this.#readable(block, copies));
-    }
-    return blocks;
-  }
-
-  #blocksByTerms(
-    segment: Segment,
-    filter: IndexFilter,
-    terms: IndexFilter['literals'][],
-  ): ReturnType<Section['blocksByTerms']> {
-    const mayHold = this.#mayHold(segment, terms);
-    const reader = new BlockReader(this.#page(segment.blocks), segment.facts.start);
-    const termsByBlock = new Map<number, number[]>();
-    terms.forEach((literals, term) => {
-      for (const number of mayHold[term] ? reader.select(literals) : []) {
-        if (termsByBlock.has(number)) termsByBlock.get(number)!.push(term);
-        else termsByBlock.set(number, [term]);
-      }
-    });
-    const holding: [ReadableBlock, number[]][] = [];
-    termsByBlock.forEach((held, number) => {
-      const block = reader.block(number);
-      if (filter.admits(block)) holding.push([this.#readable(block, false), held]);
-    });
-    return { count: reader.count, holding };
-  }
-
-  #mayHold(segment: Segment, formulas: IndexFilter['literals'][]): boolean[] {
-    const [summary, salt] = [this.#page(segment.summary), saltOf(segment.facts)];
-    return formulas.map((formula) => satisfies(formula, (literal) => summaryMayHold(summary, salt, literal)));
-  }
-
-  #page(page: Page): Int32Array {
-    const words = this.#shared.store.read(page);
-    if (!words) throw new IndexLost();
-    return words;
-  }
-
-  #readable(block: Block, copies: boolean): ReadableBlock {
-    const { start, end, oldest, newest, traits, textStart, textEnd } = block;
+  #section(segment: Segment, filter: IndexFilter, copies: boolean): Section {
+    const { start, end, oldest, newest, traits } = segment.facts;
+    const { cache, scrubber } = this.#shared.store;
+    const cachedText = (block: Block): Buffer | undefined =>
+      cache.get(segment)?.subarray(block.textStart, block.textEnd);
     return {
       start,
       end,
       oldest,
       newest,
       traits,
-      textBytes: textEnd - textStart,
-      read: () => this.#read(block, copies),
+      blocks: (terms = []) => this.#blocks(segment, filter, terms),
+      text: (block) =>
+        cachedText(block) ??
+        blockTextOf(
+          this.#unlessUnreadable(() => this.#parse(block)),
+          scrubber,
+        ),
+      read: (block) => {
+        // Looking through a block's text takes a hundredth of the time that parsing it does.
+        const text = cachedText(block);
+        if (text && !satisfies(filter.literals, ({ bytes }) => text.includes(bytes))) return [];
+        return this.#unlessUnreadable(() => this.#passagesInScope(block, copies));
+      },
     };
   }
 
-  #read(block: Block, copies: boolean): Passage[] {
-    const { end, until, transcript } = this.scoped;
+  #blocks(segment: Segment, filter: IndexFilter, terms: IndexFilter['literals'][]): ReturnType<Section['blocks']> {
+    const { store } = this.#shared;
+    const [summary, salt] = [store.read(segment.summary), saltOf(segment.facts)];
+    const inSummary = (literal: Literal): boolean => summaryMayHold(summary, salt, literal);
+    if (!satisfies(filter.literals, inSummary)) return [];
+    const inSegment = [...terms.keys()].filter((term) => satisfies(terms[term]!, inSummary));
+    const reader = new BlockReader(store.read(segment.blocks), segment.facts.start);
+    const blocks: ReturnType<Section['blocks']> = [];
+    for (let number = 0; number < reader.count; number++) {
+      const block = reader.mayHold(number, filter.literals) && reader.block(number);
+      if (!block || !filter.admits(block)) continue;
+      blocks.push({ block, terms: inSegment.filter((term) => reader.mayHold(number, terms[term]!)) });
+    }
+    return blocks;
+  }
+
+  #passagesInScope(block: Block, copies: boolean): Passage[] {
+    const { end, until } = this.scoped;
     const withSteps = this.helper || this.#shared.scope.helpers;
+    const from = copies ? 0 : (this.#ownStart ??= this.#findOwnStart());
+    if (block.end <= from || block.start >= end) return [];
+    return this.#parse(block).filter(
+      ({ start, time, helper }) => start >= from && start < end && time <= until && (withSteps || helper !== 'step'),
+    );
+  }
+
+  #unlessUnreadable(read: () => Passage[]): Passage[] {
     try {
-      const from = copies ? 0 : (this.#ownStart ??= this.#findOwnStart());
-      if (block.end <= from || block.start >= end) return [];
-      if (this.#index.file.size < block.end) throw new IndexLost();
-      return this.#parse(block.start, block.end, block.reach).filter(
-        ({ start, time, helper }) => start >= from && start < end && time <= until && (withSteps || helper !== 'step'),
-      );
+      return read();
     } catch (error) {
       if (!isSystemError(error)) throw error;
-      this.#shared.unreadable.add(transcript.path);
+      this.#shared.unreadable.add(this.scoped.transcript.path);
       return [];
     }
   }
 
-  #parse(start: number, end: number, reach?: number): Passage[] {
+  #parse({ start, end, reach }: { start: number; end: number; reach?: number }): Passage[] {
+    const { file } = this.#index;
+    if (file.size < end) throw new IndexLost();
     makeRoomToParse(end - start);
-    return [
-      ...new PassageReader(this.#index.file, this.engine, start, end, {
-        reach,
-        archive: this.#shared.store.archive,
-      }).batches(),
-    ].flat();
+    const reader = new PassageReader(file, this.engine, start, end, { reach, archive: this.#shared.store.archive });
+    return [...reader.batches()].flat();
   }
 
   /** Where its own records start, if those before are copies. A file that was asked for by name is searched whole. */
