@@ -148,7 +148,7 @@ t.test('counts of sessions, working sessions, keys and secrets', async (t) => {
   ] as const)
     t.intercept(LIMITS, name, { value: value as never });
   const sessions = [await create(), await create(), await create()];
-  await t.rejects(create(), { code: 'too_large', message: 'There may be 3 sessions' });
+  await t.rejects(create(), { code: 'too_large', message: 'There may be at most 3 sessions' });
 
   const send = (session: unknown) => outcome(call('message.send', { session, text: 'Go.' }));
   t.match(await Promise.all(sessions.map(send)), ['ok', 'ok', 'busy: At most 2 sessions work at once']);
