@@ -34,7 +34,10 @@ t.test('by hand: older messages become a summary, the last few stay, and the his
   summariseWith('echo SUMMARY-ONE');
   const session = await talk('roomy', ['alpha', 'bravo', 'charlie', 'delta']);
   await session.request('session.pin', { text: 'Use tabs.' });
-  t.match(await session.request('session.compact', { focus: 'the alphabet' }), { state: 'done', method: 'checkpoint' });
+  t.hasStrict(await session.request('session.compact', { focus: 'the alphabet' }), {
+    state: 'done',
+    method: 'checkpoint',
+  });
   t.match(read('summarised'), /the alphabet[^]*alpha[^]*bravo/);
   t.notMatch(read('summarised'), /charlie/);
 
@@ -46,7 +49,7 @@ t.test('by hand: older messages become a summary, the last few stay, and the his
   summariseWith('echo SUMMARY-TWO');
   await session.request('session.compact');
   t.match(read('summarised'), /SUMMARY-ONE[^]*charlie/);
-  t.match((await session.request('session.usage')).records.at(-1), {
+  t.hasStrict((await session.request('session.usage')).records.at(-1), {
     purpose: 'checkpoint',
     available: false,
     inputTokens: null,
@@ -61,7 +64,7 @@ t.test('a failed or empty summary changes nothing', async (t) => {
   const session = await talk('roomy', ['alpha', 'bravo', 'charlie']);
   for (const command of ['echo Out of memory >&2; exit 1', 'true']) {
     summariseWith(command);
-    t.match(await session.request('session.compact'), { state: 'failed' });
+    t.hasStrict(await session.request('session.compact'), { state: 'failed' });
   }
   await session.say('delta');
   t.match(read('prompt'), /alpha[^]*bravo[^]*charlie[^]*delta/);
@@ -74,7 +77,7 @@ const compactions = (session: WatchedSession) =>
 t.test('it runs by itself as the context fills, and discards a pass that saves next to nothing', async (t) => {
   summariseWith('echo SHORT');
   const session = await talk('small', LONG);
-  t.match(compactions(session), [{ trigger: 'auto', method: 'checkpoint', summary: 'SHORT' }]);
+  t.hasStrict(compactions(session), [{ trigger: 'auto', method: 'checkpoint', summary: 'SHORT' }]);
   t.notMatch(read('prompt'), /alpha/);
 
   summariseWith('cat input');
@@ -93,7 +96,7 @@ t.test('a session that has used a vendor is checkpointed too, and a vendor still
   const session = await talk('claude', ['hello']);
   await session.request('session.set', { engine: 'small' });
   for (const text of LONG) await session.say(text);
-  t.match(compactions(session), [{ trigger: 'auto', summary: 'SHORT' }]);
+  t.hasStrict(compactions(session), [{ trigger: 'auto', summary: 'SHORT' }]);
   await session.request('session.set', { engine: 'claude' });
   await session.say('Back again.');
   t.match(sent[1], /alpha[^]*echo[^]*Back again/);
@@ -111,8 +114,8 @@ t.test('a message or a history too long for the model does not fail all that fol
      if grep -q '^Summarise' input; then grep -o 'FACT-[a-z]*' input | sort -u; else cp input prompt; echo ok; fi`,
   );
   const session = await talk('small', []);
-  t.match(await session.say(`start ${'x'.repeat(42_000)} end`), { state: 'failed' });
-  t.match(await session.say('hi'), { state: 'done' });
+  t.hasStrict(await session.say(`start ${'x'.repeat(42_000)} end`), { state: 'failed' });
+  t.hasStrict(await session.say('hi'), { state: 'done' });
   t.match(read('prompt'), /start x+ \[…\] x+ end/);
 
   new StandIn(sandbox).onTurn = (turn) => turn.finish('ok');
@@ -121,11 +124,11 @@ t.test('a message or a history too long for the model does not fail all that fol
     [...LONG, ...LONG].map((text, n) => `FACT-${'abcdefghij'[n]} ${text}`),
   );
   await long.request('session.set', { engine: 'small' });
-  for (const text of ['one', 'two']) t.match(await long.say(text), { state: 'done' });
+  for (const text of ['one', 'two']) t.hasStrict(await long.say(text), { state: 'done' });
   t.same(new Set(read('prompt').match(/FACT-./g)).size, 10, 'the summary was made in pieces, and misses none');
 
   const heir = await WatchedSession.open(sandbox, (await long.request('session.handoff')).id);
-  for (const text of ['one', 'two', LONG[0]!.repeat(3)]) t.match(await heir.say(text), { state: 'done' });
+  for (const text of ['one', 'two', LONG[0]!.repeat(3)]) t.hasStrict(await heir.say(text), { state: 'done' });
   t.match(await heir.event({ type: 'compaction', state: 'done' }), { summary: /FACT-a/ }, 'a long brief too');
 });
 
@@ -174,7 +177,10 @@ t.test('an openai session is checkpointed by hand, and by itself once the report
   sandbox.configure({ engines: { local: { protocol: 'openai', baseUrl, model: 'm', contextWindow: 10_000 } } });
 
   const session = await talk('local', LONG.slice(0, 3));
-  t.match(await session.request('session.compact', { focus: 'the alphabet' }), { state: 'done', method: 'checkpoint' });
+  t.hasStrict(await session.request('session.compact', { focus: 'the alphabet' }), {
+    state: 'done',
+    method: 'checkpoint',
+  });
   t.match(prompts.at(-1), /the alphabet.*alpha x/);
 
   promptTokens = 9000;
@@ -187,5 +193,5 @@ t.test('an openai session is checkpointed by hand, and by itself once the report
     prompts.find((prompt) => prompt.includes('delta x')),
     /alpha x/,
   );
-  t.match(await session.event({ type: 'compaction', state: 'done', trigger: 'auto' }), { summary: 'SUMMARY' });
+  t.hasStrict(await session.event({ type: 'compaction', state: 'done', trigger: 'auto' }), { summary: 'SUMMARY' });
 });

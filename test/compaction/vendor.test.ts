@@ -34,14 +34,14 @@ t.test('one session', async (t) => {
     const failing = sandbox.run('oct-compact', ['-s', 'cart']);
     (await agent.nextTurn()).finish('An ordinary answer.');
     t.match(await failing, { code: 1, stdout: /^$/, stderr: /cart: Compaction failed/ });
-    t.match(await session.record(), { conversation, contextPercent: 80, state: 'idle' });
+    t.hasStrict(await session.record(), { conversation, contextPercent: 80, state: 'idle' });
 
     const working = sandbox.output('oct-compact', ['-s', 'cart', '--focus', 'the cart bug']);
     const turn = await agent.nextTurn();
     t.equal(turn.text, '/compact the cart bug');
     turn.compact('We fixed the cart.').finish();
     t.equal(await working, 'cart: Context compacted from 150k to 9k tokens');
-    t.match(await session.record(), { conversation, contextPercent: 5 });
+    t.hasStrict(await session.record(), { conversation, contextPercent: 5 });
     t.notOk(agent.processes.some(({ pid }) => isAlive(pid)));
 
     const usage = await sandbox.records('oct-session', ['usage', 'cart']);
@@ -60,7 +60,7 @@ t.test('one session', async (t) => {
     await session.request('session.compact');
     agent.onTurn = (turn) => turn.fail('Error: Not enough messages to compact.');
     t.match(await sandbox.run('oct-compact', ['-s', 'twice']), { code: 0, stdout: /nothing to compact/ });
-    t.match((await session.request('history')).entries.at(-1), { type: 'compaction', state: 'done' });
+    t.hasStrict((await session.request('history')).entries.at(-1), { type: 'compaction', state: 'done' });
   });
 
   t.test('a terminal shows its progress, and then the sizes', needs('script'), async (t) => {
@@ -78,8 +78,8 @@ t.test('one session', async (t) => {
     agent.onTurn = undefined;
     await session.send('Before.');
     const before = await agent.nextTurn();
-    t.match(await session.request('session.compact', { routine: true }), { state: 'skipped' });
-    t.match(await session.request('session.compact', { wait: false }), { state: 'queued' });
+    t.hasStrict(await session.request('session.compact', { routine: true }), { state: 'skipped' });
+    t.hasStrict(await session.request('session.compact', { wait: false }), { state: 'queued' });
     const last = await session.send('After.', { steer: false });
     before.finish('ok');
     const compaction = await agent.nextTurn();
@@ -201,7 +201,7 @@ t.test('cron passes over what can never be compacted, and asks the vendor only o
   let asked = 0;
   agent.onTurn = (turn) => turn.fail(`No conversation found with session ID: ${++asked}`);
   for (const round of ['first', 'second']) {
-    t.match(await sandbox.records('oct-compact', ['--all']), [{ state: 'skipped' }, { state: 'skipped' }], round);
+    t.hasStrict(await sandbox.records('oct-compact', ['--all']), [{ state: 'skipped' }, { state: 'skipped' }], round);
   }
   t.equal(asked, 1);
   t.equal((await lost.request('history')).entries.at(-1).type, 'message', 'the chat shows no failure');

@@ -23,7 +23,7 @@ async function sendAsking(args: string[], input: object, tool?: string) {
 
 t.test('with no terminal oct-send denies, finishes, says what it denied and exits 5', async (t) => {
   const { send, verdict } = await sendAsking([], { command: 'rm -rf build' });
-  t.match(await verdict, { behavior: 'deny' });
+  t.hasStrict(await verdict, { behavior: 'deny' });
   t.match(await send.done, {
     code: 5,
     stdout: 'Finished.\n',
@@ -33,22 +33,22 @@ t.test('with no terminal oct-send denies, finishes, says what it denied and exit
 
 t.test('--approvals allow grants a tool and never answers a question', async (t) => {
   const tool = await sendAsking(['--approvals', 'allow'], { command: 'make' });
-  t.match([await tool.verdict, await tool.send.done], [{ behavior: 'allow' }, { code: 0 }]);
+  t.hasStrict([await tool.verdict, await tool.send.done], [{ behavior: 'allow' }, { code: 0 }]);
   const question = await sendAsking(['--approvals', 'allow'], QUESTION, 'AskUserQuestion');
-  t.match([await question.verdict, await question.send.done], [{ behavior: 'deny' }, { code: 5 }]);
+  t.hasStrict([await question.verdict, await question.send.done], [{ behavior: 'deny' }, { code: 5 }]);
 });
 
 t.test('--approvals wait leaves it to another client, whose first answer wins', async (t) => {
   const { session, send, verdict } = await sendAsking(['--approvals', 'wait'], QUESTION, 'AskUserQuestion');
   const [, id] = await until(() => /answer -s \w+ (\w+)/.exec(send.stderr));
-  t.match(await sandbox.records('oct-session', ['show', session]), [{ state: 'waiting' }]);
+  t.hasStrict(await sandbox.records('oct-session', ['show', session]), [{ state: 'waiting' }]);
   t.match(await sandbox.output('oct-tail', ['-s', session]), /asks [^]*Which database\?[^]*2\. SQLite/);
   await sandbox.output('oct-session', ['answer', id!, '2']);
   t.match(await sandbox.run('oct-session', ['answer', '-s', session, id!, 'Postgres']), {
     code: 2,
     stderr: /not pending/,
   });
-  t.match(await verdict, { updatedInput: { answers: { 'Which database?': 'SQLite' } } });
+  t.hasStrict(await verdict, { updatedInput: { answers: { 'Which database?': 'SQLite' } } });
   t.equal((await send.done).code, 0);
 });
 
@@ -84,7 +84,7 @@ t.test('on a terminal oct-send asks, though stdin is the message', needs('script
   await until(() => terminal.stdout.includes('Allow?'));
   t.match(terminal.stdout, 'make \\u{1b}[2Jinstall', 'what a terminal would hide is spelled out');
   terminal.child.stdin.write('y\r');
-  t.match(await verdict, { behavior: 'allow' });
+  t.hasStrict(await verdict, { behavior: 'allow' });
   turn.finish('Installed.');
   t.match(await terminal.done, { code: 0, stdout: /Installed\./ });
 });
@@ -100,7 +100,7 @@ t.test("the agent's own question ends with an answer, a silence, a stop or its c
   const answered = ask('answered');
   await session.event({ summary: 'answered' });
   await session.request('approval.answer', { answer: 'On Monday' });
-  t.match(await answered, { state: 'answered', answer: 'On Monday' });
+  t.hasStrict(await answered, { state: 'answered', answer: 'On Monday' });
 
   const caller = new AbortController();
   const cancelled = t.rejects(ask('cancelled', { signal: caller.signal }), { code: 'cancelled' });
@@ -109,7 +109,7 @@ t.test("the agent's own question ends with an answer, a silence, a stop or its c
   await Promise.all([cancelled, session.event({ summary: 'cancelled', state: 'withdrawn' })]);
 
   sandbox.configure({ approvalSeconds: 0.05 });
-  t.match(await ask('ignored'), { state: 'expired' });
+  t.hasStrict(await ask('ignored'), { state: 'expired' });
   sandbox.configure({});
 
   const stopped = t.rejects(ask('stopped'), { code: 'unauthorized' });

@@ -55,7 +55,7 @@ t.test("an engine's home follows the config, but for a saved conversation", asyn
   t.match(await session.say('Hello.'), { error: /home: default/ }, "Codex is never given Claude's");
 
   sandbox.configure({});
-  t.match(await sandbox.records('oct-compact', ['--all']), [{ state: 'skipped', reason: 'its engine is gone' }]);
+  t.hasStrict(await sandbox.records('oct-compact', ['--all']), [{ state: 'skipped', reason: 'its engine is gone' }]);
 });
 
 t.test('a fault in config.json does not use up a message id', async (t) => {
@@ -82,8 +82,9 @@ t.test("notify is found on the session's PATH, though cron started the daemon", 
 t.test('a name that is gone is not taken for the start of an id, where that cannot be undone', async (t) => {
   const { sandbox } = setUp(t);
   const id = await sandbox.newSession();
-  for (const verb of ['rm', 'clear']) t.match(await sandbox.run('oct-session', [verb, id.slice(0, 2)]), { code: 4 });
-  t.match(await sandbox.run('oct-session', ['rm', id.slice(0, 4)]), { code: 0 });
+  for (const verb of ['rm', 'clear'])
+    t.hasStrict(await sandbox.run('oct-session', [verb, id.slice(0, 2)]), { code: 4 });
+  t.hasStrict(await sandbox.run('oct-session', ['rm', id.slice(0, 4)]), { code: 0 });
 });
 
 t.test('oct-send says that a turn was stopped only if it was', async (t) => {
@@ -109,5 +110,5 @@ t.test('oct-send says that a turn was stopped only if it was', async (t) => {
   const [, remedy] = /may still run, until "(.*)"/.exec((await far.done).stderr)!;
   t.match(await near.done, { code: 130, stderr: /was stopped/, stdout: '"stopped"' }, 'by the next daemon');
   await sandbox.output('sh', ['-c', remedy!]);
-  t.match(await sandbox.records('oct-session', ['show', session]), [{ state: 'idle' }]);
+  t.hasStrict(await sandbox.records('oct-session', ['show', session]), [{ state: 'idle' }]);
 });

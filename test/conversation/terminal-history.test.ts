@@ -86,8 +86,8 @@ t.test('the next page costs no reading of what lies well before it', async (t) =
   const file = desk.claude(early + lines(...['Two.', 'Three.', 'Four.'].map((text) => claude.typed(text))));
   const [conversation] = await findConversations(desk.homes, 'one');
   const last = async () => (await history.page(conversation!, { limit: 1 }, 'chat')).events;
-  t.match(await last(), [{ seq: 5, text: 'Four.' }]);
+  t.hasStrict(await last(), [{ seq: 5, text: 'Four.' }]);
   fs.writeFileSync(file, ' '.repeat(early.length - 1), { flag: 'r+' });
   fs.appendFileSync(file, lines(claude.reply('4')));
-  t.match(await last(), [{ seq: 6, text: '4' }]);
+  t.hasStrict(await last(), [{ seq: 6, text: '4' }]);
 });

@@ -21,7 +21,9 @@ t.test("a terminal's conversation is read with no session, and written only once
     await sandbox.output('oct-session', ['export', terminal.id.slice(0, 8)]),
     /## Agent.*\n\nAn index is missing\./,
   );
-  t.match(await sandbox.records('oct-session', ['ls', '--terminal']), [{ id: terminal.id, title: 'Why is it slow?' }]);
+  t.hasStrict(await sandbox.records('oct-session', ['ls', '--terminal']), [
+    { id: terminal.id, title: 'Why is it slow?' },
+  ]);
   t.match(await sandbox.run('oct-send', ['-s', terminal.id, 'hi']), {
     code: 4,
     stderr: `oct-session adopt ${terminal.id}`,
@@ -39,7 +41,9 @@ t.test("a terminal's conversation is read with no session, and written only once
   await other.request('session.remove');
   const id = await sandbox.output('oct-session', ['adopt', terminal.id, '--name', 'slow']);
   t.equal(await sandbox.output('oct-session', ['adopt', terminal.id]), id, 'it belongs to one session');
-  t.match(await sandbox.records('oct-session', ['show', '-s', terminal.id]), [{ id, name: 'slow', engine: 'claude' }]);
+  t.hasStrict(await sandbox.records('oct-session', ['show', '-s', terminal.id]), [
+    { id, name: 'slow', engine: 'claude' },
+  ]);
   t.equal((await sandbox.records('oct-tail', ['-s', 'slow'])).length, 4);
   t.same(await sandbox.records('oct-session', ['ls', '--terminal']), []);
   terminal.exchange('Thanks.', 'Gladly.');
@@ -47,11 +51,11 @@ t.test("a terminal's conversation is read with no session, and written only once
   await until(() => follower.stdout.includes('Gladly.'));
   await sandbox.output('oct-session', ['rm', 'slow']);
   t.same(
-    (await follower.done).stdout.match(/(?<=(you|agent) +)\S.*/g),
+    (await follower.done).stdout.hasStrict(/(?<=(you|agent) +)\S.*/g),
     ['An index is missing.', 'Add it.', 'Added.', 'Thanks.', 'Gladly.'],
     'a follower goes on across the adoption',
   );
-  t.match(
+  t.hasStrict(
     await sandbox.records('oct-session', ['ls', '--terminal']),
     [{ id: terminal.id }],
     "rm leaves the vendor's files",
@@ -68,11 +72,11 @@ t.test('an adopted conversation goes on in its own home, and picks up what a ter
   agent.onTurn = (turn) => sent.push(turn.text) && turn.finish('ok');
 
   await session.say('Two.');
-  t.match(agent.processes[0], { conversation: terminal.id, env: { CLAUDE_CONFIG_DIR: home } });
+  t.hasStrict(agent.processes[0], { conversation: terminal.id, env: { CLAUDE_CONFIG_DIR: home } });
   await session.request('session.resume');
   t.notOk(isAlive(agent.processes[0]!.pid), 'the warm process ends first');
   t.equal((await session.record()).state, 'terminal');
-  t.match(await sandbox.run('oct-send', ['-s', id, 'Not now.']), { code: 6 });
+  t.hasStrict(await sandbox.run('oct-send', ['-s', id, 'Not now.']), { code: 6 });
   t.match(await sandbox.records('oct-compact', ['--all']), [{ session: id, state: 'skipped', reason: /terminal/ }]);
   terminal.exchange('Three.', '3');
   t.same(await session.request('session.reclaim'), { imported: 2 });
@@ -101,7 +105,7 @@ t.test('oct-session resume runs the vendor in the workspace and takes the sessio
   terminal.exchange('Two.', '2');
   resume.child.stdin.end('\n');
   t.match(await resume.done, { code: 0, stderr: /2 messages/ });
-  t.match(await sandbox.records('oct-session', ['show', id]), [{ state: 'idle' }]);
+  t.hasStrict(await sandbox.records('oct-session', ['show', id]), [{ state: 'idle' }]);
 });
 
 t.test('while a terminal has the conversation open, oct keeps out, and then reads on in order', async (t) => {
@@ -129,7 +133,7 @@ t.test('while a terminal has the conversation open, oct keeps out, and then read
   const newer = await sandbox.output('oct-session', ['new'], { cwd });
   await sandbox.run('oct-compact', ['-s', id]);
   fs.utimesSync(terminal.file, new Date(), new Date());
-  t.match(
+  t.hasStrict(
     await sandbox.records('oct-session', ['show'], { cwd }),
     [{ id: newer }],
     'a compaction is no use of a session',
@@ -160,15 +164,15 @@ t.test("a terminal's compactions show once, and leave nothing new to compact", a
   t.same(await story(), told);
   const id = await sandbox.output('oct-session', ['adopt', terminal.id]);
   t.same(await story(), told);
-  const verdict = async () =>
+  const decision = async () =>
     (await sandbox.records('oct-compact', ['--all', '--dry-run'])).find(({ session }) => session === id);
-  t.match(await verdict(), { state: 'skipped', reason: /nothing is new/ });
+  t.match(await decision(), { state: 'skipped', reason: /nothing is new/ });
 
   // A file that has moved is read from its start.
   terminal.exchange('Three.', '3');
   fs.renameSync(path.dirname(terminal.file), `${path.dirname(terminal.file)}-moved`);
   t.same(await story(), [...told, 'Three.', '3']);
-  t.not((await verdict()).state, 'skipped');
+  t.not((await decision()).state, 'skipped');
 });
 
 t.test('a long conversation is adopted whole and in order, and removed whole', async (t) => {

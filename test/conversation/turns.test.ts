@@ -34,7 +34,7 @@ t.test('text before more work is progress and the last is the answer, live and a
   const expected = ['user: Why?', 'progress: Looking.', 'progress: Found it.', 'assistant: Because.'];
   const messages = session.events.filter(({ type }) => type === 'message');
   t.same(messages.map(lineOf), expected);
-  t.match(ending, { state: 'done', answer: messages[3].id });
+  t.hasStrict(ending, { state: 'done', answer: messages[3].id });
   t.notMatch(JSON.stringify(session.events), /private|tool output/);
   t.same((await session.record()).conversation.cursor, messages[3].seq);
 
@@ -89,7 +89,7 @@ t.test('a steer joins the running turn and ends with it', async (t) => {
   await until(() => turn.steers.length);
   t.equal(turn.steers[0]!.text, 'Use pnpm.');
   turn.endTool().finish('Done with pnpm.');
-  t.match(await session.ending(steer), { state: 'done', into: host, answer: (await session.ending(host)).answer });
+  t.hasStrict(await session.ending(steer), { state: 'done', into: host, answer: (await session.ending(host)).answer });
   t.equal((await exchange(session, 'Next.', 'ok')).text, 'Next.');
 });
 
@@ -101,7 +101,7 @@ t.test('a stop withdraws a steer that the agent has not read, and the queue goes
   await session.send('Steer.', { steer: true });
   await until(() => turn.steers.length);
   t.same((await session.request('session.stop')).withdrawn.map(lineOf), ['user: Steer.']);
-  t.match(await session.ending(host), { state: 'stopped', answer: undefined });
+  t.hasStrict(await session.ending(host), { state: 'stopped', answer: undefined });
   t.notOk(isAlive(turn.process.pid), 'the process is gone');
 
   const next = await agent.nextTurn();
@@ -132,9 +132,11 @@ t.test('a clear during a turn leaves nothing behind', async (t) => {
     void status.catch(() => {}).finally(() => old.finish('Too late.'));
   };
 
-  t.match(await session.request('session.clear'), { generation: 2, conversation: null, pins: [], state: 'idle' });
+  const { generation, conversation, pins, state } = await session.request('session.clear');
+  t.strictSame([generation, conversation, pins, state], [2, null, [], 'idle']);
   for (const id of ids) t.equal((await session.ending(id)).state, 'stopped');
-  t.match(await session.request('history'), { entries: { length: 0 }, turns: { length: 0 }, approvals: { length: 0 } });
+  const { entries, turns, approvals } = await session.request('history');
+  t.strictSame([entries, turns, approvals], [[], [], []]);
   t.notMatch(JSON.stringify(session.events), /Too late/);
   t.notMatch(JSON.stringify((await WatchedSession.open(sandbox, session.id)).events), /Old|Held|rm x/);
 
@@ -236,7 +238,7 @@ t.test("an engine gets the sender's environment less another agent's, and only t
     env: { ...env, OCT_SESSION: 'other', OTHER_TOKEN: 'not-for-this-one' },
   });
   const turn = await agent.nextTurn();
-  t.match(turn.process.env, {
+  t.hasStrict(turn.process.env, {
     MINE: 'yes',
     DEPLOY_TOKEN: 'hunter2-hunter2',
     OCT_SESSION: session.id,
@@ -299,7 +301,7 @@ t.test('the context warns once at 75% and once at 90%, and again after a compact
   const warnings = (await session.lines()).flatMap((line) => /^system: .*?(\d+)%/.exec(line)?.[1] ?? []);
   t.same(warnings, ['75', '90', '75']);
   t.equal((await session.record()).contextPercent, 78);
-  t.match(await session.event({ type: 'compaction', state: 'done' }), { trigger: 'auto', summary: 'So far.' });
+  t.hasStrict(await session.event({ type: 'compaction', state: 'done' }), { trigger: 'auto', summary: 'So far.' });
 });
 
 t.test("an adapter on Claude's protocol gets its own endpoint, model and home, and is searched", async (t) => {
@@ -307,7 +309,9 @@ t.test("an adapter on Claude's protocol gets its own endpoint, model and home, a
   sandbox.configure({ engines: { glm: { protocol: 'claude', model: 'glm-5', env } } });
   const session = await open({ engine: 'glm' });
   const { process } = await exchange(session, 'Which bird?', 'A kestrel.');
-  t.match(process.env, env);
+  t.hasStrict(process.env, env);
   t.match(process.args.join(' '), '--model glm-5');
-  t.match((await session.request('recall.search', { q: 'kestrel' })).results, [{ kind: 'reply', text: 'A kestrel.' }]);
+  t.hasStrict((await session.request('recall.search', { q: 'kestrel' })).results, [
+    { kind: 'reply', text: 'A kestrel.' },
+  ]);
 });

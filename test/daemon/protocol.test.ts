@@ -45,7 +45,7 @@ t.test('any line gets an answer, and the connection goes on', async (t) => {
   write({ id: 'last', method: 'daemon.status' });
   await until(() => frames.length === sent.length + 1);
   t.same(new Set(frames.filter(({ id }) => id !== 'last').map(({ error }) => error.code)), new Set(['invalid']));
-  t.match(
+  t.hasStrict(
     frames.find(({ id }) => id === 'last'),
     { result: { pid } },
   );
@@ -56,7 +56,7 @@ t.test('a client that ends its side still gets its answers, and one that has gon
   const piped = await rawClient();
   piped.write({ id: 1, method: 'message.send', params: { session: session.id, text: 'Piped.' } });
   await once(piped.socket.end(), 'close');
-  t.match(piped.frames, [{ id: 1, result: { message: { text: 'Piped.' } } }]);
+  t.hasStrict(piped.frames, [{ id: 1, result: { message: { text: 'Piped.' } } }]);
   await session.event({ type: 'turn', state: 'done' });
 
   sandbox.configure({});
@@ -152,7 +152,7 @@ t.test('input past a limit is refused at each door, and a message at the limit p
 
   const { socket, frames } = await rawClient();
   socket.write(`${'{"id":1,"method":"daemon.status"}'.padEnd(LIMITS.frameBytes)}\n`);
-  t.match(await until(() => frames.shift()), { result: { pid } });
+  t.hasStrict(await until(() => frames.shift()), { result: { pid } });
   socket.write('x'.repeat(LIMITS.frameBytes + 1));
   t.match(await until(() => frames[0]), { id: null, error: { code: 'too_large' } });
 
@@ -176,7 +176,7 @@ t.test("an agent's request is refused at a smaller size, before it is whole", as
   const longest = { session, summary: note, question: note, options: Array<string>(20).fill(note) };
   for (const door of [{ key }, { key, url }]) {
     const channel = await sandbox.connect(door);
-    for (const _ of [1, 2]) t.match(await channel.request('agent.ask', longest), { state: 'expired' });
+    for (const _ of [1, 2]) t.hasStrict(await channel.request('agent.ask', longest), { state: 'expired' });
     await t.rejects(channel.request('agent.status', { session, message: tooLong }), refusal);
   }
 
@@ -219,7 +219,7 @@ t.test("the owner's long request may follow its hello at once", async (t) => {
   const socket = net.connect(address);
   const hello = JSON.stringify({ id: 1, method: 'hello', params: { key: sandbox.ownerKey } });
   socket.end(`${hello}\n${'{"id":2,"method":"daemon.status"}'.padEnd(4 * LIMITS.agentFrameBytes)}\n`);
-  t.match(await socket.pipe(split2(JSON.parse)).toArray(), [{ id: 1 }, { id: 2, result: { pid } }]);
+  t.hasStrict(await socket.pipe(split2(JSON.parse)).toArray(), [{ id: 1 }, { id: 2, result: { pid } }]);
 });
 
 t.test('REST saves a message, pages the chat, and names what is wrong', async (t) => {
@@ -230,7 +230,7 @@ t.test('REST saves a message, pages the chat, and names what is wrong', async (t
     await (await response).json(),
   ];
   const [status, { turn, message }] = await answer(sandbox.fetch(route, { json: { id: 'a', text: 'Hello.' } }));
-  t.match([status, message], [200, { id: 'a', role: 'user', text: 'Hello.' }]);
+  t.hasStrict([status, message], [200, { id: 'a', role: 'user', text: 'Hello.' }]);
   await session.ending(turn);
 
   const [, { messages }] = await answer(sandbox.fetch(`${route}?before=&limit=1`));

@@ -19,8 +19,8 @@ t.test('twenty commands at once yield one daemon, in a private home', async (t) 
 
   await sandbox.output('octd', ['stop']);
   await until(() => !isAlive(statuses[0]![0].pid));
-  t.match(await sandbox.run('octd', ['status']), { code: 7 });
-  t.match(await sandbox.run('octd', ['stop']), { code: 0 });
+  t.hasStrict(await sandbox.run('octd', ['status']), { code: 7 });
+  t.hasStrict(await sandbox.run('octd', ['stop']), { code: 0 });
 });
 
 t.test('a long home and a stale socket', async (t) => {

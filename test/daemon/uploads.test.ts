@@ -61,12 +61,12 @@ await t.test('an upload that is refused or broken leaves nothing behind', async 
   t.match(await post(route, [...several(1), ['big', Buffer.alloc(TEN_MIB + 1)]]), tooLarge);
   t.match(await post(route, [['huge', Buffer.alloc(3 * TEN_MIB)], ...several(1)]), tooLarge);
   t.match(await post(route, several(11)), tooLarge);
-  t.match(await post(route, []), { status: 400 });
+  t.hasStrict(await post(route, []), { status: 400 });
   t.match(await post(route, [...several(1), ['a', 'a', 'file']]), { status: 400, error: { message: /called "file"/ } });
   t.equal((await box.fetch(route, { json: {} })).status, 400);
-  t.match(await post(route, several(1), null), { status: 401 });
-  t.match(await post(route, several(1), (await channel.request('session.key', { session })).key), { status: 403 });
-  t.match(await post('/api/sessions/none/attachments', several(1)), { status: 404 });
+  t.hasStrict(await post(route, several(1), null), { status: 401 });
+  t.hasStrict(await post(route, several(1), (await channel.request('session.key', { session })).key), { status: 403 });
+  t.hasStrict(await post('/api/sessions/none/attachments', several(1)), { status: 404 });
 
   const headers = { authorization: `Bearer ${box.ownerKey}`, 'content-type': 'multipart/form-data; boundary=b' };
   const part = '--b\r\ncontent-disposition: form-data; name="files"; filename="a"\r\n\r\ntext';
