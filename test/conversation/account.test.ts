@@ -61,6 +61,12 @@ t.test('another login is announced, and cron keeps the one in use or is refused'
   t.has(await send({}, '--id', 'monday'), { payer: 'own login', told: false });
 });
 
+t.test('a sender that brings only one of the recorded credentials runs with that one', async (t) => {
+  const { send } = setUp(t);
+  await send({ ...KEY, ...SUBSCRIPTION });
+  t.has(await send(SUBSCRIPTION), { payer: 'paid-by-month', told: true });
+});
+
 t.test("a session made in the page says that it uses the daemon's key", async (t) => {
   const { sandbox } = setUp(t);
   await sandbox.output('octd', ['start'], { env: KEY });

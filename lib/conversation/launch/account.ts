@@ -1,10 +1,14 @@
 // Chooses the login with which an engine runs. The user is told whenever a session's login changes.
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { EngineConfig } from '../../config/config.js';
 import { loginVariableNames } from '../../engines/login.js';
 import { OctError } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { Installation } from '../../store/session-record.js';
+
+/** Matches the login variables that prove who the user is, and not those that only choose a provider. */
+const CREDENTIAL = /KEY|TOKEN|CREDENTIALS/;
 
 export interface Account {
   /** The inherited environment, with this account's login variables and no others. */
@@ -42,7 +46,9 @@ export function chooseAccount(
     const notice = `${name} runs with ${list(own)} from the environment that started the daemon.`;
     return { env: base, hashes: own, notice: borrowed ? notice : undefined };
   }
-  if (sender && Object.entries(own).some(([variable, hash]) => recorded[variable] !== hash)) {
+  const hasOtherValue = Object.entries(own).some(([variable, hash]) => recorded[variable] !== hash);
+  const hasCredential = Object.keys(own).some((variable) => CREDENTIAL.test(variable));
+  if (sender && (hasOtherValue || (hasCredential && !isDeepStrictEqual(own, recorded)))) {
     const notice = `The account may have changed: ${name} now runs with this sender's ${list(own)}, and before with ${list(recorded) || 'its own login'}.`;
     return { env: base, hashes: own, notice };
   }
