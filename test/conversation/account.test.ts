@@ -67,6 +67,18 @@ t.test('a sender that brings only one of the recorded credentials runs with that
   t.has(await send(SUBSCRIPTION), { payer: 'paid-by-month', told: true });
 });
 
+t.test("cron keeps the provider's switch, model and headers along with the account", async (t) => {
+  const sandbox = new Sandbox(t, { defaultEngine: 'claude' });
+  const agent = new StandIn(sandbox);
+  agent.onTurn = (turn) => turn.finish('ok');
+  const env = { ...KEY, CLAUDE_CODE_USE_MANTLE: '1', ANTHROPIC_MODEL: 'glm-5', ANTHROPIC_CUSTOM_HEADERS: 'X-Team: a' };
+  await sandbox.output('octd', ['start']);
+  await sandbox.output('oct-send', ['One.'], { env });
+  await sandbox.output('oct-session', ['stop']);
+  await sandbox.output('oct-send', ['Two.']);
+  t.hasStrict(agent.processes[1]!.env, env);
+});
+
 t.test("a session made in the page says that it uses the daemon's key", async (t) => {
   const { sandbox } = setUp(t);
   await sandbox.output('octd', ['start'], { env: KEY });

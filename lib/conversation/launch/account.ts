@@ -6,6 +6,7 @@ import { loginVariableNames } from '../../engines/login.js';
 import { OctError } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { Installation } from '../../store/session-record.js';
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
 
 /** Matches the login variables that prove who the user is, and not those that only choose a provider. */
 const CREDENTIAL = /KEY|TOKEN|CREDENTIALS/;
@@ -63,9 +64,11 @@ export function chooseAccount(
       `This session runs ${name} with ${list(recorded)}, which this sender lacks; store that with "oct-secret set" and give the session --secret, or run "oct-session set --engine ${name}" in a shell with the login that you want.`,
     );
   }
+  const providerVariables = installation.home && DESCRIPTORS[installation.home.vendor].providerVariables;
+  const providerSettings = Object.entries(source).filter(([variable]) => providerVariables?.test(variable));
   const others = Object.entries(base).filter(([variable]) => !(variable in own));
-  const kept = Object.keys(recorded).map((variable) => [variable, source[variable]!]);
-  return { env: Object.fromEntries([...others, ...kept]) as Environment, hashes: recorded };
+  const login = Object.keys(recorded).map((variable) => [variable, source[variable]!]);
+  return { env: Object.fromEntries([...providerSettings, ...others, ...login]) as Environment, hashes: recorded };
 }
 
 /** Returns the hashes of the login variables in `env`, which a session saves to recognise its account. */
