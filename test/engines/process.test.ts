@@ -1,5 +1,11 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import t, { type Test } from 'tap';
+import { MARK_VARIABLE } from '../../lib/config/engine-mark.js';
+import { ticksNow } from '../../lib/engines/process/process-table.js';
+import { endTree } from '../../lib/engines/process/process-tree.js';
 import { VENDORS, type Vendor } from '../../lib/protocol/sessions.js';
 import { Sandbox } from '../support/sandbox.js';
 import { isAlive } from '../support/wait.js';
@@ -46,6 +52,30 @@ await t.test('what a killed vendor had started ends with it', async (t) => {
   t.same(pids.filter(isAlive), []);
   await engine.close();
   t.equal(only(events, 'exited').length, 1);
+});
+
+await t.test("a stop spares what the user detached from a window of an earlier turn's tmux", async (t) => {
+  const mark = randomUUID();
+  const start = (env = {}) => {
+    const child = spawn('/bin/sleep', ['300'], {
+      detached: true,
+      stdio: 'ignore',
+      env: { [MARK_VARIABLE]: mark, ...env },
+    });
+    t.teardown(() => child.kill());
+    return child.pid!;
+  };
+  const [leader, tmux] = [start(), start()];
+  // ps reports a process's age in whole seconds.
+  await sleep(process.platform === 'linux' ? 50 : 2000);
+  const turnStarted = ticksNow() - 2;
+  const [users, agents] = [
+    start({ TMUX: `/tmp/tmux-1/default,${tmux},0` }),
+    start({ TMUX: '/tmp/tmux-1/default,0,0' }),
+  ];
+  await endTree({ leader, mark, turnStarted });
+  t.same(await survivors([leader, agents]), []);
+  t.same([tmux, users].map(isAlive), [true, true]);
 });
 
 await t.test('nothing of an engine outlives a killed daemon', async (t) => {

@@ -16,6 +16,8 @@ export interface ProcessRow {
   command(): Promise<string>;
   /** Whether its environment has a variable that starts with `NAME=value`. */
   hasVariable(assignment: string): Promise<boolean>;
+  /** The pid of the tmux server in whose window it was started, or NaN. */
+  tmuxServer(): Promise<number>;
 }
 
 const TICKS_PER_SECOND = 100;
@@ -65,6 +67,7 @@ function readStat(pid: number): ProcessRow | undefined {
     suspended: columns[0] === 'T',
     command: async () => (await readList('cmdline')).join(' ').trim(),
     hasVariable: async (assignment) => (await readList('environ')).some((entry) => entry.startsWith(assignment)),
+    tmuxServer: async () => tmuxServerIn((await readList('environ')).join(' ')),
   };
 }
 
@@ -83,8 +86,14 @@ async function runPs(): Promise<ProcessRow[]> {
       suspended: state === 'T',
       command: async () => (await ps('-ww', '-o', 'command=', '-p', pid!).catch(() => '')).trim(),
       hasVariable: async (assignment) => line.includes(` ${assignment}`),
+      tmuxServer: async () => tmuxServerIn(line),
     }),
   );
+}
+
+/** tmux sets $TMUX to `SOCKET,PID,SESSION`. */
+function tmuxServerIn(environment: string): number {
+  return Number(/(?:^| )TMUX=[^,]+,(\d+),/.exec(environment)?.[1]);
 }
 
 /** ps writes an age as `[[days-]hours:]minutes:seconds`. */

@@ -34,6 +34,11 @@ export function endTree({ leader, mark, turnStarted = Infinity }: ProcessTree): 
       detached.filter(({ started }) => started < turnStarted),
     );
     const sparedGroups = new Set(spared.map(({ group }) => group));
+    // A program that the user detached from a window of a spared tmux is no longer its descendant.
+    for (const row of detached) {
+      const server = await row.tmuxServer();
+      if (spared.some(({ pid }) => pid === server)) sparedGroups.add(row.group);
+    }
     return [...attached, ...detached.filter(({ group }) => !sparedGroups.has(group))];
   });
 }
