@@ -37,6 +37,22 @@ t.test('a rewind takes messages out of the chat, and no other engine hears of th
   t.notMatch(await sandbox.output('oct-send', ['-s', session.id, 'Next.']), /Delete the tests/);
 });
 
+t.test('resume warns for as long as the transcript lacks turns', async (t) => {
+  const { session, vendor } = await afterTwoTurns(t);
+  const warning = async () => {
+    const { warning } = await session.request('session.resume');
+    await session.request('session.reclaim');
+    return warning;
+  };
+  t.equal(await warning(), undefined);
+  const firstTurn = fs.readFileSync(vendor.transcript, 'utf8').split('\n').slice(0, 2);
+  fs.writeFileSync(vendor.transcript, `${firstTurn.join('\n')}\n`);
+  t.match(await warning(), /has lost part of this conversation/);
+  t.match(await warning(), /has lost part of this conversation/);
+  await session.say('Go on.');
+  t.equal(await warning(), undefined);
+});
+
 t.test("a session follows Claude Code's /cd", async (t) => {
   const { sandbox, agent, session, vendor } = await afterTwoTurns(t);
   const cwd = sandbox.mkdir('elsewhere');

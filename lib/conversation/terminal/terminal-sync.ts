@@ -4,6 +4,7 @@ import { messageOf, OctError } from '../../protocol/errors.js';
 import type { Result } from '../../protocol/methods.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { StoredSession } from '../../store/pending-session.js';
+import { recoverLostTurns } from '../context/receipts.js';
 import type { Agent } from '../launch/agent.js';
 import { recordLaunch } from '../launch/plan.js';
 import type { Lock } from '../lock.js';
@@ -11,6 +12,9 @@ import type { EventServices, Services } from '../services.js';
 import { SessionWriter } from '../session-writer.js';
 import { importFromTerminal } from './import.js';
 import { isOpenInTerminal, terminalBusy } from './in-use.js';
+
+const LOST_TURNS_WARNING =
+  'The transcript has lost part of this conversation, so the agent will not know that part. To restore it, exit and send a message through oct first.';
 
 interface SessionParts {
   id: string;
@@ -89,7 +93,10 @@ export class TerminalSync {
     this.#resumed = { ending, imported };
     await agentClosed;
     agent.rememberEnvironment(plan.account.env);
-    recordLaunch(new SessionWriter(this.#services, record), plan);
+    const writer = new SessionWriter(this.#services, record);
+    recordLaunch(writer, plan);
+    await recoverLostTurns(writer, plan);
+    const warning = (await this.#lacksLostTurns()) ? LOST_TURNS_WARNING : undefined;
     const { cwd, keepsModel } = record;
     const { args, release } = await adapter.resumeInTerminal({
       executable: installation.executable!.file,
@@ -103,13 +110,20 @@ export class TerminalSync {
     });
     onChange();
     void imported.finally(release).finally(onChange);
-    return { command: installation.executable!.file, args, cwd, env };
+    return { command: installation.executable!.file, args, cwd, env, warning };
   }
 
   /** Ends a `resume`, and returns how many messages were imported from the terminal. */
   async reclaim(): Promise<number> {
     this.#resumed?.ending.abort();
     return this.#resumed?.imported ?? 0;
+  }
+
+  async #lacksLostTurns(): Promise<boolean> {
+    const { id, engine, conversations, lostTurns } = this.#stored.record;
+    if (!lostTurns) return false;
+    const { events } = await this.#services.store.events.dialogue(id, conversations[engine]?.cursor ?? 0, 1);
+    return events.length > 0;
   }
 
   get #stored(): StoredSession {
