@@ -90,12 +90,9 @@ export const chatMethods = [
     },
   ),
 
-  method('session.processes', 'owner', shape({ session }), async (params, call) => {
-    const processes = await (await findSession(call, params.session)).detachedProcesses();
-    return {
-      processes: processes.map(({ pid, command }) => ({ pid, command: call.daemon.vault.scrubber.scrub(command) })),
-    };
-  }),
+  method('session.processes', 'owner', shape({ session }), async (params, call) => ({
+    processes: await (await findSession(call, params.session)).detachedProcesses(),
+  })),
 
   method('session.revoke', 'owner', shape({ session }), async (params, call) => {
     const live = await findSession(call, params.session);

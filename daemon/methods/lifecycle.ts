@@ -61,9 +61,11 @@ export const lifecycleMethods = [
 
   method('session.remove', 'owner', shape({ session }), async (params, call) => {
     const { sessions, keys } = call.daemon;
-    const removed = sessions.view((await findSessionToErase(call, params.session)).id);
+    const live = await findSessionToErase(call, params.session);
+    const removed = sessions.view(live.id);
     await keys.revokeAll(removed.id);
     await sessions.remove(removed.id);
-    return removed;
+    const processes = await live.detachedProcesses();
+    return processes.length > 0 ? { ...removed, processes } : removed;
   }),
 ];

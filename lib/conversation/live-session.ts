@@ -100,8 +100,10 @@ export class LiveSession {
     return { stopped: (await this.turns.cancel(id)) !== undefined, withdrawn: [] };
   }
 
-  detachedProcesses(): Promise<DetachedProcess[]> {
-    return listDetached(this.id);
+  /** The programs that the agent left running, with secrets masked in their commands. */
+  async detachedProcesses(): Promise<DetachedProcess[]> {
+    const { scrubber } = this.#services.vault;
+    return (await listDetached(this.id)).map(({ pid, command }) => ({ pid, command: scrubber.scrub(command) }));
   }
 
   /** Returns whether there were any. */

@@ -86,3 +86,13 @@ await t.test('nothing of an engine outlives a killed daemon', async (t) => {
   await box.stopDaemon('SIGKILL');
   t.same(await survivors(pids), []);
 });
+
+await t.test('removing a session names the programs that it leaves running', async (t) => {
+  const script = `${STRAY}; echo started`;
+  const box = new Sandbox(t, { engines: { echo: { protocol: 'command', command: '/bin/sh', args: ['-c', script] } } });
+  await box.output('oct-session', ['new', '--name', 'server']);
+  await box.output('oct-send', ['-s', 'server', 'Hi']);
+  const [pid] = await pidsIn(path.join(box.workspace, 'pids'), 1);
+  t.teardown(() => process.kill(pid!, 'SIGKILL'));
+  t.match((await box.run('oct-session', ['rm', 'server'])).stderr, `Still running: ${pid} `);
+});
