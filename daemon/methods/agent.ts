@@ -2,7 +2,7 @@ import * as Type from 'typebox';
 import { composeNote } from '../../lib/agent/note.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';
-import { findSession, findTarget } from '../targets.js';
+import { findSession, findTarget, homesFor } from '../targets.js';
 import { identifier, note, session, shape } from './fields.js';
 import { method } from './method.js';
 
@@ -32,8 +32,11 @@ export const agentMethods = [
   ),
 
   method('agent.note', 'agent', shape({ session }), async (params, call) => {
-    const pins = (await findTarget(call, params.session)).session?.pins ?? [];
-    return { note: composeNote(pins) };
+    const { session: record, conversation } = await findTarget(call, params.session);
+    // The note follows a compaction, after which the agent usually searches. A session's index is built on its event.
+    if (conversation)
+      call.daemon.searcher.prepare({ homes: homesFor(call), conversations: [conversation.id], sessions: {} });
+    return { note: composeNote(record?.pins ?? []) };
   }),
 
   method(
