@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import t from 'tap';
 import { claude, lines } from '../recall/desk.js';
+import { WatchedSession } from '../support/chat.js';
 import { Sandbox } from '../support/sandbox.js';
+import { StandIn } from '../support/stand-in.js';
 import { TerminalConversation } from '../support/transcript.js';
 
 t.test('a handoff and a change of engine tell the next engine of a failed command', async (t) => {
@@ -21,4 +23,23 @@ t.test('a handoff and a change of engine tell the next engine of a failed comman
     t.match(prompt, 'make lint => Error: rule [REDACTED] is unknown');
     t.match(prompt, 'Fix the linter.');
   }
+});
+
+t.test('the digest in a catch-up leaves out work from before a clear', async (t) => {
+  const sandbox = new Sandbox(t);
+  new StandIn(sandbox).onTurn = (turn) => {
+    const call = { type: 'tool_use', id: turn.text, name: 'Bash', input: { command: `make ${turn.text}` } };
+    const output = { type: 'tool_result', tool_use_id: turn.text, content: 'Error: no such target', is_error: true };
+    turn.process.save({ type: 'assistant', message: { role: 'assistant', content: [call] } });
+    turn.process.save({ type: 'user', message: { role: 'user', content: [output] } });
+    turn.finish('It failed.');
+  };
+  const session = await WatchedSession.create(sandbox);
+  await session.say('forgotten');
+  await session.request('session.clear');
+  await session.say('remembered');
+  await session.request('session.set', { engine: 'echo' });
+  const prompt = await sandbox.output('oct-send', ['-s', session.id, 'Go on.']);
+  t.match(prompt, 'make remembered => Error: no such target');
+  t.notMatch(prompt, 'forgotten');
 });
