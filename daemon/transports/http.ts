@@ -41,7 +41,7 @@ export function buildApp(daemon: Daemon): FastifyInstance {
   });
 
   app.get<SessionRoute>('/session/:id/search', (request, reply) => {
-    const params = { ...typed(request.query, ['limit', 'maxChars']), session: request.params.id };
+    const params = { ...typed(request.query, ['limit', 'maxChars', 'budget']), session: request.params.id };
     return searchOverHttp(daemon, params, request, reply);
   });
   app.get<SessionRoute>('/api/sessions/:id/messages', (request, reply) => {

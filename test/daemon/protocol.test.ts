@@ -236,6 +236,8 @@ t.test('REST saves a message, pages the chat, and names what is wrong', async (t
   const [, { messages }] = await answer(sandbox.fetch(`${route}?before=&limit=1`));
   t.same(messages.map(lineOf), ['assistant: Hello.']);
   t.same((await answer(sandbox.fetch(`${route}?before=${messages[0].seq}`)))[1].messages.map(lineOf), ['user: Hello.']);
+  const [, { results }] = await answer(sandbox.fetch(`/session/${session.id}/search?q=Hello&budget=2000`));
+  t.equal(results.length, 2, 'a budget in the query string is a number');
 
   for (const [request, expected, cause] of [
     [sandbox.fetch(`${route}?limit=0`), 400, 'limit'],
