@@ -51,7 +51,7 @@ t.test("a terminal's conversation is read with no session, and written only once
   await until(() => follower.stdout.includes('Gladly.'));
   await sandbox.output('oct-session', ['rm', 'slow']);
   t.same(
-    (await follower.done).stdout.hasStrict(/(?<=(you|agent) +)\S.*/g),
+    (await follower.done).stdout.match(/(?<=(you|agent) +)\S.*/g),
     ['An index is missing.', 'Add it.', 'Added.', 'Thanks.', 'Gladly.'],
     'a follower goes on across the adoption',
   );
