@@ -116,7 +116,7 @@ interface Method<Params, Result = Nothing> {
   result: Result;
 }
 
-export interface Methods {
+interface Methods {
   /** The first request of a connection. `only` limits a connection with the owner's key to one conversation. */
   hello: Method<Caller & { key?: string; only?: string }, Build & { session?: string }>;
   /** Shows a client that the daemon still answers. */
