@@ -13,6 +13,7 @@ import { openLog } from '../lib/runtime/log.js';
 import { postponeSettling } from '../lib/runtime/settle.js';
 import { Vault } from '../lib/secrets/vault.js';
 import { openStore } from '../lib/store/store.js';
+import { TranscriptCatalog } from '../lib/transcripts/catalog.js';
 import { Hub } from './hub.js';
 import { Keys } from './keys.js';
 import { RateLimiter } from './rate-limiter.js';
@@ -63,9 +64,11 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
   const rates = new RateLimiter();
   const keys = await Keys.load(store.keys, paths.token, rates);
   const hub = new Hub(store, vault);
-  const archiver: Archiver = new Archiver(paths, () => sessions.records, log);
+  const catalog = new TranscriptCatalog(paths.cache);
+  const archiver: Archiver = new Archiver(paths, catalog, () => sessions.records, log);
   const services: Services & Pick<Daemon, 'archiver'> = {
     archiver,
+    catalog,
     paths,
     store,
     vault,
@@ -88,7 +91,7 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
     hub,
     sessions,
     searcher,
-    terminalHistory: new TerminalHistory(),
+    terminalHistory: new TerminalHistory(catalog),
     connectionLimit: new ConnectionLimit(),
     url,
     stopping,

@@ -5,7 +5,6 @@ import { readRecallReach } from '../lib/maintenance/setup/record.js';
 import { OctError } from '../lib/protocol/errors.js';
 import type { RecallScope } from '../lib/protocol/recall.js';
 import type { SearchScope } from '../lib/recall/scope.js';
-import { listConversations } from '../lib/transcripts/conversations.js';
 import { liesWithin } from '../lib/transcripts/workspace.js';
 import { type Call, requireOwner } from './methods/method.js';
 import { conversationsOf, sessionOfEachConversation, sessionScope, sessionsPart } from './session-scope.js';
@@ -92,7 +91,7 @@ async function projectScope(workspace: string, call: Call): Promise<SearchScope>
   if (!liesWithin(realFolder(userHome()), workspace)) return folderScope(workspace, call);
   const homes = homesFor(call);
   const records = call.daemon.sessions.records.filter(({ cwd }) => cwd === workspace);
-  const inTerminal = (await listConversations(homes, { cwd: workspace })).map(({ id }) => id);
+  const inTerminal = (await call.daemon.catalog.listConversations(homes, { cwd: workspace })).map(({ id }) => id);
   const conversations = [...new Set([...conversationsOf(records), ...inTerminal])];
   return { ...(await sessionsPart(call.daemon, records, homes)), conversations };
 }

@@ -10,7 +10,7 @@ import { searchHomes, sessionScope } from './session-scope.js';
  * It is empty if there is nothing to tell, and also if the search fails, since a turn or a handoff must go on.
  */
 export async function sessionDigest(
-  daemon: Pick<Services, 'store' | 'paths' | 'log'> & { searcher: Searcher; stopping: AbortController },
+  daemon: Pick<Services, 'store' | 'paths' | 'catalog' | 'log'> & { searcher: Searcher; stopping: AbortController },
   record: SessionRecord,
   { toolsOnly }: { toolsOnly: boolean },
 ): Promise<string> {

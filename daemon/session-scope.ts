@@ -5,7 +5,7 @@ import type { Caller } from '../lib/protocol/methods.js';
 import { VENDORS } from '../lib/protocol/sessions.js';
 import type { SearchScope } from '../lib/recall/scope.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import { homeInArchive, type Home } from '../lib/transcripts/catalog.js';
+import { homeInArchive, type Home } from '../lib/transcripts/home.js';
 
 /** Every vendor home that the daemon knows, starting with the `preferred` ones and ending with the archive. */
 export function searchHomes({ store, paths }: Pick<Services, 'store' | 'paths'>, preferred?: Caller['homes']): Home[] {
@@ -17,7 +17,7 @@ export function searchHomes({ store, paths }: Pick<Services, 'store' | 'paths'>,
 }
 
 export async function sessionScope(
-  services: Pick<Services, 'store' | 'paths'>,
+  services: Pick<Services, 'store' | 'paths' | 'catalog'>,
   record: SessionRecord,
   homes: Home[],
 ): Promise<SearchScope> {
@@ -26,7 +26,7 @@ export async function sessionScope(
 
 /** Builds the part of a scope that maps conversations to sessions and holds the messages that are in no transcript. */
 export async function sessionsPart(
-  services: Pick<Services, 'store' | 'paths'>,
+  services: Pick<Services, 'store' | 'paths' | 'catalog'>,
   records: SessionRecord[],
   homes: Home[],
 ): Promise<SearchScope> {

@@ -5,8 +5,7 @@ import type { LiveSession } from '../lib/conversation/live-session.js';
 import { OctError } from '../lib/protocol/errors.js';
 import { newestFirst, type VendorConversation } from '../lib/protocol/sessions.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
-import { doubtHeads, type Home } from '../lib/transcripts/catalog.js';
-import { findConversations, listConversations } from '../lib/transcripts/conversations.js';
+import type { Home } from '../lib/transcripts/home.js';
 import type { Call } from './methods/method.js';
 import { searchHomes } from './session-scope.js';
 
@@ -35,7 +34,7 @@ export async function findTarget(requester: Requester, ref: string, purpose?: 'r
   if (access.role !== 'owner' && !(access.role === 'conversation' && access.conversation === ref)) {
     throw new OctError('forbidden', "This key is for one session only; use the owner's key for any other.");
   }
-  const conversations = await findConversations(homesFor(requester), ref, (title) =>
+  const conversations = await daemon.catalog.findConversations(homesFor(requester), ref, (title) =>
     daemon.vault.scrubber.scrub(title),
   );
   const conversation = only(conversations, ref);
@@ -71,13 +70,10 @@ export async function findSessionToErase(requester: Requester, ref: string): Pro
 
 /** Chooses the most recent session or conversation of a directory, or else of its git root. */
 export async function chooseTarget(requester: Requester, cwd: string | undefined, writable: boolean): Promise<Target> {
-  let target = await mostRecent(requester, cwd, writable);
-  if (!target && !writable) {
-    // A user who moves a project may edit the workspace in its transcripts. Checking every file is slow, so it is done
-    // last.
-    doubtHeads();
-    target = await mostRecent(requester, cwd, writable);
-  }
+  // Checking every transcript is slow. It is needed only if one was edited to name this folder, as after a project moved.
+  const target =
+    (await mostRecent(requester, cwd, { writable, quick: true })) ??
+    (await mostRecent(requester, cwd, { writable, quick: false }));
   if (target) return target;
   const where = cwd ?? 'this directory';
   throw new OctError(
@@ -91,12 +87,12 @@ export async function chooseTarget(requester: Requester, cwd: string | undefined
 async function mostRecent(
   requester: Requester,
   cwd: string | undefined,
-  writable: boolean,
+  { writable, quick }: { writable: boolean; quick: boolean },
 ): Promise<Target | undefined> {
   const { sessions } = requester.daemon;
   for (const directory of cwd === undefined ? [] : new Set([cwd, gitRoot(cwd) ?? cwd])) {
     const here = sessions.records.filter((record) => sameFolder(record.cwd, directory)).sort(newestFirst);
-    const conversation = writable ? undefined : await newestInTerminal(requester, directory, here);
+    const conversation = writable ? undefined : await newestInTerminal(requester, directory, here, quick);
     if (conversation && conversation.updated > (here[0]?.updated ?? '')) {
       const holder = sessions.holderOf(conversation.id);
       return holder ? { session: holder } : { conversation };
@@ -111,13 +107,14 @@ async function newestInTerminal(
   requester: Requester,
   cwd: string,
   here: SessionRecord[],
+  quick: boolean,
 ): Promise<VendorConversation | undefined> {
   const scrub = (title: string): string => requester.daemon.vault.scrubber.scrub(title);
   const saved = here.flatMap(({ conversations }) => Object.values(conversations));
   const isOctsWork = ({ id, updated }: VendorConversation): boolean =>
     saved.some((own) => own.id === id && Date.parse(updated) < Date.parse(own.synced) + VENDOR_LAG_MS);
   for (let limit = 1; ; limit *= 4) {
-    const found = await listConversations(homesFor(requester), { cwd, limit, scrub });
+    const found = await requester.daemon.catalog.listConversations(homesFor(requester), { cwd, limit, scrub, quick });
     const newest = found.find((conversation) => !isOctsWork(conversation));
     if (newest || found.length < limit || found.at(-1)!.updated <= here[0]!.updated) return newest;
   }

@@ -5,8 +5,6 @@ import { viewConversation } from '../../lib/conversation/view.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { differingSetting, newestFirst, type Session, type VendorConversation } from '../../lib/protocol/sessions.js';
-import { doubtHeads } from '../../lib/transcripts/catalog.js';
-import { listConversations } from '../../lib/transcripts/conversations.js';
 import { chooseTarget, findSession, findTarget, homesFor, type Target } from '../targets.js';
 import { absolutePath, flag, note, pageLimit, session, settings, shape } from './fields.js';
 import { method, type Call } from './method.js';
@@ -29,8 +27,7 @@ export const sessionMethods = [
       const { cwd, limit = 50 } = params;
       const scrub = (title: string): string => call.daemon.vault.certainScrubber.scrub(title);
       const held = new Set(call.daemon.sessions.records.flatMap(({ used }) => used.map(({ id }) => id)));
-      doubtHeads();
-      const free = await listConversations(homesFor(call), { cwd, limit, except: held, scrub });
+      const free = await call.daemon.catalog.listConversations(homesFor(call), { cwd, limit, except: held, scrub });
       return {
         conversations: free.map((conversation) => viewConversation(conversation, call.daemon.vault.certainScrubber)),
       };

@@ -14,7 +14,7 @@ import type { SessionRecord } from '../store/session-record.js';
 import { canCheckpoint, checkpointByHand } from './checkpoint.js';
 import { compactWithVendor } from './vendor.js';
 
-type CompactServices = EventServices & Pick<Services, 'config'>;
+type CompactServices = EventServices & Pick<Services, 'config' | 'catalog'>;
 type Request = Params<'session.compact'>;
 type CompactOutcome = Omit<CompactResult, 'session' | 'name'>;
 

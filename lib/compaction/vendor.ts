@@ -3,7 +3,7 @@ import { newCompaction } from '../conversation/new-events.js';
 import type { LaunchPlan } from '../conversation/launch/plan.js';
 import { recoverLostTurns } from '../conversation/context/receipts.js';
 import { compacted, workEnded } from '../conversation/context/saved-conversation.js';
-import type { EventServices } from '../conversation/services.js';
+import type { EventServices, Services } from '../conversation/services.js';
 import { SessionWriter } from '../conversation/session-writer.js';
 import { markTranscriptRead } from '../conversation/terminal/import.js';
 import type { Compaction } from '../protocol/events.js';
@@ -13,7 +13,7 @@ const TOO_SHORT = /\b(not enough|no) messages to compact/i;
 
 /** Asks the vendor to compact its own conversation. The conversation's id, fingerprint and cursor do not change. */
 export async function compactWithVendor(
-  services: EventServices,
+  services: EventServices & Pick<Services, 'catalog'>,
   agent: Agent,
   plan: LaunchPlan,
   { focus, routine }: CompactRequest,
@@ -21,7 +21,7 @@ export async function compactWithVendor(
   const { engine, conversations } = plan.session;
   const writer = new SessionWriter(services, plan.session);
   await agent.closeWhenIdle();
-  await recoverLostTurns(writer, plan);
+  await recoverLostTurns(services.catalog, writer, plan);
   let compaction = newCompaction('manual', 'vendor');
   void writer.write([compaction]);
 
@@ -51,7 +51,7 @@ export async function compactWithVendor(
   } else {
     const spent = { type: 'usage', purpose: 'cli_compaction', engine, ...usage } as const;
     await writer.write([spent, ended], (record) => (gone ? compacted(record, engine) : workEnded(record, engine)));
-    await markTranscriptRead(services.store, plan.session);
+    await markTranscriptRead(services, plan.session);
   }
   return { ...ended, inUse };
 }

@@ -4,6 +4,7 @@ import type { PassingEvent } from '../protocol/events.js';
 import type { Vault } from '../secrets/vault.js';
 import type { Installation, SessionRecord } from '../store/session-record.js';
 import type { Store } from '../store/store.js';
+import type { TranscriptCatalog } from '../transcripts/catalog.js';
 import type { WarmPool } from './launch/warm-pool.js';
 
 /** The parts of the daemon that all sessions share. Each module picks the members that it needs. */
@@ -11,6 +12,7 @@ export interface Services {
   paths: OctPaths;
   store: Store;
   vault: Vault;
+  catalog: TranscriptCatalog;
   pool: WarmPool;
   /** Returns the current contents of config.json. */
   config: () => Config;

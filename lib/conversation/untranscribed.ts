@@ -2,18 +2,11 @@
 import type { Message, Saved } from '../protocol/events.js';
 import type { Vendor } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
-import {
-  CLOCK_TICK_MS,
-  examine,
-  headOf,
-  type Home,
-  statOf,
-  type Transcript,
-  updatedAt,
-} from '../transcripts/catalog.js';
-import { transcriptsWhere } from '../transcripts/conversations.js';
-import { ancestorsOf } from '../transcripts/lineage.js';
+import { CLOCK_TICK_MS, statOf } from '../transcripts/file.js';
+import type { Home } from '../transcripts/home.js';
+import type { TranscriptListing } from '../transcripts/listing.js';
 import type { Passage } from '../transcripts/passage.js';
+import type { Transcript } from '../transcripts/transcript.js';
 import type { Services } from './services.js';
 
 interface Period {
@@ -46,7 +39,7 @@ interface UntranscribedChat {
 
 /** Sessions whose transcripts hold all of their messages are left out. The returned text is not scrubbed. */
 export async function readUntranscribed(
-  { store, paths }: Pick<Services, 'store' | 'paths'>,
+  { store, paths, catalog }: Pick<Services, 'store' | 'paths' | 'catalog'>,
   records: SessionRecord[],
   homes: Home[],
 ): Promise<UntranscribedChat[]> {
@@ -54,7 +47,8 @@ export async function readUntranscribed(
     (record) => record.lostTurns || hasEngineWithoutTranscript(record) || !isEveryTranscriptInPlace(record),
   );
   const ids = new Set(unsure.flatMap(({ used }) => used.map(({ id }) => id)));
-  const transcripts = ids.size > 0 ? await transcriptsWhere(homes, ({ id }) => ids.has(id)) : [];
+  const listing = await catalog.list(ids.size > 0 ? homes : []);
+  const transcripts = listing.select(({ id }) => ids.has(id));
   // An archived copy may lack the last turns.
   const complete = new Set(transcripts.filter(({ home }) => !home.startsWith(paths.archive)).map(({ id }) => id));
 
@@ -65,7 +59,7 @@ export async function readUntranscribed(
       .map(({ vendor }) => vendor);
     if (lostVendors.length === 0 && !hasEngineWithoutTranscript(record)) continue;
     const own = transcripts.filter((transcript) => record.used.some(({ id }) => id === transcript.id));
-    const periods = own.map((transcript) => periodOf(transcript, homes));
+    const periods = own.map((transcript) => periodOf(transcript, listing));
     const { messages, compactedAt } = await readDelivered(store, record);
     const passages = messages
       .filter((said) => !isTranscribed(said, record, lostVendors, periods))
@@ -85,11 +79,11 @@ function isEveryTranscriptInPlace({ used, conversations }: SessionRecord): boole
   return used.every(({ id }) => current.some(({ id: other, read }) => other === id && read && statOf(read.path)));
 }
 
-function periodOf(transcript: Transcript, homes: Home[]): TranscriptPeriod {
-  const first = ancestorsOf(transcript, homes).at(-1)?.transcript ?? transcript;
+function periodOf(transcript: Transcript, listing: TranscriptListing): TranscriptPeriod {
+  const first = listing.ancestorsOf(transcript).at(-1)?.transcript ?? transcript;
   // A file's modification time can be slightly earlier than the timestamp of its last record.
-  const modified = (examine(transcript)?.mtimeMs ?? 0) + CLOCK_TICK_MS;
-  return { vendor: transcript.vendor, from: headOf(first)?.started ?? Infinity, to: updatedAt(transcript, modified) };
+  const modified = (transcript.stat()?.mtimeMs ?? 0) + CLOCK_TICK_MS;
+  return { vendor: transcript.vendor, from: first.header?.started ?? Infinity, to: transcript.updatedAt(modified) };
 }
 
 /** Compares timestamps and not text, because oct adds attachments and a catch-up to the text that a vendor gets. */

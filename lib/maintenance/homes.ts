@@ -2,7 +2,7 @@ import { BUILT_IN_ENGINES, readConfig, vendorOf, type Config } from '../config/c
 import { octPaths, realFolder, vendorHome } from '../config/paths.js';
 import { VENDORS } from '../protocol/sessions.js';
 import { readHomes } from '../store/homes.js';
-import type { Home } from '../transcripts/catalog.js';
+import type { Home } from '../transcripts/home.js';
 
 /** Ignores an invalid config.json, so that transcripts are still archived. Other commands report the fault. */
 export function usableConfig(env: NodeJS.ProcessEnv): Config {

@@ -136,12 +136,3 @@ function* newestFirst(
   }
   return conversations;
 }
-
-// The exports below are deleted once their callers use the catalog.
-export { CLOCK_TICK_MS, statOf } from './file.js';
-export { type Home, homeInArchive } from './home.js';
-export type { Transcript };
-export const doubtHeads = (): void => {};
-export const examine = (transcript: Transcript): ReturnType<Transcript['stat']> => transcript.stat();
-export const headOf = (transcript: Transcript): Transcript['header'] => transcript.header;
-export const updatedAt = (transcript: Transcript, modified: number): number => transcript.updatedAt(modified);

@@ -24,8 +24,6 @@ export function listSideFiles({ path: transcript, vendor }: TranscriptLocation):
     .filter(statRegular);
 }
 
-export const sideFilesOf = (file: string): string[] => listSideFiles({ path: file, vendor: 'claude' });
-
 /** Changes whenever the file does. */
 export function sideFileStamp(file: string): string {
   const stats = statRegular(file);

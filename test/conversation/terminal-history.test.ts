@@ -5,18 +5,18 @@ import fc from 'fast-check';
 import t from 'tap';
 import { TerminalHistory } from '../../lib/conversation/terminal/history.js';
 import type { VendorConversation } from '../../lib/protocol/sessions.js';
-import { findConversations, listConversations } from '../../lib/transcripts/conversations.js';
-import { readMessages } from '../../lib/transcripts/messages.js';
+import { readMessages } from '../../lib/transcripts/read-messages.js';
 import { claude, Desk, lines } from '../recall/desk.js';
 
-const history = new TerminalHistory();
+const { catalog } = new Desk(t);
+const history = new TerminalHistory(catalog);
 
 type Kind = 'chat' | 'messages';
 
 /** Whether the pages, taken in turn, are those that one reading of the whole gives. */
 async function pagesAgree(conversation: VendorConversation, limit: number, kind: Kind, forward: boolean) {
   const whole = [];
-  for await (const { entry } of readMessages(conversation))
+  for await (const { entry } of readMessages(catalog, conversation))
     whole.push({ seq: whole.length + 1, session: conversation.id, ...entry });
   const wanted = whole.filter(({ type }) => kind === 'chat' || type === 'message');
   let from: { before?: number; after?: number } = forward ? { after: 0 } : {};
@@ -51,7 +51,8 @@ t.test('pages are right while a transcript grows, repeats itself and is rewritte
         else records.push(name === 'boundary' ? claude.boundary() : claude[name](`Number ${n}.`));
       }
       desk.claude(lines(...records), id);
-      if (!(await pagesAgree((await findConversations(desk.homes, id))[0]!, limit, kind, forward))) return false;
+      if (!(await pagesAgree((await catalog.findConversations(desk.homes, id))[0]!, limit, kind, forward)))
+        return false;
     }
     return true;
   });
@@ -62,7 +63,7 @@ t.test('a prompt that waits in the queue takes no place until it is delivered', 
   const desk = new Desk(t);
   const { typed, reply, queue } = claude;
   const file = desk.claude(lines(typed('One.'), queue('enqueue', 'Two.'), queue('enqueue', 'Three.')));
-  const [conversation] = await findConversations(desk.homes, 'one');
+  const [conversation] = await catalog.findConversations(desk.homes, 'one');
   const followed: string[] = [];
   for (const text of ['Two.', 'Three.', 'Four.']) {
     const { events } = await history.page(conversation!, { after: followed.length, limit: 10 }, 'chat');
@@ -74,7 +75,7 @@ t.test('a prompt that waits in the queue takes no place until it is delivered', 
 
 t.test('pages are right in what a fork or a revert inherits', async (t) => {
   const home = path.resolve(import.meta.dirname, '../../fixtures/transcripts/codex-forks');
-  const conversations = await listConversations([{ vendor: 'codex', path: home }]);
+  const conversations = await catalog.listConversations([{ vendor: 'codex', path: home }]);
   t.ok(conversations.length > 2);
   for (const conversation of conversations)
     for (const forward of [false, true]) t.ok(await pagesAgree(conversation, 1, 'chat', forward), conversation.id);
@@ -84,7 +85,7 @@ t.test('the next page costs no reading of what lies well before it', async (t) =
   const desk = new Desk(t);
   const early = lines(claude.typed('One.'), claude.reply('1'));
   const file = desk.claude(early + lines(...['Two.', 'Three.', 'Four.'].map((text) => claude.typed(text))));
-  const [conversation] = await findConversations(desk.homes, 'one');
+  const [conversation] = await catalog.findConversations(desk.homes, 'one');
   const last = async () => (await history.page(conversation!, { limit: 1 }, 'chat')).events;
   t.hasStrict(await last(), [{ seq: 5, text: 'Four.' }]);
   fs.writeFileSync(file, ' '.repeat(early.length - 1), { flag: 'r+' });

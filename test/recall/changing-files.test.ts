@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
-import { CLOCK_TICK_MS } from '../../lib/transcripts/catalog.js';
+import { CLOCK_TICK_MS } from '../../lib/transcripts/file.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
 import { claude, codex, Desk, lines } from './desk.js';

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
 import { renderHits } from '../../lib/protocol/hit-text.js';
-import { listConversations } from '../../lib/transcripts/conversations.js';
 import { claude, codex, Desk, lines } from './desk.js';
 
 const json = (record: object) => JSON.stringify(record);
@@ -208,7 +207,7 @@ t.test('two workspaces whose paths encode to one folder name', async (t) => {
   desk.claude(lines(claude.typed('word longer', { cwd: '/srv/shopping' })), 'third');
   t.same(desk.texts('word', { cwd: '/srv/shop' }), ['word slash']);
   t.same(
-    (await listConversations(desk.homes, { cwd: '/srv-shop' })).map(({ id }) => id),
+    (await desk.catalog.listConversations(desk.homes, { cwd: '/srv-shop' })).map(({ id }) => id),
     ['other'],
   );
 });

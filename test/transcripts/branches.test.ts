@@ -87,7 +87,7 @@ t.test('whoever has read part of a conversation learns of a rewind', async (t) =
   const desk = new Desk(t);
   const path = desk.claude(lines(...exchange('A', null), ...exchange('B', 'A.')));
   const conversation = await find(desk, 'one');
-  const history = new TerminalHistory();
+  const history = new TerminalHistory(desk.catalog);
   const page = async (request = {}) => (await history.page(conversation, { limit: 3, ...request }, 'chat')).events;
   const after = (await page()).at(-1)!.seq;
   const since = { path, offset: fs.statSync(path).size };

@@ -1,7 +1,7 @@
 import type { VendorConversation } from '../../protocol/sessions.js';
 import type { SavedConversation } from '../../store/session-record.js';
-import { statOf } from '../../transcripts/catalog.js';
-import { findConversations } from '../../transcripts/conversations.js';
+import type { TranscriptCatalog } from '../../transcripts/catalog.js';
+import { statOf } from '../../transcripts/file.js';
 
 export interface LocatedTranscript {
   conversation: VendorConversation;
@@ -9,12 +9,11 @@ export interface LocatedTranscript {
 }
 
 /** Finds the current path and size of a saved conversation's transcript. */
-export async function locateTranscript({
-  id,
-  vendor,
-  home,
-}: SavedConversation): Promise<LocatedTranscript | undefined> {
-  const [conversation] = await findConversations([{ vendor, path: home }], id);
+export async function locateTranscript(
+  catalog: TranscriptCatalog,
+  { id, vendor, home }: SavedConversation,
+): Promise<LocatedTranscript | undefined> {
+  const [conversation] = await catalog.findConversations([{ vendor, path: home }], id);
   const bytes = conversation && statOf(conversation.path)?.size;
   return conversation && bytes !== undefined ? { conversation, read: { path: conversation.path, bytes } } : undefined;
 }

@@ -4,6 +4,7 @@
 import { engineFor } from '../../engines/registry.js';
 import type { Json } from '../../protocol/json.js';
 import type { Receipt } from '../../store/session-record.js';
+import type { TranscriptCatalog } from '../../transcripts/catalog.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
 import { openTranscript } from '../../transcripts/open.js';
 import { pacer, runPaced } from '../../transcripts/pace.js';
@@ -22,10 +23,14 @@ const MAX_RECEIPTS = 200;
 /**
  * Call this before a new process resumes. If the transcript lacks turns, it tells the user and moves the cursor back.
  */
-export async function recoverLostTurns(writer: SessionWriter, plan: LaunchPlan): Promise<void> {
+export async function recoverLostTurns(
+  catalog: TranscriptCatalog,
+  writer: SessionWriter,
+  plan: LaunchPlan,
+): Promise<void> {
   const { engine } = plan.session;
   const receipts = plan.session.conversations[engine]?.receipts ?? [];
-  const checked = await check(plan, receipts);
+  const checked = await check(catalog, plan, receipts);
   if (!checked) return;
   const { held, intact, size } = checked;
   const lost = receipts[held];
@@ -36,10 +41,14 @@ export async function recoverLostTurns(writer: SessionWriter, plan: LaunchPlan):
 }
 
 /** Limits the number of receipts while one process keeps running. The latest turn may not have been written yet. */
-export async function pruneReceipts(writer: SessionWriter, plan: LaunchPlan): Promise<void> {
+export async function pruneReceipts(
+  catalog: TranscriptCatalog,
+  writer: SessionWriter,
+  plan: LaunchPlan,
+): Promise<void> {
   const receipts = plan.session.conversations[plan.session.engine]?.receipts ?? [];
   if (receipts.length < MAX_RECEIPTS) return;
-  const checked = await check(plan, receipts);
+  const checked = await check(catalog, plan, receipts);
   if (!checked) return;
   const { held, intact } = checked;
   // If records are missing, one receipt that can never be found is kept, so that the next process detects the loss.
@@ -61,9 +70,13 @@ interface ReceiptCheck {
 }
 
 /** Returns undefined if there are no receipts or no transcript. The vendor itself reports a missing transcript. */
-async function check({ session, engine }: LaunchPlan, receipts: Receipt[]): Promise<ReceiptCheck | undefined> {
+async function check(
+  catalog: TranscriptCatalog,
+  { session, engine }: LaunchPlan,
+  receipts: Receipt[],
+): Promise<ReceiptCheck | undefined> {
   const adapter = engineFor(engine.protocol);
-  const found = receipts.length > 0 && (await locateTranscript(session.conversations[session.engine]!));
+  const found = receipts.length > 0 && (await locateTranscript(catalog, session.conversations[session.engine]!));
   if (!found || !adapter.receiptIn) return undefined;
   const file = await runPaced(openTranscript({ path: found.read.path, vendor: found.conversation.engine }));
   const ids = receipts.map(({ id }) => id);

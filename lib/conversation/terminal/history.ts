@@ -3,14 +3,15 @@ import type { VendorConversation } from '../../protocol/sessions.js';
 import { settleAfresh } from '../../runtime/settle.js';
 import type { Page, PageRequest } from '../../store/events.js';
 import { BranchCache } from '../../transcripts/branch-cache.js';
-import { type Place, readAllBranches } from '../../transcripts/messages.js';
+import type { TranscriptCatalog } from '../../transcripts/catalog.js';
+import { readAllBranches, type FilePosition } from '../../transcripts/read-messages.js';
 
 const KEPT_MS = 20_000;
 
 /** The position of a user's message, from which the transcript can be read without reading what comes before. */
 interface Bookmark {
   id: string;
-  place: Place;
+  position: FilePosition;
   seq: number;
   messagesBefore: number;
 }
@@ -27,6 +28,11 @@ interface Outline {
 export class TerminalHistory {
   /** By transcript path. With an outline, a page is read from the nearest bookmark and not from the start of the file. */
   readonly #outlines = new Map<string, Outline>();
+  readonly #catalog: TranscriptCatalog;
+
+  constructor(catalog: TranscriptCatalog) {
+    this.#catalog = catalog;
+  }
 
   async page(
     conversation: VendorConversation,
@@ -38,7 +44,7 @@ export class TerminalHistory {
     const start = bookmarkFor(outline, request);
     const events: ChatEntry[] = [];
     let [reached, more] = [0, false];
-    for await (const entry of readFrom(conversation, outline, start)) {
+    for await (const entry of readFrom(this.#catalog, conversation, outline, start)) {
       reached = entry.seq;
       if (reached >= before) break;
       if (reached <= (after ?? 0) || (kind === 'messages' && entry.type !== 'message')) continue;
@@ -83,16 +89,21 @@ function bookmarkFor({ bookmarks }: Outline, { before = Infinity, after, limit }
  * Yields the entries from `start` on, and adds them to the outline. Yields nothing if the message at `start` is gone.
  */
 async function* readFrom(
+  catalog: TranscriptCatalog,
   conversation: VendorConversation,
   { bookmarks, seqOf, branches }: Outline,
   start: Bookmark | undefined,
 ): AsyncGenerator<ChatEntry> {
   let { seq, messagesBefore } = start ?? { seq: 1, messagesBefore: 0 };
   const cameEarlier = (id: string): boolean => (seqOf.get(id) ?? Infinity) < (start?.seq ?? 1);
-  for await (const { entry, place, abandoned } of readAllBranches(conversation, start?.place, branches, cameEarlier)) {
+  for await (const { entry, position, abandoned } of readAllBranches(catalog, conversation, {
+    from: start?.position,
+    branches,
+    cameEarlier,
+  })) {
     if (seq === start?.seq && entry.id !== start.id) return;
     seqOf.set(entry.id, seq);
-    if (place && seq > (bookmarks.at(-1)?.seq ?? 0)) bookmarks.push({ id: entry.id, place, seq, messagesBefore });
+    if (position && seq > (bookmarks.at(-1)?.seq ?? 0)) bookmarks.push({ id: entry.id, position, seq, messagesBefore });
     if (entry.type === 'message' && !abandoned) messagesBefore++;
     // An entry that was rewound keeps its number, so that a client that follows by `seq` still gets the later entries.
     if (!abandoned) yield { seq, session: conversation.id, ...entry };

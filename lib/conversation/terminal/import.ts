@@ -3,15 +3,15 @@ import { scrubEvent } from '../../secrets/scrub-event.js';
 import type { NewEvent } from '../../store/journal.js';
 import type { SavedConversation, SessionRecord } from '../../store/session-record.js';
 import type { Store } from '../../store/store.js';
-import { statOf } from '../../transcripts/catalog.js';
-import { readContext, readMessages } from '../../transcripts/messages.js';
-import { readModel } from '../../transcripts/tail.js';
+import { statOf } from '../../transcripts/file.js';
+import { readMessages } from '../../transcripts/read-messages.js';
+import { readContextSize, readModel } from '../../transcripts/tail.js';
 import { recordContext } from '../context/context-gauge.js';
 import { locateTranscript } from '../context/locate-transcript.js';
 import { titleOf } from '../turns/message.js';
 import { compacted, messageImported, transcriptRead } from '../context/saved-conversation.js';
 import { SessionWriter } from '../session-writer.js';
-import type { EventServices } from '../services.js';
+import type { EventServices, Services } from '../services.js';
 import { followTranscript } from './transcript-changes.js';
 
 /**
@@ -31,11 +31,14 @@ interface Imported {
 }
 
 /** Adds to the chat what was said in the vendor's terminal UI. The caller holds the session's lock. */
-export async function importFromTerminal(services: EventServices, session: SessionRecord): Promise<Imported> {
+export async function importFromTerminal(
+  services: EventServices & Pick<Services, 'catalog'>,
+  session: SessionRecord,
+): Promise<Imported> {
   const imported = { messages: 0, compactions: 0, changed: false };
   const saved = session.conversations[session.engine];
   if (!saved || (saved.read && statOf(saved.read.path)?.size === saved.read.bytes)) return imported;
-  const found = await locateTranscript(saved);
+  const found = await locateTranscript(services.catalog, saved);
   if (!found) return imported;
   const { conversation, read } = found;
   imported.changed = await followTranscript(services, session, found);
@@ -62,7 +65,7 @@ export async function importFromTerminal(services: EventServices, session: Sessi
 
   const batch: NewEvent[] = [];
   let [saving, characters] = [Promise.resolve(), 0];
-  for await (const { entry } of readMessages(conversation, from)) {
+  for await (const { entry } of readMessages(services.catalog, conversation, from)) {
     if (entry.time <= saved.synced) continue;
     // The journal drops duplicate messages but not duplicate compactions. It also needs a compaction's start before its
     // end.
@@ -88,7 +91,7 @@ export async function importFromTerminal(services: EventServices, session: Sessi
   const writer = new SessionWriter(services, session);
   const runningModel = readModel({ path: read.path, vendor: saved.vendor });
   if (runningModel) await writer.update(() => ({ runningModel }));
-  const context = imported.messages + imported.compactions > 0 ? await readContext(conversation) : undefined;
+  const context = imported.messages + imported.compactions > 0 ? await readContextSize(conversation) : undefined;
   const window = context?.window ?? saved.window;
   if (context && window) await recordContext(writer, session.engine, context.tokens, window);
   return imported;
@@ -118,11 +121,14 @@ function isCompacted(event: Saved): boolean {
  * Call this after a turn or compaction is committed. It records the transcript's size, so that the next import starts
  * there. `session` is the record with which the work began.
  */
-export async function markTranscriptRead(store: Pick<Store, 'journal'>, session: SessionRecord): Promise<void> {
+export async function markTranscriptRead(
+  { store, catalog }: Pick<Services, 'store' | 'catalog'>,
+  session: SessionRecord,
+): Promise<void> {
   const saved = store.journal.sessions.get(session.id)?.record.conversations[session.engine];
   if (!saved) return;
   const bytes = saved.read && statOf(saved.read.path)?.size;
-  const read = bytes === undefined ? (await locateTranscript(saved))?.read : { path: saved.read!.path, bytes };
+  const read = bytes === undefined ? (await locateTranscript(catalog, saved))?.read : { path: saved.read!.path, bytes };
   await saveReadPosition(store, session, read);
 }
 

@@ -26,12 +26,12 @@ interface SessionParts {
 
 /** Shares a session's conversation with the vendor's terminal UI: opens it there, and imports what is said there. */
 export class TerminalSync {
-  readonly #services: EventServices & Pick<Services, 'archiver'>;
+  readonly #services: EventServices & Pick<Services, 'archiver' | 'catalog'>;
   readonly #session: SessionParts;
   #refreshing: Promise<void> | undefined;
   #resumed: { ending: AbortController; imported: Promise<number> } | undefined;
 
-  constructor(services: EventServices & Pick<Services, 'archiver'>, session: SessionParts) {
+  constructor(services: EventServices & Pick<Services, 'archiver' | 'catalog'>, session: SessionParts) {
     this.#services = services;
     this.#session = session;
   }

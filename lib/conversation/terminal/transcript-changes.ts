@@ -2,21 +2,21 @@ import { basename, dirname } from 'node:path';
 import { realFolder } from '../../config/paths.js';
 import type { Compaction, Message } from '../../protocol/events.js';
 import type { SessionRecord } from '../../store/session-record.js';
-import { readTakenBack } from '../../transcripts/messages.js';
+import { readAbandoned } from '../../transcripts/read-messages.js';
 import { DESCRIPTORS } from '../../vendors/descriptors.js';
 import type { LocatedTranscript } from '../context/locate-transcript.js';
 import { systemMessage } from '../new-events.js';
 import { recordLostTurns } from '../context/receipts.js';
 import { receiptsPruned } from '../context/saved-conversation.js';
 import { SessionWriter } from '../session-writer.js';
-import type { EventServices } from '../services.js';
+import type { EventServices, Services } from '../services.js';
 
 /**
  * Updates the session if its transcript was moved, replaced, truncated or rewound. Returns true if a running engine
  * process is now out of date.
  */
 export async function followTranscript(
-  services: EventServices,
+  services: EventServices & Pick<Services, 'catalog'>,
   session: SessionRecord,
   { conversation, read }: LocatedTranscript,
 ): Promise<boolean> {
@@ -34,7 +34,7 @@ export async function followTranscript(
   const { movesTranscriptWithWorkspace = false } = DESCRIPTORS[conversation.engine];
   const moved = isSameFile && dirname(before.path) !== dirname(read.path) && movesTranscriptWithWorkspace;
   if (moved) await writer.update(() => ({ cwd: realFolder(conversation.cwd) }));
-  const takenBack = await readTakenBack(conversation, { path: before.path, offset: before.bytes });
+  const takenBack = await readAbandoned(services.catalog, conversation, { path: before.path, offset: before.bytes });
   const rewound = await hideTakenBack(services, writer, takenBack);
   return moved || rewound;
 }

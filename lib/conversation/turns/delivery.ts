@@ -18,7 +18,7 @@ import type { Turn } from './turn.js';
 const IN_USE_RETRIES = 3;
 const IN_USE_PAUSE_MS = 1000;
 
-type DeliveryServices = EventServices & Pick<Services, 'paths' | 'digest'>;
+type DeliveryServices = EventServices & Pick<Services, 'paths' | 'digest' | 'catalog'>;
 
 interface DeliveryRequest {
   message: Message;
@@ -60,7 +60,7 @@ export class Delivery {
     }
     // The transcript is complete only after the old process has exited.
     if (!warm) await agent.closeWhenIdle();
-    await (warm ? pruneReceipts : recoverLostTurns)(writer, plan);
+    await (warm ? pruneReceipts : recoverLostTurns)(this.#services.catalog, writer, plan);
     const text = message.text + (await this.#describeImages(turn, plan, message));
     const blocked = this.#lastBlocked;
     const timesBlocked = blocked?.engine === engine && blocked.text === message.text ? blocked.times : 0;

@@ -225,7 +225,7 @@ export class TurnQueue {
   async #finish(turn: Turn): Promise<void> {
     const { agent } = this.#session;
     const { state, hadConversation } = await turn.ended;
-    if (hadConversation) await markTranscriptRead(this.#services.store, turn.session);
+    if (hadConversation) await markTranscriptRead(this.#services, turn.session);
     // The user may retry with a login or a key that this process was started without.
     if (state === 'failed' && this.#running.size === 0 && !agent.hasBackgroundWork) await agent.close();
   }

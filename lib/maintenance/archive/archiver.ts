@@ -4,7 +4,7 @@ import type { OctPaths } from '../../config/paths.js';
 import { OctError } from '../../protocol/errors.js';
 import type { Vendor } from '../../protocol/sessions.js';
 import type { SessionRecord } from '../../store/session-record.js';
-import { TranscriptCatalog } from '../../transcripts/catalog.js';
+import type { TranscriptCatalog } from '../../transcripts/catalog.js';
 import { statOf } from '../../transcripts/file.js';
 import type { Home } from '../../transcripts/home.js';
 import { pacer } from '../../transcripts/pace.js';
@@ -30,9 +30,9 @@ export class Archiver {
 
   constructor(
     paths: OctPaths,
+    catalog: TranscriptCatalog,
     records: () => SessionRecord[],
     log: (line: string) => void,
-    catalog = new TranscriptCatalog(paths.cache),
   ) {
     const { HOME, PATH, XDG_CACHE_HOME } = process.env;
     this.#env = { HOME, PATH, XDG_CACHE_HOME, OCT_HOME: paths.home };

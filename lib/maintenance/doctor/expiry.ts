@@ -1,8 +1,8 @@
-import { statOf } from '../../transcripts/catalog.js';
-import { listConversations } from '../../transcripts/conversations.js';
-import { sideFilesOf } from '../../transcripts/side-files.js';
-import { placeInArchive } from '../archive/holdings.js';
-import { isKept } from '../archive/keep.js';
+import { octPaths } from '../../config/paths.js';
+import { TranscriptCatalog } from '../../transcripts/catalog.js';
+import { statOf } from '../../transcripts/file.js';
+import { listSideFiles } from '../../transcripts/side-files.js';
+import { archivedPath, isKept } from '../archive/keep.js';
 import { liveHomes } from '../homes.js';
 import { DELETING_VENDORS, DESCRIPTORS } from '../../vendors/descriptors.js';
 import { DAY_MS, retentionMs } from '../../vendors/setups.js';
@@ -13,15 +13,19 @@ const NOTICE_DAYS = 7;
 /** Names each conversation that its agent will soon delete and that the archive has no copy of. */
 export async function checkExpiry(env: NodeJS.ProcessEnv): Promise<Verdict[]> {
   const expiring: { days: number; label: string; name: string }[] = [];
+  const catalog = new TranscriptCatalog(octPaths(env).cache);
   for (const home of (await liveHomes(env)).filter(({ vendor }) => DELETING_VENDORS.includes(vendor))) {
     const lifetime = retentionMs(home.vendor, home.path);
     const { label } = DESCRIPTORS[home.vendor];
     const daysLeft = (file: string): number => {
       const days = Math.ceil(((statOf(file)?.mtimeMs ?? Infinity) + lifetime - Date.now()) / DAY_MS);
-      return days > NOTICE_DAYS || isKept(file, placeInArchive(file, home, env)) ? Infinity : days;
+      return days > NOTICE_DAYS || isKept(file, archivedPath(file, home, env)) ? Infinity : days;
     };
-    for (const { id, cwd, path } of await listConversations([home])) {
-      const [whole, outputs] = [daysLeft(path), Math.min(...sideFilesOf(path).map(daysLeft))];
+    for (const { id, cwd, path } of await catalog.listConversations([home])) {
+      const [whole, outputs] = [
+        daysLeft(path),
+        Math.min(...listSideFiles({ path, vendor: home.vendor }).map(daysLeft)),
+      ];
       if (whole < Infinity) expiring.push({ days: whole, label, name: `${id} in ${cwd}` });
       else if (outputs < Infinity) expiring.push({ days: outputs, label, name: `large outputs of ${id} in ${cwd}` });
     }
