@@ -4,16 +4,16 @@ import { abandonedRanges, findBranchPoints, mayRewind, type Range, type LocatedB
 import type { TranscriptFile } from './file.js';
 import { runPaced, type Steps } from './pace.js';
 
-/** The bytes of a file from `start` to `end`, and in them the records no later than `until`. */
+/** The records that lie from `start` to `end` and are no later than the time `until`. */
 interface Part extends Range {
   until: number;
 }
 
-/** Finds what rewinds took back. It keeps each file's turns, so that a second reading scans only what was appended. */
+/** Finds what rewinds have abandoned. It caches each file's branch points, and later scans only what was appended. */
 export class BranchCache {
   readonly #cached = new Map<string, { start: number; points: LocatedBranchPoint[] }>();
 
-  /** The ranges that turns within the part have abandoned, which may begin before it. */
+  /** The byte ranges that were abandoned by rewinds in this part. They may begin before the part. */
   async abandoned(file: TranscriptFile, vendor: Vendor, part: Part): Promise<Range[]> {
     const points = await this.#points(file, vendor, part);
     if (!points.some(mayRewind)) return [];
@@ -25,7 +25,7 @@ export class BranchCache {
     const last = cached?.points.at(-1);
     if (cached && last && cached.start <= part.start) {
       const added = await runPaced(scan(file, vendor, { ...part, start: last.start }));
-      // The last cached turn is still in its place unless the file has been rewritten.
+      // If the last cached point is no longer at the same position, the file has been rewritten.
       if (isDeepStrictEqual(added[0], last)) {
         cached.points = [...cached.points.filter(({ start }) => start < last.start), ...added];
         return cached.points;

@@ -1,11 +1,11 @@
-// A rewind leaves the turns that it took back in the file. Only later records tell which they are.
+// A rewind leaves the turns that it abandons in the file. Only later records show which turns those are.
 import type { Vendor } from '../protocol/sessions.js';
 import type { TranscriptFile } from './file.js';
 import { timeOf, type BranchPoint } from './format.js';
 import { TRANSCRIPTS } from '../vendors/transcripts.js';
 import { recordsBefore, readBatches, withoutPositions } from './records.js';
 
-/** A turn, and the first byte of its line. */
+/** `start` is the first byte of the record's line. */
 export interface LocatedBranchPoint extends BranchPoint {
   start: number;
 }
@@ -19,7 +19,7 @@ export interface Range {
 /** How far before a prompt the previous record of the conversation is looked for. */
 const PREVIOUS_REACH = 4 * 1024 * 1024;
 
-/** The points among some whole lines, a few hundred kilobytes of the file at a time. */
+/** Yields the branch points in a range of whole lines, in batches. */
 export function* findBranchPoints(
   file: TranscriptFile,
   vendor: Vendor,
@@ -36,19 +36,19 @@ export function* findBranchPoints(
   }
 }
 
-/** Whether it may take earlier turns back. Any other turn just goes on from the record before it. */
+/** Whether this point may abandon earlier turns. Any other point continues from the record just before it. */
 export function mayRewind({ undoes, parent, previous }: BranchPoint): boolean {
   return undoes !== undefined || (parent !== undefined && !previous?.includes(parent));
 }
 
-/** What is not on the branch that the last turn is on, given all of a file's points in order. */
+/** Given all of a file's branch points in order, returns the byte ranges that are not on the last point's branch. */
 export function abandonedRanges(points: LocatedBranchPoint[]): Range[] {
   if (!points.some(mayRewind)) return [];
   const predecessors = predecessorsOf(points);
   const ranges: Range[] = [];
   for (let at = points.length - 1; at >= 0; at = predecessors[at]!) {
     const skipped = points.slice(predecessors[at]! + 1, at);
-    // The vendor's own records fork too, as around a compaction, and take nothing back.
+    // Vendors also branch for their own purposes, as at a compaction. That is no rewind, since it skips nothing typed.
     if (skipped.some(({ typed }) => typed)) ranges.push({ start: skipped[0]!.start, end: points[at]!.start });
   }
   return ranges.reverse();
@@ -58,7 +58,7 @@ export function isAbandoned(ranges: Range[], byte: number): boolean {
   return ranges.some(({ start, end }) => start <= byte && byte < end);
 }
 
-/** For each turn, the index of the turn that it goes on from, or -1. */
+/** For each point, the index of the point that it continues, or -1. */
 function predecessorsOf(points: LocatedBranchPoint[]): number[] {
   const predecessors: number[] = [];
   const turnEndingWith = new Map<string, number>();
@@ -67,7 +67,7 @@ function predecessorsOf(points: LocatedBranchPoint[]): number[] {
     const { id, parent, previous = [], typed, undoes = 0 } = point;
     const isCopy = id !== undefined && byId.has(id);
     if (id !== undefined) byId.set(id, point);
-    // Older versions of Claude Code give every local command the same notice as its parent.
+    // Some transcripts give every local command the same notice as its parent, which is not a rewind.
     const sharesNotice = !typed && byId.get(parent ?? '')?.typed === false;
     const forks = parent !== undefined && mayRewind(point) && !isCopy && !sharesNotice;
     let predecessor = (forks ? turnEndingWith.get(parent) : undefined) ?? at - 1;

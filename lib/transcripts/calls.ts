@@ -2,7 +2,7 @@ import { asObject, asString, isObject } from '../protocol/json.js';
 import { withoutSearches } from './own-searches.js';
 import { type Call, type CallKind, displayed } from './passage.js';
 
-/** Arguments that steer the vendor's machinery and say nothing of the work. */
+/** These arguments control how a tool runs and say nothing about the work, so they are not searched. */
 const CONTROL_ARGUMENTS = new Set(['yield_time_ms', 'max_output_tokens', 'timeout_ms', 'timeout']);
 const MAX_DEPTH = 32;
 const RECALL_TOOL = /^(?:mcp__)?oct(?:__|\.)recall$/;
@@ -31,7 +31,7 @@ export function scriptOf(input: unknown): string {
     : script.map(asString).join(' ');
 }
 
-/** What `--tool` may call it: its name, an MCP tool's name without the server, and `shell`. */
+/** The names by which `--tool` selects a call: the tool's own, an MCP tool's without its server, and `shell`. */
 export function toolNames({ tool, kind }: Call): string[] {
   const name = tool.toLowerCase();
   if (kind === 'command') return [name, 'shell'];

@@ -4,7 +4,7 @@ import { type CompactionDetails, type TranscriptFormat, timeOf } from './format.
 import { displayed } from './passage.js';
 import { recordsAfter, recordsBefore, readBatches, withoutPositions } from './records.js';
 
-/** How far the records that tell of one compaction may lie apart. */
+/** How many bytes apart the records of one compaction may be. */
 const REACH = 4 * 1024 * 1024;
 
 export interface FoundCompaction extends CompactionDetails {
@@ -14,7 +14,7 @@ export interface FoundCompaction extends CompactionDetails {
   start: number;
 }
 
-/** The compactions among some whole lines, oldest first, a few hundred kilobytes of the file at a time. */
+/** Yields the compactions in a range of whole lines, oldest first, in batches. */
 export function* findCompactions(
   file: TranscriptFile,
   format: TranscriptFormat,

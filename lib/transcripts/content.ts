@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString } from '../protocol/json.js';
 
-/** Both vendors write content as a string or as a list of blocks, of which only some are text. */
+/** Content is either a string or a list of blocks, of which only some are text. */
 export function textsOf(content: unknown): string[] {
   if (typeof content === 'string') return [content];
   return asObjects(content)

@@ -1,4 +1,4 @@
-// What a call did to files. This takes parsing and comparing, so it is worked out only when it is asked for.
+// Works out which files a call read or changed. This needs parsing and diffing, so it is done only on demand.
 import path from 'node:path';
 import { diffLines } from 'diff';
 import type { Call, CallKind, Edit } from './passage.js';
@@ -12,7 +12,7 @@ export interface FileChange {
   removed: number;
 }
 
-/** Comparing takes time by the square of this. Texts that differ by more lines count as replaced whole. */
+/** A diff takes quadratic time. Texts that differ in more lines than this count as wholly replaced. */
 const MAX_COMPARED_LINES = 500;
 
 /** Like `call.kind`, except that a shell command which only edits, searches or reads files has that kind. */
@@ -26,7 +26,7 @@ export function kindOf(call: Call): CallKind {
   return roles.has('read') ? 'read' : 'command';
 }
 
-/** The files that it read or changed. They are absolute where the folder in which it ran is known. */
+/** The files that a call read or changed. The paths are absolute if the call's working directory is known. */
 export function pathsOf(call: Call): string[] {
   const { reads, edits } = effectsOf(call);
   return [...new Set([...reads, ...edits.map((edit) => edit.path)])];
@@ -42,7 +42,10 @@ export function touchesPath(call: Call, wanted: string): boolean {
   });
 }
 
-/** One for each file. Lines that the call does not show, such as those of a file that it overwrote, are not counted. */
+/**
+ * Returns one change for each file. Lines that the call does not show, such as those of a file that it overwrote, are
+ * not counted.
+ */
 export function changesOf(call: Call): FileChange[] {
   const changes = new Map<string, FileChange>();
   for (const edit of effectsOf(call).edits) {
@@ -61,7 +64,7 @@ function effectsOf(call: Call): { reads: string[]; edits: Edit[] } {
   const edits = [...(call.edits ?? []), ...editsOfPatch(call.patch ?? '')].map(locateEdit);
   for (const command of parseScript(call.command ?? '')) {
     const { program, args, hereDocument } = command;
-    // After a change to a folder that a variable names, paths stay relative.
+    // After `cd $VARIABLE` the directory is unknown, so paths stay relative.
     if (program === 'cd' && args[0]) folder = args[0].includes('$') ? '' : locate(args[0]);
     const { read, written } = filesOfCommand(command);
     const after = program === 'cat' || program === 'tee' ? hereDocument : undefined;

@@ -2,7 +2,7 @@
 import { roleOf } from './programs.js';
 import { parseScript } from './shell.js';
 
-/** Verdicts, as test runners, compilers, linters and build tools print them at the start of a line. */
+/** The lines with which test runners, compilers, linters and build tools report a failure. */
 const FAILURE_LINES = [
   /(?:--- )?FAIL(?:ED)?(?:[ \t:!]|$)/, // go test, Jest, Vitest, pytest, unittest
   /not ok \d+\b(?!.*# (?:TODO|SKIP))|(?:#|ℹ) fail +[1-9]/, // TAP, node --test
@@ -18,7 +18,7 @@ const FAILURE_LINES = [
   /(?:BUILD|Build) FAIL(?:ED|URE)|\*\* \w+ FAILED \*\*|Failed to compile/,
   /(?:\S*sh|\(eval\)):.{0,200}command not found/,
 ];
-/** A crash or a fatal error, unless a test provoked it and the run went on to pass. */
+/** These lines report a crash or a fatal error. They are ignored if a line that reports passing tests follows. */
 const CRASHES = [
   /(?:[Ee]rror|fatal): /,
   /Traceback \(most recent call last\):$/,
@@ -30,10 +30,13 @@ const PASSED = /^(?:OK\b|PASS$|ok {2}|test result: ok|(?:#|ℹ) fail 0|[= ]*(?:T
 const FAILURE_LINE = atLineStart(FAILURE_LINES);
 const CRASH = new RegExp(atLineStart(CRASHES), 'gm');
 
-/** A verdict comes at the end of an output, or at its start where that is all that `head` left. */
+/**
+ * Only an output's start and end are checked. A failure is reported at the end, or at the start if `head` cut off the
+ * rest.
+ */
 const [START_CHARACTERS, END_CHARACTERS] = [2000, 6000];
 
-/** Whether the output of a shell command says that it failed. What a command only displays, such as a log, does not count. */
+/** Whether a shell command's output reports a failure. A command that only displays text, such as a log, never does. */
 export function reportsFailure(command: string | undefined, output: string): boolean {
   if (command && !parseScript(command).some((each) => roleOf(each) === 'run')) return false;
   const ends = endsOf(output);

@@ -107,7 +107,7 @@ export class TranscriptFile {
     return floor;
   }
 
-  /** Just past the newline of the line that holds `position`, or the end of the file. */
+  /** The position just after the line that holds `position`, or the end of the file. */
   lineEnd(position: number): number {
     for (let start = position; start < this.size; start += SCAN_BYTES) {
       const newline = this.read(start, Math.min(this.size, start + SCAN_BYTES)).indexOf(NEWLINE);

@@ -2,9 +2,11 @@ import type { TranscriptFile } from './file.js';
 import type { TranscriptFormat, TranscriptHeader } from './format.js';
 import { recordsAfter, type LocatedRecord, MAX_RECORD_BYTES } from './records.js';
 
-/** How far into a file its workspace and its first prompt are looked for. */
+/** How many bytes at the start of a file are searched for its header. */
 export const HEADER_BYTES = 1024 * 1024;
-/** These are read whatever their size, as a huge first prompt may be written more than once. */
+/**
+ * This many records are read whatever their size, because a huge first prompt can come before the header, even twice.
+ */
 const HEADER_RECORDS = 32;
 
 export function* firstRecords(file: TranscriptFile): Generator<LocatedRecord> {
@@ -19,7 +21,7 @@ export function readHeader(file: TranscriptFile, format: TranscriptFormat): Tran
   let partial: TranscriptHeader | undefined;
   for (const { record } of firstRecords(file)) {
     const header = format.header(record);
-    // The oldest rollouts name their workspace only in a later message.
+    // Some transcripts give their start time in the first record and their workspace only in a later one.
     if (header?.cwd) return { ...header, ...partial, cwd: header.cwd };
     partial ??= header;
   }

@@ -1,10 +1,10 @@
-// Recall must not find its own searches, nor lose the other work that a shell command did beside one.
+// Keeps recall from finding its own searches, while the rest of a shell command that searched can still be found.
 import { VENDORS } from '../protocol/sessions.js';
 
 /** The note that oct gives an agent after a compaction starts with this. */
 export const NOTE_PREFIX = '[oct recall]';
 
-/** Where a command is run, not merely named: `cat man/oct-recall.1` is no search. */
+/** Matches only where the command is run. `cat man/oct-recall.1` names it and is not a search. */
 const RECALL_COMMAND = new RegExp(
   [
     /(?:^|[|({`]|\b\w{0,4}sh -l?c ["']?)\s{0,40}/,
@@ -16,25 +16,25 @@ const RECALL_COMMAND = new RegExp(
     .join(''),
 );
 const RECALL_ROUTE = /\bcurl\b[^]{0,800}\/session\/[^\s/]+\/search\b/;
-/** It only sets the scene for a search. */
+/** A command such as `cd` or `echo`, which does not count as other work beside a search. */
 const PREPARATION =
   /^[\s(){}]*(?:$|(?:(?:do|then|else) +)?(?:cd|echo|printf|export|set|sleep|true|for|done|fi)\b[^|>]*$)/;
-/** It runs a command, even as an argument of `echo`. */
+/** A command substitution counts as other work, even in an argument of `echo`. */
 const SUBSTITUTION = /\$\((?!\()|`/;
 const INNER_SHELL = /^\S*sh -l?c (?:'([^']*)'|"([^"]*)")$/;
 
-/** An escape, a here-document, a quotation or a comment. One that is left open runs to the end. */
+/** Matches an escape, a here-document, a quoted string or a comment. One that is not closed extends to the end. */
 const LITERAL =
   /\\[^]|(?<!<)<<-? ?["']?([A-Za-z_]\w*)[^]*?(?:\n\t*\1$|(?![^]))|'[^']*'?|"(?:[^"\\]+|\\[^])*"?|(?<!\S)#.*/gm;
 const PIPELINE = /(?:[^\n;&|]+|(?<=[>|])&|&>|(?<!\|)\|(?!\|)\s*)+/g;
 
-/** A hit as `oct-recall` prints it, as text and as JSON, and the HTTP answer. */
+/** These match the lines of a search's result: the text and JSON that `oct-recall` prints, and the HTTP response. */
 const HEADING = /^\d{4}-\d\d-\d\d \d\d:\d\d {2}.* {2}\[[\da-z]{6,14}\]\s*$/;
 const RESULT_LINE = new RegExp(
   String.raw`^(?:(?:\{"results":\[)?\{"id":"[\da-z]+","session":|\d{4}-\d\d-\d\d \d\d:\d\d {2}(?:${VENDORS.join('|')}) |Using \w+ conversation |There are more: repeat |Nothing matches)`,
 );
 
-/** The script less the pipelines that search. It is empty if they were all that it did. */
+/** Removes the pipelines that search from a script. Returns '' if the script did nothing else. */
 export function withoutSearches(script: string): string {
   const inner = INNER_SHELL.exec(script);
   const commands = inner?.[1] ?? inner?.[2] ?? script;
@@ -51,7 +51,7 @@ export function withoutSearches(script: string): string {
   return doesMore ? rest + commands.slice(from) : '';
 }
 
-/** An output less the hits that a search printed into it. */
+/** Removes from an output the hits that a search printed. */
 export function withoutHits(output: string): string {
   let inHit = false;
   const isOther = (line: string): boolean => {
@@ -61,7 +61,10 @@ export function withoutHits(output: string): string {
   return output.split('\n').filter(isOther).join('\n');
 }
 
-/** Of the same length, but nothing in it ends or starts a command, save `$(` in double quotes. */
+/**
+ * Masks the characters of a literal that would start or end a command, except `$(` in double quotes. The length stays
+ * the same.
+ */
 function masked(literal: string): string {
   if (literal.startsWith('"')) return literal.replace(/[\n;&|`{>]|(?<!\$)\(/g, '_');
   if (literal.startsWith("'")) return literal.replace(/[\n;&|`{>(]/g, '_');

@@ -11,15 +11,14 @@ import { type Call, displayed, type Passage, type ParsedPassage, type RecordCont
 import { type Batch, recordsAfter, recordsBefore, type LocatedRecord, readBatches } from './records.js';
 import { readSideFile, sideFilePaths, sideFileStamp } from './side-files.js';
 
-/** How far an output may lie from its call, and a copy from its original. */
+/** How many bytes may lie between a call and its output, and between a record and the neighbours that explain it. */
 const CALL_REACH = 8 * 1024 * 1024;
 const NEIGHBOUR_REACH = 4 * 1024 * 1024;
 const LATER_RECORDS = 500;
 const DATED_NEIGHBOURS = 8;
-/** What oct puts ahead of a message for a vendor that missed some. */
+/** oct puts this block before a message when the agent has missed part of the chat. The user did not type it. */
 const CATCH_UP = /^<oct-catch-up>\n[^]*\n<\/oct-catch-up>(?:\n\n|\s*$)/;
 
-/** Where a compaction happened. */
 export interface CompactionPosition {
   time: number;
   start: number;
@@ -32,14 +31,16 @@ interface ReaderOptions {
   archive?: string;
 }
 
-/** Reads the passages of some whole lines of a transcript, looking outside them where a record needs it. */
+/**
+ * Reads the passages in a range of whole lines. It also reads outside the range where a record needs its neighbours.
+ */
 export class PassageReader implements RecordContext {
-  /** The latest one so far. */
+  /** The latest compaction that has been read. */
   compaction?: CompactionPosition;
   damaged = false;
-  /** The places so far at which the conversation can branch. */
+  /** The branch points that have been read. */
   readonly branchPoints: LocatedBranchPoint[] = [];
-  /** The side files that were asked for, each with its stamp. */
+  /** The stamp of each side file that was looked for, by path. */
   readonly sideFiles: Record<string, string> = {};
 
   readonly #file: TranscriptFile;
@@ -51,7 +52,7 @@ export class PassageReader implements RecordContext {
   readonly #calls = new Map<string, { call: Call; end: number }>();
   readonly #earlierCalls: Iterator<LocatedRecord>;
   #batch!: Batch;
-  /** What has been parsed beyond the batch. It is kept so that many looks ahead cost no more than one. */
+  /** The records already parsed beyond the batch. They are kept so that each look ahead does not parse them again. */
   #ahead: LocatedRecord[] = [];
   #furtherAhead?: Iterator<LocatedRecord>;
   #at = 0;
@@ -69,7 +70,7 @@ export class PassageReader implements RecordContext {
     this.#earlierCalls = recordsBefore(file, start, start - reach, this.#format.callMarker);
   }
 
-  /** Oldest first, a few hundred kilobytes of the file at a time. */
+  /** Yields the passages, oldest first, for a few hundred kilobytes of the file at a time. */
   *batches(): Generator<Passage[]> {
     for (const batch of readBatches(this.#file, this.#start, this.#end)) {
       const passages: Passage[] = [];
@@ -118,7 +119,7 @@ export class PassageReader implements RecordContext {
     return undefined;
   }
 
-  /** Counted from the end of the batch. */
+  /** `index` counts from the end of the batch. */
   #recordAhead(index: number): LocatedRecord | undefined {
     if (index === this.#ahead.length) {
       const next = (this.#furtherAhead ??= recordsAfter(this.#file, this.#batch.end)).next();
@@ -127,7 +128,7 @@ export class PassageReader implements RecordContext {
     return this.#ahead[index];
   }
 
-  /** Goes on from where the last look ended, so that many missing calls cost no more than one. */
+  /** Searches backwards for a call. It resumes where the last search stopped, so no line is parsed twice. */
   #lookBack(id: string): void {
     while (!this.#calls.has(id)) {
       const next = this.#earlierCalls.next();
@@ -181,7 +182,7 @@ export class PassageReader implements RecordContext {
     this.#needs = Infinity;
   }
 
-  /** A record with no time has that of a record just before it, or else that of the file's start. */
+  /** A record without a timestamp takes that of a record just before it, or else the conversation's start time. */
   #timeOf(record: Json): number {
     const own = timeOf(record);
     if (own !== undefined) return own;
@@ -200,7 +201,9 @@ function textOf({ kind, text }: ParsedPassage): string {
   return displayed(kind === 'typed' ? text.replace(CATCH_UP, '') : text);
 }
 
-/** A command that ended in silence has a passage with no text, which tells how it ended. */
+/**
+ * Leaves out recall's own searches and notes, and blank text. A blank output stays if it records how a command ended.
+ */
 function isWorthFinding({ call, failed, exitCode }: ParsedPassage, text: string): boolean {
   return (
     !call?.recall && !text.startsWith(NOTE_PREFIX) && (failed === true || exitCode !== undefined || /\S/.test(text))

@@ -5,7 +5,7 @@ import { withoutHits } from './own-searches.js';
 
 export type CallKind = 'command' | 'read' | 'edit' | 'search' | 'web' | 'helper' | 'plan' | 'other';
 
-/** A change to a file: a text and what replaced it, or the `hunks` of a diff. A call may show neither. */
+/** A change to a file, as the text `before` and `after` or as the `hunks` of a diff. A call may give only the path. */
 export interface Edit {
   path: string;
   before?: string;
@@ -19,28 +19,31 @@ export interface PlanStep {
   status: string;
 }
 
-/** A change to one step of a to-do list. What is empty stays as it was, and the status `deleted` removes the step. */
+/**
+ * A change to one step of a to-do list. An empty field leaves its value unchanged, and the status `deleted` removes the
+ * step.
+ */
 export interface TaskChange extends PlanStep {
   id: string;
 }
 
-/** A tool call. Ask effects.ts which files it read or changed, since a shell command does that too. */
+/** A tool call. To learn which files it read or changed, use effects.ts, which also understands shell commands. */
 export interface Call {
-  /** The vendor's id for it. Empty for what the agent was shown without asking. */
+  /** The vendor's id for the call. It is empty for content that the agent was shown without making a call. */
   id: string;
   tool: string;
   kind: CallKind;
   /** The tool's name and the values of its arguments. */
   text: string;
-  /** It is a search by recall itself, so neither it nor its output may be found. */
+  /** The call is itself a recall search, so neither it nor its output is searchable. */
   recall: boolean;
-  /** It searches beside other work, and only that work may be found. */
+  /** The call runs a recall search along with other commands. Only the other commands are searchable. */
   alsoSearches?: boolean;
-  /** The shell command that it starts, without the shell that runs it. */
+  /** The shell command that the call starts, without a wrapper such as `bash -c`. */
   command?: string;
   /** The call runs a script that makes tool calls of its own, whose outputs are recorded separately. */
   isScript?: boolean;
-  /** Where its relative paths start, if the record says. */
+  /** The call's working directory, if it is recorded. */
   folder?: string;
   reads?: string[];
   edits?: Edit[];
@@ -48,32 +51,37 @@ export interface Call {
   patch?: string;
   /** A plan in prose, or a whole to-do list. */
   plan?: string | PlanStep[];
-  /** What it asks for. A new task has no id until the output gives it one. */
+  /** The change to the to-do list that the call requests. A new task gets its id from the call's output. */
   task?: TaskChange;
 }
 
-/** What a vendor's record says. */
+/** A passage as a vendor's format parses it from a record, before it is given a time and a position. */
 export interface ParsedPassage {
   kind: PassageKind;
   text: string;
-  /** The vendor's name for it, which a copy keeps. */
+  /** The vendor's id for the passage, which is the same in every copy of the record. */
   key?: string;
-  /** The call that it is, or that it answers. */
+  /** The call that this passage describes, or whose output it is. */
   call?: Call;
-  /** The vendor marked it as failed, or it is the output of a run and says so. */
+  /** The vendor marked the output as failed, or its text reports a failure. */
   failed?: boolean;
   exitCode?: number;
   /** The output does not tell how the call ended: it is still running, or it was denied, interrupted or cancelled. */
   unfinished?: boolean;
-  /** It never ran, because a call made together with it failed. */
+  /** The call never ran, because a parallel call failed. */
   cancelled?: boolean;
-  /** The user or a permission rule refused it. */
+  /** The user or a permission rule refused the call. */
   denied?: boolean;
   /** The change to the to-do list that this output confirms. */
   task?: TaskChange;
-  /** From a helper agent: its final `answer`, as handed to the root, or an inner `step`. */
+  /**
+   * The passage comes from a helper agent. It is either the `answer` given to the root agent or an intermediate `step`.
+   */
   helper?: 'answer' | 'step';
-  /** Typed to the vendor's UI, and no message to the agent: `/model`, `!ls`, or a prompt that is still queued. */
+  /**
+   * The user typed this, but the agent has not received it as a message: `/model`, `!ls`, or a prompt that is still
+   * queued.
+   */
   aside?: boolean;
 }
 
@@ -81,27 +89,30 @@ export interface Passage extends ParsedPassage {
   key: string;
   /** Milliseconds since 1970. */
   time: number;
-  /** The bytes of its line. */
+  /** The byte range of the record's line. */
   start: number;
   end: number;
-  /** Its place among the passages of that line. */
+  /** The passage's index among those of its line. */
   index: number;
-  /** A byte of the earliest call that was needed to read the lines since the previous passage. */
+  /**
+   * An offset in the earliest line that was needed to parse the lines since the previous passage, usually a call's
+   * line.
+   */
   needs: number;
-  /** A rewind took it back. Only a reader of the whole file can tell: see branches.ts. */
+  /** A rewind abandoned this passage. Knowing that takes the whole file; see branches.ts. */
   abandoned?: boolean;
 }
 
 /**
- * The rest of the file, as seen from one record. A record's passages depend on the file alone, never on where reading
- * began. Later records may withdraw a passage, as a copy of themselves, but never add or change one: that is what
- * keeps an index true while the file grows.
+ * Gives a parser access to the rest of the file. A record's passages must depend only on the file, not on where reading
+ * began. A later record may remove an earlier passage that it repeats, but must never add or change one, or the index
+ * of a growing file would become wrong.
  */
 export interface RecordContext {
   call(id: string): Call | undefined;
-  /** Nearest first. Lines without the `marker`, plain ASCII, may be left out. */
+  /** The earlier records, nearest first. Lines that lack the ASCII text `marker` may be skipped. */
   earlier(marker?: string): Iterable<Json>;
-  /** Nearest first, and only a few hundred. */
+  /** The next few hundred records, nearest first. */
   later(): Iterable<Json>;
   /** The text of one of this conversation's own side files. */
   sideFile(name: string): string | undefined;
@@ -110,7 +121,7 @@ export interface RecordContext {
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])/g;
 const INLINE_DATA = /;base64,[\w+/=]{64}[\w+/=]*/g;
 
-/** Text as a person would see it: no colour codes and no inlined files. */
+/** Removes terminal escape sequences and base64 data from a text. */
 export function displayed(text: string): string {
   const plain = text.includes('\x1b') ? text.replace(ESCAPE_SEQUENCE, '') : text;
   return plain.includes(';base64,') ? plain.replace(INLINE_DATA, ';…') : plain;

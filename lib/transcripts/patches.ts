@@ -8,7 +8,10 @@ export function editsOfPatch(patch: string): Edit[] {
   return parts.flatMap((part, at) => (at % 2 === 0 ? [{ path: part.trim(), hunks: parts[at + 1]! }] : []));
 }
 
-/** All of the old text and then all of the new, so that the lines of each stay next to one another for a search. */
+/**
+ * Formats a replacement as all old lines and then all new lines, so that a search can match a phrase across lines of
+ * either.
+ */
 export function replacementDiff(before: string, after: string): string {
   return [marked('-', before), marked('+', after)].filter(Boolean).join('\n');
 }

@@ -6,8 +6,7 @@ const CHECKBOXES = new Map([
 ]);
 
 /**
- * The plan or to-do list as it stood after these passages, which come oldest first, and the passage that last changed
- * it. A list has one step on each line.
+ * Given passages oldest first, returns the current plan or to-do list as text, and the passage that last changed it.
  */
 export function latestPlan<Found extends ParsedPassage>(
   passages: Iterable<Found>,

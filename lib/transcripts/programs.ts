@@ -1,7 +1,9 @@
 // What the common command-line programs do with their arguments.
 import type { SimpleCommand } from './shell.js';
 
-/** `filler` does nothing worth telling, `inspect` shows some state, and `run` is any program that is not known. */
+/**
+ * `filler` has no effect worth reporting, `inspect` shows some state, and `run` is any program that is not listed here.
+ */
 export type Role = 'read' | 'search' | 'edit' | 'filler' | 'inspect' | 'run';
 
 interface Program {
@@ -40,7 +42,7 @@ export function roleOf({ program, args }: SimpleCommand): Role {
   return program ? (PROGRAMS.get(program)?.role ?? 'run') : 'filler';
 }
 
-/** The files that it names and reads, and those that it writes or removes, as they are spelled. */
+/** The files that a command reads, and those that it writes or removes, spelled as in the command. */
 export function filesOfCommand(command: SimpleCommand): { read: string[]; written: string[] } {
   const { program, inputs, outputs } = command;
   const role = roleOf(command);
@@ -63,7 +65,7 @@ function operandsOf(args: string[], { valueOptions, takesScript }: Program): str
   return takesScript && !args.includes('-e') && !args.includes('-f') ? operands.slice(1) : operands;
 }
 
-/** What a variable or a wildcard stood for is not known. */
+/** Words with a variable or a wildcard are left out, because what they expanded to is unknown. */
 function isFileName(word: string): boolean {
   return !/^\.{0,2}$|^\/dev\/|[$*?\n]/.test(word);
 }

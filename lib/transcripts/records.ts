@@ -3,13 +3,16 @@ import { isObject, type Json, parseJson } from '../protocol/json.js';
 import type { TranscriptFile } from './file.js';
 import { salvage } from './salvage.js';
 
-/** Reading starts small, as a neighbour is mostly the next line, and stays small enough for records to die young. */
+/**
+ * The first batch is small, because callers often need only one line. Later ones stay small enough for cheap garbage
+ * collection.
+ */
 const FIRST_BATCH_BYTES = 4 * 1024;
 const BATCH_BYTES = 256 * 1024;
-/** A longer line is passed over. */
+/** A longer line is skipped, and its batch is marked as damaged. */
 export const MAX_RECORD_BYTES = 64 * 1024 * 1024;
 
-/** A record and the bytes of its line. */
+/** A record and the byte range of its line. */
 export interface LocatedRecord {
   record: Json;
   start: number;
@@ -21,14 +24,14 @@ export interface Batch {
   records: LocatedRecord[];
   start: number;
   end: number;
-  /** Something here could not be read. */
+  /** At least one line could not be parsed. */
   damaged: boolean;
 }
 
-/** Some plain ASCII that a line must hold, or several texts of which it must hold one. */
+/** One or more ASCII texts. A line is parsed only if it contains one of them. */
 type Markers = string | string[];
 
-/** `start` and `end` lie between lines. Lines that lack the `marker` are not parsed. */
+/** `start` and `end` must be at line boundaries. */
 export function* readBatches(file: TranscriptFile, start: number, end: number, marker?: Markers): Generator<Batch> {
   let size = end - start <= BATCH_BYTES ? BATCH_BYTES : FIRST_BATCH_BYTES;
   for (let position = start; position < end; size = Math.min(BATCH_BYTES, size * 4)) {
@@ -38,7 +41,7 @@ export function* readBatches(file: TranscriptFile, start: number, end: number, m
   }
 }
 
-/** The records of the lines that start from `start` on, and before `limit`. */
+/** Yields the records whose lines start at or after `start`, and before `limit`. */
 export function* recordsAfter(file: TranscriptFile, start: number, limit = Infinity): Generator<LocatedRecord> {
   const end = Math.min(file.size, limit);
   for (let position = start, size = FIRST_BATCH_BYTES; position < end; size = Math.min(BATCH_BYTES, size * 4)) {
@@ -48,7 +51,7 @@ export function* recordsAfter(file: TranscriptFile, start: number, limit = Infin
   }
 }
 
-/** Nearest first, the records of the lines that end by `end`, and after `floor`. */
+/** Yields records backwards from `end`, as far as the line that holds the byte `floor`. */
 export function* recordsBefore(
   file: TranscriptFile,
   end: number,
@@ -66,7 +69,7 @@ export function* withoutPositions(records: Iterable<LocatedRecord>): Generator<J
   for (const { record } of records) yield record;
 }
 
-/** The lines that are whole by `stop`, or else the one line that starts here. */
+/** Reads the lines that end by `stop`. If there is none, it reads the one longer line that begins at `start`. */
 function readBatch(file: TranscriptFile, start: number, stop: number, end: number, marker?: Markers): Batch {
   let bytes = file.read(start, stop);
   const whole = stop === end ? stop - start : bytes.lastIndexOf(NEWLINE) + 1;
@@ -100,15 +103,15 @@ function nextMarker(bytes: Buffer, from: number, sought: { text: string; at: num
 }
 
 function parseLine(batch: Batch, line: string, start: number, end: number): void {
-  // A parse that fails costs ten times one that succeeds.
+  // Blank lines are skipped here, because a parse that fails costs ten times as much as one that succeeds.
   if (line.length <= 2 && line.trim() === '') return;
   const value = parseJson(line);
   if (isObject(value)) batch.records.push({ record: value, start, end });
   if (value !== undefined) return;
-  const { records, torn } = salvage(line);
+  const { records, damaged } = salvage(line);
   for (const record of records) batch.records.push({ record, start, end });
   // A last line with no newline is still being written.
-  batch.damaged ||= torn && line.endsWith('\n');
+  batch.damaged ||= damaged && line.endsWith('\n');
 }
 
 /** Handles a long line without reading all of it, and returns false if that is not possible. */

@@ -1,21 +1,21 @@
 import { isObject, type Json, parseJson } from '../protocol/json.js';
 
-/** A torn record leaves a few objects open. Past this many the line is no transcript's. */
+/** A truncated record leaves a few objects unclosed. After this many the line is given up as not JSON. */
 const MAX_FALSE_STARTS = 64;
 const FILLER = /^[\s\0]*$/;
 
 interface Salvaged {
   records: Json[];
-  /** Some of the line was no whole record. */
-  torn: boolean;
+  /** Part of the line was not a whole record. */
+  damaged: boolean;
 }
 
-/** The whole records of a line that is not one JSON value: a writer died, or two wrote at once. */
+/** Recovers the whole records from a line that is not valid JSON, as when a writer crashed or two wrote at once. */
 export function salvage(line: string): Salvaged {
   const records: Json[] = [];
-  // Inside a JSON string the quote would be escaped.
+  // This cannot match inside a JSON string, where the quote would be escaped.
   const opening = /\{\s*"\w/g;
-  let [taken, falseStarts, torn] = [0, 0, false];
+  let [taken, falseStarts, damaged] = [0, 0, false];
   for (let found; falseStarts < MAX_FALSE_STARTS && (found = opening.exec(line));) {
     const end = objectEnd(line, found.index);
     const value = end === undefined ? undefined : parseJson(line.slice(found.index, end));
@@ -24,17 +24,17 @@ export function salvage(line: string): Salvaged {
       continue;
     }
     opening.lastIndex = end;
-    const inStep = FILLER.test(line.slice(taken, found.index));
-    if (!inStep && !standsAlone(value, line[found.index - 1] === ':')) continue;
+    const followsLast = FILLER.test(line.slice(taken, found.index));
+    if (!followsLast && !isRecord(value, line[found.index - 1] === ':')) continue;
     records.push(value);
-    torn ||= !inStep;
+    damaged ||= !followsLast;
     taken = end;
   }
-  return { records, torn: torn || !FILLER.test(line.slice(taken)) };
+  return { records, damaged: damaged || !FILLER.test(line.slice(taken)) };
 }
 
-/** Tells a record from an object inside the torn one. */
-function standsAlone(value: Json, afterColon: boolean): boolean {
+/** Guesses from its fields whether an object is a record, and not a value nested in the truncated record. */
+function isRecord(value: Json, afterColon: boolean): boolean {
   if ('payload' in value || 'parentUuid' in value || 'sessionId' in value) return 'type' in value;
   return !afterColon && ('timestamp' in value || 'uuid' in value || 'call_id' in value || 'role' in value);
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 
 /** One program with its arguments. */
 export interface SimpleCommand {
-  /** Without its folder. Empty where there are only assignments or redirections. */
+  /** The program's name without its directory. It is empty if the command has only assignments or redirections. */
   program: string;
   args: string[];
   /** The files named after `<`, and after `>` or `>>`. */
@@ -25,13 +25,13 @@ const TOKEN = new RegExp(
   'g',
 );
 const QUOTING = /\\([^])|'([^']*)'?|"((?:[^"\\]+|\\[^])*)"?/g;
-/** What may stand ahead of a program's name. */
+/** Matches the words that can come before a program's name. */
 const PREFIX = /^(?:\w+=|(?:[!{}]|if|then|elif|else|fi|while|until|do|done|env|exec|time|command|sudo|xargs|nohup)$)/;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 /** A longer script is mostly data, and would overflow the stack of the regular expression engine. */
 const MAX_SCRIPT_CHARACTERS = 1_000_000;
 
-/** In the order in which they are written, including those of `bash -c '…'`. */
+/** Returns a script's commands in the order in which they are written, including those inside `bash -c '…'`. */
 export function parseScript(whole: string): SimpleCommand[] {
   const script = whole.slice(0, MAX_SCRIPT_CHARACTERS);
   const commands = [emptyCommand()];

@@ -24,7 +24,7 @@ export function listSideFiles({ path: transcript, vendor }: TranscriptLocation):
     .filter(statRegular);
 }
 
-/** Changes whenever the file does. */
+/** Returns a string that changes whenever the file does. */
 export function sideFileStamp(file: string): string {
   const stats = statRegular(file);
   return stats ? `${stats.size}-${stats.mtimeMs}` : '';

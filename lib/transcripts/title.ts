@@ -7,14 +7,14 @@ import { type TranscriptLocation, withTranscript } from './open.js';
 import { recordsBefore } from './records.js';
 
 const TITLE_CHARACTERS = 80;
-/** Claude repeats a title as the file grows, so that it is always near the end. */
+/** Only this much of the end is searched for a title. Vendors repeat the title as the file grows. */
 const TAIL_BYTES = 128 * 1024;
-/** How far the first prompt is looked for. A batch is a few hundred kilobytes, or one line of any length. */
+/** How many batches are searched for the first prompt. A batch is a few hundred kilobytes, or one longer line. */
 const MAX_BATCHES = 16;
 
 export type Scrub = (text: string) => string;
 
-/** The vendor's title, or else the first thing typed. It is whole and not scrubbed: see `shortTitle`. */
+/** Returns the vendor's title, or else the first prompt. Pass it through `shortTitle` before showing it. */
 export function readTitle(transcript: TranscriptLocation & { home: string; id: string }): string {
   const { path, vendor, home, id } = transcript;
   const read = (file: TranscriptFile): string =>
@@ -26,7 +26,7 @@ export function readTitle(transcript: TranscriptLocation & { home: string; id: s
   }
 }
 
-/** Scrubs before it cuts, as half a secret is no longer known for one. */
+/** Scrubs the title before it shortens it, because the scrubber would not recognise half of a secret. */
 export function shortTitle(title: string, scrub: Scrub): string {
   const line = scrub(title)
     .trimStart()

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { realFolder } from '../config/paths.js';
 
 /**
- * The ways to read a recorded workspace when looking for `folder`, a real path. Links are followed only where the name
- * fits, since asking after every workspace could hang on a network disk that has gone.
+ * The paths that a recorded workspace may stand for, when looking for the real path `folder`. Links are resolved only
+ * if the workspace contains that folder's name, because resolving every workspace could hang on a lost network disk.
  */
 export function spellingsOf(recorded: string | undefined, folder: string): string[] {
   if (!recorded) return [];

@@ -68,6 +68,11 @@ for (const [vendor, write, records] of [
     const megabyte = Buffer.alloc(2 ** 20, 'word ');
     for (let size = 0; size <= MAX_RECORD_BYTES; size += megabyte.length) fs.appendFileSync(file, megabyte);
     fs.appendFileSync(file, after!);
-    t.match(desk.search({ q: 'survivor' }), { results: [{ text: 'the survivor' }], notice: file });
+    const { results, notice } = desk.search({ q: 'survivor' });
+    t.same(
+      results.map(({ text }) => text),
+      ['the survivor'],
+    );
+    t.match(notice, file);
   });
 }

@@ -31,8 +31,8 @@ await t.test('what the vendor deletes stays searchable, and can be restored or d
   box.write(path.join(box.home, '.claude/settings.json'), '{}');
   const originals = [claude.file, side, codex.file].map(read);
   age(claude.file, 29);
-  t.match(await keep(box), { conversations: 2, updated: 2, bytesAdded: originals.join('').length });
-  t.match(await keep(box), { updated: 0, bytesAdded: 0 });
+  t.has(await keep(box), { conversations: 2, updated: 2, bytesAdded: originals.join('').length });
+  t.has(await keep(box), { updated: 0, bytesAdded: 0 });
   t.same(fs.readdirSync(path.join(box.octHome, 'archive/claude')), ['projects']);
   t.equal(fs.statSync(copyOf(box, side)).mode & 0o777, 0o600);
   t.equal((await box.records('oct-recall', ['--all', 'kestrel'])).length, 2, 'a copy is no second hit');
@@ -52,7 +52,10 @@ await t.test('what the vendor deletes stays searchable, and can be restored or d
   const old = await box.output('oct-archive', ['list', '--older-than', '7d', '--json']);
   await box.output('oct-archive', ['drop', '-'], { input: old });
   t.same(fs.readdirSync(path.join(box.octHome, 'archive/claude')), []);
-  t.match(await box.records('oct-archive', ['list']), [{ id: codex.id, live: true }]);
+  t.same(
+    (await box.records('oct-archive', ['list'])).map(({ id, live }) => ({ id, live })),
+    [{ id: codex.id, live: true }],
+  );
   t.ok(fs.existsSync(claude.file));
 });
 
@@ -109,7 +112,7 @@ await t.test("Codex's moves, compression and forks", async (t) => {
   const whole = read(base.file) + more;
   box.write(path.join(box.home, '.codex/archived_sessions', `${path.basename(base.file)}.zst`), zstd(whole));
   fs.rmSync(base.file);
-  t.match(await keep(box), { updated: 1, bytesAdded: more.length });
+  t.has(await keep(box), { updated: 1, bytesAdded: more.length });
   t.equal(read(copyOf(box, base.file)), whole);
 
   t.match(await box.run('oct-archive', ['drop', base.id]), { code: 2, stderr: `${fork.id} is a fork` });
@@ -129,7 +132,10 @@ await t.test("a helper's file whose conversation is gone can still be listed and
   box.write(path.join(path.dirname(file), 'agent-a1.jsonl'), read(file).replace('{', '{"isSidechain":true,'));
   fs.rmSync(file);
   await keep(box);
-  t.match(await box.records('oct-archive', ['list']), [{ id }]);
+  t.same(
+    (await box.records('oct-archive', ['list'])).map((archived) => archived.id),
+    [id],
+  );
   await box.output('oct-archive', ['drop', id]);
   t.same(fs.readdirSync(path.join(box.octHome, 'archive/claude')), []);
 });
@@ -155,9 +161,12 @@ await t.test("it keeps a home that oct has used, though cron's environment does 
   const env = { CLAUDE_CONFIG_DIR: path.join(box.home, 'work-account') };
   fs.renameSync(path.join(box.home, '.claude'), env.CLAUDE_CONFIG_DIR);
   await box.output('oct-session', ['adopt', id], { env });
-  t.match(await keep(box), { conversations: 1, updated: 1 });
+  t.has(await keep(box), { conversations: 1, updated: 1 });
   await box.stopDaemon();
-  t.match(await box.records('oct-archive', ['list']), [{ id, live: true }]);
+  t.same(
+    (await box.records('oct-archive', ['list'])).map(({ id, live }) => ({ id, live })),
+    [{ id, live: true }],
+  );
 });
 
 await t.test('a home known by two names counts once, and a file that differs keeps its date', async (t) => {
@@ -166,7 +175,7 @@ await t.test('a home known by two names counts once, and a file that differs kee
   const link = path.join(box.root, 'link');
   fs.symlinkSync(path.join(box.home, '.claude'), link);
   await box.output('oct-session', ['ls'], { env: { CLAUDE_CONFIG_DIR: link } });
-  t.match(await keep(box), { conversations: 1 });
+  t.has(await keep(box), { conversations: 1 });
 
   fs.writeFileSync(file, typedInClaude(box, id, 'Otherwise.'));
   fs.utimesSync(file, 1, 1);

@@ -21,9 +21,12 @@ t.test("Claude's records", async (t) => {
     'tool_output: let b',
     'summary: All well.',
   ]);
-  t.match(desk.hits('make rule'), [
-    { tool: 'Bash', call: 'Bash make', failed: true, compacted: true, title: 'Fix it' },
-  ]);
+  t.same(
+    desk
+      .hits('make rule')
+      .map(({ tool, call, failed, compacted, title }) => ({ tool, call, failed, compacted, title })),
+    [{ tool: 'Bash', call: 'Bash make', failed: true, compacted: true, title: 'Fix it' }],
+  );
   t.same(desk.texts('make', { kind: ['tool_output'] }), ['no rule'], 'its call finds an output');
   t.same(desk.texts('inline', { helpers: true }), ['An inline step']);
 });
@@ -63,7 +66,10 @@ t.test('the oldest rollouts have no envelope, and one time', async (t) => {
     ),
   );
   const hit = { text: 'Test it', cwd: '/srv/api', time: '2025-08-01T10:00:00.000Z' };
-  t.match(desk.hits('test', { limit: 1 }), [hit, hit]);
+  t.same(
+    desk.hits('test', { limit: 1 }).map(({ text, cwd, time }) => ({ text, cwd, time })),
+    [hit, hit],
+  );
 });
 
 for (const [vendor, records] of [

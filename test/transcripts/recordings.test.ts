@@ -73,10 +73,12 @@ for (const [name, inner] of [
 
 t.test('Codex code mode: each command counts once, printed or not', async (t) => {
   const desk = recorded(t, 'codex-codemode');
-  t.match(desk.hits('', { kind: ['tool_output'], tool: 'shell' }), [
-    { text: 'never-42-printed\n', call: 'exec_command echo never-$((6*7))-printed' },
-    { text: 'FAIL ECONNREFUSED 5432\n' },
-  ]);
+  const outputs = desk.hits('', { kind: ['tool_output'], tool: 'shell' });
+  t.same(
+    outputs.map(({ text }) => text),
+    ['never-42-printed\n', 'FAIL ECONNREFUSED 5432\n'],
+  );
+  t.equal(outputs[0]!.call, 'exec_command echo never-$((6*7))-printed');
   t.equal(desk.hits('ECONNREFUSED', { kind: ['tool_output'] }).length, 1);
   t.same(await readContextSize((await desk.catalog.listConversations(desk.homes))[0]!), {
     tokens: 1050,
@@ -94,8 +96,12 @@ t.test('Codex forks and reverts', async (t) => {
   t.same(await chatOf(desk, '01a2d518-627e'), ['user: kept', 'assistant: ok', 'user: after revert', 'assistant: ok']);
   t.same(await chatOf(desk, '01a2d518-627e', 10), ['user: after revert', 'assistant: ok']);
   t.equal(desk.hits('second', { limit: 1 }).length, 2, 'once for each of the two originals');
-  t.match(desk.hits('SUMMARY'), [{ kind: 'summary', text: 'SUMMARY', compacted: false }, { kind: 'summary' }]);
-  t.equal(desk.hits('SUMMARY').length, 2);
+  const summaries = desk.hits('SUMMARY');
+  t.same(
+    summaries.map(({ kind }) => kind),
+    ['summary', 'summary'],
+  );
+  t.same([summaries[0]!.text, summaries[0]!.compacted], ['SUMMARY', false]);
   t.same(desk.texts('', { kind: ['typed'], compacted: true }), ['first', 'first']);
   t.same(desk.texts('pnpm'), [], 'AGENTS.md is not typed');
 });

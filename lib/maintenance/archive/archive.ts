@@ -20,7 +20,7 @@ export interface Archived {
   cwd: string;
   updated: string;
   bytes: number;
-  /** Whether the vendor still has it. */
+  /** Whether the vendor still has the original. */
   live: boolean;
   path: string;
 }
@@ -40,7 +40,10 @@ function listHome(home: Home, env: NodeJS.ProcessEnv): Promise<TranscriptListing
   return new TranscriptCatalog(octPaths(env).cache).list([home]);
 }
 
-/** Newest first. Helpers' files whose conversation was already gone are listed too, under its id. */
+/**
+ * Lists the archived conversations, newest first. Helpers whose conversation is missing are listed under that
+ * conversation's id.
+ */
 export async function listArchive(env: NodeJS.ProcessEnv): Promise<Archived[]> {
   const originals = await Promise.all((await liveHomes(env)).map((home) => listHome(home, env)));
   const live = new Set(originals.flatMap((listing) => [...listing.byConversation().keys()]));
@@ -74,7 +77,10 @@ export function findArchived(archived: Archived[], idOrPrefix: string): Archived
   return found;
 }
 
-/** Drops all of them or none. The vendor's own files are not touched. */
+/**
+ * Deletes the copies of all these conversations, or of none if a fork needs one. The vendor's own files are not
+ * touched.
+ */
 export async function drop(conversations: { id: string }[], env: NodeJS.ProcessEnv): Promise<void> {
   const ids = conversations.map(({ id }) => id);
   const copies = await listCopies(env);

@@ -15,7 +15,9 @@ import type { ArchiveJob, ConversationRef } from './automatic.js';
 import { archivedPath, isKept } from './keep.js';
 import { MarkedIds } from './marked-ids.js';
 
-/** A vendor writes its last records just after a turn ends, and turns that follow quickly share one copy. */
+/**
+ * Copying is delayed because a vendor writes its last records just after a turn ends. Quick turns also share one job.
+ */
 const DELAY_MS = 1000;
 
 /** Keeps the archive's copies of the daemon's sessions up to date. A child process copies, so no request waits. */
@@ -41,7 +43,7 @@ export class Archiver {
     this.#catalog = catalog;
   }
 
-  /** Copies, in the background, whatever an earlier daemon did not. */
+  /** Copies, in the background, whatever the previous daemon left uncopied. */
   catchUp(): void {
     const known = this.#records().flatMap(({ used }) => used);
     if (known.length > 0) void this.#run({ known });
@@ -85,7 +87,7 @@ export class Archiver {
     await (this.#pending.size > 0 ? this.#run({}) : this.#lastJob);
   }
 
-  /** The transcripts that oct answers for, that the archive lacks, and that have a file older than `ageMs`. */
+  /** The transcripts that should be archived, have no up-to-date copy, and have a file older than `ageMs`. */
   async #uncopied(home: Home, ageMs: number): Promise<Transcript[]> {
     const used = new Set(this.#records().flatMap((record) => record.used.map(({ id }) => id)));
     const keepsAll = isSetUp(home.vendor, home.path);
@@ -102,7 +104,9 @@ export class Archiver {
     return found;
   }
 
-  /** Runs a job, together with all that is scheduled, after the jobs before it. Resolves with its error, if any. */
+  /**
+   * Queues a job, which also copies all scheduled conversations. Resolves with the job's error message, if it fails.
+   */
   #run(job: ArchiveJob): Promise<string | undefined> {
     const result = this.#lastJob.then(async () => {
       const used = [...this.#pending.values()];

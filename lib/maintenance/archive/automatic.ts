@@ -1,4 +1,5 @@
-// The copies that oct makes without being asked: of each session's conversations, and after setup of a terminal's.
+// oct automatically archives each session's conversations. After `oct setup` it also archives those from plain
+// terminals.
 import { octPaths } from '../../config/paths.js';
 import { type Vendor } from '../../protocol/sessions.js';
 import { TranscriptCatalog } from '../../transcripts/catalog.js';
@@ -17,9 +18,9 @@ export interface ConversationRef {
 }
 
 export interface ArchiveJob {
-  /** Conversations that have just been used. They are kept even if they were released before. */
+  /** Conversations that were just used. They are copied even if they are marked as released. */
   used?: ConversationRef[];
-  /** Conversations that are kept unless they were released. */
+  /** Conversations that are copied unless they are marked as released. */
   known?: ConversationRef[];
   /** Homes whose conversations all count as `known`. */
   homes?: Home[];
@@ -51,7 +52,10 @@ export function runArchiveJob(job: ArchiveJob, env: NodeJS.ProcessEnv): Promise<
   });
 }
 
-/** With no `ids`, all of the home's conversations. The oldest go first, as the vendor will delete them first. */
+/**
+ * Copies the conversations with these `ids`, or all if there are none. It starts with the oldest, which the vendor
+ * deletes first.
+ */
 async function keepInHome(home: Home, ids: Set<string> | undefined, env: NodeJS.ProcessEnv): Promise<string[]> {
   const [automatic, released] = [new MarkedIds('automatic', env), new MarkedIds('released', env)];
   const { archive, cache } = octPaths(env);
@@ -64,7 +68,7 @@ async function keepInHome(home: Home, ids: Set<string> | undefined, env: NodeJS.
     .flatMap((id) => live.get(id)!.filter((transcript) => transcript.id === id))
     .flatMap((transcript) => listing.ancestorsOf(transcript).map((ancestor) => ancestor.transcript.id))
     .filter((id) => !wanted.includes(id));
-  // A conversation that is copied only because a fork goes on from it leaves the archive with that fork.
+  // An ancestor that is copied only for a fork is marked as released, so that it is deleted together with the fork.
   for (const id of ancestors) if (!archived.has(id)) released.add(id);
 
   return [...new Set([...wanted, ...ancestors])]
@@ -81,7 +85,7 @@ function oldestChange(transcripts: Transcript[]): number {
   return Math.min(...transcripts.map(({ path }) => statOf(path)?.mtimeMs ?? Date.now()));
 }
 
-/** Deletes each automatic copy that was released, unless a fork that stays needs its records. */
+/** Deletes each automatic copy that is marked as released, unless a remaining fork needs its records. */
 async function deleteReleased(env: NodeJS.ProcessEnv): Promise<void> {
   const released = new MarkedIds('released', env);
   const leaving = new MarkedIds('automatic', env).list().filter((id) => released.has(id));

@@ -1,4 +1,4 @@
-// Copying that only ever adds: no byte that the target holds is overwritten or cut off.
+// These functions only add to a copy. They never overwrite or truncate what it already holds.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,7 +8,10 @@ import { isCompressed, withFile, type TranscriptFile } from '../../transcripts/f
 
 const CHUNK_BYTES = 256 * 1024;
 
-/** Shares its blocks with the source where the file system can. A hard link would be truncated along with it. */
+/**
+ * Clones the file where the file system can. A hard link would not do, because truncating the source would truncate it
+ * too.
+ */
 function copyWhole(source: string, target: string): void {
   const staging = `${target}.part`;
   fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
@@ -21,7 +24,10 @@ function copyWhole(source: string, target: string): void {
   }
 }
 
-/** Writes what the source has beyond the target's end. False, with nothing written, if they differ before that. */
+/**
+ * Appends what the source has beyond the target's end. If the two differ before that, it writes nothing and returns
+ * false.
+ */
 export function extend(source: string, target: string): boolean {
   if (isCompressed(source) === isCompressed(target) && !fs.existsSync(target)) {
     copyWhole(source, target);
@@ -47,7 +53,7 @@ export function extend(source: string, target: string): boolean {
   }
 }
 
-/** For a transcript that was rewritten: adds each of its whole records that the target lacks. */
+/** Appends each whole record of a rewritten transcript that the target lacks. */
 export function mergeRecords(source: string, target: string): void {
   const held = new Set<string>();
   let unfinished = false;
@@ -67,7 +73,7 @@ export function mergeRecords(source: string, target: string): void {
   });
 }
 
-/** For any other file that was rewritten: the old one stays beside it, under a number. */
+/** Copies a rewritten file that is not a transcript, and keeps the previous copy as a numbered backup. */
 export function replaceWithBackup(source: string, target: string): void {
   let number = 1;
   while (fs.existsSync(`${target}.~${number}~`)) number++;

@@ -13,14 +13,17 @@ import { extend, mergeRecords, replaceWithBackup } from './copy.js';
 import { MarkedIds } from './marked-ids.js';
 
 interface KeepReport {
-  /** How many the vendors have now, and how many of those had something new. */
+  /** How many conversations the vendors have now, and how many of those had something new to copy. */
   conversations: number;
   updated: number;
   bytesAdded: number;
   failures: string[];
 }
 
-/** The user has asked for everything, so from now on only `drop` deletes what the archive holds. */
+/**
+ * Copies every conversation. Since the user asked for them, no copy counts as automatic any more, and only `drop`
+ * deletes one.
+ */
 export async function keepAll(env: NodeJS.ProcessEnv): Promise<KeepReport> {
   const report: KeepReport = { conversations: 0, updated: 0, bytesAdded: 0, failures: [] };
   new MarkedIds('automatic', env).clear();
@@ -37,7 +40,7 @@ export async function keepAll(env: NodeJS.ProcessEnv): Promise<KeepReport> {
   return report;
 }
 
-/** One file's or folder's failure does not stop the rest. */
+/** Copies a conversation's files. A failure is reported, and the remaining files are still copied. */
 export function keepConversation(
   transcripts: Transcript[],
   home: Home,
@@ -67,7 +70,7 @@ export function archivedPath(file: string, home: Home, env: NodeJS.ProcessEnv): 
   return path.join(archive.path, TRANSCRIPTS[home.vendor].layout.archivePath(file, home));
 }
 
-/** A copy carries its source's time, so the archive needs no index to know what has changed. */
+/** Whether the copy is up to date. A copy is given its source's modification time, so no index is needed to tell. */
 export function isKept(file: string, copy: string): boolean {
   const [source, held] = [statOf(file), statOf(copy)];
   return !!source && !!held && Math.abs(source.mtimeMs - held.mtimeMs) < 0.01 && held.size >= source.size;

@@ -6,12 +6,15 @@ import { lockFile } from '../../store/file-lock.js';
 
 const WRITER_WAIT_MS = 10 * 60_000;
 
-/** Waits for any other writer. Two that appended to one copy would each add the same bytes. */
+/** Waits for any other writer. Two processes that appended to one copy at once would each add the same bytes. */
 export function withWriteLock<Result>(env: NodeJS.ProcessEnv, work: () => Result): Promise<Awaited<Result>> {
   return withLock(env, 'write.lock', WRITER_WAIT_MS, work);
 }
 
-/** For `oct-archive`. It waits for oct's automatic copying, but runs from cron must not pile up behind each other. */
+/**
+ * `oct-archive` waits for automatic copying, but fails at once if another `oct-archive` runs, so that cron jobs do not
+ * pile up.
+ */
 export function withArchiveLock<Result>(env: NodeJS.ProcessEnv, work: () => Result): Promise<Awaited<Result>> {
   return withLock(env, 'lock', undefined, () => withWriteLock(env, work));
 }
@@ -25,7 +28,7 @@ async function withLock<Result>(
   const { archive } = octPaths(env);
   fs.mkdirSync(archive, { recursive: true, mode: 0o700 });
   const lock = await lockFile(path.join(archive, name), waitMs);
-  if (!lock) throw new OctError('busy', 'Another oct-archive is at work; try again when it is done.');
+  if (!lock) throw new OctError('busy', 'Another oct-archive is running; try again when it is done.');
   try {
     return await work();
   } finally {

@@ -6,12 +6,12 @@ import { archivedPath, isKept } from '../archive/keep.js';
 import { liveHomes } from '../homes.js';
 import { DELETING_VENDORS, DESCRIPTORS } from '../../vendors/descriptors.js';
 import { DAY_MS, retentionMs } from '../../vendors/setups.js';
-import { ok, warning, type Verdict } from './finding.js';
+import { ok, warning, type CheckResult } from './finding.js';
 
 const NOTICE_DAYS = 7;
 
 /** Names each conversation that its agent will soon delete and that the archive has no copy of. */
-export async function checkExpiry(env: NodeJS.ProcessEnv): Promise<Verdict[]> {
+export async function checkExpiry(env: NodeJS.ProcessEnv): Promise<CheckResult[]> {
   const expiring: { days: number; label: string; name: string }[] = [];
   const catalog = new TranscriptCatalog(octPaths(env).cache);
   for (const home of (await liveHomes(env)).filter(({ vendor }) => DELETING_VENDORS.includes(vendor))) {

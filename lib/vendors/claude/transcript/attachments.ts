@@ -3,7 +3,10 @@ import { describeCall } from '../../../transcripts/calls.js';
 import { outputOf, type ParsedPassage, type RecordContext } from '../../../transcripts/passage.js';
 import { promptPassages } from './prompts.js';
 
-/** What the agent was shown without asking counts as the output of a tool. All other attachments are boilerplate. */
+/**
+ * Content that the agent was shown without asking, such as a mentioned file, counts as tool output. Other attachments
+ * are skipped.
+ */
 export function attachmentPassages(attachment: Json, context: RecordContext): ParsedPassage[] {
   const { content, filename } = attachment;
   switch (attachment.type) {
@@ -24,7 +27,7 @@ export function attachmentPassages(attachment: Json, context: RecordContext): Pa
       });
     case 'hook_success':
     case 'hook_additional_context':
-      // What a hook says at each start is a standing instruction, such as oct's own note.
+      // The output of a SessionStart hook is a repeated instruction, such as oct's own note, so it is skipped.
       if (attachment.hookEvent === 'SessionStart') return [];
       return [content].flat().map((text) => shown('hook', attachment.hookName, text));
     case 'hook_blocking_error':

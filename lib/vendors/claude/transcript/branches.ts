@@ -5,16 +5,20 @@ import { isPrompt } from './prompts.js';
 
 /** Stands for the parent of the first prompt. */
 const START = '';
-/** How many records of bookkeeping may lie between two of the conversation. */
+/** How many records that are not messages may lie between two messages. */
 const MAX_BOOKKEEPING = 50;
 
-/** Each record names its parent. The results of parallel calls share parents too, so only prompts count. */
+/**
+ * Each record names its parent, so a rewind shows as two records with one parent. Results of parallel calls also share
+ * a parent, and are left out.
+ */
 export function branchPoint(record: Json, earlier: Iterable<Json>): BranchPoint | undefined {
   if (record.type !== 'user' || record.isSidechain || record.isCompactSummary) return undefined;
   const { content } = asObject(record.message);
   if (asObjects(content).some(isResult)) return undefined;
   const previous = endOfTurn(earlier);
-  // The first prompt has no parent, and neither has one that replaces it. In a file without links, none has.
+  // The first prompt has no parent, and neither has a prompt that replaces it. If no record has a parent, the file
+  // shows no rewinds.
   const isRoot = record.parentUuid === null && (!previous[0] || typeof previous[0].parentUuid === 'string');
   return {
     id: asString(record.uuid) || undefined,
@@ -24,7 +28,7 @@ export function branchPoint(record: Json, earlier: Iterable<Json>): BranchPoint 
   };
 }
 
-/** Nearest first, the last message and the attachments and notices that follow it. */
+/** Returns the last message and the attachments and notices after it, in reverse order. */
 function endOfTurn(earlier: Iterable<Json>): Json[] {
   const records: Json[] = [];
   let looked = 0;

@@ -7,25 +7,27 @@ export function isCompaction(record: Json): boolean {
   return !record.isSidechain && (record.subtype === 'compact_boundary' || !!record.isCompactSummary);
 }
 
-/** A boundary is followed by its summary. The oldest versions write only the summary. */
+/**
+ * Claude Code writes a compaction as a boundary record and then a summary. The oldest versions write only the summary.
+ */
 export function compaction(
   record: Json,
   earlier: Iterable<Json>,
   later: Iterable<Json>,
 ): CompactionDetails | undefined {
-  if (record.isCompactSummary && otherHalf(earlier)?.subtype === 'compact_boundary') return undefined;
-  const told = record.isCompactSummary ? record : otherHalf(later);
+  if (record.isCompactSummary && pairedRecord(earlier)?.subtype === 'compact_boundary') return undefined;
+  const summaryRecord = record.isCompactSummary ? record : pairedRecord(later);
   const { trigger, preTokens, postTokens } = asObject(record.compactMetadata);
   return {
     key: asString(record.uuid),
     trigger: trigger === 'manual' ? 'manual' : 'auto',
     tokensBefore: asNumber(preTokens),
     tokensAfter: asNumber(postTokens),
-    summary: summaryOf(textOf(asObject(told?.message).content)),
+    summary: summaryOf(textOf(asObject(summaryRecord?.message).content)),
   };
 }
 
-function otherHalf(records: Iterable<Json>): Json | undefined {
+function pairedRecord(records: Iterable<Json>): Json | undefined {
   for (const record of records) {
     if (isCompaction(record)) return record;
     if (record.type === 'assistant') break;

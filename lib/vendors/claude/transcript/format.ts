@@ -13,7 +13,7 @@ import { callOf } from './tools.js';
 import { movedTo } from './workspace.js';
 
 const CALL_BLOCKS = new Set<unknown>(['tool_use', 'server_tool_use', 'mcp_tool_use']);
-/** Fields that other formats lack. A transcript may hold no message, and only records with these. */
+/** Only Claude Code writes these fields. They identify a transcript that holds no message yet. */
 const BOOKKEEPING_FIELDS = ['leafUuid', 'isSnapshotUpdate', 'customTitle', 'aiTitle', 'lastPrompt'];
 const USAGE_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens'];
 
@@ -102,7 +102,9 @@ function assistantPassages(record: Json, context: RecordContext): ParsedPassage[
   });
 }
 
-/** Newer models write their notes to the user as thinking. On disk only the signature tells them from reasoning. */
+/**
+ * Newer models write their progress notes as thinking blocks. Only the signature distinguishes those from reasoning.
+ */
 function isNarration(record: Json, block: Json): boolean {
   return 'thinkingDisplay' in record && Buffer.from(asString(block.signature), 'base64').includes('narration');
 }
@@ -113,7 +115,7 @@ function userPassages(record: Json, context: RecordContext): ParsedPassage[] {
   const results = asObjects(content).filter(isResult);
   const details = results.length === 1 ? record.toolUseResult : undefined;
   const outputs = results.map((block) => toolResult(block, details, context));
-  // A helper's prompt is the argument of the call that started it.
+  // A helper's prompt is skipped, because it repeats the argument of the call that started the helper.
   return record.isMeta || record.isSidechain ? outputs : [...outputs, ...promptPassages(content, context)];
 }
 

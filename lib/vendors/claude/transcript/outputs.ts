@@ -18,7 +18,7 @@ export function isResult(block: Json): boolean {
   return asString(block.type).endsWith('tool_result');
 }
 
-/** `details` is the record's `toolUseResult`, a second copy that is sometimes the longer one. */
+/** `details` is the record's `toolUseResult`. It repeats the output, and is sometimes more complete. */
 export function toolResult(block: Json, details: unknown, context: RecordContext): ParsedPassage {
   const call = context.call(asString(block.tool_use_id));
   const isError = block.is_error === true;
@@ -50,12 +50,13 @@ function addOutcome(output: ParsedPassage, shown: string, isError: boolean, deta
     if (polled) output.exitCode = Number(polled);
     output.failed ||= Boolean(output.exitCode);
   } else if (!details.returnCodeInterpretation) {
-    // Claude Code writes that field where it takes another code for success, such as 1 from grep.
+    // Claude Code sets that field when it treats a non-zero code as success, such as 1 from grep. Without it the code
+    // was 0.
     output.exitCode = 0;
   }
 }
 
-/** The vendor's reminders go before or after a text. One in the middle is part of it. */
+/** Removes the system reminders that Claude Code adds before or after a text. One in the middle belongs to the text. */
 export function withoutReminders(text: string): string {
   while (text.startsWith(REMINDER) && text.includes(REMINDER_END)) {
     text = text.slice(text.indexOf(REMINDER_END) + REMINDER_END.length).trimStart();
@@ -73,7 +74,8 @@ function wholeOutput(shown: string, details: unknown, context: RecordContext): s
   const opening = /^(?:<persisted-output>|Error: result \()/.test(shown) ? shown.slice(0, 5000) : '';
   const moved = asString(persistedOutputPath) || MOVED_OUTPUT.exec(opening)?.[1];
   const side = moved ? context.sideFile(moved) : undefined;
-  if (side !== undefined) return withErrors(moved?.endsWith('.json') ? unblocked(side) : side, asString(stderr));
+  if (side !== undefined)
+    return withErrors(moved?.endsWith('.json') ? textOfSavedBlocks(side) : side, asString(stderr));
   const inline = moved
     ? (/\nPreview \([^)]*\):\n([^]*?)(?:\n\.\.\.)?\n<\/persisted-output>/.exec(shown)?.[1] ?? shown)
     : shown;
@@ -87,7 +89,7 @@ function withErrors(output: string, errors: string): string {
 }
 
 /** An MCP tool's content blocks are saved as JSON. */
-function unblocked(saved: string): string {
+function textOfSavedBlocks(saved: string): string {
   const blocks = asObjects(parseJson(saved));
   return blocks.some((block) => block.type === 'text') ? textOf(blocks) : saved;
 }

@@ -1,4 +1,4 @@
-// Claude Code files much under the user's name that no person typed.
+// Claude Code gives the user's role to many messages that no person typed. This file tells them apart.
 import { asObject } from '../../../protocol/json.js';
 import { describeCall } from '../../../transcripts/calls.js';
 import { tagged, textOf, textsOf } from '../../../transcripts/content.js';
@@ -10,11 +10,11 @@ const VENDOR_TEXT =
 /** A message from another agent, which newer versions introduce with a line of their own. */
 const FROM_AGENT =
   /^\s*(?:Another Claude session sent a message[^\n<]*:\s*)?<(teammate-message|agent-message|cross-session-message)[ >]/;
-/** Wrappers of what was typed to Claude Code itself, or by no person. */
+/** These tags mark a command to Claude Code itself, or text that no person typed. */
 const NO_PROMPT = /^<(?:command-name|bash-\w+|ide_selection|task-notification)>/;
 const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&' };
 
-/** The blocks that were typed make one passage. */
+/** All typed blocks of a message are joined into one passage. */
 export function promptPassages(content: unknown, context: RecordContext): ParsedPassage[] {
   const passages: ParsedPassage[] = [];
   const typed: string[] = [];
@@ -27,14 +27,14 @@ export function promptPassages(content: unknown, context: RecordContext): Parsed
   return typed.length > 0 ? [{ kind: 'typed', text: typed.join('\n') }, ...passages] : passages;
 }
 
-/** Whether a person said something to the agent in it. */
+/** Whether the content includes a message from a person to the agent. */
 export function isPrompt(content: unknown): boolean {
   return textsOf(content)
     .map(withoutReminders)
     .some((text) => text && ![VENDOR_TEXT, FROM_AGENT, NO_PROMPT].some((pattern) => pattern.test(text)));
 }
 
-/** Several messages may be delivered together. What follows the last is Claude Code's advice to the model. */
+/** One text can hold several messages. The instructions that Claude Code adds after the last one are dropped. */
 function agentMessages(text: string, tag: string): ParsedPassage {
   const messages = text.split(`</${tag}>`);
   if (messages.length > 1) messages.pop();
@@ -50,7 +50,7 @@ function unwrap(text: string, context: RecordContext): ParsedPassage | undefined
     case 'command-name':
     case 'command-message': {
       const command = `${tagged(text, 'command-name')} ${tagged(text, 'command-args')}`.trim();
-      // A command that becomes a prompt leads with its message.
+      // A command that is sent to the agent starts with `command-message`, and a local one with `command-name`.
       return { kind: 'typed', text: command, aside: tag === 'command-name' };
     }
     case 'bash-input':
@@ -80,7 +80,7 @@ function ownShellOutput(text: string, context: RecordContext): ParsedPassage {
   return outputOf(undefined, output, false);
 }
 
-/** Background work has ended: a helper's answer, or the fate of a command. */
+/** Parses the notice that background work has ended. It holds a helper's answer or a command's result. */
 function notification(text: string, context: RecordContext): ParsedPassage {
   const answer = tagged(text, 'result');
   if (answer) return { kind: 'reply', text: unescaped(answer), helper: 'answer' };

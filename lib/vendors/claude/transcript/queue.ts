@@ -5,14 +5,16 @@ import type { ParsedPassage, RecordContext } from '../../../transcripts/passage.
 import { promptPassages } from './prompts.js';
 
 /**
- * A prompt typed mid-turn is written when it is queued, and mostly again when it is delivered. The queue's row counts
- * only where no delivery follows, and no hook of the user's blocked it.
+ * Claude Code records a prompt typed during a turn when it is queued, and usually again when it is delivered. The
+ * queue's record becomes a passage only if no delivery follows and no hook blocked the prompt.
  */
 export function queuedPassages(record: Json, context: RecordContext): ParsedPassage[] {
   if (record.operation !== 'enqueue' || isTaskNotice(asString(record.content))) return [];
   const typed = promptPassages(record.content, context).find(({ kind }) => kind === 'typed');
-  const fate = typed && fateOf(typed.text.trim(), context);
-  return typed && fate !== 'settled' ? [{ ...typed, aside: fate === 'waiting' || typed.text.startsWith('/') }] : [];
+  const delivery = typed && deliveryOf(typed.text.trim(), context);
+  return typed && delivery !== 'settled'
+    ? [{ ...typed, aside: delivery === 'waiting' || typed.text.startsWith('/') }]
+    : [];
 }
 
 /** Some versions also queue a note to themselves when background work starts. */
@@ -21,16 +23,17 @@ function isTaskNotice(content: string): boolean {
   return 'task_id' in notice && ('task_type' in notice || 'tool_use_id' in notice);
 }
 
-function fateOf(prompt: string, context: RecordContext): 'settled' | 'unrecorded' | 'waiting' {
+function deliveryOf(prompt: string, context: RecordContext): 'settled' | 'unrecorded' | 'waiting' {
   let leftQueue = Infinity;
   for (const record of context.later()) {
     if (isBlocking(record, prompt)) return 'settled';
     if (record.type === 'queue-operation' && record.operation !== 'enqueue') leftQueue = timeOf(record) ?? 0;
-    // The agent went on, and no record took what left the queue. What it said before may be written after.
+    // The agent replied after the prompt left the queue, so no delivery will be recorded. Times are compared because an
+    // older reply can be written late.
     if (record.type === 'assistant' && (timeOf(record) ?? 0) >= leftQueue) return 'unrecorded';
     const content = deliveredBy(record);
     if (textsOf(content).length === 0) continue;
-    // Prompts that waited together are delivered as one, a line each.
+    // Prompts that were queued together are delivered as one message, joined by newlines.
     const isOurs = ({ text }: ParsedPassage): boolean => `\n${text.trim()}\n`.includes(`\n${prompt}\n`);
     if (promptPassages(content, context).some(isOurs)) return 'settled';
     leftQueue = Infinity;

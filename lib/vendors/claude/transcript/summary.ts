@@ -5,7 +5,7 @@ const OPENING =
 const CLOSING =
   /\n(?:If you need specific details from before compaction|(?:Please c|C)ontinue the conversation from where)/;
 
-/** A compaction's summary, live or from the transcript, without Claude Code's directions to the model around it. */
+/** Removes the instructions that Claude Code puts before and after a compaction's summary. */
 export function summaryOf(text: string): string {
   const [body = ''] = text.replace(OPENING, '').split(CLOSING, 1);
   return withoutReminders(body.trim()).replace(/^Summary:\n/, '');

@@ -14,7 +14,7 @@ const TOOLS: [CallKind, string[]][] = [
 ];
 const KINDS = new Map(TOOLS.flatMap(([kind, tools]) => tools.map((tool) => [tool, kind] as const)));
 
-/** `block` is a `tool_use` block, and `folder` is where the agent was. */
+/** `block` is a `tool_use` block, and `folder` is the agent's working directory. */
 export function callOf(block: Json, folder: string): Call {
   const tool = asString(block.name);
   const input = asObject(block.input);

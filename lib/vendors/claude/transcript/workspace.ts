@@ -5,7 +5,7 @@ import { recordsBefore } from '../../../transcripts/records.js';
 
 /** Claude Code repeats the record of a move as the file grows, and itself looks for it only this near the end. */
 const TAIL_BYTES = 64 * 1024;
-/** A longer name of a project's folder is cut here and gets a hash. */
+/** Claude Code cuts the name of a project's folder at this length, and appends a hash. */
 const FOLDER_NAME_CHARACTERS = 200;
 
 /** The folder to which `/cd` last moved a conversation that began in `first`. */

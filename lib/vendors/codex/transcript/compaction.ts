@@ -15,7 +15,10 @@ export function contextSize(record: Json): ContextSize | undefined {
   return tokens === undefined ? undefined : { tokens, window: asNumber(info.model_context_window) };
 }
 
-/** The record names no trigger and no sizes. One that was asked for is a turn of its own. */
+/**
+ * The record gives neither the trigger nor the sizes, so they come from its neighbours. If the turn continues, the
+ * compaction was automatic.
+ */
 export function compaction(record: Json, earlier: Iterable<Json>, later: Iterable<Json>): CompactionDetails {
   const found: CompactionDetails = { trigger: 'manual', summary: summaryIn(record) };
   for (const other of earlier) {

@@ -13,8 +13,8 @@ import { runOf } from './runs.js';
 
 const ENVELOPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted']);
 const TEXT_BLOCKS = new Set<unknown>(['input_text', 'output_text']);
-/** Such an output holds only ids and states, or repeats a helper's answer. */
-const RECEIPT = /^\{"(?:agent_id|submission_id|previous_status|task_name|accepted)":/;
+/** These outputs of the helper tools are skipped. They hold only ids and states, or repeat a helper's answer. */
+const HELPER_STATUS = /^\{"(?:agent_id|submission_id|previous_status|task_name|accepted)":/;
 
 export const codexFormat: TranscriptFormat = {
   recognises,
@@ -88,7 +88,7 @@ function passages(record: Json, context: RecordContext): ParsedPassage[] {
   if (record.type === 'compacted') return [{ kind: 'summary', text: summaryIn(record) }];
   const run = runOf(record);
   if (run) return runPassages(run, context);
-  // A summary is also written as a reply.
+  // Codex also writes a compaction's summary as a reply. That copy is skipped.
   if (asObject(record.metadata).compaction_output) return [];
   const item = itemOf(record);
   const found = answerPassages(item, context) ?? itemPassages(item, context);
@@ -97,7 +97,7 @@ function passages(record: Json, context: RecordContext): ParsedPassage[] {
 }
 
 function itemPassages(item: Json, context: RecordContext): ParsedPassage[] {
-  if (isOutput(item)) return RECEIPT.test(asString(item.output)) ? [] : responsePassages(item, context);
+  if (isOutput(item)) return HELPER_STATUS.test(asString(item.output)) ? [] : responsePassages(item, context);
   if (item.name === 'send_message_to_user_async') {
     return [{ kind: 'reply', text: asString(asObject(parseJson(asString(item.arguments))).message) }];
   }
@@ -118,7 +118,8 @@ function itemPassages(item: Json, context: RecordContext): ParsedPassage[] {
 
 function replyPassages(item: Json, context: RecordContext): ParsedPassage[] {
   const text = textOf(item.content);
-  // Older versions do not mark the reply that is a summary, but give it no phase.
+  // Older versions do not mark that copy of a summary. It has no phase, and the compaction that follows repeats its
+  // text.
   for (const record of item.phase ? [] : context.later()) {
     if (record.type === 'compacted' && asString(asObject(record.payload).message).endsWith(text)) return [];
     if (record.type === 'compacted' || itemOf(record).type) break;

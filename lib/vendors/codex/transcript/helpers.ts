@@ -5,14 +5,14 @@ import { isOutput, itemOf } from './items.js';
 
 const MESSAGE_HEADER = /^Message Type: \w+\n(?:[^\n]*\n){0,4}?Payload:\n?/;
 
-/** A helper's answer reaches the root as the output of a wait and again as a notification. The first counts. */
+/** Codex records a helper's answer twice, as the output of a wait and as a notification. Only the first one is kept. */
 export function answerPassages(item: Json, context: RecordContext): ParsedPassage[] | undefined {
   return answersIn(item)
-    ?.filter(([agent, text]) => text && !wasTold(agent, text, context))
+    ?.filter(([agent, text]) => text && !isRepeat(agent, text, context))
     .map(([, text]) => ({ kind: 'reply', text, helper: 'answer' }));
 }
 
-/** What one agent sent to another. A task is also the argument of the call that gave it. */
+/** Parses a message from one agent to another. A new task is skipped, because it repeats the argument of a call. */
 export function agentMessagePassages(item: Json): ParsedPassage[] {
   const text = textOf(item.content);
   if (text.startsWith('Message Type: NEW_TASK')) return [];
@@ -40,8 +40,8 @@ function answerOf(state: unknown): string {
   return asString(asObject(state).completed) || asString(asObject(state).errored);
 }
 
-/** Looks back as far as the helper's start. */
-function wasTold(agent: string, text: string, context: RecordContext): boolean {
+/** Whether an earlier record, since the helper started, holds the same answer. */
+function isRepeat(agent: string, text: string, context: RecordContext): boolean {
   for (const record of context.earlier(/^[\w-]+$/.test(agent) ? agent : 'status')) {
     const item = itemOf(record);
     if (asString(item.output).startsWith(`{"agent_id":"${agent}"`)) break;

@@ -4,7 +4,7 @@ import { toolCall, webSearch } from './tools.js';
 
 const NOTHING: Json = {};
 
-/** What the model saw or said. The oldest rollouts hold these bare, with no envelope. */
+/** An item is something that the model received or produced. In the oldest rollouts the record itself is the item. */
 export function itemOf(record: Json): Json {
   if (record.type === 'response_item') return asObject(record.payload);
   return 'payload' in record ? NOTHING : record;
@@ -46,7 +46,7 @@ export function callOf(item: Json): Call | undefined {
   }
 }
 
-/** An MCP tool goes by the same name as in Claude Code. */
+/** An MCP tool is named `mcp__SERVER__TOOL`, as for other vendors, so that one filter finds it everywhere. */
 function toolOf(item: Json): string {
   const namespace = asString(item.namespace);
   return namespace.startsWith('mcp__')

@@ -1,5 +1,5 @@
-// Codex writes most outputs twice, as the model's response and as an event, and cuts each in its own way.
-// The fuller one counts. Of a command that was polled, only the event has all of the output in one piece.
+// Codex writes most outputs twice, as a response to the model and as an event, and truncates each differently.
+// The more complete one is kept. For a command that was polled, only the event has the whole output.
 import type { Json } from '../../../protocol/json.js';
 import { type Call, outputOf, type ParsedPassage, type RecordContext } from '../../../transcripts/passage.js';
 import { callIdOf, callOf, eventOf, isOutput, itemOf } from './items.js';
@@ -8,9 +8,9 @@ import { type Run, runOf } from './runs.js';
 
 const SCRIPT_TOOLS = new Set<unknown>(['exec', 'wait']);
 const DENIED = /^[^\n]{0,400}rejected by user/;
-/** How many records may lie between the two tellings. */
+/** How many records may lie between the response and the event. */
 const NEARBY = 200;
-/** How many may lie between the last poll and the event. */
+/** How many records may lie between the last poll and the event. */
 const AFTER_LAST_POLL = 8;
 
 export function responsePassages(item: Json, context: RecordContext): ParsedPassage[] {
@@ -21,19 +21,19 @@ export function responsePassages(item: Json, context: RecordContext): ParsedPass
   const text = response.parts.join('\n');
   if (response.process || id !== callIdOf(item)) {
     const run = runAmong(context.earlier(), id) ?? runAmong(whileRunning(context.later(), response.process), id);
-    return run && (run.output.includes(text) || isFuller(run, response)) ? [] : [output(call, text, response)];
+    return run && (run.output.includes(text) || isMoreComplete(run, response)) ? [] : [output(call, text, response)];
   }
   if (response.exitCode !== undefined && !isTruncated(response)) return [output(call, text, response)];
   const run = runAmong(context.earlier(), id);
-  const twin = run ?? (isTruncated(response) ? runAmong(context.later(), id) : undefined);
-  if (twin && isFuller(twin, response)) return [];
+  const event = run ?? (isTruncated(response) ? runAmong(context.later(), id) : undefined);
+  if (event && isMoreComplete(event, response)) return [];
   return [output(call, text, run?.failed ? run : response)];
 }
 
 export function runPassages(run: Run, context: RecordContext): ParsedPassage[] {
   if (run.nested) return [output(run.call(), run.output, run)];
   const response = responseAmong(context.earlier(), run.id) ?? responseAmong(context.later(), run.id);
-  if (response && !response.process && !isFuller(run, response)) return [];
+  if (response && !response.process && !isMoreComplete(run, response)) return [];
   return [output(context.call(run.id) ?? run.call(), run.output, run)];
 }
 
@@ -48,7 +48,7 @@ function output(call: Call | undefined, text: string, outcome: Run | Response): 
   return passage;
 }
 
-function isFuller(run: Run, response: Response): boolean {
+function isMoreComplete(run: Run, response: Response): boolean {
   return run.output.length > response.parts.join('\n').length && isTruncated(response);
 }
 
@@ -65,7 +65,7 @@ function originOf(item: Json, context: RecordContext): string {
   return id;
 }
 
-/** The nearby records, as far as the call itself or the edge of the turn. */
+/** Yields nearby records until it reaches the call itself or the start of a turn. */
 function* nearCall(records: Iterable<Json>, id: string): Generator<Json> {
   let count = 0;
   for (const record of records) {
@@ -91,7 +91,7 @@ function responseAmong(records: Iterable<Json>, id: string): Response | undefine
   return undefined;
 }
 
-/** As far as the poll that finds the process ended, and a little further. */
+/** Yields records up to the poll that finds the process ended, and a few more. */
 function* whileRunning(records: Iterable<Json>, process: string | undefined): Generator<Json> {
   let left = process ? Infinity : AFTER_LAST_POLL;
   let poll: unknown;
@@ -104,30 +104,30 @@ function* whileRunning(records: Iterable<Json>, process: string | undefined): Ge
   }
 }
 
-/** What a script printed, less what its nested calls have already told. */
+/** Returns what a script printed, without the outputs that are already recorded for the calls that it made. */
 function scriptOutput(id: string, { parts }: Response, context: RecordContext): string {
-  const told: string[] = [];
+  const recorded: string[] = [];
   let pastCall = false;
   for (const record of context.earlier()) {
     const item = itemOf(record);
-    // A `wait` also returns what was done before it was called.
+    // A `wait` also returns output from before it was called, so the search continues past the call.
     if (pastCall && (isOutput(item) || item.type === 'message')) break;
     pastCall ||= item.call_id === id;
     if (pastCall && item.name === 'exec') break;
     const run = runOf(record);
-    if (run?.nested && run.output.trim()) told.push(run.output.trim());
+    if (run?.nested && run.output.trim()) recorded.push(run.output.trim());
   }
   return parts
-    .map((part) => told.reduce(without, envelopeOf(part)?.text ?? part))
+    .map((part) => recorded.reduce(without, envelopeOf(part)?.text ?? part))
     .filter((part) => part.trim())
     .join('\n');
 }
 
-function without(printed: string, told: string): string {
+function without(printed: string, recorded: string): string {
   const ends = printed
     .replace(/^(?:Warning: truncated output[^\n]*\n)?Total output lines: \d+\n+/, '')
     .split(/…\d+ \w+ truncated…/);
-  if (ends.every((end) => told.includes(end.trim()))) return '';
-  // Only whole lines go: a short output may also be part of a word.
-  return `\n${printed}\n`.replace(`\n${told}\n`, '\n').slice(1, -1);
+  if (ends.every((end) => recorded.includes(end.trim()))) return '';
+  // Only whole lines are removed, because a short output could also occur inside a word.
+  return `\n${printed}\n`.replace(`\n${recorded}\n`, '\n').slice(1, -1);
 }

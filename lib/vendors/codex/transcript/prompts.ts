@@ -1,4 +1,4 @@
-// Codex files its own context under the user's name.
+// Codex gives the user's role to context that it adds itself. This file separates that from what a person typed.
 import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { describeCall } from '../../../transcripts/calls.js';
 import { tagged } from '../../../transcripts/content.js';
@@ -21,13 +21,13 @@ export function promptPassages(item: Json): ParsedPassage[] {
   return [{ kind: 'typed', text: typed.join('\n').replace(EDITOR_CONTEXT, '') }];
 }
 
-/** Whether a person said something to the agent in it, if only with a picture. */
+/** Whether the item is a message from a person to the agent, even one that has only an image. */
 export function isPrompt(item: Json): boolean {
   if (asObjects(item.content).some(({ type }) => type === 'input_image')) return true;
   return promptPassages(item).some(({ kind, text, aside }) => kind === 'typed' && text && !aside);
 }
 
-/** Only newer versions label the parts. */
+/** Newer versions label each part with its origin. An unlabelled part is judged by its text. */
 function isTyped(text: string, label: string): boolean {
   if (!text || IMAGE_WRAPPER.test(text)) return false;
   return label && label !== 'unknown' ? label.startsWith('user.') : !INJECTED.test(text) && !SUMMARY_OPENING.test(text);

@@ -6,7 +6,7 @@ const HEADER_LINE =
 const HEADER = new RegExp(`^(?:Command: [^]*?\\n(?=Chunk ID:|Wall time))?((?:${HEADER_LINE.source}){1,8})Output:\\n?`);
 const REFUSAL = /^(?:\w+ (?:\w+ )?failed\b|failed (?:to|in) |aborted\b|execution error:|\w+ (?:\w+ )?rejected by user)/;
 
-/** A tool's output as the model got it, less Codex's wrapping. */
+/** A tool's output as the model received it, without the header or JSON that Codex wraps it in. */
 export interface Response {
   parts: string[];
   exitCode?: number;

@@ -6,10 +6,10 @@ import type { Call } from '../../../transcripts/passage.js';
 import { eventOf } from './items.js';
 import { patchCall, toolCall, webSearch } from './tools.js';
 
-/** A tool's work as told to the user interface, in an event beside the model's own items. */
+/** A tool call and its result, as Codex reports them to its user interface in an event. */
 export interface Run {
   id: string;
-  /** Made by a script in code mode, so that no item tells of it. */
+  /** A script in code mode made the call, so it is recorded only in this event. */
   nested: boolean;
   call: () => Call;
   output: string;
@@ -32,7 +32,7 @@ function workOf(fields: Json): { call: (id: string) => Call; output: string; fai
   switch (fields.type) {
     case 'CommandExecution':
     case 'exec_command_end':
-      // What the user ran by hand is also a message.
+      // A command that the user ran is also recorded as a message, and is read from there.
       if (fields.source === 'user_shell') return undefined;
       return {
         call: (id) => ({ ...toolCall('exec_command', scriptOf(fields.command), id), folder: folderOf(fields) }),
@@ -69,7 +69,7 @@ function mcpWork(invocation: Json, result: Json, error: unknown): ReturnType<typ
   };
 }
 
-/** Newer versions write it as a URL. */
+/** Newer versions write the working directory as a URL. */
 function folderOf({ cwd }: Json): string {
   const folder = asString(cwd);
   return folder.startsWith('file://') ? unescape(folder.slice('file://'.length)) : folder;

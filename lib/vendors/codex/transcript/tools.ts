@@ -35,7 +35,7 @@ function scriptCall(input: unknown, id: string): Call {
   return { ...call, kind: 'command', isScript: true, recall: RECALL_IN_SCRIPT.test(call.text) };
 }
 
-/** A patch as an event tells of it: by path, the hunks of a file or all of its content. */
+/** Builds the call for a patch event. `changes` maps each path to its hunks or to the file's whole content. */
 export function patchCall(changes: Json, id: string): Call {
   const edits = Object.entries(changes).map(([path, change]): Edit => {
     const { type, content, unified_diff: hunks } = asObject(change);
