@@ -11,4 +11,3 @@ export type CheckResult = Omit<Finding, 'check'>;
 export const ok = (message: string): CheckResult => ({ state: 'ok', message });
 export const warning = (message: string): CheckResult => ({ state: 'warning', message });
 export const problem = (message: string): CheckResult => ({ state: 'problem', message });
-export type Verdict = CheckResult;
