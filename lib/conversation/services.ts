@@ -1,6 +1,6 @@
 import type { Config } from '../config/config.js';
 import type { OctPaths } from '../config/paths.js';
-import type { PassingEvent } from '../protocol/events.js';
+import type { LiveEvent } from '../protocol/events.js';
 import type { Vault } from '../secrets/vault.js';
 import type { Installation, SessionRecord } from '../store/session-record.js';
 import type { Store } from '../store/store.js';
@@ -17,7 +17,7 @@ export interface Services {
   /** Returns the current contents of config.json. */
   config: () => Config;
   /** Sends an event to subscribers without saving it. */
-  publish: (event: PassingEvent) => void;
+  publish: (event: LiveEvent) => void;
   /** Creates the session key with which one engine process calls the daemon. */
   issueProcessKey: (session: string) => { key: string; revoke(): void };
   archiver: {

@@ -121,7 +121,7 @@ export type Saved<Body extends EventBody = EventBody> = { seq: number; session: 
 export type ChatEntry = Saved<Message | Turn | Approval | Compaction>;
 
 /** An event that is sent to current subscribers and never saved, so it has no `seq`. */
-export type PassingEvent =
+export type LiveEvent =
   /** Appends `text` to the streaming reply, or replaces it if `reset`. A saved reply or the turn's end clears it. */
   | { type: 'delta'; session: string; turn: string; text: string; reset?: true }
   /**
@@ -135,7 +135,7 @@ export type PassingEvent =
   | { type: 'session'; session: string; record: Session }
   | { type: 'removed'; session: string };
 
-export type SessionEvent = Saved | PassingEvent;
+export type SessionEvent = Saved | LiveEvent;
 
 export function isFinal(state: TurnState): state is FinalTurnState {
   return state !== 'queued' && state !== 'running';

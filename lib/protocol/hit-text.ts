@@ -11,7 +11,7 @@ export interface HitStyle {
   query?: string | MatchFinder;
   paint?: (part: HitPart, text: string) => string;
   /** Whether to print each hit's project and conversation, which helps when several were searched. */
-  placed?: boolean;
+  showSource?: boolean;
 }
 
 const INDENT = '    ';
@@ -48,7 +48,7 @@ function withCommas(count: number): string {
 
 /** Formats a hit as a heading, the tool call if the hit is that call's output, and the text. */
 export function renderHit(hit: Hit, style: HitStyle = {}): string {
-  const { paint = unpainted, placed } = style;
+  const { paint = unpainted, showSource } = style;
   const cut = describeCut(hit);
   const heading = [
     paint('heading', `${localTime(hit.time)}  ${describeHit(hit)}`),
@@ -64,7 +64,7 @@ export function renderHit(hit: Hit, style: HitStyle = {}): string {
   const text = withoutBlankEnds(stripControls(hit.text));
   return [
     heading.filter(Boolean).join('  '),
-    placed && `  ${paint('detail', `in ${source.filter(Boolean).join(' ')}`)}`,
+    showSource && `  ${paint('detail', `in ${source.filter(Boolean).join(' ')}`)}`,
     call && `  ${paint('detail', '>')} ${highlight(call, style)}`,
     text && indented(highlight(text, style, isEdit(hit))),
   ]
@@ -78,7 +78,7 @@ export function renderHits(hits: Hit[], style: HitStyle = {}): string {
 
 /** A hit between its neighbours, oldest first. */
 export function renderShown({ before, hit, after }: ShowResult, style: HitStyle = {}): string {
-  const neighbour = (other: Hit): string => renderHit(other, { ...style, placed: false });
+  const neighbour = (other: Hit): string => renderHit(other, { ...style, showSource: false });
   return [...before.map(neighbour), renderHit(hit, style), ...after.map(neighbour)].join('\n\n');
 }
 

@@ -1,4 +1,4 @@
-import type { EventBody, PassingEvent } from '../protocol/events.js';
+import type { EventBody, LiveEvent } from '../protocol/events.js';
 import type { Scrubber } from './scrubber.js';
 
 /** These fields hold ids and fixed words that clients compare, so they are not masked. Every other string is. */
@@ -20,7 +20,7 @@ const SAFE_FIELDS = new Set([
 ]);
 
 /** Returns the same object if it holds no secret. A message that did hold one is marked as `masked`. */
-export function scrubEvent<Event extends EventBody | PassingEvent>(scrubber: Scrubber, event: Event): Event {
+export function scrubEvent<Event extends EventBody | LiveEvent>(scrubber: Scrubber, event: Event): Event {
   // A turn's `answer` is the id of a message, and an approval's is text.
   const isSafe = (field: string): boolean => SAFE_FIELDS.has(field) || (field === 'answer' && event.type === 'turn');
   const scrubbed = mapFields(event, (value, field) =>

@@ -279,7 +279,7 @@ t.test('other work is found beside a search, or where the command only names one
   const desk = new Desk(t);
   desk.claude(lines(claude.typed('needle\n\nin hay')));
   const hits = desk.hits('needle');
-  const printed = `${renderHits(hits, { placed: true })}\n${JSON.stringify(hits[0])}`;
+  const printed = `${renderHits(hits, { showSource: true })}\n${JSON.stringify(hits[0])}`;
   const naming = [
     'git commit -m "Pages\noct-recall has them"',
     'cat > notes.md <<EOF\nUse `oct-recall`\nEOF',

@@ -5,8 +5,12 @@ import { oneLine } from '../../protocol/plain-text.js';
 import type { Hit, SearchRequest } from '../../protocol/recall.js';
 import { painter, showProgress, tabulate, takesColor } from '../shell/output.js';
 
-export async function hitStyle(color: string | undefined, wanted: SearchRequest, placed: boolean): Promise<HitStyle> {
-  if (!takesColor(color)) return { placed };
+export async function hitStyle(
+  color: string | undefined,
+  wanted: SearchRequest,
+  showSource: boolean,
+): Promise<HitStyle> {
+  if (!takesColor(color)) return { showSource };
   const paint = painter(color);
   const parts: Record<HitPart, (text: string) => string> = {
     heading: (text) => paint('cyan', text),
@@ -16,7 +20,7 @@ export async function hitStyle(color: string | undefined, wanted: SearchRequest,
     added: (text) => paint('green', text),
     removed: (text) => paint('red', text),
   };
-  return { query: await matchFinder(wanted), placed, paint: (part, text) => parts[part](text) };
+  return { query: await matchFinder(wanted), showSource, paint: (part, text) => parts[part](text) };
 }
 
 export function conversationRows(hits: Hit[]): string {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { EventOf } from '../../engines/engine.js';
-import type { Message, PassingEvent } from '../../protocol/events.js';
+import type { Message, LiveEvent } from '../../protocol/events.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { Scrubber } from '../../secrets/scrubber.js';
 import type { Services } from '../services.js';
@@ -111,7 +111,7 @@ export class Reply {
     this.#publish({ type: 'delta', session: this.#writer.session, turn: this.#turn, text, reset: true });
   }
 
-  #publish(event: PassingEvent): void {
+  #publish(event: LiveEvent): void {
     void this.#lastWrite.then(() => this.#signal.aborted || this.#services.publish(event));
   }
 }

@@ -14,8 +14,8 @@ const STYLES: Record<HitPart, Style> = {
 };
 
 /** Styles the text from `renderHit`. That text has no control characters, so \x01 and \x02 can mark its parts. */
-export function hitLines(hit: Hit, query: MatchFinder, placed: boolean): Line[] {
-  const marked = renderHit(hit, { query, placed, paint: (part, text) => `\x01${part}\x02${text}\x01` });
+export function hitLines(hit: Hit, query: MatchFinder, showSource: boolean): Line[] {
+  const marked = renderHit(hit, { query, showSource, paint: (part, text) => `\x01${part}\x02${text}\x01` });
   return marked.split('\n').map((line) =>
     line.split('\x01').map((piece, index) => {
       const [part = '', text = ''] = piece.split('\x02');

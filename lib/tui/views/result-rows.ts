@@ -18,11 +18,11 @@ export interface ResultRow {
   render(width: number, chosen: boolean): Line[];
 }
 
-/** If `placed` is true, each row also names its hit's conversation. */
-export function hitRows(hits: readonly Hit[], find: MatchFinder, placed: boolean): ResultRow[] {
+/** If `showSource` is true, each row also names its hit's conversation. */
+export function hitRows(hits: readonly Hit[], find: MatchFinder, showSource: boolean): ResultRow[] {
   return hits.map((hit) => ({
     id: hit.id,
-    render: (width, chosen) => [...pointedAt(excerptOf(hitLines(hit, find, placed), find, width - 2), chosen), []],
+    render: (width, chosen) => [...pointedAt(excerptOf(hitLines(hit, find, showSource), find, width - 2), chosen), []],
   }));
 }
 
