@@ -1,4 +1,4 @@
-// Reads a transcript as a chat: what the user typed, the root agent's replies, and the compactions. Nothing is scrubbed.
+// Reads a transcript as a chat: typed messages, the root agent's replies and compactions. Nothing is scrubbed.
 import type { Compaction, Message } from '../protocol/events.js';
 import type { Vendor, VendorConversation } from '../protocol/sessions.js';
 import { TRANSCRIPTS } from '../vendors/transcripts.js';

@@ -6,7 +6,7 @@ import { homeInArchive } from './home.js';
 import type { TranscriptLocation } from './open.js';
 import { MAX_RECORD_BYTES } from './records.js';
 
-/** The paths to try, in order. Only the last part of `name` is used, so that a record cannot point to another folder. */
+/** The paths to try, in order. Only the last part of `name` is used, so a record cannot point to another folder. */
 export function sideFilePaths(
   { path: transcript, vendor }: TranscriptLocation,
   name: string,

@@ -13,7 +13,7 @@ const TIME_ORDERED_ID = /^[\da-f]{8}-[\da-f]{4}-7/;
 /** Codex writes the copy all at once, so a longer pause between records marks its end. */
 const PAUSE_MS = 1000;
 
-/** Uses the records' own numbers or ids if they have any, then a comparison with the parent, and last the timestamps. */
+/** Goes by the records' numbers or ids if they have any, else by comparison with the parent, else by timestamps. */
 export function copiedBytes({ path, id, header }: TranscriptInfo, parent: TranscriptInfo | undefined): number {
   return withRollout(path, (file) => {
     let previous = Infinity;
