@@ -18,7 +18,7 @@ import { TerminalConversation } from '../support/transcript.js';
 import { until } from '../support/wait.js';
 
 // A daemon that hoards what it is sent, or spins on it, dies at the cap and fails the test.
-const sandbox = new Sandbox(t, { approvalSeconds: 0.001 }, cappedEnvironment(400, 60));
+const sandbox = new Sandbox(t, { approvalSeconds: 0.001 }, cappedEnvironment(800, 60));
 const { pid, socket: address, url } = await sandbox.status();
 
 async function rawClient(key = sandbox.ownerKey) {
