@@ -118,10 +118,13 @@ t.test('the tables are whole', async (t) => {
   t.same(Object.keys(ROUTES).sort(), routes.sort());
 });
 
-const DOORS = { socket: async () => (await openSocket(octPaths(sandbox.env)))!, WebSocket: () => openWebSocket(url) };
+const TRANSPORTS = {
+  socket: async () => (await openSocket(octPaths(sandbox.env)))!,
+  WebSocket: () => openWebSocket(url),
+};
 
-for (const [door, open] of Object.entries(DOORS)) {
-  t.test(`every method at the ${door}`, async (t) => {
+for (const [transport, open] of Object.entries(TRANSPORTS)) {
+  t.test(`every method at the ${transport}`, async (t) => {
     const terminal = new TerminalConversation(sandbox).exchange('a', 'b');
     const hellos = [
       undefined,

@@ -190,7 +190,7 @@ t.test('at the real limits, strangers and agents are refused and the owner is no
   const code = (await sandbox.output('oct', ['web'])).match(/code=([\w-]+)/)![1];
   t.equal((await sandbox.fetch('/api/sign-in', { key: null, json: { code } })).status, 200);
 
-  for (const [door, remote] of [
+  for (const [transport, remote] of [
     [{ path: address }, {}],
     [
       { host: '127.0.0.1', port: Number(new URL(url).port) },
@@ -200,7 +200,7 @@ t.test('at the real limits, strangers and agents are refused and the owner is no
     const early = await sandbox.connect(remote);
     const crowd: net.Socket[] = [];
     while (crowd.length < LIMITS.connections) {
-      const socket = net.connect(door).on('error', () => {});
+      const socket = net.connect(transport).on('error', () => {});
       crowd.push(socket.resume());
       await once(socket, 'connect');
       // The system's own queue is short.

@@ -140,7 +140,7 @@ t.test('so do long runs and deep nesting, in each kind of field', async (t) => {
   t.equal((await sandbox.status()).pid, pid);
 });
 
-t.test('input past a limit is refused at each door, and a message at the limit passes', async (t) => {
+t.test('input past a limit is refused at each transport, and a message at the limit passes', async (t) => {
   const session = await WatchedSession.create(sandbox, { engine: 'echo' });
   const post = (json: unknown) => sandbox.fetch(`/api/sessions/${session.id}/messages`, { json });
   const tooLong = await post({ text: 'x'.repeat(LIMITS.messageBytes + 1) });
@@ -174,8 +174,8 @@ t.test("an agent's request is refused at a smaller size, before it is whole", as
 
   const note = 'x'.repeat(LIMITS.noteCharacters);
   const longest = { session, summary: note, question: note, options: Array<string>(20).fill(note) };
-  for (const door of [{ key }, { key, url }]) {
-    const channel = await sandbox.connect(door);
+  for (const transport of [{ key }, { key, url }]) {
+    const channel = await sandbox.connect(transport);
     for (const _ of [1, 2]) t.hasStrict(await channel.request('agent.ask', longest), { state: 'expired' });
     await t.rejects(channel.request('agent.status', { session, message: tooLong }), refusal);
   }

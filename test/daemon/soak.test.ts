@@ -86,16 +86,21 @@ agent.onTurn = async (turn) => {
   turn.finish();
 };
 
-const open = async (door: string) =>
-  (await connect({ url: door === 'socket' ? undefined : url, start: false, env: { ...sandbox.env, OCT_KEY: key } }))
-    .channel;
+const open = async (transport: string) =>
+  (
+    await connect({
+      url: transport === 'socket' ? undefined : url,
+      start: false,
+      env: { ...sandbox.env, OCT_KEY: key },
+    })
+  ).channel;
 
 async function viaChannel(
-  door: string,
+  transport: string,
   work: (channel: Awaited<ReturnType<typeof open>>) => Promise<unknown>,
   dropAfterMs?: number,
 ) {
-  const channel = await open(door);
+  const channel = await open(transport);
   if (dropAfterMs !== undefined) setTimeout(() => channel.close(), dropAfterMs);
   return work(channel).finally(() => channel.close());
 }
@@ -112,36 +117,37 @@ async function viaHttp(route: string, body: string | FormData) {
   return JSON.parse(text);
 }
 
-async function upload(door: string, session: string, text: string) {
+async function upload(transport: string, session: string, text: string) {
   const file = { name: 'a.txt', bytes: Buffer.from(text) };
-  if (door !== 'http') return viaChannel(door, (channel) => uploadFiles(channel, session, [file]));
+  if (transport !== 'http') return viaChannel(transport, (channel) => uploadFiles(channel, session, [file]));
   const form = new FormData();
   form.append('files', new Blob([file.bytes]), file.name);
   return (await viaHttp(`${session}/attachments`, form)).uploaded;
 }
 
-async function client(door: string, actor: number) {
+async function client(transport: string, actor: number) {
   const random = generator(actor);
   for (let count = 0; running; count++, await sleep(random.below(120))) {
     const session = random.pick(sessions);
-    const beyondHttp = door === 'http' ? [] : ['compact', 'stop', 'clear'];
+    const beyondHttp = transport === 'http' ? [] : ['compact', 'stop', 'clear'];
     const action = random.pick([...Array(12).fill('send'), 'attach', 'attach', ...beyondHttp]);
     if (action !== 'send' && action !== 'attach') {
       const request = viaChannel(
-        door,
+        transport,
         (channel) => channel.request(`session.${action}` as 'session.stop', { session }),
         300,
       );
       await request.catch((error) => (['no_daemon', 'busy'].includes(error.code) ? undefined : Promise.reject(error)));
       continue;
     }
-    const id = `${door}-${count}`;
+    const id = `${transport}-${count}`;
     const body = { id, text: id, steer: random.below(3) === 0, fileRefs: [] as { path: string }[] };
     if (body.steer) steers.add(id);
-    if (action === 'attach') body.fileRefs = await persist(() => upload(door, session, id), 60_000);
+    if (action === 'attach') body.fileRefs = await persist(() => upload(transport, session, id), 60_000);
     const drop = () => (random.below(5) === 0 ? 0 : undefined);
-    const send = () => viaChannel(door, (channel) => channel.request('message.send', { session, ...body }), drop());
-    await persist(door === 'http' ? () => viaHttp(`${session}/messages`, JSON.stringify(body)) : send, 60_000);
+    const send = () =>
+      viaChannel(transport, (channel) => channel.request('message.send', { session, ...body }), drop());
+    await persist(transport === 'http' ? () => viaHttp(`${session}/messages`, JSON.stringify(body)) : send, 60_000);
     acknowledged.add(id);
   }
 }

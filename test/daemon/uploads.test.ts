@@ -46,7 +46,7 @@ await t.test('an upload is stored, named in the message, and reaches the agent a
   t.match(prompt, 'No vision model is configured');
 });
 
-await t.test('exactly ten files and exactly 10 MiB pass, at both doors', async (t) => {
+await t.test('exactly ten files and exactly 10 MiB pass, at both transports', async (t) => {
   const { session, route } = await newWorkspace();
   const bytes = Buffer.alloc(TEN_MIB, 'not a power of two');
   const { uploaded } = await post(route, [['big', bytes], ...several(9)]);
