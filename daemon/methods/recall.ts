@@ -14,6 +14,7 @@ import {
 import { type AuditRecord, RECALL_REACHES } from '../../lib/protocol/sessions.js';
 import type { SearchScope } from '../../lib/recall/scope.js';
 import { audit, auditedQuery } from '../audit.js';
+import { placeOf } from '../hit-place.js';
 import { agentMaySearchProject, allowSearch, targetName } from '../recall-scope.js';
 import { absolutePath, count, flag, identifier, session, shape } from './fields.js';
 import { type Call, method } from './method.js';
@@ -64,6 +65,9 @@ const showFields = shape({ ...scopeFields, id: identifier, context: number, offs
 export const recallMethods = [
   method('recall.search', 'agent', searchFields, search),
   method('recall.show', 'agent', showFields, show),
+  method('recall.locate', 'owner', shape({ ...scopeFields, id: identifier }), async (request, call) =>
+    placeOf(call, (await show(request, call)).hit),
+  ),
 ];
 
 function search(request: SearchRequest, call: Call): Promise<SearchResult> {

@@ -5,7 +5,7 @@ import { viewConversation } from '../../lib/conversation/view.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
 import { differingSetting, newestFirst, type Session, type VendorConversation } from '../../lib/protocol/sessions.js';
-import { chooseTarget, findSession, findTarget, homesFor, type Target } from '../targets.js';
+import { chooseTarget, findSession, findTarget, type Target } from '../targets.js';
 import { absolutePath, flag, note, pageLimit, session, settings, shape } from './fields.js';
 import { method, type Call } from './method.js';
 
@@ -18,21 +18,6 @@ export const sessionMethods = [
   method('session.list', 'owner', shape({}), (_params, { daemon: { sessions } }) => ({
     sessions: sessions.records.sort(newestFirst).map(({ id }) => sessions.view(id)),
   })),
-
-  method(
-    'conversation.list',
-    'owner',
-    shape({ cwd: Type.Optional(absolutePath), limit: pageLimit }),
-    async (params, call) => {
-      const { cwd, limit = 50 } = params;
-      const scrub = (title: string): string => call.daemon.vault.certainScrubber.scrub(title);
-      const held = new Set(call.daemon.sessions.records.flatMap(({ used }) => used.map(({ id }) => id)));
-      const free = await call.daemon.catalog.listConversations(homesFor(call), { cwd, limit, except: held, scrub });
-      return {
-        conversations: free.map((conversation) => viewConversation(conversation, call.daemon.vault.certainScrubber)),
-      };
-    },
-  ),
 
   method('session.get', 'agent', shape({ session }), async (params, call) =>
     call.daemon.sessions.view((await findSession(call, params.session)).id),

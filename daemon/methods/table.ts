@@ -7,6 +7,7 @@ import type { RateName } from '../rate-limiter.js';
 import { agentMethods } from './agent.js';
 import { attachmentMethods } from './attachments.js';
 import { chatMethods } from './chat.js';
+import { conversationMethods } from './conversations.js';
 import { daemonMethods } from './daemon.js';
 import { lifecycleMethods } from './lifecycle.js';
 import type { Call, Method } from './method.js';
@@ -18,6 +19,7 @@ import { sessionMethods } from './sessions.js';
 export const METHODS = [
   ...daemonMethods,
   ...sessionMethods,
+  ...conversationMethods,
   ...lifecycleMethods,
   ...chatMethods,
   ...attachmentMethods,

@@ -1,11 +1,12 @@
 import type { Approval, ChatEntry, Compaction, Message, Saved, TokenUsage, Turn, Usage } from './events.js';
-import type { SearchRequest, SearchResult, ShowRequest, ShowResult } from './recall.js';
+import type { HitPlace, RecallScope, SearchRequest, SearchResult, ShowRequest, ShowResult } from './recall.js';
 import type {
   Attachment,
   AuditRecord,
   DetachedProcess,
   EngineSummary,
   Environment,
+  ProjectSummary,
   Session,
   SessionSettings,
   VendorConversation,
@@ -130,8 +131,13 @@ interface Methods {
   /** The most recent conversation in the caller's directory. With `writable`, only oct's sessions are considered. */
   'session.choose': Method<{ writable?: boolean; cwd?: string }, Session | VendorConversation>;
   'session.list': Method<Nothing, { sessions: Session[] }>;
-  /** Conversations from a plain terminal that no session has adopted, newest first. */
-  'conversation.list': Method<{ cwd?: string; limit?: number }, { conversations: VendorConversation[] }>;
+  /** Conversations from a plain terminal that no session has adopted, newest first. Pass `next` as `before` for more. */
+  'conversation.list': Method<
+    { cwd?: string; limit?: number; before?: string },
+    { conversations: VendorConversation[]; next?: string }
+  >;
+  /** The folders of the conversations that `conversation.list` gives, most recently used first. */
+  'conversation.projects': Method<Nothing, { projects: ProjectSummary[] }>;
   'session.get': Method<SessionRef, Session>;
   /** As `session.get`, but also for a conversation from a plain terminal. */
   'session.show': Method<SessionRef, Session | VendorConversation>;
@@ -194,6 +200,7 @@ interface Methods {
 
   'recall.search': Method<SearchRequest, SearchResult>;
   'recall.show': Method<ShowRequest, ShowResult>;
+  'recall.locate': Method<RecallScope & { id: string }, HitPlace>;
 
   'secret.set': Method<{ name: string; value: string }>;
   'secret.list': Method<Nothing, { secrets: { name: string; updated: string }[] }>;

@@ -117,3 +117,11 @@ export interface ShowResult {
   /** Given as `offset`, this fetches the rest of the hit. */
   nextOffset?: number;
 }
+
+/** Where a hit lies in a chat. */
+export interface HitPlace {
+  /** The id of the session, or of the terminal's conversation. */
+  session: string;
+  /** The hit's own message, or else the last message before it. It is null if the chat was cleared since. */
+  seq: number | null;
+}

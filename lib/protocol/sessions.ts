@@ -44,6 +44,8 @@ export interface Session {
   state: SessionState;
   generation: number;
   contextPercent: number | null;
+  /** `contextPercent` is an estimate, because the engine has not yet reported the size of its context window. */
+  contextEstimated?: true;
   /** The current engine's saved vendor conversation. */
   conversation: { id: string; fingerprint: string; cursor: number } | null;
   created: string;
@@ -71,6 +73,12 @@ export interface VendorConversation {
   home: string;
   /** Its current transcript file. */
   path: string;
+}
+
+export interface ProjectSummary {
+  cwd: string;
+  conversations: number;
+  updated: string;
 }
 
 export interface DetachedProcess {

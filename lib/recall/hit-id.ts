@@ -6,7 +6,7 @@ import { hashOf } from './hash.js';
 const HASH_DIGITS = 5;
 const ID = /^([\da-z]{1,9})[\da-z]{5}$/;
 
-export function idOf({ time, key }: Passage): string {
+export function idOf({ time, key }: Pick<Passage, 'time' | 'key'>): string {
   return time.toString(36) + (hashOf(key) % 36 ** HASH_DIGITS).toString(36).padStart(HASH_DIGITS, '0');
 }
 

@@ -58,6 +58,16 @@ export class EventLog {
     return (await this.#database.query<EventColumns>(sql, session, id)).map(toEvent<Message>)[0];
   }
 
+  /** Up to `count` messages on each side of `time`, in order of time. It includes those from before a clear. */
+  async messagesAround(session: string, time: string, count: number): Promise<Saved<Message>[]> {
+    const side = (comparison: string, order: string): string =>
+      `SELECT * FROM (SELECT seq, session, time, body FROM events
+       WHERE session = ?1 AND type = 'message' AND in_chat AND time ${comparison} ?2
+       ORDER BY time ${order}, seq ${order} LIMIT ?3)`;
+    const sql = `${side('<=', 'DESC')} UNION ALL ${side('>', 'ASC')} ORDER BY time, seq`;
+    return (await this.#database.query<EventColumns>(sql, session, time, count)).map(toEvent<Message>);
+  }
+
   /**
    * Reads the newest messages of the dialogue after `after`. The dialogue is the user's and the agent's messages in the
    * order in which an engine got or wrote them. Each has the `seq` of the event at which it entered the dialogue.

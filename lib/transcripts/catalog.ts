@@ -13,15 +13,25 @@ import { spellingsOf } from './workspace.js';
 /** A prefix that matches more conversations than this is too short, so the rest are not needed. */
 const MAX_FOUND = 20;
 
-interface ConversationQuery {
+export interface ConversationQuery {
   cwd?: string;
   limit?: number;
   /** The ids to leave out. */
   except?: Set<string>;
+  /** Leaves out each of these conversations unless it was updated after the time given for it. */
+  removed?: Map<string, number>;
+  /** The last conversation of the previous page. */
+  before?: Position;
   /** Removes secrets from a title. Titles are read only if this is given. */
   scrub?: Scrub;
   /** Skips the check of each file that was last seen in another folder, and so misses one that was edited to name `cwd`. */
   quick?: boolean;
+}
+
+/** A conversation's place in a list, which is ordered by time and then by id. */
+interface Position {
+  updated: number;
+  id: string;
 }
 
 /** Finds transcripts in the vendors' homes. It caches what it reads, and notices by itself when files change. */
@@ -103,7 +113,7 @@ function currentOfEach(transcripts: Transcript[]): Transcript[] {
 
 function* newestFirst(
   transcripts: Transcript[],
-  { limit = Infinity, scrub }: ConversationQuery,
+  { limit = Infinity, scrub, removed, before }: ConversationQuery,
   isWanted: (transcript: Transcript) => boolean,
 ): Steps<VendorConversation[]> {
   const dated: [Transcript, number][] = [];
@@ -112,17 +122,18 @@ function* newestFirst(
     if (stats) dated.push([transcript, stats.mtimeMs]);
     yield;
   }
-  const newest: [Transcript, number][] = [];
+  const newest: (Position & { transcript: Transcript })[] = [];
   for (const [transcript, modified] of dated.sort((a, b) => b[1] - a[1])) {
     // No record is newer than its file, so the remaining files need not be read.
-    if (newest.length >= limit && modified <= (newest[limit - 1]?.[1] ?? Infinity)) break;
+    if (newest.length >= limit && modified < (newest[limit - 1]?.updated ?? Infinity)) break;
     yield;
     if (!isWanted(transcript)) continue;
-    const updated = transcript.updatedAt(modified);
-    newest.splice(newest.findLastIndex(([, other]) => other >= updated) + 1, 0, [transcript, updated]);
+    const found = { transcript, id: transcript.id, updated: Math.floor(transcript.updatedAt(modified)) };
+    if (found.updated <= (removed?.get(found.id) ?? -Infinity) || (before && !precedes(before, found))) continue;
+    newest.splice(newest.findLastIndex((other) => precedes(other, found)) + 1, 0, found);
   }
   const conversations: VendorConversation[] = [];
-  for (const [transcript, updated] of newest.slice(0, limit)) {
+  for (const { transcript, updated } of newest.slice(0, limit)) {
     yield;
     conversations.push({
       id: transcript.id,
@@ -135,4 +146,8 @@ function* newestFirst(
     });
   }
   return conversations;
+}
+
+function precedes(a: Position, b: Position): boolean {
+  return a.updated === b.updated ? a.id < b.id : a.updated > b.updated;
 }

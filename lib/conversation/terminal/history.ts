@@ -11,6 +11,7 @@ const KEPT_MS = 20_000;
 /** The position of a user's message, from which the transcript can be read without reading what comes before. */
 interface Bookmark {
   id: string;
+  time: string;
   position: FilePosition;
   seq: number;
   messagesBefore: number;
@@ -59,6 +60,13 @@ export class TerminalHistory {
     return this.page(conversation, request, kind);
   }
 
+  /** A `seq` from which to read on in order to find the entries of `time`. It is 0 if nothing has been read yet. */
+  seqBefore({ path }: VendorConversation, time: string): number {
+    const { bookmarks } = this.#outlineOf(path);
+    const reached = bookmarks.findIndex((bookmark) => bookmark.time >= time);
+    return (bookmarks[(reached < 0 ? bookmarks.length : reached) - 1]?.seq ?? 1) - 1;
+  }
+
   #outlineOf(path: string): Outline {
     const outline = this.#outlines.get(path) ?? {
       bookmarks: [],
@@ -103,7 +111,8 @@ async function* readFrom(
   })) {
     if (seq === start?.seq && entry.id !== start.id) return;
     seqOf.set(entry.id, seq);
-    if (position && seq > (bookmarks.at(-1)?.seq ?? 0)) bookmarks.push({ id: entry.id, position, seq, messagesBefore });
+    if (position && seq > (bookmarks.at(-1)?.seq ?? 0))
+      bookmarks.push({ id: entry.id, time: entry.time, position, seq, messagesBefore });
     if (entry.type === 'message' && !abandoned) messagesBefore++;
     // An entry that was rewound keeps its number, so that a client that follows by `seq` still gets the later entries.
     if (!abandoned) yield { seq, session: conversation.id, ...entry };

@@ -1,0 +1,62 @@
+// Finds where a recall hit lies in the chat of its session or terminal conversation.
+import type { Message, Saved } from '../lib/protocol/events.js';
+import { LIMITS } from '../lib/protocol/limits.js';
+import type { Hit, HitPlace } from '../lib/protocol/recall.js';
+import type { VendorConversation } from '../lib/protocol/sessions.js';
+import { idOf } from '../lib/recall/hit-id.js';
+import type { Call } from './methods/method.js';
+import { findTarget } from './targets.js';
+
+/** How many messages on each side of a hit's time are compared with it. */
+const NEARBY_MESSAGES = 20;
+const COMPARED_CHARACTERS = 200;
+
+export async function placeOf(call: Call, hit: Hit): Promise<HitPlace> {
+  const { session, conversation } = await findTarget(call, hit.session);
+  if (conversation) return { session: conversation.id, seq: await seqInTranscript(call, conversation, hit) };
+  const { sessions, store, vault } = call.daemon;
+  await sessions.live(session.id).terminal.refresh();
+  const nearby = await store.events.messagesAround(session.id, hit.time, NEARBY_MESSAGES);
+  // oct and the vendor save a message at different moments and under different ids, so the texts are compared.
+  const distance = ({ time }: Saved<Message>): number => Math.abs(Date.parse(time) - Date.parse(hit.time));
+  const hasSameText = ({ role, text }: Message): boolean => {
+    const start = vault.scrubber.scrub(text).trim().slice(0, COMPARED_CHARACTERS);
+    return role === roleOf(hit) && start !== '' && hit.text.includes(start);
+  };
+  const message =
+    nearby.find((each) => isHit(each, hit)) ??
+    nearby.toSorted((a, b) => distance(a) - distance(b)).find(hasSameText) ??
+    nearby.findLast(({ time }) => time <= hit.time);
+  const isInChat = message && message.seq > store.journal.get(session.id).record.since;
+  return { session: session.id, seq: isInChat ? message.seq : null };
+}
+
+async function seqInTranscript({ daemon }: Call, conversation: VendorConversation, hit: Hit): Promise<number | null> {
+  const isMessage = roleOf(hit) !== undefined && !hit.abandoned;
+  let after = daemon.terminalHistory.seqBefore(conversation, hit.time);
+  let earlier: number | null = null;
+  let hasPassed = false;
+  for (let limit = NEARBY_MESSAGES; ; limit = LIMITS.historyPage) {
+    const { events, more } = await daemon.terminalHistory.page(conversation, { after, limit }, 'messages');
+    for (const message of events) {
+      if (isHit(message, hit)) return message.seq;
+      hasPassed ||= message.time > hit.time;
+      if (!hasPassed) earlier = message.seq;
+    }
+    // A message may still come after later times, if the clock was set back.
+    if (!more || (hasPassed && !isMessage)) return earlier;
+    after = events.at(-1)!.seq;
+  }
+}
+
+/** A message that was read from a transcript keeps the time and the key from which its hit's id is made. */
+function isHit({ id, time }: { id: string; time: string }, hit: Hit): boolean {
+  return time === hit.time && idOf({ key: id, time: Date.parse(time) }) === hit.id;
+}
+
+/** The role that the hit would have as a message. It is undefined for a hit that a chat does not show as a message. */
+function roleOf({ kind, helper }: Hit): Message['role'] | undefined {
+  if (helper) return undefined;
+  if (kind === 'typed') return 'user';
+  return kind === 'reply' ? 'assistant' : undefined;
+}

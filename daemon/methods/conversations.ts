@@ -1,0 +1,54 @@
+import * as Type from 'typebox';
+import { viewConversation } from '../../lib/conversation/view.js';
+import type { ConversationQuery } from '../../lib/transcripts/catalog.js';
+import { homesFor } from '../targets.js';
+import { absolutePath, pageLimit, shape } from './fields.js';
+import { method, type Call } from './method.js';
+
+const DEFAULT_PAGE = 50;
+const cursor = Type.Optional(Type.String({ maxLength: 300, pattern: '^\\d{4}-\\S+Z .+$' }));
+
+/** Listing the conversations from plain terminals that no session holds. */
+export const conversationMethods = [
+  method(
+    'conversation.list',
+    'owner',
+    shape({ cwd: Type.Optional(absolutePath), limit: pageLimit, before: cursor }),
+    async ({ cwd, limit = DEFAULT_PAGE, before }, call) => {
+      const { catalog, vault } = call.daemon;
+      const found = await catalog.listConversations(homesFor(call), {
+        ...(await unlisted(call)),
+        cwd,
+        limit: limit + 1,
+        before: before === undefined ? undefined : parseCursor(before),
+        scrub: (title) => vault.certainScrubber.scrub(title),
+      });
+      const conversations = found.slice(0, limit).map((each) => viewConversation(each, vault.certainScrubber));
+      const last = conversations.at(-1);
+      return { conversations, next: found.length > limit ? `${last!.updated} ${last!.id}` : undefined };
+    },
+  ),
+
+  method('conversation.projects', 'owner', shape({}), async (_params, call) => {
+    const conversations = await call.daemon.catalog.listConversations(homesFor(call), await unlisted(call));
+    const projects = new Map<string, { cwd: string; conversations: number; updated: string }>();
+    for (const { cwd, updated } of conversations) {
+      if (cwd === '') continue;
+      const project = projects.get(cwd.normalize()) ?? { cwd, conversations: 0, updated };
+      project.conversations++;
+      projects.set(cwd.normalize(), project);
+    }
+    return { projects: [...projects.values()] };
+  }),
+];
+
+/** A list leaves out the conversations of sessions, and those of removed sessions unless they were continued later. */
+async function unlisted({ daemon }: Call): Promise<Pick<ConversationQuery, 'except' | 'removed'>> {
+  const except = new Set(daemon.sessions.records.flatMap(({ used }) => used.map(({ id }) => id)));
+  return { except };
+}
+
+function parseCursor(written: string): ConversationQuery['before'] {
+  const space = written.indexOf(' ');
+  return { updated: Date.parse(written.slice(0, space)), id: written.slice(space + 1) };
+}

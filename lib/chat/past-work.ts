@@ -1,0 +1,61 @@
+// Lists sessions and terminal conversations together, by project and date, for both chats.
+import { newestFirst, type ProjectSummary, type Session, type VendorConversation } from '../protocol/sessions.js';
+import { titleOf } from './labels.js';
+
+export interface PastItem {
+  id: string;
+  title: string;
+  cwd: string;
+  engine: string;
+  updated: string;
+  /** It is undefined for a terminal's conversation. */
+  session?: Session;
+}
+
+/** The pages of `conversation.list` that have been fetched so far. */
+interface ConversationPages {
+  conversations: readonly VendorConversation[];
+  next?: string;
+}
+
+export function conversationTitle({ title }: VendorConversation): string {
+  return title ?? 'Untitled conversation';
+}
+
+/** Newest first. Sessions that are older than the fetched conversations wait for the page that reaches their date. */
+export function pastItems(sessions: readonly Session[], pages: ConversationPages, cwd?: string): PastItem[] {
+  const oldest = pages.next === undefined ? '' : (pages.conversations.at(-1)?.updated ?? '');
+  const isListed = (session: Session): boolean =>
+    session.updated >= oldest && (cwd === undefined || session.cwd.normalize() === cwd.normalize());
+  return [
+    ...sessions.filter(isListed).map((session) => ({ ...session, title: titleOf(session), session })),
+    ...pages.conversations.map((conversation) => ({ ...conversation, title: conversationTitle(conversation) })),
+  ].sort(newestFirst);
+}
+
+/** Adds the sessions to the result of `conversation.projects`. The most recently used project comes first. */
+export function allProjects(sessions: readonly Session[], inTerminals: readonly ProjectSummary[]): ProjectSummary[] {
+  const parts = [...inTerminals, ...sessions.map(({ cwd, updated }) => ({ cwd, updated, conversations: 1 }))];
+  const projects = new Map<string, ProjectSummary>();
+  for (const part of parts.sort(newestFirst)) {
+    const known = projects.get(part.cwd.normalize());
+    if (known) known.conversations += part.conversations;
+    else projects.set(part.cwd.normalize(), { ...part });
+  }
+  return [...projects.values()];
+}
+
+/** Groups items that are newest first under "Today", "Yesterday", "Last 7 days" and then the names of months. */
+export function byDate(items: readonly PastItem[], now = new Date()): { heading: string; items: PastItem[] }[] {
+  const month = new Intl.DateTimeFormat('en', { month: 'long', year: 'numeric' });
+  const midnight = (daysAgo: number): Date => new Date(now.getFullYear(), now.getMonth(), now.getDate() - daysAgo);
+  const recent = Object.entries({ Today: midnight(0), Yesterday: midnight(1), 'Last 7 days': midnight(6) });
+  const groups: { heading: string; items: PastItem[] }[] = [];
+  for (const item of items) {
+    const date = new Date(item.updated);
+    const heading = recent.find(([, start]) => date >= start)?.[0] ?? month.format(date);
+    if (groups.at(-1)?.heading !== heading) groups.push({ heading, items: [] });
+    groups.at(-1)!.items.push(item);
+  }
+  return groups;
+}
