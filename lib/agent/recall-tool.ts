@@ -15,6 +15,8 @@ const LARGEST_REPLY_CHARACTERS = 36_000;
 const MARGIN_CHARACTERS = { search: 200, show: 600 };
 /** The average size of a hit when the caller sets none. */
 const HIT_CHARACTERS = 800;
+/** This leaves room for a notice and the closing advice in a reply of 6,000 characters. */
+const DIGEST_CHARACTERS = 5750;
 const QUERY_CHARACTERS = 2000;
 const LONG_WORD = /\p{L}{8,}/gu;
 
@@ -78,8 +80,9 @@ async function digest(
   given: RecallArguments,
   signal: AbortSignal,
 ): Promise<string> {
-  const { session = own, helpers } = given;
-  const result = await channel.request('recall.search', { session, helpers, digest: true }, { signal });
+  const { session = own, helpers, failed, since, until } = given;
+  const request = { session, helpers, failed, since, until, digest: true, maxChars: DIGEST_CHARACTERS };
+  const result = await channel.request('recall.search', inOwnZone(request), { signal });
   return paragraphs(
     result.digest || (result.transcriptFound && 'Nothing has been said yet.'),
     result.notice,
