@@ -1,5 +1,6 @@
 import path from 'node:path';
 import t from 'tap';
+import { matchList } from '../engines/match-list.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
 import { McpClient } from './mcp-client.js';
@@ -13,7 +14,8 @@ await t.test('it speaks MCP, and outlives bad input', async (t) => {
   const mcp = new McpClient(box);
   t.equal((await mcp.request('server/discover')).error.code, -32_601);
   const greet = async (protocolVersion: string) => (await mcp.request('initialize', { protocolVersion })).result;
-  t.match(await greet('2025-06-18'), { protocolVersion: '2025-06-18', capabilities: { tools: {} } });
+  const { protocolVersion, capabilities } = await greet('2025-06-18');
+  t.strictSame([protocolVersion, capabilities], ['2025-06-18', { tools: {} }]);
   t.match(await greet('1999-01-01'), { protocolVersion: '2025-11-25' });
   mcp.server.child.stdin.write('{"cut\r\n\nnull\n[]\n');
   const { tools } = (await mcp.request('tools/list')).result;
@@ -26,7 +28,7 @@ await t.test('it speaks MCP, and outlives bad input', async (t) => {
   t.equal((await mcp.request('tools/call', { name: 'send_status_update' })).error.code, -32_602);
   t.match(await mcp.call('recall', { query: 'heron' }), /^FAILED: Nothing says which conversation/, 'not by directory');
   mcp.server.child.stdin.end();
-  t.match(await mcp.server.done, { code: 0, stderr: '' });
+  t.match(await mcp.server.done, { code: 0, stderr: /^$/ });
 });
 
 await t.test('recall searches, pages and shows, in one conversation only', async (t) => {
@@ -72,7 +74,7 @@ await t.test("a session's key brings its chat", async (t) => {
   t.match(await mcp.call('recall', { query: 'heron' }), /^No transcript was found/, 'the key alone counts');
 
   t.match(await mcp.call('send_status_update', { message: 'Found it.', stage: 'testing', progress: 40 }), /^Sent/);
-  t.match((await owner.request('message.list', { session })).messages, [{ text: /Found it/, progress: true }]);
+  matchList(t, (await owner.request('message.list', { session })).messages, [{ text: /Found it/, progress: true }]);
   t.match(await mcp.call('send_status_update', {}), /^FAILED: .*"message" is missing/);
 
   const question = { summary: 'The table is unused.', question: 'Drop it?', options: ['Yes', 'Keep it'] };

@@ -1,5 +1,6 @@
 // A program on a vendor's protocol may speak much less of it than the vendor does.
 import t from 'tap';
+import { matchList } from './match-list.js';
 import { Sandbox } from '../support/sandbox.js';
 import { Replay } from './replay.js';
 
@@ -33,7 +34,7 @@ for (const [protocol, body] of Object.entries(PROGRAMS)) {
     box.script(protocol, `exec node '${program}'`);
     const id = await box.newSession({ engine: protocol });
     for (const text of ['One.', 'Two.']) t.equal(await box.output('oct-send', ['-s', id, text]), text);
-    t.match(await box.records('oct-session', ['show', '-s', id]), [{ conversation: { id: String } }]);
+    matchList(t, await box.records('oct-session', ['show', '-s', id]), [{ conversation: { id: String } }]);
   });
 }
 

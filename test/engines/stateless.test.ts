@@ -6,6 +6,7 @@ import type { Launch } from '../../lib/engines/engine.js';
 import { completeChat } from '../../lib/engines/openai/chat.js';
 import { UNREPORTED_USAGE } from '../../lib/protocol/events.js';
 import { REDACTED } from '../../lib/protocol/terms.js';
+import { matchList } from './match-list.js';
 import { isAlive } from '../support/wait.js';
 import { drive, only } from './drive.js';
 import { pidsIn } from './processes.js';
@@ -13,9 +14,11 @@ import { pidsIn } from './processes.js';
 const shell = (t: Test, script: string, settings: Partial<Launch> = {}) =>
   drive(t, { config: { protocol: 'command', args: ['-c', script] }, executable: '/bin/sh', ...settings });
 
+const endingOf = ({ state, texts }: { state: string; texts: string[] }) => [state, ...texts];
+
 await t.test('command', async (t) => {
   await t.test('a first message is the whole prompt, and later ones follow the context', async (t) => {
-    t.match(await shell(t, 'cat').turn('naïve $HOME\n'), { state: 'done', texts: [/^naïve \$HOME$/] });
+    t.same(endingOf(await shell(t, 'cat').turn('naïve $HOME\n')), ['done', 'naïve $HOME']);
     const { texts, usage } = await shell(t, 'echo "$OCT_MODEL"; cat', { instructions: 'Be brief.', model: 'm' }).turn(
       'And now?',
       [
@@ -61,7 +64,7 @@ await t.test('command', async (t) => {
     engine.interrupt();
     t.same((await next('turn_ended')).outcome, { state: 'stopped' });
     t.notOk(pids.some(isAlive));
-    t.match(await turn('0'), { state: 'done', texts: ['ok'] });
+    t.same(endingOf(await turn('0')), ['done', 'ok']);
     await engine.close();
     t.same(events.at(-1), { type: 'exited' });
   });
@@ -102,7 +105,7 @@ await t.test('openai', async (t) => {
       texts: ['In 東京.'],
       usage: { available: true, inputTokens: 90, cachedInputTokens: 40, outputTokens: 10, costUsd: null },
     });
-    t.match(only(events, 'delta'), [{ text: 'In ' }, { text: '東京.' }]);
+    matchList(t, only(events, 'delta'), [{ text: /^In $/ }, { text: /^東京\.$/ }]);
     t.same(only(events, 'context'), [{ type: 'context', tokens: 100, window: 1000 }]);
   });
 
@@ -175,13 +178,13 @@ await t.test('openai', async (t) => {
     endpoint().reply(...stream(part('Half')));
     endpoint().reply(...stream(part('Whole.'), finish()));
     const { turn, events } = openai(t);
-    t.match(await turn('Hi'), { state: 'done', texts: [/^Whole\.$/] });
-    t.match(only(events, 'activity'), [
+    t.same(endingOf(await turn('Hi')), ['done', 'Whole.']);
+    matchList(t, only(events, 'activity'), [
       { activity: /in 2 s.*slow down/ },
       { activity: /in 0 s/ },
       { activity: /broke/ },
     ]);
-    t.match(only(events, 'delta').slice(-3), [{ text: 'Half' }, { reset: true }, { text: 'Whole.' }]);
+    matchList(t, only(events, 'delta').slice(-3), [{ text: 'Half' }, { reset: true }, { text: 'Whole.' }]);
   });
 
   await t.test('a failure has its cause', async (t) => {

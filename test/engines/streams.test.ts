@@ -2,6 +2,7 @@ import t from 'tap';
 import type { Launch } from '../../lib/engines/engine.js';
 import { UNREPORTED_USAGE } from '../../lib/protocol/events.js';
 import type { Vendor } from '../../lib/protocol/sessions.js';
+import { matchList } from './match-list.js';
 import { only } from './drive.js';
 import { recording, Replay, type Line } from './replay.js';
 
@@ -51,8 +52,8 @@ await t.test('claude', async (t) => {
   );
 
   t.same(play('claude', 'rate-limit').story, ['seen: hi', 'failed: API Error: Request rejected (429) · slow down']);
-  t.match(play('claude', 'logged-out').story, ['seen: hi', /^failed: Not logged in/]);
-  t.match(play('claude', 'lost').events, [{ outcome: { state: 'failed', cause: 'lost' } }, { type: 'exited' }]);
+  matchList(t, play('claude', 'logged-out').story, ['seen: hi', /^failed: Not logged in/]);
+  matchList(t, play('claude', 'lost').events, [{ outcome: { state: 'failed', cause: 'lost' } }, { type: 'exited' }]);
 
   const helper = play('claude', 'helper');
   t.same(helper.story.slice(3), [
@@ -112,13 +113,13 @@ await t.test('claude', async (t) => {
   await t.test('prompts', async (t) => {
     const responses = ({ written }: Replay) => written.flatMap((record) => record.response?.response ?? []);
     const asked = play('claude', 'prompts');
-    t.match(only(asked.events, 'approval'), [
+    matchList(t, only(asked.events, 'approval'), [
       { request: { kind: 'tool', command: 'touch made.txt' } },
       { request: { kind: 'tool' } },
       { request: { kind: 'question', options: ['Postgres', 'SQLite'] } },
       { request: { kind: 'tool' } },
     ]);
-    t.match(responses(asked), [
+    matchList(t, responses(asked), [
       { behavior: 'allow' },
       { behavior: 'deny', message: 'No.' },
       { updatedInput: { answers: { 'Which database?': 'Postgres' } } },
@@ -202,7 +203,7 @@ await t.test('codex', async (t) => {
   t.match(inUse.play(recording('codex', 'in-use')).events[0], { outcome: { state: 'failed', cause: 'in_use' } });
 
   const errors = play('codex', 'errors');
-  t.match(outcomes(errors), [
+  matchList(t, outcomes(errors), [
     'done',
     /^failed: .*high demand/,
     /^failed: bad request$/,
@@ -217,7 +218,7 @@ await t.test('codex', async (t) => {
   const pauses = ({ deadlines }: Replay) => deadlines.filter(({ error }) => !error?.includes('as it started'));
   t.same(pauses(errors), []);
   const limited = JSON.parse(JSON.stringify(recording('codex', 'errors')).replace(/\b401\b/g, '429'));
-  t.match(pauses(play('codex', limited)), [{ seconds: 60, state: 'failed', error: /rate limit.*429/ }]);
+  matchList(t, pauses(play('codex', limited)), [{ seconds: 60, state: 'failed', error: /rate limit.*429/ }]);
 
   t.same(
     play('codex', 'steer').story.slice(2, -3),
@@ -258,7 +259,7 @@ await t.test('codex', async (t) => {
   await t.test('prompts', async (t) => {
     const decisions = ({ written }: Replay) => written.flatMap((record) => record.result?.decision ?? []);
     const asked = play('codex', 'prompts');
-    t.match(only(asked.events, 'approval'), [
+    matchList(t, only(asked.events, 'approval').slice(0, 2), [
       { request: { command: /^touch made.txt$/, question: 'Need to write a file' } },
       { request: { diff: '--- /dev/null\n+++ /srv/demo/acme-api/accept.txt\n@@ -0,0 +1,1 @@\n+hello' } },
     ]);
@@ -273,7 +274,7 @@ await t.test('codex', async (t) => {
     const compact = (lines: Line[]) => play('codex', lines, { purpose: 'maintenance' });
     const done = compact(lines);
     t.same(done.story, ['compacting', 'compacted', 'done']);
-    t.match(only(done.events, 'compacted'), [{ tokensBefore: 1050, tokensAfter: 6473 }]);
+    matchList(t, only(done.events, 'compacted'), [{ tokensBefore: 1050, tokensAfter: 6473 }]);
     t.same(spent(done), [[3000, 120]]);
     t.same(
       notes(done).map(({ params }) => params.items[0].content[0].text),
@@ -281,7 +282,7 @@ await t.test('codex', async (t) => {
     );
     t.same(spent(play('codex', 'compact-remote'))[1], [null, null], 'an unchanged total is no report');
     const failures = play('codex', 'compact-failures');
-    t.match(outcomes(failures), ['done', /^failed: .*high demand/, 'failed: boom', 'done']);
+    matchList(t, outcomes(failures), ['done', /^failed: .*high demand/, 'failed: boom', 'done']);
     t.equal(notes(failures).length, 1);
 
     const withItem = (change: (params: any) => object) =>

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import t, { type Test } from 'tap';
+import { matchList } from '../engines/match-list.js';
 import { claudeConversation } from '../agent/transcripts.js';
 import { needsNamespaces } from '../support/needs.js';
 import { parseLines, Sandbox } from '../support/sandbox.js';
@@ -68,7 +69,7 @@ await t.test('it names what is about to expire, until that is archived', async (
   const expiring = async () => (await examine(box)).faults.match(/(?<=deletes ).*(?=;)/g);
   t.same(await expiring(), [`${old} in ${box.workspace} in 3 days`]);
   box.write(path.join(box.home, '.claude/settings.json'), '{"cleanupPeriodDays": 13}');
-  t.match(await expiring(), [/at its next start/, `${recent} in ${box.workspace} within a day`]);
+  matchList(t, await expiring(), [/at its next start/, `${recent} in ${box.workspace} within a day`]);
   await box.output('oct-archive');
   t.equal(await expiring(), null);
 });

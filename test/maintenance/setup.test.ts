@@ -6,6 +6,7 @@ import { parse, stringify } from 'smol-toml';
 import t from 'tap';
 import { json } from '../../lib/maintenance/setup/json.js';
 import { planSetup, saveAll } from '../../lib/maintenance/setup/plan.js';
+import { matchList } from '../engines/match-list.js';
 import { needs } from '../support/needs.js';
 import { Sandbox } from '../support/sandbox.js';
 import { TerminalConversation } from '../support/transcript.js';
@@ -62,11 +63,10 @@ for (const [how, save] of Object.entries(asSaved)) {
     t.match(preview.stdout, /settings\.json\n {2}\+ hooks\.SessionStart: .*oct-hook[^]*\+ mcp_servers\.oct: /);
     t.notMatch(preview.stdout, /mine|héllo/, "the user's own settings are not printed");
 
-    t.match(await box.setup(), { code: 0, stdout: preview.stdout });
-    t.match(box.data(SETTINGS), {
-      hooks: { SessionStart: [usersHook, { matcher: 'compact' }, { matcher: 'startup|resume' }] },
-      permissions: { allow: ['Read', 'mcp__oct__recall'] },
-    });
+    t.hasStrict(await box.setup(), { code: 0, stdout: preview.stdout });
+    const { hooks, permissions } = box.data(SETTINGS);
+    matchList(t, hooks.SessionStart, [usersHook, { matcher: /^compact$/ }, { matcher: /^startup\|resume$/ }]);
+    t.same(permissions.allow, ['Read', 'mcp__oct__recall']);
     t.same(Object.keys(box.data(STATE).mcpServers), ['mine', 'oct']);
     t.ok(box.text(CONFIG).startsWith(original[CONFIG]!));
     t.same(Object.keys(box.data(CONFIG).hooks.state), [`${box.home}/${HOOKS}:session_start:1:0`]);
@@ -101,7 +101,7 @@ await t.test('in JSON laid out by hand it only inserts, and undoes that to the b
     box.text(STATE),
     /^ {"2":"b","1":"a","mcpServers":{"mine":{"command":"mine"}, "oct": {.*}},"1":"again"}\n\n$/,
   );
-  t.match(box.data(HOOKS).hooks.SessionStart, [usersHook, { hooks: [{ command: /oct-hook/ }] }]);
+  matchList(t, box.data(HOOKS).hooks.SessionStart, [usersHook, { hooks: [{ command: /oct-hook/ }] }]);
 
   const installed = box.text(SETTINGS);
   const elsewhere = path.join(box.root, 'elsewhere');

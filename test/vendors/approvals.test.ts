@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { matchList } from '../engines/match-list.js';
 import { ask, change, mcp, shell, tool, view, write, type Step } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
 import { addUsersServer } from './users-server.js';
@@ -187,5 +188,5 @@ await forEachVendor('an option named Deny or Always reaches the agent as that op
   }
   await sent;
   t.match(question, /\nDeny: Deny them\nAlways: Always them$/);
-  t.match(model.last.results, [/"Deny"/, /"Always"/, /accept.*policy\W+Deny/]);
+  matchList(t, model.last.results, [/"Deny"/, /"Always"/, /accept.*policy\W+Deny/]);
 });

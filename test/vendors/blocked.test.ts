@@ -51,7 +51,7 @@ for (const [what, pattern, refusals] of [
 
       for (const text of ['Other words.', ...Array(refusals).fill('Go on.')])
         t.match(await box.run('oct-send', [text]), { code: 1, stderr: /send the same message again[^]*not that/ });
-      t.match(await box.run('oct-send', ['Go on.']), { code: 0, stdout: 'ok' });
+      t.match(await box.run('oct-send', ['Go on.']), { code: 0, stdout: /^ok\n$/ });
       t.equal(await rig.send('And on.'), 'ok');
       t.same(
         ['hunter2', 'could not be passed on', 'Go on.', 'And on.'].map((text) => occurrences(model.last, text)),

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { matchList } from '../engines/match-list.js';
 import { until } from '../support/wait.js';
 import { mcp, occurrences, say, shell, summary, type ModelRequest } from './model/script.js';
 import { SUMMARY } from './model/server.js';
@@ -31,7 +32,7 @@ await forEachVendor('an error that a compaction dropped is searched back', async
   const follower = box.start('oct-tail', ['-f', '--json']);
   model.script([shell('cat build.log')], [say('The build failed.')]);
   await rig.send('Build it.');
-  t.match(model.last.results, [SECRET]);
+  matchList(t, model.last.results, [SECRET]);
   await rig.send('Thanks.');
   const { conversation } = await rig.show();
 
@@ -106,7 +107,7 @@ await forEachVendor("neither the session's key nor a secret reaches the vendor's
   await rig.create('--secret', 'DEPLOY_PASS', '--permissions', 'full');
   model.script([shell('printenv OCT_KEY DEPLOY_PASS > values')]);
   await rig.send('Deploy.');
-  t.match(fs.readFileSync(rig.file('values'), 'utf8').split('\n'), [/^\S{20}/, SECRET]);
+  matchList(t, fs.readFileSync(rig.file('values'), 'utf8').split('\n'), [/^\S{20}/, SECRET]);
   const { stdout } = await box.run('grep', ['-rlF', '-f', 'values', '--exclude-dir=.oct', box.home, box.env.TMPDIR!]);
   t.equal(stdout, '');
 });
@@ -184,7 +185,7 @@ await forEachVendor(
     await rig.send('First.');
     await rig.session('set', '--model', 'gpt-5.5');
     await rig.send('Second.');
-    t.match(await rig.events('compaction'), [{ state: 'running' }, { state: 'done', trigger: 'auto' }]);
+    matchList(t, await rig.events('compaction'), [{ state: 'running' }, { state: 'done', trigger: 'auto' }]);
     t.same(
       [NOTE, SUMMARY, 'Second.'].map((text) => occurrences(rig.model.last, text)),
       [1, 1, 1],

@@ -91,5 +91,5 @@ await forEachVendor("the user hears of it when oct's tools cannot start", async 
   box.wrap(vendor, `${misdirect} | "$cli" "$@"; exit`);
   await rig.create();
   if (vendor === 'codex') return failsWith(t, rig, /MCP server.*oct/);
-  t.match(await box.run('oct-send', ['Hello.']), { code: 0, stdout: 'ok', stderr: 'could not start oct-mcp' });
+  t.match(await box.run('oct-send', ['Hello.']), { code: 0, stdout: /^ok\n$/, stderr: 'could not start oct-mcp' });
 });

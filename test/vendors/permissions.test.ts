@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { PERMISSIONS } from '../../lib/protocol/sessions.js';
+import { matchList } from '../engines/match-list.js';
 import { until } from '../support/wait.js';
 import { ask, change, delegate, mcp, say, shell, write } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
@@ -62,7 +63,7 @@ await forEachVendor('approvals and questions reach a person, and their answers t
     ['allowed', 'denied', 'notes.txt', 'twice'].map((name) => rig.has(name)),
     [true, false, true, true],
   );
-  t.match(model.last.results.slice(-3), [/MariaDB.*"eu"|"eu".*MariaDB/, /replicas\W+3/, /Later/]);
+  matchList(t, model.last.results.slice(-3), [/MariaDB.*"eu"|"eu".*MariaDB/, /replicas\W+3/, /Later/]);
   t.same(vendorSettings(rig), settings, '`always` is saved nowhere');
 
   model.script([change('touch unattended')], [say('I could not.')]);
@@ -95,7 +96,8 @@ await forEachVendor("a turn's yes covers its own helpers, and none left over fro
     return [say('Done.')];
   });
   t.equal(await rig.send('--approvals', 'allow', 'Third.'), 'Done.');
-  t.match(await rig.approval(), { command: 'touch stray', turn: undefined });
+  const stray = await rig.approval();
+  t.strictSame([stray.command, stray.turn], ['touch stray', undefined]);
   t.notOk(rig.has('stray'));
 });
 

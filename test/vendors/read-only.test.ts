@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { matchList } from '../engines/match-list.js';
 import { change, delegate, mcp, say, shell, tool, write } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
 import { addUsersHook } from './users-hook.js';
@@ -34,7 +35,7 @@ await forEachVendor('what the user has allowed changes nothing in a read-only se
     const before = model.requests.length;
     await rig.send('Go.');
     const [greeting, look, notes] = model.last.results.slice(-(vendor === 'codex' ? 5 : 4));
-    t.match([look, notes], [/all is well/, /an osprey/], 'reading works');
+    matchList(t, [look, notes], [/all is well/, /an osprey/], 'reading works');
     const helper = model.requests.slice(before).findLast(({ helper }) => helper)!;
     return {
       made: ['plain', 'escalated', 'helped'].filter((name) => rig.has(name)),
@@ -87,8 +88,15 @@ await forEachVendor(
       [tool('ScheduleWakeup', { delaySeconds: 60, reason: 'To look', prompt: 'Look.', noop: false })],
     );
     await rig.send('--approvals', 'allow', 'Go.');
-    t.match(await rig.events('approval'), [{ summary: 'Use mine: look' }, { state: 'allowed' }]);
-    t.match(model.last.results, [/all is well/, /read-only/, /No such tool/, /hook/, /No such tool/, /No such tool/]);
+    matchList(t, await rig.events('approval'), [{ summary: 'Use mine: look' }, { state: 'allowed' }]);
+    matchList(t, model.last.results, [
+      /all is well/,
+      /read-only/,
+      /No such tool/,
+      /hook/,
+      /No such tool/,
+      /No such tool/,
+    ]);
     t.same(fs.readdirSync(box.workspace), ['.git']);
   },
   ['claude'],
@@ -178,7 +186,7 @@ await forEachVendor(
     await rig.create('--permissions', 'read-only');
     model.script(...['plugged', 'given'].flatMap((name) => [[mcp(name, 'greet')], [mcp(name, 'look')]]));
     await rig.send('Go.');
-    t.match(model.last.results, [/not a function/, /all is well/, /not a function/, /all is well/]);
+    matchList(t, model.last.results, [/not a function/, /all is well/, /not a function/, /all is well/]);
     t.match(await box.run('oct-compact'), { code: 0 }, 'and it compacts');
   },
   ['codex'],

@@ -3,6 +3,7 @@ import path from 'node:path';
 import t from 'tap';
 import { DESCRIPTORS } from '../../lib/vendors/descriptors.js';
 import { VENDORS } from '../../lib/protocol/sessions.js';
+import { matchList } from '../engines/match-list.js';
 import { parseLines } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
 import { mcp, occurrences, say, shell } from './model/script.js';
@@ -66,7 +67,7 @@ await forEachVendor('after setup, a plain conversation gets one note and searche
 
   model.script(recall({ query: 'error' }), recall({ query: 'error', session: other }));
   await terminal.type('What was it exactly?');
-  t.match(model.last.results.slice(-2), ['E4471 in the cart', 'one session only']);
+  matchList(t, model.last.results.slice(-2), ['E4471 in the cart', 'one session only']);
   t.notMatch(model.last.messages, 'barn');
 
   model.script({ steps: [shell('echo late')], inputTokens: 990_000 }, [say('Done.')]);

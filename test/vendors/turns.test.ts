@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { matchList } from '../engines/match-list.js';
 import { pidsIn, survivors } from '../engines/processes.js';
 import { until } from '../support/wait.js';
 import { background, delegate, mcp, occurrences, say, shell, think, view } from './model/script.js';
@@ -24,7 +25,7 @@ await forEachVendor('a turn shows its progress and one answer, and nothing priva
   t.same(summarise(live), chat);
   t.match(model.last.messages, /PRIVATE OUTPUT/);
   t.same(model.helperReplies, []);
-  t.match(await rig.events('usage'), [{ available: true, inputTokens: 5000, outputTokens: 250 }]);
+  matchList(t, await rig.events('usage'), [{ available: true, inputTokens: 5000, outputTokens: 250 }]);
   const { conversation, contextPercent } = await rig.show();
   t.type(contextPercent, 'number');
 
@@ -129,7 +130,7 @@ await forEachVendor('a clear during a turn leaves nothing behind', async (t, rig
   await rig.session('clear', '-s', 'chat');
   t.not((await running).code, 0);
   t.same(await survivors(pids), []);
-  t.match(await rig.show(), { state: 'idle', conversation: null });
+  t.hasStrict(await rig.show(), { state: 'idle', conversation: null });
 
   model.replies.length = 0;
   await rig.send('New request.');
