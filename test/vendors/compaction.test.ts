@@ -17,7 +17,7 @@ const notes = (request: ModelRequest) => [occurrences(request, NOTE), occurrence
 /** The call that the note in `request` gives, with these words. */
 function callFromNote({ messages }: ModelRequest, words: string) {
   const note = messages.slice(messages.indexOf(NOTE)).replaceAll('\\"', '"');
-  const [, server, tool, input] = /mcp__([a-z]+)__(\w+).*?(\{.*?\})/.exec(note)!;
+  const [, server, tool, input] = /mcp__([a-z]+)__(\w+)[^]*?(\{"\w+": ".*?\})/.exec(note)!;
   const [parameter] = Object.keys(JSON.parse(input!));
   return mcp(server!, tool!, { [parameter!]: words });
 }
@@ -107,7 +107,7 @@ await forEachVendor("neither the session's key nor a secret reaches the vendor's
   await rig.create('--secret', 'DEPLOY_PASS', '--permissions', 'full');
   model.script([shell('printenv OCT_KEY DEPLOY_PASS > values')]);
   await rig.send('Deploy.');
-  matchList(t, fs.readFileSync(rig.file('values'), 'utf8').split('\n'), [/^\S{20}/, SECRET]);
+  matchList(t, fs.readFileSync(rig.file('values'), 'utf8').split('\n'), [/^\S{20}/, SECRET, /^$/]);
   const { stdout } = await box.run('grep', ['-rlF', '-f', 'values', '--exclude-dir=.oct', box.home, box.env.TMPDIR!]);
   t.equal(stdout, '');
 });
