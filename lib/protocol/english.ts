@@ -4,7 +4,7 @@ import { stemmer } from 'stemmer';
 const STOP_WORDS: ReadonlySet<string> = new Set(
   `a about after again all also am an and any anything are as at be because been before being but by came can come could
   d did didn do does doesn doing don done during each earlier ever exact exactly for from gave get gets give given go
-  going got had has have having he her here him his how i if in into is isn it its just kind know let ll m many me mention
+  going got had has have having he her here him his how i if in into is isn it its just kind know let likely ll m many me mention
   mentioned might much my no not of off on once one onto or our out over please previous previously put re really recall
   regarding remember remind s she should so some something still such t than that the their them then there these they
   this those though to too up us ve very was wasn we were what when where whether which while who whom whose why will with
@@ -14,7 +14,7 @@ const STOP_WORDS: ReadonlySet<string> = new Set(
 /**
  * Groups of words that mean the same but have different stems, such as "buy" and "bought", or "repository" and "repo".
  */
-const WORD_FORMS: readonly string[][] = `begin began begun, break broke, bring brought, build built, buy bought,
+const WORD_FORMS = groupStems(`begin began begun, break broke, bring brought, build built, buy bought,
   catch caught, child children, choose chose, draw drew, drink drank, drive drove, eat ate eaten, fall fell, feed fed,
   feel felt, fight fought, find found, fly flew flown, forget forgot, freeze froze, grow grew, hang hung, hear heard,
   hide hid hidden, hold held, keep kept, leave left, lend lent, lose lost, make made, meet met, pay paid, ride rode,
@@ -23,9 +23,23 @@ const WORD_FORMS: readonly string[][] = `begin began begun, break broke, bring b
   win won, write wrote written, rewrite rewrote rewritten,
   repository repo, configuration config, directory dir folder, documentation doc, environment env, database db,
   benchmark bench, application app, dependency dep, argument arg, parameter param, authentication auth, temporary temp tmp,
-  mother mom mum, father dad, bicycle bike, television tv, photograph photo picture, movie film`
-  .split(',')
-  .map((forms) => forms.trim().split(' '));
+  mother mom mum, father dad, grandmother grandma, grandfather grandpa, bicycle bike, television tv, favorite favourite,
+  color colour, photograph photo`);
+
+/** Someone who has forgotten the wording asks with another word for the same thing. Only common words are listed. */
+const SYNONYMS = groupStems(`remove delete drop, create add, start begin launch, finish complete, fix repair,
+  choose pick select, change modify update, suggest recommend propose, problem issue bug, missing undefined, hang stuck,
+  big large huge, small tiny, fast quick, slow sluggish, argument flag option, print output, duplicate copy,
+  buy purchase, pay cost spend price, child kid, friend buddy pal, job career occupation, trip vacation holiday travel,
+  photo picture pic image, movie film, car vehicle, dog puppy pup, cat kitten kitty, doctor physician,
+  house home apartment, class course lesson, college university, shop store, meal dish, hurt injure injury,
+  attend participate join, enjoy love favorite, marry wedding, speech talk, workout exercise, book novel`);
+
+/** Reads groups of words that commas separate, and gives each word's stem the stems of its group. */
+function groupStems(groups: string): ReadonlyMap<string, string[]> {
+  const stemmed = groups.split(',').map((group) => group.trim().split(' ').map(stemmer));
+  return new Map(stemmed.flatMap((stems) => stems.map((stem) => [stem, stems])));
+}
 
 export function isStopWord(word: string): boolean {
   return STOP_WORDS.has(word);
@@ -34,9 +48,14 @@ export function isStopWord(word: string): boolean {
 /** The stems of a word and of its other forms. */
 export function stemsOf(word: string): string[] {
   const stem = stemmer(word);
-  const forms =
-    WORD_FORMS.find((known) => known.includes(word) || (known[0]![0] === word[0] && stemmer(known[0]!) === stem)) ?? [];
-  return [...new Set([stem, ...forms.map((form) => stemmer(form))])];
+  return [...new Set([stem, ...(WORD_FORMS.get(stem) ?? [])])];
+}
+
+/** The stems of other words that mean nearly the same, in all their forms. */
+export function synonymStemsOf(word: string): string[] {
+  const own = stemsOf(word);
+  const synonyms = own.flatMap((stem) => SYNONYMS.get(stem) ?? []).flatMap((stem) => WORD_FORMS.get(stem) ?? [stem]);
+  return [...new Set(synonyms)].filter((stem) => !own.includes(stem));
 }
 
 /**

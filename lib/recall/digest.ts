@@ -26,7 +26,7 @@ export class Digest {
     this.#activity.add(entry);
   }
 
-  /** Empty if there is nothing to tell. */
+  /** Returns an empty string if nothing has happened. */
   compose(): string {
     const { maxChars = DIGEST_CHARACTERS, failed } = this.#options;
     const activity = this.#activity;

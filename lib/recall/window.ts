@@ -28,7 +28,7 @@ export interface Window {
 
 /**
  * At most `size` characters round the rarest terms. A failed run also shows its outcome, and so does any
- * output in which no term points elsewhere. Only in the smallest windows do the marks come on top.
+ * output in which no term points elsewhere. The marks count towards `size`, except in the smallest windows.
  */
 export function chooseWindow({ text, folded, call, failed }: Searchable, terms: Term[], size: number): Window {
   if (text.length <= size) return { text };
@@ -135,7 +135,7 @@ function divide(text: string, focuses: Span[], size: number): Window {
   return covered < 0 ? joinParts(text, parts) : divide(text, focuses.toSpliced(covered, 1), size);
 }
 
-/** The terms that the text holds. Counting stops early, since a term that often is common enough. */
+/** The terms that the text holds. Counting stops at 100, since such a term is common in any case. */
 function rarestFirst(folded: string, terms: Term[]): Term[] {
   const counted = terms.map((term) => {
     let count = 0;

@@ -130,3 +130,44 @@ t.test('conversations are ranked by what the person said, and a month is a hint'
   t.equal(first('my race, 2025-06-24')[0], 'summer');
   t.equal(first('May I see my race time?')[0], 'summer', 'a word that is no date leaves the newest first');
 });
+
+t.test('a synonym is found after the word itself, and is marked as close', async (t) => {
+  const desk = new Desk(t);
+  desk.claude(lines(...['The children slept.', 'The kids slept.', 'A kidney bean.'].map((text) => claude.reply(text))));
+  t.same(
+    desk.search({ session: 'one', query: 'child' }).results.map(({ text, close }) => [text, close]),
+    [
+      ['The children slept.', undefined],
+      ['The kids slept.', true],
+    ],
+  );
+});
+
+t.test("a whole grep command finds its pattern's matches, and not other grep commands", async (t) => {
+  const desk = new Desk(t);
+  desk.claude(lines(claude.reply('The heron is grey.'), claude.reply('I used grep -rn "owl" src')));
+  for (const query of ['grep -rn "heron" src', "rg -i -C 3 'egret|heron'", String.raw`grep -r "egret\|heron" .`]) {
+    t.same(texts(desk, { query }), ['The heron is grey.'], query);
+  }
+  t.equal(texts(desk, { query: 'grep -rn "owl" src' })[0], 'I used grep -rn "owl" src');
+});
+
+t.test('a question favours the sort of statement that can answer it', async (t) => {
+  // The other passage is shorter and newer, so it would come first on words alone.
+  for (const [ask, answer, other] of [
+    ['When did Ann adopt the parrot?', 'Ann adopted the parrot last week.', 'Ann adopted the parrot.'],
+    ['How many weeks did the course take?', 'The course began on 3 June.', 'Weeks take ages.'],
+    ['Why did the patch not apply?', 'patch apply error: bad hunk in line 3', 'patch apply'],
+  ] as const) {
+    const desk = new Desk(t);
+    desk.claude(lines(claude.reply(answer), claude.reply(other)));
+    t.equal(texts(desk, { ask })[0], answer, ask);
+  }
+});
+
+t.test('a request for new advice favours what the user said, and a reminder favours the reply', async (t) => {
+  const desk = new Desk(t);
+  desk.claude(lines(claude.typed('Thai curry is the best.'), claude.reply('Thai curry is quite hot.')));
+  t.equal(texts(desk, { ask: 'Can you suggest a Thai curry?' })[0], 'Thai curry is the best.');
+  t.equal(texts(desk, { ask: 'Which Thai curry did you suggest?' })[0], 'Thai curry is quite hot.');
+});

@@ -60,7 +60,7 @@ export class Activity {
     const { time, start, index, call } = passage;
     if (passage.abandoned) return;
     if (isRequest(passage)) {
-      const text = detached(oneLine(this.#scrub(passage.text), KEPT_CHARACTERS));
+      const text = copyOf(oneLine(this.#scrub(passage.text), KEPT_CHARACTERS));
       if (text) this.#requests.push({ time, start, index, id: entry.id, text });
     } else if (call?.kind === 'plan') {
       if (!passage.helper) this.#planning.push({ ...passage, id: entry.id, conversation: entry.conversation });
@@ -96,7 +96,7 @@ export class Activity {
 }
 
 /** A slice of a string would keep the whole of it in memory. */
-function detached(text: string): string {
+function copyOf(text: string): string {
   return structuredClone(text);
 }
 
@@ -119,11 +119,11 @@ function runOf({ passage, id, cwd }: DigestPassage, call: Call, scrub: Scrub): R
     kind: kindOf(call),
     tool: scrub(call.tool),
     command,
-    title: outcome === 'failed' && !command ? detached(oneLine(scrub(call.text), KEPT_CHARACTERS)) : '',
+    title: outcome === 'failed' && !command ? copyOf(oneLine(scrub(call.text), KEPT_CHARACTERS)) : '',
     changes: changesOf(call).map((change) => ({ ...change, path: scrub(change.path) })),
     outcome,
     exitCode: passage.exitCode,
-    error: outcome === 'failed' ? detached(errorLine(scrub(passage.text))) : undefined,
+    error: outcome === 'failed' ? copyOf(errorLine(scrub(passage.text))) : undefined,
   };
 }
 

@@ -42,7 +42,7 @@ export function unmendedFailures(runs: Run[]): Run[] {
     const steps = stepsOf(run);
     if (run.outcome === 'ok') for (const { exact } of steps) succeeded.add(exact);
     if (run.outcome !== 'failed') continue;
-    const open = decisive(steps).filter(({ exact, wider }) => ![exact, ...wider].some((key) => succeeded.has(key)));
+    const open = stepsToMend(steps).filter(({ exact, wider }) => ![exact, ...wider].some((key) => succeeded.has(key)));
     if (open.some(({ exact }) => !reported.has(exact))) failures.push(run);
     for (const { exact } of open) reported.add(exact);
   }
@@ -55,8 +55,8 @@ interface Step {
   wider: string[];
 }
 
-/** What must succeed to mend this run. Which command of a chain failed is unknown, so it is the checks, or the last. */
-function decisive(steps: Step[]): Step[] {
+/** The steps that must succeed to mend a run. It is not known which one failed, so they are its checks, or else its last. */
+function stepsToMend(steps: Step[]): Step[] {
   const checks = steps.filter(({ wider }) => wider.length > 0);
   return checks.length > 0 ? checks : steps.slice(-1);
 }

@@ -1,5 +1,5 @@
 import { oneLine } from '../../protocol/plain-text.js';
-import { hasErrorLine } from '../ranking/error-lines.js';
+import { ERROR_LINE } from '../ranking/error-lines.js';
 
 const LINE_CHARACTERS = 300;
 const LAST_LINES = 3;
@@ -12,5 +12,5 @@ export function errorLine(output: string): string {
     .split('\n')
     .map((line) => line.trim().slice(0, 2 * LINE_CHARACTERS))
     .filter((line) => !UNINFORMATIVE.test(line));
-  return oneLine(lines.find(hasErrorLine) ?? lines.slice(-LAST_LINES).join(' · '), LINE_CHARACTERS);
+  return oneLine(lines.find((line) => ERROR_LINE.test(line)) ?? lines.slice(-LAST_LINES).join(' · '), LINE_CHARACTERS);
 }

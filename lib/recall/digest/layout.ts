@@ -3,7 +3,7 @@ import { oneLine } from '../../protocol/plain-text.js';
 
 interface Line {
   id: string;
-  /** Given a width, its text at no more than about that length. */
+  /** Returns the line's text, shortened to about `width` characters. */
   text: (width: number) => string;
   /** When not every line fits, those of lowest priority are left out. */
   priority: number;

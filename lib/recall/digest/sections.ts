@@ -66,7 +66,7 @@ export function filesSection(runs: Run[]): Section {
   return { heading: 'Files changed, latest last', lines, weight: 18, minWidth: 80, maxWidth: 200 };
 }
 
-/** A check, or a command that was run often, is likely to be needed again. One that only looks at things is least so. */
+/** A check, or a command that was run often, is likely to be needed again. One that only reads comes last. */
 export function commandsSection(runs: Run[]): Section {
   const commands = new Map<string, { run: Run; command: string; times: number }>();
   const workspace = soleWorkspace(runs);

@@ -4,7 +4,7 @@ import type { Candidate, Ranked } from './candidate.js';
 /** How far back among the candidates an output's call may lie, as when several calls were made at once. */
 const REACH = 20;
 
-/** The one that is kept takes the better score of the two. The passages must be in their conversation's order. */
+/** Keeps either a call or its output, with the better score of the two. The passages must be in their conversation's order. */
 export function joinCallsToOutputs<Item extends Candidate>(inOrder: Ranked<Item>[]): Ranked<Item>[] {
   const answered = new Set<Ranked<Item>>();
   const dropped = new Set<Ranked<Item>>();
@@ -31,7 +31,7 @@ function isCallOf({ kind, text, conversation }: Candidate, output: Candidate): b
   return text === start || (start.endsWith('…') && text.startsWith(start.slice(0, -1)));
 }
 
-/** Neither, if the call is found by a part that its output does not show, since both then have something to say. */
+/** Returns nothing if both are needed, because the call matches in a part that the output's heading does not show. */
 function chooseHit<Item extends Candidate>(call: Ranked<Item>, output: Ranked<Item>): Ranked<Item> | undefined {
   // An edit's diff says more than the tool's report that it was made.
   if (call.candidate.callKind === 'edit' && !output.candidate.failed) return call;

@@ -6,7 +6,7 @@ import type { Origin, Source } from './intent.js';
 export interface Candidate extends Searchable, Origin {
   time: number;
   conversation: string;
-  /** It rises through the conversation. Only the order counts. */
+  /** Later passages of a conversation have higher positions. Only their order matters. */
   position: number;
   /** The agent that asks still has it. */
   inContext?: boolean;
@@ -16,7 +16,7 @@ export interface Candidate extends Searchable, Origin {
 
 export interface ScoredSpan extends Span {
   score: number;
-  /** The match or the rarest term in it, for a window too small for all of it. */
+  /** The match or the rarest term. A window that is too small for the whole span is centred on it. */
   focus: Span;
 }
 

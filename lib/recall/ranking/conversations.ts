@@ -1,21 +1,21 @@
 // Ranks conversations: each one's own BM25 score, added to that of its best passage.
 import { weighTime } from './dates.js';
 import { weighSource } from './intent.js';
-import { WORD_START_COUNT } from './pieces.js';
+import { PIECE_CHARACTERS, WORD_START_COUNT } from './pieces.js';
 import type { Question } from './question.js';
 import type { Candidate, Ranked } from './candidate.js';
 import { rarity, scorePassages, type Statistics } from './rank.js';
 
 const SATURATION = 1.5;
-/** A conversation holds many words by chance only when it is very long. At this length, a word must occur twice as often. */
-const LONG_CHARACTERS = 40_000;
+/** A long conversation holds many words by chance. At this length, a word must occur twice as often to score the same. */
+const LONG_CHARACTERS = 10_000;
 /** One passage that repeats a word counts for less than several that return to it. */
 const COUNTED_PER_PASSAGE = 2;
 
 interface Conversation<Item extends Candidate> {
   best: Ranked<Item>;
   counts: number[];
-  /** Of its candidates. It stands in for the conversation's length. */
+  /** The total length of its candidates, which is used as the conversation's length. */
   characters: number;
 }
 
@@ -58,7 +58,9 @@ function groupByConversation<Item extends Candidate>(
     };
     conversations.set(candidate.conversation, conversation);
     if (score > conversation.best.score) conversation.best = passage;
-    const weight = weighSource(source, question.intents) ** 2;
+    // A long passage holds many words by chance.
+    const brevity = Math.sqrt(Math.min(1, PIECE_CHARACTERS / candidate.text.length));
+    const weight = brevity * weighSource(source, question.intents) ** 2;
     counts.forEach((count, term) => (conversation.counts[term]! += weight * Math.min(count, COUNTED_PER_PASSAGE)));
     conversation.characters += candidate.text.length;
   }

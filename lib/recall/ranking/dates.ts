@@ -1,7 +1,8 @@
 // Reads a date or a month in a question as a hint at when something was said.
 import type { Span } from '../../protocol/spans.js';
 
-const DATE_GAIN = 1.2;
+/** Someone who gives the day and the year is sure of the date, and few passages fit it by chance. */
+const GAINS = { fullDate: 2.5, other: 1.2 };
 const DAY_MS = 86_400_000;
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const MONTH = `(${MONTHS.join('|')}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)`;
@@ -24,6 +25,7 @@ export interface DateHint {
   words: Span;
   /** How well a time fits, from 0 to 1. */
   fit(time: number): number;
+  isFullDate?: boolean;
 }
 
 export function findDateHint(text: string, now: number): DateHint | undefined {
@@ -32,7 +34,7 @@ export function findDateHint(text: string, now: number): DateHint | undefined {
 
 /** A date is only a hint: a much better match from another time still comes first. */
 export function weighTime(hint: DateHint | undefined, time: number): number {
-  return 1 + DATE_GAIN * (hint?.fit(time) ?? 0);
+  return hint ? 1 + GAINS[hint.isFullDate ? 'fullDate' : 'other'] * hint.fit(time) : 1;
 }
 
 function findNumericDate(text: string): DateHint | undefined {
@@ -79,12 +81,16 @@ function calendarHint(found: RegExpExecArray, month: number, year?: string, day?
       ? fitOf(time, Date.UTC(inYear, month), Date.UTC(inYear, month + 1))
       : fitOf(time, Date.UTC(inYear, month, Number(day)), Date.UTC(inYear, month, Number(day) + 1));
   };
-  return { words: spanOf(found), fit };
+  return { words: spanOf(found), fit, isFullDate: year !== undefined && day !== undefined };
 }
 
-/** People tell of an event in the days after it more often than in the days before. The slack also covers time zones. */
+/**
+ * People tell of an event after it more often than before it, and the vaguer its date, the later that may be.
+ * The slack also covers time zones.
+ */
 function fitOf(time: number, start: number, end: number): number {
-  const halvings = time < start ? (start - time) / (2 * DAY_MS) : Math.max(0, time - end) / (7 * DAY_MS);
+  const halfLifeAfter = Math.max(7 * DAY_MS, (end - start) / 3);
+  const halvings = time < start ? (start - time) / (2 * DAY_MS) : Math.max(0, time - end) / halfLifeAfter;
   return 0.5 ** halvings;
 }
 

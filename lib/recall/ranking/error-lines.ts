@@ -1,7 +1,7 @@
 import type { Span } from '../../protocol/spans.js';
 
-/** How tools announce trouble. The bare words "error" and "failed" are left out, since passing logs are full of them. */
-const ANNOUNCEMENT = new RegExp(
+/** This matches the ways in which tools report an error. The bare words "error" and "failed" are left out, since passing logs are full of them. */
+export const ERROR_LINE = new RegExp(
   [
     String.raw`(?:[Ee]rror|Exception|[Ff]atal|panic|[Ff]ailed)(?:\[\w{1,12}\]| TS\d{1,6})?: `,
     String.raw`\b(?:ERROR|FAIL(?:ED|URE)?|FATAL|ERR!|Traceback \(most|panicked at|not ok \d)`,
@@ -12,13 +12,9 @@ const ANNOUNCEMENT = new RegExp(
 );
 const MENTION = /error|exception|fail|panic|fatal/i;
 
-export function hasErrorLine(text: string): boolean {
-  return ANNOUNCEMENT.test(text);
-}
-
-/** Where the output of a failed run says what went wrong, in order. Without an announcement, any mention will do. */
+/** Finds where a failed run's output says what went wrong. If no line reports an error, any mention of one counts. */
 export function* findErrorLines(text: string): Generator<Span> {
-  const { source, flags } = hasErrorLine(text) ? ANNOUNCEMENT : MENTION;
+  const { source, flags } = ERROR_LINE.test(text) ? ERROR_LINE : MENTION;
   for (const { index, 0: found } of text.matchAll(new RegExp(source, `${flags}g`))) {
     yield { start: index, end: index + found.length };
   }

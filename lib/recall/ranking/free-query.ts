@@ -2,11 +2,13 @@
 import { RE2JS } from 're2js';
 import { parseQuestion, type Question } from './question.js';
 
-/** What is seldom in prose or in an error message. A pipe with spaces round it is a shell's or a table's. */
+/** These signs are seldom in prose or in an error message. A pipe with spaces round it belongs to a shell or a table. */
 const PATTERN_SIGN =
   /[^\s|]\|[^\s|]|\\\||\.[*+?]|\\[bdswSW.([]|\[[^\]\s]*\w-\w[^\]\s]*\]|\[\[:|\][*+]|\{\d+,\d*\}|^\^|\S\$$|\w\?\w/;
-/** Classes, escapes and counts, none of which is a word to look for. */
+/** Character classes, escapes and repeat counts are not words to look for. */
 const PATTERN_SYNTAX = /\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\[a-zA-Z]|\{[\d,]+\}|\(\?[a-z]*[:)]|\.[*+?]/g;
+/** A whole grep command. Its pattern is the first argument after the flags, which may take a number. */
+const GREP_COMMAND = /^(?:git grep|e?grep|rg)(?: +-[\w=*.-]+(?: \d+)?)* +(?:"(.+?)"|'(.+?)'|([^\s"'-]\S*))(?: |$)/;
 /** A larger pattern would be slow to match, so it is taken as plain text. */
 const LARGEST_PROGRAM = 5000;
 
@@ -19,14 +21,21 @@ export interface FreeQuery {
 
 export function readQuery(text: string): FreeQuery {
   const query = text.trim();
-  if (query.includes('\n') || !PATTERN_SIGN.test(query)) return { question: parseQuestion(query) };
-  const pattern = fromGrep(query);
+  const grepped = findGrepPattern(query);
+  if (query.includes('\n') || (!grepped && !PATTERN_SIGN.test(query))) return { question: parseQuestion(query) };
+  const pattern = fromGrep(grepped ?? query);
   // A pasted error or a URL may only look like a pattern, so the text as it stands matches too.
   const literal = RE2JS.quote(query);
   return {
     pattern: isUseful(pattern) ? `${literal}|${pattern}` : literal,
     question: { ...parseQuestion(wordsOf(pattern)), isPattern: true },
   };
+}
+
+/** Without a flag or quotes, as in "grep failed again", the query is more likely a sentence. */
+function findGrepPattern(query: string): string | undefined {
+  const found = GREP_COMMAND.exec(query);
+  return found && / ["'-]/.test(found[0]) ? (found[1] ?? found[2] ?? found[3]) : undefined;
 }
 
 function wordsOf(pattern: string): string {

@@ -2,12 +2,12 @@
 import type { PassageKind } from '../../protocol/recall.js';
 import { kindOf } from '../../transcripts/effects.js';
 import type { CallKind } from '../../transcripts/passage.js';
-import { hasErrorLine } from './error-lines.js';
+import { ERROR_LINE } from './error-lines.js';
 
-/** What produced a passage, as far as that bears on its worth. */
+/** What produced a passage. Some sources hold answers more often than others. */
 export type Source = Exclude<PassageKind, 'tool_call' | 'tool_output'> | 'command' | 'run' | 'edit' | 'read' | 'other';
 
-/** A scrubbed passage, with what tells its source. */
+/** The fields of a scrubbed passage from which its source is worked out. */
 export interface Origin {
   kind: PassageKind;
   text: string;
@@ -18,15 +18,16 @@ export interface Origin {
 }
 
 export interface Intent {
-  /** The words of a question that show it. */
+  /** A question has this intent if it matches. */
   cue: RegExp;
   /** Words that only name the intent. The answer is unlikely to hold them, so they count for little as terms. */
   labels?: RegExp;
-  favours: Partial<Record<Source, number>>;
+  /** Passages from these sources get more weight. */
+  favours?: Partial<Record<Source, number>>;
   /** It asks for the user's own words, so even a prompt that holds no term is worth ranking. */
   wantsPrompts?: boolean;
-  /** Whether a piece of text looks like such an answer. */
-  looksRight?: (text: string) => boolean;
+  /** What a piece of text that answers it mostly holds, and the weight that such a piece gets. */
+  evidence?: { pattern: RegExp; weight: number };
 }
 
 /** Files that were only read are long and full of the conversation's words, and they can be read again. */
@@ -41,7 +42,13 @@ const SOURCE_WEIGHTS: Record<Source, number> = {
   read: 0.6,
   other: 0.8,
 };
-const LOOKS_RIGHT_WEIGHT = 1.6;
+const STRONG_EVIDENCE = 1.6;
+const WEAK_EVIDENCE = 1.25;
+
+const QUANTITY = /\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|hundred|thousand)\b/i;
+const TIME_OF_EVENT =
+  /\b(?:yesterday|today|tomorrow|tonight|ago|recently|(?:last|next|this|past) (?:night|week|month|year|summer|winter|spring|fall|mon|tue|wed|thu|fri|sat|sun)\w*|on \w+day)\b/i;
+const REASON = /\b(?:because|since|so that|due to|the (?:reason|cause|issue|problem)|means)\b/i;
 
 const INTENTS: readonly Intent[] = [
   {
@@ -52,25 +59,40 @@ const INTENTS: readonly Intent[] = [
   },
   // Facts about a person are in what that person wrote in the first person.
   {
-    cue: /\b(?:my|(?:did|do|have|am|was) i)\b/,
+    cue: /\b(?:my|(?:did|do|have|had|am|was|will|should|where) i|i(?:['’](?:m|ve)| am| have)|for me)\b/,
     favours: { typed: 1.5 },
-    looksRight: (text) => /\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b/.test(text),
+    evidence: { pattern: /\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b/, weight: STRONG_EVIDENCE },
   },
   {
-    cue: /\byou (?:\w+ )?(?:said|say|told|suggest|recommend|mention|gave|provided|listed|wrote|remind)|\bremind me/,
+    // "Can you suggest" asks for new advice, and not for what was said before.
+    cue: /(?<!\b(?:can|could|would) )\byou (?:\w+ )?(?:said|say|told|suggest|recommend|mention|gave|provided|listed|wrote|remind)|\bremind me/,
     labels: /^(?:said|say|told|conversation|chat|discuss\w*|talk\w*|wonder\w*|back|last|time)$/,
     favours: { reply: 1.5 },
   },
+  { cue: /\b(?:can|could|would) you\b/, labels: /^(?:suggest|recommend)$/ },
+  // In "how many days ago", the units say what to work out. The answer gives a number or a date.
   {
-    cue: /(?:errors?|exceptions?|\bfail\w*|\bpanic\w*|\bcrash\w*|\btraceback|\bbr(?:oke|eak)|\bwent wrong|\brefus\w+|\bcomplain\w*)\b/,
+    cue: /\bhow (?:many|much|long|often|old)\b/,
+    labels: /^(?:long|often|times?|total|number|amount|ago|passed|between|since|(?:minute|hour|day|week|month|year)s)$/,
+    evidence: { pattern: QUANTITY, weight: WEAK_EVIDENCE },
+  },
+  {
+    cue: /^when\b|\b(?:what|which) (?:date|day|month|year)\b|\bago\b/,
+    evidence: { pattern: TIME_OF_EVENT, weight: WEAK_EVIDENCE },
+  },
+  { cue: /\b(?:what|which) (?:\w+ ){0,2}(?:type|sort|name)s?\b/, labels: /^(?:type|sort|name)s?$/ },
+  {
+    // "Why did it not apply" asks about a failure, but "why didn't we" asks about a decision.
+    cue: /\bwhy (?:couldn['’]t|(?!\S+ (?:we|i|you)\b).*(?:\bnot|n['’]t))\b|(?:errors?|exceptions?|\bfail\w*|\bpanic\w*|\bcrash\w*|\btraceback|\bbr(?:oke|eak)|\b(?:go|went) wrong|\brefus\w+|\bcomplain\w*)\b/,
     labels: /^(?:errors?|fail\w*|wrong|went|messages?)$/,
     favours: { run: 1.25 },
-    looksRight: hasErrorLine,
+    evidence: { pattern: ERROR_LINE, weight: STRONG_EVIDENCE },
   },
   {
     cue: /\b(?:why|reasons?|rationale|decid\w+|decision)\b/,
     labels: /^(?:reasons?|rationale|decid\w+|decision)$/,
     favours: { reply: 1.35, reasoning: 1.35, typed: 1.1 },
+    evidence: { pattern: REASON, weight: WEAK_EVIDENCE },
   },
   {
     cue: /\b(?:command|invo[kc]\w+|(?:how|what) did (?:we|i|you) run)\b/,
@@ -80,10 +102,9 @@ const INTENTS: readonly Intent[] = [
   {
     cue: /\b(?:hash|sha|(?:which|what) commit)\b/,
     labels: /^(?:hash|sha)$/,
-    favours: {},
-    looksRight: (text) => /\b(?=[a-f]{0,6}\d)[\da-f]{7,40}\b/.test(text),
+    evidence: { pattern: /\b(?=[a-f]{0,6}\d)[\da-f]{7,40}\b/, weight: STRONG_EVIDENCE },
   },
-  { cue: /\b(?:version|release)\b/, favours: {}, looksRight: (text) => /\d\.\d+\.\d/.test(text) },
+  { cue: /\b(?:version|release)\b/, evidence: { pattern: /\d\.\d+\.\d/, weight: STRONG_EVIDENCE } },
   {
     cue: /\b(?:edit\w*|renam\w+|replac\w+|rewr[io]te|original(?:ly)?|before we|(?:we|i) (?:add|chang|correct|fix)\w*)\b/,
     favours: { edit: 1.3 },
@@ -117,9 +138,9 @@ export function sourceOf({ kind, text, tool = '', call = text, callKind = 'other
 }
 
 export function weighSource(source: Source, intents: Intent[]): number {
-  return intents.reduce((weight, { favours }) => weight * (favours[source] ?? 1), SOURCE_WEIGHTS[source]);
+  return intents.reduce((weight, { favours }) => weight * (favours?.[source] ?? 1), SOURCE_WEIGHTS[source]);
 }
 
-export function weighLooks(text: string, intents: Intent[]): number {
-  return intents.some(({ looksRight }) => looksRight?.(text)) ? LOOKS_RIGHT_WEIGHT : 1;
+export function weighEvidence(text: string, intents: Intent[]): number {
+  return intents.reduce((weight, { evidence }) => weight * (evidence?.pattern.test(text) ? evidence.weight : 1), 1);
 }

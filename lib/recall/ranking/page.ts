@@ -8,7 +8,7 @@ import { PIECE_CHARACTERS, TermCounter } from './pieces.js';
 import type { Candidate, Ranked } from './candidate.js';
 import { scorePassages } from './rank.js';
 
-/** What a hit's heading takes of a budget, and what the mark of a cut does. */
+/** About how many characters a hit's heading takes, and how many the mark of a cut takes. */
 const HEADING_CHARACTERS = 70;
 const MARK_CHARACTERS = 25;
 /** Small pieces find more, and large ones more often hold the whole answer. So the best few are widened. */
@@ -18,9 +18,9 @@ const FURTHER_PIECE_WEIGHT = 0.9;
 
 export interface PageSize {
   limit: number;
-  /** For each hit. */
+  /** The most characters for each hit. */
   maxChars?: number;
-  /** For all hits together, with their headings. */
+  /** The most characters for all hits together, with their headings. */
   budget?: number;
   brief?: boolean;
 }
@@ -37,12 +37,12 @@ export function fillPage<Item extends Candidate>(ranked: Ranked<Item>[], size: P
   const first = ranked.slice(0, limit);
   const windows =
     brief || maxChars !== undefined || budget === Infinity
-      ? cutAlike(first, maxChars ?? RECALL_DEFAULTS.hitCharacters, budget, brief)
+      ? cutToSameSize(first, maxChars ?? RECALL_DEFAULTS.hitCharacters, budget, brief)
       : shareBudget(first, budget);
   return windows.map((window, at) => ({ candidate: first[at]!.candidate, window, close: first[at]!.close }));
 }
 
-function cutAlike(ranked: Ranked<Candidate>[], size: number, budget: number, brief?: boolean): Window[] {
+function cutToSameSize(ranked: Ranked<Candidate>[], size: number, budget: number, brief?: boolean): Window[] {
   const windows: Window[] = [];
   let left = budget;
   for (const entry of ranked) {

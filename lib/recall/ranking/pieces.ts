@@ -11,9 +11,10 @@ const COUNTED_OCCURRENCES = 6;
 const LONGEST_WORD = 40;
 /** Two terms that follow each other in the question are a phrase when they start this near in the text. */
 const PHRASE_REACH = 24;
-/** What an occurrence counts for when it only starts a word, or lies inside one. */
+/** What an occurrence counts for when it only starts a word, lies inside one, or is a synonym. */
 export const WORD_START_COUNT = 0.4;
 const INSIDE_COUNT = 0.1;
+const SYNONYM_COUNT = 0.4;
 /** Shorter terms lie inside many unrelated words. That counts only when there is nothing else to look for. */
 const DISTINCTIVE_LENGTH = 4;
 
@@ -81,16 +82,19 @@ export class TermCounter {
     return { start, end, counts, phrases, firsts };
   }
 
-  #strength({ stems }: QuestionTerm, { text, folded }: Searchable, { start, end }: Span): number {
+  #strength({ stems, synonyms }: QuestionTerm, { text, folded }: Searchable, { start, end }: Span): number {
     if (!stems) return 1;
     const isDistinctive = end - start >= DISTINCTIVE_LENGTH;
-    if (!isWordEdge(text, start)) return isDistinctive || this.#terms.length === 1 ? INSIDE_COUNT : 0;
+    const isSynonym = synonyms !== undefined && !synonyms.without.spellings.includes(folded.slice(start, end));
+    if (!isWordEdge(text, start)) return !isSynonym && (isDistinctive || this.#terms.length === 1) ? INSIDE_COUNT : 0;
     let wordEnd = end;
     while (wordEnd - start < LONGEST_WORD && !isWordEdge(text, wordEnd)) wordEnd++;
     const word = folded.slice(start, wordEnd);
     let stem = this.#stems.get(word);
     if (stem === undefined) this.#stems.set(word, (stem = stemmer(word)));
     if (stems.includes(stem) || stems.includes(word)) return 1;
+    if (synonyms?.stems.includes(stem)) return SYNONYM_COUNT;
+    if (isSynonym) return 0;
     return isDistinctive ? WORD_START_COUNT : INSIDE_COUNT;
   }
 }

@@ -1,7 +1,7 @@
 // Turns a question, loose words or a pasted error into weighted terms.
 import { fold, parseTerms, REDACTED, type Term } from '../../protocol/terms.js';
 import { type DateHint, findDateHint } from './dates.js';
-import { isStopWord, prefixesOf, stemsOf } from '../../protocol/english.js';
+import { isStopWord, prefixesOf, stemsOf, synonymStemsOf } from '../../protocol/english.js';
 import { findIntents, type Intent } from './intent.js';
 
 const MAX_TERMS = 24;
@@ -19,6 +19,8 @@ export interface QuestionTerm extends Term {
   weight: number;
   /** For a word: a word of the text with one of these stems is a full match. Other terms match in full anywhere. */
   stems?: string[];
+  /** For a word that has synonyms, which the term also finds: their stems, and a term for the word alone. */
+  synonyms?: { stems: string[]; without: Term };
   /** It repeats other terms as a phrase or a compound. */
   joined?: boolean;
   /** A passage can hold all that was asked for without it. */
@@ -51,7 +53,7 @@ export function parseQuestion(typed: string, now = Date.now()): Question {
   for (const [, phrase = ''] of text.matchAll(QUOTED)) if (/\S\s+\S/.test(phrase)) terms.push(joinedTerm(phrase, 1));
   // Text that was pasted or remembered exactly, as `--force` or a whole message, outranks its scattered words.
   if (terms.length > 0 && mayBeVerbatim(text.trim())) terms.push(joinedTerm(text, 1));
-  return { terms: mostTelling(terms), intents, date };
+  return { terms: selectTerms(terms), intents, date };
 }
 
 function mayBeVerbatim(text: string): boolean {
@@ -86,10 +88,20 @@ function wordTerm(word: string, weight: number): QuestionTerm {
     return { ...term, weight, stems: term.spellings };
   }
   const stems = stemsOf(word);
-  const spellings = stems.flatMap(prefixesOf);
-  if (!spellings.some((prefix) => word.startsWith(prefix))) spellings.push(word);
-  const pattern = spellings.length === 1 ? spellings[0]! : new RegExp(spellings.join('|'), 'g');
-  return { spellings, pattern, weight, stems };
+  const own = stems.flatMap(prefixesOf);
+  if (!own.some((prefix) => word.startsWith(prefix))) own.push(word);
+  const synonymStems = synonymStemsOf(word);
+  const synonyms = synonymStems.length > 0 ? { stems: synonymStems, without: anyOf(own) } : undefined;
+  return { ...anyOf([...own, ...synonymStems.flatMap(prefixesOf)]), weight, stems, synonyms };
+}
+
+function anyOf(spellings: string[]): Term {
+  return { spellings, pattern: spellings.length === 1 ? spellings[0]! : new RegExp(spellings.join('|'), 'g') };
+}
+
+/** In a large corpus, the index cannot tell a synonym from the word itself, so common synonyms would hide rare words. */
+export function withoutSynonyms(question: Question): Question {
+  return { ...question, terms: question.terms.map(({ synonyms, ...term }) => ({ ...term, ...synonyms?.without })) };
 }
 
 function joinedTerm(text: string, weight: number): QuestionTerm {
@@ -100,11 +112,11 @@ function literalTerm(text: string): Term {
   return parseTerms(`"${text}"`)[0]!;
 }
 
-/** Each term once. Of too many, as in a pasted log, the longest are kept, since long words are mostly the rare ones. */
-function mostTelling(terms: QuestionTerm[]): QuestionTerm[] {
+/** Drops repeated terms. If too many remain, as in a pasted log, it keeps the longest, since long words are mostly rare. */
+function selectTerms(terms: QuestionTerm[]): QuestionTerm[] {
   const distinct = new Map<string, QuestionTerm>();
   for (const term of terms) {
-    const key = term.spellings.toSorted().join();
+    const key = (term.synonyms?.without ?? term).spellings.toSorted().join();
     if (term.weight > (distinct.get(key)?.weight ?? 0)) distinct.set(key, term);
   }
   const worth = ({ spellings, weight }: QuestionTerm): number => weight * Math.min(12, spellings[0]!.length);

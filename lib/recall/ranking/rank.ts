@@ -1,10 +1,11 @@
 // Ranks passages by BM25 over their pieces. It sees only scrubbed text, so no rank can depend on a secret.
 import type { Span } from '../../protocol/spans.js';
+import { findTerm, matchable, type Term } from '../../protocol/terms.js';
 import { joinCallsToOutputs } from './calls.js';
 import type { Candidate, Ranked } from './candidate.js';
 import { type Counted, countTerms } from './counts.js';
 import { weighTime } from './dates.js';
-import { sourceOf, weighLooks, weighSource } from './intent.js';
+import { sourceOf, weighEvidence, weighSource } from './intent.js';
 import { type Piece, PIECE_CHARACTERS, TermCounter, WORD_START_COUNT } from './pieces.js';
 import type { Question } from './question.js';
 import { dropRepeats } from './repeats.js';
@@ -21,7 +22,7 @@ const PHRASE_CREDIT = 0.4;
 const FAILURE_WEIGHT = 1.3;
 /** What came after the last compaction is seldom wanted. It is not ruled out, since vendors also drop old output. */
 const IN_CONTEXT_WEIGHT = 0.75;
-/** More than are shown, since some may turn out to be repeats. */
+/** More pieces are kept than are shown, since some may turn out to be repeats. */
 const KEPT_PIECES = 12;
 
 export interface Statistics {
@@ -67,7 +68,7 @@ export function scorePassages<Item extends Candidate>(
     return weight * rarity(holding, statistics.passages);
   });
   const matchRarity = weighMatches(candidates, statistics.passages);
-  return counted.map(({ candidate, pieces, counts, callCounts }, at) => {
+  return counted.map(({ candidate, pieces, counts }, at) => {
     const context = creditContext(counted, at);
     const source = sourceOf(candidate);
     const weight =
@@ -78,17 +79,17 @@ export function scorePassages<Item extends Candidate>(
     const spans = pieces
       .map((piece) => {
         const { start, end } = piece;
-        const looks = weighLooks(candidate.text.slice(start, end), question.intents);
+        const evidence = weighEvidence(candidate.text.slice(start, end), question.intents);
         return {
           start,
           end,
           focus: focusOf(piece, candidate, weights),
-          score: weight * looks * (scorePiece(piece, context, weights) + matchRarity(candidate, piece)),
+          score: weight * evidence * (scorePiece(piece, context, weights) + matchRarity(candidate, piece)),
         };
       })
       .sort((a, b) => b.score - a.score)
       .slice(0, KEPT_PIECES);
-    const close = question.isPattern ? !candidate.matches?.length : !holdsAll(question, counts, callCounts);
+    const close = question.isPattern ? !candidate.matches?.length : !holdsAll(question, counted[at]!);
     return { candidate, score: spans[0]!.score, close, source, spans, counts };
   });
 }
@@ -98,22 +99,28 @@ export function rarity(holding: number, total: number): number {
   return Math.log(1 + (Math.max(total, holding) - holding + 0.5) / (holding + 0.5)) ** RARITY_EXPONENT;
 }
 
-function holdsAll({ terms }: Question, counts: number[], callCounts: number[]): boolean {
-  return terms.every(({ optional }, term) => optional || counts[term]! + callCounts[term]! > 0);
+/** A synonym does not count, since the asker is told which hits lack one of the words that were asked for. */
+function holdsAll({ terms }: Question, { candidate, counts, callCounts }: Counted<Candidate>): boolean {
+  const holds = (term: Term): boolean =>
+    [candidate.folded, matchable(candidate.call ?? '')].some((text) => findTerm(term, text));
+  return terms.every(
+    ({ optional, synonyms }, term) =>
+      optional || (counts[term]! + callCounts[term]! > 0 && (!synonyms || holds(synonyms.without))),
+  );
 }
 
-/** Of a pattern's alternatives, the one that matches least often says most. Matches count as alike by how they start. */
+/** Gives more weight to a pattern's rarer alternatives. Matches that start alike are taken to be of one alternative. */
 function weighMatches(candidates: Candidate[], passages: number): (candidate: Candidate, piece: Span) => number {
-  const shapesIn = ({ folded, matches = [] }: Candidate, within?: Span): string[] =>
+  const prefixesIn = ({ folded, matches = [] }: Candidate, within?: Span): string[] =>
     matches
       .filter(({ start }) => !within || (start >= within.start && start < within.end))
       .map(({ start, end }) => folded.slice(start, Math.min(end, start + 12)).replace(/\d/g, '0'));
   const holding = new Map<string, number>();
   for (const candidate of candidates) {
-    for (const shape of new Set(shapesIn(candidate))) holding.set(shape, (holding.get(shape) ?? 0) + 1);
+    for (const prefix of new Set(prefixesIn(candidate))) holding.set(prefix, (holding.get(prefix) ?? 0) + 1);
   }
   return (candidate, piece) =>
-    Math.max(0, ...shapesIn(candidate, piece).map((shape) => rarity(holding.get(shape)!, passages)));
+    Math.max(0, ...prefixesIn(candidate, piece).map((prefix) => rarity(holding.get(prefix)!, passages)));
 }
 
 /** For each term, the share of its weight that any piece of this passage earns from what is round it. */
@@ -128,9 +135,9 @@ function creditContext(counted: Counted<Candidate>[], at: number): number[] {
       const neighbour = counted[other];
       if (other === at || neighbour?.candidate.conversation !== candidate.conversation) continue;
       // A long neighbour holds many words by chance.
-      const focus = Math.min(1, 3 / neighbour.pieces.length) ** 0.5;
+      const brevity = Math.min(1, 3 / neighbour.pieces.length) ** 0.5;
       const nearness = 1 - (Math.abs(other - at) - 1) / (NEIGHBOURS + 1);
-      credit = Math.max(credit, CONTEXT_CREDIT.neighbour * nearness * focus * Math.min(1, neighbour.counts[term]!));
+      credit = Math.max(credit, CONTEXT_CREDIT.neighbour * nearness * brevity * Math.min(1, neighbour.counts[term]!));
     }
     return credit;
   });
