@@ -13,6 +13,7 @@ import type { Candidate } from '../ranking/candidate.js';
 import { rankConversations } from '../ranking/conversations.js';
 import type { FreeQuery } from '../ranking/free-query.js';
 import { fillPage } from '../ranking/page.js';
+import { withoutSynonyms } from '../ranking/question.js';
 import { rankPassages, type Statistics } from '../ranking/rank.js';
 import { scan } from '../scan.js';
 import { type Match, Selection } from '../selection.js';
@@ -40,8 +41,9 @@ interface KeptCandidate extends Candidate {
 
 export function* collectBest(corpus: Corpus, request: SearchRequest, query: Query, free: FreeQuery): Steps<HitPage> {
   const { perConversation, before, maxChars, budget, brief } = request;
-  const { candidates, statistics } = yield* gather(corpus, request, query, free);
-  const ranked = (perConversation ? rankConversations : rankPassages)(free.question, candidates, statistics);
+  const question = corpus.isSmall ? free.question : withoutSynonyms(free.question);
+  const { candidates, statistics } = yield* gather(corpus, request, query, { ...free, question });
+  const ranked = (perConversation ? rankConversations : rankPassages)(question, candidates, statistics);
   const start =
     before === undefined ? 0 : ranked.findIndex(({ candidate }) => idOf(candidate.match.passage) === before) + 1;
   if (before !== undefined && start === 0) {
