@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { pidsIn } from '../engines/processes.js';
 import { until } from '../support/wait.js';
 import { occurrences, say, shell } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
