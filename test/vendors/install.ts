@@ -2,12 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Vendor } from '../../lib/protocol/sessions.js';
-import { DESCRIPTORS } from '../../lib/vendors/descriptors.js';
 
-const PINNED = {
-  '@anthropic-ai/claude-code': DESCRIPTORS.claude.testedVersion,
-  '@openai/codex': DESCRIPTORS.codex.testedVersion,
-};
+const PINNED = { '@anthropic-ai/claude-code': '2.1.358', '@openai/codex': '0.177.4' };
 
 /** The vendor CLIs are 700 MB and no dependency of oct, so they have a folder of their own. */
 const folder = path.resolve(import.meta.dirname, '../../.vendors');
