@@ -3,7 +3,7 @@ import { allWords } from './matchers/words.js';
 import { scan } from './scan.js';
 import { type Match, Selection } from './selection.js';
 import type { Corpus } from './sources/corpus.js';
-import type { Steps } from './steps.js';
+import type { Steps } from '../transcripts/pace.js';
 
 /** The passage that has a hit's id. */
 export function* locate({ sources, scrubber }: Corpus, id: string): Steps<Match | undefined> {

@@ -1,20 +1,18 @@
 // The entry to every search.
-import type { Progress } from '../protocol/frames.js';
 import type { SearchRequest, SearchResult, ShowRequest, ShowResult } from '../protocol/recall.js';
 import type { TranscriptCatalog } from '../transcripts/catalog.js';
 import { IndexLost } from './index/errors.js';
-import { Indexer, type IndexerOptions } from './index/indexer.js';
+import { Indexer, type IndexerOptions, type ProgressListener } from './index/indexer.js';
 import { IndexStore, type StoreOptions } from './index/store.js';
 import type { SearchScope } from './scope.js';
 import { search } from './search.js';
 import { PassagePager } from './show.js';
 import { type Corpus, openCorpus } from './sources/corpus.js';
-import type { Steps } from './steps.js';
+import type { Steps } from '../transcripts/pace.js';
 
 const ATTEMPTS = 3;
 
 export type RecallOptions = StoreOptions & IndexerOptions & { catalog: TranscriptCatalog };
-type Report = (progress: Progress) => void;
 
 /** Searches under one set of secrets. */
 export class Recall {
@@ -29,11 +27,11 @@ export class Recall {
     this.#indexer = new Indexer(this.#store, options);
   }
 
-  search(scope: SearchScope, request: SearchRequest, report: Report): Steps<SearchResult> {
+  search(scope: SearchScope, request: SearchRequest, report: ProgressListener): Steps<SearchResult> {
     return this.#within(scope, report, (corpus) => search(corpus, request));
   }
 
-  show(scope: SearchScope, request: ShowRequest, report: Report): Steps<ShowResult> {
+  show(scope: SearchScope, request: ShowRequest, report: ProgressListener): Steps<ShowResult> {
     return this.#within(scope, report, (corpus) => this.#pager.show(corpus, request));
   }
 
@@ -61,7 +59,11 @@ export class Recall {
     this.#store.closeFiles();
   }
 
-  *#within<Result>(scope: SearchScope, report: Report, use: (corpus: Corpus) => Steps<Result>): Steps<Result> {
+  *#within<Result>(
+    scope: SearchScope,
+    report: ProgressListener,
+    use: (corpus: Corpus) => Steps<Result>,
+  ): Steps<Result> {
     for (let attempt = 1; ; attempt++) {
       try {
         const listing = yield* this.#catalog.listInSteps(scope.homes);

@@ -4,7 +4,7 @@ import TinyQueue from 'tinyqueue';
 import type { Outline } from './index/filter.js';
 import type { Match, Selection } from './selection.js';
 import type { Found, Section, Source } from './sources/source.js';
-import type { Steps } from './steps.js';
+import type { Steps } from '../transcripts/pace.js';
 
 export type Order = 'newest' | 'oldest';
 

@@ -1,6 +1,6 @@
 // Lets many searches share one thread, so that a small one never waits for a large one.
 import { setImmediate } from 'node:timers/promises';
-import type { Steps } from './steps.js';
+import type { Steps } from '../transcripts/pace.js';
 
 const TURN_MS = 1;
 /** Work that has run for longer goes on one at a time, since each may hold much memory. */

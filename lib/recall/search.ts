@@ -12,7 +12,7 @@ import { allWords } from './matchers/words.js';
 import { readQuery } from './ranking/free-query.js';
 import { parseQuestion } from './ranking/question.js';
 import type { Corpus } from './sources/corpus.js';
-import type { Steps } from './steps.js';
+import type { Steps } from '../transcripts/pace.js';
 
 export function* search(corpus: Corpus, request: SearchRequest): Steps<SearchResult> {
   const answer = yield* collect(corpus, request, parseQuery(request));

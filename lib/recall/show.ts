@@ -9,7 +9,7 @@ import { openingOffset } from './ranking/page.js';
 import { scrubPassage } from './scrubbed.js';
 import { isSilent, type Match } from './selection.js';
 import type { Corpus } from './sources/corpus.js';
-import type { Steps } from './steps.js';
+import type { Steps } from '../transcripts/pace.js';
 import { chooseWindow, splitsPair } from './window.js';
 
 /** Shows a hit's whole text, page by page. */

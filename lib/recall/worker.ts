@@ -3,15 +3,15 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { thisBuild } from '../config/installation.js';
 import { octPaths } from '../config/paths.js';
 import { toErrorRecord } from '../protocol/errors.js';
-import type { Progress } from '../protocol/frames.js';
 import { TranscriptCatalog } from '../transcripts/catalog.js';
 import { ByteCache } from './index/byte-cache.js';
+import type { ProgressListener } from './index/indexer.js';
 import { IndexThreads } from './index/threads.js';
 import type { FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
 import { Recall } from './recall.js';
 import { Scheduler } from './scheduler.js';
 import type { SearchScope } from './scope.js';
-import type { Steps } from './steps.js';
+import type { Steps } from '../transcripts/pace.js';
 
 const CACHE_BYTES = 88 * 1024 * 1024;
 const PROGRESS_INTERVAL_MS = 150;
@@ -62,7 +62,7 @@ async function run(id: number, job: Job): Promise<void> {
   }, QUIET_MS);
 }
 
-function stepsOf({ action, request, scope }: Job, report: (progress: Progress) => void): Steps<unknown> {
+function stepsOf({ action, request, scope }: Job, report: ProgressListener): Steps<unknown> {
   if (action === 'search') return recall.search(scope, request, report);
   return action === 'show' ? recall.show(scope, request, report) : recall.prepare(scope);
 }
@@ -74,12 +74,12 @@ function* keepUp(lastScope: SearchScope): Steps<void> {
   if (lastScope.conversations) yield* recall.prepare(lastScope);
 }
 
-function progressReporter(id: number): (progress: Progress) => void {
+function progressReporter(id: number): ProgressListener {
   let due = performance.now() + PROGRESS_INTERVAL_MS;
-  return (progress) => {
+  return (measure) => {
     if (performance.now() < due) return;
     due = performance.now() + PROGRESS_INTERVAL_MS;
-    post({ id, progress });
+    post({ id, progress: measure() });
   };
 }
 

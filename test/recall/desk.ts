@@ -7,7 +7,7 @@ import type { SearchRequest, ShowRequest } from '../../lib/protocol/recall.js';
 import { ByteCache } from '../../lib/recall/index/byte-cache.js';
 import { Recall } from '../../lib/recall/recall.js';
 import type { ChatRecord } from '../../lib/recall/scope.js';
-import type { Steps } from '../../lib/recall/steps.js';
+import type { Steps } from '../../lib/transcripts/pace.js';
 import { TranscriptCatalog } from '../../lib/transcripts/catalog.js';
 import type { Home } from '../../lib/transcripts/home.js';
 
@@ -174,7 +174,7 @@ export class Desk {
 
   #reporter() {
     const before = this.indexed;
-    return ({ done }: { done: number }) => void (this.indexed = before + done);
+    return (measure: () => { done: number }) => void (this.indexed = before + measure().done);
   }
 }
 

@@ -2,12 +2,11 @@
 import { pageSize, type Query } from '../../protocol/query.js';
 import type { SearchRequest } from '../../protocol/recall.js';
 import { OctError } from '../../protocol/errors.js';
-import type { Span } from '../../protocol/spans.js';
 import { matchable } from '../../protocol/terms.js';
 import { idOf } from '../hit-id.js';
 import { hitOf } from '../hits.js';
 import type { Matcher } from '../matchers/matcher.js';
-import { patternMatcher } from '../matchers/pattern.js';
+import { type PatternMatcher, patternMatcher } from '../matchers/pattern.js';
 import { allWords, anyWord } from '../matchers/words.js';
 import type { Candidate } from '../ranking/candidate.js';
 import { rankConversations } from '../ranking/conversations.js';
@@ -15,10 +14,9 @@ import type { FreeQuery } from '../ranking/free-query.js';
 import { fillPage } from '../ranking/page.js';
 import { withoutSynonyms } from '../ranking/question.js';
 import { rankPassages, type Statistics } from '../ranking/rank.js';
-import { scan } from '../scan.js';
 import { type Match, Selection } from '../selection.js';
 import type { Corpus } from '../sources/corpus.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 import type { Window } from '../window.js';
 import { costOf, rateBlocks } from './candidates.js';
 import type { HitPage } from './in-order.js';
@@ -65,7 +63,7 @@ function* gather(
 ): Steps<{ candidates: KeptCandidate[]; statistics: Statistics }> {
   const { sources, scrubber, scope } = corpus;
   const candidates = new Map<string, KeptCandidate>();
-  const keep = (match: Match, matcher: Matcher, spansOf?: (match: Match) => Span[]): void => {
+  const keep = (match: Match, matcher: Matcher | PatternMatcher): void => {
     const { source, passage } = match;
     const name = `${passage.key} ${passage.kind} ${passage.index} ${match.scrubbed.text.length}`;
     if (candidates.has(name)) return;
@@ -79,7 +77,7 @@ function* gather(
       conversation: source.session,
       position: source.rank * POSITIONS_PER_SOURCE + passage.start + passage.index,
       inContext: isAsker && !source.helper && passage.helper !== 'step' && !source.isCompacted(passage),
-      matches: spansOf?.(kept),
+      matches: 'spans' in matcher ? matcher.spans(kept.scrubbed, kept.passage) : undefined,
       match: kept,
       within,
     });
@@ -87,14 +85,14 @@ function* gather(
 
   const isOneSession = sources.every(({ session }) => session === sources[0]!.session);
   const budget = corpus.isSmall ? Infinity : RANKED_BYTES[isOneSession ? 'oneSession' : 'many'];
-  function* keepBest(matcher: Matcher, spansOf?: (match: Match) => Span[]): Steps<Statistics> {
-    const selection = new Selection(query, matcher, scrubber);
+  function* keepBest(matcher: Matcher | PatternMatcher, filters = query): Steps<Statistics> {
+    const selection = new Selection(filters, matcher, scrubber);
     const { blocks, statistics } = yield* rateBlocks(corpus, selection.filter, question, request.perConversation);
     let room = budget;
     for (const { source, section, block } of blocks) {
       if (room <= 0 && candidates.size > pageSize(request).limit) break;
       const matches = selection.read(source, section, block).filter((match) => selection.isNew(match));
-      for (const match of matches) keep(match, matcher, spansOf);
+      for (const match of matches) keep(match, matcher);
       if (matches.length > 0) room -= costOf(block);
       yield;
     }
@@ -102,22 +100,14 @@ function* gather(
   }
 
   let statistics: Statistics = { passages: 0 };
-  if (pattern !== undefined) {
-    const matcher = patternMatcher(pattern, scrubber, true);
-    statistics = yield* keepBest(matcher, ({ scrubbed, passage }) => matcher.spans(scrubbed, passage));
-  }
+  if (pattern !== undefined) statistics = yield* keepBest(patternMatcher(pattern, scrubber, true));
   if (candidates.size < ENOUGH_MATCHES[corpus.isSmall ? 'small' : 'large']) {
     statistics = yield* keepBest(anyWord(question.terms));
     // A prompt such as "no, keep it" holds no word of the question, and is ranked by its neighbours.
     const wantsPrompts =
       question.intents.some((intent) => intent.wantsPrompts) && (query.kinds?.includes('typed') ?? true);
-    if (wantsPrompts && corpus.isSmall && !request.perConversation) {
-      const everything = allWords([], scrubber);
-      yield* scan(sources, new Selection({ ...query, kinds: ['typed'] }, everything, scrubber), (match) => {
-        keep(match, everything);
-        return true;
-      });
-    }
+    if (wantsPrompts && !request.perConversation)
+      yield* keepBest(allWords([], scrubber), { ...query, kinds: ['typed'] });
   }
   return { candidates: [...candidates.values()], statistics };
 }

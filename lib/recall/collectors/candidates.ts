@@ -10,7 +10,7 @@ import type { Question } from '../ranking/question.js';
 import { rarity, type Statistics } from '../ranking/rank.js';
 import type { Corpus } from '../sources/corpus.js';
 import type { Section, Source } from '../sources/source.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 import { type SkimmedPassage, Skimmer } from './skim.js';
 
 const SKIMMED_BYTES = 4 * 1024 * 1024;

@@ -6,7 +6,7 @@ import { allWords } from '../matchers/words.js';
 import { scan } from '../scan.js';
 import { Selection } from '../selection.js';
 import type { Corpus } from '../sources/corpus.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 
 export function* collectDigest(
   { sources, scrubber }: Corpus,

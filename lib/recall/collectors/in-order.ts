@@ -8,7 +8,7 @@ import type { Matcher } from '../matchers/matcher.js';
 import { comesBefore, type Order, scan } from '../scan.js';
 import { type Match, Selection } from '../selection.js';
 import type { Corpus } from '../sources/corpus.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 
 /** How long a helper's answer may take to reach the root. */
 const HANDOVER_MS = 3_600_000;

@@ -28,7 +28,7 @@ export class Skimmer {
   constructor(question: Question) {
     this.#question = question;
     this.#spellings = question.terms.map(({ spellings }) =>
-      spellings.map((spelling) => encodeText([spelling]).toString('latin1')),
+      spellings.map((spelling) => encodeText(spelling).toString('latin1')),
     );
   }
 

@@ -5,7 +5,7 @@ import type { Matcher } from '../matchers/matcher.js';
 import { scan } from '../scan.js';
 import { Selection } from '../selection.js';
 import type { Corpus } from '../sources/corpus.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 
 /** In a large corpus, counting a common word to the end would mean reading everything. */
 const MOST_IN_LARGE_CORPUS = 1000;

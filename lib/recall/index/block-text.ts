@@ -34,7 +34,7 @@ export function textsOf(passage: Passage, scrubber: Scrubber): string[] {
 }
 
 export function blockTextOf(passages: Passage[], scrubber: Scrubber): Buffer {
-  return encodeText(passages.flatMap((passage) => textsOf(passage, scrubber)));
+  return encodeText(passages.flatMap((passage) => textsOf(passage, scrubber)).join(''));
 }
 
 export function passagesIn(blockText: Buffer): IndexedPassage[] {

@@ -2,9 +2,9 @@
 // blocks are packed into one page of words: their number, all their headers, and then all their bitmaps.
 import type { Passage } from '../../transcripts/passage.js';
 import { type Formula, satisfies } from '../formula.js';
-import { bitmapWriter, blockMayHold, wordsFor } from './bitmaps.js';
+import { blockMayHold, fillBlockBitmap, wordsFor } from './bitmaps.js';
 import { type Outline, traitsOf } from './filter.js';
-import { eachChunk, type Literal } from './grams.js';
+import { encodeInto, type Literal, MAX_BYTES_PER_UNIT } from './grams.js';
 
 export const BLOCK_TEXT_BYTES = 4096;
 /** Reading a block costs by its bytes, text or not. */
@@ -27,96 +27,69 @@ export interface Block extends Outline {
 }
 
 export class BlockWriter {
-  oldest = Infinity;
-  newest = -Infinity;
-  traits = 0;
-  passages = 0;
-
-  readonly #origin: number;
-  readonly #headers: number[] = [];
-  readonly #bitmaps: Int32Array[] = [];
-  #bitmapWords = 0;
-  #text = new Uint8Array(64 * 1024);
+  readonly blocks: Block[] = [];
+  #text = Buffer.alloc(64 * 1024);
   #textBytes = 0;
-  /** The block that is being filled. */
-  #open?: Block;
 
-  /** `origin` is where the segment starts in its file. */
-  constructor(origin: number) {
-    this.#origin = origin;
+  get text(): Uint8Array<ArrayBuffer> {
+    return this.#text.subarray(0, this.#textBytes);
   }
 
   /** `texts` are the strings by which the passage can be found. */
   add(passage: Passage, texts: string[]): void {
     const { start, end, time, needs } = passage;
     const characters = texts.reduce((sum, { length }) => sum + length, 0);
-    if (this.#endsBefore(passage, characters)) this.#seal();
-    const textStart = this.#textBytes;
-    const block = (this.#open ??= {
-      start,
-      end,
-      oldest: time,
-      newest: time,
-      traits: 0,
-      reach: 0,
-      textStart,
-      textEnd: 0,
-    });
-    for (const text of texts) eachChunk(text, (bytes, length) => this.#appendText(bytes.subarray(0, length)));
+    let block = this.blocks.at(-1);
+    if (!block || isFull(block, passage, characters)) {
+      block = { start, end, oldest: time, newest: time, traits: 0, reach: 0, textStart: this.#textBytes, textEnd: 0 };
+      this.blocks.push(block);
+    }
+    this.#reserve(this.#textBytes + MAX_BYTES_PER_UNIT * characters);
+    for (const text of texts) this.#textBytes = encodeInto(this.#text, this.#textBytes, text);
     block.end = end;
+    block.textEnd = this.#textBytes;
     block.oldest = Math.min(block.oldest, time);
     block.newest = Math.max(block.newest, time);
     block.traits |= traitsOf(passage);
     block.reach = Math.max(block.reach, block.start - needs);
-    this.passages++;
   }
 
-  finish(): { page: Int32Array; text: Uint8Array<ArrayBuffer> } {
-    this.#seal();
-    const page = new Int32Array(1 + this.#headers.length + this.#bitmapWords);
-    page[0] = this.#bitmaps.length;
-    page.set(this.#headers, 1);
-    let at = 1 + this.#headers.length;
-    for (const bitmap of this.#bitmaps) {
-      page.set(bitmap, at);
-      at += bitmap.length;
+  /** `origin` is where the segment starts in its file. */
+  page(origin: number): Int32Array {
+    const bitmapsStart = 1 + HEADER_WORDS * this.blocks.length;
+    const page = new Int32Array(this.blocks.reduce((sum, block) => sum + bitmapWords(block), bitmapsStart));
+    page[0] = this.blocks.length;
+    let bitmapEnd = 0;
+    for (const [number, block] of this.blocks.entries()) {
+      const { start, end, reach, traits, oldest, newest, textStart, textEnd } = block;
+      const bitmap = page.subarray(bitmapsStart + bitmapEnd).subarray(0, bitmapWords(block));
+      fillBlockBitmap(bitmap, this.#text.subarray(textStart, textEnd), number);
+      bitmapEnd += bitmap.length;
+      const times = [oldest / 1000, oldest % 1000, newest / 1000, newest % 1000];
+      page.set([bitmapEnd, textEnd, start - origin, end - start, reach, traits, ...times], 1 + HEADER_WORDS * number);
     }
-    return { page, text: this.#text.subarray(0, this.#textBytes) };
+    return page;
   }
 
-  #endsBefore({ start, end }: Passage, characters: number): boolean {
-    const block = this.#open;
-    if (!block || start < block.end) return false;
-    const filled = this.#textBytes - block.textStart;
-    return end - block.start > BLOCK_BYTES || (filled + characters > BLOCK_TEXT_BYTES && filled > BLOCK_TEXT_BYTES / 4);
+  #reserve(bytes: number): void {
+    if (bytes <= this.#text.length) return;
+    const { text } = this;
+    this.#text = Buffer.alloc(Math.max(bytes, 2 * this.#text.length));
+    this.#text.set(text);
   }
+}
 
-  #appendText(bytes: Uint8Array): void {
-    const needed = this.#textBytes + bytes.length;
-    if (needed > this.#text.length) {
-      const full = this.#text;
-      this.#text = new Uint8Array(Math.max(needed, 4 * full.length));
-      this.#text.set(full);
-    }
-    this.#text.set(bytes, this.#textBytes);
-    this.#textBytes = needed;
-  }
+/** Whether the next passage begins a new block. The passages of one record stay together. */
+function isFull(block: Block, next: Passage, characters: number): boolean {
+  if (next.start < block.end) return false;
+  const filled = block.textEnd - block.textStart;
+  return (
+    next.end - block.start > BLOCK_BYTES || (filled + characters > BLOCK_TEXT_BYTES && filled > BLOCK_TEXT_BYTES / 4)
+  );
+}
 
-  #seal(): void {
-    if (!this.#open) return;
-    const { start, end, reach, traits, oldest, newest, textStart } = this.#open;
-    const text = this.#text.subarray(textStart, this.#textBytes);
-    const bitmap = new Int32Array(wordsFor(text.length * BITMAP_SHARE.text + (end - start) * BITMAP_SHARE.lines));
-    bitmapWriter.block(text, this.#bitmaps.length, bitmap);
-    this.#bitmaps.push(bitmap);
-    this.#bitmapWords += bitmap.length;
-    this.#headers.push(this.#bitmapWords, this.#textBytes, start - this.#origin, end - start, reach, traits);
-    this.#headers.push(oldest / 1000, oldest % 1000, newest / 1000, newest % 1000);
-    this.oldest = Math.min(this.oldest, oldest);
-    this.newest = Math.max(this.newest, newest);
-    this.traits |= traits;
-    this.#open = undefined;
-  }
+function bitmapWords({ start, end, textStart, textEnd }: Block): number {
+  return wordsFor((textEnd - textStart) * BITMAP_SHARE.text + (end - start) * BITMAP_SHARE.lines);
 }
 
 /** Reads what a `BlockWriter` wrote. Blocks go by their number. */

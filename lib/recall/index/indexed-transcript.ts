@@ -7,7 +7,7 @@ import { openTranscript } from '../../transcripts/open.js';
 import { runAtOnce } from '../../transcripts/pace.js';
 import { sideFileStamp } from '../../transcripts/side-files.js';
 import type { Transcript } from '../../transcripts/transcript.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 import { appendSegment, appendSubject, readIndexFile, removeIndexFile, type Subject } from './index-file.js';
 import { type BuiltSegment, checksumOf, type Segment } from './segment.js';
 

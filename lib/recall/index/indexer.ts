@@ -2,7 +2,7 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { Progress } from '../../protocol/frames.js';
 import { isCompressed } from '../../transcripts/file.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 import { IndexLost, isSystemError } from './errors.js';
 import type { IndexedTranscript } from './indexed-transcript.js';
 import { buildSegment, type BuiltSegment, type Segment, SEGMENT_BYTES } from './segment.js';
@@ -16,6 +16,9 @@ const PROGRESS_INTERVAL_MS = 150;
 const TRANSCRIPT_BYTES_PER_CACHED_BYTE = 5;
 /** The share of the cache that `loadText` fills. */
 const TEXT_SHARE = 0.75;
+
+/** It is given a function, because adding up the progress of thousands of files takes time. */
+export type ProgressListener = (measure: () => Progress) => void;
 
 export interface IndexerOptions {
   segmentBytes?: number;
@@ -39,13 +42,10 @@ export class Indexer {
   }
 
   /** Gives the segments of each transcript that could be read to its end. Progress is in bytes. */
-  *complete(
-    indexes: IndexedTranscript[],
-    report: (progress: Progress) => void,
-  ): Steps<Map<IndexedTranscript, readonly Segment[]>> {
+  *complete(indexes: IndexedTranscript[], report: ProgressListener): Steps<Map<IndexedTranscript, readonly Segment[]>> {
     const behind = indexes.filter((index) => missingBytes([index]) > 0);
     const total = missingBytes(behind);
-    const reportProgress = (): void => report({ done: Math.max(0, total - missingBytes(behind)), total });
+    const reportProgress = (): void => report(() => ({ done: Math.max(0, total - missingBytes(behind)), total }));
     const withText = this.#textFits(indexes);
     // Each thread would have to unpack a compressed file again.
     const toDelegate =

@@ -8,14 +8,12 @@ import type { LocatedBranchPoint } from '../../transcripts/branches.js';
 import { PassageReader, type CompactionPosition } from '../../transcripts/passage-reader.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
 import { makeRoomToParse } from '../garbage.js';
-import { bitmapWriter } from './bitmaps.js';
+import { summaryOf } from './bitmaps.js';
 import { textsOf } from './block-text.js';
 import { BlockWriter } from './blocks.js';
 import type { Outline } from './filter.js';
 
 export const SEGMENT_BYTES = 4 * 1024 * 1024;
-/** The most that a summary may take, as a share of the text. */
-const SUMMARY_SHARE = 0.07;
 const CHECKSUM_CHUNK_BYTES = 512 * 1024;
 
 export interface SegmentFacts extends Outline {
@@ -67,17 +65,19 @@ export function buildSegment(
   const checksum = checksumOf(file, range);
   const unfinished = file.read(end - 1, end)[0] !== NEWLINE;
   const reader = new PassageReader(file, vendor, start, end, { archive });
-  const writer = new BlockWriter(start);
-  bitmapWriter.beginSegment();
-  for (const batch of reader.batches()) for (const passage of batch) writer.add(passage, textsOf(passage, scrubber));
-  const { page, text } = writer.finish();
-  const { traits, passages } = writer;
+  const writer = new BlockWriter();
+  let passages = 0;
+  for (const batch of reader.batches()) {
+    for (const passage of batch) writer.add(passage, textsOf(passage, scrubber));
+    passages += batch.length;
+  }
+  const { blocks, text } = writer;
   const facts: SegmentFacts = {
     start,
     end,
-    oldest: passages > 0 ? writer.oldest : 0,
-    newest: passages > 0 ? writer.newest : 0,
-    traits,
+    oldest: blocks.reduce((time, { oldest }) => Math.min(time, oldest), blocks[0]?.oldest ?? 0),
+    newest: blocks.reduce((time, { newest }) => Math.max(time, newest), blocks[0]?.newest ?? 0),
+    traits: blocks.reduce((all, { traits }) => all | traits, 0),
     passages,
     textBytes: text.length,
     checksum,
@@ -87,7 +87,7 @@ export function buildSegment(
     branchPoints: reader.branchPoints,
     sideFiles: Object.entries(reader.sideFiles),
   };
-  return { facts, summary: bitmapWriter.summary(text.length * SUMMARY_SHARE, saltOf(facts)), blocks: page, text };
+  return { facts, summary: summaryOf(text, saltOf(facts)), blocks: writer.page(start), text };
 }
 
 /** It differs between segments, and does not depend on how long a secret is. */

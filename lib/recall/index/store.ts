@@ -5,7 +5,7 @@ import { Scrubber } from '../../secrets/scrubber.js';
 import { statOf } from '../../transcripts/file.js';
 import type { TranscriptListing } from '../../transcripts/listing.js';
 import type { Transcript } from '../../transcripts/transcript.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 import type { ByteCache } from './byte-cache.js';
 import { IndexLost } from './errors.js';
 import { readIndexFile, readPage, removeIndexFile } from './index-file.js';

@@ -1,14 +1,13 @@
 // Everything that one search covers, as it is on disk now.
-import type { Progress } from '../../protocol/frames.js';
 import { NO_TRANSCRIPT } from '../../protocol/recall.js';
 import type { Scrubber } from '../../secrets/scrubber.js';
 import type { TranscriptListing } from '../../transcripts/listing.js';
 import { isSystemError } from '../index/errors.js';
 import type { IndexedTranscript } from '../index/indexed-transcript.js';
-import type { Indexer } from '../index/indexer.js';
+import type { Indexer, ProgressListener } from '../index/indexer.js';
 import type { IndexStore } from '../index/store.js';
 import { type ScopedTranscript, type SearchScope, transcriptsIn } from '../scope.js';
-import type { Steps } from '../steps.js';
+import type { Steps } from '../../transcripts/pace.js';
 import { chatRecordSource } from './chat-record.js';
 import type { Source } from './source.js';
 import { type SharedByTranscripts, TranscriptSource } from './transcript.js';
@@ -33,7 +32,7 @@ export function* openCorpus(
   listing: TranscriptListing,
   store: IndexStore,
   indexer: Indexer,
-  report: (progress: Progress) => void,
+  report: ProgressListener,
 ): Steps<Corpus> {
   const transcripts = transcriptsIn(scope, listing);
   const shared: SharedByTranscripts = { store, scope, listing, all: [], unreadable: new Set() };

@@ -1,1 +1,0 @@
-export type { Steps } from '../transcripts/pace.js';
