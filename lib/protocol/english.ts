@@ -37,7 +37,9 @@ const SYNONYMS = groupStems(`remove delete drop, create add, start begin launch,
 
 /** Reads groups of words that commas separate, and gives each word's stem the stems of its group. */
 function groupStems(groups: string): ReadonlyMap<string, string[]> {
-  const stemmed = groups.split(',').map((group) => group.trim().split(' ').map(stemmer));
+  // The stem of "ate" is "at", which is another word, so such a form stays as it is.
+  const stemOf = (word: string): string => (isStopWord(stemmer(word)) ? word : stemmer(word));
+  const stemmed = groups.split(',').map((group) => group.trim().split(' ').map(stemOf));
   return new Map(stemmed.flatMap((stems) => stems.map((stem) => [stem, stems])));
 }
 
@@ -48,7 +50,7 @@ export function isStopWord(word: string): boolean {
 /** The stems of a word and of its other forms. */
 export function stemsOf(word: string): string[] {
   const stem = stemmer(word);
-  return [...new Set([stem, ...(WORD_FORMS.get(stem) ?? [])])];
+  return [...new Set(WORD_FORMS.get(word) ?? WORD_FORMS.get(stem) ?? [stem])];
 }
 
 /** The stems of other words that mean nearly the same, in all their forms. */

@@ -171,3 +171,9 @@ t.test('a request for new advice favours what the user said, and a reminder favo
   t.equal(texts(desk, { ask: 'Can you suggest a Thai curry?' })[0], 'Thai curry is the best.');
   t.equal(texts(desk, { ask: 'Which Thai curry did you suggest?' })[0], 'Thai curry is quite hot.');
 });
+
+t.test('"eat" finds "ate", and not "at"', async (t) => {
+  const desk = new Desk(t);
+  desk.claude(lines(claude.typed('We ate figs.'), claude.typed('We met at noon.')));
+  t.same(texts(desk, { ask: 'What did we eat?' }), ['We ate figs.']);
+});
