@@ -94,7 +94,7 @@ t.test('what the page shares uses nothing of Node', async (t) => {
 
 t.test('at most six files name a vendor outside its folder, even in a comment', async (t) => {
   const namesVendor = ({ file, text }: (typeof modules)[number]) =>
-    !/^lib\/vendors\/[^/]+\//.test(file) && new RegExp(VENDORS.join('|'), 'i').test(text);
+    !/^lib\/vendors\/[^/]+\//.test(file) && new RegExp(VENDORS.join('|').replace('|pi', '|\\bpi\\b'), 'i').test(text);
   t.same(
     modules
       .filter(namesVendor)

@@ -21,12 +21,13 @@ const REVOKED = new OctError('unauthorized', 'This key has been revoked; get a n
 const requestId = Type.Union([Type.Number(), identifier]);
 const cancelSchema = shape({ cancel: requestId });
 const requestSchema = shape({ id: requestId, method: identifier, params: Type.Optional(Type.Unknown()) });
+const optionalPath = Type.Optional(absolutePath);
 const helloSchema = shape({
   key: Type.Optional(Type.String()),
   only: Type.Optional(identifier),
   cwd: Type.Optional(absolutePath),
   homes: Type.Optional(
-    shape(Object.fromEntries(VENDORS.map((vendor) => [vendor, absolutePath])) as Record<Vendor, typeof absolutePath>),
+    shape(Object.fromEntries(VENDORS.map((vendor) => [vendor, optionalPath])) as Record<Vendor, typeof optionalPath>),
   ),
 });
 
@@ -112,7 +113,7 @@ export class Connection {
     const access: Access = only && granted.role === 'owner' ? { role: 'conversation', conversation: only } : granted;
 
     if (caller.homes && granted.role === 'owner') {
-      for (const vendor of VENDORS) store.homes.remember(vendor, caller.homes[vendor]);
+      for (const vendor of VENDORS) if (caller.homes[vendor]) store.homes.remember(vendor, caller.homes[vendor]);
     }
     this.#identity = { access, caller: granted.role === 'owner' ? caller : {} };
     clearTimeout(this.#helloDeadline);

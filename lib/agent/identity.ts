@@ -6,7 +6,8 @@ import { DESCRIPTORS } from '../vendors/descriptors.js';
 /** Returns a function that says which vendor conversation an MCP tool call comes from, given the call's `_meta`. */
 export function followConversation(env: NodeJS.ProcessEnv): (meta: Json) => string | undefined {
   const [ofProcess] = VENDORS.flatMap((vendor) => {
-    const first = env[DESCRIPTORS[vendor].conversationVariable];
+    const { conversationVariable } = DESCRIPTORS[vendor];
+    const first = conversationVariable && env[conversationVariable];
     return first ? (DESCRIPTORS[vendor].followConversation?.(vendorHome(vendor, env), first) ?? (() => first)) : [];
   });
   return (meta) =>

@@ -5,7 +5,10 @@ import { MARK_VARIABLE } from './engine-mark.js';
 
 const descriptors = Object.values(DESCRIPTORS);
 const MARKS = [MARK_VARIABLE, ...descriptors.flatMap(({ markVariables }) => markVariables)];
-const CHILD_VARIABLES = [/^OCT_(KEY|SESSION|URL|MODEL)$/, ...descriptors.map(({ childVariables }) => childVariables)];
+const CHILD_VARIABLES = [
+  /^OCT_(KEY|SESSION|URL|MODEL)$/,
+  ...descriptors.flatMap(({ childVariables }) => childVariables ?? []),
+];
 
 /** Whether an agent, or an engine of oct, started the process that has this environment. */
 export function isInsideAgent(env: Variables): boolean {
@@ -23,5 +26,5 @@ export function isHomeVariable(name: string): boolean {
 
 /** The conversation of the agent that started the process that has this environment. */
 export function enclosingConversation(env: Variables): string | undefined {
-  return descriptors.map(({ conversationVariable }) => env[conversationVariable]).find(Boolean);
+  return descriptors.map(({ conversationVariable }) => conversationVariable && env[conversationVariable]).find(Boolean);
 }

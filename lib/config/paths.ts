@@ -41,12 +41,13 @@ export function octPaths(env: Variables = process.env): OctPaths {
 }
 
 export function vendorHome(vendor: Vendor, env: Variables = process.env): string {
-  const { homeVariable, defaultHome } = DESCRIPTORS[vendor];
-  return resolve(env[homeVariable] || join(userHome(env), defaultHome));
+  const { homeVariable, homeSubfolder = '', defaultHome } = DESCRIPTORS[vendor];
+  const named = env[homeVariable];
+  return named ? resolve(named, homeSubfolder) : resolve(userHome(env), defaultHome);
 }
 
-export function vendorHomes(env: Variables = process.env): VendorHomes {
-  return Object.fromEntries(VENDORS.map((vendor) => [vendor, vendorHome(vendor, env)])) as VendorHomes;
+export function vendorHomes(env: Variables = process.env): Required<VendorHomes> {
+  return Object.fromEntries(VENDORS.map((vendor) => [vendor, vendorHome(vendor, env)])) as Required<VendorHomes>;
 }
 
 /** Resolves symbolic links and spells accents as they are on disk. A missing folder is returned unchanged. */

@@ -1,4 +1,4 @@
-export const VENDORS = ['claude', 'codex'] as const;
+export const VENDORS = ['claude', 'codex', 'opencode', 'gemini', 'copilot', 'pi'] as const;
 export type Vendor = (typeof VENDORS)[number];
 
 export const PROTOCOLS = ['claude', 'codex', 'command', 'openai'] as const;
@@ -19,7 +19,7 @@ export type SessionState = 'idle' | 'running' | 'waiting' | 'compacting' | 'term
 /** The percentages of the context window at which the chat warns and a gauge changes colour. */
 export const CONTEXT_LEVELS = { high: 75, full: 90 } as const;
 
-export type VendorHomes = Record<Vendor, string>;
+export type VendorHomes = Partial<Record<Vendor, string>>;
 export type Environment = Record<string, string>;
 
 export interface Session {

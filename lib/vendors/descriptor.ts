@@ -13,14 +13,16 @@ export interface Descriptor {
   testedVersion: string;
   /** The variable that names the agent's home folder. */
   homeVariable: string;
+  /** If that variable names the parent of the home folder, this is the home folder's name in it. */
+  homeSubfolder?: string;
   /** The home folder when that variable is not set, relative to the user's. */
   defaultHome: string;
   /** The variable in which the agent gives its child processes the id of its conversation. */
-  conversationVariable: string;
+  conversationVariable?: string;
   /** Variables that are set only in the agent's child processes. */
   markVariables: string[];
   /** Other variables that the agent sets for its child processes. A user's own shell may have these too. */
-  childVariables: RegExp;
+  childVariables?: RegExp;
   /** Names the variables of `env` that choose a provider or a login. `readToml` reads a file in the agent's home. */
   loginVariables(env: Variables, readToml: (name: string) => Json): string[];
   /** Variables that configure a provider without choosing the login. They stay with a session's account. */

@@ -17,8 +17,14 @@ interface VendorTranscripts {
   lastCompactionOrNote?(transcript: string): Promise<'compaction' | 'note' | undefined>;
 }
 
+const NOT_READ_YET = { layout: { ...codexLayout, folders: () => ({ trees: [] }) }, format: codexFormat };
+
 /** Where each vendor keeps its transcripts, and how their records are read. */
 export const TRANSCRIPTS: Record<Vendor, VendorTranscripts> = {
   claude: { layout: claudeLayout, format: claudeFormat },
   codex: { layout: codexLayout, format: codexFormat, lastCompactionOrNote: latestInRollout },
+  opencode: NOT_READ_YET,
+  gemini: NOT_READ_YET,
+  copilot: NOT_READ_YET,
+  pi: NOT_READ_YET,
 };

@@ -1,4 +1,4 @@
-import { VENDORS } from '../../lib/protocol/sessions.js';
+import { NATIVE_VENDORS } from '../support/vendors.js';
 import { installVendors } from '../vendors/install.js';
 import { VendorSandbox } from '../vendors/sandbox.js';
 import { race, report, round, type BenchOptions } from './measure.js';
@@ -12,7 +12,7 @@ const PEERS = {
 /** One more message to a conversation, as a whole process, with a model that answers at once. */
 export async function run({ quick }: BenchOptions) {
   installVendors();
-  for (const vendor of VENDORS) {
+  for (const vendor of NATIVE_VENDORS) {
     const { name, args, target } = PEERS[vendor];
     const box = await VendorSandbox.start();
     const answered = async (command: string, words: string[]) => {

@@ -2,7 +2,7 @@
 // counts as new. Its text is the same, so a rare word has more hits than it had.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Vendor, VENDORS } from '../../lib/protocol/sessions.js';
+import { type NativeVendor, NATIVE_VENDORS } from '../support/vendors.js';
 
 export function filesUnder(folder: string) {
   if (!fs.existsSync(folder)) return [];
@@ -24,8 +24,8 @@ export function joinTranscripts(folder: string, file: string, bytes: number) {
 }
 
 /** Copies a vendor's share of them into its home, as often as it takes for both vendors' to make `bytes`. */
-export function spreadTranscripts(folder: string, vendor: Vendor, home: string, bytes: number) {
-  const all = VENDORS.flatMap((each) => transcriptsUnder(path.join(folder, each)));
+export function spreadTranscripts(folder: string, vendor: NativeVendor, home: string, bytes: number) {
+  const all = NATIVE_VENDORS.flatMap((each) => transcriptsUnder(path.join(folder, each)));
   const copies = Math.round(bytes / all.reduce((sum, file) => sum + fs.statSync(file).size, 0)) || 1;
   for (const source of transcriptsUnder(path.join(folder, vendor))) {
     const text = fs.readFileSync(source, 'utf8');

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
-import { type Vendor, VENDORS } from '../../lib/protocol/sessions.js';
+import { type NativeVendor, NATIVE_VENDORS } from '../support/vendors.js';
 import { claude, lines } from '../recall/desk.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
@@ -44,7 +44,7 @@ export async function run(options: BenchOptions) {
   }
 }
 
-async function oneSession(vendor: Vendor, sandbox: Sandbox, { transcripts, quick, seed }: BenchOptions) {
+async function oneSession(vendor: NativeVendor, sandbox: Sandbox, { transcripts, quick, seed }: BenchOptions) {
   const prose = new Prose(seed);
   const bytes = (quick ? 30 : 200) * MB;
   const home = path.join(sandbox.home, `.${vendor}`);
@@ -140,13 +140,13 @@ async function longLines(sandbox: Sandbox, { quick, seed }: BenchOptions) {
 async function everything(sandbox: Sandbox, { transcripts, quick, seed }: BenchOptions) {
   const prose = new Prose(seed);
   const [count, bytes] = quick ? [300, 200 * MB] : [3000, 2000 * MB];
-  const homes = VENDORS.map((vendor) => path.join(sandbox.home, `.${vendor}`));
+  const homes = NATIVE_VENDORS.map((vendor) => path.join(sandbox.home, `.${vendor}`));
   for (let made = 0; made < (transcripts ? 0 : count); made++) {
     const vendor = made % 3 === 2 ? 'codex' : 'claude';
     const size = (bytes / count) * -Math.log(1 - prose.random()) - 32 * 1024;
     generateTranscript(prose, vendor, path.join(sandbox.home, `.${vendor}`), `/srv/project-${prose.below(60)}`, size);
   }
-  const sample = VENDORS.flatMap((vendor, at) => {
+  const sample = NATIVE_VENDORS.flatMap((vendor, at) => {
     if (transcripts) spreadTranscripts(transcripts, vendor, homes[at]!, bytes);
     return Array.from({ length: 5 }, () => survey(prose, prose.pick(filesUnder(homes[at]!)), vendor).sample).flat();
   });

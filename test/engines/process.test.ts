@@ -6,20 +6,20 @@ import t, { type Test } from 'tap';
 import { MARK_VARIABLE } from '../../lib/config/engine-mark.js';
 import { ticksNow } from '../../lib/engines/process/process-table.js';
 import { endTree } from '../../lib/engines/process/process-tree.js';
-import { VENDORS, type Vendor } from '../../lib/protocol/sessions.js';
+import { NATIVE_VENDORS, type NativeVendor } from '../support/vendors.js';
 import { Sandbox } from '../support/sandbox.js';
 import { isAlive } from '../support/wait.js';
 import { drive, only } from './drive.js';
 import { pidsIn, survivors } from './processes.js';
 
 /** A shell script in the place of a vendor's CLI. */
-const standIn = (t: Test, protocol: Vendor, script: string, cwd = t.testdir()) =>
+const standIn = (t: Test, protocol: NativeVendor, script: string, cwd = t.testdir()) =>
   drive(t, { config: { protocol, args: ['-c', script, 'sh'] }, executable: '/bin/sh', cwd });
 
 /** Leaves a process that has no parent, a session of its own and no ear for SIGTERM. */
 const STRAY = `'${process.execPath}' -e "require('child_process').spawn('sh', ['-c', 'trap \\"\\" TERM; echo \\$\\$ >> pids; exec sleep 300'], { detached: true, stdio: 'ignore' }).unref()"`;
 
-for (const vendor of VENDORS) {
+for (const vendor of NATIVE_VENDORS) {
   await t.test(`${vendor}: a process that does not do its part fails the turn`, async (t) => {
     const missing = drive(t, { config: { protocol: vendor }, executable: `/no/${vendor}` });
     t.match(await missing.turn('Hi'), { state: 'failed', error: `/no/${vendor} was not found` });

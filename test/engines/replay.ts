@@ -6,7 +6,7 @@ import type { Rollouts } from '../../lib/vendors/codex/protocol/rollout.js';
 import type { EngineEvent, Launch, Outcome } from '../../lib/engines/engine.js';
 import type { DriverIo } from '../../lib/engines/cli/driver.js';
 import { TurnSequencer } from '../../lib/engines/cli/turn-sequencer.js';
-import type { Vendor } from '../../lib/protocol/sessions.js';
+import type { NativeVendor } from '../support/vendors.js';
 import { launchOf } from './drive.js';
 
 export interface Line {
@@ -16,7 +16,7 @@ export interface Line {
 
 export const streams = path.resolve(import.meta.dirname, '../../fixtures/streams');
 
-export function recording(vendor: Vendor, name: string): Line[] {
+export function recording(vendor: NativeVendor, name: string): Line[] {
   const text = readFileSync(path.join(streams, vendor, `${name}.jsonl`), 'utf8');
   return text
     .trim()
@@ -45,12 +45,12 @@ export class Replay {
   requests = 0;
   abandoned = false;
 
-  readonly #vendor: Vendor;
+  readonly #vendor: NativeVendor;
   /** The recording's ids for requests and messages, and oct's for the same. */
   readonly #ids = new Map<unknown, () => unknown>();
   readonly #answered = new Set<unknown>();
 
-  constructor(vendor: Vendor, settings: Partial<Launch> = {}) {
+  constructor(vendor: NativeVendor, settings: Partial<Launch> = {}) {
     const launch = launchOf(settings);
     const createDriver = (io: DriverIo) =>
       vendor === 'claude' ? new ClaudeDriver(launch, io) : new CodexDriver(launch, io, NO_ROLLOUTS);

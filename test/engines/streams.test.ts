@@ -1,13 +1,13 @@
 import t from 'tap';
 import type { Launch } from '../../lib/engines/engine.js';
 import { UNREPORTED_USAGE } from '../../lib/protocol/events.js';
-import type { Vendor } from '../../lib/protocol/sessions.js';
+import type { NativeVendor } from '../support/vendors.js';
 import { matchList } from './match-list.js';
 import { only } from './drive.js';
 import { recording, Replay, type Line } from './replay.js';
 
 /** Plays a recording in the conversation that it resumed, if it did. */
-function play(vendor: Vendor, lines: string | Line[], settings: Partial<Launch> = {}) {
+function play(vendor: NativeVendor, lines: string | Line[], settings: Partial<Launch> = {}) {
   const all = typeof lines === 'string' ? recording(vendor, lines) : lines;
   const conversation = all.find((line) => line.in?.method === 'thread/resume')?.in.params.threadId;
   return new Replay(vendor, { conversation, ...settings }).play(all);

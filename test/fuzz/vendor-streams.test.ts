@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import type { EngineEvent } from '../../lib/engines/engine.js';
 import { Completion } from '../../lib/engines/openai/completion.js';
-import { VENDORS } from '../../lib/protocol/sessions.js';
+import { NATIVE_VENDORS } from '../support/vendors.js';
 import { drive, only } from '../engines/drive.js';
 import { recording, Replay, streams, type Line } from '../engines/replay.js';
 import { capThisProcess } from '../support/cap.cjs';
@@ -30,7 +30,7 @@ function isWellFormed(event: EngineEvent) {
   return texts.every((text) => typeof text === 'string') && usage.every((value) => Number(value) >= 0);
 }
 
-for (const vendor of VENDORS) {
+for (const vendor of NATIVE_VENDORS) {
   const names = fs.readdirSync(path.join(streams, vendor)).map((file) => path.basename(file, '.jsonl'));
   const recordings = names.map((name) => recording(vendor, name));
 

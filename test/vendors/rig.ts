@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import t, { type Test } from 'tap';
-import { VENDORS, type Vendor } from '../../lib/protocol/sessions.js';
+import { NATIVE_VENDORS, type NativeVendor } from '../support/vendors.js';
 import { parseLines } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
 import { VendorSandbox } from './sandbox.js';
@@ -9,9 +9,9 @@ import { VendorSandbox } from './sandbox.js';
 /** One session with a real vendor, driven through oct's commands. */
 export class Rig {
   readonly box: VendorSandbox;
-  readonly vendor: Vendor;
+  readonly vendor: NativeVendor;
 
-  constructor(box: VendorSandbox, vendor: Vendor) {
+  constructor(box: VendorSandbox, vendor: NativeVendor) {
     this.box = box;
     this.vendor = vendor;
     box.env.OCT_SESSION = 'chat';
@@ -85,7 +85,11 @@ export function summarise(events: string | any[]) {
 }
 
 /** Runs a test once with each vendor, each time in a sandbox of its own. */
-export async function forEachVendor(title: string, body: (t: Test, rig: Rig) => Promise<void>, vendors = [...VENDORS]) {
+export async function forEachVendor(
+  title: string,
+  body: (t: Test, rig: Rig) => Promise<void>,
+  vendors = [...NATIVE_VENDORS],
+) {
   for (const vendor of vendors) {
     await t.test(`${vendor}: ${title}`, async (t) => body(t, new Rig(await VendorSandbox.start(t), vendor)));
   }

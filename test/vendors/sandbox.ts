@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { VENDORS, type Vendor } from '../../lib/protocol/sessions.js';
+import { NATIVE_VENDORS, type NativeVendor } from '../support/vendors.js';
 import { parseLines, Sandbox } from '../support/sandbox.js';
 import { vendorExecutable } from './install.js';
 import { ScriptedModel } from './model/server.js';
@@ -25,7 +25,7 @@ export class VendorSandbox extends Sandbox {
       DISABLE_AUTOUPDATER: '1',
     });
     this.model = model;
-    for (const vendor of VENDORS) {
+    for (const vendor of NATIVE_VENDORS) {
       fs.rmSync(path.join(this.tools, vendor));
       fs.symlinkSync(vendorExecutable(vendor), path.join(this.tools, vendor));
     }
@@ -33,14 +33,14 @@ export class VendorSandbox extends Sandbox {
   }
 
   /** Starts a conversation as a person would, without oct, and returns the vendor's id for it. */
-  async beginInTerminal(vendor: Vendor, text: string): Promise<string> {
+  async beginInTerminal(vendor: NativeVendor, text: string): Promise<string> {
     const args = vendor === 'claude' ? ['-p', '--output-format', 'json'] : ['exec', '--skip-git-repo-check', '--json'];
     const [first] = parseLines(await this.output(vendor, [...args, text]));
     return first.session_id ?? first.thread_id;
   }
 
   /** Runs the shell `lines` ahead of each start of the vendor's CLI, which they know as `$cli`. */
-  wrap(vendor: Vendor, lines: string) {
+  wrap(vendor: NativeVendor, lines: string) {
     this.script(vendor, `cli='${vendorExecutable(vendor)}'\n${lines}\nexec "$cli" "$@"`);
   }
 

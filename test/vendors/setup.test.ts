@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import t from 'tap';
 import { DESCRIPTORS } from '../../lib/vendors/descriptors.js';
-import { VENDORS } from '../../lib/protocol/sessions.js';
+import { NATIVE_VENDORS } from '../support/vendors.js';
 import { matchList } from '../engines/match-list.js';
 import { parseLines } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
@@ -168,7 +168,7 @@ await forEachVendor('an archived conversation is restored and resumed', async (t
 
 await t.test('doctor knows the pinned versions as the tested ones', async (t) => {
   const findings = await (await VendorSandbox.start(t)).records('oct', ['doctor']);
-  for (const vendor of VENDORS) {
+  for (const vendor of NATIVE_VENDORS) {
     const finding = findings.find(({ check }) => check === `engine ${vendor}`);
     t.match(finding, { state: 'ok', message: `${DESCRIPTORS[vendor].testedVersion} at` });
   }

@@ -112,6 +112,6 @@ function checkSetup(vendor: Vendor, env: NodeJS.ProcessEnv): CheckResult {
     return problem(`${missing.map((file) => file.path).join(' and ')} no longer fit this oct; run "oct setup" again.`);
   }
   const home = vendorHome(vendor, env);
-  if (SETUPS[vendor].hooksAreOff(home)) return warning(`hooks are switched off in ${home}, so no note is given.`);
+  if (SETUPS[vendor]?.hooksAreOff(home)) return warning(`hooks are switched off in ${home}, so no note is given.`);
   return ok('recall tool and note');
 }
