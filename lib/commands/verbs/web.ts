@@ -5,7 +5,7 @@ import { octPaths } from '../../config/paths.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
 import { SESSION_OPTION, URL_OPTION } from '../shell/options.js';
-import { print, tell } from '../shell/output.js';
+import { print, takesColor, tell } from '../shell/output.js';
 
 export const web = defineCommand({
   name: 'web',
@@ -13,6 +13,7 @@ export const web = defineCommand({
   options: {
     ...SESSION_OPTION,
     'no-open': { type: 'boolean', describe: 'Only print the link' },
+    qr: { type: 'boolean', describe: 'Also print the link as a QR code for a phone, and open no browser' },
     revoke: { type: 'boolean', describe: 'First sign every browser out' },
     ...URL_OPTION,
   },
@@ -23,7 +24,9 @@ export const web = defineCommand({
       const { url } = await channel.request('web.link', { session, revoke });
       return asReachedFromHere(url, options.url ?? process.env.OCT_URL);
     };
-    print(await newLink(options.revoke));
+    const link = await newLink(options.revoke);
+    print(link);
+    if (options.qr) return printForPhone(link);
     const opener = options['no-open'] ? undefined : desktopOpener(process.env);
     // A link works only once, so the browser gets a second link and the printed one stays valid.
     if (opener) await open(opener, await newLink());
@@ -33,6 +36,13 @@ export const web = defineCommand({
 /** Puts the --url address into the link, since a daemon behind a tunnel does not know it. */
 function asReachedFromHere(link: string, address: string | undefined): string {
   return address ? pageAddress(address) + new URL(link).hash : link;
+}
+
+async function printForPhone(link: string): Promise<void> {
+  const { qrCode } = await import('./qr-code.js');
+  print(qrCode(link, takesColor('auto')));
+  if (['127.0.0.1', 'localhost', '[::1]'].includes(new URL(link).hostname))
+    tell('A phone cannot reach this address; set "publicUrl" in config.json to that of your tunnel or proxy.');
 }
 
 function desktopOpener(env: NodeJS.ProcessEnv): string | undefined {
