@@ -16,6 +16,7 @@ import { openStore } from '../lib/store/store.js';
 import { TranscriptCatalog } from '../lib/transcripts/catalog.js';
 import { Hub } from './hub.js';
 import { Keys } from './keys.js';
+import { PushSender } from './push/sender.js';
 import { RateLimiter } from './rate-limiter.js';
 import { sessionDigest } from './session-digest.js';
 import { conversationsOf, searchHomes } from './session-scope.js';
@@ -97,6 +98,7 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
     stopping,
   };
 
+  const push = new PushSender(services, rates);
   store.journal.onCommit = (events, changed) => {
     postponeSettling();
     for (const event of events) hub.publish(event);
@@ -105,7 +107,7 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
     for (const { record, open } of changed)
       if (open.size === 0 || events.some(endsTurn)) archiver.schedule(record.used);
     for (const { session } of events.filter(isFreshCompaction)) prepareRecall(daemon, session);
-    for (const event of events.filter(isNotable)) void notifyOwner(daemon, event);
+    for (const event of events.filter(isNotable)) void Promise.all([notifyOwner(daemon, event), push.send(event)]);
   };
   return daemon;
 }

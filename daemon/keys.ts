@@ -85,9 +85,15 @@ export class Keys {
     await this.#revoke(await this.#issued(session));
   }
 
-  async signOut(key: string): Promise<void> {
-    if (!key.startsWith('oct_web_')) throw new OctError('forbidden', "Only a browser's key can sign out.");
-    await this.#revoke([hashOf(key)]);
+  /** Refuses any key but a browser's, and returns its hash. */
+  checkBrowser(key: string | undefined): string {
+    this.check(key);
+    if (!key?.startsWith('oct_web_')) throw new OctError('forbidden', "Only a browser's key can do this.");
+    return hashOf(key);
+  }
+
+  async signOut(key: string | undefined): Promise<void> {
+    await this.#revoke([this.checkBrowser(key)]);
   }
 
   /** Creates a single-use code with which a browser signs in. */

@@ -12,6 +12,7 @@ import { bearerKey } from './bearer.js';
 import { callOf } from './http-call.js';
 import { errorResponse } from './http-errors.js';
 import { pageRoutes } from './page-routes.js';
+import { pushRoutes } from './push-routes.js';
 import { searchOverHttp } from './search-route.js';
 import { uploadRoutes } from './upload-routes.js';
 
@@ -62,12 +63,11 @@ export function buildApp(daemon: Daemon): FastifyInstance {
     key: await daemon.keys.redeem(validate(signIn, body, 'The body').code),
   }));
   app.post('/api/sign-out', { bodyLimit: 1024 }, async (request) => {
-    const key = bearerKey(request);
-    daemon.keys.check(key);
-    await daemon.keys.signOut(key!);
+    await daemon.keys.signOut(bearerKey(request));
     return {};
   });
   void app.register(uploadRoutes, { daemon });
+  void app.register(pushRoutes, { daemon });
   void app.register(pageRoutes);
   return app;
 }

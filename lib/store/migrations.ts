@@ -44,6 +44,13 @@ const MIGRATIONS: string[][] = [
     // Only an adopted session has events that are older than itself.
     `UPDATE sessions SET record = json_insert(record, '$.keepsModel', json('true'))
      WHERE (SELECT time FROM events WHERE session = sessions.id ORDER BY seq LIMIT 1) < record->>'created'`,
+    `CREATE TABLE push_subscriptions (
+       key_hash TEXT PRIMARY KEY REFERENCES keys ON DELETE CASCADE,
+       endpoint TEXT NOT NULL UNIQUE,
+       p256dh TEXT NOT NULL,
+       auth TEXT NOT NULL
+     ) STRICT`,
+    `CREATE TABLE vapid (public_key TEXT NOT NULL, private_key TEXT NOT NULL) STRICT`,
   ],
 ];
 

@@ -9,12 +9,14 @@ import { prepareCommits } from './journal-tables.js';
 import { Journal } from './journal.js';
 import { KeyTable } from './keys.js';
 import { migrate, readFormat } from './migrations.js';
+import { PushTable } from './push.js';
 import { SecretTable } from './secrets.js';
 
 export interface Store {
   journal: Journal;
   events: EventLog;
   keys: KeyTable;
+  push: PushTable;
   secrets: SecretTable;
   audit: AuditLog;
   homes: HomeTable;
@@ -69,6 +71,7 @@ export async function openStore(file: string, listener: StoreEvents = NO_LISTENE
     journal,
     events: new EventLog(database),
     keys: new KeyTable(database),
+    push: new PushTable(database),
     secrets: new SecretTable(database),
     audit: new AuditLog(database),
     homes,
