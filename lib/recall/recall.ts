@@ -14,7 +14,7 @@ const ATTEMPTS = 3;
 
 export type RecallOptions = StoreOptions & IndexerOptions & { catalog: TranscriptCatalog };
 
-/** Searches under one set of secrets. */
+/** An instance knows one set of secrets, because the index is built from scrubbed text. */
 export class Recall {
   readonly #catalog: TranscriptCatalog;
   readonly #store: IndexStore;
@@ -28,23 +28,23 @@ export class Recall {
   }
 
   search(scope: SearchScope, request: SearchRequest, report: ProgressListener): Steps<SearchResult> {
-    return this.#within(scope, report, (corpus) => search(corpus, request));
+    return this.#withCorpus(scope, report, (corpus) => search(corpus, request));
   }
 
   show(scope: SearchScope, request: ShowRequest, report: ProgressListener): Steps<ShowResult> {
-    return this.#within(scope, report, (corpus) => this.#pager.show(corpus, request));
+    return this.#withCorpus(scope, report, (corpus) => this.#pager.show(corpus, request));
   }
 
-  /** Does what would slow down a search that is expected. */
+  /** Indexes a scope and caches its text, so that the next search of it is fast. */
   prepare(scope: SearchScope): Steps<void> {
-    return this.#within(
+    return this.#withCorpus(
       scope,
       () => {},
       ({ indexes }) => this.#indexer.loadText(indexes),
     );
   }
 
-  /** Compares the files that grew with their indexes, and lets go of what is held for the next request. */
+  /** Compares the files that grew with their indexes, and frees the passage that is kept for paging. */
   *verify(): Steps<void> {
     this.#pager.forget();
     yield* this.#store.verify();
@@ -59,7 +59,7 @@ export class Recall {
     this.#store.closeFiles();
   }
 
-  *#within<Result>(
+  *#withCorpus<Result>(
     scope: SearchScope,
     report: ProgressListener,
     use: (corpus: Corpus) => Steps<Result>,

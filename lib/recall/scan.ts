@@ -1,5 +1,5 @@
-// Gives a search's matches in order of time. Everything that may hold one waits in a queue, under the first place
-// that a passage in it could have. The head is opened into smaller parts, so nothing is read before it is needed.
+// Gives a search's matches in order of time. Sections, blocks and matches share one priority queue. A section at its
+// head is replaced by its blocks, and a block by its matches, so nothing is read before it is needed.
 import TinyQueue from 'tinyqueue';
 import type { Outline } from './index/filter.js';
 import type { Match, Selection } from './selection.js';
@@ -8,20 +8,20 @@ import type { Steps } from '../transcripts/pace.js';
 
 export type Order = 'newest' | 'oldest';
 
-interface Place {
+interface Position {
   source: Source;
   time: number;
   start: number;
   index: number;
 }
 
-type Entry = Place & ({ match: Match } | { open(): Entry[] });
+type Entry = Position & ({ match: Match } | { open(): Entry[] });
 
 export interface ScanOptions {
   order?: Order;
   /** Give a record once for each copy of it. */
   copies?: boolean;
-  /** Nothing more is wanted from a source for which this holds. */
+  /** The scan skips the rest of a source for which this returns true. */
   isDone?: (source: Source) => boolean;
 }
 
@@ -41,13 +41,13 @@ export function* scan(
       .blocks()
       .map(({ block }) =>
         part(source, block, () =>
-          selection.read(source, section, block).map((match) => ({ ...placeOf(match), match })),
+          selection.read(source, section, block).map((match) => ({ ...positionOf(match), match })),
         ),
       );
   const sections = sources.flatMap((source) =>
     source.sections(selection.filter, copies).map((section) => part(source, section, () => blocksOf(source, section))),
   );
-  const queue = new TinyQueue<Entry>(sections, (a, b) => comparePlaces(order, a, b));
+  const queue = new TinyQueue<Entry>(sections, (a, b) => comparePositions(order, a, b));
   for (let entry; (entry = queue.pop());) {
     if (isDone?.(entry.source)) continue;
     if ('open' in entry) for (const inner of entry.open()) queue.push(inner);
@@ -57,14 +57,14 @@ export function* scan(
 }
 
 export function comesBefore(order: Order, one: Found, other: Found): boolean {
-  return comparePlaces(order, placeOf(one), placeOf(other)) < 0;
+  return comparePositions(order, positionOf(one), positionOf(other)) < 0;
 }
 
-function placeOf({ source, passage: { time, start, index } }: Found): Place {
+function positionOf({ source, passage: { time, start, index } }: Found): Position {
   return { source, time, start, index };
 }
 
-function comparePlaces(order: Order, a: Place, b: Place): number {
+function comparePositions(order: Order, a: Position, b: Position): number {
   const age = a.time - b.time || a.source.rank - b.source.rank || a.start - b.start || a.index - b.index || 0;
   return order === 'oldest' ? age : -age;
 }

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Steps } from '../transcripts/pace.js';
 
 const TURN_MS = 1;
-/** Work that has run for longer goes on one at a time, since each may hold much memory. */
+/** Searches that have run for longer than this continue one at a time, since each may hold much memory. */
 const LONG_MS = 250;
 
 export class Scheduler {

@@ -25,7 +25,7 @@ export interface SearchScope {
   records?: ChatRecord[];
 }
 
-/** What oct itself saved of a chat, where no transcript holds it. */
+/** The messages that oct itself saved of a chat that has no transcript. */
 export interface ChatRecord {
   session: string;
   cwd: string;
@@ -42,19 +42,11 @@ export interface ScopedTranscript extends TranscriptPart {
   helper: boolean;
 }
 
-/** What a transcript goes on from comes ahead of it. */
+/** A transcript's ancestors are listed before it. */
 export function transcriptsIn(scope: SearchScope, listing: TranscriptListing): ScopedTranscript[] {
   const { conversations, cwd, file, helpers, sessions } = scope;
   const source = (part: TranscriptPart, root: Transcript, helper: boolean): ScopedTranscript => {
-    const { transcript, end, until } = part;
-    return {
-      transcript,
-      end,
-      until,
-      root,
-      helper,
-      session: Object.hasOwn(sessions, root.id) ? sessions[root.id]! : root.id,
-    };
+    return { ...part, root, helper, session: Object.hasOwn(sessions, root.id) ? sessions[root.id]! : root.id };
   };
   const roots =
     file === undefined ? listing.selectWithDiverged((transcript) => isInScope(transcript, scope)) : [looseFile(file)];
@@ -107,7 +99,7 @@ function widest(sources: ScopedTranscript[]): ScopedTranscript[] {
   return [...chosen.values()];
 }
 
-/** A file by any name, anywhere. */
+/** The transcript in a file that the user named, which need not lie in a vendor's home. */
 function looseFile(file: string): Transcript {
   if (!statOf(file)?.isFile()) throw new OctError('invalid', `${file} is not a file; give the path of a transcript.`);
   const home = { vendor: vendorOfFile(file), path: '' };

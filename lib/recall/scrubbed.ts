@@ -29,7 +29,7 @@ export function scrubPassage(passage: Passage, scrubber: Scrubber): Scrubbed {
   };
 }
 
-/** A lone surrogate shows as U+FFFD, and so is found by that. */
+/** A lone surrogate is shown as U+FFFD, so a search for that character must find it. */
 export function scrubbedText({ text }: Passage, scrubber: Scrubber): string {
   return scrubber.scrub(text).toWellFormed();
 }

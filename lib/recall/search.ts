@@ -23,7 +23,7 @@ function* collect(corpus: Corpus, request: SearchRequest, query: Query): Steps<O
   const { scrubber } = corpus;
   if (request.digest) return { results: [], digest: yield* collectDigest(corpus, request, query) };
 
-  // Whoever asks only for outputs names them by the command that they ran.
+  // A search for outputs alone often names only the command, so the call's words are enough.
   const byCall = Boolean(query.failed || query.kinds?.every((kind) => kind === 'tool_output'));
   const wordsMatcher = (terms: Term[]): Matcher => allWords(terms, scrubber, byCall);
   if (request.regex?.trim()) {
@@ -35,7 +35,7 @@ function* collect(corpus: Corpus, request: SearchRequest, query: Query): Steps<O
     const free = request.ask?.trim() ? { question: parseQuestion(question) } : readQuery(question);
     if (free.pattern !== undefined || free.question.terms.length > 0)
       return yield* collectBest(corpus, request, query, free);
-    // It has no word to rank by, as `=>` has none, so it is looked for as it stands.
+    // A query such as `=>` has no word to rank by, so it is searched for literally.
     return yield* collectInOrder(corpus, request, query, wordsMatcher([termOf(question.split(/\s+/).join(' '))]));
   }
 

@@ -8,22 +8,22 @@ import { settleAfresh } from '../runtime/settle.js';
 import type { Actions, FromWorker, Job, ToWorker, WorkerSetup } from './job.js';
 import type { SearchScope } from './scope.js';
 
-/** For each role, so that an agent's loop cannot turn the owner away. */
+/** The limit applies to each role separately, so that an agent in a loop cannot lock the owner out. */
 export const MAX_SEARCHES = 256;
-/** The memory is back before half an hour has passed. */
+/** The search thread ends after this long without a search, which frees its memory. */
 const IDLE_MS = 29 * 60_000;
-/** Room for parsed records to die young. */
+/** With a young generation of this size, most parsed records are freed by the cheap kind of garbage collection. */
 const YOUNG_GENERATION_MB = 12;
 
-interface Asker {
+interface Caller {
   access: { role: string };
   signal: AbortSignal;
   progress(progress: Progress): void;
 }
 
-interface Ticket {
+interface PendingJob {
   job: Job;
-  asker: Asker;
+  caller: Caller;
   resolve(result: unknown): void;
   reject(error: OctError): void;
 }
@@ -32,7 +32,7 @@ export class Searcher {
   readonly #folders: Omit<WorkerSetup, 'secrets'>;
   readonly #secrets: () => string[];
   readonly #idleMs: number;
-  readonly #tickets = new Map<number, Ticket>();
+  readonly #pending = new Map<number, PendingJob>();
   #lastId = 0;
   #thread?: { worker: Worker; secrets: string[] };
   #idle?: NodeJS.Timeout;
@@ -44,35 +44,35 @@ export class Searcher {
     this.#idleMs = idleMs;
   }
 
-  async run<Name extends keyof Actions>(job: Job & { action: Name }, asker: Asker): Promise<Actions[Name]['result']> {
-    if (asker.signal.aborted) throw cancellation();
-    const others = [...this.#tickets.values()].filter((other) => other.asker.access.role === asker.access.role);
+  async run<Name extends keyof Actions>(job: Job & { action: Name }, caller: Caller): Promise<Actions[Name]['result']> {
+    if (caller.signal.aborted) throw cancellation();
+    const others = [...this.#pending.values()].filter((other) => other.caller.access.role === caller.access.role);
     if (others.length >= MAX_SEARCHES) throw new OctError('busy', 'Recall is busy with other searches; try again.');
     const id = ++this.#lastId;
     const cancel = (): void => {
       this.#thread?.worker.postMessage({ cancel: id } satisfies ToWorker);
       this.#take(id)?.reject(cancellation());
     };
-    asker.signal.addEventListener('abort', cancel);
+    caller.signal.addEventListener('abort', cancel);
     try {
       return await new Promise((resolve, reject) => {
-        this.#tickets.set(id, { job, asker, resolve: resolve as Ticket['resolve'], reject });
+        this.#pending.set(id, { job, caller, resolve: resolve as PendingJob['resolve'], reject });
         if (this.#thread?.secrets === this.#secrets()) this.#send(id, job);
         else this.#restart();
       });
     } finally {
-      asker.signal.removeEventListener('abort', cancel);
+      caller.signal.removeEventListener('abort', cancel);
     }
   }
 
   /** Indexes these conversations ahead of a search that is expected, as after a compaction. */
   prepare(scope: SearchScope): void {
-    const asker = { access: { role: 'daemon' }, signal: new AbortController().signal, progress() {} };
-    // Whatever goes wrong here, the search meets again and reports.
-    this.run({ action: 'prepare', request: undefined, scope }, asker).catch(() => {});
+    const caller = { access: { role: 'daemon' }, signal: new AbortController().signal, progress() {} };
+    // An error is ignored here, because the search itself will run into it and report it.
+    this.run({ action: 'prepare', request: undefined, scope }, caller).catch(() => {});
   }
 
-  /** A thread knows one set of secrets. The searches that the last one had not answered begin again. */
+  /** Starts a thread with the current secrets, and sends it the searches that the previous thread had not answered. */
   #restart(): void {
     this.#stop();
     const secrets = this.#secrets();
@@ -86,10 +86,10 @@ export class Searcher {
       if (worker !== this.#thread?.worker) return;
       this.#thread = undefined;
       const message = `The search broke off (${messageOf(error)}); try a narrower one.`;
-      for (const id of this.#tickets.keys()) this.#take(id)?.reject(new OctError('failed', message));
+      for (const id of this.#pending.keys()) this.#take(id)?.reject(new OctError('failed', message));
     });
     this.#thread = { worker, secrets };
-    for (const [id, { job }] of this.#tickets) this.#send(id, job);
+    for (const [id, { job }] of this.#pending) this.#send(id, job);
   }
 
   #send(id: number, job: Job): void {
@@ -100,22 +100,22 @@ export class Searcher {
   }
 
   #receive(message: FromWorker): void {
-    if (!this.#tickets.has(message.id)) return;
+    if (!this.#pending.has(message.id)) return;
     // A secret that was stored meanwhile must not show.
     if (this.#thread!.secrets !== this.#secrets()) this.#restart();
-    else if ('progress' in message) this.#tickets.get(message.id)!.asker.progress(message.progress);
+    else if ('progress' in message) this.#pending.get(message.id)!.caller.progress(message.progress);
     else if ('error' in message)
       this.#take(message.id)!.reject(new OctError(message.error.code, message.error.message));
     else this.#take(message.id)!.resolve(message.result);
   }
 
-  #take(id: number): Ticket | undefined {
-    const ticket = this.#tickets.get(id);
-    if (this.#tickets.delete(id) && this.#tickets.size === 0) {
+  #take(id: number): PendingJob | undefined {
+    const pending = this.#pending.get(id);
+    if (this.#pending.delete(id) && this.#pending.size === 0) {
       this.#thread?.worker.unref();
       this.#idle = setTimeout(() => this.#stop(), this.#idleMs).unref();
     }
-    return ticket;
+    return pending;
   }
 
   #stop(): void {

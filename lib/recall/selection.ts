@@ -19,14 +19,14 @@ export interface Match extends Found {
   scrubbed: Scrubbed;
 }
 
-/** It remembers what it has accepted, so each serves one pass over the sources. */
+/** An instance remembers which passages it has accepted, so it serves only one pass over the sources. */
 export class Selection {
   readonly filter: IndexFilter;
   readonly #query: Query;
   readonly #matcher: Matcher;
   readonly #scrubber: Scrubber;
   readonly #withSilent: boolean;
-  readonly #met = new Set<string>();
+  readonly #seen = new Set<string>();
   readonly #helperTexts = { answers: new Set<string>(), replies: new Set<string>() };
 
   /** With `withSilent`, it also accepts the empty output of a command that went well, which is no use as a hit. */
@@ -48,12 +48,12 @@ export class Selection {
       .filter(({ scrubbed, passage }) => this.#matcher.matches(scrubbed, passage));
   }
 
-  /** A copy has its original's key and text. A helper's last reply is also the answer that the root got. */
+  /** False for a copy of an accepted passage. A helper's last reply is a copy of the answer that its parent got. */
   isNew({ source, passage: { key, kind, helper }, scrubbed: { text } }: Match): boolean {
     // A slice would keep the whole text in memory.
     const name = `${key} ${hashOf(text.slice(0, COPY_CHARACTERS))}`;
-    if (this.#met.has(name)) return false;
-    this.#met.add(name);
+    if (this.#seen.has(name)) return false;
+    this.#seen.add(name);
     if (helper !== 'answer' && !(kind === 'reply' && (source.helper || helper))) return true;
     const { answers, replies } = this.#helperTexts;
     const [same, other] = helper === 'answer' ? [answers, replies] : [replies, answers];

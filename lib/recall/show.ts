@@ -51,7 +51,7 @@ export class PassagePager {
   }
 }
 
-/** Nearest first. */
+/** The passages on one side of a hit, nearest first. */
 function* neighbours(
   { source, passage: centre }: Match,
   count: number,

@@ -15,7 +15,7 @@ import type { Steps } from '../transcripts/pace.js';
 
 const CACHE_BYTES = 88 * 1024 * 1024;
 const PROGRESS_INTERVAL_MS = 150;
-/** Upkeep begins when there has been no job for so long, and gives way to the next. */
+/** Upkeep begins after this long without a job, and the next job interrupts it. */
 const QUIET_MS = 2000;
 
 const port = parentPort!;
@@ -30,7 +30,7 @@ const recall = new Recall({
   build: `${version}+${compiled}`,
   secrets,
   cache: new ByteCache(CACHE_BYTES),
-  delegate: (order) => threads.build(order),
+  delegate: (request) => threads.build(request),
 });
 const scheduler = new Scheduler();
 const running = new Map<number, AbortController>();
@@ -57,8 +57,8 @@ async function run(id: number, job: Job): Promise<void> {
   if (running.size > 0 || controller.signal.aborted) return;
   quiet = setTimeout(() => {
     upkeep = new AbortController();
-    // Whatever goes wrong here, the next search meets again and reports.
-    scheduler.run(keepUp(job.scope), upkeep.signal).catch(() => {});
+    // An error is ignored here, because the next search will run into it and report it.
+    scheduler.run(doUpkeep(job.scope), upkeep.signal).catch(() => {});
   }, QUIET_MS);
 }
 
@@ -67,7 +67,7 @@ function stepsOf({ action, request, scope }: Job, report: ProgressListener): Ste
   return action === 'show' ? recall.show(scope, request, report) : recall.prepare(scope);
 }
 
-function* keepUp(lastScope: SearchScope): Steps<void> {
+function* doUpkeep(lastScope: SearchScope): Steps<void> {
   yield* recall.verify();
   if (sweptAt !== catalog.removals) yield* recall.sweep();
   sweptAt = catalog.removals;

@@ -21,9 +21,9 @@ import type { Window } from '../window.js';
 import { costOf, rateBlocks } from './candidates.js';
 import type { HitPage } from './in-order.js';
 
-/** How much text is ranked in a large corpus. An agent asks of one session often; a person asks of many seldom. */
+/** How much text is ranked in a large corpus. Agents search one session often, so that must be faster. */
 const RANKED_BYTES = { oneSession: 192 * 1024, many: 3 * 1024 * 1024 };
-/** With so many matches, what is only close is not worth the time that finding it takes. */
+/** If a pattern has this many matches, passages that hold only some of its words are not searched for. */
 const ENOUGH_MATCHES = { small: 30, large: 8 };
 /** Of a longer passage, only a stretch round its matches is kept and ranked. */
 const LONGEST_WHOLE_CHARACTERS = 512 * 1024;

@@ -10,7 +10,7 @@ import { type Match, Selection } from '../selection.js';
 import type { Corpus } from '../sources/corpus.js';
 import type { Steps } from '../../transcripts/pace.js';
 
-/** How long a helper's answer may take to reach the root. */
+/** How long a helper's answer may take to reach the agent that started the helper. */
 const HANDOVER_MS = 3_600_000;
 /** What a hit's heading takes of a budget. */
 const HEADING_CHARACTERS = 100;
@@ -26,9 +26,10 @@ export function* collectInOrder(
   const { before, brief = false, perConversation } = request;
   const { limit, maxChars } = pageSize(request);
   const order = request.oldest ? 'oldest' : 'newest';
-  const isOnPage = before === undefined ? () => true : yield* testForAfter(corpus, before, order);
+  const isOnPage = before === undefined ? () => true : yield* isAfterHit(corpus, before, order);
   // A conversation that an earlier page listed must be met again, to be left out of this one.
-  const remaining = before === undefined || perConversation ? query : from(timeInId(before), order, query, corpus);
+  const remaining =
+    before === undefined || perConversation ? query : startingAt(timeInId(before), order, query, corpus);
   const listed = new Set<string>();
   const results: Hit[] = [];
   let budget = request.budget ?? Infinity;
@@ -53,15 +54,15 @@ export function* collectInOrder(
   return { results, next };
 }
 
-/** If the hit itself is gone, its time still says where to go on. */
-function* testForAfter(corpus: Corpus, id: string, order: Order): Steps<(match: Match) => boolean> {
+/** Returns a test for whether a match comes after this hit. If the hit is gone, the time in its id is used. */
+function* isAfterHit(corpus: Corpus, id: string, order: Order): Steps<(match: Match) => boolean> {
   const [time, last] = [timeInId(id), yield* locate(corpus, id)];
   if (last) return (match) => comesBefore(order, last, match);
   return ({ passage }) => (order === 'newest' ? passage.time < time : passage.time > time);
 }
 
-/** With helpers it starts a little early, to meet again an answer whose other copy is still to come. */
-function from(time: number, order: Order, query: Query, { scope }: Corpus): Query {
+/** With helpers, the scan starts a little early, so that it still recognises the second copy of an answer. */
+function startingAt(time: number, order: Order, query: Query, { scope }: Corpus): Query {
   const overlap = scope.helpers ? HANDOVER_MS : 0;
   return order === 'newest'
     ? { ...query, until: Math.min(query.until, time + overlap) }

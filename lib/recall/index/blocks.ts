@@ -7,7 +7,7 @@ import { type Outline, traitsOf } from './filter.js';
 import { encodeInto, type Literal, MAX_BYTES_PER_UNIT } from './grams.js';
 
 export const BLOCK_TEXT_BYTES = 4096;
-/** Reading a block costs by its bytes, text or not. */
+/** The most that a block spans of the file. Parsing takes time even for records that have no text. */
 const BLOCK_BYTES = 32 * 1024;
 /** The size of a block's bitmap, as a share of its text, and of its lines: a false answer costs reading them. */
 const BITMAP_SHARE = { text: 0.17, lines: 0.002 };

@@ -18,7 +18,7 @@ export class ByteCache {
     return this.#ring.length;
   }
 
-  /** The bytes are good until the next `set`. */
+  /** The bytes are valid until the next `set`. */
   get(key: object): Buffer | undefined {
     return this.#entries.get(key);
   }

@@ -1,4 +1,4 @@
-// What a search asks of a part of the index. A part that fails it holds no hit.
+// The test that a block or a segment must pass in order to hold a hit.
 import type { Query } from '../../protocol/query.js';
 import { PASSAGE_KINDS, type PassageKind } from '../../protocol/recall.js';
 import { toolNames } from '../../transcripts/calls.js';
@@ -7,7 +7,7 @@ import { type Formula, mapLeaves } from '../formula.js';
 import { hashOf } from '../hash.js';
 import { type Literal, literalOf } from './grams.js';
 
-/** What the index knows of some passages besides their text. */
+/** The byte range, the time range and the traits of a block or a segment. */
 export interface Outline {
   start: number;
   end: number;

@@ -8,74 +8,72 @@ import type { BuiltSegment, Page, Segment, SegmentFacts } from './segment.js';
 const PREFIX_BYTES = 8;
 const USUAL_HEADER_BYTES = 1024;
 
-/** The transcript, as it was when everything in the log so far was known to be true of it. */
-export interface Subject {
+/** The state of the transcript file when the log's entries were last checked against it. */
+export interface FileState {
   path: string;
-  /** Stands for the build of oct and the stored secrets, since with others the text may differ. */
-  edition: string;
+  /** Identifies the build of oct and the stored secrets, since the indexed text depends on both. */
+  version: string;
   stamp: string;
-  /** It was stamped late enough that no further change could keep the same stamp. */
+  /** The stamp was taken so long after the last change that any further change will alter it. */
   settled: boolean;
-  /** Unpacked, if it is compressed. */
+  /** For a compressed file, this is the unpacked size. */
   size: number;
-  /** The bytes before this were not compared when it last grew. */
-  trusted: number;
+  /** This many bytes at the start of the file were not compared with their checksums when the file last grew. */
+  uncheckedBytes: number;
 }
 
 type PageSize = [bytes: number, checksum: number];
+type SegmentHeader = { facts: SegmentFacts; summary: PageSize; blocks: PageSize };
 
 interface Header {
-  subject: Subject;
-  segment?: { facts: SegmentFacts; summary: PageSize; blocks: PageSize };
+  state: FileState;
+  segment?: SegmentHeader;
 }
 
-export function readIndexFile(file: string): { subject?: Subject; segments: Segment[] } {
-  const segments: Segment[] = [];
-  let subject: Subject | undefined;
-  try {
-    const descriptor = fs.openSync(file, 'r+');
-    try {
-      const { size } = fs.fstatSync(descriptor);
-      let position = 0;
-      for (let entry; position < size && (entry = readEntry(file, descriptor, position, size)); position = entry.end) {
-        subject = entry.subject;
-        if (entry.segment) segments.push(entry.segment);
-      }
-      if (position < size) fs.ftruncateSync(descriptor, position);
-    } finally {
-      fs.closeSync(descriptor);
+type LogEntry = { state: FileState; segment?: Segment; end: number };
+
+export function readIndexFile(file: string): { state?: FileState; segments: Segment[] } {
+  const entries = tryReading(file, (descriptor) => {
+    const { size } = fs.fstatSync(descriptor);
+    const read: LogEntry[] = [];
+    let position = 0;
+    for (let entry; position < size && (entry = readEntry(file, descriptor, position, size)); position = entry.end) {
+      read.push(entry);
     }
-  } catch {
-    return { segments: [] };
-  }
-  return { subject, segments };
+    if (position < size) fs.truncateSync(file, position);
+    return read;
+  });
+  return { state: entries?.at(-1)?.state, segments: entries?.flatMap(({ segment }) => segment ?? []) ?? [] };
 }
 
 /** If the cache cannot be written, the segment lives in memory. */
-export function appendSegment(file: string, subject: Subject, { facts, summary, blocks }: BuiltSegment): Segment {
+export function appendSegment(file: string, state: FileState, { facts, summary, blocks }: BuiltSegment): Segment {
   const segment = { facts, summary: sizeOf(summary), blocks: sizeOf(blocks) };
-  const position = append(file, { subject, segment }, [summary, blocks]);
+  const position = append(file, { state, segment }, [summary, blocks]);
   if (position !== undefined) return segmentAt(file, position, segment);
   const inMemory = (words: Int32Array): Page => ({ position: 0, bytes: words.byteLength, checksum: 0, words });
   return { facts, summary: inMemory(summary), blocks: inMemory(blocks) };
 }
 
-export function appendSubject(file: string, subject: Subject): void {
-  append(file, { subject }, []);
+export function appendState(file: string, state: FileState): void {
+  append(file, { state }, []);
 }
 
 /** Undefined if the file was deleted or damaged. */
 export function readPage({ file, position, bytes, checksum }: Page): Uint8Array | undefined {
+  const page = Buffer.allocUnsafeSlow(bytes);
+  const length = tryReading(file!, (descriptor) => fs.readSync(descriptor, page, 0, bytes, position));
+  return length === bytes && crc32(page) === checksum ? page : undefined;
+}
+
+function tryReading<Result>(file: string, read: (descriptor: number) => Result): Result | undefined {
+  let descriptor: number | undefined;
   try {
-    const descriptor = fs.openSync(file!, 'r');
-    try {
-      const page = Buffer.allocUnsafeSlow(bytes);
-      return fs.readSync(descriptor, page, 0, bytes, position) === bytes && crc32(page) === checksum ? page : undefined;
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    return read((descriptor = fs.openSync(file, 'r')));
   } catch {
     return undefined;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }
 
@@ -83,7 +81,7 @@ export function removeIndexFile(file: string): void {
   try {
     fs.rmSync(file, { force: true });
   } catch {
-    // What is left describes a transcript by its checksums, and will be found out again.
+    // A stale index that cannot be removed does no harm, because its checksums will not match next time either.
   }
 }
 
@@ -91,17 +89,8 @@ function sizeOf(words: Int32Array): PageSize {
   return [words.byteLength, crc32(words)];
 }
 
-function segmentAt(
-  file: string,
-  position: number,
-  { facts, summary, blocks }: NonNullable<Header['segment']>,
-): Segment {
-  const page = (at: number, [bytes, checksum]: PageSize): Page => ({
-    file,
-    position: at,
-    bytes,
-    checksum,
-  });
+function segmentAt(file: string, position: number, { facts, summary, blocks }: SegmentHeader): Segment {
+  const page = (at: number, [bytes, checksum]: PageSize): Page => ({ file, position: at, bytes, checksum });
   return { facts, summary: page(position, summary), blocks: page(position + summary[0], blocks) };
 }
 
@@ -121,12 +110,7 @@ function append(file: string, header: Header, pages: Int32Array[]): number | und
   }
 }
 
-function readEntry(
-  file: string,
-  descriptor: number,
-  position: number,
-  size: number,
-): { subject: Subject; segment?: Segment; end: number } | undefined {
+function readEntry(file: string, descriptor: number, position: number, size: number): LogEntry | undefined {
   const read = (length: number): Buffer => {
     const bytes = Buffer.allocUnsafe(Math.min(length, size - position));
     return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, position));
@@ -136,7 +120,7 @@ function readEntry(
   const length = PREFIX_BYTES + first.readUInt32LE(0);
   const json = (length <= first.length ? first : read(length)).subarray(PREFIX_BYTES, length);
   if (json.length === 0 || crc32(json) !== first.readUInt32LE(4)) return undefined;
-  const { subject, segment } = JSON.parse(json.toString()) as Header;
+  const { state, segment } = JSON.parse(json.toString()) as Header;
   const end = position + length + (segment ? segment.summary[0] + segment.blocks[0] : 0);
-  return end <= size ? { subject, segment: segment && segmentAt(file, position + length, segment), end } : undefined;
+  return end <= size ? { state, segment: segment && segmentAt(file, position + length, segment), end } : undefined;
 }

@@ -8,7 +8,7 @@ import { runAtOnce } from '../../transcripts/pace.js';
 import { sideFileStamp } from '../../transcripts/side-files.js';
 import type { Transcript } from '../../transcripts/transcript.js';
 import type { Steps } from '../../transcripts/pace.js';
-import { appendSegment, appendSubject, readIndexFile, removeIndexFile, type Subject } from './index-file.js';
+import { appendSegment, appendState, readIndexFile, removeIndexFile, type FileState } from './index-file.js';
 import { type BuiltSegment, checksumOf, type Segment } from './segment.js';
 
 /** When a longer file has grown, only the segments at its end are compared at once. `verify` compares the rest. */
@@ -25,31 +25,31 @@ export class IndexedTranscript {
 
   readonly #indexFile: string;
   readonly #onUse: (index: IndexedTranscript) => void;
-  #subject: Subject;
+  #state: FileState;
   #file?: TranscriptFile;
   #abandoned?: { turns: number; ranges: Range[] };
 
   /** `onUse` is told whenever the transcript is about to be read, and may `close` it later. */
-  constructor(transcript: Transcript, indexFile: string, edition: string, onUse: (index: IndexedTranscript) => void) {
-    const { subject, segments } = readIndexFile(indexFile);
+  constructor(transcript: Transcript, indexFile: string, version: string, onUse: (index: IndexedTranscript) => void) {
+    const { state, segments } = readIndexFile(indexFile);
     this.vendor = transcript.vendor;
     this.#indexFile = indexFile;
     this.#onUse = onUse;
-    this.#subject = { path: transcript.path, edition, stamp: '', settled: false, size: 0, trusted: 0 };
-    if (subject?.path === transcript.path && subject.edition === edition) {
-      this.#subject = subject;
+    this.#state = { path: transcript.path, version, stamp: '', settled: false, size: 0, uncheckedBytes: 0 };
+    if (state?.path === transcript.path && state.version === version) {
+      this.#state = state;
       const current: Segment[] = [];
       for (const segment of segments) if (this.#continues(current, segment)) current.push(segment);
       this.segments = current;
-    } else if (subject) this.reset();
+    } else if (state) this.reset();
   }
 
   get path(): string {
-    return this.#subject.path;
+    return this.#state.path;
   }
 
   get size(): number {
-    return this.#subject.size;
+    return this.#state.size;
   }
 
   get indexedBytes(): number {
@@ -70,30 +70,30 @@ export class IndexedTranscript {
     return this.#abandoned.ranges;
   }
 
-  /** Keeps only what is still true of the file. Returns whether it may have been rewritten. */
+  /** Drops the segments that no longer match the file. Returns whether the file may have been rewritten. */
   refresh(stats: Stats): boolean {
     const stamp = `${stats.ino}:${stats.size}:${stats.ctimeMs}`;
-    const unchanged = stamp === this.#subject.stamp && this.#subject.settled;
+    const unchanged = stamp === this.#state.stamp && this.#state.settled;
     const isUnchecked = !unchanged && this.indexedBytes < this.size;
-    const sound =
-      (unchanged || this.#recheck(stamp, Date.now() - stats.ctimeMs > CLOCK_TICK_MS)) && this.#sideFilesHold();
-    if (!sound) this.reset();
+    const isValid =
+      (unchanged || this.#recheck(stamp, Date.now() - stats.ctimeMs > CLOCK_TICK_MS)) && this.#sideFilesAreUnchanged();
+    if (!isValid) this.reset();
     else if (!unchanged && this.segments.length > 0 && this.indexedBytes === this.size)
-      appendSubject(this.#indexFile, this.#subject);
-    return !sound || isUnchecked;
+      appendState(this.#indexFile, this.#state);
+    return !isValid || isUnchecked;
   }
 
-  /** Compares what `refresh` took on trust. That means reading the whole file, so it is for when nobody waits. */
+  /** Checks the segments that `refresh` skipped. It reads the whole file, so it runs only when no search is waiting. */
   *verify(): Steps<void> {
-    const subject = this.#subject;
-    if (subject.trusted === 0) return;
-    for (const segment of this.segments.filter(({ facts }) => facts.end <= subject.trusted)) {
-      if (subject !== this.#subject) return;
-      if (!this.#holds(segment)) return this.reset();
+    const state = this.#state;
+    if (state.uncheckedBytes === 0) return;
+    for (const segment of this.segments.filter(({ facts }) => facts.end <= state.uncheckedBytes)) {
+      if (state !== this.#state) return;
+      if (!this.#matchesFile(segment)) return this.reset();
       yield;
     }
-    subject.trusted = 0;
-    appendSubject(this.#indexFile, this.#subject);
+    state.uncheckedBytes = 0;
+    appendState(this.#indexFile, this.#state);
   }
 
   /** The lines of the segment that would begin at `start`. A last line with no newline is a segment by itself. */
@@ -105,10 +105,10 @@ export class IndexedTranscript {
     return { start, end: lastLine > start ? lastLine : size };
   }
 
-  /** Undefined if the index has moved on since the segment was begun. */
+  /** Returns undefined if the index has changed since the building of the segment began. */
   append(built: BuiltSegment): Segment | undefined {
     if (!this.#continues(this.segments, built)) return undefined;
-    const segment = appendSegment(this.#indexFile, this.#subject, built);
+    const segment = appendSegment(this.#indexFile, this.#state, built);
     this.segments = [...this.segments, segment];
     return segment;
   }
@@ -117,7 +117,7 @@ export class IndexedTranscript {
     this.segments = [];
     this.resets++;
     this.#abandoned = undefined;
-    this.#subject.trusted = 0;
+    this.#state.uncheckedBytes = 0;
     this.close();
     removeIndexFile(this.#indexFile);
   }
@@ -132,28 +132,31 @@ export class IndexedTranscript {
   }
 
   #recheck(stamp: string, settled: boolean): boolean {
-    const before = this.#subject;
+    const before = this.#state;
     this.close();
     const { size } = this.file;
-    this.#subject = { ...before, stamp, settled, size };
+    this.#state = { ...before, stamp, settled, size };
     const sameFile = stamp.split(':')[0] === before.stamp.split(':')[0];
     const appended = stamp === before.stamp || (sameFile && size > before.size);
     const from = appended && size > FULL_CHECK_BYTES ? this.indexedBytes - END_CHECK_BYTES : 0;
-    if (size < before.size || !this.segments.every((segment) => segment.facts.end <= from || this.#holds(segment)))
+    if (
+      size < before.size ||
+      !this.segments.every((segment) => segment.facts.end <= from || this.#matchesFile(segment))
+    )
       return false;
-    if (stamp !== before.stamp) this.#subject.trusted = Math.max(0, from);
+    if (stamp !== before.stamp) this.#state.uncheckedBytes = Math.max(0, from);
     // The part that was being indexed may have changed, and no checksum covers it.
     if (!appended && this.indexedBytes < before.size) return false;
     this.segments = this.segments.filter(({ facts }) => !facts.unfinished || facts.end === size);
     return true;
   }
 
-  #holds({ facts }: Segment): boolean {
+  #matchesFile({ facts }: Segment): boolean {
     const { file } = this;
     return facts.end <= file.size && checksumOf(file, facts) === facts.checksum;
   }
 
-  #sideFilesHold(): boolean {
+  #sideFilesAreUnchanged(): boolean {
     return this.segments.every(({ facts }) => facts.sideFiles.every(([file, stamp]) => sideFileStamp(file) === stamp));
   }
 }

@@ -7,9 +7,9 @@ import { IndexLost, isSystemError } from './errors.js';
 import type { IndexedTranscript } from './indexed-transcript.js';
 import { buildSegment, type BuiltSegment, type Segment, SEGMENT_BYTES } from './segment.js';
 import type { IndexStore } from './store.js';
-import type { Order } from './threads.js';
+import type { BuildRequest } from './threads.js';
 
-/** Enough to keep every thread busy, both as segments of one file and as files. */
+/** How many files, and how many segments of each, are built at once. It is enough to keep every thread busy. */
 const IN_FLIGHT = 6;
 const PROGRESS_INTERVAL_MS = 150;
 /** The text of a larger search would not fit in the cache, and would only push out what is of use. */
@@ -23,7 +23,7 @@ export type ProgressListener = (measure: () => Progress) => void;
 export interface IndexerOptions {
   segmentBytes?: number;
   /** Builds a segment on another thread. */
-  delegate?: (order: Order) => Promise<BuiltSegment>;
+  delegate?: (request: BuildRequest) => Promise<BuiltSegment>;
 }
 
 export class Indexer {
@@ -70,7 +70,7 @@ export class Indexer {
     return completed;
   }
 
-  /** Puts the text of the latest segments in the cache, where they were indexed by an earlier thread. */
+  /** Builds the latest segments again if their text is not in the cache, as after a restart. */
   *loadText(indexes: IndexedTranscript[]): Steps<void> {
     if (!this.#delegate || !this.#textFits(indexes)) return;
     const { cache } = this.#store;
@@ -81,7 +81,7 @@ export class Indexer {
         const { start, end, textBytes, checksum } = segment.facts;
         if ((room -= textBytes) < 0) return;
         if (cache.get(segment)) continue;
-        yield this.#order(index, { start, end }, true).then(({ facts, text }) => {
+        yield this.#request(index, { start, end }, true).then(({ facts, text }) => {
           // Later records can withdraw a passage, and the blocks then lie elsewhere in the text.
           if (text?.length === textBytes && facts.checksum === checksum) cache.set(segment, text);
         });
@@ -114,24 +114,28 @@ export class Indexer {
 
   async #extend(index: IndexedTranscript, withText: boolean): Promise<void> {
     const { resets } = index;
-    const ordered: Promise<BuiltSegment | undefined>[] = [];
-    for (let next = index.indexedBytes; next < index.size || ordered.length > 0;) {
-      while (next < index.size && ordered.length < IN_FLIGHT) {
+    const pending: Promise<BuiltSegment | undefined>[] = [];
+    for (let next = index.indexedBytes; next < index.size || pending.length > 0;) {
+      while (next < index.size && pending.length < IN_FLIGHT) {
         const range = index.rangeFrom(next, this.#segmentBytes);
         // One segment is built here while the threads start. That compiles the parser, which searches need too.
         const building = this.#hasBuilt
-          ? this.#order(index, range, withText)
+          ? this.#request(index, range, withText)
           : setImmediate().then(() => this.#build(index));
         this.#hasBuilt = true;
-        ordered.push(building.catch(() => undefined));
+        pending.push(building.catch(() => undefined));
         next = range.end;
       }
-      const built = await ordered.shift();
+      const built = await pending.shift();
       if (!built || this.#isClosed || index.resets !== resets || !this.#append(index, built, withText)) return;
     }
   }
 
-  #order({ path, vendor }: IndexedTranscript, range: Order['range'], withText: boolean): Promise<BuiltSegment> {
+  #request(
+    { path, vendor }: IndexedTranscript,
+    range: BuildRequest['range'],
+    withText: boolean,
+  ): Promise<BuiltSegment> {
     return this.#delegate!({ path, vendor, range, withText });
   }
 

@@ -19,9 +19,9 @@ const CHECKSUM_CHUNK_BYTES = 512 * 1024;
 export interface SegmentFacts extends Outline {
   passages: number;
   textBytes: number;
-  /** Of the transcript's bytes, to tell an append from a rewrite. */
+  /** The checksum of the transcript's bytes, which tells an append from a rewrite. */
   checksum: number;
-  /** It is a last line with no newline, and holds only until the file grows. */
+  /** The segment is a last line with no newline, and is valid only until the file grows. */
   unfinished: boolean;
   damaged: boolean;
   compaction?: CompactionPosition;
@@ -29,7 +29,7 @@ export interface SegmentFacts extends Outline {
   sideFiles: [path: string, stamp: string][];
 }
 
-/** Some words of an index file. One that could not be written has no `file`, and keeps its `words`. */
+/** A range of 32-bit words in an index file. If they could not be written, `words` holds them in memory. */
 export interface Page {
   file?: string;
   position: number;
@@ -90,7 +90,7 @@ export function buildSegment(
   return { facts, summary: summaryOf(text, saltOf(facts)), blocks: writer.page(start), text };
 }
 
-/** It differs between segments, and does not depend on how long a secret is. */
+/** The salt differs between segments, and does not depend on how long a secret is. */
 export function saltOf({ newest }: SegmentFacts): number {
   return newest | 0;
 }

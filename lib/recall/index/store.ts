@@ -32,7 +32,7 @@ export class IndexStore {
   readonly archive: string | undefined;
 
   readonly #directory: string;
-  readonly #edition: string;
+  readonly #version: string;
   readonly #indexes = new Map<string, IndexedTranscript>();
   /** By path, the length of the copy with which a transcript begins, and the name of the transcript that was copied. */
   readonly #copies = new Map<string, { bytes: number; parent: string | undefined }>();
@@ -45,7 +45,7 @@ export class IndexStore {
     this.archive = archive;
     this.#directory = directory;
     // The hash is cut short, since it only has to notice a change.
-    this.#edition = `${build}+${sha256(JSON.stringify(secrets.toSorted())).slice(0, 6)}`;
+    this.#version = `${build}+${sha256(JSON.stringify(secrets.toSorted())).slice(0, 6)}`;
   }
 
   /** Returns the transcript's index, without anything that is no longer true of the file. */
@@ -55,7 +55,7 @@ export class IndexStore {
     let index = this.#indexes.get(key);
     if (!index) {
       const file = path.join(this.#directory, sha256(key).slice(0, 32));
-      index = new IndexedTranscript(transcript, file, this.#edition, (opened) => this.#noteUse(opened));
+      index = new IndexedTranscript(transcript, file, this.#version, (opened) => this.#noteUse(opened));
       this.#indexes.set(key, index);
     }
     if (index.refresh(stats)) {
@@ -76,7 +76,7 @@ export class IndexStore {
     return bytes;
   }
 
-  /** The words are good until the cache is next written to. It throws if the file was deleted or damaged. */
+  /** The words are valid until the cache is next written to. It throws if the file was deleted or damaged. */
   read(page: Page): Int32Array {
     if (page.words) return page.words;
     const bytes = this.cache.get(page) ?? readPage(page);
@@ -85,7 +85,7 @@ export class IndexStore {
     return new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / Int32Array.BYTES_PER_ELEMENT);
   }
 
-  /** Throws away the indexes whose files are missing or damaged. One that is lost seldom is so alone. */
+  /** Drops every index whose file is missing or damaged. Deleting the cache loses them all at once. */
   dropUnreadable(): void {
     const isReadable = (page: Page): boolean => page.words !== undefined || readPage(page) !== undefined;
     for (const index of this.#indexes.values()) {
@@ -103,8 +103,8 @@ export class IndexStore {
     }
     for (const name of statOf(this.#directory)?.isDirectory() ? fs.readdirSync(this.#directory) : []) {
       const file = path.join(this.#directory, name);
-      const { subject } = readIndexFile(file);
-      if (subject?.edition !== this.#edition || !statOf(subject.path)) removeIndexFile(file);
+      const { state } = readIndexFile(file);
+      if (state?.version !== this.#version || !statOf(state.path)) removeIndexFile(file);
       yield;
     }
   }

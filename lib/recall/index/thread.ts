@@ -5,7 +5,7 @@ import { Scrubber } from '../../secrets/scrubber.js';
 import { withTranscript } from '../../transcripts/open.js';
 import { IndexLost } from './errors.js';
 import { buildSegment } from './segment.js';
-import type { Order, ThreadSetup } from './threads.js';
+import type { BuildRequest, ThreadSetup } from './threads.js';
 
 const NICENESS = 3;
 
@@ -14,7 +14,7 @@ const scrubber = new Scrubber(secrets);
 // This lets searches go first. Only on Linux does a priority belong to one thread and not to the whole daemon.
 if (process.platform === 'linux') os.setPriority(Math.max(os.getPriority(), NICENESS));
 
-parentPort!.on('message', ({ path, vendor, range, withText }: Order) => {
+parentPort!.on('message', ({ path, vendor, range, withText }: BuildRequest) => {
   const built = withTranscript({ path, vendor }, (file) => {
     if (file.size < range.end) throw new IndexLost();
     return buildSegment(file, vendor, range, { scrubber, archive });

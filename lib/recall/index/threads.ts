@@ -7,10 +7,10 @@ import { collectGarbage } from '../garbage.js';
 import type { BuiltSegment } from './segment.js';
 
 const THREADS = 2;
-/** One to work on, and one to go on with. */
-const ORDERS_PER_THREAD = 2;
+/** A thread has a second task waiting, so that it is never idle between two. */
+const TASKS_PER_THREAD = 2;
 const IDLE_MS = 250;
-/** Room for parsed records to die young. */
+/** With a young generation of this size, most parsed records are freed by the cheap kind of garbage collection. */
 const YOUNG_GENERATION_MB = 12;
 
 /** What the threads deliver is soon garbage, but lies outside the heap, where V8 is slow to notice it. */
@@ -21,7 +21,7 @@ export interface ThreadSetup {
   secrets: string[];
 }
 
-export interface Order {
+export interface BuildRequest {
   path: string;
   vendor: Vendor;
   range: Span;
@@ -29,7 +29,7 @@ export interface Order {
 }
 
 interface Task {
-  order: Order;
+  request: BuildRequest;
   resolve(built: BuiltSegment): void;
   reject(error: unknown): void;
 }
@@ -46,9 +46,9 @@ export class IndexThreads {
     this.#setup = setup;
   }
 
-  build(order: Order): Promise<BuiltSegment> {
+  build(request: BuildRequest): Promise<BuiltSegment> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ order, resolve, reject });
+      this.#waiting.push({ request, resolve, reject });
       this.#dispatch();
     });
   }
@@ -60,7 +60,7 @@ export class IndexThreads {
       if (!thread) return;
       const task = this.#waiting.shift()!;
       this.#threads.get(thread)!.push(task);
-      thread.postMessage(task.order);
+      thread.postMessage(task.request);
     }
     if ([...this.#threads.values()].every((tasks) => tasks.length === 0)) {
       this.#idle = setTimeout(() => this.#endAll(), IDLE_MS);
@@ -71,7 +71,7 @@ export class IndexThreads {
     const [least] = [...this.#threads].sort(([, a], [, b]) => a.length - b.length);
     const load = least?.[1].length ?? Infinity;
     if (load > 0 && this.#threads.size < THREADS) return this.#start();
-    return load < ORDERS_PER_THREAD ? least![0] : undefined;
+    return load < TASKS_PER_THREAD ? least![0] : undefined;
   }
 
   #start(): Worker {

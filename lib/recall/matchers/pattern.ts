@@ -10,7 +10,7 @@ import { answeredCall, type Scrubbed, searchableCall } from '../scrubbed.js';
 import { linesAround, windowAround } from '../window.js';
 import { type Matcher, withoutDiffSigns } from './matcher.js';
 
-/** Enough to choose the part of a passage to show. */
+/** This many matches are enough to choose the part of a passage to show. */
 const MAX_SPANS = 200;
 /** Matching also takes time in proportion to the size of the compiled pattern. */
 const MAX_PROGRAM_SIZE = 10_000;

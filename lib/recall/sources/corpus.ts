@@ -13,7 +13,7 @@ import type { Source } from './source.js';
 import { type SharedByTranscripts, TranscriptSource } from './transcript.js';
 
 const NAMED_FILES = 5;
-/** Up to this much text, a search reads all that may matter. Beyond it, counts and rankings take short cuts. */
+/** Up to this much text, every passage with a term is ranked and counted. Beyond it, only some are. */
 const SMALL_TEXT_BYTES = 4 * 1024 * 1024;
 
 export interface Corpus {
@@ -26,7 +26,7 @@ export interface Corpus {
   condition(): { transcriptFound: boolean; notice?: string };
 }
 
-/** Indexes whatever is new first, so that the order of hits never rests on a guess about times. */
+/** Indexes all new records first, because hits are ordered by the times in the index. */
 export function* openCorpus(
   scope: SearchScope,
   listing: TranscriptListing,

@@ -7,7 +7,7 @@ import type { IndexFilter, Outline } from '../index/filter.js';
 export interface Source {
   readonly session: string;
   readonly engine: Hit['engine'];
-  /** It is a helper agent's. */
+  /** Whether it is the transcript of a helper agent. */
   readonly helper: boolean;
   /** Of two passages with the same time, the one whose source has the higher rank is the newer. */
   readonly rank: number;

@@ -20,7 +20,7 @@ import type { Section, Source } from './source.js';
 
 /** What a vendor writes after a compaction may be dated from its start. Anything older there is a copy. */
 const REATTACHED_MS = 600_000;
-/** Neighbours mostly lie within the first step. */
+/** How much of the file is parsed at a time to find a passage's neighbours. */
 const STEP_BYTES = { first: 16 * 1024, most: 256 * 1024 };
 
 /** What the transcripts of one search share. */
@@ -116,7 +116,7 @@ export class TranscriptSource implements Source {
       ...this.#index.abandoned,
       { start: this.#shared.listing.revertedAt(this.scoped.transcript), end: Infinity },
     ];
-    // What a fork goes on from is its own history, whatever the parent took back later.
+    // The history that a fork inherited still counts for the fork, even if the parent later rewound it.
     return this.scoped.transcript.id === this.scoped.root.id || this.helper
       ? isAbandoned(this.#abandoned, start)
       : false;
