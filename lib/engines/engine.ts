@@ -2,6 +2,7 @@ import type { EngineConfig } from '../config/config.js';
 import type { ApprovalRequest, FinalTurnState, Role, TokenUsage } from '../protocol/events.js';
 import type { Json } from '../protocol/json.js';
 import type { Environment, Permissions } from '../protocol/sessions.js';
+import type { Step } from '../protocol/steps.js';
 
 interface Program {
   command: string;
@@ -83,6 +84,12 @@ export type EngineEvent =
   | { type: 'text'; id: string; text: string; continues?: true; interim?: true }
   /** The agent called a tool, so its text until now was not its answer. `activity` is one line. */
   | { type: 'work'; activity: string }
+  /**
+   * A tool call of the root agent started or ended. Emit it after `work`, with the id that the call has in the
+   * transcript. `title` may be of any length, and paths may be absolute. A step that is still running when its turn
+   * ends is saved as stopped.
+   */
+  | Omit<Step, 'turn'>
   /** One line about activity other than a tool call, such as thinking, retrying or a helper's step. */
   | { type: 'activity'; activity: string }
   /** A message from oct to the user. A notice with a `topic` is shown only once. */

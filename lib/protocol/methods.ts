@@ -12,6 +12,7 @@ import type {
   VendorConversation,
   VendorHomes,
 } from './sessions.js';
+import type { SessionDiff, Step, StepDetail, Todo } from './steps.js';
 
 /** Identifies a build of oct. `compiled` is a timestamp that distinguishes builds of the same version. */
 export interface Build {
@@ -37,6 +38,8 @@ interface HistoryRequest {
   limit?: number;
   /** Also masks values that look like secrets because of their label, such as `PASSWORD=`. Exports use this. */
   maskGuesses?: boolean;
+  /** Includes `step` and `changes` events. They count towards `limit`. */
+  steps?: boolean;
 }
 
 export interface HistoryPage {
@@ -53,6 +56,9 @@ export interface HistoryPage {
   approvals: Saved<Approval>[];
   compaction?: Saved<Compaction>;
   live?: { turn: string; text: string; activity: string };
+  /** The running steps, and the agent's latest to-do list. Both are present only if steps were asked for. */
+  steps?: Saved<Step>[];
+  todos?: Todo[];
 }
 
 export interface CompactRequest {
@@ -186,10 +192,17 @@ interface Methods {
   /**
    * Sends the saved events after `after`, then the answer, then live events unless `follow` is false. Without `session`
    * it covers all sessions. With `records` it sends only `session` and `removed` events, for all sessions. A repeated
-   * subscription to the same thing replaces the earlier one.
+   * subscription to the same thing replaces the earlier one. `step` and `changes` events come only with `steps`.
    */
-  subscribe: Method<{ session?: string; after?: number; records?: boolean; follow?: boolean }, { seq: number }>;
+  subscribe: Method<
+    { session?: string; after?: number; records?: boolean; follow?: boolean; steps?: boolean },
+    { seq: number }
+  >;
   unsubscribe: Method<{ session?: string }>;
+  /** Reads a step's output, from the character at `offset`, and its diff. */
+  'step.show': Method<SessionRef & { id: string; offset?: number }, StepDetail>;
+  /** What the session or one `turn` changed, in all files or in the one at `path`. With `stat`, the patch is empty. */
+  'session.diff': Method<SessionRef & { turn?: string; path?: string; stat?: boolean }, SessionDiff>;
 
   /** `answer` is `allow`, `always`, `deny` or a question's answer. `id` is optional if only one approval is pending. */
   'approval.answer': Method<Partial<SessionRef> & ApprovalAnswer & { id?: string }, Saved<Approval>>;
