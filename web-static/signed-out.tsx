@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { PasteLink } from './install/paste-link.js';
 import { CodeBlock } from './widgets/code-block.js';
 import { Logo } from './widgets/icon.js';
 
@@ -11,6 +12,7 @@ export function SignedOut({ reason }: { reason: string }): VNode {
         <p>{reason}</p>
         <CodeBlock code="oct web" language="" label="Run this where oct runs" />
         <p class="hint">It prints a link that signs in one browser, once.</p>
+        <PasteLink />
       </div>
     </main>
   );

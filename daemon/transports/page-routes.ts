@@ -4,7 +4,8 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { compiledDirectory } from '../../lib/config/installation.js';
 
 /**
- * The policy forbids inline code and other hosts. It allows no trusted type, so no script can insert a string as HTML.
+ * The policy forbids inline code and other hosts. Its one trusted type is the service worker's address, so no script
+ * can insert a string as HTML.
  */
 const POLICY = [
   "default-src 'none'",
@@ -12,11 +13,12 @@ const POLICY = [
   "style-src 'self'",
   "img-src 'self' blob:",
   "connect-src 'self'",
+  "manifest-src 'self'",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
   "require-trusted-types-for 'script'",
-  "trusted-types 'none'",
+  'trusted-types service-worker',
 ].join('; ');
 
 /** The web chat's static files. They hold nothing private, so they need no key. */
@@ -32,8 +34,10 @@ export async function pageRoutes(app: FastifyInstance): Promise<void> {
   });
   app.addHook('onSend', addHeaders);
   app.get('/', (_request, reply) => reply.sendFile('index.html'));
+  for (const name of ['service-worker.js', 'manifest.webmanifest', 'version.json'])
+    app.get(`/${name}`, (_request, reply) => reply.sendFile(name));
   app.get<{ Params: { name: string } }>('/assets/:name', ({ params: { name } }, reply) =>
-    /^[\w-]+\.(js|css|svg)$/.test(name) ? reply.sendFile(`assets/${name}`) : reply.callNotFound(),
+    /^[\w-]+\.(js|css|svg|png)$/.test(name) ? reply.sendFile(`assets/${name}`) : reply.callNotFound(),
   );
 }
 

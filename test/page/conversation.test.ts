@@ -123,6 +123,7 @@ t.test('talking in the page', needs('chromium'), async (t) => {
     const waiting = await sandbox.newSession({ engine: 'claude', name: 'deploy' });
     const { page } = await open(t, { permissions: ['notifications'] });
     await page.getByRole('link', { name: /deploy/ }).waitFor();
+    await page.evaluate(`localStorage['oct.bell'] = true`);
     await page.evaluate(
       `Notification = new Proxy(Notification, { construct: (real, args) => (window.sent = new real(...args)) }), 0`,
     );

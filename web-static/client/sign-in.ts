@@ -1,4 +1,6 @@
 import { messageOf } from '../../lib/protocol/errors.js';
+import { forgetLastState } from '../install/last-state.js';
+import { endSubscription } from '../install/push.js';
 import { addressedCode } from '../state/address.js';
 import { clearStored, readStored, writeStored } from '../state/storage.js';
 import { post } from './http.js';
@@ -24,6 +26,7 @@ export async function signIn(code: string | undefined): Promise<string | undefin
       problem = messageOf(error);
     }
   }
+  if (key === undefined) forgetLastState();
   // Opening a used link again must not sign out a browser that already has a key.
   return key === undefined ? problem : undefined;
 }
@@ -31,7 +34,23 @@ export async function signIn(code: string | undefined): Promise<string | undefin
 export async function signOut(): Promise<void> {
   await post('api/sign-out', { key });
   clearStored();
+  await leavePushService();
   location.replace(location.pathname);
+}
+
+/** Deletes a key that the daemon has refused, and the saved chat. Unsent text is kept, as it exists nowhere else. */
+export function forgetRefusedKey(): void {
+  // Another tab may have just replaced the key.
+  if (readStored('key') !== key) return;
+  key = undefined;
+  for (const name of ['key', 'bell']) writeStored(name, undefined);
+  forgetLastState();
+  void leavePushService();
+}
+
+/** The daemon has already dropped the subscription, so a push service that does not answer is not waited for. */
+function leavePushService(): Promise<unknown> {
+  return Promise.race([endSubscription(), new Promise((resolve) => setTimeout(resolve, 2000))]);
 }
 
 /** Reloads the page when another tab signs in or out, or when a new sign-in link is opened in this tab. */

@@ -6,11 +6,11 @@ import { ago } from '../../lib/chat/units.js';
 import { STATE_WORDS, titleOf } from '../../lib/chat/labels.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { signOut } from '../client/sign-in.js';
+import { BellButton } from '../install/bell-button.js';
 import { addressOf } from '../state/address.js';
-import { notificationPermission } from '../state/notifications.js';
 import { switchTheme } from '../state/theme.js';
 import { useNow } from '../state/use-now.js';
-import { attempt, drawerOpen, showDialog } from '../state/view.js';
+import { drawerOpen, showDialog } from '../state/view.js';
 import { Button } from '../widgets/button.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { Icon, IconButton, Logo } from '../widgets/icon.js';
@@ -65,7 +65,7 @@ export function Sidebar({ chat, state, hidden }: SidebarProps): VNode {
         <span class="connection" data-state={connection.state}>
           {CONNECTION_WORDS[connection.state]}
         </span>
-        <NotificationButton />
+        <BellButton />
         <IconButton icon="theme" label="Switch between light and dark" onClick={switchTheme} />
         <IconButton icon="leave" label="Sign out" onClick={() => showDialog(<SignOutDialog />)} />
       </div>
@@ -90,18 +90,13 @@ function SessionItem({ session, current, now }: { session: Session; current: boo
   );
 }
 
-/** Browsers let a page ask for permission to notify only after a click, and only once. */
-function NotificationButton(): VNode | null {
-  const [permission, setPermission] = useState(notificationPermission);
-  if (permission !== 'default') return null;
-  const ask = (): void => attempt(Notification.requestPermission().then(setPermission));
-  return <IconButton icon="bell" label="Notify me when an answer is needed" onClick={ask} />;
-}
-
 function SignOutDialog(): VNode {
   return (
     <FormDialog title="Sign out?" action="Sign out" onSubmit={signOut}>
-      <p>This browser’s key is revoked, and its drafts and unsent messages are deleted. Your sessions carry on.</p>
+      <p>
+        This browser’s key is revoked, its notifications end, and its saved chat, drafts and unsent messages are
+        deleted. Your sessions carry on.
+      </p>
     </FormDialog>
   );
 }

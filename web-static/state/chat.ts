@@ -1,8 +1,11 @@
-import { signal } from '@preact/signals';
+import { computed, signal } from '@preact/signals';
 import type { ChatState } from '../../lib/chat/chat-state.js';
 import { ChatClient } from '../../lib/chat/chat-client.js';
 import type { Outbox } from '../../lib/chat/outbox.js';
+import { forgetRefusedKey } from '../client/sign-in.js';
 import { connect } from '../client/socket.js';
+import { watchNotifications } from '../install/events.js';
+import { StateKeeper } from '../install/state-keeper.js';
 import { addressedSession, showInAddress } from './address.js';
 import { announce, announcements, notifyWaitingSessions, showInTitle } from './notifications.js';
 import { readStored, writeStored } from './storage.js';
@@ -19,23 +22,31 @@ export const refreshes = signal(0);
 
 export function startChat(session: string | undefined): ChatClient {
   let last: ChatState | undefined;
+  let toDraw: ChatState | undefined;
   let drawing = false;
   const draw = async (): Promise<void> => {
     drawing = true;
-    while (chatState.value !== last) {
+    while (chatState.value !== toDraw) {
       await new Promise(requestAnimationFrame);
-      chatState.value = last;
-      if (last?.timeline.reply) await new Promise((resolve) => setTimeout(resolve, STREAMING_PAUSE_MS));
+      chatState.value = toDraw;
+      if (toDraw?.timeline.reply) await new Promise((resolve) => setTimeout(resolve, STREAMING_PAUSE_MS));
     }
     drawing = false;
   };
-  const chat = new ChatClient({
+  const redraw = (): void => {
+    toDraw = last && keeper.complete(last);
+    if (!drawing) void draw();
+  };
+  const keeper: StateKeeper = new StateKeeper(() => chat, redraw);
+  const chat: ChatClient = new ChatClient({
     connect,
     outbox: readStored<Outbox>('outbox'),
     onChange(state) {
       const before = last;
       last = state;
-      if (!drawing) void draw();
+      keeper.track(before, state);
+      redraw();
+      if (state.connection.state === 'refused') forgetRefusedKey();
       if (state.connection !== before?.connection && state.connection.state === 'online') reconnected.value = {};
       if (state.refreshes !== refreshes.value) {
         announcements.value = [];
@@ -53,6 +64,7 @@ export function startChat(session: string | undefined): ChatClient {
   });
   chat.open(session);
   addEventListener('hashchange', () => chat.open(addressedSession() ?? chat.state.open));
+  watchNotifications(computed(() => chatState.value?.open));
   addEventListener('online', () => chat.reconnect());
   addEventListener('offline', () => chat.reconnect());
   document.addEventListener('visibilitychange', () => document.hidden || chat.reconnect());

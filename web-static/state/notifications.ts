@@ -4,6 +4,7 @@ import { viewOf } from '../../lib/chat/entry-view.js';
 import { titleOf } from '../../lib/chat/labels.js';
 import { isChatEntry, type Saved, type SessionEvent } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
+import { isBellOn } from '../install/push.js';
 import { addressOf } from './address.js';
 
 const SPOKEN_CHARACTERS = 2000;
@@ -27,15 +28,11 @@ export function showInTitle(state: ChatState): void {
 
 /** Notifies the user of each session that has started waiting for an answer, unless they are looking at it. */
 export function notifyWaitingSessions(before: ChatState['sessions'], { sessions = [], open }: ChatState): void {
-  if (before === undefined || notificationPermission() !== 'granted') return;
+  if (before === undefined || !isBellOn()) return;
   for (const session of sessions.filter(isWaiting)) {
     const known = before.some((earlier) => earlier.id === session.id && isWaiting(earlier));
     if (!known && !(session.id === open && document.hasFocus())) notify(session);
   }
-}
-
-export function notificationPermission(): NotificationPermission {
-  return 'Notification' in window ? Notification.permission : 'denied';
 }
 
 function notify(session: Session): void {

@@ -1,0 +1,193 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import net, { type AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { Page } from 'playwright-core';
+import t, { type Test } from 'tap';
+import { WatchedSession } from '../support/chat.js';
+import { needs } from '../support/needs.js';
+import { startPushService } from '../support/push-service.js';
+import { until } from '../support/wait.js';
+import { button, composer, send, shows, signInLink } from './browser.js';
+import { setScene } from './scene.js';
+
+const BELL = 'Notify me when a turn ends or needs an answer';
+
+const stored = (page: Page) => page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+const cached = (page: Page) =>
+  page.evaluate(async () => {
+    const all = await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys()));
+    return all.flat().map(({ url }) => new URL(url).pathname);
+  });
+const workerIsReady = (page: Page) => until(() => page.evaluate('navigator.serviceWorker.controller !== null'));
+const hasSaved = (page: Page, text: string) =>
+  until(() => page.evaluate(`localStorage['oct.last-state'].includes('${text}')`).catch(() => false), text);
+
+/** A proxy before the daemon. It counts what it serves, and can be cut off or pretend that oct was upgraded. */
+async function startProxy(test: Test, daemonUrl: string) {
+  const port = Number(new URL(daemonUrl).port);
+  const sockets = new Set<net.Socket>();
+  const state = { down: false, rewrite: (text: string) => text, served: new Map<string, number>() };
+  const server = http.createServer((request, response) => {
+    if (state.down) return void response.writeHead(502).end();
+    const { method, url: path, headers } = request;
+    const relay = async (answer: http.IncomingMessage) => {
+      let body = await buffer(answer);
+      state.served.set(path!, body.length);
+      if (answer.headers['content-encoding'] && !path!.startsWith('/assets/'))
+        body = gzipSync(state.rewrite(gunzipSync(body).toString()));
+      response.writeHead(answer.statusCode!, { ...answer.headers, 'content-length': body.length }).end(body);
+    };
+    const forwarded = http.request({ host: '127.0.0.1', port, method, path, headers }, (answer) => void relay(answer));
+    request.pipe(forwarded).on('error', () => response.destroy());
+  });
+  server.on('upgrade', ({ headers }, client: net.Socket) => {
+    if (state.down) return void client.destroy();
+    const daemon = net.connect(port, '127.0.0.1');
+    const lines = Object.entries(headers).map((header) => `${header.join(': ')}\r\n`);
+    daemon.write(`GET /ws HTTP/1.1\r\n${lines.join('')}\r\n`);
+    for (const socket of [client, daemon]) sockets.add(socket.on('error', () => {}));
+    client.pipe(daemon).pipe(client);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const disconnect = () => sockets.forEach((socket) => socket.destroy());
+  test.teardown(() => (disconnect(), server.close().closeAllConnections()));
+  return Object.assign(state, { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, disconnect });
+}
+
+t.test('the page on a phone', needs('chromium'), async (t) => {
+  const { sandbox, url, tab, open } = await setScene(t);
+
+  async function openThroughProxy(test: Test) {
+    const [page, proxy, session] = await Promise.all([tab(test), startProxy(test, url), sandbox.newSession()]);
+    await page.goto((await signInLink(sandbox, session)).replace(url, proxy.url));
+    await workerIsReady(page);
+    return { page, proxy };
+  }
+
+  await t.test('it can be installed, opens offline, and keeps no secret, key or chat that it should not', async (t) => {
+    const { page, proxy } = await openThroughProxy(t);
+    const devtools = await page.context().newCDPSession(page);
+    const { installabilityErrors } = await devtools.send('Page.getInstallabilityErrors');
+    t.same(
+      installabilityErrors.filter(({ errorId }) => errorId !== 'in-incognito'),
+      [],
+    );
+    const bytes = [...proxy.served.values()].reduce((sum, size) => sum + size);
+    t.ok(bytes > 50_000 && bytes <= 140_000, `the first load is ${bytes} bytes`);
+
+    await send(page, 'It is kiwiLantern5521');
+    await hasSaved(page, 'kiwiLantern5521');
+    proxy.down = true;
+    await devtools.send('Network.clearBrowserCache');
+    await page.goto('about:blank');
+    await page.goto(proxy.url);
+    await shows(page, 'It is kiwiLantern5521');
+    await page.getByText('Offline.').waitFor();
+    await send(page, 'Written on a train');
+
+    await sandbox.output('oct-secret', ['set', 'LATER'], { input: 'kiwiLantern5521' });
+    proxy.down = false;
+    await hasSaved(page, 'Written on a train');
+    t.notMatch(await stored(page), /kiwi/);
+    t.notMatch(await page.content(), /kiwi/);
+
+    await button(page, 'Sign out').click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Sign out' }).click();
+    await page.getByRole('heading', { name: 'Sign in to oct' }).waitFor();
+    t.equal(await stored(page), '[{},{}]');
+    t.same(
+      (await cached(page)).filter((path) => !path.startsWith('/assets/')),
+      ['/'],
+    );
+
+    await page.getByLabel('Sign-in link').fill(await signInLink(sandbox));
+    await button(page, 'Sign in').click();
+    await hasSaved(page, 'Written on a train');
+    await sandbox.output('oct', ['web', '--revoke', '--no-open']);
+    await page.getByText('no longer accepted').waitFor();
+    t.equal(await stored(page), '[{},{}]');
+  });
+
+  await t.test('an open tab reloads after an upgrade, keeps its draft, and drops the old files', async (t) => {
+    const { page, proxy } = await openThroughProxy(t);
+    const version = () => page.locator('meta[name=oct-version]').getAttribute('content');
+    const old = (await version())!;
+    await composer(page).fill('Half a thought');
+    proxy.rewrite = (text) => text.replaceAll(old, 'next');
+    const reloaded = page.waitForEvent('load');
+    proxy.disconnect();
+    await reloaded;
+    t.equal(await version(), 'next');
+    t.equal(await composer(page).inputValue(), 'Half a thought');
+    await until(async () => (await page.evaluate('caches.keys().then(String)')) === 'oct-page-next');
+  });
+
+  await t.test('the bell subscribes, a message is shown, and a tap opens its session', async (t) => {
+    const phone = (await startPushService(sandbox))();
+    const other = await WatchedSession.create(sandbox, { name: 'deploy' });
+    const { page } = await open(t, { permissions: ['notifications'] });
+    await workerIsReady(page);
+    // Chromium can subscribe only at its maker's service, so the stand-in's subscription takes the place of that.
+    await page.evaluate(`{
+      const json = ${JSON.stringify(phone.subscription)};
+      const made = { ...json, toJSON: () => json, unsubscribe: async () => (window.subscription = null) };
+      PushManager.prototype.getSubscription = async () => window.subscription ?? null;
+      PushManager.prototype.subscribe = async () => (window.subscription = made);
+    }`);
+    await other.say('Before the bell');
+    await Promise.all([page.waitForResponse('**/push/subscribe'), button(page, BELL).click()]);
+    t.equal(await button(page, BELL).getAttribute('aria-pressed'), 'true');
+    await other.say('Deployed');
+    const message = await phone.nextMessage();
+    t.match(message.body, /Deployed$/);
+
+    const devtools = await page.context().newCDPSession(page);
+    const updated = new Promise<any>((resolve) => devtools.once('ServiceWorker.workerRegistrationUpdated', resolve));
+    await devtools.send('ServiceWorker.enable');
+    const [{ registrationId }] = (await updated).registrations;
+    const worker = await until(() => page.context().serviceWorkers()[0]);
+    // Headless Chromium has no screen for a notification, so the worker's request to show one is recorded.
+    await worker.evaluate(
+      `registration.showNotification = async (title, options) => (self.shown = { title, ...options }), 0`,
+    );
+    await devtools.send('ServiceWorker.deliverPushMessage', {
+      origin: url,
+      registrationId,
+      data: JSON.stringify(message),
+    });
+    const { title, body, tag } = await until(() => worker.evaluate<any>('self.shown'));
+    t.same({ title, body, session: tag }, message);
+    // Only a real tap may keep the worker alive or focus a tab.
+    await worker.evaluate(`dispatchEvent(Object.assign(new Event('notificationclick'), {
+      notification: { ...shown, close() {} },
+      waitUntil: (work) => work.catch(() => {}),
+    }))`);
+    await page.getByRole('heading', { name: 'deploy' }).waitFor();
+
+    await Promise.all([page.waitForResponse('**/push/unsubscribe'), button(page, BELL).click()]);
+    t.equal(await page.evaluate('window.subscription'), null);
+  });
+
+  await t.test('the composer stays above a keyboard that only shrinks the visual viewport', async (t) => {
+    const { page } = await open(t, { viewport: { width: 360, height: 740 }, hasTouch: true });
+    const showViewport = (fields: object) =>
+      page.evaluate((values) => {
+        for (const [name, value] of Object.entries(values))
+          Object.defineProperty(visualViewport, name, { value, configurable: true });
+        visualViewport!.dispatchEvent(new Event('resize'));
+      }, fields);
+    const bottom = async () => {
+      const { y, height } = (await composer(page).boundingBox())!;
+      return y + height;
+    };
+    await composer(page).fill('A line\n'.repeat(30));
+    const usual = await bottom();
+    await showViewport({ height: 340, offsetTop: 100 });
+    t.equal(await bottom(), usual - 300);
+    t.ok((await button(page, 'Sessions').boundingBox())!.y >= 100, 'the header is in view too');
+    await showViewport({ height: 370, offsetTop: 50, scale: 2 });
+    t.equal(await bottom(), usual, 'zooming in moves nothing');
+  });
+});

@@ -1,0 +1,49 @@
+import type { ChatState } from '../../lib/chat/chat-state.js';
+import { readStored, writeStored } from '../state/storage.js';
+import { pageVersion } from './upgrade.js';
+
+const SAVED_ENTRIES = 100;
+const SAVED_SESSIONS = 200;
+/** Most of the browser's storage is left for drafts and unsent messages, which exist nowhere else. */
+const SAVED_CHARACTERS = 300_000;
+
+/** The list of sessions and the end of the open one, which the page shows if it is opened without a connection. */
+export type LastState = Pick<ChatState, 'sessions' | 'open' | 'timeline'>;
+
+/** A state that another version of the page saved is ignored, because its format may differ. */
+export function readLastState(): LastState | undefined {
+  const saved = readStored<LastState & { version: string }>('last-state');
+  return saved?.version === pageVersion() ? saved : undefined;
+}
+
+export function saveLastState({ sessions = [], open, timeline }: ChatState): void {
+  // This tab or another may have signed out since this save was scheduled.
+  if (readStored('key') === undefined) return;
+  let room = SAVED_CHARACTERS;
+  const newest = timeline.entries.slice(-SAVED_ENTRIES);
+  const entries = newest.slice(newest.findLastIndex((entry) => (room -= JSON.stringify(entry).length) < 0) + 1);
+  const more = timeline.more || entries.length < timeline.entries.length;
+  // If the storage is full, no state is better than an older one.
+  forgetLastState();
+  writeStored('last-state', {
+    version: pageVersion(),
+    sessions: sessions.filter(({ id }, position) => position < SAVED_SESSIONS || id === open),
+    open,
+    timeline: { ...timeline, entries, more, browsing: false, reply: '', activity: '' },
+  });
+}
+
+export function forgetLastState(): void {
+  writeStored('last-state', undefined);
+}
+
+/** Fills in the parts of `state` that have not come from the daemon yet. */
+export function withLastState(state: ChatState, last: LastState | undefined): ChatState {
+  if (!last) return state;
+  const lacksTimeline = !state.timeline.loaded && state.open === last.open;
+  return {
+    ...state,
+    sessions: state.sessions ?? last.sessions,
+    timeline: lacksTimeline ? last.timeline : state.timeline,
+  };
+}

@@ -1,0 +1,71 @@
+import type { ChatClient } from '../../lib/chat/chat-client.js';
+import type { ChatState } from '../../lib/chat/chat-state.js';
+import { forgetLastState, readLastState, saveLastState, withLastState, type LastState } from './last-state.js';
+
+const SAVE_DELAY_MS = 500;
+/** A connection that stalls takes long to fail, so the last state is shown after this time in any case. */
+const PATIENCE_MS = 2000;
+
+/** Saves the page's state while it is connected, and shows the saved state if the page opens without a connection. */
+export class StateKeeper {
+  readonly #chat: () => ChatClient;
+  readonly #redraw: () => void;
+  /** The saved state, while it is on screen. */
+  #shown: LastState | undefined;
+  /** What was loaded before the last reconnection or new secret. Nothing is saved until it has all been replaced. */
+  #outdated = new WeakSet<object>();
+  #hasConnected = false;
+  #saving: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(chat: () => ChatClient, redraw: () => void) {
+    this.#chat = chat;
+    this.#redraw = redraw;
+    setTimeout(() => this.#show(), PATIENCE_MS);
+    // A phone may end a hidden page without warning.
+    document.addEventListener('visibilitychange', () => document.hidden && this.#saving && this.#save());
+  }
+
+  /** Call this for every change of the chat's state. */
+  track(before: ChatState | undefined, state: ChatState): void {
+    const { connection, sessions, timeline } = state;
+    if (connection.state === 'offline') queueMicrotask(() => this.#show());
+    if (connection.state !== 'online') return;
+    this.#hasConnected = true;
+    // The saved text may hold a secret that has been stored since.
+    const outdated = connection !== before?.connection || state.refreshes !== before.refreshes;
+    if (outdated) {
+      forgetLastState();
+      this.#outdated = new WeakSet(recordsOf(state));
+    }
+    if (sessions && (timeline.loaded || state.problem !== undefined || state.open !== this.#shown?.open))
+      this.#shown = undefined;
+    if (outdated || sessions !== before.sessions || timeline.entries !== before.timeline.entries)
+      this.#saving ??= setTimeout(() => this.#save(), SAVE_DELAY_MS);
+  }
+
+  /** Returns the state to draw. */
+  complete(state: ChatState): ChatState {
+    return withLastState(state, this.#shown);
+  }
+
+  #show(): void {
+    if (this.#hasConnected || this.#shown) return;
+    this.#shown = readLastState();
+    if (!this.#shown) return;
+    const chat = this.#chat();
+    chat.open(chat.state.open ?? this.#shown.open);
+    this.#redraw();
+  }
+
+  #save(): void {
+    clearTimeout(this.#saving);
+    this.#saving = undefined;
+    const { state } = this.#chat();
+    if (state.connection.state === 'online' && !recordsOf(state).some((record) => this.#outdated.has(record)))
+      saveLastState(state);
+  }
+}
+
+function recordsOf({ sessions = [], timeline }: ChatState): object[] {
+  return [...sessions, ...timeline.entries, ...timeline.approvals];
+}

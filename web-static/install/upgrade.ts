@@ -1,0 +1,26 @@
+import { readStored, writeStored } from '../state/storage.js';
+import { CACHE_PREFIX } from './worker-contract.js';
+
+/** A hash of all the page's files. */
+export function pageVersion(): string {
+  return document.querySelector<HTMLMetaElement>('meta[name="oct-version"]')!.content;
+}
+
+/** Reloads the page if the daemon now serves another version. Drafts and unsent messages survive a reload. */
+export async function reloadIfOutdated(): Promise<void> {
+  const served = await servedVersion().catch(() => undefined);
+  if (served === undefined) return;
+  const upgrade = served === pageVersion() ? undefined : `${pageVersion()} to ${served}`;
+  const last = readStored<{ upgrade: string; time: number }>('reloaded', 'sessionStorage');
+  // A proxy that caches the old page must not cause a loop of reloads.
+  if (upgrade === undefined || (last?.upgrade === upgrade && Date.now() - last.time < 60_000)) return;
+  writeStored('reloaded', { upgrade, time: Date.now() }, 'sessionStorage');
+  // Without this, the service worker would open the old page again if the connection is slow.
+  if ('caches' in window) await caches.delete(CACHE_PREFIX + pageVersion()).catch(() => {});
+  location.reload();
+}
+
+async function servedVersion(): Promise<string> {
+  const response = await fetch('version.json', { cache: 'no-store' });
+  return ((await response.json()) as { version: string }).version;
+}
