@@ -86,10 +86,7 @@ export class Sessions {
       if (namesake && reuse) return namesake.id;
       if (namesake) throw nameTaken(namesake);
       if (this.#services.store.journal.sessions.size >= LIMITS.sessions) {
-        throw new OctError(
-          'too_large',
-          `There may be at most ${LIMITS.sessions} sessions; remove some with "oct-session rm".`,
-        );
+        throw new OctError('too_large', `There may be at most ${LIMITS.sessions} sessions; remove some first.`);
       }
       for (const { id } of record.used) {
         const holder = this.holderOf(id);
@@ -145,6 +142,7 @@ export class Sessions {
     await live.clear();
     await live.close();
     await this.#services.archiver.release(live.record.used);
+    await this.#services.store.removedConversations.add(live.record.used.map((conversation) => conversation.id));
     await this.#services.store.journal.remove(id).finally(() => this.#live.delete(id));
     this.#announced.delete(id);
     this.#services.publish({ type: 'removed', session: id });
@@ -155,6 +153,6 @@ export class Sessions {
   }
 }
 
-function nameTaken({ id, name }: SessionRecord): OctError {
-  return new OctError('conflict', `The session ${id} is already called "${name}"; choose another name.`);
+function nameTaken({ name }: SessionRecord): OctError {
+  return new OctError('conflict', `Another session is already called "${name}"; choose another name.`);
 }

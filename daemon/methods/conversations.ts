@@ -45,7 +45,7 @@ export const conversationMethods = [
 /** A list leaves out the conversations of sessions, and those of removed sessions unless they were continued later. */
 async function unlisted({ daemon }: Call): Promise<Pick<ConversationQuery, 'except' | 'removed'>> {
   const except = new Set(daemon.sessions.records.flatMap(({ used }) => used.map(({ id }) => id)));
-  return { except };
+  return { except, removed: await daemon.store.removedConversations.times() };
 }
 
 function parseCursor(written: string): ConversationQuery['before'] {

@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { userHome } from '../config/paths.js';
 import { OctError } from '../protocol/errors.js';
 import type { Environment, SessionSettings } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
+import { modelChanged } from './context/saved-conversation.js';
 import { accountOf } from './launch/account.js';
 import { inheritedEnvironment } from './launch/environment.js';
 import { checkPermissions, defaultEngine, engineConfig, locate } from './launch/installation.js';
@@ -73,6 +74,8 @@ export function checkSettings(
   if (model !== undefined) fields.model = checkModel(model);
   const next = { ...record, ...fields };
   if (next.model !== record.model) fields.runningModel = null;
+  if (next.model !== record.model && next.engine === record.engine)
+    Object.assign(fields, modelChanged(record, record.engine));
   if (model !== undefined || next.engine !== record.engine) fields.keepsModel = undefined;
   if (engine !== undefined || permissions !== undefined) checkPermissions(services.config(), next);
   return fields;
@@ -95,8 +98,7 @@ function checkModel(written: string): string | null {
 /** Vendors record the real path, so a session does too. */
 function checkWorkspace(written: string): string {
   const cwd = written.replace(/^~(?=\/|$)/, () => userHome());
-  if (path.isAbsolute(cwd) && !cwd.includes('\0') && statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-    return realpathSync.native(cwd);
-  }
-  throw new OctError('invalid', `The daemon has no directory ${cwd}; give the workspace's full path with --cwd.`);
+  // `existsSync` is false for every path that cannot be reached, such as one that leads through a file.
+  if (path.isAbsolute(cwd) && existsSync(cwd) && statSync(cwd).isDirectory()) return realpathSync.native(cwd);
+  throw new OctError('invalid', `There is no directory ${cwd} where oct runs; give the full path of one that exists.`);
 }

@@ -44,6 +44,8 @@ const MIGRATIONS: string[][] = [
     // Only an adopted session has events that are older than itself.
     `UPDATE sessions SET record = json_insert(record, '$.keepsModel', json('true'))
      WHERE (SELECT time FROM events WHERE session = sessions.id ORDER BY seq LIMIT 1) < record->>'created'`,
+    `CREATE INDEX events_message_time ON events (session, time) WHERE type = 'message'`,
+    `CREATE TABLE removed_conversations (id TEXT PRIMARY KEY, time TEXT NOT NULL) STRICT`,
     `CREATE TABLE push_subscriptions (
        key_hash TEXT PRIMARY KEY REFERENCES keys ON DELETE CASCADE,
        endpoint TEXT NOT NULL UNIQUE,

@@ -26,6 +26,8 @@ export interface SavedConversation extends ConversationRef {
   receipts?: Receipt[];
   /** The size of the context window, as the engine last reported it. Not every transcript records this. */
   window?: number;
+  /** How full the context probably is while `window` is unknown. It is only shown, and never starts a compaction. */
+  estimatedPercent?: number;
   /** The cursor at the last compaction. */
   compactedAt?: number;
   /** The time of the last compaction that was read from its transcript. */

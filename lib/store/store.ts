@@ -10,6 +10,7 @@ import { Journal } from './journal.js';
 import { KeyTable } from './keys.js';
 import { migrate, readFormat } from './migrations.js';
 import { PushTable } from './push.js';
+import { RemovedConversations } from './removed-conversations.js';
 import { SecretTable } from './secrets.js';
 
 export interface Store {
@@ -20,6 +21,7 @@ export interface Store {
   secrets: SecretTable;
   audit: AuditLog;
   homes: HomeTable;
+  removedConversations: RemovedConversations;
   attachments: AttachmentTable;
   close(): Promise<void>;
 }
@@ -75,6 +77,7 @@ export async function openStore(file: string, listener: StoreEvents = NO_LISTENE
     secrets: new SecretTable(database),
     audit: new AuditLog(database),
     homes,
+    removedConversations: new RemovedConversations(database),
     attachments: new AttachmentTable(database),
     close: () => {
       for (const name of watched) unwatchFile(name, check);

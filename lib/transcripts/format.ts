@@ -20,6 +20,8 @@ export interface TranscriptHeader {
 export interface ContextSize {
   tokens: number;
   window?: number;
+  /** The vendor's usual window for this many tokens. It is given if the transcript does not record the real one. */
+  likelyWindow?: number;
 }
 
 export interface CompactionDetails {

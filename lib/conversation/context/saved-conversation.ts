@@ -40,14 +40,30 @@ export function workEnded(record: SessionRecord, engine: string, cursor?: number
 }
 
 export function contextMeasured(record: SessionRecord, engine: string, percent: number, window: number): Fields {
-  return { ...change(record, engine, { window }), contextPercent: { ...record.contextPercent, [engine]: percent } };
+  return {
+    ...change(record, engine, { window, estimatedPercent: undefined }),
+    contextPercent: { ...record.contextPercent, [engine]: percent },
+  };
+}
+
+export function contextEstimated(record: SessionRecord, engine: string, estimatedPercent: number): Fields {
+  return change(record, engine, { estimatedPercent });
+}
+
+/** Another model may have another context window, so the share is unknown until the engine reports it again. */
+export function modelChanged(record: SessionRecord, engine: string): Fields {
+  return {
+    ...change(record, engine, { window: undefined, estimatedPercent: undefined }),
+    contextPercent: without(record.contextPercent, engine),
+    warnedAt: undefined,
+  };
 }
 
 /** The size of the context is unknown after a compaction, until the engine reports it again. */
 export function compacted(record: SessionRecord, engine: string, compactionRead?: string): Fields {
   const compactedAt = record.conversations[engine]?.cursor;
   return {
-    ...change(record, engine, { compactedAt, ...(compactionRead && { compactionRead }) }),
+    ...change(record, engine, { compactedAt, estimatedPercent: undefined, ...(compactionRead && { compactionRead }) }),
     contextPercent: without(record.contextPercent, engine),
     warnedAt: undefined,
   };

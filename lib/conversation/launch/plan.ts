@@ -61,7 +61,10 @@ export function planLaunch(
     );
   }
   if (!existsSync(session.cwd)) {
-    throw new OctError('failed', `The workspace ${session.cwd} is gone; choose one with "oct-session set --cwd DIR".`);
+    throw new OctError(
+      'failed',
+      `The workspace ${session.cwd} is gone; change the session's directory and send again.`,
+    );
   }
 
   const model = session.model ?? engine.model;

@@ -23,7 +23,7 @@ export function adoptedSession(
   if (vendorOf(engineConfig(services.config(), engine)) !== vendor) {
     throw new OctError(
       'invalid',
-      `${engine} cannot continue a ${vendor} conversation; adopt it without --engine, then change the engine.`,
+      `${engine} cannot continue a ${vendor} conversation; adopt it with ${vendor}, then change the engine.`,
     );
   }
   if (home.startsWith(services.paths.archive)) {

@@ -6,7 +6,7 @@ import type { Store } from '../../store/store.js';
 import { statOf } from '../../transcripts/file.js';
 import { readMessages } from '../../transcripts/read-messages.js';
 import { readContextSize, readModel } from '../../transcripts/tail.js';
-import { recordContext } from '../context/context-gauge.js';
+import { estimateContext, recordContext } from '../context/context-gauge.js';
 import { locateTranscript } from '../context/locate-transcript.js';
 import { titleOf } from '../turns/message.js';
 import { compacted, messageImported, transcriptRead } from '../context/saved-conversation.js';
@@ -94,6 +94,12 @@ export async function importFromTerminal(
   const context = imported.messages + imported.compactions > 0 ? await readContextSize(conversation) : undefined;
   const window = context?.window ?? saved.window;
   if (context && window) await recordContext(writer, session.engine, context.tokens, window);
+  else if (context)
+    await estimateContext(
+      writer,
+      context,
+      [...journal.sessions.values()].map(({ record }) => record),
+    );
   return imported;
 }
 

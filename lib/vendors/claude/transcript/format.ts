@@ -130,10 +130,10 @@ function modelOf(record: Json): string | undefined {
 }
 
 function contextSize(record: Json): ContextSize | undefined {
+  const sized = (tokens: number): ContextSize => ({ tokens, likelyWindow: tokens > 200_000 ? 1_000_000 : 200_000 });
   if (record.isSidechain) return undefined;
-  if (record.subtype === 'compact_boundary')
-    return { tokens: asNumber(asObject(record.compactMetadata).postTokens) ?? 0 };
+  if (record.subtype === 'compact_boundary') return sized(asNumber(asObject(record.compactMetadata).postTokens) ?? 0);
   const usage = asObject(record.type === 'assistant' && asObject(record.message).usage);
   const tokens = USAGE_FIELDS.reduce((sum, field) => sum + (asNumber(usage[field]) ?? 0), 0);
-  return tokens > 0 ? { tokens } : undefined;
+  return tokens > 0 ? sized(tokens) : undefined;
 }
