@@ -42,7 +42,7 @@ export const chatMethods = [
   method(
     'history',
     'agent',
-    shape({ ...paging, after: count, maskGuesses: flag }),
+    shape({ ...paging, after: count, maskGuesses: flag, steps: flag }),
     async (params, call): Promise<HistoryPage> => {
       const { store, hub } = call.daemon;
       const { events: entries, more, id } = await readPage(call, params, 'chat');
@@ -65,7 +65,7 @@ export const chatMethods = [
   method(
     'subscribe',
     'agent',
-    shape({ session: Type.Optional(session), after: count, records: flag, follow: flag }),
+    shape({ session: Type.Optional(session), after: count, records: flag, follow: flag, steps: flag }),
     async (params, call) => {
       if (params.session === undefined || params.records) requireOwner(call, 'Following every session');
       const id = params.session === undefined ? undefined : (await findSession(call, params.session)).id;

@@ -1,18 +1,16 @@
 import type { Channel, RequestOptions } from '../protocol/channel.js';
 import { hasCode, messageOf } from '../protocol/errors.js';
 import type { SessionEvent } from '../protocol/events.js';
-import { LIMITS } from '../protocol/limits.js';
-import type { HistoryPage, MethodName, Params, Result } from '../protocol/methods.js';
-import type { Attachment, Environment } from '../protocol/sessions.js';
+import type { MethodName, Params, Result } from '../protocol/methods.js';
+import type { Attachment, Environment, VendorConversation } from '../protocol/sessions.js';
 import { byActivity, changesOf, withRecord, type ChatState } from './chat-state.js';
-import { UNLOADED, withBrowsing, withOlder, withSnapshot } from './timeline.js';
+import { UNLOADED, withBrowsing } from './timeline.js';
+import { TimelineLoader, type ChatPosition } from './timeline-loader.js';
 import { ReconnectingChannel } from './reconnecting-channel.js';
 import { isUnsent, newOutgoing, post, withoutDelivered, withResult, type Outbox } from './outbox.js';
 
-const PAGE_ENTRIES = 100;
-
 interface ChatClientOptions {
-  /** Opens a channel and completes the `hello` handshake. */
+  /** Opens a channel, completes the `hello` handshake and starts the channel's heartbeat. */
   connect: () => Promise<Channel>;
   /** Called for every change of state. A view should limit how often it redraws. */
   onChange: (state: ChatState) => void;
@@ -30,13 +28,12 @@ export class ChatClient {
   readonly #options: ChatClientOptions;
   readonly #channel: ReconnectingChannel;
   #state: ChatState;
-  /** Increases with each unsubscribe, so that late responses to an earlier subscription can be ignored. */
-  #subscription = 0;
-  /** The timeline on screen is out of date, and is about to be replaced. */
-  #isStale = false;
+  /** Each subscription has its own loader, so that late responses to an earlier subscription are ignored. */
+  #loader: TimelineLoader | undefined;
+  /** A position that the user has asked for and that has not been loaded yet. */
+  #position: ChatPosition | undefined;
   #hasConnected = false;
   #isDelivering = false;
-  #paging: Promise<void> | undefined;
   #eventsWhileListing: SessionEvent[] | undefined;
 
   constructor(options: ChatClientOptions) {
@@ -46,6 +43,7 @@ export class ChatClient {
       connection: { state: 'connecting' },
       sessions: undefined,
       open: undefined,
+      conversation: undefined,
       timeline: UNLOADED,
       problem: undefined,
       outbox: options.outbox ?? [],
@@ -63,18 +61,29 @@ export class ChatClient {
     return this.#state;
   }
 
-  /** Opens the session with this id. A name or an id prefix must be resolved first. */
-  open(session: string | undefined): void {
-    if (session === this.#state.open) return;
+  /**
+   * Opens the session with this id, or reads a terminal's conversation without adopting it. A name or an id prefix must
+   * be resolved first.
+   */
+  open(session: string | undefined, position?: ChatPosition): void {
+    if (session === this.#state.open) return void (position !== undefined && this.jumpTo(position));
     this.#unsubscribe();
-    this.#update({ open: session, timeline: UNLOADED, problem: undefined });
+    this.#position = position;
+    this.#update({ open: session, conversation: undefined, timeline: UNLOADED, problem: undefined });
     void this.#subscribe();
   }
 
+  /** Loads the entries at a position in place of the loaded ones. Without a connection, that happens once it is back. */
+  jumpTo(position: ChatPosition): Promise<void> {
+    this.#position = position;
+    return this.#reloadTimeline();
+  }
+
   /** Shows the message at once and delivers it when there is a connection. During a turn, it is sent as a steer. */
-  send(text: string, attachments: Attachment[] = [], session = this.#state.open): void {
+  send(text: string, attachments: Attachment[] = [], session = this.#state.open, command?: string): void {
     if (session === undefined) throw new Error('No session is open.');
-    this.#update({ outbox: [...this.#state.outbox, newOutgoing(session, text, attachments)] });
+    this.#update({ outbox: [...this.#state.outbox, newOutgoing(session, text, attachments, command)] });
+    if (session === this.#state.open && this.#state.timeline.moreNewer) void this.jumpTo('end');
     void this.#deliver();
   }
 
@@ -88,8 +97,21 @@ export class ChatClient {
   }
 
   /** Fetches the page of entries before the oldest loaded one, and stops old entries from being dropped. */
-  loadOlder(limit = PAGE_ENTRIES): Promise<void> {
-    return (this.#paging ??= this.#fetchOlder(limit).finally(() => (this.#paging = undefined)));
+  async loadOlder(limit?: number): Promise<void> {
+    await this.#loader?.loadOlder(limit);
+  }
+
+  /** Fetches the page of entries after the newest loaded one. */
+  async loadNewer(limit?: number): Promise<void> {
+    await this.#loader?.loadNewer(limit);
+  }
+
+  /** Shows what a plain terminal has added to the open conversation. The daemon looks for that only when it is asked. */
+  async catchUp(): Promise<void> {
+    const { conversation, open: session, timeline } = this.#state;
+    if (session === undefined || !timeline.loaded || timeline.moreNewer) return;
+    // A session's new entries arrive as events. A failure is ignored, because the user did not ask for this.
+    await (conversation ? this.loadNewer() : this.request('history', { session, limit: 1 })).catch(() => {});
   }
 
   /** Call this when the user scrolls away from the end or back to it. Old entries are dropped only at the end. */
@@ -134,8 +156,8 @@ export class ChatClient {
   #unsubscribe(): void {
     const session = this.#state.open;
     if (session !== undefined) this.request('unsubscribe', { session }).catch(() => {});
-    this.#subscription++;
-    this.#paging = undefined;
+    this.#loader?.close();
+    this.#loader = undefined;
   }
 
   /** Fetches everything again, because the loaded text may contain a secret that has since been stored. */
@@ -143,14 +165,13 @@ export class ChatClient {
     this.#update({ refreshes: this.#state.refreshes + 1 });
     // Subscribe to the list first, so that this client hears of a secret that is stored while the timeline loads.
     void this.#listSessions();
-    this.#reloadTimeline();
+    void this.#reloadTimeline();
   }
 
   /** The old timeline stays on screen until the new one arrives, so a half-typed answer is not lost. */
-  #reloadTimeline(): void {
+  #reloadTimeline(): Promise<void> {
     this.#unsubscribe();
-    this.#isStale = true;
-    void this.#subscribe();
+    return this.#subscribe();
   }
 
   #resume(channel: Channel): void {
@@ -160,7 +181,7 @@ export class ChatClient {
       this.#options.onEvent?.(event);
       if (event.type !== 'stale') return;
       if (event.session === '') this.#refresh();
-      else if (event.session === this.#state.open) this.#reloadTimeline();
+      else if (event.session === this.#state.open) void this.#reloadTimeline();
     };
     if (this.#hasConnected) this.#refresh();
     else void Promise.all([this.#listSessions(), this.#subscribe()]);
@@ -169,40 +190,32 @@ export class ChatClient {
   }
 
   async #subscribe(): Promise<void> {
-    const subscription = this.#subscription;
     const session = this.#state.open;
     if (session === undefined) return;
+    this.#loader?.close();
+    const loader = (this.#loader = new TimelineLoader({
+      channel: this,
+      session,
+      current: () => this.#state.timeline,
+      onChange: (timeline) => this.#update({ timeline, problem: undefined }),
+    }));
     try {
-      if (!this.#state.timeline.loaded || this.#isStale) {
-        const page = await this.#fetchSnapshot(session);
-        if (subscription !== this.#subscription) return;
-        const { timeline } = this.#state;
-        const held = this.#isStale ? { ...UNLOADED, browsing: timeline.browsing } : timeline;
-        this.#isStale = false;
-        this.#update({ timeline: withSnapshot(held, page), problem: undefined });
-      }
-      if (subscription === this.#subscription)
-        await this.request('subscribe', { session, after: this.#state.timeline.seq });
+      const [conversation] = await Promise.all([this.#findConversation(session), loader.load(this.#position)]);
+      if (loader !== this.#loader) return;
+      this.#position = undefined;
+      this.#update({ conversation });
+      if (!conversation) await this.request('subscribe', { session, after: this.#state.timeline.seq, steps: true });
     } catch (error) {
-      if (subscription !== this.#subscription || hasCode(error, 'no_daemon')) return;
+      if (loader !== this.#loader || hasCode(error, 'no_daemon')) return;
       this.#update({ timeline: UNLOADED, problem: messageOf(error) });
     }
   }
 
-  /** Fetches the newest page. If the user has scrolled up, also fetches back to the oldest loaded entry. */
-  async #fetchSnapshot(session: string): Promise<HistoryPage> {
-    let page = await this.request('history', { session, limit: PAGE_ENTRIES });
-    for (;;) {
-      const { browsing, entries, generation } = this.#state.timeline;
-      const [oldestHeld = Infinity, before = 0] = [entries[0]?.seq, page.entries[0]?.seq];
-      if (!browsing || !page.more || page.generation !== generation || before <= oldestHeld) return page;
-      const older = await this.request('history', { session, before, limit: LIMITS.historyPage });
-      if (older.generation !== generation) return page;
-      const wanted = older.entries.filter(({ seq }) => seq >= oldestHeld);
-      const more = older.more || wanted.length < older.entries.length;
-      if (wanted.length === 0) return page;
-      page = { ...page, entries: [...wanted, ...page.entries], more };
-    }
+  /** Returns undefined if the id is a session's. */
+  async #findConversation(id: string): Promise<VendorConversation | undefined> {
+    if (this.#state.sessions?.some((session) => session.id === id)) return undefined;
+    const shown = await this.request('session.show', { session: id });
+    return 'path' in shown ? shown : undefined;
   }
 
   async #listSessions(): Promise<void> {
@@ -219,16 +232,6 @@ export class ChatClient {
     } finally {
       if (this.#eventsWhileListing === events) this.#eventsWhileListing = undefined;
     }
-  }
-
-  async #fetchOlder(limit: number): Promise<void> {
-    const subscription = this.#subscription;
-    const { open: session, timeline } = this.#state;
-    const before = timeline.entries[0]?.seq;
-    if (session === undefined || before === undefined || !timeline.more) return;
-    this.browse(true);
-    const page = await this.request('history', { session, before, limit });
-    if (subscription === this.#subscription) this.#update({ timeline: withOlder(this.#state.timeline, before, page) });
   }
 
   #update(changes: Partial<ChatState>): void {

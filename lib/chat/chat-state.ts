@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../protocol/events.js';
-import { newestFirst, type Session } from '../protocol/sessions.js';
+import { newestFirst, type Session, type VendorConversation } from '../protocol/sessions.js';
 import { UNLOADED, withEvent, type Timeline } from './timeline.js';
 import type { ConnectionStatus } from './reconnecting-channel.js';
 import type { Outbox } from './outbox.js';
@@ -11,6 +11,8 @@ export interface ChatState {
   sessions: readonly Session[] | undefined;
   /** The id of the open session. */
   open: string | undefined;
+  /** Set if `open` is a terminal's conversation, which can be read but not continued until it is adopted. */
+  conversation: VendorConversation | undefined;
   timeline: Timeline;
   /** Why the open session cannot be shown, for example because it was removed. */
   problem: string | undefined;

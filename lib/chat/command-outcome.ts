@@ -20,6 +20,8 @@ export interface Confirmation {
   /** Items to list under the text, such as the pins that a clear would delete. */
   items?: string[];
   choices: Choice[];
+  /** What the user typed, if it should return to the composer when they cancel. */
+  draft?: string;
 }
 
 export interface Choice {

@@ -2,6 +2,9 @@
 // the layouts below and do not look at event types. To show a new type of event, add a case to `eventView`.
 import { referenceTo } from '../protocol/attachments.js';
 import type { Approval, ChatEntry, Compaction, Message, Saved, Turn } from '../protocol/events.js';
+import { oneLine } from '../protocol/plain-text.js';
+import type { Changes, Step } from '../protocol/steps.js';
+import { describeChanges, describeFile, describeStep, isProblem, stepOutcome } from './step-view.js';
 import { shortCount } from './units.js';
 
 export type EntryView = MessageView | NoticeView | OutcomeView | DividerView;
@@ -23,6 +26,8 @@ interface NoticeView {
 export interface OutcomeView {
   layout: 'outcome';
   text: string;
+  /** `text` followed by the start of the command, for a view that does not show the command at once. */
+  label: string;
   succeeded: boolean;
   command?: string;
   diff?: string;
@@ -47,18 +52,28 @@ export function viewOf(entry: ChatEntry): EntryView {
 }
 
 /** Describes an entry that is not a message, in one line. */
-export function describeEntry(entry: Turn | Approval | Compaction): string {
+export function describeEntry(entry: Turn | Approval | Compaction | Step | Changes): string {
   return eventView(entry).text;
 }
 
-function eventView(entry: Turn | Approval | Compaction): Exclude<EntryView, MessageView> {
+function eventView(entry: Turn | Approval | Compaction | Step | Changes): Exclude<EntryView, MessageView> {
   switch (entry.type) {
     case 'turn':
       return { layout: 'notice', text: singleSpaced(describeTurn(entry)), failed: entry.state === 'failed' };
     case 'approval': {
       const { state, command, diff } = entry;
       const succeeded = state === 'allowed' || state === 'answered';
-      return { layout: 'outcome', text: singleSpaced(describeApproval(entry)), succeeded, command, diff };
+      const text = singleSpaced(describeApproval(entry));
+      const label = command ? `${text} · ${oneLine(command, 200)}` : text;
+      return { layout: 'outcome', text, label, succeeded, command, diff };
+    }
+    case 'step': {
+      const text = singleSpaced([describeStep(entry), stepOutcome(entry)].filter(Boolean).join(' · '));
+      return { layout: 'outcome', text, label: text, succeeded: !isProblem(entry) };
+    }
+    case 'changes': {
+      const text = `${describeChanges(entry.files, entry.omitted)}: ${entry.files.map(describeFile).join(', ')}`;
+      return { layout: 'outcome', text, label: text, succeeded: true };
     }
     case 'compaction': {
       const { state, summary, method } = entry;

@@ -1,5 +1,6 @@
 import type { ChatEntry } from '../protocol/events.js';
-import type { Session, SessionState } from '../protocol/sessions.js';
+import type { RateLimit, Session, SessionState } from '../protocol/sessions.js';
+import { openSession, type ChatState } from './chat-state.js';
 import { describeEntry } from './entry-view.js';
 import { isQueued, runningTurn, type Timeline } from './timeline.js';
 
@@ -45,4 +46,32 @@ export function waitOf(timeline: Timeline, entry: ChatEntry): Wait | undefined {
 
 export function titleOf({ name, title }: Pick<Session, 'name' | 'title'>): string {
   return name ?? title ?? 'New session';
+}
+
+interface HandoffLink {
+  id: string;
+  direction: 'from' | 'to';
+  text: string;
+}
+
+/** The sessions that the open one was handed off from and to, as far as they still exist. */
+export function handoffLinks(state: ChatState): HandoffLink[] {
+  const { predecessor, successor } = openSession(state) ?? {};
+  const link = (direction: HandoffLink['direction'], id: string | null | undefined): HandoffLink[] => {
+    const other = id ? state.sessions?.find((session) => session.id === id) : undefined;
+    return other
+      ? [{ id: other.id, direction, text: `Handed off ${direction} “${titleOf(other)}” (${other.engine})` }]
+      : [];
+  };
+  return [...link('from', predecessor), ...link('to', successor)];
+}
+
+/** Describes a rate limit, as in "5 hours: 42% used, resets in 2h 10m". */
+export function describeRateLimit({ name, usedPercent, resetsAt }: RateLimit, now = Date.now()): string {
+  const used = `${name}: ${Math.round(usedPercent)}% used`;
+  if (resetsAt === undefined) return used;
+  const minutes = Math.ceil((new Date(resetsAt).getTime() - now) / 60_000);
+  if (minutes <= 0) return `${name}: reset since it was last reported`;
+  const hours = Math.floor(minutes / 60);
+  return `${used}, resets in ${hours >= 48 ? `${Math.floor(hours / 24)}d` : `${hours}h ${minutes % 60}m`}`;
 }

@@ -1,3 +1,5 @@
+import type { Token } from 'markdown-it';
+
 /**
  * Finds how many blocks and characters of streamed Markdown can no longer change. `firstLines` holds each block's first
  * line number. The last two blocks can still change, because the last may turn out to continue the one before it.
@@ -12,4 +14,15 @@ export function finishedPart(text: string, firstLines: readonly number[]): { blo
 /** Extracts the code and the language from a markdown-it code token. A fence labelled `TS:main.ts` gives `ts`. */
 export function codeBlockOf({ content, info }: { content: string; info: string }): { code: string; language: string } {
   return { code: content.replace(/\n$/, ''), language: /^[\w+#-]*/.exec(info.trim())![0].toLowerCase() };
+}
+
+/** Replaces the `[ ]` or `[x]` at the start of each list item with a box. It changes markdown-it's tokens in place. */
+export function showTasks(tokens: Token[]): Token[] {
+  tokens.forEach(({ children, content }, index) => {
+    const first = children?.[0];
+    // `content` is the source text, in which an escaped bracket still has its backslash.
+    if (first?.type !== 'text' || tokens[index - 2]?.type !== 'list_item_open' || !content.startsWith('[')) return;
+    first.content = first.content.replace(/^\[([ xX])\](?= )/, (_, mark) => (mark === ' ' ? '☐' : '☑'));
+  });
+  return tokens;
 }

@@ -11,6 +11,8 @@ export interface Outgoing {
   session: string;
   text: string;
   attachments: Attachment[];
+  /** The name of the vendor's command that the message runs. `text` is then `/NAME ARGUMENTS`. */
+  command?: string;
   /** Its `seq`, once the daemon has acknowledged it. */
   saved?: number;
   /** Why the daemon refused the message. It stays in the outbox until it is retried or discarded. */
@@ -20,9 +22,9 @@ export interface Outgoing {
 export type Outbox = readonly Outgoing[];
 type SendResult = Pick<Outgoing, 'saved' | 'error'>;
 
-export function newOutgoing(session: string, text: string, attachments: Attachment[]): Outgoing {
+export function newOutgoing(session: string, text: string, attachments: Attachment[], command?: string): Outgoing {
   const id = Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join('');
-  return { id, session, text, attachments };
+  return { id, session, text, attachments, ...(command && { command }) };
 }
 
 export function isUnsent({ saved, error }: Outgoing): boolean {
@@ -32,14 +34,15 @@ export function isUnsent({ saved, error }: Outgoing): boolean {
 /** Sends one message. The result is empty if the connection was lost, so the message will be sent again. */
 export async function post(
   channel: Pick<Channel, 'request'>,
-  { id, session, text, attachments }: Outgoing,
+  { id, session, text, attachments, command }: Outgoing,
   env: Environment | undefined,
 ): Promise<SendResult> {
   // The daemon closes a connection that sends a frame far over its limit, so the retries would never end.
   if (text.length > LIMITS.messageBytes) return { error: 'The message is too long; attach the text as a file.' };
   const fileRefs = attachments.map(({ path }) => ({ path }));
+  const content = command ? { command, text: text.slice(`/${command}`.length).trim() } : { text, steer: true };
   try {
-    const { message } = await channel.request('message.send', { session, id, text, fileRefs, steer: true, env });
+    const { message } = await channel.request('message.send', { session, id, ...content, fileRefs, env });
     return { saved: message.seq };
   } catch (error) {
     return hasCode(error, 'no_daemon') ? {} : { error: messageOf(error) };

@@ -1,29 +1,37 @@
 import type { ChatEntry } from '../protocol/events.js';
 
 /**
- * A queued message is saved while the previous turn is still running. This moves it below that turn's answer, which
- * would otherwise seem to answer it. The cost can be quadratic, so pass only the entries that are on screen.
+ * A queued message is saved while the previous turn or a compaction is still running. This moves it below that work,
+ * whose answer would otherwise seem to answer it. It also moves a "Cancelled" line up to the message that it is about.
  */
 export function inReadingOrder(entries: readonly ChatEntry[], runningTurn: string | undefined): ChatEntry[] {
-  return entries
-    .map((entry, index) => ({ entry, position: isTyped(entry) ? positionOf(entries, index, runningTurn) : index }))
-    .sort((a, b) => a.position - b.position)
-    .map(({ entry }) => entry);
+  const positions = entries.map((_, index) => index);
+  /** For each turn, the index of the last work of other turns before the turn's own first entry. */
+  const workBefore = new Map<string, number>();
+  const typedAt = new Map<string, number>();
+  let lastWork = -1;
+  entries.forEach((entry, index) => {
+    const turn = turnOf(entry);
+    if (isTyped(entry)) {
+      if (turn !== undefined) typedAt.set(turn, index);
+    } else if (entry.type === 'turn' && entry.cancelled) {
+      positions[index] = (typedAt.get(entry.id) ?? index) + 0.25;
+    } else {
+      if (turn !== undefined && typedAt.has(turn) && !workBefore.has(turn)) workBefore.set(turn, lastWork);
+      if (turn !== undefined || ranBetweenTurns(entry)) lastWork = index;
+    }
+  });
+  for (const [turn, index] of typedAt) {
+    // A message that steered a running turn has no entries of its own, so it stays where it was typed.
+    const waitedFor = workBefore.get(turn) ?? (turn === runningTurn ? lastWork : -1);
+    if (waitedFor > index) positions[index] = waitedFor + 0.5;
+  }
+  return [...entries.keys()].sort((a, b) => positions[a]! - positions[b]!).map((index) => entries[index]!);
 }
 
-function positionOf(entries: readonly ChatEntry[], index: number, runningTurn: string | undefined): number {
-  const own = turnOf(entries[index]!);
-  if (own === undefined) return index;
-  let position = index;
-  for (let ahead = index + 1; ahead < entries.length; ahead++) {
-    const entry = entries[ahead]!;
-    const turn = turnOf(entry);
-    if (turn === own) return position;
-    const ran = !isTyped(entry) && !(entry.type === 'turn' && entry.cancelled);
-    if (turn !== undefined && ran) position = ahead + 0.5;
-  }
-  // A message that steered a running turn has no reply of its own, so it stays where it was typed.
-  return own === runningTurn ? position : index;
+/** The vendor's automatic compaction happens inside a turn, after the message that started the turn. */
+function ranBetweenTurns(entry: ChatEntry): boolean {
+  return entry.type === 'compaction' && (entry.trigger === 'manual' || entry.method === 'checkpoint');
 }
 
 function isTyped(entry: ChatEntry): boolean {

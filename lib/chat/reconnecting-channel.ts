@@ -4,14 +4,14 @@ import type { MethodName, Params, Result } from '../protocol/methods.js';
 
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 5000;
-/** If a request takes this long, the daemon is pinged. If the ping also takes this long, the connection is closed. */
+/** How long `wake` waits for the answer to its ping before it closes the connection. */
 const TIMEOUT_MS = 10_000;
 
 /** `connecting` applies only to the first attempt. `refused` means that the key was rejected, so nothing is retried. */
 export type ConnectionStatus = { state: 'connecting' | 'online' } | { state: 'offline' | 'refused'; reason: string };
 
 interface ReconnectOptions {
-  /** Opens a channel and completes the `hello` handshake. */
+  /** Opens a channel, completes the `hello` handshake and starts the channel's heartbeat. */
   connect: () => Promise<Channel>;
   onChannel: (channel: Channel) => void;
   onChange: (connection: ConnectionStatus) => void;
@@ -56,13 +56,10 @@ export class ReconnectingChannel {
   ): Promise<Result<Name>> {
     const channel = this.#channel;
     if (!channel) throw new OctError('no_daemon', 'There is no connection to the daemon; try again when it is back.');
-    const slowRequestTimer = setTimeout(() => void this.#ping(channel), TIMEOUT_MS);
     try {
       return await channel.request(method, params, options);
     } catch (error) {
       throw (await hasClosed(channel)) ? new OctError('no_daemon', messageOf(error)) : error;
-    } finally {
-      clearTimeout(slowRequestTimer);
     }
   }
 
@@ -111,7 +108,7 @@ export class ReconnectingChannel {
   async #ping(channel: Channel): Promise<void> {
     const deadline = setTimeout(() => channel.close(), TIMEOUT_MS);
     // An error response also shows that the connection works.
-    await channel.request('daemon.status', {}).catch(() => {});
+    await channel.request('ping', {}).catch(() => {});
     clearTimeout(deadline);
   }
 }

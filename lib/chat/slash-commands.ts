@@ -1,6 +1,7 @@
 import type { ChatClient } from './chat-client.js';
 import { stop, type CommandOutcome } from './command-outcome.js';
 import { confirmClear, confirmEndProcesses, confirmHandoff, confirmRevoke } from './confirmations.js';
+import { chooseEffort, chooseModel, showRateLimits, togglePlan } from './model-commands.js';
 import { isBusy } from './timeline.js';
 
 export interface CommandHelp {
@@ -65,6 +66,10 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
   },
   { name: 'processes', summary: 'See and end programs that the agent left running', run: confirmEndProcesses },
   { name: 'revoke', summary: 'List and revoke your “Always allow” choices', run: confirmRevoke },
+  { name: 'model', argument: '[name | default]', summary: 'Continue with another model', run: chooseModel },
+  { name: 'effort', argument: '[level | default]', summary: 'Set how hard the model thinks', run: chooseEffort },
+  { name: 'plan', argument: '[task | off]', summary: 'Have the agent propose a plan before it acts', run: togglePlan },
+  { name: 'limits', summary: 'Show how much of the account’s rate limits is used', run: showRateLimits },
 ];
 
 /** Returns undefined if the input is an ordinary message, such as `/usr/bin/x fails` or `/clear the cache first`. */
@@ -78,11 +83,14 @@ export function parseCommand<Command extends CommandHelp>(
   return command && (command.argument !== undefined || argument === '') ? { command, argument } : undefined;
 }
 
-/** The commands whose names begin with `input`. */
+/** The commands whose names begin with `input`. One that is named in full comes first. */
 export function completeCommand<Command extends CommandHelp>(commands: readonly Command[], input: string): Command[] {
-  return input.startsWith('/') ? commands.filter(({ name }) => `/${name}`.startsWith(input.toLowerCase())) : [];
+  if (!input.startsWith('/')) return [];
+  const typed = input.slice(1).toLowerCase();
+  const isExact = ({ name }: Command): number => Number(name.toLowerCase() === typed);
+  return commands.filter(({ name }) => name.toLowerCase().startsWith(typed)).sort((a, b) => isExact(b) - isExact(a));
 }
 
 export function usageOf({ name, argument }: CommandHelp): string {
-  return argument === undefined ? `/${name}` : `/${name} ${argument}`;
+  return argument ? `/${name} ${argument}` : `/${name}`;
 }

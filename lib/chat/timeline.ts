@@ -9,10 +9,13 @@ import {
   type SessionEvent,
   type Turn,
 } from '../protocol/events.js';
+import type { Step, Todo } from '../protocol/steps.js';
 import type { HistoryPage } from '../protocol/methods.js';
 
 /** How many entries stay in memory while the user is at the end of the chat. Older ones are fetched again on demand. */
 export const HELD_ENTRIES = 500;
+/** The most entries in memory at any time. Steps count only towards this limit, because a run of them takes one line. */
+export const MOST_ENTRIES = 5000;
 
 /** The loaded entries of one session, and its work in progress. It is immutable, so views can compare it with `===`. */
 export interface Timeline {
@@ -20,16 +23,24 @@ export interface Timeline {
   /** The `seq` of the last saved event that has been applied. */
   seq: number;
   generation: number;
-  /** The newest entries, oldest first, with none missing in between. */
+  /** The loaded entries, oldest first, with none missing in between. */
   entries: readonly ChatEntry[];
   /** The daemon has older entries than the loaded ones. */
   more: boolean;
+  /** The daemon has newer entries than the loaded ones. New entries are not added until those have been loaded. */
+  moreNewer: boolean;
+  /** The `seq` of the latest entry that arrived as an event, even if it was not added. */
+  lastAnnounced: number;
   /** The user has scrolled up, so old entries must not be dropped. */
   browsing: boolean;
   /** The turns that are queued or running. */
   turns: readonly Saved<Turn>[];
   approvals: readonly Saved<Approval>[];
   compaction: Saved<Compaction> | undefined;
+  /** The steps that are running. */
+  steps: readonly Saved<Step>[];
+  /** The agent's latest to-do list. */
+  todos: readonly Todo[];
   /** The reply being written, and what the agent is doing now. */
   reply: string;
   activity: string;
@@ -41,30 +52,59 @@ export const UNLOADED: Timeline = {
   generation: 0,
   entries: [],
   more: false,
+  moreNewer: false,
+  lastAnnounced: 0,
   browsing: false,
   turns: [],
   approvals: [],
   compaction: undefined,
+  steps: [],
+  todos: [],
   reply: '',
   activity: '',
 };
 
-/** Replaces the timeline with the newest page, unless the timeline is already as new as the page. */
-export function withSnapshot(timeline: Timeline, page: HistoryPage): Timeline {
+/** Consecutive entries from any part of a chat, and the work that was in progress when they were read. */
+export type Snapshot = HistoryPage & { moreNewer?: boolean };
+
+/** Replaces the timeline with a snapshot, unless the timeline is already as new as the snapshot. */
+export function withSnapshot(timeline: Timeline, page: Snapshot): Timeline {
   if (timeline.loaded && page.seq <= timeline.seq) return timeline;
-  const { entries, more, seq, generation, turns, approvals, compaction, live } = page;
-  const open = { turns, approvals, compaction, reply: live?.text ?? '', activity: live?.activity ?? '' };
-  return { loaded: true, browsing: timeline.browsing, entries, more, seq, generation, ...open };
+  const { entries, more, moreNewer = false, seq, generation } = page;
+  const { turns, approvals, compaction, steps = [], todos = [], live } = page;
+  const open = { turns, approvals, compaction, steps, todos, reply: live?.text ?? '', activity: live?.activity ?? '' };
+  const browsing = timeline.browsing || moreNewer;
+  return { loaded: true, browsing, entries, more, moreNewer, lastAnnounced: 0, seq, generation, ...open };
 }
 
 /** Prepends the page of entries older than `before`. Ignores it if that entry is no longer the oldest loaded one. */
 export function withOlder(timeline: Timeline, before: number, page: HistoryPage): Timeline {
   if (page.generation !== timeline.generation || timeline.entries[0]?.seq !== before) return timeline;
-  return { ...timeline, entries: [...page.entries, ...timeline.entries], more: page.more };
+  const entries = [...page.entries, ...timeline.entries];
+  const moreNewer = timeline.moreNewer || entries.length > MOST_ENTRIES;
+  const browsing = timeline.browsing || moreNewer;
+  return { ...timeline, entries: entries.slice(0, MOST_ENTRIES), more: page.more, moreNewer, browsing };
 }
 
+/** Appends the page of entries newer than `after`. Ignores it if that entry is no longer the newest loaded one. */
+export function withNewer(timeline: Timeline, after: number, page: HistoryPage): Timeline {
+  if (page.generation !== timeline.generation || lastSeq(timeline) !== after) return timeline;
+  const moreNewer = page.more || (page.entries.at(-1)?.seq ?? page.seq) < timeline.lastAnnounced;
+  if (page.entries.length === 0 && moreNewer === timeline.moreNewer) return timeline;
+  const entries = [...timeline.entries, ...page.entries];
+  const more = timeline.more || entries.length > MOST_ENTRIES;
+  return trimmed({ ...timeline, entries: entries.slice(-MOST_ENTRIES), more, moreNewer });
+}
+
+/** The `seq` of the newest loaded entry, or 0 if there is none. */
+export function lastSeq({ entries }: Timeline): number {
+  return entries.at(-1)?.seq ?? 0;
+}
+
+/** The end of the loaded entries counts as the end of the chat only if there are no newer ones. */
 export function withBrowsing(timeline: Timeline, browsing: boolean): Timeline {
-  return timeline.browsing === browsing ? timeline : trimmed({ ...timeline, browsing });
+  if (timeline.browsing === browsing || (!browsing && timeline.moreNewer)) return timeline;
+  return trimmed({ ...timeline, browsing });
 }
 
 /** Events must come in order from the snapshot's `seq` on. Earlier ones and repeats change nothing. */
@@ -98,7 +138,11 @@ export function isQueued(timeline: Timeline, message: Message): boolean {
 
 function withSaved(timeline: Timeline, event: Saved): Timeline {
   const next = withOpenWork(timeline, event);
-  return isChatEntry(event) ? trimmed({ ...next, entries: [...next.entries, event] }) : next;
+  // A page of newer entries may have brought this one already.
+  if (!isChatEntry(event) || event.seq <= lastSeq(next)) return next;
+  if (next.moreNewer || (next.browsing && next.entries.length >= MOST_ENTRIES))
+    return { ...next, moreNewer: true, lastAnnounced: event.seq };
+  return trimmed({ ...next, entries: [...next.entries, event], lastAnnounced: event.seq });
 }
 
 function withOpenWork(timeline: Timeline, event: Saved): Timeline {
@@ -107,7 +151,9 @@ function withOpenWork(timeline: Timeline, event: Saved): Timeline {
       return event.role === 'assistant' ? { ...timeline, reply: '' } : timeline;
     case 'turn': {
       const next = { ...timeline, turns: tracked(timeline.turns, event, !isFinal(event.state)) };
-      return runningTurn(next)?.id === runningTurn(timeline)?.id ? next : { ...next, reply: '', activity: '' };
+      return runningTurn(next)?.id === runningTurn(timeline)?.id
+        ? next
+        : { ...next, reply: '', activity: '', steps: [] };
     }
     case 'approval':
       return { ...timeline, approvals: tracked(timeline.approvals, event, event.state === 'pending') };
@@ -115,6 +161,12 @@ function withOpenWork(timeline: Timeline, event: Saved): Timeline {
       return { ...timeline, compaction: event.state === 'running' ? event : undefined };
     case 'cleared':
       return { ...UNLOADED, loaded: true, seq: event.seq, generation: event.generation };
+    case 'step': {
+      const steps = tracked(timeline.steps, event, event.state === 'running');
+      const activity = event.state === 'running' ? timeline.activity : (steps.at(-1)?.title ?? '');
+      return { ...timeline, steps, activity, todos: event.todos ?? timeline.todos };
+    }
+    case 'changes':
     case 'usage':
       return timeline;
   }
@@ -128,6 +180,10 @@ function tracked<Item extends { id: string }>(items: readonly Item[], item: Item
 }
 
 function trimmed(timeline: Timeline): Timeline {
-  if (timeline.browsing || timeline.entries.length <= HELD_ENTRIES) return timeline;
-  return { ...timeline, entries: timeline.entries.slice(-HELD_ENTRIES), more: true };
+  const { browsing, moreNewer, entries } = timeline;
+  if (browsing || moreNewer || entries.length <= HELD_ENTRIES) return timeline;
+  let counted = 0;
+  const lastDropped = entries.findLastIndex(({ type }) => type !== 'step' && ++counted > HELD_ENTRIES);
+  const start = Math.max(lastDropped + 1, entries.length - MOST_ENTRIES);
+  return start > 0 ? { ...timeline, entries: entries.slice(start), more: true } : timeline;
 }

@@ -2,9 +2,9 @@ import { realpathSync } from 'node:fs';
 import { octPaths, vendorHomes } from '../config/paths.js';
 import type { Channel } from '../protocol/channel.js';
 import { hasCode, OctError } from '../protocol/errors.js';
+import { watchHeartbeat } from '../protocol/heartbeat.js';
 import type { Build, Caller } from '../protocol/methods.js';
 import type { Environment } from '../protocol/sessions.js';
-import { watchHeartbeat } from './heartbeat.js';
 import { openSocket, readOwnerKey } from './local.js';
 
 export interface ConnectOptions {

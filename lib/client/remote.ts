@@ -6,26 +6,17 @@ import { pageAddress } from './address.js';
 
 const HANDSHAKE_MS = 10_000;
 
-/** The daemon pings every 20 seconds, so a silence this long means that the connection is dead. */
-const SILENCE_MS = 50_000;
-
 export function openWebSocket(url: string): Promise<Channel> {
   const socket = new WebSocket(webSocketUrl(url), { handshakeTimeout: HANDSHAKE_MS, perMessageDeflate: false });
   const channel = new Channel({ write: (line) => socket.send(line), close: () => socket.terminate() });
-  const silence = setTimeout(() => socket.terminate(), SILENCE_MS).unref();
-  socket.on('ping', () => silence.refresh());
   socket.on('message', (data: Buffer) => {
-    silence.refresh();
     for (const line of linesOf(data.toString())) channel.receive(line);
   });
   // On a slow link a message can take long to arrive, so any received bytes count as activity.
   socket.once('upgrade', (response) =>
     socket.once('open', () => response.socket.on('data', () => channel.onActivity())),
   );
-  socket.on('close', () => {
-    clearTimeout(silence);
-    channel.end();
-  });
+  socket.on('close', () => channel.end());
   return new Promise((resolve, reject) => {
     socket.once('open', () => resolve(channel));
     socket.on('error', ({ message }) => reject(explain(url, message)));

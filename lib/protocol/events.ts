@@ -1,4 +1,5 @@
 import type { Attachment, Session } from './sessions.js';
+import type { Changes, Step } from './steps.js';
 
 export type Role = 'user' | 'assistant' | 'system';
 
@@ -14,6 +15,8 @@ export interface Message {
   cutShort?: true;
   /** A secret in the text was masked. */
   masked?: true;
+  /** The name of the vendor's command that the message runs. The text is then `/NAME ARGUMENTS`. */
+  command?: string;
   stage?: string;
   percent?: number;
   attachments?: Attachment[];
@@ -54,6 +57,8 @@ export interface ApprovalRequest {
   options?: string[];
   command?: string;
   diff?: string;
+  /** A plan in Markdown. The answer `allow` leaves plan mode and goes ahead, and any text is feedback. */
+  plan?: string;
   /** Describes what the answer `always` would allow from now on. If absent, `always` means the same as `allow`. */
   always?: string;
 }
@@ -112,13 +117,16 @@ interface Cleared {
   generation: number;
 }
 
-export type EventBody = Message | Turn | Approval | Compaction | Usage | Cleared;
+export type EventBody = Message | Turn | Approval | Compaction | Usage | Cleared | Step | Changes;
 
 /** An event as stored. All sessions share one increasing `seq`, so the numbers within a session have gaps. */
 export type Saved<Body extends EventBody = EventBody> = { seq: number; session: string; time: string } & Body;
 
-/** What a chat shows: messages, ended compactions, ended approvals, and turns that failed or were stopped. */
-export type ChatEntry = Saved<Message | Turn | Approval | Compaction>;
+/**
+ * What a chat shows: messages, ended compactions, ended approvals, and turns that failed or were stopped. A client that
+ * asks for steps also gets ended steps and each turn's changes.
+ */
+export type ChatEntry = Saved<Message | Turn | Approval | Compaction | Step | Changes>;
 
 /** An event that is sent to current subscribers and never saved, so it has no `seq`. */
 export type LiveEvent =
@@ -143,10 +151,13 @@ export function isFinal(state: TurnState): state is FinalTurnState {
 
 export function isChatEntry<Event extends EventBody>(
   event: Event,
-): event is Event & (Message | Turn | Approval | Compaction) {
+): event is Event & (Message | Turn | Approval | Compaction | Step | Changes) {
   switch (event.type) {
     case 'message':
+    case 'changes':
       return true;
+    case 'step':
+      return event.state !== 'running';
     case 'turn':
       return (event.state === 'failed' || event.state === 'stopped') && event.into === undefined;
     case 'approval':

@@ -148,9 +148,22 @@ interface Methods {
   /** As `session.get`, but also for a conversation from a plain terminal. */
   'session.show': Method<SessionRef, Session | VendorConversation>;
   /** With `reuse`, a session that already has this name is returned as it is. */
-  'session.create': Method<SessionSettings & CallerEnvironment & { reuse?: boolean }, Session>;
+  'session.create': Method<SessionSettings & CallerEnvironment & { reuse?: boolean; worktree?: boolean }, Session>;
   'session.adopt': Method<SessionSettings & CallerEnvironment & { conversation: string }, Session>;
   'session.set': Method<SessionRef & SessionSettings & CallerEnvironment, Session>;
+  /** The commands and skills that the session's vendor offers. */
+  'session.commands': Method<
+    SessionRef & CallerEnvironment,
+    { commands: { name: string; description: string; argumentHint?: string }[] }
+  >;
+  'session.models': Method<
+    SessionRef & CallerEnvironment & { engine?: string },
+    { models: { name: string; label?: string; efforts: string[] }[] }
+  >;
+  /** The paths in the workspace that complete `prefix`. A folder ends with a slash. */
+  'session.paths': Method<SessionRef & { prefix: string }, { paths: string[] }>;
+  /** Makes a session with the conversation up to just before the message `at`. */
+  'session.fork': Method<SessionRef & { at?: string; name?: string }, Session>;
   'session.pin': Method<SessionRef & { text?: string; clear?: boolean }, Session>;
   /**
    * Stops the running work, or only the given `turn`, which may still be queued. `withdrawn` lists the steering
@@ -180,7 +193,14 @@ interface Methods {
 
   /** Answers once the message is saved. Repeating an `id` returns the original message and sends nothing. */
   'message.send': Method<
-    SessionRef & CallerEnvironment & { id?: string; text: string; fileRefs?: { path: string }[]; steer?: boolean },
+    SessionRef &
+      CallerEnvironment & {
+        id?: string;
+        text: string;
+        fileRefs?: { path: string }[];
+        steer?: boolean;
+        command?: string;
+      },
     { message: Saved<Message>; turn: string }
   >;
   'message.list': Method<

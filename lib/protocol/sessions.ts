@@ -32,6 +32,15 @@ export interface Session {
   model: string | null;
   /** The model that the vendor last used. */
   runningModel: string | null;
+  effort: string | null;
+  /** Whether the agent is in plan mode, which it may also have entered by itself. */
+  plan: boolean;
+  /** The account's rate limits, as the vendor last reported them. */
+  rateLimits: RateLimit[];
+  worktree: { path: string; branch: string } | null;
+  /** The ids of the sessions that this one was handed off from and to. */
+  predecessor: string | null;
+  successor: string | null;
   permissions: Permissions;
   /**
    * What the user has allowed by answering `always`. It lasts until the agent's process ends or the user revokes it.
@@ -52,12 +61,22 @@ export interface Session {
   updated: string;
 }
 
+export interface RateLimit {
+  name: string;
+  usedPercent: number;
+  /** An ISO time. */
+  resetsAt?: string;
+}
+
 export interface SessionSettings {
   name?: string;
   cwd?: string;
   engine?: string;
   /** An empty string goes back to the engine's own default. */
   model?: string;
+  /** An empty string goes back to the model's own default. */
+  effort?: string;
+  plan?: boolean;
   permissions?: Permissions;
   recall?: RecallReach;
   secrets?: string[];

@@ -54,7 +54,19 @@ interface Checkpoint {
   through: number;
 }
 
-export interface SessionRecord extends Omit<Session, 'state' | 'contextPercent' | 'conversation' | 'alwaysAllowed'> {
+export interface SessionRecord extends Omit<
+  Session,
+  | 'effort'
+  | 'plan'
+  | 'rateLimits'
+  | 'worktree'
+  | 'predecessor'
+  | 'successor'
+  | 'state'
+  | 'contextPercent'
+  | 'conversation'
+  | 'alwaysAllowed'
+> {
   /** The `seq` of the last clear. The events after it belong to the current generation. */
   since: number;
   /** The keys are engine names, as in `conversations` and `contextPercent`. */

@@ -6,13 +6,14 @@ import { isUnsent } from '../chat/outbox.js';
 import type { Channel } from '../protocol/channel.js';
 import { isFinal, type SessionEvent } from '../protocol/events.js';
 import type { Environment } from '../protocol/sessions.js';
+import type { Note } from './chat/chat-blocks.js';
 import { ChatView } from './chat/chat-view.js';
 import type { SessionController } from './chat/session-controller.js';
 import { keyOf, type Input } from './input/keys.js';
 import { hasCodeColors, loadCodeColors } from './markdown/code.js';
 import { Terminal } from './terminal.js';
 import { spaces } from './text/line.js';
-import type { AppContext, Note, View } from './view.js';
+import type { AppContext, NewSession, View } from './view.js';
 
 interface AppOptions {
   /** `needed` is true if the user has sent a message or a command since the connection was lost. */
@@ -96,16 +97,20 @@ export class App implements AppContext {
     await this.chat.connectNow();
   }
 
-  note(note: Note): void {
-    this.#chatView.controller.note(note);
+  get controller(): SessionController {
+    return this.#chatView.controller;
   }
 
-  async startSession(name?: string): Promise<void> {
+  note(note: Note): void {
+    this.controller.note(note);
+  }
+
+  async startSession({ name, worktree }: NewSession): Promise<void> {
     const { chat } = this;
     const { cwd, engine, model } = openSession(chat.state) ?? {};
     // If the folder is gone, the new session uses the current directory. `env` is set only when the daemon is local.
     const isGone = chat.env !== undefined && cwd !== undefined && !existsSync(cwd);
-    const settings = { name, cwd: isGone ? undefined : cwd, engine, model: model ?? undefined };
+    const settings = { name, worktree, cwd: isGone ? undefined : cwd, engine, model: model ?? undefined };
     chat.open((await chat.request('session.create', { ...settings, env: chat.env })).id);
   }
 
@@ -140,8 +145,9 @@ export class App implements AppContext {
     if (key === 'focus' || key === 'blur') this.#focused = key === 'focus';
     else if (key === 'ctrl+l') this.terminal.wipe();
     else if (key === 'ctrl+z' && process.platform !== 'win32') this.terminal.suspend();
-    else if (this.#overlays.length > 0 && (key === 'escape' || key === 'ctrl+c')) this.#overlays.pop();
+    else if (this.#overlays.length > 0 && (key === 'escape' || key === 'ctrl+c')) this.#overlays.pop()?.dismiss?.();
     else (this.#overlays.at(-1) ?? this.#chatView).handle(input);
+    if (key === 'focus') void this.chat.catchUp();
     if (key === 'enter' && !this.#leaving) void this.reachDaemon();
     // Draw the result of a key at once, without waiting for `FRAME_MS`.
     this.#drawnAt = 0;
@@ -156,7 +162,7 @@ export class App implements AppContext {
   }
 
   #handleEvent(event: SessionEvent): void {
-    if (event.type === 'cleared') this.#chats.get(event.session)?.controller.blocks.dropNotes();
+    if (event.type === 'cleared') this.#chats.get(event.session)?.controller.pane.blocks.dropNotes();
     const asks = event.type === 'approval' && event.state === 'pending';
     const ended = event.type === 'turn' && isFinal(event.state) && event.into === undefined;
     if (asks || (ended && !this.#focused)) this.terminal.ring();

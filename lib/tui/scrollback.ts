@@ -3,6 +3,8 @@ import type { Line } from './text/line.js';
 /** A list of blocks of lines. Only the blocks that are on screen are ever laid out. */
 export interface Blocks {
   count: number;
+  /** More blocks follow the last one, and have not been loaded yet. */
+  continues?: boolean;
   /** A block's key increases with its index, and does not change when other blocks are added or removed. */
   keyAt(index: number): number;
   linesAt(index: number): readonly Line[];
@@ -24,13 +26,22 @@ export class Scrollback {
     return this.#anchor === undefined;
   }
 
+  /** Whether the user has asked for the very start, and has not scrolled since. */
+  get atStart(): boolean {
+    return this.#anchor?.key === -Infinity;
+  }
+
   /** A negative count scrolls up. The next call to `view` applies it. */
   scroll(lines: number): void {
     this.#pendingLines += lines;
   }
 
   toStart(): void {
-    this.#anchor = { key: -Infinity, line: 0 };
+    this.toBlock(-Infinity);
+  }
+
+  toBlock(key: number): void {
+    this.#anchor = { key, line: 0 };
     this.#pendingLines = 0;
   }
 
@@ -39,8 +50,8 @@ export class Scrollback {
     this.#pendingLines = 0;
   }
 
-  /** Returns the visible lines, and the index of the topmost visible block. */
-  view(blocks: Blocks, height: number): { lines: Line[]; first: number } {
+  /** Returns the visible lines, and the indexes of the first and the last visible block. */
+  view(blocks: Blocks, height: number): { lines: Line[]; first: number; last: number } {
     const end = moved(blocks, { index: blocks.count, line: 0 }, -height);
     let top = this.#anchor ? find(blocks, this.#anchor) : end;
     if (this.#pendingLines !== 0) {
@@ -49,14 +60,15 @@ export class Scrollback {
       this.#pendingLines = 0;
     }
     if (top.index > end.index || (top.index === end.index && top.line >= end.line)) {
-      this.#anchor = undefined;
+      this.#anchor = this.#anchor && blocks.continues ? { key: blocks.keyAt(end.index), line: end.line } : undefined;
       top = end;
     }
     const lines: Line[] = [];
-    for (let { index, line } = top; index < blocks.count && lines.length < height; index++, line = 0) {
+    let { index, line } = top;
+    for (; index < blocks.count && lines.length < height; index++, line = 0) {
       lines.push(...blocks.linesAt(index).slice(line, line + height - lines.length));
     }
-    return { lines, first: top.index };
+    return { lines, first: top.index, last: index - 1 };
   }
 }
 

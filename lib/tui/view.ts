@@ -1,12 +1,15 @@
 import type { ChatClient } from '../chat/chat-client.js';
+import type { Outgoing } from '../chat/outbox.js';
+import type { Note } from './chat/chat-blocks.js';
+import type { TimelinePane } from './chat/timeline-pane.js';
 import type { Input } from './input/keys.js';
 import type { Size, Terminal } from './terminal.js';
 import type { Drawing } from './text/line.js';
 
-/** A line that the terminal chat shows locally and never saves. */
-export interface Note {
-  text: string;
-  tone: 'info' | 'error';
+export interface NewSession {
+  name: string | undefined;
+  /** Gives the session a git worktree and branch of its own. */
+  worktree?: true;
 }
 
 /** A full-screen view. While it is on top, it receives all input. */
@@ -15,6 +18,8 @@ export interface View {
   handle(input: Input): void;
   /** Reloads or discards the view's text, which may contain a newly stored secret. */
   refresh?(): void;
+  /** Called when the user closes the view with Esc. */
+  dismiss?(): void;
 }
 
 /** The parts of the app that a view may use. The app redraws after each input and each change of the chat's state. */
@@ -28,9 +33,11 @@ export interface AppContext {
   backToChat(): void;
   /** Starts the daemon if it was stopped, and waits until the attempt to connect has ended. */
   reachDaemon(): Promise<void>;
+  /** The part of the open session's controller that commands and views use. */
+  readonly controller: { pane: TimelinePane; restore(message: Pick<Outgoing, 'text' | 'attachments'>): Promise<void> };
   /** Adds a line to the chat that is open now. */
   note(note: Note): void;
   /** Makes a session with the open one's workspace, engine and model, and opens it. */
-  startSession(name?: string): Promise<void>;
+  startSession(options: NewSession): Promise<void>;
   quit(): void;
 }

@@ -1,9 +1,12 @@
 import { Channel } from '../../lib/protocol/channel.js';
 import { linesOf } from '../../lib/protocol/frames.js';
+import { watchHeartbeat } from '../../lib/protocol/heartbeat.js';
 import { unreachable } from './http.js';
 import { currentKey } from './sign-in.js';
 
 const CONNECT_MS = 10_000;
+/** A browser reports a frame only once all of it has arrived, so the page waits longer than the commands do. */
+const PATIENCE = { pingAfter: 8, giveUpAfter: 25 };
 
 export async function connect(): Promise<Channel> {
   const socket = new WebSocket(new URL('ws', location.href).href.replace(/^http/, 'ws'));
@@ -14,6 +17,7 @@ export async function connect(): Promise<Channel> {
   try {
     await Promise.race([channel.closed, new Promise((resolve) => (socket.onopen = resolve))]);
     await channel.request('hello', { key: currentKey() });
+    watchHeartbeat(channel, PATIENCE);
     return channel;
   } catch (error) {
     channel.close();

@@ -1,11 +1,12 @@
 import { ago } from '../../chat/units.js';
 import type { Channel } from '../../protocol/channel.js';
+import { describeRateLimit } from '../../chat/labels.js';
 import { hasCode } from '../../protocol/errors.js';
 import type { TokenUsage } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import type { DetachedProcess, Session, VendorConversation } from '../../protocol/sessions.js';
+import type { DetachedProcess, RateLimit, Session, VendorConversation } from '../../protocol/sessions.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
 import { COMMON_OPTIONS, workspacePath } from '../shell/options.js';
@@ -79,12 +80,18 @@ export const show = defineCommand({
     const processes = 'state' in record ? await detachedProcesses(channel, record.id) : undefined;
     if (options.json) return printRecord({ ...record, processes });
     const rows = Object.entries<Session[keyof Session]>({ ...record }).flatMap(([name, value]) =>
-      [value ?? []].flat().map((item) => [name, oneLine(typeof item === 'object' ? item.id : String(item))]),
+      [value ?? []].flat().map((item) => [name, oneLine(describeValue(item))]),
     );
     const running = (processes ?? []).map(({ pid, command }) => ['processes', `${pid} ${oneLine(command)}`]);
     print(tabulate([...rows, ...running]).join('\n'));
   },
 });
+
+function describeValue(value: string | number | boolean | RateLimit | { id: string } | { path: string }): string {
+  if (typeof value !== 'object') return String(value);
+  if ('usedPercent' in value) return describeRateLimit(value);
+  return 'id' in value ? value.id : value.path;
+}
 
 /** Undefined if this key may not list processes, or if the daemon is too old to have the method. */
 async function detachedProcesses(channel: Channel, session: string): Promise<DetachedProcess[] | undefined> {

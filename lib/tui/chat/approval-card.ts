@@ -2,6 +2,7 @@ import type { Approval } from '../../protocol/events.js';
 import type { ApprovalAnswer } from '../../protocol/methods.js';
 import { withVisibleControls, stripControls } from '../../protocol/plain-text.js';
 import { renderCode } from '../markdown/code.js';
+import { renderMarkdown } from '../markdown/markdown.js';
 import { box, BOX_COLUMNS, choice, hints } from '../text/frame.js';
 import { prefixLines, span, type Line } from '../text/line.js';
 import { wrapText } from '../text/wrap.js';
@@ -44,7 +45,8 @@ export class ApprovalCard {
   }
 
   get placeholder(): string {
-    const { kind, always, options = [] } = this.approval;
+    const { kind, always, plan, options = [] } = this.approval;
+    if (plan !== undefined) return 'Type y or n, or what to change in the plan';
     if (kind === 'tool') return `Type ${always ? 'y, a or n' : 'y or n'}, then Enter`;
     return options.length > 0 ? 'Type a number or your own answer' : 'Type your answer';
   }
@@ -56,7 +58,8 @@ export class ApprovalCard {
 
   /** The answer that Enter would give when the composer contains `typed`, if there is one. */
   answerFor(typed: string): ApprovalAnswer | undefined {
-    const ownWords = this.approval.kind === 'question' && !this.interrupts ? typed.trim() : '';
+    const takesText = this.approval.kind === 'question' || this.approval.plan !== undefined;
+    const ownWords = takesText && !this.interrupts ? typed.trim() : '';
     return this.#chosen(typed)?.answer ?? (ownWords ? { answer: ownWords, as: 'text' } : undefined);
   }
 
@@ -90,7 +93,8 @@ export class ApprovalCard {
     const room = Math.max(2, height - tail.length - 2);
     const cut = span(`… ${details.length - room + 1} more lines · ctrl+o shows all`, THEME.warning);
     const shown = details.length > room ? [...details.slice(0, room - 1), [cut]] : details;
-    const heading = this.approval.kind === 'tool' ? 'Approval needed' : 'Question';
+    const { kind, plan } = this.approval;
+    const heading = plan !== undefined ? 'Plan' : kind === 'tool' ? 'Approval needed' : 'Question';
     const title = [span(waiting > 1 ? `${heading} (1 of ${waiting})` : heading, { ...THEME.warning, bold: true })];
     const footer = hints(
       ['↑↓', 'choose'],
@@ -112,6 +116,11 @@ export class ApprovalCard {
 
 function optionsOf(approval: Approval): Option[] {
   const { always, options: labels = [] } = withVisibleControls(approval);
+  if (approval.plan !== undefined)
+    return [
+      { ...ALLOW, label: 'Go ahead' },
+      { ...DENY, label: 'Stay in plan mode' },
+    ];
   if (approval.kind === 'tool')
     return always ? [ALLOW, { ...ALWAYS, label: `${ALWAYS.label}: ${always}` }, DENY] : [ALLOW, DENY];
   const offered = (approval.options ?? []).map((answer, index): Option => ({
@@ -127,6 +136,7 @@ function renderDetails(approval: Approval, width: number): Line[] {
   return [
     wrapText(summary, width, THEME.strong),
     question && question !== summary ? wrapText(question, width) : [],
+    approval.plan ? [[], ...renderMarkdown(stripControls(approval.plan), width)] : [],
     command ? prefixLines(renderCode(command, 'bash', width - 2), span('$ ', THEME.muted)) : [],
     diff ? renderCode(changesIn(diff, summary), 'diff', width) : [],
   ].flat();

@@ -1,15 +1,17 @@
 import { openSession, outgoingRows, type ChatState } from '../../chat/chat-state.js';
-import { runningTurn, startsAtClear, type Timeline } from '../../chat/timeline.js';
-import { inReadingOrder } from '../../chat/reading-order.js';
-import { waitOf, WAS_CLEARED } from '../../chat/labels.js';
+import type { Fate } from '../../chat/fate.js';
+import { handoffLinks, WAS_CLEARED } from '../../chat/labels.js';
+import { rowIndexAt, rowsOf, type Row } from '../../chat/rows.js';
+import { isBusy, lastSeq, startsAtClear, type Timeline } from '../../chat/timeline.js';
 import type { ChatEntry } from '../../protocol/events.js';
+import type { Step } from '../../protocol/steps.js';
 import { stripControls } from '../../protocol/plain-text.js';
 import { hasCodeColors } from '../markdown/code.js';
 import { GrowingMarkdown } from '../markdown/markdown.js';
 import type { Blocks } from '../scrollback.js';
-import { prefixLines, type Line } from '../text/line.js';
+import { rule } from '../text/frame.js';
+import { prefixLines, span, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';
-import type { Note } from '../view.js';
 import {
   GUTTER,
   PROGRESS_BULLET,
@@ -19,71 +21,122 @@ import {
   renderFootnote,
   type Layout,
 } from './entries.js';
+import { renderChanges, renderFoldedRun, renderStep, renderTodos } from './steps.js';
 import { renderWelcome } from './welcome.js';
 
 /** The most entries whose layout is cached, which limits memory use while the user scrolls through a long chat. */
 const KEPT_LAYOUTS = 1000;
-const STRETCH = 200;
+const SHOWN_RUNNING_STEPS = 5;
+/** The fields of a timeline that its rows depend on. */
+const ROW_SOURCES = ['entries', 'turns', 'approvals', 'compaction'] as const;
 
-/** Lays out a chat as blocks: the welcome text, one block for each entry, and the work in progress. */
+/** A line that the terminal chat shows locally and never saves. */
+export interface Note {
+  text: string;
+  tone: 'info' | 'error';
+}
+
+/** Lays out a chat as blocks: the welcome text, one block for each row, and the work in progress. */
 export class ChatBlocks {
   readonly #laidOut = new Map<ChatEntry, Line[]>();
   readonly #reply = new GrowingMarkdown();
-  /** Notes, keyed by the `seq` of the entry that they follow. */
-  readonly #notes = new Map<number, Note[]>();
+  /** Each note has the `seq` of the entry that it follows. */
+  #notes: (Note & { after: number })[] = [];
+  #stepLines = new WeakMap<Step, Line>();
+  #runLines = new WeakMap<Row, Line[]>();
   #layoutKey = '';
   #lastReply: { text: string; lines: Line[] } | undefined;
+  #timeline: Timeline | undefined;
+  #rows: Row[] = [];
+  /** The rows' `seq` in ascending order, which the rows themselves are not always in. */
+  #keys: number[] = [];
 
   addNote(timeline: Timeline, note: Note): void {
-    const after = timeline.entries.at(-1)?.seq ?? 0;
-    this.#notes.set(after, [...(this.#notes.get(after) ?? []), note]);
+    this.#notes.push({ ...note, after: timeline.moreNewer ? timeline.seq : lastSeq(timeline) });
   }
 
   dropNotes(): void {
-    this.#notes.clear();
+    this.#notes = [];
   }
 
-  of(state: ChatState, layout: Layout): Blocks {
-    const layoutKey = `${layout.width} ${layout.expanded} ${hasCodeColors()}`;
-    if (layoutKey !== this.#layoutKey || this.#laidOut.size > KEPT_LAYOUTS) {
-      this.#laidOut.clear();
-      this.#lastReply = undefined;
-    }
-    this.#layoutKey = layoutKey;
+  /** The index of the block that shows the entry with this `seq`. */
+  indexAt(seq: number): number {
+    return rowIndexAt(this.#rows, seq) + 1;
+  }
 
-    const { entries } = state.timeline;
-    const entryAt = readingOrder(state.timeline);
+  /** `hit` is the `seq` of an entry to mark as the place of a search result. */
+  of(state: ChatState, layout: Layout, hit?: number): Blocks {
+    const { timeline } = state;
+    this.#dropOutdated(timeline, layout);
+    const [rows, keys] = [this.#rows, this.#keys];
+    const marked = hit === undefined ? -1 : rows.findIndex(({ seq }) => seq === hit) + 1 || -1;
     let underWay: Line[] | undefined;
     // The last block's key sorts just before the next entry's. A user who has scrolled into a streamed reply therefore
     // keeps their position when that reply is saved.
-    const keyAt = (index: number): number => (index === 0 ? 0 : (entries[index - 1]?.seq ?? keyAt(index - 1) + 0.5));
+    const keyAt = (index: number): number => (index === 0 ? 0 : (keys[index - 1] ?? lastSeq(timeline) + 0.5));
     return {
-      count: entries.length + 2,
+      count: rows.length + 2,
+      continues: timeline.moreNewer,
       keyAt,
       linesAt: (index) => {
-        if (index > entries.length) return (underWay ??= this.#underWay(state, layout));
-        const entry = index > 0 ? entryAt(index - 1) : undefined;
-        const lines = entry ? this.#entry(entry, state.timeline, layout) : beginning(state, layout.width);
-        const notes = this.#notes.get(keyAt(index));
-        return notes ? lines.concat(...notes.map((note) => spaced(renderNote(note, layout.width)))) : lines;
+        if (index > rows.length) return timeline.moreNewer ? [] : (underWay ??= this.#underWay(state, layout));
+        const row = rows[index - 1];
+        if (!row && timeline.more) return [];
+        let lines = row ? this.#row(row, layout) : beginning(state, layout.width);
+        if (index === marked)
+          lines = [[], rule([span('The search result is here', THEME.match)], layout.width), ...lines];
+        const notes = this.#notes.filter(({ after }) => keyAt(index) <= after && after < keyAt(index + 1));
+        return notes.length > 0 ? lines.concat(...notes.map((note) => spaced(renderNote(note, layout.width)))) : lines;
       },
     };
   }
 
-  #entry(entry: ChatEntry, timeline: Timeline, layout: Layout): Line[] {
-    const lines = this.#laidOut.get(entry) ?? spaced(renderEntry(entry, layout));
-    this.#laidOut.set(entry, lines);
-    const wait = waitOf(timeline, entry);
-    if (!wait) return lines;
-    return lines.concat(
-      renderFootnote(wait.isSteer ? wait.text : `${wait.text} · /cancel`, THEME.warning, layout.width),
-    );
+  #dropOutdated(timeline: Timeline, { width, expanded }: Layout): void {
+    const layoutKey = `${width} ${expanded} ${hasCodeColors()}`;
+    if (layoutKey !== this.#layoutKey || this.#laidOut.size > KEPT_LAYOUTS) {
+      this.#laidOut.clear();
+      [this.#lastReply, this.#stepLines, this.#runLines] = [undefined, new WeakMap(), new WeakMap()];
+    }
+    if (ROW_SOURCES.some((field) => timeline[field] !== this.#timeline?.[field])) {
+      this.#rows = rowsOf(timeline);
+      this.#keys = this.#rows.map(({ seq }) => seq).sort((a, b) => a - b);
+    }
+    [this.#layoutKey, this.#timeline] = [layoutKey, timeline];
+  }
+
+  #row(row: Row, layout: Layout): Line[] {
+    const { width, expanded } = layout;
+    if (row.type === 'changes') return spaced(renderChanges(row.changes, width, expanded));
+    if (row.type === 'steps') {
+      const lines = this.#runLines.get(row) ?? spaced(this.#run(row.steps, layout));
+      this.#runLines.set(row, lines);
+      return lines;
+    }
+    const lines = this.#laidOut.get(row.entry) ?? spaced(renderEntry(row.entry, layout));
+    this.#laidOut.set(row.entry, lines);
+    return row.fate ? lines.concat(renderFate(row.fate, width)) : lines;
+  }
+
+  #run(steps: readonly Step[], { width, expanded }: Layout): Line[] {
+    if (steps.length > 1 && !expanded) return renderFoldedRun(steps, width);
+    return steps.map((step) => {
+      const line = this.#stepLines.get(step) ?? renderStep(step, width);
+      this.#stepLines.set(step, line);
+      return line;
+    });
   }
 
   #underWay(state: ChatState, layout: Layout): Line[] {
+    const { timeline } = state;
+    const { width } = layout;
     const online = state.connection.state === 'online';
-    const outgoing = outgoingRows(state).flatMap((row) => spaced(renderOutgoing(row, online, layout)));
-    return this.#replyLines(state.timeline.reply, layout.width).concat(outgoing);
+    const showsTodos = timeline.todos.some(({ status }) => status !== 'done' || isBusy(timeline));
+    return this.#replyLines(timeline.reply, width).concat(
+      spaced(timeline.steps.slice(-SHOWN_RUNNING_STEPS).map((step) => renderStep(step, width))),
+      showsTodos ? spaced(renderTodos(timeline.todos, width, layout.expanded ? Infinity : undefined)) : [],
+      renderHandoff(state, 'to', width),
+      outgoingRows(state).flatMap((row) => spaced(renderOutgoing(row, online, layout))),
+    );
   }
 
   #replyLines(text: string, width: number): Line[] {
@@ -95,16 +148,15 @@ export class ChatBlocks {
   }
 }
 
-/** Sorts the entries lazily, in batches counted from the end, so that only the visible batches are sorted. */
-function readingOrder(timeline: Timeline): (index: number) => ChatEntry | undefined {
-  const { entries } = timeline;
-  const stretches = new Map<number, ChatEntry[]>();
-  return (index) => {
-    const end = entries.length - STRETCH * Math.floor((entries.length - 1 - index) / STRETCH);
-    const start = Math.max(0, end - STRETCH);
-    if (!stretches.has(end)) stretches.set(end, inReadingOrder(entries.slice(start, end), runningTurn(timeline)?.id));
-    return stretches.get(end)?.[index - start];
-  };
+function renderFate({ state, text, canRetry }: Fate, width: number): Line[] {
+  const command = state === 'queued' ? ' · /cancel' : canRetry ? ' · /retry' : '';
+  return renderFootnote(text + command, state === 'failed' ? THEME.error : THEME.warning, width);
+}
+
+function renderHandoff(state: ChatState, direction: 'from' | 'to', width: number): Line[] {
+  const link = handoffLinks(state).find((each) => each.direction === direction);
+  const command = direction === 'from' ? '/previous' : '/next';
+  return link ? spaced(renderNotice('→', `${link.text} · ${command} opens it`, THEME.code, width)) : [];
 }
 
 function beginning(state: ChatState, width: number): Line[] {
@@ -113,7 +165,11 @@ function beginning(state: ChatState, width: number): Line[] {
   const session = openSession(state);
   if (!session || !timeline.loaded || timeline.more) return [];
   const cleared = startsAtClear(timeline) ? renderNotice('·', WAS_CLEARED, THEME.muted, width) : [];
-  return [...renderWelcome(session, timeline.entries.length === 0, width), ...spaced(cleared)];
+  return [
+    ...renderWelcome(session, timeline.entries.length === 0, width),
+    ...renderHandoff(state, 'from', width),
+    ...spaced(cleared),
+  ];
 }
 
 function renderNote({ text, tone }: Note, width: number): Line[] {

@@ -1,6 +1,6 @@
 import { stop } from '../../chat/command-outcome.js';
 import { isBusy, runningTurn } from '../../chat/timeline.js';
-import { LIMITS } from '../../protocol/limits.js';
+import type { MessageDraft } from '../composer/draft.js';
 import { keyOf, type Input } from '../input/keys.js';
 import { scrollByKey } from '../scrollback.js';
 import type { Size } from '../terminal.js';
@@ -11,12 +11,10 @@ import type { AppContext, View } from '../view.js';
 import { helpView } from '../views/help.js';
 import { Pager } from '../views/pager.js';
 import { SessionSwitcher } from '../views/session-switcher.js';
+import { stepsView } from '../views/steps-view.js';
 import { commandsFor } from './commands.js';
 import { SessionController } from './session-controller.js';
 import { isWorking, renderActivity, renderStatus, SPINNER_MS } from './status.js';
-
-/** Older entries are fetched when fewer than this many loaded entries remain above the screen. */
-const PREFETCH_ENTRIES = 30;
 
 /** One session's screen: the timeline, any pending approval, the composer and the status line. */
 export class ChatView implements View {
@@ -24,12 +22,10 @@ export class ChatView implements View {
   readonly #app: AppContext;
   /** Keys pressed while an attachment is being read. They are replayed once its marker has been inserted. */
   readonly #typedAhead: Input[] = [];
-  #expanded = false;
   #lastKey = '';
   #quitArmed = false;
   #timelineRows = 0;
-  /** The page that was last requested. A request that fails is repeated only after the next key press. */
-  #requestedBefore: number | undefined;
+  #stopping: Promise<unknown> | undefined;
 
   constructor(app: AppContext, session: string) {
     this.#app = app;
@@ -47,7 +43,7 @@ export class ChatView implements View {
     const asking = card?.render(width, cardRows, composer.draft.editor.text, state.timeline.approvals.length) ?? [];
 
     this.#timelineRows = Math.max(0, height - box.lines.length - asking.length - (card ? 2 : 3));
-    const timeline = this.#renderTimeline(width);
+    const timeline = this.controller.pane.render({ width, height: this.#timelineRows });
     if (isWorking(state)) this.#app.redraw(SPINNER_MS);
     const status = this.#quitArmed
       ? [span('Press Ctrl+C again to leave', THEME.warning)]
@@ -64,14 +60,15 @@ export class ChatView implements View {
     const key = keyOf(input);
     const wasArmed = this.#quitArmed;
     const chord = this.#lastKey === 'ctrl+x' ? `ctrl+x ${key}` : key;
-    [this.#lastKey, this.#quitArmed, this.#requestedBefore] = [key, false, undefined];
-    if (scrollByKey(this.controller.scrollback, key, this.#timelineRows)) return;
+    [this.#lastKey, this.#quitArmed] = [key, false];
+    this.controller.pane.allowRetry();
+    if (scrollByKey(this.controller.pane.scrollback, key, this.#timelineRows)) return;
     const work = (): unknown => (key === 'ctrl+c' ? this.#interrupt(wasArmed) : this.#act(chord, input));
     void this.controller.attempt(work).then(() => this.#typedAhead.splice(0).forEach((held) => this.handle(held)));
   }
 
   refresh(): void {
-    this.controller.blocks.dropNotes();
+    this.controller.pane.blocks.dropNotes();
     this.controller.composer.forgetSubmitted();
   }
 
@@ -81,7 +78,7 @@ export class ChatView implements View {
     const { composer, card } = controller;
     switch (key) {
       case 'escape':
-        return composer.closeMenu() || this.#stop() || controller.scrollback.toEnd();
+        return composer.closeMenu() || this.#stop() || controller.pane.scrollback.toEnd();
       case 'alt+v':
       case 'ctrl+v':
       case 'f9':
@@ -90,13 +87,16 @@ export class ChatView implements View {
       case 'ctrl+x ctrl+e':
         return controller.editDraft();
       case 'ctrl+o':
-        return card ? this.#showInFull(card.approval.id) : (this.#expanded = !this.#expanded);
+        return card ? this.#showInFull(card.approval.id) : (controller.pane.expanded = !controller.pane.expanded);
       case 'ctrl+r':
         return controller.openRecall();
       case 'ctrl+s':
         return app.show(new SessionSwitcher(app));
       case 'f1':
         return app.show(helpView(commandsFor(app)));
+      case 'f2':
+      case 'alt+s':
+        return app.show(stepsView(app, controller.pane));
     }
     if (composer.draft.editor.text === '') {
       if (key === 'ctrl+d') return app.quit();
@@ -121,39 +121,29 @@ export class ChatView implements View {
     return composer.draft.editor.text === '' ? this.#stop() : composer.dropFrom(0);
   }
 
+  /** A second press while the turn is being stopped does nothing, because it would stop the next queued turn too. */
   #stop(): Promise<unknown> | undefined {
     const { chat } = this.#app;
     const { open: session, timeline } = chat.state;
-    return session && isBusy(timeline) ? this.controller.applyOutcome(stop(chat, session)) : undefined;
-  }
-
-  #renderTimeline(width: number): Line[] {
-    const { chat } = this.#app;
-    const { scrollback, blocks } = this.controller;
-    const { timeline, connection } = chat.state;
-    const { lines, first } = scrollback.view(
-      blocks.of(chat.state, { width, expanded: this.#expanded }),
-      this.#timelineRows,
-    );
-    if (timeline.loaded && timeline.browsing === scrollback.following) chat.browse(!scrollback.following);
-
-    const before = timeline.entries[0]?.seq;
-    const wantsOlder = !scrollback.following && timeline.more && first < PREFETCH_ENTRIES;
-    if (wantsOlder && connection.state === 'online' && before !== this.#requestedBefore) {
-      this.#requestedBefore = before;
-      // `first` is 0 when the user has jumped to entries that are not loaded, as with Ctrl+Home. Fetch large pages
-      // then.
-      void this.controller.attempt(() => chat.loadOlder(first === 0 ? LIMITS.historyPage : undefined));
-    }
-    return lines;
+    if (!session || !isBusy(timeline)) return undefined;
+    if (this.#stopping) return Promise.resolve();
+    return (this.#stopping = this.controller
+      .applyOutcome(stop(chat, session))
+      .finally(() => (this.#stopping = undefined)));
   }
 
   #renderActivityLine(width: number): Line {
-    const { scrollback, uploading, isReading } = this.controller;
-    const position = scrollback.following ? [] : [span('↓ ', THEME.accent), ...hints(['ctrl+end', 'to the latest'])];
+    const { pane, uploading, isReading } = this.controller;
+    const position = pane.scrollback.following
+      ? []
+      : [span('↓ ', THEME.accent), ...hints(['ctrl+end', 'to the latest'])];
     const room = position.length > 0 ? width - 26 : width;
-    const own = isReading ? '▣ Reading the attachment' : uploading.size > 0 && '↑ Uploading the attachments';
+    const own = isReading ? '▣ Reading the attachment' : uploading.size > 0 && describeSending(uploading);
     const activity = own ? [span(own, THEME.accent)] : renderActivity(this.#app.chat.state, room);
     return spread(activity, position, width);
   }
+}
+
+function describeSending(drafts: ReadonlySet<MessageDraft>): string {
+  return [...drafts].some(({ files }) => files.length > 0) ? '↑ Uploading the attachments' : '↑ Looking up the command';
 }

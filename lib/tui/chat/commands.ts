@@ -1,14 +1,19 @@
 import { outgoingRows } from '../../chat/chat-state.js';
 import { stop, type CommandOutcome } from '../../chat/command-outcome.js';
 import { isBusy } from '../../chat/timeline.js';
-import type { Outgoing } from '../../chat/outbox.js';
 import { SLASH_COMMANDS, type CommandHelp, type SlashCommand } from '../../chat/slash-commands.js';
-import { waitOf } from '../../chat/labels.js';
+import { fatesOf, isWaiting, type Fate } from '../../chat/fate.js';
+import { handoffLinks } from '../../chat/labels.js';
+import { resend } from '../../chat/message-actions.js';
+import type { Message, Saved } from '../../protocol/events.js';
 import { OctError } from '../../protocol/errors.js';
 import { PERMISSIONS, RECALL_REACHES } from '../../protocol/sessions.js';
 import type { AppContext } from '../view.js';
 import { helpView } from '../views/help.js';
 import { SessionSwitcher } from '../views/session-switcher.js';
+import { editView } from '../views/edit-view.js';
+import { PastView } from '../views/past-view.js';
+import { diffView, stepsView } from '../views/steps-view.js';
 
 /** This command changes the draft, so `SessionController` runs it. */
 const ATTACH: CommandHelp = {
@@ -21,6 +26,9 @@ const ATTACH: CommandHelp = {
 export function commandsFor(app: AppContext): (SlashCommand | CommandHelp)[] {
   const { chat } = app;
   const refused = outgoingRows(chat.state).filter(({ error }) => error !== undefined);
+  const discard = offline({ name: 'discard', summary: 'Discard the messages that were refused' }, () =>
+    refused.forEach(({ id }) => chat.discard(id)),
+  );
   return [
     ATTACH,
     ...SLASH_COMMANDS,
@@ -28,10 +36,31 @@ export function commandsFor(app: AppContext): (SlashCommand | CommandHelp)[] {
       app.show(new SessionSwitcher(app)),
     ),
     action({ name: 'new', argument: '[name]', summary: 'Start another session' }, (name) =>
-      app.startSession(name || undefined),
+      app.startSession({ name: name || undefined }),
+    ),
+    action(
+      { name: 'worktree', argument: '[name]', summary: 'Start another session in a git worktree of its own' },
+      (name) => app.startSession({ name: name || undefined, worktree: true }),
+    ),
+    action({ name: 'past', summary: 'Read past conversations, by project and date' }, () =>
+      app.show(new PastView(app)),
+    ),
+    action({ name: 'steps', summary: 'Open a step’s output, or a turn’s diff' }, () =>
+      app.show(stepsView(app, app.controller.pane)),
+    ),
+    action({ name: 'diff', summary: 'Show everything that this session has changed' }, (_, session) =>
+      app.show(diffView(app, { session })),
+    ),
+    action({ name: 'edit', summary: 'Edit one of your messages, and resend from there in a new session' }, () =>
+      app.show(editView(app)),
+    ),
+    action({ name: 'retry', summary: 'Resend the last message that was refused, cancelled or not answered' }, () =>
+      retry(app),
+    ),
+    ...handoffLinks(chat.state).map(({ id, direction, text }) =>
+      action({ name: direction === 'from' ? 'previous' : 'next', summary: `${text}: open it` }, () => chat.open(id)),
     ),
     setting('engine', { name: 'engine', argument: '[name]', summary: 'Continue with another engine' }),
-    setting('model', { name: 'model', argument: '[name | default]', summary: 'Continue with another model' }),
     setting('permissions', { name: 'permissions', argument: '[level]', summary: PERMISSIONS.join(', ') }),
     setting('recall', {
       name: 'reach',
@@ -46,41 +75,29 @@ export function commandsFor(app: AppContext): (SlashCommand | CommandHelp)[] {
     offline({ name: 'help', summary: 'Keys and commands' }, () => app.show(helpView(commandsFor(app)))),
     offline({ name: 'quit', summary: 'Leave; the agent goes on working' }, () => app.quit()),
     offline({ name: 'exit', summary: 'The same as /quit' }, () => app.quit()),
-    ...(refused.length > 0 ? forRefused(app, refused) : []),
+    ...(refused.length > 0 ? [discard] : []),
   ];
 }
 
-function forRefused({ chat }: AppContext, refused: Outgoing[]): SlashCommand[] {
-  return [
-    action({ name: 'retry', summary: 'Resend the messages that were refused' }, () =>
-      refused.forEach(({ id }) => chat.retry(id)),
-    ),
-    offline({ name: 'discard', summary: 'Discard the messages that were refused' }, () =>
-      refused.forEach(({ id }) => chat.discard(id)),
-    ),
-  ];
-}
-
-type Action = (argument: string) => CommandOutcome | void | Promise<CommandOutcome | void>;
+type Action = (argument: string, session: string) => CommandOutcome | void | Promise<CommandOutcome | void>;
 
 function offline(help: CommandHelp, act: Action): SlashCommand {
   return { ...action(help, act), worksOffline: true };
 }
 
 function action(help: CommandHelp, act: Action): SlashCommand {
-  return { ...help, run: async (_chat, _session, argument) => (await act(argument)) ?? {} };
+  return { ...help, run: async (_chat, session, argument) => (await act(argument, session)) ?? {} };
 }
 
 /** A command that changes one of the session's settings. Without an argument, it shows the current value. */
-function setting(field: 'engine' | 'model' | 'permissions' | 'recall' | 'name', help: CommandHelp): SlashCommand {
+function setting(field: 'engine' | 'permissions' | 'recall' | 'name', help: CommandHelp): SlashCommand {
   return {
     ...help,
     async run(chat, session, argument) {
-      const value = field === 'model' && argument === 'default' ? '' : argument;
       const record = await (argument
-        ? chat.request('session.set', { session, [field]: value, env: chat.env })
+        ? chat.request('session.set', { session, [field]: argument, env: chat.env })
         : chat.request('session.get', { session }));
-      const shown = record[field] ?? (field === 'model' ? 'default' : 'none');
+      const shown = record[field] ?? 'none';
       const isLate = argument !== '' && field !== 'name' && isBusy(chat.state.timeline);
       return {
         notice: `The session's ${field}: ${shown}${isLate ? ', from the next turn on. Esc stops this one.' : ''}`,
@@ -89,12 +106,28 @@ function setting(field: 'engine' | 'model' | 'permissions' | 'recall' | 'name', 
   };
 }
 
-function cancelQueued({ chat }: AppContext): Promise<CommandOutcome> {
+function cancelQueued(app: AppContext): Promise<CommandOutcome> {
+  const last = lastMessageWith(app, isWaiting);
+  if (!last) throw new OctError('invalid', 'No message is waiting; press Esc to stop a running turn.');
+  return stop(app.chat, last.session, { turn: last.turn });
+}
+
+function retry(app: AppContext): void {
+  const { chat } = app;
+  const refused = outgoingRows(chat.state).filter(({ error }) => error !== undefined);
+  if (refused.length > 0) return refused.forEach(({ id }) => chat.retry(id));
+  const last = lastMessageWith(app, (fate) => fate?.canRetry === true);
+  if (!last) throw new OctError('invalid', 'No message was refused, cancelled or left unanswered.');
+  resend(chat, last);
+}
+
+function lastMessageWith(
+  { chat }: AppContext,
+  hasFate: (fate: Fate | undefined) => boolean,
+): Saved<Message> | undefined {
   const { timeline } = chat.state;
-  const last = timeline.entries.findLast((entry) => waitOf(timeline, entry));
-  if (last?.type !== 'message')
-    throw new OctError('invalid', 'No message is waiting; press Esc to stop a running turn.');
-  return stop(chat, last.session, { turn: last.turn });
+  const fates = fatesOf(timeline);
+  return timeline.entries.filter((entry) => entry.type === 'message').findLast(({ id }) => hasFate(fates.get(id)));
 }
 
 function copyLastReply({ chat, terminal }: AppContext): CommandOutcome {

@@ -1,8 +1,9 @@
 import type { Outgoing } from '../../chat/outbox.js';
+import type { EntryRow } from '../../chat/rows.js';
 import { shortSize } from '../../chat/units.js';
 import { CUT_SHORT, stageOf, typedText, viewOf, type DividerView, type OutcomeView } from '../../chat/entry-view.js';
-import type { ChatEntry, Message } from '../../protocol/events.js';
-import { oneLine, stripControls } from '../../protocol/plain-text.js';
+import type { Message } from '../../protocol/events.js';
+import { stripControls } from '../../protocol/plain-text.js';
 import { FILE_MARKER } from '../composer/markers.js';
 import { renderMarkdown } from '../markdown/markdown.js';
 import { DOT, rule } from '../text/frame.js';
@@ -12,7 +13,7 @@ import { THEME } from '../theme.js';
 
 export interface Layout {
   width: number;
-  /** Whether long user messages and compaction summaries are shown in full. */
+  /** Whether long user messages, compaction summaries and runs of steps are shown in full. */
   expanded: boolean;
 }
 
@@ -22,7 +23,7 @@ export const PROGRESS_BULLET = span('○ ', THEME.muted);
 
 const FOLDED_ROWS = 16;
 
-export function renderEntry(entry: ChatEntry, layout: Layout): Line[] {
+export function renderEntry(entry: EntryRow['entry'], layout: Layout): Line[] {
   const { width } = layout;
   const view = viewOf(entry);
   switch (view.layout) {
@@ -88,9 +89,8 @@ function renderReply(message: Message, width: number): Line[] {
   );
 }
 
-function renderOutcome({ text, succeeded, command }: OutcomeView, width: number): Line[] {
-  const line = command ? `${text} · ${oneLine(command, 200)}` : text;
-  return renderNotice(succeeded ? '✓' : '✗', line, succeeded ? THEME.good : THEME.warning, width, THEME.muted);
+function renderOutcome({ label, succeeded }: OutcomeView, width: number): Line[] {
+  return renderNotice(succeeded ? '✓' : '✗', label, succeeded ? THEME.good : THEME.warning, width, THEME.muted);
 }
 
 function renderDivider({ text, failed, summary }: DividerView, { width, expanded }: Layout): Line[] {

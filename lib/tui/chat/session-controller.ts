@@ -1,32 +1,35 @@
+import { readFile } from 'node:fs/promises';
 import type { NamedFile } from '../../attachments/limits.js';
 import { mediaTypeOf } from '../../attachments/media-type.js';
 import { unreadablePictureWarning } from '../../attachments/unreadable-picture.js';
 import { uploadFiles } from '../../client/upload.js';
-import type { CommandOutcome } from '../../chat/command-outcome.js';
+import type { Choice, CommandOutcome, Confirmation } from '../../chat/command-outcome.js';
+import type { Outgoing } from '../../chat/outbox.js';
 import { parseCommand } from '../../chat/slash-commands.js';
 import { shortSize } from '../../chat/units.js';
 import { typedText } from '../../chat/entry-view.js';
+import { looksLikeCommand, runVendorCommand, vendorCommands } from '../../chat/vendor-commands.js';
 import { checkCount } from '../../protocol/attachments.js';
 import { messageOf, OctError } from '../../protocol/errors.js';
 import { readClipboardImage } from '../clipboard.js';
 import { findAttachCommand, readNamedFiles } from '../composer/attach-path.js';
 import { Composer } from '../composer/composer.js';
 import type { MessageDraft } from '../composer/draft.js';
+import { FILE_MARKER } from '../composer/markers.js';
 import { cleanPaste } from '../input/decoder.js';
-import { Scrollback } from '../scrollback.js';
-import type { AppContext, Note } from '../view.js';
+import type { AppContext } from '../view.js';
 import { ConfirmView } from '../views/confirm-view.js';
 import { RecallView } from '../views/recall.js';
 import { ApprovalCard } from './approval-card.js';
-import { ChatBlocks } from './chat-blocks.js';
+import type { Note } from './chat-blocks.js';
 import { commandsFor } from './commands.js';
+import { TimelinePane } from './timeline-pane.js';
 
 /** One session's draft, scroll position and actions. It is kept when the user switches to another session. */
 export class SessionController {
-  readonly blocks = new ChatBlocks();
-  readonly scrollback = new Scrollback();
+  readonly pane: TimelinePane;
   readonly composer: Composer;
-  /** Submitted drafts that are waiting for their own upload or an earlier draft's. */
+  /** Submitted drafts that are waiting for their upload, for the list of the vendor's commands, or for an earlier draft. */
   readonly uploading = new Set<MessageDraft>();
   /** A file or the clipboard is being read for the draft. */
   isReading = false;
@@ -38,8 +41,12 @@ export class SessionController {
   constructor(app: AppContext, session: string) {
     this.#app = app;
     this.#session = session;
+    this.pane = new TimelinePane(app.chat, (work) => void this.attempt(work));
     this.composer = new Composer({
       commands: () => commandsFor(app),
+      vendorCommands: () => vendorCommands(app.chat, session),
+      paths: async (prefix) => (await app.chat.request('session.paths', { session, prefix })).paths,
+      onSuggestions: () => app.redraw(),
       sent: () =>
         app.chat.state.timeline.entries.flatMap((entry) =>
           entry.type === 'message' && entry.role === 'user' ? [cleanPaste(typedText(entry))] : [],
@@ -50,7 +57,10 @@ export class SessionController {
 
   /** The card for the oldest pending approval. */
   get card(): ApprovalCard | undefined {
-    const [approval] = this.#app.chat.state.timeline.approvals;
+    const { loaded, approvals } = this.#app.chat.state.timeline;
+    // The card is kept while the session loads again, so that a half-typed answer is still taken as an answer.
+    if (!loaded) return undefined;
+    const [approval] = approvals;
     const isTyping = !this.composer.draft.isEmpty;
     if (approval !== this.#card?.approval) {
       // The same request comes again, with any new secret masked, when the timeline is refreshed.
@@ -72,8 +82,8 @@ export class SessionController {
   }
 
   note(note: Note): void {
-    this.blocks.addNote(this.#app.chat.state.timeline, note);
-    this.scrollback.toEnd();
+    this.pane.blocks.addNote(this.#app.chat.state.timeline, note);
+    this.pane.scrollback.toEnd();
   }
 
   /** Waits for a slash command, and then shows its outcome. */
@@ -90,7 +100,7 @@ export class SessionController {
   }
 
   openRecall(text?: string): void {
-    this.#app.show(new RecallView(this.#app, this.#session, text));
+    this.#app.show(new RecallView(this.#app, { session: this.#session }, { text }));
   }
 
   async attachClipboard(): Promise<void> {
@@ -98,6 +108,17 @@ export class SessionController {
       throw new OctError('failed', `${messageOf(error)}\nTo attach a file instead: /attach "path/to/image.png"`);
     });
     this.#attach(image, 'from the clipboard');
+  }
+
+  /** Puts a saved message in the composer. Its files are on the daemon's machine, so only a local chat can read them. */
+  async restore({ text, attachments }: Pick<Outgoing, 'text' | 'attachments'>): Promise<void> {
+    const { draft } = this.composer;
+    draft.prependText(cleanPaste(attachments.length > 0 ? text.replace(FILE_MARKER, '').trimEnd() : text));
+    for (const { name, path } of attachments) {
+      const bytes = this.#app.chat.env && (await readFile(path).catch(() => undefined));
+      if (bytes) draft.attach({ name, bytes });
+      else this.note({ text: `${name} could not be read from here; /attach it again.`, tone: 'error' });
+    }
   }
 
   async editDraft(): Promise<void> {
@@ -123,7 +144,7 @@ export class SessionController {
     const answer = draft.files.length > 0 ? undefined : card?.answerFor(draft.text);
     if (answer === undefined && draft.isEmpty) return;
     this.composer.take();
-    this.scrollback.toEnd();
+    this.pane.scrollback.toEnd();
     try {
       if (answer === undefined) await this.#send(draft);
       else await chat.request('approval.answer', { session: this.#session, id: card?.approval.id, ...answer });
@@ -138,14 +159,24 @@ export class SessionController {
     const { chat } = this.#app;
     const { files } = draft;
     const text = draft.text.trimEnd();
-    if (files.length === 0 && this.uploading.size === 0) return chat.send(text, [], this.#session);
+    const isCommand = looksLikeCommand(text);
+    if (files.length === 0 && !isCommand && this.uploading.size === 0) return chat.send(text, [], this.#session);
     this.uploading.add(draft);
     const upload = this.#lastUpload.then(async () => {
       await this.#app.reachDaemon();
-      chat.send(text, await uploadFiles(chat, this.#session, files), this.#session);
+      const attachments = await uploadFiles(chat, this.#session, files);
+      if (!isCommand) return chat.send(text, attachments, this.#session);
+      const { confirmation } = await runVendorCommand(chat, this.#session, text, attachments);
+      if (confirmation) this.#confirmSending(confirmation, draft);
     });
     this.#lastUpload = upload.catch(() => {});
     await upload.finally(() => this.uploading.delete(draft));
+  }
+
+  /** The draft returns to the composer if the user cancels. */
+  #confirmSending(confirmation: Confirmation, draft: MessageDraft): void {
+    const send = (choice: Choice): void => void this.attempt(() => choice.run());
+    this.#app.show(new ConfirmView(this.#app, confirmation, send, () => this.composer.draft.prepend(draft)));
   }
 
   /** Removes the `/attach` command from the draft even if it fails, and keeps the rest. Up brings the command back. */

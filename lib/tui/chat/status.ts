@@ -4,7 +4,7 @@ import type { ConnectionStatus } from '../../chat/reconnecting-channel.js';
 import { elapsed } from '../../chat/units.js';
 import { describeActivity, modelOf, titleOf } from '../../chat/labels.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import { contextLevel } from '../../protocol/sessions.js';
+import { contextLevel, type Session } from '../../protocol/sessions.js';
 import { DOT, hints } from '../text/frame.js';
 import { clip, joinSpans, lineWidth, span, spread, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';
@@ -50,25 +50,42 @@ export function renderStatus(state: ChatState, width: number): Line {
   const asking = state.sessions?.filter((other) => other !== session && other.state === 'waiting').length ?? 0;
   const others = asking > 0 ? [span(`${asking} waiting`, THEME.warning), span(' (ctrl+s)', THEME.muted)] : [];
   const gauge = width >= 36 ? renderGauge(session?.contextPercent ?? null, width >= 70) : [];
-  const right = joinSpans([others, gauge, CONNECTIONS[state.connection.state]], span('   '));
+  const right = joinSpans(
+    [others, renderRateLimit(session, width), gauge, CONNECTIONS[state.connection.state]],
+    span('   '),
+  );
   if (!session) return spread([], right, width);
 
-  const { engine, permissions, alwaysAllowed } = session;
+  const { engine, permissions, alwaysAllowed, plan, effort, worktree } = session;
   const exceptions =
     alwaysAllowed.length > 0 ? [span(`${alwaysAllowed.length} always allowed (/revoke)`, THEME.warning)] : [];
   const settings = joinSpans(
     [
       // These come first, so that a narrow window never shows the permissions without their exceptions.
       exceptions,
+      plan ? [span('plan mode', THEME.selected)] : [],
       [span(engine, THEME.muted)],
       [span(oneLine(modelOf(session) ?? 'default model', 40), THEME.muted)],
+      effort ? [span(`${oneLine(effort, 12)} effort`, THEME.muted)] : [],
       [span(permissions, permissions === 'full' ? THEME.warning : THEME.muted)],
+      worktree && width >= 90 ? [span('worktree', THEME.muted)] : [],
     ],
     DOT,
   );
   const room = Math.min(40, width - lineWidth(right) - lineWidth(settings) - 5);
   const title = room >= 6 ? clip([span(oneLine(titleOf(session), 100))], room) : [];
   return spread(joinSpans([title, settings], DOT), right, width);
+}
+
+/** The rate limit that is nearest to being reached. A narrow window shows it only once it is high. */
+function renderRateLimit(session: Session | undefined, width: number): Line {
+  const current = session?.rateLimits.filter(({ resetsAt }) => !resetsAt || new Date(resetsAt) > new Date());
+  const limit = current?.toSorted((a, b) => b.usedPercent - a.usedPercent)[0];
+  const isHigh = limit !== undefined && contextLevel(limit.usedPercent) !== 'low';
+  if (!limit || width < (isHigh ? 70 : 110)) return [];
+  return [
+    span(`${oneLine(limit.name, 16)} limit ${Math.round(limit.usedPercent)}%`, isHigh ? THEME.warning : THEME.muted),
+  ];
 }
 
 function renderGauge(percent: number | null, withBar: boolean): Line {

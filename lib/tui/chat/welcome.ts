@@ -13,8 +13,12 @@ const FIRST_STEPS = [
 ] as const;
 
 /** The heading at the top of a chat. For an empty chat, it also lists the most useful keys. */
-export function renderWelcome({ engine, cwd }: Session, isEmpty: boolean, width: number): Line[] {
-  const title = [span('oct', THEME.selected), DOT, span(`${engine} in ${shortPath(cwd)}`, THEME.muted)];
+export function renderWelcome({ engine, cwd, worktree }: Session, isEmpty: boolean, width: number): Line[] {
+  const title = [
+    span('oct', THEME.selected),
+    DOT,
+    span(`${engine} in ${shortPath(cwd)}${worktree ? ` on ${worktree.branch}` : ''}`, THEME.muted),
+  ];
   const steps = FIRST_STEPS.map(([key, effect]) => [...fit([span(`  ${key}`)], 11), span(effect, THEME.muted)]);
   return [[], title, ...(isEmpty ? [[], ...steps] : [])].map((line) => clip(line, width));
 }

@@ -1,4 +1,6 @@
+import { mentionAt, withMention } from '../../chat/mentions.js';
 import { completeCommand, usageOf, type CommandHelp } from '../../chat/slash-commands.js';
+import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { choice } from '../text/frame.js';
 import { fit, span, spread, type Line } from '../text/line.js';
 import { THEME } from '../theme.js';
@@ -7,32 +9,90 @@ import { completePath, findAttachCommand } from './attach-path.js';
 interface Suggestion {
   /** The text that replaces the draft when this suggestion is accepted. */
   text: string;
+  /** Where the cursor goes, if not to the end. Only a path after `@` has it. */
+  caret?: number;
   label: string;
   summary: string;
 }
 
-const LABEL_COLUMNS = 26;
+export interface CompletionSources {
+  commands(): readonly CommandHelp[];
+  vendorCommands(): Promise<readonly CommandHelp[]>;
+  /** The workspace's paths that complete `@prefix`. */
+  paths(prefix: string): Promise<readonly string[]>;
+  /** Called when suggestions have arrived from the daemon. */
+  onSuggestions(): void;
+}
 
-/** The menu of slash commands, and of paths after `/attach`. */
+const LABEL_COLUMNS = 26;
+/** The daemon is asked for suggestions once the user has stopped typing for this long. */
+const TYPING_PAUSE_MS = 80;
+
+/** The menu of slash commands, and of paths after `/attach` or `@`. */
 export class Completion {
+  readonly #sources: CompletionSources;
   #draft = '';
+  #caret = 0;
   #suggestions: Suggestion[] = [];
   #chosen = 0;
+  /** They are fetched once for each draft that starts with a slash. */
+  #vendorCommands: readonly CommandHelp[] | undefined;
+  /** The timer of the request whose answer is still wanted. */
+  #asking: NodeJS.Timeout | undefined;
+
+  constructor(sources: CompletionSources) {
+    this.#sources = sources;
+  }
 
   get chosen(): Suggestion | undefined {
     return this.#suggestions[this.#chosen];
   }
 
   /** Updates the suggestions if the draft has changed. A closed menu stays closed until then. */
-  update(draft: string, commands: readonly CommandHelp[]): void {
-    if (draft === this.#draft) return;
-    this.#draft = draft;
-    this.#chosen = 0;
-    this.#suggestions = suggest(draft, commands);
+  update(draft: string, caret: number): void {
+    if (draft === this.#draft && (caret === this.#caret || !draft.includes('@'))) return;
+    this.close();
+    [this.#draft, this.#caret, this.#chosen] = [draft, caret, 0];
+    if (!draft.startsWith('/')) this.#vendorCommands = undefined;
+    const own = this.#sources.commands();
+    const suggestAll = (): Suggestion[] => {
+      const others = this.#vendorCommands?.filter(({ name }) => !own.some((command) => command.name === name));
+      return suggest(draft, [...own, ...(others ?? [])]);
+    };
+    this.#suggestions = suggestAll();
+    const mention = findAttachCommand(draft) ? undefined : mentionAt(draft, caret);
+    if (mention) {
+      this.#ask(async () => {
+        const paths = (await this.#sources.paths(mention.prefix)).filter((path) => path === stripControls(path));
+        return paths.map((path) => ({ ...withMention(draft, caret, path), label: path, summary: '' }));
+      });
+    } else if (/^\/[^\s/]*$/.test(draft) && !this.#vendorCommands) {
+      this.#ask(async () => {
+        this.#vendorCommands = await this.#sources.vendorCommands();
+        return suggestAll();
+      });
+    }
   }
 
   close(): void {
-    this.#suggestions = [];
+    clearTimeout(this.#asking);
+    [this.#suggestions, this.#asking] = [[], undefined];
+  }
+
+  /** A failure leaves the menu as it is, because the user can still type the name in full. */
+  #ask(fetchSuggestions: () => Promise<Suggestion[]>): void {
+    const show = (suggestions: Suggestion[]): void => {
+      if (this.#asking !== timer) return;
+      const label = this.#chosen > 0 ? this.chosen?.label : undefined;
+      this.#suggestions = suggestions;
+      this.#chosen = Math.max(
+        0,
+        suggestions.findIndex((suggestion) => suggestion.label === label),
+      );
+      this.#sources.onSuggestions();
+    };
+    const timer = setTimeout(() => void fetchSuggestions().then(show, () => {}), TYPING_PAUSE_MS);
+    this.#asking = timer;
   }
 
   move(step: -1 | 1): void {
@@ -43,8 +103,8 @@ export class Completion {
     const first = Math.max(0, this.#chosen - height + 1);
     return this.#suggestions.slice(first, first + height).map(({ label, summary }, index) => {
       const isChosen = first + index === this.#chosen;
-      const name = [span(label, isChosen ? THEME.selected : THEME.plain)];
-      const row = summary ? [...fit(name, LABEL_COLUMNS), span(` ${summary}`, THEME.muted)] : name;
+      const name = [span(oneLine(label, width), isChosen ? THEME.selected : THEME.plain)];
+      const row = summary ? [...fit(name, LABEL_COLUMNS), span(` ${oneLine(summary, width)}`, THEME.muted)] : name;
       const below = index === height - 1 ? this.#suggestions.length - first - height : 0;
       return spread(
         [span('  '), ...choice(row, isChosen)],
@@ -62,7 +122,7 @@ function suggest(draft: string, commands: readonly CommandHelp[]): Suggestion[] 
     return paths.map((path) => ({ text: `${draft.slice(0, attach.start)}/attach ${path}`, label: path, summary: '' }));
   }
   return completeCommand(commands, draft).map((command) => ({
-    text: `/${command.name}${command.argument ? ' ' : ''}`,
+    text: `/${stripControls(command.name)}${command.argument ? ' ' : ''}`,
     label: usageOf(command),
     summary: command.summary,
   }));

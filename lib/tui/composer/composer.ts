@@ -1,15 +1,13 @@
-import type { CommandHelp } from '../../chat/slash-commands.js';
 import { keyOf, type Input } from '../input/keys.js';
 import { box, BOX_COLUMNS } from '../text/frame.js';
 import { span, stack, type Drawing } from '../text/line.js';
 import { THEME } from '../theme.js';
-import { Completion } from './completion.js';
+import { Completion, type CompletionSources } from './completion.js';
 import { MessageDraft } from './draft.js';
 import { PromptHistory } from './prompt-history.js';
 import { applyReadline } from './readline-keys.js';
 
-interface ComposerOptions {
-  commands(): readonly CommandHelp[];
+interface ComposerOptions extends CompletionSources {
   /** What was sent to this session before this run, oldest first. */
   sent(): readonly string[];
   onSubmit(): Promise<void>;
@@ -28,13 +26,14 @@ const MENU_ROWS = 8;
 export class Composer {
   draft = new MessageDraft();
   readonly #options: ComposerOptions;
-  readonly #completion = new Completion();
+  readonly #completion: Completion;
   readonly #history = new PromptHistory();
   /** Text that Up can bring back, each with the draft that holds its attached files. */
   #typed: { text: string; draft: MessageDraft; submitted: boolean }[] = [];
 
   constructor(options: ComposerOptions) {
     this.#options = options;
+    this.#completion = new Completion(options);
   }
 
   /** Empties the message box. The Up key brings the text back. */
@@ -88,7 +87,7 @@ export class Composer {
   }
 
   get #menu(): Completion {
-    this.#completion.update(this.draft.editor.text, this.#options.commands());
+    this.#completion.update(this.draft.editor.text, this.draft.editor.cursor);
     return this.#completion;
   }
 
@@ -111,13 +110,15 @@ export class Composer {
       return editor.insert('\n');
     }
     // Enter completes a partly typed command name, but never a path.
-    if (!editor.text.includes(' ')) this.#complete();
+    if (/^\/\S*$/.test(editor.text)) this.#complete();
     return this.#options.onSubmit();
   }
 
   #complete(): void {
     const { chosen } = this.#menu;
-    if (chosen) this.draft.editor.setText(chosen.text);
+    if (!chosen) return;
+    this.draft.editor.setText(chosen.text);
+    if (chosen.caret !== undefined) this.draft.editor.moveTo(chosen.caret);
   }
 
   #moveVertically(step: -1 | 1): void {

@@ -37,6 +37,7 @@ const BY_LETTER: Record<string, string> = {
   M: 'enter',
   O: 'blur',
   P: 'f1',
+  Q: 'f2',
   Z: 'shift+tab',
 };
 
@@ -49,6 +50,7 @@ const BY_NUMBER: Record<number, string> = {
   7: 'home',
   8: 'end',
   11: 'f1',
+  12: 'f2',
   20: 'f9',
 };
 

@@ -1,5 +1,5 @@
 import MarkdownIt, { type Token } from 'markdown-it';
-import { codeBlockOf, finishedPart } from '../../chat/markdown-blocks.js';
+import { codeBlockOf, finishedPart, showTasks } from '../../chat/markdown-blocks.js';
 import { rule } from '../text/frame.js';
 import { prefixLines, spaces, span, type Line } from '../text/line.js';
 import { wrap, wrapText } from '../text/wrap.js';
@@ -63,7 +63,7 @@ export class GrowingMarkdown {
 function parse(text: string, { growing = false } = {}): Block[] {
   const top: Block[] = [];
   const open = [top];
-  for (const token of parser.parse(text, {})) {
+  for (const token of showTasks(parser.parse(text, {}))) {
     const block = { token, children: [], growing };
     if (token.nesting === -1) open.pop();
     else open.at(-1)?.push(block);

@@ -1,5 +1,5 @@
 import type { Choice, Confirmation } from '../../chat/command-outcome.js';
-import { stripControls } from '../../protocol/plain-text.js';
+import { oneLine, stripControls } from '../../protocol/plain-text.js';
 import { keyOf, type Input } from '../input/keys.js';
 import type { Size } from '../terminal.js';
 import { choice, hints } from '../text/frame.js';
@@ -10,28 +10,32 @@ import type { AppContext, View } from '../view.js';
 import { innerSize, renderPage } from './page.js';
 import { Selection } from './selection.js';
 
-/** Asks before a command acts. Cancel is selected at first if the command destroys something. */
+/** Asks before a command acts. Cancel is selected at first if the command destroys something or may be mistyped. */
 export class ConfirmView implements View {
   readonly #app: AppContext;
   readonly #confirmation: Confirmation;
   readonly #onChoose: (choice: Choice) => void;
+  readonly #onCancel: (() => void) | undefined;
   readonly #selection = new Selection();
 
-  constructor(app: AppContext, confirmation: Confirmation, onChoose: (choice: Choice) => void) {
+  constructor(app: AppContext, confirmation: Confirmation, onChoose: (choice: Choice) => void, onCancel?: () => void) {
+    this.#onCancel = onCancel;
     this.#app = app;
     this.#confirmation = confirmation;
     this.#onChoose = onChoose;
-    const { choices } = confirmation;
-    this.#selection.index = choices.some(({ destructive }) => destructive) ? choices.length : 0;
+    const { choices, draft } = confirmation;
+    this.#selection.index = draft !== undefined || choices.some(({ destructive }) => destructive) ? choices.length : 0;
   }
 
   render(size: Size): Drawing {
     const { width, height } = innerSize(size);
     const { title, text, items = [] } = this.#confirmation;
     const labels = [...this.#confirmation.choices.map(({ label }) => label), 'Cancel'];
-    const options = this.#selection.render(labels, labels.length, (label, chosen) => [
-      choice([span(label, chosen ? THEME.selected : THEME.plain)], chosen),
-    ]);
+    const options = this.#selection.render(
+      labels,
+      Math.min(labels.length, Math.max(1, height - 3)),
+      (label, chosen) => [choice([span(oneLine(label, width - 2), chosen ? THEME.selected : THEME.plain)], chosen)],
+    );
     const listed = items.flatMap((item) =>
       prefixLines(wrapText(stripControls(item), width - 4, THEME.strong), span('  • ', THEME.muted)),
     );
@@ -49,9 +53,15 @@ export class ConfirmView implements View {
     this.#app.backToChat();
     const chosen = choices[this.#selection.index];
     if (chosen) this.#onChoose(chosen);
+    else this.dismiss();
+  }
+
+  dismiss(): void {
+    this.#onCancel?.();
   }
 
   refresh(): void {
+    this.dismiss();
     this.#app.backToChat();
   }
 }

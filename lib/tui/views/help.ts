@@ -19,7 +19,8 @@ const KEYS: Record<string, Row[]> = {
   Looking: [
     ['pgup, pgdn, wheel', 'Scroll; shift+↑ and shift+↓ by a line'],
     ['ctrl+home, ctrl+end', 'Go to the first message, or to the latest'],
-    ['ctrl+o', 'Show summaries, long messages or an approval in full'],
+    ['ctrl+o', 'Show steps, summaries, long messages or an approval in full'],
+    ['F2, alt+s', 'Open a step’s output, or a turn’s diff'],
     ['ctrl+r', 'Recall: search all that the agent has seen'],
     ['ctrl+s', 'Sessions'],
     ['shift+drag', 'Select text'],
@@ -29,6 +30,7 @@ const KEYS: Record<string, Row[]> = {
     ['ctrl+t', 'All words, best match, pattern or digest'],
     ['tab, ctrl+o', 'Step through common filters; set any filter'],
     ['ctrl+r', 'This session, or all conversations'],
+    ['enter', 'Open a hit; again, see it in its conversation'],
   ],
   Writing: [
     ['shift+enter, ctrl+j', 'New line; also alt+enter, or \\ and enter'],
@@ -39,7 +41,7 @@ const KEYS: Record<string, Row[]> = {
     ['ctrl+u, ctrl+k', 'Cut to the start, to the end of the line'],
     ['ctrl+y, ctrl+_', 'Put back what was cut; undo'],
     ['ctrl+g', 'Write in $EDITOR'],
-    ['tab', 'Complete a command or a path'],
+    ['tab', 'Complete a command, or a path after @'],
   ],
 };
 

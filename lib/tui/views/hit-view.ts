@@ -12,6 +12,7 @@ import { THEME } from '../theme.js';
 import type { AppContext, View } from '../view.js';
 import { hitLines } from './hit-lines.js';
 import { Pager } from './pager.js';
+import { ReaderView } from './reader-view.js';
 
 const MOST_CHARACTERS = 200_000;
 const BAR = span('▌ ', THEME.accent);
@@ -25,6 +26,8 @@ export class HitView implements View {
   #query: string | undefined;
   #startsLater = false;
   #pager = noticePager('Opening…', THEME.muted);
+  #locating: Promise<void> | undefined;
+  #isDismissed = false;
   #loading: AbortController | undefined;
 
   constructor(app: AppContext, address: HitAddress, query: string | undefined, find: MatchFinder) {
@@ -36,10 +39,11 @@ export class HitView implements View {
   }
 
   render(size: Size): Drawing {
-    return this.#pager.render(size);
+    return this.#pager.render(size, ['enter', 'shows it in the conversation']);
   }
 
   handle(input: Input): void {
+    if (keyOf(input) === 'enter') return void (this.#locating ??= this.#showInConversation());
     if (keyOf(input) !== 'home' || !this.#startsLater) return this.#pager.handle(input);
     this.#query = undefined;
     this.refresh();
@@ -53,6 +57,24 @@ export class HitView implements View {
       this.#app.redraw();
     };
     this.#load(signal).then(show, (error: unknown) => show(noticePager(messageOf(error), THEME.error)));
+  }
+
+  dismiss(): void {
+    this.#isDismissed = true;
+  }
+
+  async #showInConversation(): Promise<void> {
+    const app = this.#app;
+    const view = await app.chat.request('recall.locate', this.#address).then(
+      ({ session, seq }) =>
+        seq === null
+          ? noticePager('This passage is no longer in the chat, which was cleared.', THEME.muted)
+          : new ReaderView(app, session, seq),
+      (error: unknown) => noticePager(messageOf(error), THEME.error),
+    );
+    this.#locating = undefined;
+    if (!this.#isDismissed) app.show(view);
+    app.redraw();
   }
 
   async #load(signal: AbortSignal): Promise<Pager> {

@@ -18,6 +18,12 @@ const PLAIN_KEYS = new Map([
   ['end', 'ctrl+end'],
 ]);
 
+/** The input's key, or the scrolling key that it stands for. */
+export function pagerKey(input: Input): string {
+  const key = input.type === 'key' ? input.key : input.text;
+  return PLAIN_KEYS.get(key) ?? key;
+}
+
 /** Shows scrollable text. `layOut` is called for every frame, so it should cache long text. */
 export class Pager implements View {
   readonly #title: string;
@@ -33,18 +39,18 @@ export class Pager implements View {
     this.#scrollback.toStart();
   }
 
-  render(size: Size): Drawing {
+  /** `keys` are hints for the keys that the pager's owner handles. */
+  render(size: Size, ...keys: [key: string, effect: string][]): Drawing {
     const { width, height } = innerSize(size);
     const text = this.#layOut(width);
     if (!this.#size) this.#scrollback.scroll(this.#firstLine?.(text) ?? 0);
     this.#size = { width, height };
     const { lines } = this.#scrollback.view({ count: 1, keyAt: () => 0, linesAt: () => text }, height);
     const more: [string, string][] = this.#scrollback.following ? [] : [['↓', 'more']];
-    return renderPage(this.#title, { lines }, hints(...more, ['esc', 'back']), size);
+    return renderPage(this.#title, { lines }, hints(...more, ...keys, ['esc', 'back']), size);
   }
 
   handle(input: Input): void {
-    const key = input.type === 'key' ? input.key : input.text;
-    scrollByKey(this.#scrollback, PLAIN_KEYS.get(key) ?? key, this.#size?.height ?? 0);
+    scrollByKey(this.#scrollback, pagerKey(input), this.#size?.height ?? 0);
   }
 }

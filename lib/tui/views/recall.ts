@@ -27,6 +27,7 @@ import { THEME } from '../theme.js';
 import type { AppContext, View } from '../view.js';
 import { HitView } from './hit-view.js';
 import { innerSize, renderField, renderPage } from './page.js';
+import { ReaderView } from './reader-view.js';
 import { digestRows, hitRows, type ResultRow } from './result-rows.js';
 import { SearchOptions } from './search-options.js';
 import { Selection } from './selection.js';
@@ -44,10 +45,18 @@ const PRESETS: RecallFilters[] = [
 const TYPING_PAUSE_MS = 60;
 const PAGE = { limit: 20, maxChars: 600 };
 
+/** The conversation to search. It has a title if it is not the open session. */
+interface SearchTarget {
+  session: string;
+  title?: string;
+}
+
 /** Searches as the person types. */
 export class RecallView implements View {
   readonly #app: AppContext;
   readonly #session: string;
+  /** It is dropped when a secret is stored, because it may contain that secret. */
+  #title: string | undefined;
   readonly #editor = new Editor();
   readonly #selection = new Selection();
   #form: SearchForm;
@@ -57,11 +66,12 @@ export class RecallView implements View {
   /** Set while a search is awaited. */
   #search: AbortController | undefined;
 
-  constructor(app: AppContext, session: string, text = '') {
+  constructor(app: AppContext, { session, title }: SearchTarget, form: Partial<SearchForm>) {
     this.#app = app;
     this.#session = session;
-    this.#editor.setText(oneLine(text));
-    this.#form = { text: this.#editor.text };
+    this.#title = title;
+    this.#editor.setText(oneLine(form.text ?? ''));
+    this.#form = { ...form, text: this.#editor.text };
     void this.#run();
   }
 
@@ -82,12 +92,17 @@ export class RecallView implements View {
     const lines = this.#selection.render(rows, height - head.lines.length, (row, chosen) => row.render(width, chosen));
     const footer = hints(
       ['enter', 'open'],
-      ['tab', 'kind'],
+      this.#title === undefined ? ['tab', 'kind'] : ['ctrl+g', 'read it'],
       ['ctrl+o', 'filters'],
       ['ctrl+r', form.all ? 'this session' : 'everywhere'],
       ['esc', 'back'],
     );
-    return renderPage('Recall', stack(head, { lines }), footer, size);
+    return renderPage(
+      this.#title === undefined ? 'Recall' : oneLine(this.#title),
+      stack(head, { lines }),
+      footer,
+      size,
+    );
   }
 
   handle(input: Input): void {
@@ -96,6 +111,7 @@ export class RecallView implements View {
     if (this.#selection.move(input, this.#found?.rows.length ?? 0)) this.#fetchMoreIfNear();
     else if (key === 'enter') this.#enter();
     else if (key === 'ctrl+r') this.#change({ ...form, all: !form.all });
+    else if (key === 'ctrl+g') this.#app.show(new ReaderView(this.#app, this.#session, 'start'));
     else if (key === 'ctrl+t') this.#change(withNextMode(form));
     else if (key === 'ctrl+o') this.#app.show(new SearchOptions(form, (changed) => this.#change(changed)));
     else if (key === 'tab' || key === 'shift+tab') {
@@ -109,6 +125,7 @@ export class RecallView implements View {
 
   refresh(): void {
     this.#found = undefined;
+    this.#title &&= 'Recall';
     void this.#run();
   }
 

@@ -14,6 +14,8 @@ import { wrapText } from '../text/wrap.js';
 import { THEME } from '../theme.js';
 import type { AppContext, View } from '../view.js';
 import { innerSize, renderField, renderPage } from './page.js';
+import { PastView } from './past-view.js';
+import { RecallView } from './recall.js';
 import { Selection } from './selection.js';
 
 interface Item {
@@ -66,7 +68,12 @@ export class SessionSwitcher implements View {
       const heading = item.group ? [[span(`  ${item.group}`, THEME.muted)]] : [];
       return [...(isFirst ? [[], ...heading] : index === 0 ? heading : []), renderItem(item, chosen, width)];
     });
-    const footer = hints(['↑↓', 'choose'], ['enter', items[this.#selection.index]?.verb ?? 'open'], ['esc', 'back']);
+    const footer = hints(
+      ['↑↓', 'choose'],
+      ['enter', items[this.#selection.index]?.verb ?? 'open'],
+      ['ctrl+o', items[this.#selection.index]?.facts ? 'read it' : 'past work'],
+      ['esc', 'back'],
+    );
     return renderPage('Sessions', stack(head, { lines }), footer, size);
   }
 
@@ -75,6 +82,7 @@ export class SessionSwitcher implements View {
     if (this.#busy) return;
     if (this.#selection.move(input, items.length)) return void (this.#pointedAt = items[this.#selection.index]?.id);
     if (keyOf(input) === 'enter') return void this.#take(items[this.#selection.index]);
+    if (keyOf(input) === 'ctrl+o') return this.#read(items[this.#selection.index]);
     applyReadline(this.#filter, input);
     [this.#selection.index, this.#pointedAt] = [0, undefined];
   }
@@ -85,6 +93,13 @@ export class SessionSwitcher implements View {
     const index = items.findIndex(({ id }) => id === this.#pointedAt);
     if (index >= 0) this.#selection.index = index;
     return items;
+  }
+
+  #read(item: Item | undefined): void {
+    const app = this.#app;
+    app.show(
+      item?.facts ? new RecallView(app, { session: item.id, title: item.title }, { digest: true }) : new PastView(app),
+    );
   }
 
   async #take(item: Item | undefined): Promise<void> {
@@ -115,10 +130,16 @@ export class SessionSwitcher implements View {
       group: '',
       title: name ? `+ Start a session named ${name}` : '+ Start another session',
       verb: 'create',
-      take: () => this.#app.startSession(name || undefined),
+      take: () => this.#app.startSession({ name: name || undefined }),
+    };
+    const inWorktree: Item = {
+      ...create,
+      id: 'worktree',
+      title: '+ Start it in a git worktree of its own',
+      take: () => this.#app.startSession({ name: name || undefined, worktree: true }),
     };
     const [sessions, adoptable] = [this.#sessions().filter(matches), this.#adoptable().filter(matches)];
-    return name ? [...sessions, ...adoptable, create] : [...sessions, create, ...adoptable];
+    return name ? [...sessions, ...adoptable, create, inWorktree] : [...sessions, create, inWorktree, ...adoptable];
   }
 
   #sessions(): Item[] {

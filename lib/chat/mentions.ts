@@ -1,0 +1,15 @@
+/** The `@path` that is being typed just before the caret. `start` is the position of the `@`. */
+export function mentionAt(text: string, caret: number): { start: number; prefix: string } | undefined {
+  const start = caret > 0 ? text.lastIndexOf('@', caret - 1) : -1;
+  if (start < 0 || /\S/.test(text[start - 1] ?? '')) return undefined;
+  const [, quoted, bare] = /^(?:"([^"\n]*)|([^\s"]*))$/.exec(text.slice(start + 1, caret)) ?? [];
+  const prefix = quoted ?? bare;
+  return prefix === undefined ? undefined : { start, prefix };
+}
+
+/** Completes that mention. A folder is left open, so that the user can go on to a file in it. */
+export function withMention(text: string, caret: number, path: string): { text: string; caret: number } {
+  const quote = /\s/.test(path) ? '"' : '';
+  const head = `${text.slice(0, mentionAt(text, caret)?.start ?? caret)}@${quote}${path}${path.endsWith('/') ? '' : `${quote} `}`;
+  return { text: head + text.slice(caret), caret: head.length };
+}

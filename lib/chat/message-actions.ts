@@ -1,0 +1,22 @@
+import type { Message, Saved } from '../protocol/events.js';
+import type { ChatClient } from './chat-client.js';
+import { typedText } from './entry-view.js';
+import type { Outgoing } from './outbox.js';
+
+/** Sends a cancelled or failed message again, with its files. Does nothing while an earlier retry is being sent. */
+export function resend(chat: ChatClient, message: Saved<Message>): void {
+  const { session, attachments, command } = message;
+  const text = typedText(message);
+  if (chat.state.outbox.some((row) => row.session === session && row.text === text && row.error === undefined)) return;
+  chat.send(text, attachments, session, command);
+}
+
+/** Opens a new session with the conversation up to just before this message, and returns what its composer should hold. */
+export async function editAndResend(
+  chat: ChatClient,
+  message: Saved<Message>,
+): Promise<Pick<Outgoing, 'session' | 'text' | 'attachments'>> {
+  const { id } = await chat.request('session.fork', { session: message.session, at: message.id });
+  chat.open(id);
+  return { session: id, text: typedText(message), attachments: message.attachments ?? [] };
+}

@@ -1,0 +1,61 @@
+// The commands and skills that the session's vendor offers, the user's own included.
+import { hasCode } from '../protocol/errors.js';
+import type { Attachment } from '../protocol/sessions.js';
+import type { ChatClient } from './chat-client.js';
+import type { CommandOutcome } from './command-outcome.js';
+import { SLASH_COMMANDS, type SlashCommand } from './slash-commands.js';
+
+const COMMAND = /^\/([\p{L}\p{N}_][\p{L}\p{N}_:.-]*)(\s.*)?$/su;
+
+/** Lists the vendor's commands. One that has the name of one of oct's is left out, because oct's runs in its place. */
+export async function vendorCommands(chat: ChatClient, session: string): Promise<SlashCommand[]> {
+  const { commands } = await chat.request('session.commands', { session, env: chat.env });
+  return commands
+    .filter(({ name }) => !SLASH_COMMANDS.some((own) => own.name === name))
+    .map(({ name, description, argumentHint }) => ({
+      name,
+      argument: argumentHint ?? '',
+      summary: description,
+      run(_chat, _session, argument) {
+        chat.send(`/${name} ${argument}`.trim(), [], session, name);
+        return Promise.resolve({});
+      },
+    }));
+}
+
+/** Whether the text starts with `/word`. A path such as `/usr/bin/x` does not count. */
+export function looksLikeCommand(text: string): boolean {
+  return COMMAND.test(text.trim());
+}
+
+/**
+ * Handles text that looks like a command and is none of oct's. It runs the vendor's command of that name if there is
+ * one, and otherwise sends the text as a message. It asks first if the text is a lone word, which is probably mistyped.
+ */
+export async function runVendorCommand(
+  chat: ChatClient,
+  session: string,
+  text: string,
+  attachments: Attachment[] = [],
+): Promise<CommandOutcome> {
+  const [, name = '', rest] = COMMAND.exec(text.trim()) ?? [];
+  const send = (command?: string): Promise<CommandOutcome> => {
+    chat.send(text.trim(), attachments, session, command);
+    return Promise.resolve({});
+  };
+  // An engine that has no commands refuses the request. After any other failure, the command may well exist.
+  const offered = await vendorCommands(chat, session).catch((error: unknown) =>
+    hasCode(error, 'invalid') ? [] : undefined,
+  );
+  if (offered?.some((command) => command.name === name)) return send(name);
+  if (offered && rest !== undefined) return send();
+  return {
+    confirmation: {
+      title: offered ? `There is no command /${name}` : 'The commands could not be listed',
+      text: 'Send this to the agent as an ordinary message? Typing / lists the commands.',
+      items: [text.trim()],
+      choices: [{ label: 'Send as a message', run: () => send() }],
+      draft: text,
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { describeChanges, describeFile, describeStep, readStep } from '../../chat/step-view.js';
+import type { ChatEntry, Saved } from '../../protocol/events.js';
+import type { Step } from '../../protocol/steps.js';
+import type { Params } from '../../protocol/methods.js';
+import { oneLine, stripControls } from '../../protocol/plain-text.js';
+import { renderStep, renderTodos } from '../chat/steps.js';
+import type { TimelinePane } from '../chat/timeline-pane.js';
+import { span, type Line, type Style } from '../text/line.js';
+import { wrapText } from '../text/wrap.js';
+import { THEME } from '../theme.js';
+import type { AppContext, View } from '../view.js';
+import { EntryPicker, type PickerItem } from './entry-picker.js';
+import { loadingPager } from './loading-pager.js';
+
+/** Lists a chat's steps and each turn's changed files. Enter opens the output or the diff. */
+export function stepsView(app: AppContext, pane: TimelinePane): View {
+  return new EntryPicker(app, pane, {
+    title: 'Steps and changed files',
+    remark: 'What the agent did, oldest first.',
+    verb: 'open',
+    itemsOf: (entry) => itemsOf(app, entry),
+  });
+}
+
+export function diffView(app: AppContext, request: Params<'session.diff'>): View {
+  return loadingPager(app, 'Diff', async () => {
+    const { patch, notice } = await app.chat.request('session.diff', request);
+    return (width) =>
+      joined(renderRemark(notice ?? (patch ? '' : 'Nothing has changed.'), width), renderDiff(patch, width));
+  });
+}
+
+function itemsOf(app: AppContext, entry: ChatEntry): PickerItem[] {
+  const { seq, session } = entry;
+  if (entry.type === 'step')
+    return [
+      { key: entry.id, seq, render: (width) => renderStep(entry, width), pick: () => app.show(stepView(app, entry)) },
+    ];
+  if (entry.type !== 'changes') return [];
+  const item = (text: string, path?: string): PickerItem => ({
+    key: `${seq} ${path ?? ''}`,
+    seq,
+    render: (width) => [span(path === undefined ? '± ' : '    ', THEME.code), span(oneLine(text, width))],
+    pick: () => app.show(diffView(app, { session, turn: entry.turn, path })),
+  });
+  return [
+    item(describeChanges(entry.files, entry.omitted)),
+    ...entry.files.map((file) => item(describeFile(file), file.path)),
+  ];
+}
+
+function stepView(app: AppContext, step: Saved<Step>): View {
+  return loadingPager(app, 'Step', async () => {
+    const { output, diff = '', notice } = await readStep(app.chat, step.session, step.id);
+    // The timeline's copy of the step has the secrets masked that were stored since this view opened.
+    const current = app.chat.state.timeline.entries.find(
+      ({ seq, session }) => seq === step.seq && session === step.session,
+    );
+    const shown = current?.type === 'step' ? current : step;
+    return (width) =>
+      joined(
+        [renderStep(shown, width)],
+        describeStep(shown).length > width - 15 ? wrapText(stripControls(shown.title), width, THEME.code) : [],
+        renderRemark(notice ?? (output || diff ? '' : 'This step had no output.'), width),
+        shown.todos ? renderTodos(shown.todos, width, Infinity) : [],
+        renderDiff(diff, width),
+        output ? wrapText(stripControls(output).trimEnd(), width) : [],
+      );
+  });
+}
+
+/** The syntax highlighter leaves long text plain, so a diff is coloured here by the start of each line. */
+function renderDiff(diff: string, width: number): Line[] {
+  if (diff === '') return [];
+  return stripControls(diff)
+    .trimEnd()
+    .split('\n')
+    .flatMap((line) => wrapText(line, width, styleOf(line)));
+}
+
+function styleOf(line: string): Style {
+  if (/^(diff |--- |\+\+\+ )/.test(line)) return THEME.strong;
+  if (line.startsWith('@@')) return THEME.code;
+  return line.startsWith('+') ? THEME.good : line.startsWith('-') ? THEME.error : THEME.plain;
+}
+
+function renderRemark(text: string, width: number): Line[] {
+  return text ? wrapText(stripControls(text), width, THEME.warning) : [];
+}
+
+/** Joins the parts that are not empty, with a blank line between them. */
+function joined(...parts: Line[][]): Line[] {
+  return parts.filter((part) => part.length > 0).flatMap((part, index) => (index > 0 ? [[], ...part] : part));
+}
