@@ -1,18 +1,22 @@
-// Lets many searches share one thread, so that a small one never waits for a large one.
+// Lets many searches share one thread, so that a quick one never waits for a slow one.
 import { setImmediate } from 'node:timers/promises';
 import type { Steps } from '../transcripts/pace.js';
 
 const TURN_MS = 1;
-/** Searches that have run for longer than this continue one at a time, since each may hold much memory. */
-const LONG_MS = 250;
+/**
+ * A search moves to the next queue when it has run for this long. Each queue runs one search at a time, because a
+ * search holds more memory the longer it runs.
+ */
+const QUEUE_AFTER_MS = [10, 250];
 
 export class Scheduler {
-  #lastLongRun: Promise<void> = Promise.resolve();
+  /** For each queue, a promise that settles when its last search has left it. */
+  readonly #queues = QUEUE_AFTER_MS.map(() => Promise.resolve());
 
   /** Rejects with the signal's reason at the first pause after it aborts. */
   async run<Result>(steps: Steps<Result>, signal: AbortSignal): Promise<Result> {
-    let release: (() => void) | undefined;
-    let spent = 0;
+    let leaveQueue: (() => void) | undefined;
+    let [spent, nextQueue] = [0, 0];
     try {
       for (;;) {
         signal.throwIfAborted();
@@ -22,18 +26,19 @@ export class Scheduler {
         if (step.done) return step.value;
         spent += performance.now() - started;
         if (step.value) {
-          release?.();
-          [release, spent] = [undefined, 0];
+          leaveQueue?.();
+          [spent, nextQueue] = [0, 0];
           await step.value;
-        } else if (spent > LONG_MS && !release) {
-          const previous = this.#lastLongRun;
-          this.#lastLongRun = new Promise((resolve) => (release = resolve));
-          await previous;
+        } else if (spent > (QUEUE_AFTER_MS[nextQueue] ?? Infinity)) {
+          leaveQueue?.();
+          const ahead = this.#queues[nextQueue];
+          this.#queues[nextQueue++] = new Promise((resolve) => (leaveQueue = resolve));
+          await ahead;
         }
         await setImmediate();
       }
     } finally {
-      release?.();
+      leaveQueue?.();
     }
   }
 }

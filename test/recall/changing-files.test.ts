@@ -184,7 +184,10 @@ t.test("a write by a hard link that was made after a search, in that conversatio
   const other = path.join(sandbox.workspace, 'other-name');
   fs.linkSync(file, other);
   fs.appendFileSync(other, said('unreported'));
-  t.match(await search('unreported'), [{ text: 'unreported' }]);
+  t.same(
+    (await search('unreported')).map(({ text }) => text),
+    ['unreported'],
+  );
 });
 
 t.test('a home put in the place of another', async (t) => {

@@ -122,7 +122,7 @@ t.test('a file over 512 MiB, a line of 19 MB, and history repeated at each compa
   fs.appendFileSync(file, close + lines(codex.reply('the end')));
   const before = process.resourceUsage().maxRSS;
   t.same(desk.texts('the'), ['the end', 'the original']);
-  t.match(desk.hits('dump needle'), [{ text: /^…\[cut].*needle$/, compacted: true }]);
+  t.match(desk.hits('dump needle'), { length: 1, 0: { text: /^…\[cut].*needle$/, compacted: true } });
   t.same(desk.texts('short'), ['in short']);
   t.ok(process.resourceUsage().maxRSS - before < 300 * 1024, 'memory follows the longest record, not the file');
 });
@@ -225,9 +225,13 @@ t.test('a compressed rollout, whole or cut short', async (t) => {
     frame(lines(codex.reply('cold two'))),
   ]);
   const file = desk.codex(packed, 'two', '.zst');
-  t.match(desk.hits('cold'), [{ text: 'cold two', cwd: '/srv/api' }, { text: 'cold one' }]);
+  t.same(
+    desk.hits('cold').map(({ text, cwd }) => `${cwd}: ${text}`),
+    ['/srv/api: cold two', '/srv/api: cold one'],
+  );
   fs.writeFileSync(file, packed.subarray(0, -9));
-  t.match(desk.search({ q: 'cold' }), { results: [{ text: 'cold one' }], notice: file });
+  t.same(desk.texts('cold'), ['cold one']);
+  t.equal(desk.search({ q: 'cold' }).notice, `Not all of ${file} could be read.`);
 });
 
 t.test('the search does not find its own calls, results or notes', async (t) => {
@@ -375,6 +379,12 @@ t.test('times that are missing or out of order lose no hit', async (t) => {
     ),
   );
   t.same(desk.texts('needle', { since: '2026-05-01' }), ['needle']);
-  t.match(desk.hits('undated'), [{ time: '2026-06-02T00:00:00.000Z', compacted: false }]);
-  t.match(desk.hits('reattached'), [{ compacted: false }]);
+  t.same(
+    desk.hits('undated').map(({ time, compacted }) => [time, compacted]),
+    [['2026-06-02T00:00:00.000Z', false]],
+  );
+  t.same(
+    desk.hits('reattached').map(({ compacted }) => compacted),
+    [false],
+  );
 });

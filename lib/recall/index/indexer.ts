@@ -75,13 +75,13 @@ export class Indexer {
     if (!this.#delegate || !this.#textFits(indexes)) return;
     const { cache } = this.#store;
     let room = TEXT_SHARE * cache.capacity;
-    for (const index of indexes.toReversed()) {
-      if (index.size < this.#segmentBytes || isCompressed(index.path)) continue;
-      for (const segment of index.segments.toReversed()) {
+    for (const { path, vendor, size, segments } of indexes.toReversed()) {
+      if (size < this.#segmentBytes || isCompressed(path)) continue;
+      for (const segment of segments.toReversed()) {
         const { start, end, textBytes, checksum } = segment.facts;
         if ((room -= textBytes) < 0) return;
         if (cache.get(segment)) continue;
-        yield this.#request(index, { start, end }, true).then(({ facts, text }) => {
+        yield this.#delegate({ path, vendor, range: { start, end }, withText: true }).then(({ facts, text }) => {
           // Later records can withdraw a passage, and the blocks then lie elsewhere in the text.
           if (text?.length === textBytes && facts.checksum === checksum) cache.set(segment, text);
         });
@@ -113,14 +113,14 @@ export class Indexer {
   }
 
   async #extend(index: IndexedTranscript, withText: boolean): Promise<void> {
-    const { resets } = index;
+    const { path, vendor, resets } = index;
     const pending: Promise<BuiltSegment | undefined>[] = [];
     for (let next = index.indexedBytes; next < index.size || pending.length > 0;) {
       while (next < index.size && pending.length < IN_FLIGHT) {
         const range = index.rangeFrom(next, this.#segmentBytes);
         // One segment is built here while the threads start. That compiles the parser, which searches need too.
         const building = this.#hasBuilt
-          ? this.#request(index, range, withText)
+          ? this.#delegate!({ path, vendor, range, withText })
           : setImmediate().then(() => this.#build(index));
         this.#hasBuilt = true;
         pending.push(building.catch(() => undefined));
@@ -129,14 +129,6 @@ export class Indexer {
       const built = await pending.shift();
       if (!built || this.#isClosed || index.resets !== resets || !this.#append(index, built, withText)) return;
     }
-  }
-
-  #request(
-    { path, vendor }: IndexedTranscript,
-    range: BuildRequest['range'],
-    withText: boolean,
-  ): Promise<BuiltSegment> {
-    return this.#delegate!({ path, vendor, range, withText });
   }
 
   #build(index: IndexedTranscript): BuiltSegment {
