@@ -21,13 +21,12 @@ const subscriptionSchema = Type.Object({
 
 /** With these routes a signed-in browser reads, sets and ends its own Web Push subscription. */
 export async function pushRoutes(app: FastifyInstance, { daemon }: { daemon: Daemon }): Promise<void> {
-  const { push } = daemon.store;
   const browserOf = (request: FastifyRequest): string => daemon.keys.checkBrowser(bearerKey(request));
 
   app.get('/api/push', async (request): Promise<PushStatus> => {
     const browser = browserOf(request);
     const { vapidKeys } = await import('../push/request.js');
-    const own = (await push.subscriptions()).find(({ keyHash }) => keyHash === browser);
+    const own = (await daemon.store.push.subscriptions()).find(({ keyHash }) => keyHash === browser);
     return { publicKey: (await vapidKeys(daemon)).publicKey, endpoint: own?.endpoint ?? null };
   });
   app.post('/api/push/subscribe', { bodyLimit: 8192 }, async (request) => {
@@ -35,11 +34,11 @@ export async function pushRoutes(app: FastifyInstance, { daemon }: { daemon: Dae
     const { endpoint, keys } = validate(subscriptionSchema, request.body, 'The body');
     checkEndpoint(endpoint);
     checkPublicKey(keys.p256dh);
-    await push.subscribe(browser, { endpoint, ...keys });
+    await daemon.store.push.subscribe(browser, { endpoint, ...keys });
     return {};
   });
   app.post('/api/push/unsubscribe', { bodyLimit: 1024 }, async (request) => {
-    await push.unsubscribe(browserOf(request));
+    await daemon.store.push.unsubscribe(browserOf(request));
     return {};
   });
 }

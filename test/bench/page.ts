@@ -6,7 +6,7 @@ import { StandIn } from '../support/stand-in.js';
 import { median, percentile, report, round, type BenchOptions } from './measure.js';
 
 const SHORT = 100;
-const WEIGHT_KB = 120;
+const WEIGHT_KB = 140;
 const CODE = '```ts\nconst total = items.reduce((sum, item) => sum + item.price, 0);\n```';
 
 const textOf = (n: number) =>
@@ -78,8 +78,15 @@ export async function run({ quick }: BenchOptions) {
 async function firstLoad(page: Page, link: string) {
   await page.goto(link);
   await page.locator('.keyword').first().waitFor();
-  const entries = await page.evaluate(() => performance.getEntries().map((entry: any) => entry.transferSize ?? 0));
-  return entries.reduce((sum, size) => sum + size) / 1000;
+  const loaded = await page.evaluate(() => performance.getEntries().map(({ name }) => name));
+  // The files are fetched again, because the page is not told the size of one that came through its service worker.
+  const addresses = loaded.filter((name) => name.startsWith('http') && !name.includes('/api/'));
+  let bytes = 0;
+  for (const address of new Set([...addresses, new URL('service-worker.js', link).href])) {
+    const response = await fetch(address, { method: 'HEAD', headers: { 'accept-encoding': 'gzip' } });
+    bytes += Number(response.headers.get('content-length'));
+  }
+  return bytes / 1000;
 }
 
 /** From the start of the navigation to the frame after the messages are there, by the page's clock. */

@@ -77,8 +77,22 @@ for (const { name, start, programs } of BROWSERS) {
       await t.resolves(holds(`document.body.innerText.includes('FAIL walrus.test.ts')`));
     });
 
-    await t.test('open without the daemon, and sign out when it is back', async (t) => {
+    await t.test('open while the daemon accepts connections and answers none', async (t) => {
       await holds(`navigator.serviceWorker.controller && localStorage['oct.last-state'].includes('It is red.')`);
+      const { pid } = await sandbox.status();
+      await browser.goto('about:blank');
+      process.kill(pid, 'SIGSTOP');
+      try {
+        await browser.goto(url);
+        await t.resolves(shows('Conversation', 'It is red.'));
+      } finally {
+        process.kill(pid, 'SIGCONT');
+      }
+      await shows('Sessions', 'Connected');
+    });
+
+    await t.test('open without the daemon, and sign out when it is back', async (t) => {
+      await holds(`localStorage['oct.last-state'].includes('It is red.')`);
       await sandbox.stopDaemon();
       await browser.goto('about:blank');
       await browser.goto(url);

@@ -84,6 +84,12 @@ const TABLE: Record<string, [who: 'owner' | 'own session', params: object]> = {
 const ROUTES: Record<string, [who: 'anyone' | 'owner' | 'own session', path: string, body?: object]> = {
   'GET /': ['anyone', '/'],
   'GET /assets/:name': ['anyone', '/assets/none.js'],
+  'GET /service-worker.js': ['anyone', '/service-worker.js'],
+  'GET /manifest.webmanifest': ['anyone', '/manifest.webmanifest'],
+  'GET /version.json': ['anyone', '/version.json'],
+  'GET /api/push': ['owner', '/api/push'],
+  'POST /api/push/subscribe': ['owner', '/api/push/subscribe', {}],
+  'POST /api/push/unsubscribe': ['owner', '/api/push/unsubscribe', {}],
   'POST /api/sign-in': ['anyone', '/api/sign-in', {}],
   'POST /api/sign-out': ['owner', '/api/sign-out', {}],
   'GET /session/:id/search': ['own session', `/session/${session}/search?q=needle`],

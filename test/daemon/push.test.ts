@@ -65,6 +65,10 @@ t.test('Web Push', async (t) => {
     ])
       t.equal((await call('push/subscribe', key, { ...subscription, ...change })).status, 400, JSON.stringify(change));
     t.equal((await statusOf(key)).endpoint, null);
+    const endpoint = subscription.endpoint.replace('http', 'https');
+    await call('push/subscribe', key, { ...subscription, endpoint });
+    t.equal((await statusOf(key)).endpoint, endpoint);
+    await call('sign-out', key, {});
   });
 
   await t.test('a subscription ends with the bell, a sign-out, a revocation and a 410', async (t) => {

@@ -8,7 +8,7 @@ const SAVED_SESSIONS = 200;
 const SAVED_CHARACTERS = 300_000;
 
 /** The list of sessions and the end of the open one, which the page shows if it is opened without a connection. */
-export type LastState = Pick<ChatState, 'sessions' | 'open' | 'timeline'>;
+export type LastState = Pick<ChatState, 'sessions' | 'open' | 'conversation' | 'timeline'>;
 
 /** A state that another version of the page saved is ignored, because its format may differ. */
 export function readLastState(): LastState | undefined {
@@ -16,7 +16,7 @@ export function readLastState(): LastState | undefined {
   return saved?.version === pageVersion() ? saved : undefined;
 }
 
-export function saveLastState({ sessions = [], open, timeline }: ChatState): void {
+export function saveLastState({ sessions = [], open, conversation, timeline }: ChatState): void {
   // This tab or another may have signed out since this save was scheduled.
   if (readStored('key') === undefined) return;
   let room = SAVED_CHARACTERS;
@@ -29,6 +29,7 @@ export function saveLastState({ sessions = [], open, timeline }: ChatState): voi
     version: pageVersion(),
     sessions: sessions.filter(({ id }, position) => position < SAVED_SESSIONS || id === open),
     open,
+    conversation,
     timeline: { ...timeline, entries, more, browsing: false, reply: '', activity: '' },
   });
 }
@@ -40,10 +41,7 @@ export function forgetLastState(): void {
 /** Fills in the parts of `state` that have not come from the daemon yet. */
 export function withLastState(state: ChatState, last: LastState | undefined): ChatState {
   if (!last) return state;
-  const lacksTimeline = !state.timeline.loaded && state.open === last.open;
-  return {
-    ...state,
-    sessions: state.sessions ?? last.sessions,
-    timeline: lacksTimeline ? last.timeline : state.timeline,
-  };
+  const sessions = state.sessions ?? last.sessions;
+  if (state.timeline.loaded || state.open !== last.open) return { ...state, sessions };
+  return { ...state, sessions, conversation: last.conversation, timeline: last.timeline };
 }

@@ -39,7 +39,8 @@ export class StateKeeper {
     }
     if (sessions && (timeline.loaded || state.problem !== undefined || state.open !== this.#shown?.open))
       this.#shown = undefined;
-    if (outdated || sessions !== before.sessions || timeline.entries !== before.timeline.entries)
+    const changed = sessions !== before?.sessions || timeline.entries !== before?.timeline.entries;
+    if (outdated || changed || state.conversation !== before.conversation)
       this.#saving ??= setTimeout(() => this.#save(), SAVE_DELAY_MS);
   }
 
@@ -66,6 +67,7 @@ export class StateKeeper {
   }
 }
 
-function recordsOf({ sessions = [], timeline }: ChatState): object[] {
-  return [...sessions, ...timeline.entries, ...timeline.approvals];
+function recordsOf({ sessions = [], conversation, timeline }: ChatState): object[] {
+  const { entries, approvals, steps, todos } = timeline;
+  return [sessions, conversation ?? [], entries, approvals, steps, todos].flat();
 }
