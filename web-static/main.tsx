@@ -5,7 +5,7 @@ import { watchForUpgrades } from './install/events.js';
 import { followKeyboard } from './install/keyboard.js';
 import { registerWorker } from './install/registration.js';
 import { SignedOut } from './signed-out.js';
-import { takeLink } from './state/address.js';
+import { takeCode } from './state/address.js';
 import { startChat } from './state/chat.js';
 import { applyTheme } from './state/theme.js';
 
@@ -14,9 +14,8 @@ async function start(root: Element): Promise<void> {
   watchSignIn();
   followKeyboard();
   registerWorker();
-  const { code, session } = takeLink();
-  const problem = await signIn(code);
-  render(problem === undefined ? <App chat={startChat(session)} /> : <SignedOut reason={problem} />, root);
+  const problem = await signIn(takeCode());
+  render(problem === undefined ? <App chat={startChat()} /> : <SignedOut reason={problem} />, root);
   // This comes last, because a reload must not interrupt the exchange of a sign-in code.
   watchForUpgrades();
 }

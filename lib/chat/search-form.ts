@@ -34,6 +34,8 @@ export interface SearchForm extends RecallFilters {
   /** Absent until the person chooses one. */
   mode?: SearchMode;
   all?: boolean;
+  /** Search the conversations of this folder. It takes precedence over `all`. */
+  cwd?: string;
   helpers?: boolean;
   oldest?: boolean;
   /** Show the session on one page, in place of hits. */
@@ -69,8 +71,9 @@ export function isBlank(form: SearchForm): boolean {
 }
 
 /** A digest is always of one session. */
-export function scopeOf({ all, digest, helpers }: SearchForm, session: string): RecallScope {
-  return { ...(all && !digest ? { all } : { session }), helpers: helpers || undefined };
+export function scopeOf({ all, cwd, digest, helpers }: SearchForm, session: string): RecallScope {
+  const wide = cwd ? { cwd } : all && { all };
+  return { ...((!digest && wide) || { session }), helpers: helpers || undefined };
 }
 
 export function requestOf(form: SearchForm, session: string): SearchRequest {

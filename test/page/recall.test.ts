@@ -50,7 +50,7 @@ t.test('recall in the page', needs('chromium'), async (t) => {
     await button(page, 'Digest').click();
     await page
       .getByRole('region', { name: 'Digest' })
-      .getByRole('button', { name: /Mend the importer/ })
+      .getByRole('link', { name: /Mend the importer/ })
       .click();
     t.equal(await page.locator('.opened .hit-text').textContent(), 'Mend the importer');
   });
@@ -78,7 +78,7 @@ t.test('recall in the page', needs('chromium'), async (t) => {
     await send(page, '/recall password');
     await page.locator('.hit', { hasText: 'Output' }).click();
     await page.locator('.opened').getByText(secret).waitFor();
-    await page.getByRole('button', { name: `Log in with ${secret}` }).waitFor();
+    await page.getByRole('link', { name: `Log in with ${secret}` }).waitFor();
 
     online = false;
     cut();
@@ -90,7 +90,7 @@ t.test('recall in the page', needs('chromium'), async (t) => {
     t.same(await leaks(), []);
     await shows(page, 'I used [REDACTED]');
     await page.locator('.opened').getByText('[REDACTED]').waitFor();
-    await page.getByRole('button', { name: 'Log in with [REDACTED]' }).waitFor();
+    await page.getByRole('link', { name: 'Log in with [REDACTED]' }).waitFor();
   });
 
   await t.test('a hit that a rewind took back is marked, in a search of all conversations', async (t) => {
@@ -114,8 +114,7 @@ t.test('recall in the page', needs('chromium'), async (t) => {
     sandbox.write(`${sandbox.home}/.claude/projects/work/${id}.jsonl`, records.join(''));
     const { page } = await open(t);
     await send(page, '/recall paint');
-    await page.getByText('More filters').click();
-    await button(page, 'All conversations').click();
+    await page.getByLabel('Where to search').selectOption('All projects');
     await page.getByText('2 results').waitFor();
     t.same(await page.locator('.hit:has(.doubtful) :is(.doubtful, .hit-text)').allTextContents(), [
       'abandoned',

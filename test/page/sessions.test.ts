@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import t from 'tap';
 import { needs } from '../support/needs.js';
 import { until } from '../support/wait.js';
-import { accessibilityFaults, button, composer, conversation, settled, send, shows } from './browser.js';
+import { accessibilityFaults, button, composer, conversation, send, shows } from './browser.js';
 import { setScene } from './scene.js';
 import { stageStory } from './story.js';
 
@@ -148,17 +148,5 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     }
     await composer(page).waitFor();
     t.notMatch(await page.evaluate('JSON.stringify([localStorage, sessionStorage])'), /thought|offline/);
-  });
-
-  await t.test('a conversation from a terminal is adopted', async (t) => {
-    const id = '0a0a0a0a-1111-4222-8333-444444444444';
-    const common = { sessionId: id, cwd: sandbox.workspace, timestamp: new Date().toISOString() };
-    const record = { ...common, type: 'user', uuid: 'u1', message: { role: 'user', content: 'Begun in a terminal' } };
-    sandbox.write(`${sandbox.home}/.claude/projects/work/${id}.jsonl`, `${JSON.stringify(record)}\n`);
-    const { page } = await open(t, { session });
-    await page.getByRole('button', { name: /Begun in a terminal/ }).click();
-    await button(page, 'Adopt').click();
-    await shows(page, 'Begun in a terminal');
-    t.same(...(await settled(page, ['You: Begun in a terminal'])));
   });
 });

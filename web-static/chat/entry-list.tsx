@@ -66,7 +66,7 @@ export function EntryList({ chat, state }: { chat: ChatClient; state: ChatState 
             <p class="aside">{online ? 'Loading earlier messages…' : 'Earlier messages need a connection.'}</p>
           )}
           {saved}
-          {end === timeline.entries.length && (
+          {end === timeline.entries.length && !timeline.moreNewer && (
             <>
               <LiveTurn chat={chat} timeline={timeline} online={online} />
               {queued}

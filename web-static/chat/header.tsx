@@ -4,19 +4,25 @@ import { confirmRevoke } from '../../lib/chat/confirmations.js';
 import { modelOf, titleOf } from '../../lib/chat/labels.js';
 import { contextLevel, type Session } from '../../lib/protocol/sessions.js';
 import { applyOutcome } from '../composer/apply-outcome.js';
+import { RecallButton } from '../recall/recall-button.js';
+import { DrawerButton } from '../sessions/drawer-button.js';
 import { folderName } from '../sessions/folder-name.js';
+import { HandoffLinks } from '../sessions/handoff-links.js';
 import { SessionMenu } from '../sessions/session-menu.js';
 import { PERMISSION_WORDS, SettingsDialog } from '../sessions/settings-dialog.js';
 import { UsageDialog } from '../sessions/usage-dialog.js';
-import { attempt, closeRecall, drawerOpen, openRecall, recall, showDialog } from '../state/view.js';
-import { Icon, IconButton } from '../widgets/icon.js';
+import { attempt, showDialog } from '../state/view.js';
+import { Icon } from '../widgets/icon.js';
 
 export function Header({ chat, session }: { chat: ChatClient; session: Session | undefined }): VNode {
   return (
-    <header class="bar">
-      <IconButton class="drawer-button" icon="menu" label="Sessions" onClick={() => (drawerOpen.value = true)} />
-      {session ? <SessionBar chat={chat} session={session} /> : <h1 class="spoken">oct</h1>}
-    </header>
+    <>
+      <header class="bar">
+        <DrawerButton />
+        {session ? <SessionBar chat={chat} session={session} /> : <h1 class="spoken">oct</h1>}
+      </header>
+      {session && <HandoffLinks />}
+    </>
   );
 }
 
@@ -49,32 +55,26 @@ function SessionBar({ chat, session }: { chat: ChatClient; session: Session }): 
       {contextPercent !== null && (
         <Gauge
           percent={Math.round(contextPercent)}
+          estimated={session.contextEstimated}
           onClick={() => showDialog(<UsageDialog chat={chat} session={session} />)}
         />
       )}
-      <button
-        class="button quiet"
-        aria-label="Recall"
-        title="Search this conversation (Ctrl+K)"
-        onClick={() => (recall.value ? closeRecall() : openRecall())}
-      >
-        <Icon name="search" />
-        <span class="roomy">Recall</span>
-      </button>
+      <RecallButton />
       <SessionMenu chat={chat} session={session} />
     </>
   );
 }
 
-function Gauge({ percent, onClick }: { percent: number; onClick: () => void }): VNode {
+function Gauge({ percent, estimated, onClick }: { percent: number; estimated?: boolean; onClick: () => void }): VNode {
   const level = contextLevel(percent);
-  const label = `Context ${percent}% full`;
+  const label = `Context ${estimated ? 'about ' : ''}${percent}% full`;
   return (
     <button class="button quiet gauge" data-level={level} aria-label={label} title={label} onClick={onClick}>
       <svg viewBox="0 0 20 20" aria-hidden="true">
         <circle cx="10" cy="10" r="7.5" />
         <circle cx="10" cy="10" r="7.5" pathLength="100" stroke-dasharray={`${percent} 100`} />
       </svg>
+      {estimated && '~'}
       {percent}%
     </button>
   );

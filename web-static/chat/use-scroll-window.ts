@@ -2,6 +2,7 @@ import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import type { Timeline } from '../../lib/chat/timeline.js';
+import { place } from '../state/address.js';
 
 /** How many rows the DOM holds at the end of the chat, how many at most, and how many are added at a time. */
 const END_ROWS = 100;
@@ -24,7 +25,7 @@ interface ScrollWindow {
  * Keeps a limited range of entries in the DOM, and moves the range as the user scrolls near either end of it. Each row
  * must have `data-seq`. The hook preserves the scroll position itself, because Safari has no scroll anchoring.
  */
-export function useScrollWindow(chat: ChatClient, { entries, more }: Timeline): ScrollWindow {
+export function useScrollWindow(chat: ChatClient, { entries, more, moreNewer }: Timeline): ScrollWindow {
   const viewport = useRef<HTMLDivElement>(null);
   const anchor = useRef<{ row: HTMLElement; top: number } | undefined>(undefined);
   const seen = useRef({ scrollTop: 0, range: 0 });
@@ -52,6 +53,7 @@ export function useScrollWindow(chat: ChatClient, { entries, more }: Timeline): 
     else if (nearTop && start > 0) setFirst(entries[Math.max(0, start - STEP_ROWS)]!.seq);
     // Ignore a failure: the offline banner explains it, and reconnecting triggers a render that tries again.
     else if (nearTop && more) chat.loadOlder().catch(() => {});
+    else if (nearBottom && moreNewer) chat.loadNewer().catch(() => {});
   };
 
   const onScroll = (): void => {
@@ -61,7 +63,8 @@ export function useScrollWindow(chat: ChatClient, { entries, more }: Timeline): 
     const movedUp = element.scrollTop < seen.current.scrollTop;
     seen.current = positionOf(element);
     anchor.current = anchorIn(element);
-    if (end === entries.length && distanceToEnd(element) < (movedUp ? 2 : AT_END_PX)) setFirst(undefined);
+    const isAtEnd = end === entries.length && !moreNewer && distanceToEnd(element) < (movedUp ? 2 : AT_END_PX);
+    if (isAtEnd) setFirst(undefined);
     else if (!following) moveWindow();
     else if (movedUp) setFirst(entries[start]?.seq);
   };
@@ -69,8 +72,27 @@ export function useScrollWindow(chat: ChatClient, { entries, more }: Timeline): 
   useLayoutEffect(() => {
     chat.browse(!following);
   }, [following]);
+  // The row that the address names is first put inside the range, and then marked and scrolled to once it is drawn.
+  const placeIndex = entries.findIndex(({ seq }) => seq === place.value);
+  const revealed = useRef<number | undefined>(undefined);
+  useLayoutEffect(() => {
+    viewport.current!.querySelector('[data-found]')?.removeAttribute('data-found');
+    if (place.value === undefined) setFirst(undefined);
+  }, [place.value]);
+  const revealPlace = (element: HTMLElement): void => {
+    if (place.value === undefined) revealed.current = undefined;
+    if (placeIndex < 0 || revealed.current === place.value) return;
+    const top = entries[Math.max(0, placeIndex - STEP_ROWS / 2)]!.seq;
+    if (first !== top) return setFirst(top);
+    revealed.current = place.value;
+    const row = element.querySelector<HTMLElement>(`[data-seq="${place.value}"]`);
+    row?.setAttribute('data-found', '');
+    row?.scrollIntoView({ block: row.offsetHeight < element.clientHeight ? 'center' : 'start' });
+    anchor.current = anchorIn(element);
+  };
   useLayoutEffect(() => {
     const element = viewport.current!;
+    revealPlace(element);
     keepScrollPosition();
     if (!following) moveWindow();
     const sizes = new ResizeObserver(keepScrollPosition);
@@ -78,7 +100,11 @@ export function useScrollWindow(chat: ChatClient, { entries, more }: Timeline): 
     return () => sizes.disconnect();
   });
 
-  return { viewport, start, end, following, onScroll, follow: () => setFirst(undefined) };
+  const follow = (): void => {
+    setFirst(undefined);
+    if (moreNewer) void chat.jumpTo('end');
+  };
+  return { viewport, start, end, following, onScroll, follow };
 }
 
 function positionOf({ scrollHeight, scrollTop, clientHeight }: HTMLElement): { scrollTop: number; range: number } {

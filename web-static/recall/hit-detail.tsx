@@ -6,12 +6,12 @@ import { requestOf, scopeOf, textOf, type SearchForm } from '../../lib/chat/sear
 import { bestLine } from '../../lib/chat/search-results.js';
 import { matchFinder, type MatchFinder } from '../../lib/protocol/highlight.js';
 import type { Hit } from '../../lib/protocol/recall.js';
-import { refreshes } from '../state/chat.js';
-import { useRequest } from '../state/use-request.js';
-import { attempt } from '../state/view.js';
+import { address, navigate, replaceAddress } from '../state/address.js';
+import { usePages } from '../state/use-pages.js';
+import { attempt, narrowScreen, toast } from '../state/view.js';
 import { Button } from '../widgets/button.js';
 import { CopyButton } from '../widgets/copy-button.js';
-import { HitFacts, HitText, linesOf } from './hit.js';
+import { HitFacts, HitSource, HitText, linesOf } from './hit.js';
 
 interface HitDetailProps {
   chat: ChatClient;
@@ -21,26 +21,37 @@ interface HitDetailProps {
   form: SearchForm;
 }
 
+/** As much of a hit's text as has been fetched. */
+interface Reading {
+  opened: OpenedHit;
+  find: MatchFinder;
+  query: string | undefined;
+}
+
 /** Shows a whole hit and the passages around it. Clicking one of those opens it in the same way. */
-export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps): VNode {
-  const [{ id, query }, goTo] = useState<{ id: string; query?: string }>({ id: firstId, query: textOf(form) });
-  const { value, error, pending } = useRequest(
-    async (signal) => {
-      const address = { ...scopeOf(form, session), id };
-      const opened = await openHit(chat, address, query, signal);
-      return {
-        address,
-        opened,
-        find: await matchFinder(requestOf(form, session)),
-        key: `${id} ${refreshes.value} ${query}`,
-      };
-    },
-    [id, query, refreshes.value],
-  );
+export function HitDetail({ chat, session, id, form }: HitDetailProps): VNode {
+  const [query, setQuery] = useState(textOf(form));
+  const hitAddress = { ...scopeOf(form, session), id };
+  const { pages, error, pending, fetchNext } = usePages<Reading>({
+    key: query ?? '',
+    fetchPage: async (previous, signal) =>
+      previous
+        ? {
+            ...previous,
+            opened: await readMore(chat, hitAddress, previous.opened, (soFar) => soFar === previous.opened),
+          }
+        : {
+            opened: await openHit(chat, hitAddress, query, signal),
+            find: await matchFinder(requestOf(form, session)),
+            query,
+          },
+    hasNext: ({ opened }) => opened.nextOffset !== undefined,
+  });
+  const reading = pages.at(-1);
   const neighbour = (hit: Hit): VNode => (
-    <button key={hit.id} class="hit neighbour" onClick={() => goTo({ id: hit.id })}>
+    <button key={hit.id} class="hit neighbour" onClick={() => replaceAddress({ ...address.value, hit: hit.id })}>
       <HitFacts hit={hit} />
-      <HitText hit={hit} find={value!.find} />
+      <HitText hit={hit} find={reading!.find} />
     </button>
   );
   return (
@@ -50,56 +61,66 @@ export function HitDetail({ chat, session, id: firstId, form }: HitDetailProps):
           {error}
         </p>
       )}
-      {value?.opened.before.map(neighbour)}
-      {value && (
+      {reading?.opened.before.map(neighbour)}
+      {reading && (
         <Passage
-          key={value.key}
+          key={`passage ${reading.query ?? ''}`}
           chat={chat}
-          address={value.address}
-          first={value.opened}
-          find={value.find}
-          seeksAnswer={query !== undefined}
-          onStart={() => goTo({ id })}
+          hitAddress={hitAddress}
+          reading={reading}
+          onStart={() => setQuery(undefined)}
+          onMore={fetchNext}
         />
       )}
-      {value?.opened.after.map(neighbour)}
+      {reading?.opened.after.map(neighbour)}
     </div>
   );
 }
 
 interface PassageProps {
   chat: ChatClient;
-  address: HitAddress;
-  first: OpenedHit;
-  find: MatchFinder;
-  /** Whether to scroll to the line with the most matches, instead of to the top of the passage. */
-  seeksAnswer: boolean;
+  hitAddress: HitAddress;
+  reading: Reading;
   onStart: () => void;
+  onMore: () => void;
 }
 
-function Passage({ chat, address, first, find, seeksAnswer, onStart }: PassageProps): VNode {
-  const [shown, setShown] = useState(first);
-  const showOneMore = (): void => attempt(readMore(chat, address, shown, (soFar) => soFar === shown).then(setShown));
+function Passage({ chat, hitAddress, reading: { opened, find, query }, onStart, onMore }: PassageProps): VNode {
   const wholeText = async (): Promise<string> => {
-    const start = shown.startsLater ? await openHit(chat, address, undefined) : shown;
-    return (await readMore(chat, address, start, () => true)).hit.text;
+    const start = opened.startsLater ? await openHit(chat, hitAddress, undefined) : opened;
+    return (await readMore(chat, hitAddress, start, () => true)).hit.text;
   };
   const element = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     const passage = element.current!;
-    const line = passage.querySelector('.hit-text')!.children[seeksAnswer ? bestLine(linesOf(first.hit), find) : -1];
+    const line = passage.querySelector('.hit-text')!.children[query ? bestLine(linesOf(opened.hit), find) : -1];
     passage.focus({ preventScroll: true });
     (line?.querySelector('mark') ?? passage.firstElementChild!).scrollIntoView({ block: 'center' });
   }, []);
+  const showMore = (): void => {
+    // The button disappears after the last page, and would take the focus with it.
+    element.current!.focus({ preventScroll: true });
+    onMore();
+  };
   return (
     <article ref={element} class="hit opened" aria-label="The passage" tabIndex={-1}>
       <header>
-        <HitFacts hit={shown.hit} />
+        <HitFacts hit={opened.hit} />
         <CopyButton text={wholeText} label="Copy the passage" />
+        {hitAddress.session === undefined && <HitSource hit={opened.hit} />}
+        <Button class="link" label="Show in the conversation" onClick={() => attempt(goToPlace(chat, hitAddress))} />
       </header>
-      {shown.startsLater && <Button class="link" label="Show it from the start" onClick={onStart} />}
-      <HitText hit={shown.hit} find={find} />
-      {shown.nextOffset !== undefined && <Button class="link" label="Show more of it" onClick={showOneMore} />}
+      {opened.startsLater && <Button class="link" label="Show it from the start" onClick={onStart} />}
+      <HitText hit={opened.hit} find={find} />
+      {opened.nextOffset !== undefined && <Button class="link" label="Show more of it" onClick={showMore} />}
     </article>
   );
+}
+
+async function goToPlace(chat: ChatClient, hitAddress: HitAddress): Promise<void> {
+  const { session, seq } = await chat.request('recall.locate', hitAddress);
+  const { search, hit } = address.value;
+  if (hit !== hitAddress.id) return;
+  if (seq === null) toast.value = { text: 'This part is no longer in the chat. You can still read it here.' };
+  else navigate({ session, at: seq, search, hit, searchHidden: narrowScreen.value });
 }

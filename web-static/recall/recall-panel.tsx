@@ -1,19 +1,27 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { isBlank, MODE_WORDS, modeOf, type SearchForm } from '../../lib/chat/search-form.js';
-import { closeRecall, type RecallRequest } from '../state/view.js';
+import { address, replaceAddress, returnTo } from '../state/address.js';
+import { closeRecall, lastSearch, recallRequests, restoreFocusAfterRecall } from '../state/view.js';
 import { Button } from '../widgets/button.js';
 import { Icon, IconButton } from '../widgets/icon.js';
 import { HitDetail } from './hit-detail.js';
 import { Results } from './results.js';
-import { Filters, Modes } from './search-controls.js';
+import { Filters, Modes, Scopes } from './search-controls.js';
 
 interface RecallPanelProps {
   chat: ChatClient;
-  session: string;
-  request: RecallRequest;
+  /** The session or conversation on screen, if there is one. */
+  session: string | undefined;
+  /** The folder of the project on screen, if there is one. */
+  project: string | undefined;
+  search: SearchForm;
+  hit: string | undefined;
+  hidden: boolean;
 }
+
+const RESULT_ITEMS = '.recall-view .results :is(a, button)';
 
 const SHORTCUTS: [label: string, changes: Partial<SearchForm>][] = [
   ['This session on one page', { digest: true }],
@@ -22,81 +30,89 @@ const SHORTCUTS: [label: string, changes: Partial<SearchForm>][] = [
   ['Summaries of compactions', { kind: ['summary'] }],
 ];
 
-export function RecallPanel({ chat, session, request }: RecallPanelProps): VNode {
-  const [form, setForm] = useState<SearchForm>({ text: '', ...request });
-  const [repeat, setRepeat] = useState<object>(request);
-  const [opened, setOpened] = useState<{ id: string; from: HTMLElement } | undefined>(undefined);
+export function RecallPanel({ chat, session, project, search, hit, hidden }: RecallPanelProps): VNode {
+  const form = session === undefined ? { ...search, all: !search.cwd, digest: false } : search;
+  const opened = hit !== undefined;
+  const panel = useRef<HTMLElement>(null);
   const field = useRef<HTMLInputElement>(null);
+  const lastResult = useRef<HTMLElement | undefined>(undefined);
+  useLayoutEffect(() => restoreFocusAfterRecall, []);
+  useLayoutEffect(() => void (lastSearch.value = search), [search]);
   useLayoutEffect(() => {
-    if (request.text !== undefined || request.compacted) setForm({ text: '', ...request });
-    setOpened(undefined);
-    setRepeat(request);
-    requestAnimationFrame(() => field.current?.focus());
-  }, [request]);
+    // A digest is for reading, so it does not bring up a phone's keyboard.
+    requestAnimationFrame(() => opened || (form.digest ? panel : field).current?.focus());
+  }, [recallRequests.value]);
+  useLayoutEffect(() => {
+    if (!opened) lastResult.current?.focus();
+  }, [opened]);
 
-  const back = (): void => {
-    setOpened(undefined);
-    requestAnimationFrame(() => opened?.from.focus());
-  };
+  const back = (): void => returnTo({ ...address.value, hit: undefined });
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== 'Escape' || !opened) return;
+    const { key, target, isComposing } = event;
+    const stops = [field.current!, ...panel.current!.querySelectorAll<HTMLElement>(RESULT_ITEMS)];
+    const index = stops.indexOf(target as HTMLElement);
+    if (isComposing) return;
+    if (key === 'Escape' && opened) back();
+    else if (key === 'Enter' && index === 0) recallRequests.value++;
+    else if (key === 'ArrowDown' && index >= 0) stops[index + 1]?.focus();
+    else if (key === 'ArrowUp' && index > 0) stops[index - 1]!.focus();
+    else return;
     event.preventDefault();
-    back();
   };
-  const onKeyInBox = (event: KeyboardEvent): void => {
-    if (event.isComposing) return;
-    if (event.key === 'Enter') setRepeat({});
-    else if (event.key === 'ArrowDown') document.querySelector<HTMLElement>('.results button')?.focus();
+  const rememberResult = ({ target }: MouseEvent): void => {
+    lastResult.current = (target as Element).closest<HTMLElement>(RESULT_ITEMS) ?? undefined;
   };
 
   return (
-    <aside class="recall" aria-label="Recall" onKeyDown={onKeyDown}>
+    <aside ref={panel} class="recall" aria-label="Recall" inert={hidden} tabIndex={-1} onKeyDown={onKeyDown}>
       <div class="bar">
         {opened && <IconButton icon="back" label="Back to the results" onClick={back} />}
         <h2>Recall</h2>
+        {!opened && <Scopes form={form} onChange={setForm} hasSession={session !== undefined} project={project} />}
         <IconButton icon="close" label="Close recall" onClick={closeRecall} />
       </div>
       <div class="recall-body">
-        <div class="recall-view" inert={opened !== undefined}>
+        <div class="recall-view" inert={opened} onClick={rememberResult}>
           <div class="search" role="search">
             <label class="search-box">
               <Icon name="search" />
               <input
                 ref={field}
                 type="search"
-                aria-label="Search the conversation"
+                aria-label="What to search for"
                 placeholder={MODE_WORDS[modeOf(form)].placeholder}
                 value={form.text}
                 autocapitalize="off"
                 spellcheck={false}
                 onInput={(event) => setForm({ ...form, text: event.currentTarget.value, digest: false })}
-                onKeyDown={onKeyInBox}
               />
             </label>
-            <Modes form={form} onChange={setForm} />
+            <Modes form={form} onChange={setForm} hasDigest={session !== undefined} />
             <Filters form={form} onChange={setForm} />
           </div>
           {isBlank(form) ? (
             <div class="empty">
               <h3>Nothing is forgotten</h3>
-              <p>Search everything that the agent saw and did here, including what a compaction dropped.</p>
-              {SHORTCUTS.map(([label, changes]) => (
+              <p>Search everything that the agent saw and did, including what a compaction dropped.</p>
+              {SHORTCUTS.filter(([, { digest }]) => !digest || session).map(([label, changes]) => (
                 <Button class="link" label={label} onClick={() => setForm({ ...form, ...changes })} />
               ))}
             </div>
           ) : (
             <Results
               chat={chat}
-              session={session}
+              session={session ?? ''}
               form={form}
-              repeat={repeat}
               onRanked={() => setForm({ ...form, mode: 'ask' })}
-              onOpen={(id, from) => setOpened({ id, from })}
             />
           )}
         </div>
-        {opened && <HitDetail key={opened.id} chat={chat} session={session} id={opened.id} form={form} />}
+        {opened && <HitDetail key={hit} chat={chat} session={session ?? ''} id={hit} form={form} />}
       </div>
     </aside>
   );
+}
+
+function setForm(search: SearchForm): void {
+  replaceAddress({ ...address.value, search });
 }

@@ -4,75 +4,77 @@ import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { requestOf, type SearchForm } from '../../lib/chat/search-form.js';
 import { describeResults, digestLines, shouldOfferRanked } from '../../lib/chat/search-results.js';
 import type { Progress } from '../../lib/protocol/frames.js';
-import { matchFinder } from '../../lib/protocol/highlight.js';
+import { matchFinder, type MatchFinder } from '../../lib/protocol/highlight.js';
 import type { SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
-import { refreshes } from '../state/chat.js';
-import { useRequest } from '../state/use-request.js';
-import { attempt } from '../state/view.js';
+import { address } from '../state/address.js';
+import { usePages } from '../state/use-pages.js';
+import { recallRequests } from '../state/view.js';
 import { Button } from '../widgets/button.js';
+import { Link } from '../widgets/link.js';
+import { MoreButton } from '../widgets/more-button.js';
 import { HitFacts, HitSource, HitText } from './hit.js';
 
 const TYPING_PAUSE_MS = 120;
 const PAGE = { limit: 20, maxChars: 320 };
 
-type OnOpen = (id: string, from: HTMLElement) => void;
-
 interface ResultsProps {
   chat: ChatClient;
   session: string;
   form: SearchForm;
-  /** The same search is run again whenever this changes. */
-  repeat: unknown;
   onRanked: () => void;
-  onOpen: OnOpen;
 }
 
-export function Results({ chat, session, form, repeat, onRanked, onOpen }: ResultsProps): VNode {
+interface ResultPage {
+  /** The search that gave this page. The form on screen may have changed since. */
+  form: SearchForm;
+  result: SearchResult;
+  find: MatchFinder;
+}
+
+export function Results({ chat, session, form, onRanked }: ResultsProps): VNode {
   const [progress, setProgress] = useState<Progress | undefined>(undefined);
-  const search = requestOf(form, session);
-  const searchKey = JSON.stringify(search);
+  const request = pageOf(requestOf(form, session));
+  const key = JSON.stringify(request);
   const lastText = useRef(form.text);
-  const { value, error, pending } = useRequest(
-    async (signal) => {
+  const { pages, error, pending, fetchNext } = usePages<ResultPage>({
+    key,
+    version: recallRequests.value,
+    async fetchPage(previous, signal) {
       setProgress(undefined);
       const typing = form.text !== lastText.current;
       lastText.current = form.text;
       if (typing) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
       signal.throwIfAborted();
-      const request = pageOf(search);
-      const first = await chat.request('recall.search', request, { signal, onProgress: setProgress });
-      return { form, request, first, find: await matchFinder(request) };
+      const page = { ...request, before: previous?.result.next };
+      const result = await chat.request('recall.search', page, { signal, onProgress: setProgress });
+      return { form, result, find: await matchFinder(request) };
     },
-    [searchKey, repeat, refreshes.value, chat.state.connection.state === 'online'],
-  );
+    hasNext: ({ result }) => result.next !== undefined,
+  });
   const list = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => list.current!.scrollTo(0, 0), [searchKey]);
-  const [grown, setGrown] = useState<{ first: SearchResult; all: SearchResult } | undefined>(undefined);
-  const shown = grown && grown.first === value?.first ? grown.all : value?.first;
-  const fetchMore = async ({ first, request }: NonNullable<typeof value>, held: SearchResult): Promise<void> => {
-    const page = await chat.request('recall.search', { ...request, before: held.next });
-    setGrown({ first, all: { ...page, results: [...held.results, ...page.results] } });
-  };
+  useLayoutEffect(() => list.current!.scrollTo(0, 0), [key]);
+  const last = pages.at(-1);
+  const shown = last && { ...last.result, results: pages.flatMap(({ result }) => result.results) };
   return (
     <div ref={list} class="results" aria-busy={pending}>
       {pending && progress && (
         <progress aria-label="Reading the transcript" value={progress.done} max={progress.total} />
       )}
       <p class={error ? 'result-count problem' : 'result-count'} role="status">
-        {error ?? (value && shown ? describeResults(value.form, shown) : 'Searching…')}
+        {error ?? (last && shown ? describeResults(last.form, shown) : 'Searching…')}
       </p>
-      {value && shown && (
+      {last && shown && (
         <>
-          {shouldOfferRanked(value.form, shown) && <Button label="Show the best matches" onClick={onRanked} />}
-          {shown.digest !== undefined && <Digest digest={shown.digest} onOpen={onOpen} />}
+          {shouldOfferRanked(last.form, shown) && <Button label="Show the best matches" onClick={onRanked} />}
+          {shown.digest !== undefined && <Digest digest={shown.digest} />}
           {shown.results.map((hit) => (
-            <button key={hit.id} class="hit" onClick={(event) => onOpen(hit.id, event.currentTarget)}>
+            <Link key={hit.id} class="hit" to={{ ...address.value, hit: hit.id }}>
               <HitFacts hit={hit} />
-              {value.request.all && <HitSource hit={hit} />}
-              <HitText hit={hit} find={value.find} />
-            </button>
+              {request.session === undefined && <HitSource hit={hit} />}
+              <HitText hit={hit} find={last.find} />
+            </Link>
           ))}
-          {shown.next !== undefined && <Button label="More results" onClick={() => attempt(fetchMore(value, shown))} />}
+          <MoreButton label="More results" items=".hit" hasMore={shown.next !== undefined} onClick={fetchNext} />
         </>
       )}
     </div>
@@ -84,15 +86,11 @@ function pageOf(search: SearchRequest): SearchRequest {
   return search.digest ? search : { ...search, ...PAGE, brief: (search.q ?? search.regex) !== undefined };
 }
 
-function Digest({ digest, onOpen }: { digest: string; onOpen: OnOpen }): VNode {
+function Digest({ digest }: { digest: string }): VNode {
   return (
     <section class="digest" aria-label="Digest">
       {digestLines(digest).map(({ text, id }) =>
-        id === undefined ? (
-          <p>{text}</p>
-        ) : (
-          <button onClick={(event) => onOpen(id, event.currentTarget)}>{text.trim()}</button>
-        ),
+        id === undefined ? <p>{text}</p> : <Link to={{ ...address.value, hit: id }}>{text.trim()}</Link>,
       )}
     </section>
   );

@@ -9,6 +9,7 @@ import {
   type SearchForm,
 } from '../../lib/chat/search-form.js';
 import { PASSAGE_KINDS } from '../../lib/protocol/recall.js';
+import { folderName } from '../sessions/folder-name.js';
 import { Button } from '../widgets/button.js';
 import { Icon } from '../widgets/icon.js';
 
@@ -19,12 +20,31 @@ interface ControlsProps {
 
 const MORE_SWITCHES = [
   { field: 'oldest', name: 'Oldest first' },
-  { field: 'all', name: 'All conversations' },
   { field: 'helpers', name: 'Helpers’ steps' },
 ] as const;
 
+/** Chooses where to search: the open conversation, one project or all of them. */
+export function Scopes(props: ControlsProps & { hasSession: boolean; project: string | undefined }): VNode {
+  const { form, onChange, hasSession } = props;
+  const project = form.cwd ?? props.project;
+  const wide = form.cwd ? 'project' : form.all && 'all';
+  const choose = (scope: string): void =>
+    onChange({ ...form, digest: false, all: scope === 'all', cwd: scope === 'project' ? project : undefined });
+  return (
+    <select
+      aria-label="Where to search"
+      value={(!form.digest && wide) || 'session'}
+      onChange={({ currentTarget }) => choose(currentTarget.value)}
+    >
+      {hasSession && <option value="session">This conversation</option>}
+      {project && <option value="project">Project {folderName(project)}</option>}
+      <option value="all">All projects</option>
+    </select>
+  );
+}
+
 /** Until the user chooses a mode, the pressed button shows the one that was picked automatically. */
-export function Modes({ form, onChange }: ControlsProps): VNode {
+export function Modes({ form, onChange, hasDigest }: ControlsProps & { hasDigest: boolean }): VNode {
   return (
     <div class="modes" role="group" aria-label="How to search">
       {SEARCH_MODES.map((mode) => (
@@ -36,19 +56,21 @@ export function Modes({ form, onChange }: ControlsProps): VNode {
           {MODE_WORDS[mode].name}
         </button>
       ))}
-      <button
-        aria-pressed={form.digest === true}
-        title="This session on one page"
-        onClick={() => onChange({ ...form, digest: !form.digest })}
-      >
-        Digest
-      </button>
+      {hasDigest && (
+        <button
+          aria-pressed={form.digest === true}
+          title="This session on one page"
+          onClick={() => onChange({ ...form, digest: !form.digest })}
+        >
+          Digest
+        </button>
+      )}
     </div>
   );
 }
 
 export function Filters({ form, onChange }: ControlsProps): VNode {
-  const switchFor = (field: 'failed' | 'compacted' | 'oldest' | 'all' | 'helpers', name: string): VNode => (
+  const switchFor = (field: 'failed' | 'compacted' | 'oldest' | 'helpers', name: string): VNode => (
     <Chip label={name} pressed={form[field]} onClick={() => onChange({ ...form, [field]: !form[field] })} />
   );
   const moreOn = [...TEXT_FILTERS, ...MORE_SWITCHES].filter(({ field }) => form[field]).map(({ name }) => name);

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { openSession } from '../../lib/chat/chat-state.js';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { LIMITS } from '../../lib/protocol/limits.js';
@@ -18,7 +18,7 @@ export const PERMISSION_WORDS: Record<Permissions, { name: string; meaning: stri
 
 export function NewSessionDialog({ chat }: { chat: ChatClient }): VNode {
   const create = async (fields: Record<string, string>): Promise<void> => {
-    enterSession(chat, await chat.request('session.create', changedFields(fields, {})));
+    enterSession(await chat.request('session.create', changedFields(fields, {})));
   };
   return (
     <FormDialog title="New session" action="Create" onSubmit={create}>
@@ -57,7 +57,15 @@ const LITERAL = { autocomplete: 'off', autocapitalize: 'off', spellcheck: false 
 
 function SettingsFields({ chat, session }: { chat: ChatClient; session?: Session }): VNode {
   const engines = useRequest(() => chat.request('engine.list', {}), []).value?.engines ?? [];
-  const [{ engine, model }, choose] = useState({ engine: session?.engine, model: session?.model ?? '' });
+  const [chosen, setChosen] = useState(session?.engine);
+  const engine = chosen ?? engines.find((summary) => summary.default)?.name ?? '';
+  // Each engine keeps its own model, so that choosing another engine and coming back loses nothing.
+  const [models, setModels] = useState<Record<string, string>>({ [engine]: session?.model ?? '' });
+  const directory = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    const { length } = directory.current!.value;
+    directory.current!.setSelectionRange(length, length);
+  }, []);
   const [recall, setRecall] = useState<string>(session?.recall ?? 'session');
   const names = new Set([...engines.map(({ name }) => name), ...(session ? [session.engine] : [])]);
   const defaultModel = session?.model === null && engine === session.engine ? session.runningModel : null;
@@ -67,6 +75,7 @@ function SettingsFields({ chat, session }: { chat: ChatClient; session?: Session
       <label class="field">
         Directory
         <input
+          ref={directory}
           name="cwd"
           list="directories"
           defaultValue={(session ?? openSession(chat.state))?.cwd}
@@ -94,11 +103,7 @@ function SettingsFields({ chat, session }: { chat: ChatClient; session?: Session
       <div class="pair">
         <label class="field">
           Engine
-          <select
-            name="engine"
-            value={engine ?? engines.find((summary) => summary.default)?.name}
-            onChange={({ currentTarget }) => choose({ engine: currentTarget.value, model: '' })}
-          >
+          <select name="engine" value={engine} onChange={({ currentTarget }) => setChosen(currentTarget.value)}>
             {[...names].map((name) => (
               <option key={name} value={name}>
                 {name}
@@ -110,8 +115,8 @@ function SettingsFields({ chat, session }: { chat: ChatClient; session?: Session
           Model
           <input
             name="model"
-            value={model}
-            onInput={({ currentTarget }) => choose({ engine, model: currentTarget.value })}
+            value={models[engine] ?? ''}
+            onInput={({ currentTarget }) => setModels({ ...models, [engine]: currentTarget.value })}
             placeholder={defaultModel ? `Default (${defaultModel})` : 'Default'}
             {...LITERAL}
           />

@@ -2,20 +2,19 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { ChatState } from '../../lib/chat/chat-state.js';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
-import { ago } from '../../lib/chat/units.js';
-import { STATE_WORDS, titleOf } from '../../lib/chat/labels.js';
+import { titleOf } from '../../lib/chat/labels.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { signOut } from '../client/sign-in.js';
 import { BellButton } from '../install/bell-button.js';
-import { addressOf } from '../state/address.js';
 import { switchTheme } from '../state/theme.js';
 import { useNow } from '../state/use-now.js';
 import { drawerOpen, showDialog } from '../state/view.js';
-import { Button } from '../widgets/button.js';
 import { FormDialog } from '../widgets/dialog.js';
 import { Icon, IconButton, Logo } from '../widgets/icon.js';
-import { Adoptable } from './adoptable.js';
-import { folderName } from './folder-name.js';
+import { Link } from '../widgets/link.js';
+import { MoreButton } from '../widgets/more-button.js';
+import { FromTerminal } from './from-terminal.js';
+import { ListItem } from './list-item.js';
 import { NewSessionDialog } from './settings-dialog.js';
 
 const LISTED_AT_A_TIME = 50;
@@ -25,10 +24,14 @@ interface SidebarProps {
   chat: ChatClient;
   state: Pick<ChatState, 'sessions' | 'open' | 'connection'>;
   hidden: boolean;
+  /** The list of all past work is on screen. */
+  isListing: boolean;
 }
 
-export function Sidebar({ chat, state, hidden }: SidebarProps): VNode {
+export function Sidebar({ chat, state, hidden, isListing }: SidebarProps): VNode {
   const { sessions = [], open, connection } = state;
+  const current = isListing ? undefined : open;
+  const waitingFirst = sessions.toSorted((a, b) => Number(isWaiting(b)) - Number(isWaiting(a)));
   const [listed, setListed] = useState(LISTED_AT_A_TIME);
   const now = useNow(30_000);
   const element = useRef<HTMLElement>(null);
@@ -50,16 +53,30 @@ export function Sidebar({ chat, state, hidden }: SidebarProps): VNode {
         </button>
       </div>
       <div class="lists">
+        <Link class="item all-work" to={{ session: open, past: '' }} current={isListing}>
+          <Icon name="clock" /> All past work
+        </Link>
         {sessions.length > 0 && <h2>Sessions</h2>}
-        <ul>
-          {sessions.slice(0, listed).map((session) => (
-            <SessionItem key={session.id} session={session} current={session.id === open} now={now} />
-          ))}
-        </ul>
-        {sessions.length > listed && (
-          <Button class="link" label="Show more sessions" onClick={() => setListed(listed + LISTED_AT_A_TIME)} />
-        )}
-        <Adoptable chat={chat} online={connection.state === 'online'} sessionCount={state.sessions?.length} />
+        <div>
+          <ul>
+            {waitingFirst.slice(0, listed).map((session) => (
+              <ListItem
+                key={session.id}
+                item={{ ...session, title: titleOf(session), session }}
+                current={session.id === current}
+                now={now}
+              />
+            ))}
+          </ul>
+          <MoreButton
+            class="link"
+            label="Show more sessions"
+            items=".item"
+            hasMore={sessions.length > listed}
+            onClick={() => setListed(listed + LISTED_AT_A_TIME)}
+          />
+        </div>
+        <FromTerminal chat={chat} current={current} sessionCount={state.sessions?.length} />
       </div>
       <div class="sidebar-foot">
         <span class="connection" data-state={connection.state}>
@@ -73,21 +90,8 @@ export function Sidebar({ chat, state, hidden }: SidebarProps): VNode {
   );
 }
 
-function SessionItem({ session, current, now }: { session: Session; current: boolean; now: number }): VNode {
-  const { id, cwd, engine, state, updated } = session;
-  return (
-    <li>
-      <a class="item" href={addressOf(id)} aria-current={current && 'page'} onClick={() => (drawerOpen.value = false)}>
-        <span class="item-title">{titleOf(session)}</span>
-        <span class="item-facts">
-          {folderName(cwd)} · {engine}
-        </span>
-        <span class="item-state" data-state={state}>
-          {state === 'idle' ? ago(updated, now) : STATE_WORDS[state]}
-        </span>
-      </a>
-    </li>
-  );
+function isWaiting({ state }: Session): boolean {
+  return state === 'waiting';
 }
 
 function SignOutDialog(): VNode {

@@ -4,6 +4,7 @@ import { shortCount } from '../../lib/chat/units.js';
 import type { Saved, TokenUsage, Usage } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { Timestamp } from '../chat/timestamp.js';
+import { chatState } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
 import { Dialog } from '../widgets/dialog.js';
 
@@ -14,19 +15,27 @@ const PURPOSES: Record<Usage['purpose'], string> = {
   checkpoint: 'Checkpoint',
 };
 
-export function UsageDialog({ chat, session }: { chat: ChatClient; session: Session }): VNode {
+export function UsageDialog({ chat, session: atFirst }: { chat: ChatClient; session: Session }): VNode {
+  const session = chatState.value?.sessions?.find(({ id }) => id === atFirst.id) ?? atFirst;
   const { value, error } = useRequest(
     () => chat.request('session.usage', { session: session.id, limit: LISTED_RECORDS }),
-    [],
+    [session],
   );
   const percent = session.contextPercent;
   return (
     <Dialog title="Usage">
       <label class="meter">
         <span>Context window</span>
-        <strong>{percent === null ? 'Not reported' : `${Math.round(percent)}% full`}</strong>
+        <strong>
+          {percent === null
+            ? 'Not reported'
+            : `${session.contextEstimated ? 'About ' : ''}${Math.round(percent)}% full`}
+        </strong>
         <progress value={percent ?? 0} max={100} />
       </label>
+      {session.contextEstimated && (
+        <p class="hint">This is an estimate. The engine reports the real share with its next answer.</p>
+      )}
       {error && <p class="problem">{error}</p>}
       {value && <Totals total={value.total} />}
       {value && value.records.length > 0 && <Records records={value.records} />}

@@ -6,7 +6,7 @@ import { forgetRefusedKey } from '../client/sign-in.js';
 import { connect } from '../client/socket.js';
 import { watchNotifications } from '../install/events.js';
 import { StateKeeper } from '../install/state-keeper.js';
-import { addressedSession, showInAddress } from './address.js';
+import { followAddress, showInAddress } from './address.js';
 import { announce, announcements, notifyWaitingSessions, showInTitle } from './notifications.js';
 import { readStored, writeStored } from './storage.js';
 import { reconnected, toast } from './view.js';
@@ -20,7 +20,7 @@ export const chatState = signal<ChatState | undefined>(undefined);
 /** A component that fetches text from the daemon fetches it again when this changes. See `ChatState.refreshes`. */
 export const refreshes = signal(0);
 
-export function startChat(session: string | undefined): ChatClient {
+export function startChat(): ChatClient {
   let last: ChatState | undefined;
   let toDraw: ChatState | undefined;
   let drawing = false;
@@ -54,7 +54,7 @@ export function startChat(session: string | undefined): ChatClient {
       }
       refreshes.value = state.refreshes;
       if (state.outbox !== before?.outbox) saveOutbox(before?.outbox ?? [], state.outbox);
-      if (state.open !== before?.open) showInAddress(state.open);
+      if (state.open !== before?.open) showInAddress(state);
       if (state.sessions === before?.sessions && state.open === before?.open) return;
       showInTitle(state);
       notifyWaitingSessions(before?.sessions, state);
@@ -62,8 +62,7 @@ export function startChat(session: string | undefined): ChatClient {
     },
     onEvent: (event) => announce(event, chat.state.open),
   });
-  chat.open(session);
-  addEventListener('hashchange', () => chat.open(addressedSession() ?? chat.state.open));
+  followAddress(chat);
   watchNotifications(computed(() => chatState.value?.open));
   addEventListener('online', () => chat.reconnect());
   addEventListener('offline', () => chat.reconnect());

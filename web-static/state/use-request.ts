@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import { messageOf } from '../../lib/protocol/errors.js';
+import { hasCode, messageOf } from '../../lib/protocol/errors.js';
+import { reconnected } from './view.js';
 
 interface Requested<Value> {
   /** While `pending` is true, this is still the result of the previous request. */
@@ -8,20 +9,29 @@ interface Requested<Value> {
   pending: boolean;
 }
 
-/** Runs `ask` whenever `inputs` change, and cancels the previous request so that its response is ignored. */
+/**
+ * Runs `ask` whenever `inputs` change, and cancels the previous request so that its response is ignored. If the
+ * connection is lost, the last value stays, and the request is repeated once the connection is back.
+ */
 export function useRequest<Value>(ask: (signal: AbortSignal) => Promise<Value>, inputs: unknown[]): Requested<Value> {
   const [requested, setRequested] = useState<Requested<Value>>({ pending: true });
+  const [retries, setRetries] = useState(0);
   useEffect(() => {
+    const connection = reconnected.peek();
+    let stopWaiting: (() => void) | undefined;
     const control = new AbortController();
-    const settle = (outcome: Requested<Value>): void => {
-      if (!control.signal.aborted) setRequested(outcome);
+    const fail = (error: unknown): void => {
+      if (control.signal.aborted) return;
+      const isOffline = hasCode(error, 'no_daemon');
+      setRequested(({ value }) => ({ value: isOffline ? value : undefined, error: messageOf(error), pending: false }));
+      if (isOffline) stopWaiting = reconnected.subscribe((now) => now === connection || setRetries(retries + 1));
     };
     setRequested(({ value }) => ({ value, pending: true }));
-    ask(control.signal).then(
-      (value) => settle({ value, pending: false }),
-      (error: unknown) => settle({ error: messageOf(error), pending: false }),
-    );
-    return () => control.abort();
-  }, inputs);
+    ask(control.signal).then((value) => control.signal.aborted || setRequested({ value, pending: false }), fail);
+    return () => {
+      control.abort();
+      stopWaiting?.();
+    };
+  }, [...inputs, retries]);
   return requested;
 }

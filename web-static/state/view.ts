@@ -1,16 +1,17 @@
-import { signal } from '@preact/signals';
+import { computed, signal } from '@preact/signals';
 import type { VNode } from 'preact';
+import type { SearchForm } from '../../lib/chat/search-form.js';
 import { messageOf } from '../../lib/protocol/errors.js';
-
-/** Each call to `openRecall` creates a new object, so that calling it again refocuses the panel. */
-export interface RecallRequest {
-  text?: string;
-  compacted?: true;
-}
+import { address, navigate, replaceAddress, returnTo } from './address.js';
 
 export const dialog = signal<VNode | undefined>(undefined);
 export const drawerOpen = signal(false);
-export const recall = signal<RecallRequest | undefined>(undefined);
+/** The search whose panel is on screen. */
+export const recall = computed(() => (address.value.searchHidden ? undefined : address.value.search));
+/** Rises each time the user asks for the panel, which then searches again and focuses its box. */
+export const recallRequests = signal(0);
+/** The search that the panel showed last. The panel opens on it again. */
+export const lastSearch = signal<SearchForm>({ text: '' });
 /** Changes on each connection to the daemon, so that failed uploads and downloads can be retried. */
 export const reconnected = signal({});
 export const toast = signal<{ text: string; failure?: true } | undefined>(undefined);
@@ -29,15 +30,28 @@ export function hideToast(): void {
   toast.value = undefined;
 }
 
-export function openRecall(request: RecallRequest = {}): void {
+/** Opens the panel on a new search, or else on the last one. Over the list of past work, it searches what is listed. */
+export function openRecall(request?: Partial<SearchForm>): void {
+  const { past } = address.value;
+  const isNew = request?.text !== undefined || request?.compacted;
+  const form = isNew ? { text: '', ...request } : (recall.value ?? { ...lastSearch.value, digest: false });
+  const scope = past === undefined || recall.value ? {} : { all: past === '', cwd: past || undefined };
+  const next = { ...address.value, search: { ...form, ...scope }, hit: undefined, searchHidden: false };
   if (!recall.value) focusBeforeRecall = document.activeElement;
-  recall.value = request;
+  (recall.value && !isNew ? replaceAddress : navigate)(next);
+  recallRequests.value++;
 }
 
 export function closeRecall(): void {
-  recall.value = undefined;
+  returnTo({ ...address.value, search: undefined });
+}
+
+/** Call this once the panel has closed. */
+export function restoreFocusAfterRecall(): void {
   // On a phone, the chat cannot take the focus until the next frame has removed its `inert` attribute.
-  requestAnimationFrame(() => (focusBeforeRecall as HTMLElement | null)?.focus());
+  requestAnimationFrame(() => {
+    if (document.activeElement === document.body) (focusBeforeRecall as HTMLElement | null)?.focus();
+  });
 }
 
 /** Shows a toast if `work` fails. Use it in event handlers, where nothing awaits the promise. */

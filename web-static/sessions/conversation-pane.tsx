@@ -1,0 +1,62 @@
+import type { VNode } from 'preact';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
+import type { ChatState } from '../../lib/chat/chat-state.js';
+import { conversationTitle } from '../../lib/chat/past-work.js';
+import type { VendorConversation } from '../../lib/protocol/sessions.js';
+import { EntryList } from '../chat/entry-list.js';
+import { RecallButton } from '../recall/recall-button.js';
+import { showDialog } from '../state/view.js';
+import { Button } from '../widgets/button.js';
+import { FormDialog, useCloseOnRefresh } from '../widgets/dialog.js';
+import { DrawerButton } from './drawer-button.js';
+import { enterSession } from './enter-session.js';
+import { folderName } from './folder-name.js';
+
+interface ConversationProps {
+  chat: ChatClient;
+  conversation: VendorConversation;
+}
+
+/** Shows a terminal's conversation, which can be read here without adopting it. */
+export function ConversationPane({ chat, state, conversation }: ConversationProps & { state: ChatState }): VNode {
+  const { cwd, engine } = conversation;
+  const adopt = (): void => showDialog(<AdoptDialog chat={chat} conversation={conversation} />);
+  return (
+    <>
+      <header class="bar">
+        <DrawerButton />
+        <div class="heading">
+          <h1>{conversationTitle(conversation)}</h1>
+          <p title={cwd}>{`${folderName(cwd)} · ${engine}`}</p>
+        </div>
+        <RecallButton />
+      </header>
+      <EntryList chat={chat} state={state} />
+      <footer class="read-only">
+        <p>You are reading a conversation from a terminal.</p>
+        <Button class="button primary" label="Continue here…" onClick={adopt} />
+      </footer>
+    </>
+  );
+}
+
+function AdoptDialog({ chat, conversation }: ConversationProps): VNode {
+  useCloseOnRefresh();
+  const adopt = async (): Promise<void> => {
+    enterSession(await chat.request('session.adopt', { conversation: conversation.id }));
+  };
+  return (
+    <FormDialog title="Continue here?" action="Adopt" onSubmit={adopt}>
+      <div class="quoted">
+        <strong>{conversationTitle(conversation)}</strong>
+        <small>
+          {conversation.cwd} · {conversation.engine}
+        </small>
+      </div>
+      <p>
+        Its messages are copied into a new session, and the agent keeps its context. If it is still open in a terminal,
+        close it there first.
+      </p>
+    </FormDialog>
+  );
+}
