@@ -7,11 +7,11 @@ import { until } from '../support/wait.js';
 import { VendorSandbox } from './sandbox.js';
 
 /** One session with a real vendor, driven through oct's commands. */
-export class Rig {
+export class Rig<Name extends string = NativeVendor> {
   readonly box: VendorSandbox;
-  readonly vendor: NativeVendor;
+  readonly vendor: Name;
 
-  constructor(box: VendorSandbox, vendor: NativeVendor) {
+  constructor(box: VendorSandbox, vendor: Name) {
     this.box = box;
     this.vendor = vendor;
     box.env.OCT_SESSION = 'chat';

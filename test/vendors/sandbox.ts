@@ -3,6 +3,7 @@ import path from 'node:path';
 import { NATIVE_VENDORS, type NativeVendor } from '../support/vendors.js';
 import { parseLines, Sandbox } from '../support/sandbox.js';
 import { vendorExecutable } from './install.js';
+import { agentSettings, agentVariables, MORE_VENDORS } from './more-agents.js';
 import { ScriptedModel } from './model/server.js';
 
 type Teardown = ConstructorParameters<typeof Sandbox>[0];
@@ -30,6 +31,15 @@ export class VendorSandbox extends Sandbox {
       fs.symlinkSync(vendorExecutable(vendor), path.join(this.tools, vendor));
     }
     this.write(this.codexConfig, codexConfig(model.url));
+  }
+
+  /** Also installs OpenCode, Gemini CLI, Copilot CLI and pi. Call it before the daemon starts. */
+  addMoreAgents() {
+    Object.assign(this.env, agentVariables(this.model.url));
+    for (const vendor of MORE_VENDORS) fs.symlinkSync(vendorExecutable(vendor), path.join(this.tools, vendor));
+    for (const [file, settings] of Object.entries(agentSettings(this.model.url)))
+      this.write(path.join(this.home, file), JSON.stringify(settings, null, 2));
+    return this;
   }
 
   /** Starts a conversation as a person would, without oct, and returns the vendor's id for it. */

@@ -37,7 +37,7 @@ export interface ModelRequest {
   messages: string;
   /** The text of each tool result in it, oldest first. */
   results: string[];
-  /** The tools that the model can call with no search first. MCP tools are named `mcp__SERVER__TOOL`. */
+  /** The tools that the model can call with no search first. Each agent has its own names for MCP tools. */
   tools: string[];
   compaction: boolean;
   helper: boolean;
@@ -46,7 +46,16 @@ export interface ModelRequest {
 /** One provider's API. */
 export interface WireFormat {
   read(body: any, headers: Record<string, unknown>): Omit<ModelRequest, 'body' | 'keys'>;
-  stream(answer: Answer, send: (type: string, data?: object) => void): Promise<void>;
+  /** `send` writes a named event, and `sendData` one with no name. */
+  stream(
+    answer: Answer,
+    send: (type: string, data?: object) => void,
+    sendData: (data: object | string) => void,
+  ): Promise<void>;
+  /** The body of a reply that is not streamed. */
+  whole?(answer: Answer): object;
+  /** The reply to a request that the agent makes for itself, such as for a title. Tests do not see these. */
+  automaticReply?(body: any): Step[] | undefined;
 }
 
 export const say = (text: string): Step => ({ kind: 'say', text });
