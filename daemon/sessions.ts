@@ -1,14 +1,17 @@
 import { AutoCheckpoint } from '../lib/compaction/checkpoint.js';
+import { inheritedEnvironment } from '../lib/conversation/launch/environment.js';
 import { LiveSession } from '../lib/conversation/live-session.js';
 import { Lock } from '../lib/conversation/lock.js';
 import { recover } from '../lib/conversation/turns/recovery.js';
 import type { Services } from '../lib/conversation/services.js';
 import { viewSession } from '../lib/conversation/view.js';
+import { createWorktree, removeWorktree } from '../lib/conversation/worktree.js';
 import { OctError } from '../lib/protocol/errors.js';
 import { LIMITS } from '../lib/protocol/limits.js';
 import type { Environment, Session } from '../lib/protocol/sessions.js';
 import type { Change } from '../lib/store/journal.js';
 import type { SessionRecord } from '../lib/store/session-record.js';
+import { liesWithin } from '../lib/transcripts/workspace.js';
 import type { Access } from './keys.js';
 
 /**
@@ -79,12 +82,12 @@ export class Sessions {
   create(
     record: SessionRecord,
     env: Environment | undefined,
-    { reuse = false, ...change }: Partial<Change> & { reuse?: boolean } = {},
+    { reuse, worktree, ...change }: Partial<Change> & { reuse?: boolean; worktree?: boolean } = {},
   ): Promise<string> {
     return this.#claims.hold(async () => {
       const namesake = this.#named(record.name);
       if (namesake && reuse) return namesake.id;
-      if (namesake) throw nameTaken(namesake);
+      if (namesake && namesake.id !== record.predecessor) throw nameTaken(namesake);
       if (this.#services.store.journal.sessions.size >= LIMITS.sessions) {
         throw new OctError('too_large', `There may be at most ${LIMITS.sessions} sessions; remove some first.`);
       }
@@ -92,7 +95,16 @@ export class Sessions {
         const holder = this.holderOf(id);
         if (holder) throw new OctError('conflict', `${id} already belongs to the session ${holder.id}; use that.`);
       }
-      await this.#services.store.journal.commit({ ...change, session: record.id, create: record });
+      const { store, vault } = this.#services;
+      const create = { ...record, ...(worktree && (await createWorktree(record, inheritedEnvironment(vault, env)))) };
+      const giveUpName: Change['update'] = ({ name }) => ({
+        name: name === record.name ? null : name,
+        successor: record.id,
+      });
+      await Promise.all([
+        ...(record.predecessor ? [store.journal.commit({ session: record.predecessor, update: giveUpName })] : []),
+        store.journal.commit({ ...change, session: record.id, create }),
+      ]);
       this.live(record.id).agent.rememberEnvironment(env);
       return record.id;
     });
@@ -113,6 +125,18 @@ export class Sessions {
     const removal = this.#remove(this.live(id)).finally(() => this.#removals.delete(id));
     this.#removals.set(id, removal);
     return removal;
+  }
+
+  /** Removes a removed session's worktree, unless work would be lost. Returns a notice if it stays. */
+  releaseWorktree({ worktree }: Session, hasProcesses: boolean): Promise<string | undefined> {
+    return this.#claims.hold(async () => {
+      if (!worktree) return undefined;
+      const inUse = hasProcesses || this.records.some(({ cwd }) => liesWithin(cwd, worktree.path));
+      const reason = inUse
+        ? 'another session or a program uses it'
+        : await removeWorktree(worktree, inheritedEnvironment(this.#services.vault));
+      return reason && `The worktree ${worktree.path} and the branch ${worktree.branch} stay, because ${reason}.`;
+    });
   }
 
   async recover(): Promise<void> {

@@ -91,7 +91,12 @@ async function mostRecent(
 ): Promise<Target | undefined> {
   const { sessions } = requester.daemon;
   for (const directory of cwd === undefined ? [] : new Set([cwd, gitRoot(cwd) ?? cwd])) {
-    const here = sessions.records.filter((record) => sameFolder(record.cwd, directory)).sort(newestFirst);
+    const here = sessions.records
+      .filter((record) => sameFolder(record.cwd, directory))
+      // A script's messages do not make a session the one that the user's next message goes to.
+      .map((record) => (writable ? { ...record, updated: record.attendedAt ?? record.updated } : record))
+      .filter(({ updated }) => updated !== '')
+      .sort(newestFirst);
     const conversation = writable ? undefined : await newestInTerminal(requester, directory, here, quick);
     if (conversation && conversation.updated > (here[0]?.updated ?? '')) {
       const holder = sessions.holderOf(conversation.id);

@@ -1,5 +1,8 @@
 import * as Type from 'typebox';
 import { compact } from '../../lib/compaction/compact.js';
+import { dictionary } from '../../lib/config/validate.js';
+import { compileSchema } from '../../lib/conversation/turns/answer-schema.js';
+import { OctError } from '../../lib/protocol/errors.js';
 import type { ChatEntry, EventBody } from '../../lib/protocol/events.js';
 import type { HistoryPage, Params } from '../../lib/protocol/methods.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';
@@ -22,6 +25,9 @@ export const chatMethods = [
       // Extra keys are allowed here, so that a client can pass an upload's whole record.
       fileRefs: Type.Optional(Type.Array(Type.Object({ path: absolutePath }))),
       steer: flag,
+      schema: Type.Optional(dictionary(Type.Unknown())),
+      retry: flag,
+      unattended: flag,
       env,
     }),
     async (params, call) => {
@@ -33,6 +39,30 @@ export const chatMethods = [
       return { message: scrubEvent(vault.certainScrubber, message), turn };
     },
   ),
+
+  method(
+    'turn.get',
+    'owner',
+    shape({ session: Type.Optional(session), turn: Type.Optional(identifier) }),
+    async (params, call) => {
+      const { events } = call.daemon.store;
+      const live = params.session === undefined ? undefined : await findSession(call, params.session);
+      const id = params.turn ?? (live && (await events.lastTurnId(live.id)));
+      const found =
+        id === undefined ? [] : (await events.turn(id)).filter((event) => !live || event.session === live.id);
+      if (params.turn !== undefined && found.length === 0) {
+        throw new OctError(
+          'invalid',
+          `There is no turn "${params.turn}"; give an id that "oct-send --no-wait" printed.`,
+        );
+      }
+      return { turn: scrubbed(call, {}, found).at(-1), began: found[0]?.seq ?? 0 };
+    },
+  ),
+
+  method('schema.check', 'owner', shape({ schema: dictionary(Type.Unknown()) }), async ({ schema }) => {
+    await compileSchema(schema);
+  }),
 
   method('message.list', 'agent', shape(paging), async (params, call) => {
     const { events, more } = await readPage(call, params, 'messages');

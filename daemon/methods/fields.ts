@@ -26,6 +26,7 @@ export const settings = {
   model: Type.Optional(Type.String({ maxLength: LIMITS.idCharacters })),
   permissions: Type.Optional(Type.Enum([...PERMISSIONS])),
   recall: Type.Optional(Type.Enum([...RECALL_REACHES])),
+  allow: Type.Optional(Type.Array(note, { maxItems: 100 })),
   secrets: Type.Optional(Type.Array(identifier, { maxItems: 100 })),
   env,
 };

@@ -9,10 +9,18 @@ import { connectionOf, method } from './method.js';
 
 /** The methods that create, hand off, resume, clear and remove sessions. */
 export const lifecycleMethods = [
-  method('session.create', 'owner', shape({ ...settings, reuse: flag }), async (params, { daemon, caller }) => {
-    const record = newSession(daemon, { ...params, cwd: params.cwd ?? caller.cwd }, params.env);
-    return daemon.sessions.view(await daemon.sessions.create(record, params.env, { reuse: params.reuse }));
-  }),
+  method(
+    'session.create',
+    'owner',
+    shape({ ...settings, reuse: flag, worktree: flag, unattended: flag }),
+    async (params, { daemon, caller }) => {
+      const { env, reuse, worktree, unattended } = params;
+      const record = newSession(daemon, { ...params, cwd: params.cwd ?? caller.cwd }, env);
+      return daemon.sessions.view(
+        await daemon.sessions.create({ ...record, attendedAt: unattended ? '' : undefined }, env, { reuse, worktree }),
+      );
+    },
+  ),
 
   method('session.adopt', 'owner', shape({ conversation: identifier, ...settings }), async (params, call) => {
     const { sessions } = call.daemon;
@@ -66,6 +74,7 @@ export const lifecycleMethods = [
     await keys.revokeAll(removed.id);
     await sessions.remove(removed.id);
     const processes = await live.detachedProcesses();
-    return processes.length > 0 ? { ...removed, processes } : removed;
+    const notice = await sessions.releaseWorktree(removed, processes.length > 0);
+    return { ...removed, ...(processes.length > 0 && { processes }), notice };
   }),
 ];

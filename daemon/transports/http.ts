@@ -54,7 +54,7 @@ export function buildApp(daemon: Daemon): FastifyInstance {
     // The key is checked before the body is read, so that only the owner can make the daemon buffer a large body.
     { onRequest: async (request) => requireOwner(daemon.keys.check(bearerKey(request)), 'message.send') },
     (request, reply) => {
-      const params = { ...validate(anyObject, request.body, 'The body'), session: request.params.id };
+      const params = { unattended: true, ...validate(anyObject, request.body, 'The body'), session: request.params.id };
       return dispatch('message.send', params, callOf(daemon, request, reply));
     },
   );

@@ -1,9 +1,11 @@
+import { isatty } from 'node:tty';
 import { unreadablePictureWarning } from '../attachments/unreadable-picture.js';
 import type { Client } from '../client/connect.js';
 import { retryWhileUnreachable } from '../client/follow.js';
 import { readLocalFiles, uploadFiles } from '../client/upload.js';
 import { checkCount } from '../protocol/attachments.js';
 import { hasCode, OctError } from '../protocol/errors.js';
+import { isObject, parseJson, type Json } from '../protocol/json.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Params, Result } from '../protocol/methods.js';
 import { APPROVAL_MODES } from './send/approvals.js';
@@ -11,7 +13,7 @@ import { noteUnreadInput } from './send/unread-input.js';
 import { watchTurn } from './send/watch.js';
 import { CREATION_OPTIONS, findOrCreateSession } from './session/find-or-create.js';
 import { defineCommand } from './shell/command.js';
-import { reachDaemon, RECONNECT_MS } from './shell/daemon.js';
+import { namedSession, reachDaemon, RECONNECT_MS } from './shell/daemon.js';
 import { readStdinText, readText, valuesOfLines } from './shell/input.js';
 import { COMMON_OPTIONS } from './shell/options.js';
 import { print, printRecord, tell } from './shell/output.js';
@@ -28,6 +30,8 @@ export const command = defineCommand({
     attach: { type: 'list', alias: 'a', describe: 'Attach a file' },
     refs: { type: 'string', describe: 'Attach the uploads listed in this file of oct-attach output (- for stdin)' },
     id: { type: 'string', describe: 'An id for the message; repeating it prints the first answer and sends nothing' },
+    retry: { type: 'boolean', describe: 'With --id, send again if that turn failed or was stopped' },
+    schema: { type: 'string', describe: 'Require an answer that fits the JSON Schema in this file' },
     steer: { type: 'boolean', describe: 'Give the message to the running turn instead of queueing it' },
     'no-wait': { type: 'boolean', describe: "Print the turn's id once the message is saved" },
     timeout: { type: 'duration', unit: 's', describe: 'Stop the turn after this long' },
@@ -50,6 +54,9 @@ export const command = defineCommand({
     if (refs === '-' && words.includes('-'))
       throw new OctError('invalid', 'Only one of the text and --refs can be stdin.');
 
+    if (options.retry && options.id === undefined)
+      throw new OctError('invalid', '--retry needs --id, to know which message it repeats.');
+    const schema = options.schema === undefined ? undefined : await readSchema(options.schema);
     const references =
       refs === undefined ? [] : valuesOfLines(await readText(refs, LIMITS.messageBytes, '--refs'), ['path'], '--refs');
     if (refs !== undefined && references.length === 0)
@@ -64,12 +71,25 @@ export const command = defineCommand({
       noteUnreadInput();
 
     const client = await connectWithTimeout(url, options.timeout);
-    const session = await findOrCreateSession(client, options);
+    const unattended = (namedSession(client, options.session) !== undefined && ![0, 1, 2].some(isatty)) || undefined;
+    // The daemon checks the schema, which must happen before a session is made for it.
+    if (schema) await client.channel.request('schema.check', { schema });
+    const session = await findOrCreateSession(client, { ...options, unattended });
     const uploads = await uploadFiles(client.channel, session, files);
     for (const warning of uploads.map(unreadablePictureWarning)) if (warning) tell(warning);
     const fileRefs = [...references, ...uploads.map(({ path }) => path)].map((path) => ({ path }));
     const id = options.id ?? newMessageId();
-    const sent = await sendOnce(client, url, { session, id, text, fileRefs, steer, env: client.env });
+    const sent = await sendOnce(client, url, {
+      session,
+      id,
+      text,
+      fileRefs,
+      steer,
+      schema,
+      retry: options.retry,
+      unattended,
+      env: client.env,
+    });
 
     if (!options['no-wait']) return watchTurn({ ...options, ...sent });
     return options.json ? printRecord(sent.message) : print(sent.turn);
@@ -84,6 +104,12 @@ async function readMessage(words: string[], mayRead: boolean): Promise<string> {
   const piped = (await readStdinText(LIMITS.messageBytes, 'A message')).replace(/\r?\n$/, '');
   const parts = [words.slice(0, Math.max(dash, 0)).join(' '), piped, words.slice(dash + 1).join(' ')];
   return parts.filter(Boolean).join('\n\n');
+}
+
+async function readSchema(file: string): Promise<Json> {
+  const schema = parseJson(await readText(file, LIMITS.schemaBytes, 'The schema'));
+  if (isObject(schema)) return schema;
+  throw new OctError('invalid', `The schema in ${file} is not a JSON object; correct it.`);
 }
 
 /** Connects to the daemon. With --timeout the wait is limited, so that a scheduled job cannot hang here. */

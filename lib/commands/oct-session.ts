@@ -3,6 +3,7 @@ import { pin, revoke, stop } from './session/control.js';
 import { exportChat } from './session/export.js';
 import { audit, ls, show, usage } from './session/inspect.js';
 import { adopt, clear, create, handoff, key, resume, rm, set } from './session/lifecycle.js';
+import { wait } from './session/wait.js';
 import type { CommandGroup } from './shell/command.js';
 
 export const command: CommandGroup = {
@@ -14,6 +15,7 @@ export const command: CommandGroup = {
     show,
     set,
     stop,
+    wait,
     answer,
     revoke,
     clear,

@@ -34,14 +34,30 @@ export async function handOff(
     recall = old.recall,
   } = settings;
   const model = settings.model ?? (engine === old.engine ? (old.model ?? '') : '');
-  const fresh = newSession(services, { name: settings.name, cwd, engine, model, permissions, recall, secrets }, env);
+  const fresh = newSession(
+    services,
+    {
+      name: settings.name ?? old.name ?? undefined,
+      allow: settings.allow ?? old.allow,
+      cwd,
+      engine,
+      model,
+      permissions,
+      recall,
+      secrets,
+    },
+    env,
+  );
   const summary = await composeBrief(services, old, shareRecall);
-  const from = old.name ?? old.id;
+  const from = settings.name === undefined ? old.id : (old.name ?? old.id);
   const overlap = live.working ? ` ${from} is still at work, and goes on until it is done or stopped.` : '';
   return {
     record: {
       ...fresh,
       title: old.title,
+      predecessor: old.id,
+      worktree: cwd === old.cwd ? old.worktree : null,
+      attendedAt: old.attendedAt,
       pins: old.pins,
       installations: { ...fresh.installations, ...old.installations },
       mayRecall: shareRecall ? [old.id] : undefined,

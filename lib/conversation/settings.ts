@@ -7,6 +7,7 @@ import type { Environment, SessionSettings } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
 import { modelChanged } from './context/saved-conversation.js';
 import { accountOf } from './launch/account.js';
+import { wordsOfPrefix } from './launch/allowed-commands.js';
 import { inheritedEnvironment } from './launch/environment.js';
 import { checkPermissions, defaultEngine, engineConfig, locate } from './launch/installation.js';
 import type { SettingsServices } from './services.js';
@@ -30,6 +31,10 @@ export function newSession(
     runningModel: null,
     permissions: 'ask',
     recall: 'session',
+    allow: [],
+    worktree: null,
+    predecessor: null,
+    successor: null,
     secrets: [],
     pins: [],
     generation: 1,
@@ -48,7 +53,7 @@ export function newSession(
 export function checkSettings(
   services: SettingsServices,
   record: SessionRecord,
-  { name, cwd, engine, model, permissions, recall, secrets }: SessionSettings,
+  { name, cwd, engine, model, permissions, recall, allow, secrets }: SessionSettings,
   env: Environment | undefined,
 ): Partial<SessionRecord> {
   const fields: Partial<SessionRecord> = {};
@@ -56,6 +61,7 @@ export function checkSettings(
   if (cwd !== undefined) fields.cwd = checkWorkspace(cwd);
   if (permissions !== undefined) fields.permissions = permissions;
   if (recall !== undefined) fields.recall = recall;
+  if (allow !== undefined) fields.allow = [...new Set(allow.map(checkPrefix))];
   if (secrets !== undefined) fields.secrets = Object.keys(services.vault.environment(secrets));
   if (engine !== undefined) {
     const config = engineConfig(services.config(), engine);
@@ -79,6 +85,11 @@ export function checkSettings(
   if (model !== undefined || next.engine !== record.engine) fields.keepsModel = undefined;
   if (engine !== undefined || permissions !== undefined) checkPermissions(services.config(), next);
   return fields;
+}
+
+function checkPrefix(prefix: string): string {
+  wordsOfPrefix(prefix);
+  return prefix.trim();
 }
 
 function checkName(written: string): string | null {

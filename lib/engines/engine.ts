@@ -28,6 +28,8 @@ export interface Launch {
   purpose: 'chat' | 'maintenance';
   /** How long a person has to answer an approval. A vendor must wait at least this long. */
   approvalSeconds: number;
+  /** The JSON Schema that every answer of this process must fit. See `takesSchemaAtLaunch`. */
+  schema?: Json;
   instructions: string;
   /** oct's MCP server. Its `env` holds a key, so that must not be put in an argument list or a file. */
   tools: Program & { env: Environment };
@@ -46,6 +48,8 @@ export interface Input {
   id: string;
   /** Literal text: never a slash command or a file mention. */
   text: string;
+  /** The JSON Schema that the answer must fit. The text says so too. */
+  schema?: Json;
   /** The earlier messages, for an engine that keeps no conversation. */
   earlier?: { role: Role; text: string }[];
 }
@@ -147,6 +151,8 @@ export interface Capabilities {
 /** An implementation of one protocol. */
 export interface Engine {
   capabilities: Capabilities;
+  /** It reads an answer's schema from `Launch` and not from `Input`, so another schema needs another process. */
+  takesSchemaAtLaunch?: true;
   start(launch: Launch, emit: Emit): EngineProcess;
   /** The id of the `receipt` event that could have announced this transcript record. */
   receiptIn?(record: Json): string | undefined;

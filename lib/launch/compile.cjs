@@ -92,7 +92,7 @@ function compilePrograms(outdir) {
     }
   };
   fs.mkdirSync(outdir, { recursive: true });
-  bundle({ entryPoints: SERVICES, outdir });
+  bundle({ entryPoints: SERVICES, outdir, external: [...(NODE_PROGRAM.external ?? []), 'ajv'] });
   for (const name of Object.keys(manifest.bin)) {
     const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
     bundle({

@@ -1,3 +1,4 @@
+import type { Json } from './json.js';
 import type { Attachment, Session } from './sessions.js';
 import type { Changes, Step } from './steps.js';
 
@@ -22,6 +23,8 @@ export interface Message {
   attachments?: Attachment[];
   /** SHA-256 of the attachments' bytes, one file after another. */
   attachmentsHash?: string;
+  /** The JSON Schema that the answer must fit. */
+  schema?: Json;
 }
 
 export type FinalTurnState = 'done' | 'failed' | 'stopped';

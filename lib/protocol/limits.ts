@@ -24,6 +24,7 @@ export const LIMITS = {
   /** How much a WebSocket client may send before it has authenticated. */
   helloBytes: 64 * KiB,
   configBytes: 1 * MiB,
+  schemaBytes: 64 * KiB,
   historyPage: 1000,
   attachments: 10,
   attachmentBytes: 10 * MiB,

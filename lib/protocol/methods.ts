@@ -1,4 +1,5 @@
 import type { Approval, ChatEntry, Compaction, Message, Saved, TokenUsage, Turn, Usage } from './events.js';
+import type { Json } from './json.js';
 import type { HitPlace, RecallScope, SearchRequest, SearchResult, ShowRequest, ShowResult } from './recall.js';
 import type {
   Attachment,
@@ -82,6 +83,16 @@ export interface CompactResult extends Partial<Pick<Compaction, 'method' | 'toke
   reason?: string;
 }
 
+/** What a script may add to a message. */
+interface JobOptions {
+  /** The turn fails unless its answer is JSON that fits this JSON Schema. */
+  schema?: Json;
+  /** If the turn of the message with this `id` failed or was stopped, send the message again. */
+  retry?: boolean;
+  /** No person is sending this, so the session does not become its directory's default. */
+  unattended?: boolean;
+}
+
 export interface ApprovalAnswer {
   answer: string;
   /**
@@ -148,7 +159,10 @@ interface Methods {
   /** As `session.get`, but also for a conversation from a plain terminal. */
   'session.show': Method<SessionRef, Session | VendorConversation>;
   /** With `reuse`, a session that already has this name is returned as it is. */
-  'session.create': Method<SessionSettings & CallerEnvironment & { reuse?: boolean; worktree?: boolean }, Session>;
+  'session.create': Method<
+    Pick<JobOptions, 'unattended'> & SessionSettings & CallerEnvironment & { reuse?: boolean; worktree?: boolean },
+    Session
+  >;
   'session.adopt': Method<SessionSettings & CallerEnvironment & { conversation: string }, Session>;
   'session.set': Method<SessionRef & SessionSettings & CallerEnvironment, Session>;
   /** The commands and skills that the session's vendor offers. */
@@ -179,7 +193,7 @@ interface Methods {
   'session.revoke': Method<SessionRef, Session>;
   'session.clear': Method<SessionRef, Session>;
   /** `processes` lists the programs that the agent left running, if there are any. */
-  'session.remove': Method<SessionRef, Session & { processes?: DetachedProcess[] }>;
+  'session.remove': Method<SessionRef, Session & { processes?: DetachedProcess[]; notice?: string }>;
   'session.handoff': Method<SessionRef & SessionSettings & CallerEnvironment & { shareRecall?: boolean }, Session>;
   /**
    * Returns the command for the vendor's own UI. oct starts no turn until `session.reclaim` or this connection's end.
@@ -194,7 +208,8 @@ interface Methods {
   /** Answers once the message is saved. Repeating an `id` returns the original message and sends nothing. */
   'message.send': Method<
     SessionRef &
-      CallerEnvironment & {
+      CallerEnvironment &
+      JobOptions & {
         id?: string;
         text: string;
         fileRefs?: { path: string }[];
@@ -203,6 +218,10 @@ interface Methods {
       },
     { message: Saved<Message>; turn: string }
   >;
+  /** A turn's latest event, and the `seq` at which it `began`. Without `turn`, the session's last one, if it has any. */
+  'turn.get': Method<Partial<SessionRef> & { turn?: string }, { turn?: Saved<Turn>; began: number }>;
+  /** Fails with `invalid` unless this is a valid JSON Schema. */
+  'schema.check': Method<{ schema: Json }>;
   'message.list': Method<
     SessionRef & { before?: number; limit?: number },
     { messages: Saved<Message>[]; more: boolean }

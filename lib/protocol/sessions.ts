@@ -37,7 +37,7 @@ export interface Session {
   plan: boolean;
   /** The account's rate limits, as the vendor last reported them. */
   rateLimits: RateLimit[];
-  worktree: { path: string; branch: string } | null;
+  worktree: Worktree | null;
   /** The ids of the sessions that this one was handed off from and to. */
   predecessor: string | null;
   successor: string | null;
@@ -47,6 +47,8 @@ export interface Session {
    */
   alwaysAllowed: string[];
   recall: RecallReach;
+  /** Commands that start with these words run without asking. */
+  allow: string[];
   /** Names of the stored secrets that the engine gets as environment variables. */
   secrets: string[];
   pins: string[];
@@ -79,6 +81,7 @@ export interface SessionSettings {
   plan?: boolean;
   permissions?: Permissions;
   recall?: RecallReach;
+  allow?: string[];
   secrets?: string[];
 }
 
@@ -98,6 +101,11 @@ export interface ProjectSummary {
   cwd: string;
   conversations: number;
   updated: string;
+}
+
+export interface Worktree {
+  path: string;
+  branch: string;
 }
 
 export interface DetachedProcess {
@@ -138,10 +146,12 @@ export function contextLevel(percent: number): 'low' | keyof typeof CONTEXT_LEVE
 export function differingSetting(session: Session, settings: SessionSettings): string | undefined {
   const spelled = (value: string | string[] | null): string =>
     [value ?? ''].flat().toSorted().join().trim().normalize();
-  const key = (['name', 'cwd', 'engine', 'model', 'permissions', 'recall', 'secrets'] as const).find((name) => {
-    const wanted = settings[name];
-    return wanted !== undefined && spelled(wanted) !== spelled(session[name]);
-  });
+  const key = (['name', 'cwd', 'engine', 'model', 'permissions', 'recall', 'allow', 'secrets'] as const).find(
+    (name) => {
+      const wanted = settings[name];
+      return wanted !== undefined && spelled(wanted) !== spelled(session[name]);
+    },
+  );
   return key === 'secrets' ? 'secret' : key;
 }
 

@@ -1,4 +1,4 @@
-import type { Approval, ChatEntry, Compaction, EventBody, Message, Saved, Usage } from '../protocol/events.js';
+import type { Approval, ChatEntry, Compaction, EventBody, Message, Saved, Turn, Usage } from '../protocol/events.js';
 import type { UsageReport } from '../protocol/methods.js';
 import type { Database, Value } from './database.js';
 import { toEvent, type EventColumns } from './journal-tables.js';
@@ -133,6 +133,16 @@ export class EventLog {
       JSON.stringify(ids),
     );
     return rows.filter(({ type }) => type === 'message').length;
+  }
+
+  /** The events of one turn, oldest first. */
+  async turn(id: string): Promise<Saved<Turn>[]> {
+    const sql = `SELECT seq, session, time, body FROM events WHERE type = 'turn' AND id = ? ORDER BY seq`;
+    return (await this.#database.query<EventColumns>(sql, id)).map(toEvent<Turn>);
+  }
+
+  async lastTurnId(session: string): Promise<string | undefined> {
+    return (await this.#matching<Turn>(`type = 'turn'`, session, { limit: 1 })).events[0]?.id;
   }
 
   async usage(session: string, limit: number): Promise<UsageReport> {

@@ -41,6 +41,8 @@ const MIGRATIONS: string[][] = [
   ],
   [
     `UPDATE sessions SET record = json_insert(record, '$.recall', 'session', '$.runningModel', NULL)`,
+    `UPDATE sessions SET record = json_insert(record, '$.allow', json('[]'), '$.worktree', NULL, '$.predecessor', NULL, '$.successor', NULL)`,
+    `CREATE INDEX events_turn ON events (id) WHERE type = 'turn'`,
     // Only an adopted session has events that are older than itself.
     `UPDATE sessions SET record = json_insert(record, '$.keepsModel', json('true'))
      WHERE (SELECT time FROM events WHERE session = sessions.id ORDER BY seq LIMIT 1) < record->>'created'`,

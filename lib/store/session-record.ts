@@ -56,16 +56,7 @@ interface Checkpoint {
 
 export interface SessionRecord extends Omit<
   Session,
-  | 'effort'
-  | 'plan'
-  | 'rateLimits'
-  | 'worktree'
-  | 'predecessor'
-  | 'successor'
-  | 'state'
-  | 'contextPercent'
-  | 'conversation'
-  | 'alwaysAllowed'
+  'effort' | 'plan' | 'rateLimits' | 'state' | 'contextPercent' | 'conversation' | 'alwaysAllowed'
 > {
   /** The `seq` of the last clear. The events after it belong to the current generation. */
   since: number;
@@ -80,6 +71,8 @@ export interface SessionRecord extends Omit<
   keepsModel?: boolean;
   /** The session is being removed. If the daemon stops first, the next one finishes the removal. */
   removing?: true;
+  /** Its last message came from a script. It counts as last used at this earlier time, or never if this is empty. */
+  attendedAt?: string;
   /** One of the session's transcripts has lost turns, so recall also searches oct's own copy of the messages. */
   lostTurns?: true;
   /** The highest context warning given since the last compaction. */

@@ -21,7 +21,7 @@ interface WatchOptions {
   approvals?: ApprovalMode;
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** How long a stopped turn gets to end before the command gives up on it. */
 const STOP_MS = 15_000;
@@ -31,7 +31,7 @@ const LONG_WAIT_MS = 1000;
 export async function watchTurn(options: WatchOptions): Promise<ExitCode> {
   const { message, turn, url, timeout } = options;
   const { session } = message;
-  const report = new TurnReport(options);
+  const report = new TurnReport({ ...options, session });
   let { channel } = options;
   let stopping: { code: 'cancelled' | 'timeout'; why: string } | undefined;
   let stopAnswered: Promise<void> | undefined;
@@ -81,8 +81,13 @@ export async function watchTurn(options: WatchOptions): Promise<ExitCode> {
   return report.conclude(stopping && new OctError(stopping.code, `${stopping.why}; the turn was stopped.`));
 }
 
-class TurnReport {
-  readonly #options: WatchOptions;
+type ReportOptions = Omit<WatchOptions, 'channel' | 'message'> & {
+  session: string;
+  /** The answer is not printed. */ quiet?: boolean;
+};
+
+export class TurnReport {
+  readonly #options: ReportOptions;
   readonly #approver: Approver;
   /** The running turn that will give the answer. It is another turn if this message steers that one. */
   #answeringTurn: string | undefined;
@@ -91,9 +96,18 @@ class TurnReport {
   #refused = false;
   #ending: Turn | OctError | undefined;
 
-  constructor(options: WatchOptions) {
+  constructor(options: ReportOptions) {
     this.#options = options;
     this.#approver = new Approver(options.approvals ?? 'ask');
+  }
+
+  get answer(): string | undefined {
+    return this.#answer?.text;
+  }
+
+  /** The turn's final state, once it has one. */
+  get state(): Turn['state'] | undefined {
+    return this.#ending instanceof OctError ? undefined : this.#ending?.state;
   }
 
   /** Reports an event, and returns true once the turn has ended. */
@@ -108,10 +122,10 @@ class TurnReport {
 
   /** If this turn is still queued after a moment, prints the pending approvals of other turns that delay it. */
   explainWaitSoon(channel: Channel): void {
-    const { message, turn } = this.#options;
+    const { session, turn } = this.#options;
     const explain = async (): Promise<void> => {
       if (this.#answeringTurn === turn) return;
-      for (const approval of (await channel.request('history', { session: message.session, limit: 1 })).approvals) {
+      for (const approval of (await channel.request('history', { session, limit: 1 })).approvals) {
         if (approval.turn !== turn && !this.#mentioned.has(approval.id)) tellWaiting(approval);
         this.#mentioned.add(approval.id);
       }
@@ -126,7 +140,7 @@ class TurnReport {
     if (ending.answer !== undefined && this.#answer === undefined) {
       throw new OctError('failed', 'The answer to this message is gone, because the session has been cleared.');
     }
-    if (this.#answer !== undefined && !this.#options.json) printAnswer(this.#answer);
+    if (this.#answer !== undefined && !this.#options.json && !this.#options.quiet) printAnswer(this.#answer);
     if (this.#answer?.masked) tell(`A secret in the answer was masked as ${REDACTED}.`);
     if (this.#answer === undefined) tell('The turn ended with no answer.');
     return this.#refused ? EXIT.refused : EXIT.done;

@@ -4,23 +4,29 @@ import { withdrawnLines } from '../shell/entries.js';
 import { readNote } from '../shell/input.js';
 import { COMMON_OPTIONS } from '../shell/options.js';
 import { print, printRecord, tell } from '../shell/output.js';
-import { reachSession } from './target.js';
+import { forEachSession, reachSession, reachSessions } from './target.js';
 
 export const stop = defineCommand({
   name: 'stop',
   summary: 'Stop the running turn or compaction, and any background work',
-  words: '[SESSION]',
+  words: '[SESSION...]',
   options: {
     ...COMMON_OPTIONS,
     turn: { type: 'string', describe: 'Stop only this turn, whether it is queued or running' },
     processes: { type: 'boolean', describe: 'Also end the programs that earlier turns left running' },
   },
   async run(options, words) {
-    const { channel, session } = await reachSession(options, words);
-    const result = await channel.request('session.stop', { session, turn: options.turn, processes: options.processes });
-    if (options.json) return printRecord(result);
-    tell(result.stopped ? 'Stopped.' : 'Nothing was running.');
-    withdrawnLines(result.withdrawn).forEach(tell);
+    const { channel, sessions } = await reachSessions(options, words);
+    return forEachSession(sessions, async (session) => {
+      const result = await channel.request('session.stop', {
+        session,
+        turn: options.turn,
+        processes: options.processes,
+      });
+      if (options.json) return printRecord(result);
+      tell(result.stopped ? 'Stopped.' : 'Nothing was running.');
+      withdrawnLines(result.withdrawn).forEach(tell);
+    });
   },
 });
 

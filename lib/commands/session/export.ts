@@ -6,13 +6,13 @@ import { REDACTED } from '../../protocol/terms.js';
 import { defineCommand } from '../shell/command.js';
 import { COMMON_OPTIONS } from '../shell/options.js';
 import { finishOutput, print, printRecord, tell } from '../shell/output.js';
-import { reachSession } from './target.js';
+import { forEachSession, reachSessions } from './target.js';
 
 export const exportChat = defineCommand({
   name: 'export',
   summary: 'Print the whole chat',
   endsWithReader: true,
-  words: '[SESSION]',
+  words: '[SESSION...]',
   options: {
     ...COMMON_OPTIONS,
     format: {
@@ -22,26 +22,28 @@ export const exportChat = defineCommand({
     },
   },
   async run(options, words) {
-    const { channel, session } = await reachSession(options, words, { writable: false });
-    const record = await channel.request('session.show', { session });
-    let masked = 0;
-    async function* pages(): AsyncGenerator<ChatEntry[]> {
-      for await (const entries of entryPages(channel, record.id, 0, { maskGuesses: true })) {
-        masked += entries.filter(isMasked).length;
-        yield entries;
-        // Waiting for a slow reader keeps the rest of the chat out of memory.
-        await finishOutput();
+    const { channel, sessions } = await reachSessions(options, words, { writable: false });
+    return forEachSession(sessions, async (session) => {
+      const record = await channel.request('session.show', { session });
+      let masked = 0;
+      async function* pages(): AsyncGenerator<ChatEntry[]> {
+        for await (const entries of entryPages(channel, record.id, 0, { maskGuesses: true })) {
+          masked += entries.filter(isMasked).length;
+          yield entries;
+          // Waiting for a slow reader keeps the rest of the chat out of memory.
+          await finishOutput();
+        }
       }
-    }
 
-    if (options.json || options.format === 'ndjson') {
-      for await (const entries of pages()) entries.forEach(printRecord);
-    } else {
-      const parts = exportMarkdown({ name: null, model: null, ...record }, pages());
-      for await (const part of parts) print(stripControls(part));
-    }
-    if (masked === 0) return;
-    tell(`Secrets, or values that look like secrets, were masked as ${REDACTED} in ${masked} of the entries.`);
+      if (options.json || options.format === 'ndjson') {
+        for await (const entries of pages()) entries.forEach(printRecord);
+      } else {
+        const parts = exportMarkdown({ name: null, model: null, ...record }, pages());
+        for await (const part of parts) print(stripControls(part));
+      }
+      if (masked === 0) return;
+      tell(`Secrets, or values that look like secrets, were masked as ${REDACTED} in ${masked} of the entries.`);
+    });
   },
 });
 

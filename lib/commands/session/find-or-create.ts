@@ -3,23 +3,32 @@ import { hasCode, OctError } from '../../protocol/errors.js';
 import { differingSetting, type Session, type SessionSettings } from '../../protocol/sessions.js';
 import type { Options } from '../shell/command.js';
 import { namedSession, pickSession } from '../shell/daemon.js';
-import { SETTINGS_OPTIONS, settingsFrom } from '../shell/options.js';
+import { SETTINGS_OPTIONS, settingsFrom, WORKTREE_OPTION } from '../shell/options.js';
 import { tell } from '../shell/output.js';
 
 export const CREATION_OPTIONS = {
   new: { type: 'boolean', describe: 'Make a new session' },
   create: { type: 'boolean', describe: 'Make the session named by -s if there is none' },
   ...SETTINGS_OPTIONS,
+  ...WORKTREE_OPTION,
 } as const;
 
-type SessionOptions = Options<typeof CREATION_OPTIONS> & { session?: string };
+type SessionOptions = Options<typeof CREATION_OPTIONS> & { session?: string; unattended?: boolean };
 
 export async function findOrCreateSession(client: Client, options: SessionOptions): Promise<string> {
-  const { session: ref } = options;
+  const { session: ref, worktree, unattended } = options;
+  if (worktree && !options.new && !options.create)
+    throw new OctError('invalid', '--worktree is for a new session; add --new or --create.');
   const settings = settingsFrom(options);
   const get = (session: string): Promise<Session> => client.channel.request('session.get', { session });
   const create = async (more: SessionSettings & { reuse?: boolean }): Promise<string> => {
-    const { id, engine } = await client.channel.request('session.create', { ...settings, ...more, env: client.env });
+    const { id, engine } = await client.channel.request('session.create', {
+      ...settings,
+      ...more,
+      worktree,
+      unattended,
+      env: client.env,
+    });
     tell(`Made the ${engine} session ${id}.`);
     return id;
   };

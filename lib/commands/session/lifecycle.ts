@@ -5,9 +5,9 @@ import type { Session } from '../../protocol/sessions.js';
 import { runAttached } from '../attached.js';
 import { defineCommand } from '../shell/command.js';
 import { reachDaemon } from '../shell/daemon.js';
-import { COMMON_OPTIONS, SETTINGS_OPTIONS, settingsFrom } from '../shell/options.js';
+import { COMMON_OPTIONS, SETTINGS_OPTIONS, settingsFrom, WORKTREE_OPTION } from '../shell/options.js';
 import { print, printRecord, tell } from '../shell/output.js';
-import { givenSession, requireNamedSession, reachSession } from './target.js';
+import { forEachSession, givenSession, givenSessions, reachSession, requireNamedSession } from './target.js';
 
 const WITH_SETTINGS = { ...SETTINGS_OPTIONS, ...COMMON_OPTIONS } as const;
 
@@ -20,11 +20,14 @@ export const create = defineCommand({
   name: 'new',
   summary: 'Make a session and print its id',
   words: '[NAME]',
-  options: WITH_SETTINGS,
+  options: { ...WITH_SETTINGS, ...WORKTREE_OPTION },
   async run(options, words) {
     const name = options.name ?? givenSession(options, words);
     const { channel, env } = await reachDaemon({ url: options.url });
-    printSession(await channel.request('session.create', { ...settingsFrom(options), name, env }), options);
+    printSession(
+      await channel.request('session.create', { ...settingsFrom(options), name, worktree: options.worktree, env }),
+      options,
+    );
   },
 });
 
@@ -47,10 +50,7 @@ export const set = defineCommand({
   async run(options, words) {
     const settings = settingsFrom(options);
     if (Object.values(settings).every((value) => value === undefined)) {
-      throw new OctError(
-        'invalid',
-        'There is nothing to set; give --name, --engine, --model, --permissions, --recall, --cwd or --secret.',
-      );
+      throw new OctError('invalid', 'There is nothing to set; "oct-session set --help" lists the settings.');
     }
     const { channel, env, session } = await reachSession(options, words);
     const record = await channel.request('session.set', { ...settings, session, env });
@@ -106,14 +106,18 @@ export const clear = defineCommand({
 
 export const rm = defineCommand({
   name: 'rm',
-  summary: "Delete a session and its chat; the vendor's files stay",
-  words: '[SESSION]',
+  summary: "Delete sessions and their chats; the vendor's files stay",
+  words: '[SESSION...]',
   options: COMMON_OPTIONS,
   async run(options, words) {
-    const session = requireNamedSession(options, words);
-    const record = await (await reachDaemon({ url: options.url })).channel.request('session.remove', { session });
-    if (options.json) printRecord(record);
-    for (const { pid, command } of record.processes ?? []) tell(`Still running: ${pid} ${oneLine(command)}`);
+    const sessions = (await givenSessions(options, words)) ?? [requireNamedSession(options, [])];
+    const { channel } = await reachDaemon({ url: options.url });
+    return forEachSession(sessions, async (session) => {
+      const record = await channel.request('session.remove', { session });
+      if (options.json) printRecord(record);
+      if (record.notice) tell(record.notice);
+      for (const { pid, command } of record.processes ?? []) tell(`Still running: ${pid} ${oneLine(command)}`);
+    });
   },
 });
 

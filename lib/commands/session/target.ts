@@ -1,6 +1,8 @@
 import type { Client } from '../../client/connect.js';
-import { OctError } from '../../protocol/errors.js';
+import { ERRORS, EXIT, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
 import { pickSession, reachDaemon } from '../shell/daemon.js';
+import { wordsOrLines } from '../shell/input.js';
+import { tell } from '../shell/output.js';
 
 interface TargetOptions {
   url?: string;
@@ -22,6 +24,39 @@ export async function reachSession(
   const given = givenSession(options, words);
   const client = await reachDaemon({ url: options.url });
   return { ...client, session: await pickSession(client, given, { writable }) };
+}
+
+/** The sessions given with -s, as words, or on stdin for `-`. Undefined if none was asked for. */
+export async function givenSessions({ session }: TargetOptions, words: string[]): Promise<string[] | undefined> {
+  const given = [...(session === undefined ? [] : [session]), ...words];
+  return given.length === 0 ? undefined : wordsOrLines(given, ['session', 'id']);
+}
+
+/** Like `reachSession`, for a verb that takes several sessions. */
+export async function reachSessions(
+  options: TargetOptions,
+  words: string[],
+  { writable = true } = {},
+): Promise<Client & { sessions: string[] }> {
+  const given = await givenSessions(options, words);
+  const client = await reachDaemon({ url: options.url });
+  return { ...client, sessions: given ?? [await pickSession(client, undefined, { writable })] };
+}
+
+/** Acts on each session in turn. A failure is reported and the rest go on, and the highest exit code is returned. */
+export async function forEachSession(sessions: string[], act: (session: string) => Promise<void>): Promise<ExitCode> {
+  let worst: ExitCode = EXIT.done;
+  for (const session of sessions) {
+    try {
+      await act(session);
+    } catch (error) {
+      if (sessions.length === 1) throw error;
+      const { code, message } = toErrorRecord(error);
+      tell(`${session}: ${message}`);
+      if (ERRORS[code].exit > worst) worst = ERRORS[code].exit;
+    }
+  }
+  return worst;
 }
 
 /** Irreversible verbs need a session that the user named. They never default to the most recent one. */

@@ -54,3 +54,11 @@ export function valuesOfLines(text: string, keys: string[], source: string): str
     );
   });
 }
+
+/** Replaces a `-` among the words by the values on stdin, one a line. */
+export async function wordsOrLines(words: string[], keys: string[]): Promise<string[]> {
+  const piped = words.includes('-')
+    ? valuesOfLines(await readStdinText(LIMITS.frameBytes, 'The list'), keys, 'stdin')
+    : [];
+  return [...new Set(words.flatMap((word) => (word === '-' ? piped : [word])))];
+}

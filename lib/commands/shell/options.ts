@@ -25,13 +25,28 @@ export const SETTINGS_OPTIONS = {
   model: { type: 'string', describe: "The model; an empty value means the engine's default" },
   permissions: { type: 'string', choices: PERMISSIONS, describe: 'What the agent may do without asking' },
   recall: { type: 'string', choices: RECALL_REACHES, describe: 'Which conversations the agent may search' },
+  allow: { type: 'list', describe: 'Run commands that start with these words without asking' },
   secret: { type: 'list', describe: 'Pass a stored secret to the agent as an environment variable' },
+} as const satisfies OptionTable;
+
+export const WORKTREE_OPTION = {
+  worktree: { type: 'boolean', describe: 'Give the new session a git worktree and branch of its own' },
 } as const satisfies OptionTable;
 
 export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): SessionSettings {
   const { name, engine, cwd, model, permissions, recall, secret } = options;
+  const allow = options.allow?.filter((prefix) => prefix !== '');
   const secrets = secret?.filter((secretName) => secretName !== '');
-  return { name, engine, model, permissions, recall, secrets, cwd: cwd === undefined ? undefined : workspacePath(cwd) };
+  return {
+    name,
+    engine,
+    model,
+    permissions,
+    recall,
+    allow,
+    secrets,
+    cwd: cwd === undefined ? undefined : workspacePath(cwd),
+  };
 }
 
 /**

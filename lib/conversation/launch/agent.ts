@@ -3,6 +3,7 @@ import type { Capabilities, EngineProcess, EventOf, Input, Launch } from '../../
 import { capabilitiesOf } from '../../engines/registry.js';
 import { messageOf, OctError } from '../../protocol/errors.js';
 import { UNREPORTED_USAGE } from '../../protocol/events.js';
+import type { Json } from '../../protocol/json.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import { EngineRun, type RunHooks, type RunServices, type TurnListener } from './engine-run.js';
@@ -70,8 +71,8 @@ export class Agent {
   }
 
   /** Works out how to start the engine for a sender with this environment. Throws if it cannot be started. */
-  plan(session: SessionRecord, sender: Environment | undefined): LaunchPlan {
-    return planLaunch(this.#services, session, { sender, previous: this.#previousEnv });
+  plan(session: SessionRecord, sender: Environment | undefined, schema?: Json): LaunchPlan {
+    return planLaunch(this.#services, session, { sender, previous: this.#previousEnv, schema });
   }
 
   /** Undefined if config.json is invalid or no longer has the engine, which `plan` reports. */

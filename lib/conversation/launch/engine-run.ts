@@ -1,6 +1,7 @@
 import { INSTRUCTIONS } from '../../agent/instructions.js';
 import { composeNote } from '../../agent/note.js';
 import { ownProgram } from '../../config/installation.js';
+import { isAboutCommand } from '../../engines/cli/always.js';
 import type { EngineEvent, EngineProcess, EventOf, Launch } from '../../engines/engine.js';
 import { engineFor } from '../../engines/registry.js';
 import type { ApprovalRequest } from '../../protocol/events.js';
@@ -9,6 +10,7 @@ import type { Store } from '../../store/store.js';
 import { conversationOpened } from '../context/saved-conversation.js';
 import { answerOf, APPROVAL_SECONDS, type PendingApproval } from '../turns/approvals.js';
 import { recordContext } from '../context/context-gauge.js';
+import { isAllowed } from './allowed-commands.js';
 import type { LaunchPlan } from './plan.js';
 import { SessionWriter } from '../session-writer.js';
 import type { EventServices, Services } from '../services.js';
@@ -105,6 +107,7 @@ export class EngineRun {
       cwd: session.cwd,
       env: { ...this.plan.env, ...identity },
       overrides: this.plan.overrides,
+      schema: this.plan.schema,
       model,
       keepsModel: session.keepsModel,
       permissions: session.permissions,
@@ -157,7 +160,7 @@ export class EngineRun {
 
   #ask(event: EventOf<'approval'>): void {
     const { id, request, helper } = event;
-    if (request.always && this.alwaysAllowed.has(request.always)) return this.process.answer(id, { decision: 'allow' });
+    if (this.#isAllowed(request)) return this.process.answer(id, { decision: 'allow' });
     if (!helper) this.#listeners[0]?.(event);
     const question = this.#hooks.ask(this.#writer, request, this.plan.config.approvalSeconds, helper?.leftOver);
     this.#questions.set(id, question);
@@ -170,6 +173,15 @@ export class EngineRun {
       }
       this.process.answer(id, answerOf(approval));
     });
+  }
+
+  /** A request with no `always` needs a person, for example because one of the user's own rules says so. */
+  #isAllowed({ always, command }: ApprovalRequest): boolean {
+    if (always === undefined) return false;
+    const { allow = [] } = this.#writer.record ?? {};
+    return (
+      this.alwaysAllowed.has(always) || (allow.length > 0 && isAboutCommand(always) && isAllowed(command ?? '', allow))
+    );
   }
 
   #saveConversation(id: string): void {

@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { commandOf, type Config, type EngineConfig } from '../../config/config.js';
 import type { Capabilities } from '../../engines/engine.js';
-import { capabilitiesOf } from '../../engines/registry.js';
+import { capabilitiesOf, engineFor } from '../../engines/registry.js';
 import { OctError } from '../../protocol/errors.js';
+import type { Json } from '../../protocol/json.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { Installation, SessionRecord } from '../../store/session-record.js';
 import { chooseAccount, type Account } from './account.js';
@@ -25,6 +26,7 @@ export interface LaunchPlan {
   /** The part of `env` that the config and the session's secrets set. */
   overrides: Environment;
   account: Account;
+  schema: Json | undefined;
   model: string | undefined;
   /** A process that was started with another fingerprint has to be restarted. */
   fingerprint: string;
@@ -33,7 +35,7 @@ export interface LaunchPlan {
 export function planLaunch(
   services: SettingsServices,
   session: SessionRecord,
-  { sender, previous }: { sender?: Environment; previous?: Environment },
+  { sender, previous, schema }: { sender?: Environment; previous?: Environment; schema?: Json },
 ): LaunchPlan {
   const { vault, paths } = services;
   const config = services.config();
@@ -69,6 +71,7 @@ export function planLaunch(
 
   const model = session.model ?? engine.model;
   const secrets = vault.list().filter(({ name }) => session.secrets.includes(name));
+  const launchSchema = engineFor(engine.protocol).takesSchemaAtLaunch ? schema : undefined;
   const settings = [
     session.engine,
     engine,
@@ -79,6 +82,7 @@ export function planLaunch(
     secrets,
     session.keepsModel,
     account.hashes,
+    launchSchema,
   ];
   return {
     session,
@@ -93,6 +97,7 @@ export function planLaunch(
     },
     overrides,
     account,
+    schema: launchSchema,
     model,
     fingerprint: createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16),
   };

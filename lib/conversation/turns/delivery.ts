@@ -12,6 +12,7 @@ import { systemMessage } from '../new-events.js';
 import type { EventServices, Services } from '../services.js';
 import { importFromTerminal } from '../terminal/import.js';
 import { isOpenInTerminal, terminalBusy } from '../terminal/in-use.js';
+import { compileSchema, schemaInstruction } from './answer-schema.js';
 import type { Turn } from './turn.js';
 
 /** After a daemon is killed, its vendor process keeps the conversation locked for a moment. */
@@ -51,7 +52,9 @@ export class Delivery {
     const agent = this.#agent;
     const { writer, session } = turn;
     const { engine } = session;
-    const plan = agent.plan(session, env);
+    const { schema } = message;
+    const plan = agent.plan(session, env, schema);
+    if (schema) turn.requireAnswer(await compileSchema(schema));
     if (waited && isOpenInTerminal(session)) throw terminalBusy();
     recordLaunch(writer, plan);
     const warm = agent.isRunningWith(plan, 'chat');
@@ -61,7 +64,8 @@ export class Delivery {
     // The transcript is complete only after the old process has exited.
     if (!warm) await agent.closeWhenIdle();
     await (warm ? pruneReceipts : recoverLostTurns)(this.#services.catalog, writer, plan);
-    const text = message.text + (await this.#describeImages(turn, plan, message));
+    const text =
+      message.text + (await this.#describeImages(turn, plan, message)) + (schema ? schemaInstruction(schema) : '');
     const blocked = this.#lastBlocked;
     const timesBlocked = blocked?.engine === engine && blocked.text === message.text ? blocked.times : 0;
     this.#lastBlocked = undefined;
@@ -71,6 +75,7 @@ export class Delivery {
         !turn.signal.aborted && cause !== undefined && attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES);
       const input: Input = {
         id: turn.id,
+        schema,
         ...(await this.#catchUp.addTo(plan, { id: message.id, text }, timesBlocked)),
       };
       let retrying = false;

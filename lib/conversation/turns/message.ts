@@ -8,6 +8,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import type { Params } from '../../protocol/methods.js';
 import type { Attachment } from '../../protocol/sessions.js';
 import type { Services } from '../services.js';
+import { compileSchema } from './answer-schema.js';
 
 /**
  * This is longer than a displayed title, so that a secret stored later is not cut in two before the title is scrubbed.
@@ -22,7 +23,7 @@ export function titleOf(text: string): string {
 export async function composeMessage(
   { store, vault }: Pick<Services, 'store' | 'vault'>,
   session: string,
-  { id, text, fileRefs = [] }: Params<'message.send'>,
+  { id, text, fileRefs = [], schema }: Params<'message.send'>,
 ): Promise<Message & { turn: string }> {
   if (fileRefs.length > 0) checkCount(fileRefs.length);
   const attachments: Attachment[] = [];
@@ -31,6 +32,7 @@ export async function composeMessage(
     if (!attachment) throw new OctError('invalid', `${path} is not an upload of this session; attach the file first.`);
     attachments.push(attachment);
   }
+  if (schema) await compileSchema(schema);
   if (Buffer.byteLength(text) > LIMITS.messageBytes) {
     throw new OctError('too_large', `A message may be at most ${LIMITS.messageBytes} bytes; attach it as a file.`);
   }
@@ -44,6 +46,7 @@ export async function composeMessage(
     role: 'user',
     text: [text, references].filter(Boolean).join('\n\n').toWellFormed(),
     turn: randomUUID(),
+    ...(schema && { schema }),
     ...(attachments.length > 0 && { attachments, attachmentsHash: await hashAttachments(attachments) }),
   };
 }
@@ -57,6 +60,7 @@ async function hashAttachments(attachments: Attachment[]): Promise<string> {
 
 /** A repeated command uploads its files again under other paths, so those are compared by their contents. */
 export function isSameMessage(first: Message, repeat: Message): boolean {
+  if (JSON.stringify(first.schema) !== JSON.stringify(repeat.schema)) return false;
   if (first.text === repeat.text) return true;
   const withoutPaths = ({ text, attachments = [] }: Message): string =>
     attachments.reduce((rest, { path, name, size }) => rest.replace(path, () => `${name} ${size}`), text);

@@ -75,15 +75,19 @@ export class TurnQueue {
   }
 
   /** Saves a message and queues its turn. A repeated message returns the first one's turn, and is never refused. */
-  async send(params: Params<'message.send'>): Promise<Result<'message.send'>> {
+  async send(params: Params<'message.send'>, attempt = 1): Promise<Result<'message.send'>> {
     const { id, lock, terminal } = this.#session;
     const { journal, events } = this.#services.store;
     this.#sendsInProgress++;
     try {
-      const message = await composeMessage(this.#services, id, params);
+      const message = await composeMessage(this.#services, id, { ...params, id: attemptId(params.id, attempt) });
       const justImported = lock.free;
       await terminal.refresh();
-      const request = { message, env: params.env, steer: params.steer === true && !message.attachments };
+      const request = {
+        message,
+        env: params.env,
+        steer: params.steer === true && !message.attachments && !message.schema,
+      };
       const steers = request.steer && this.#canSteer();
       const refusal = this.#findRefusal(request, steers);
       const queued = { type: 'turn', id: message.turn, state: 'queued', message: message.id } as const;
@@ -93,14 +97,24 @@ export class TurnQueue {
             session: id,
             once: true,
             events: [message, steers ? { ...queued, steer: true } : queued],
-            update: ({ title }) => ({ title: title ?? titleOf(message.text), updated: new Date().toISOString() }),
+            update: ({ title, attendedAt, updated }) => ({
+              attendedAt: params.unattended ? (attendedAt ?? updated) : undefined,
+              title: title ?? titleOf(message.text),
+              updated: new Date().toISOString(),
+            }),
           });
       if (saved) {
         this.add(request, justImported);
         return { message: saved as Saved<Message>, turn: message.turn };
       }
       const first = await events.message(id, message.id);
-      if (first?.turn !== undefined && isSameMessage(first, message)) return { message: first, turn: first.turn };
+      if (first?.turn !== undefined && isSameMessage(first, message)) {
+        const { state } = (await events.turn(first.turn)).at(-1)!;
+        const isRetried =
+          (state === 'failed' || state === 'stopped') &&
+          (params.retry || (await events.message(id, attemptId(params.id, attempt + 1)!)));
+        return isRetried ? await this.send(params, attempt + 1) : { message: first, turn: first.turn };
+      }
       if (first) throw new OctError('conflict', `The id ${message.id} belongs to another message; choose a new one.`);
       throw refusal ?? new OctError('not_found', `The session ${id} has been removed.`);
     } finally {
@@ -238,4 +252,9 @@ export class TurnQueue {
   };
 
   readonly #log = (error: unknown): void => this.#services.log(`session ${this.#session.id}: ${messageOf(error)}`);
+}
+
+/** Each retry is saved as a message of its own, under an id that follows from the first one's. */
+function attemptId(id: string | undefined, attempt: number): string | undefined {
+  return attempt === 1 ? id : `${id} (attempt ${attempt})`;
 }

@@ -1,10 +1,12 @@
 import type { EngineEvent, EventOf, Outcome } from '../../engines/engine.js';
+import { messageOf } from '../../protocol/errors.js';
 import type { Compaction, Message, Saved, TokenUsage, Turn as TurnEvent } from '../../protocol/events.js';
 import type { NewEvent } from '../../store/journal.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import { withLoginRemedy } from '../launch/account.js';
 import { newCompaction, systemMessage } from '../new-events.js';
 import { compacted, receiptsChanged, seenThrough, workEnded } from '../context/saved-conversation.js';
+import type { AnswerCheck } from './answer-schema.js';
 import { Reply } from './reply.js';
 import { SessionWriter } from '../session-writer.js';
 import type { EventServices } from '../services.js';
@@ -44,6 +46,7 @@ export class Turn {
   #cursorBefore: number | undefined;
   /** The ids of at most two receipts: the one for the turn's message, and the latest one after it. */
   readonly #receipts: string[] = [];
+  #checkAnswer: AnswerCheck | undefined;
   #markEnded: ((written: Promise<TurnResult>) => void) | undefined;
 
   constructor(services: EventServices, session: SessionRecord, identity: TurnIdentity, queue: QueueHooks) {
@@ -64,6 +67,11 @@ export class Turn {
   /** Saves the turn as running. Returns false if the session has been cleared since the turn was queued. */
   async begin(): Promise<boolean> {
     return (await this.writer.write([{ type: 'turn', ...this.#identity, state: 'running' }])).length > 0;
+  }
+
+  /** The turn then fails unless its answer passes this check. */
+  requireAnswer(check: AnswerCheck): void {
+    this.#checkAnswer = check;
   }
 
   includes(id: string): boolean {
@@ -114,9 +122,8 @@ export class Turn {
     this.#queue.onEnding();
 
     const { engine } = this.session;
-    const { state, error } = this.#finalOutcome(outcome);
     const last = this.reply.take();
-    const answer: Message | undefined = state === 'done' ? last : undefined;
+    const { state, error, answer } = this.#withAnswer(this.#finalOutcome(outcome), last);
     const ending = { type: 'turn', state, error, answer: answer?.id } as const;
     const events: (NewEvent | undefined)[] = [
       answer ?? (last && { ...last, progress: true }),
@@ -148,6 +155,17 @@ export class Turn {
       error: 'The end of this turn could not be saved; see the log.',
     } as const;
     await this.writer.write([this.#identity, ...this.#steers.values()].map((turn) => ({ ...failed, ...turn })));
+  }
+
+  #withAnswer(outcome: Outcome, last: Message | undefined): Outcome & { answer?: Message } {
+    if (outcome.state !== 'done') return outcome;
+    if (!this.#checkAnswer) return { ...outcome, answer: last };
+    try {
+      const text = this.#checkAnswer(last?.text ?? '');
+      return { ...outcome, answer: { ...last!, text } };
+    } catch (error) {
+      return { state: 'failed', error: messageOf(error) };
+    }
   }
 
   /** An engine reports a requested stop as a failure, so the outcome is corrected to `stopped`. */

@@ -9,10 +9,16 @@ import { linkTarget } from './links.js';
 export type Workspace = Pick<Launch, 'cwd' | 'env'>;
 
 const EXECUTABLE_BITS = 0o111;
+const COMMAND = 'The command';
 
 /** `conditions` say how the command runs, such as "outside the sandbox". */
 export function alwaysForCommand(command: string, conditions: string[]): string | undefined {
-  return command ? `${['The command', ...conditions].join(', ')}: ${command}` : undefined;
+  return command ? `${[COMMAND, ...conditions].join(', ')}: ${command}` : undefined;
+}
+
+/** Whether a request with this description asks to run a shell command. */
+export function isAboutCommand(always: string): boolean {
+  return always.startsWith(COMMAND);
 }
 
 /** The condition for a command that does not run in the workspace itself. */

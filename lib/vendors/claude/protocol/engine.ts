@@ -20,6 +20,7 @@ const DEFAULT_ENVIRONMENT = { CLAUDE_CODE_MAX_RETRIES: '4' };
 /** Claude Code, and whatever else speaks its stream-json protocol. */
 export const claudeEngine: Engine = {
   capabilities: { keepsConversation: true, steers: true, compacts: true, takesFocus: true, permissions: PERMISSIONS },
+  takesSchemaAtLaunch: true,
   start(launch, emit) {
     const { config, purpose, permissions, conversation } = launch;
     const distrust = distrustArguments(launch);
@@ -31,6 +32,7 @@ export const claudeEngine: Engine = {
       ...STREAM_JSON,
       ...(purpose === 'chat' ? [...CHAT, ...permissionArguments(permissions)] : MAINTENANCE),
       ...conversationArguments(conversation, launch.model ?? defaultModel(launch, settings, variables)),
+      ...schemaArguments(launch),
       ...override.args,
       ...distrust,
     ];
@@ -54,6 +56,11 @@ async function resumeInTerminal(launch: Resume): Promise<{ args: string[]; relea
   const { args, release } = overrideArguments(variables, settings);
   const model = launch.model ?? defaultModel(launch, settings, variables);
   return { args: [...own, ...conversationArguments(launch.conversation, model), ...args], release };
+}
+
+/** The CLI turns the schema into a tool's parameters, which must be an object. */
+function schemaArguments({ schema }: Launch): string[] {
+  return schema?.type === 'object' ? ['--json-schema', JSON.stringify({ ...schema, $schema: undefined })] : [];
 }
 
 function conversationArguments(conversation: string | undefined, model: string | undefined): string[] {

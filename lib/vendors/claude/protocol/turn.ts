@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { asList, asObject, asString, type Json } from '../../../protocol/json.js';
+import { asList, asObject, asString, isObject, type Json } from '../../../protocol/json.js';
 import type { Input, Outcome } from '../../../engines/engine.js';
 import { failure, type DriverIo } from '../../../engines/cli/driver.js';
 import { ReplyReader } from './reply-reader.js';
@@ -83,7 +83,9 @@ export class ClaudeTurn {
     }
     this.#results.push(result);
     this.underWay = false;
-    if (!this.compaction && readOutcome(result).state === 'done') this.replyReader.result(asString(result.result));
+    if (this.compaction || readOutcome(result).state !== 'done') return;
+    if (!isObject(result.structured_output)) return this.replyReader.result(asString(result.result));
+    this.#io.emit({ type: 'text', id: randomUUID(), text: JSON.stringify(result.structured_output) });
   }
 
   end(): void {

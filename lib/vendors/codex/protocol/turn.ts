@@ -3,6 +3,7 @@ import { asList, asObject, asObjects, asString, type Json } from '../../../proto
 import { apiErrorMessage } from '../../../engines/api-error.js';
 import type { Input, Outcome } from '../../../engines/engine.js';
 import { failure, type DriverIo } from '../../../engines/cli/driver.js';
+import { strictSchema } from './output-schema.js';
 import { ReplyReader } from './reply-reader.js';
 import { receiptId, type Stage } from './receipts.js';
 import type { Rpc } from './rpc.js';
@@ -47,7 +48,12 @@ export class CodexTurn {
       else this.accepted = true;
     };
     if (this.task === 'compact') this.#rpc.call('thread/compact/start', { threadId }, settle);
-    else if (this.task) this.#rpc.call('turn/start', { threadId, ...this.#offer(this.task) }, settle);
+    else if (this.task)
+      this.#rpc.call(
+        'turn/start',
+        { threadId, outputSchema: this.task.schema && strictSchema(this.task.schema), ...this.#offer(this.task) },
+        settle,
+      );
   }
 
   started(threadId: unknown, turnId: unknown): void {
