@@ -14,21 +14,27 @@ const COMPARED_CHARACTERS = 200;
 export async function placeOf(call: Call, hit: Hit): Promise<HitPlace> {
   const { session, conversation } = await findTarget(call, hit.session);
   if (conversation) return { session: conversation.id, seq: await seqInTranscript(call, conversation, hit) };
-  const { sessions, store, vault } = call.daemon;
+  const { sessions, store } = call.daemon;
   await sessions.live(session.id).terminal.refresh();
-  const nearby = await store.events.messagesAround(session.id, hit.time, NEARBY_MESSAGES);
-  // oct and the vendor save a message at different moments and under different ids, so the texts are compared.
-  const distance = ({ time }: Saved<Message>): number => Math.abs(Date.parse(time) - Date.parse(hit.time));
-  const hasSameText = ({ role, text }: Message): boolean => {
-    const start = vault.scrubber.scrub(text).trim().slice(0, COMPARED_CHARACTERS);
-    return role === roleOf(hit) && start !== '' && hit.text.includes(start);
-  };
-  const message =
-    nearby.find((each) => isHit(each, hit)) ??
-    nearby.toSorted((a, b) => distance(a) - distance(b)).find(hasSameText) ??
-    nearby.findLast(({ time }) => time <= hit.time);
+  const imported = (await store.events.messagesAt(session.id, hit.time)).find((each) => isHit(each, hit));
+  const message = imported ?? (await nearestMessage(call, session.id, hit));
   const isInChat = message && message.seq > store.journal.get(session.id).record.since;
   return { session: session.id, seq: isInChat ? message.seq : null };
+}
+
+/** oct and the vendor save a message at different moments and under different ids, so the texts are compared. */
+async function nearestMessage({ daemon }: Call, session: string, hit: Hit): Promise<Saved<Message> | undefined> {
+  const nearby = await daemon.store.events.messagesAround(session, hit.time, NEARBY_MESSAGES);
+  const distance = ({ time }: Saved<Message>): number => Math.abs(Date.parse(time) - Date.parse(hit.time));
+  const hasSameText = ({ role, text }: Message): boolean => {
+    if (role !== roleOf(hit)) return false;
+    const start = daemon.vault.scrubber.scrub(text).trim().slice(0, COMPARED_CHARACTERS);
+    return start !== '' && hit.text.includes(start);
+  };
+  return (
+    nearby.toSorted((a, b) => distance(a) - distance(b)).find(hasSameText) ??
+    nearby.findLast(({ time }) => time <= hit.time)
+  );
 }
 
 async function seqInTranscript({ daemon }: Call, conversation: VendorConversation, hit: Hit): Promise<number | null> {

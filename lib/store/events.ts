@@ -58,6 +58,12 @@ export class EventLog {
     return (await this.#database.query<EventColumns>(sql, session, id)).map(toEvent<Message>)[0];
   }
 
+  /** The messages that have exactly this time. A vendor gives one time to all the messages that it copies to a fork. */
+  messagesAt(session: string, time: string): Promise<Pick<Saved<Message>, 'seq' | 'id' | 'time'>[]> {
+    const sql = `SELECT seq, id, time FROM events WHERE session = ? AND type = 'message' AND in_chat AND time = ?`;
+    return this.#database.query(sql, session, time);
+  }
+
   /** Up to `count` messages on each side of `time`, in order of time. It includes those from before a clear. */
   async messagesAround(session: string, time: string, count: number): Promise<Saved<Message>[]> {
     const side = (comparison: string, order: string): string =>
