@@ -9,6 +9,7 @@ const BENCHMARKS = [
   'commands',
   'events',
   'follow-up',
+  'fan-out',
   'agent',
   'attachments',
   'page',

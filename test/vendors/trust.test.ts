@@ -95,3 +95,16 @@ await forEachVendor(
   },
   ['claude'],
 );
+
+await forEachVendor("a session's worktree inherits the repository's trust", async (t, rig) => {
+  const { box } = rig;
+  const mark = addOwnProgram(rig, box.workspace);
+  await box.output('sh', ['-c', 'git init -q && git add -f . && git -c user.name=a -c user.email=a@b commit -qm a']);
+  const runsOwnProgram = async () => {
+    await rig.send('--new', '--worktree', '--engine', rig.vendor, 'Hello.');
+    return fs.existsSync(mark);
+  };
+  t.equal(await runsOwnProgram(), false);
+  trust(rig, box.workspace);
+  t.equal(await runsOwnProgram(), true);
+});
