@@ -27,7 +27,12 @@ export async function run({ quick }: BenchOptions) {
     });
     const ratio = peer.seconds / oct.seconds;
     const work = `${sessions} sessions of ${TURNS} turns against \`${name}\``;
-    report(work, `${round(ratio)}x faster (${round(oct.seconds)} s against ${round(peer.seconds)} s)`, '2x', ratio >= 2);
+    report(
+      work,
+      `${round(ratio)}x faster (${round(oct.seconds)} s against ${round(peer.seconds)} s)`,
+      '2x',
+      ratio >= 2,
+    );
     report('Their peak memory, all processes together', `${oct.megabytes} MB against ${peer.megabytes} MB`);
   }
 }
@@ -59,5 +64,7 @@ function megabytesOf({ root }: VendorSandbox) {
       return 0;
     }
   };
-  return Math.round(fs.readdirSync('/proc').reduce((sum, pid) => sum + (/^\d+$/.test(pid) ? kilobytes(pid) : 0), 0) / 1024);
+  return Math.round(
+    fs.readdirSync('/proc').reduce((sum, pid) => sum + (/^\d+$/.test(pid) ? kilobytes(pid) : 0), 0) / 1024,
+  );
 }

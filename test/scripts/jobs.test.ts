@@ -23,7 +23,13 @@ await t.test('wait prints and exits as oct-send would have', async (t) => {
   (await agent.nextTurn()).fail('No quota.');
   const { code, stdout } = await waiting;
   t.equal(code, 1);
-  t.same(parseLines(stdout).map(({ turn, state, exitCode, answer }) => [turn, state, exitCode, answer]), [[first, 'done', 0, '1'], [second, 'failed', 1, undefined]]);
+  t.same(
+    parseLines(stdout).map(({ turn, state, exitCode, answer }) => [turn, state, exitCode, answer]),
+    [
+      [first, 'done', 0, '1'],
+      [second, 'failed', 1, undefined],
+    ],
+  );
   t.equal((await idle)[0], 1);
   t.same(await status('oct-session', ['wait', first]), [0, '1'], 'at once for a turn that has ended');
   t.same(await status('oct-session', ['wait', 'no-such-turn']), [2, '']);
@@ -45,8 +51,16 @@ await t.test('--retry runs a failed turn again, and otherwise gives the stored a
   let runs = 0;
   agent.onTurn = (turn) => (++runs < 3 ? turn.fail('Overloaded.') : turn.finish(`Run ${runs}`));
   const results = [];
-  for (const flags of [[], [], ['--retry'], ['--retry'], ['--retry'], []]) results.push(await status('oct-send', [...flags, ...job]));
-  t.same(results, [[1, ''], [1, ''], [1, ''], [0, 'Run 3'], [0, 'Run 3'], [0, 'Run 3']]);
+  for (const flags of [[], [], ['--retry'], ['--retry'], ['--retry'], []])
+    results.push(await status('oct-send', [...flags, ...job]));
+  t.same(results, [
+    [1, ''],
+    [1, ''],
+    [1, ''],
+    [0, 'Run 3'],
+    [0, 'Run 3'],
+    [0, 'Run 3'],
+  ]);
   t.same(await status('oct-send', ['--retry', 'No id.']), [2, '']);
 });
 
@@ -56,32 +70,47 @@ await t.test('--schema prints JSON that fits, or fails', async (t) => {
     agent.onTurn = (turn) => turn.finish(turn.text.includes('"integer"') ? answer : 'I was not told the schema.');
     return status('oct-send', ['--create', '-s', 'json', '--schema', schema, 'Count.']);
   };
-  t.same([await ask('[1, 2]'), await ask('```json\n[3]\n```'), await ask('[1.5]'), await ask('Two.')], [[0, '[1, 2]'], [0, '[3]'], [1, ''], [1, '']]);
+  t.same(
+    [await ask('[1, 2]'), await ask('```json\n[3]\n```'), await ask('[1.5]'), await ask('Two.')],
+    [
+      [0, '[1, 2]'],
+      [0, '[3]'],
+      [1, ''],
+      [1, ''],
+    ],
+  );
 
   for (const wrong of ['{"type": "list"}', '{"type": ', '[]', '{"$ref": "#/$defs/missing"}']) {
-    t.same(await status('oct-send', ['--create', '-s', 'never', '--schema', sandbox.write('wrong.json', wrong), 'Count.']), [2, ''], wrong);
+    t.same(
+      await status('oct-send', ['--create', '-s', 'never', '--schema', sandbox.write('wrong.json', wrong), 'Count.']),
+      [2, ''],
+      wrong,
+    );
   }
   t.equal((await sandbox.run('oct-session', ['show', 'never'])).code, 4, 'and no session is made');
 });
 
-await t.test("a job's session does not become the directory's default, and a handoff takes its name along", async (t) => {
-  agent.onTurn = (turn) => turn.finish(turn.process.env.OCT_SESSION);
-  const cwd = sandbox.mkdir('project');
-  const send = (...args: string[]) => sandbox.output('oct-send', [...args, 'Who?'], { cwd });
-  const job = await session('new', 'triage', '--cwd', cwd, '--allow', 'npm test');
-  const mine = await session('new', '--cwd', cwd);
-  t.equal(await send('-s', 'triage'), job);
-  await send('--create', '-s', 'made-by-cron');
-  t.equal(await send(), mine);
+await t.test(
+  "a job's session does not become the directory's default, and a handoff takes its name along",
+  async (t) => {
+    agent.onTurn = (turn) => turn.finish(turn.process.env.OCT_SESSION);
+    const cwd = sandbox.mkdir('project');
+    const send = (...args: string[]) => sandbox.output('oct-send', [...args, 'Who?'], { cwd });
+    const job = await session('new', 'triage', '--cwd', cwd, '--allow', 'npm test');
+    const mine = await session('new', '--cwd', cwd);
+    t.equal(await send('-s', 'triage'), job);
+    await send('--create', '-s', 'made-by-cron');
+    t.equal(await send(), mine);
 
-  const successor = await session('handoff', 'triage');
-  t.equal(await send('-s', 'triage'), successor);
-  t.equal(await send(), mine);
-  const show = async (id: string) => (await sandbox.records('oct-session', ['show', id]))[0];
-  t.has(await show(job), { name: null, successor });
-  t.has(await show(successor), { predecessor: job, allow: ['npm test'] });
-  t.same(await status('oct-session', ['set', mine, '--allow', 'npm test; rm']), [2, '']);
-});
+    const successor = await session('handoff', 'triage');
+    t.equal(await send('-s', 'triage'), successor);
+    t.equal(await send(), mine);
+    const show = async (id: string) => (await sandbox.records('oct-session', ['show', id]))[0];
+    t.has(await show(job), { name: null, successor });
+    t.has(await show(successor), { predecessor: job, allow: ['npm test'] });
+    t.same(await status('oct-session', ['set', mine, '--allow', 'npm test; rm']), [2, '']);
+  },
+);
 
 await t.test('rm, stop and export take several sessions', async (t) => {
   const ids = [await session('new', 'a-one'), await session('new', 'a-two')];
@@ -91,12 +120,16 @@ await t.test('rm, stop and export take several sessions', async (t) => {
   t.equal((await sandbox.records('oct-session', ['stop', ...ids])).length, 2);
   t.same(await status('oct-session', ['rm', '-'], ''), [0, ''], 'an empty list removes nothing');
   t.same(await status('oct-session', ['rm', '-'], `{"id":"${ids[0]}"}\nmissing\na-two\n`), [4, '']);
-  t.same((await sandbox.records('oct-session', ['ls'])).filter(({ id }) => ids.includes(id)), []);
+  t.same(
+    (await sandbox.records('oct-session', ['ls'])).filter(({ id }) => ids.includes(id)),
+    [],
+  );
 });
 
 await t.test('a worktree is removed only if no work is lost', async (t) => {
   const cwd = sandbox.mkdir('repository');
-  const git = (folder: string, ...args: string[]) => sandbox.output('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: folder });
+  const git = (folder: string, ...args: string[]) =>
+    sandbox.output('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: folder });
   t.same(await status('oct-session', ['new', '--worktree', '--cwd', cwd]), [2, ''], 'it needs a repository');
   sandbox.write(`${cwd}/.gitignore`, '.env\n');
   await git(cwd, 'init', '-q');
@@ -124,6 +157,9 @@ await t.test('a worktree is removed only if no work is lost', async (t) => {
     const { stderr } = await sandbox.run('oct-session', ['rm', made.id]);
     t.match(stderr, reason ?? /^$/);
     const stays = reason !== undefined;
-    t.same([fs.existsSync(path), stderr.includes(path), (await git(cwd, 'branch', '--list', branch)) !== ''], [stays, stays, stays]);
+    t.same(
+      [fs.existsSync(path), stderr.includes(path), (await git(cwd, 'branch', '--list', branch)) !== ''],
+      [stays, stays, stays],
+    );
   }
 });

@@ -6,8 +6,11 @@ import { change, occurrences, say, tool, write } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
 
 const guide = fs.readFileSync(path.join(projectRoot, 'docs/guide.md'), 'utf8');
-const recipe = (text: string) => [...guide.matchAll(/```sh\n([^]*?)```/g)].find(([, code]) => code!.includes(text))![1]!;
-const answerWith = ({ vendor }: Rig, value: object) => [vendor === 'claude' ? tool('StructuredOutput', value) : say(JSON.stringify(value))];
+const recipe = (text: string) =>
+  [...guide.matchAll(/```sh\n([^]*?)```/g)].find(([, code]) => code!.includes(text))![1]!;
+const answerWith = ({ vendor }: Rig, value: object) => [
+  vendor === 'claude' ? tool('StructuredOutput', value) : say(JSON.stringify(value)),
+];
 
 async function inRepository({ box, vendor }: Rig) {
   box.configure({ defaultEngine: vendor });
@@ -21,13 +24,16 @@ await forEachVendor('a task fans out over three worktrees, and jq gathers the re
   model.fallback = (request) => {
     const task = /Fix the lint in (\w+)/.exec(request.messages)![1]!;
     const folder = fs.readdirSync(rig.file('.oct/worktrees')).find((name) => name.startsWith(`lint-${task}`));
-    return request.results.length === 0 ? [write(rig.file(`.oct/worktrees/${folder}/same.txt`), task)] : answerWith(rig, { fixed: task !== 'docs' });
+    return request.results.length === 0
+      ? [write(rig.file(`.oct/worktrees/${folder}/same.txt`), task)]
+      : answerWith(rig, { fixed: task !== 'docs' });
   };
   t.same(JSON.parse(await box.output('sh', ['-c', recipe('xargs -P')])), { fixed: 2, tasks: 3 });
   const sessions = await box.records('oct-session', ['ls']);
   t.same(sessions.map(({ cwd }) => fs.readFileSync(`${cwd}/same.txt`, 'utf8').trim()).sort(), ['api', 'cli', 'docs']);
   const { tools, text } = JSON.parse(model.last.body);
-  const enforced = vendor === 'claude' ? tools.find(({ name }: any) => name === 'StructuredOutput').input_schema : text.format.schema;
+  const enforced =
+    vendor === 'claude' ? tools.find(({ name }: any) => name === 'StructuredOutput').input_schema : text.format.schema;
   t.same(enforced.required, ['fixed'], "the vendor's structured output is used");
 
   model.fallback = [say('In prose again.')];
@@ -35,14 +41,18 @@ await forEachVendor('a task fans out over three worktrees, and jq gathers the re
   t.match(await box.output('oct-recall', ['--cwd', '.', 'prose again']), 'In prose again.');
 });
 
-await forEachVendor("one vendor reviews the other's diff", async (t, rig) => {
-  const { box, model } = rig;
-  await inRepository(rig);
-  model.script([write(rig.file('cart.py'), 'total = 1\n')], [say('Done.')], [say('Looks right.')]);
-  await rig.send('--new', '--name', 'work', '--permissions', 'edits', 'Add a cart.');
-  t.equal(await box.output('sh', ['-c', recipe('Review this patch')]), 'Looks right.');
-  t.equal(occurrences(model.last, '+total = 1'), 1);
-}, ['claude']);
+await forEachVendor(
+  "one vendor reviews the other's diff",
+  async (t, rig) => {
+    const { box, model } = rig;
+    await inRepository(rig);
+    model.script([write(rig.file('cart.py'), 'total = 1\n')], [say('Done.')], [say('Looks right.')]);
+    await rig.send('--new', '--name', 'work', '--permissions', 'edits', 'Add a cart.');
+    t.equal(await box.output('sh', ['-c', recipe('Review this patch')]), 'Looks right.');
+    t.equal(occurrences(model.last, '+total = 1'), 1);
+  },
+  ['claude'],
+);
 
 await forEachVendor('a nightly job runs what is allowed, and is retried after a failure', async (t, rig) => {
   const { box, model } = rig;
@@ -61,7 +71,13 @@ await forEachVendor('a nightly job runs what is allowed, and is retried after a 
   model.fallback = { status: 401, type: 'authentication_error', message: 'Expired.' };
   t.same(await job(), [1, '']);
   model.script([change('npm test')], [change("npm test -- 'a b' && npm test -- c")], [say('All green.')]);
-  t.same([await job(), await job()], [[0, 'All green.'], [0, 'All green.']]);
+  t.same(
+    [await job(), await job()],
+    [
+      [0, 'All green.'],
+      [0, 'All green.'],
+    ],
+  );
 
   model.script([change('npm test; npm publish')], [change('npm testify')], [say('Refused.')]);
   t.equal((await box.run('oct-send', ['-s', 'nightly', 'Publish.'])).code, 5);
