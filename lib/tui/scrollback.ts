@@ -21,6 +21,8 @@ const WHEEL_LINES = 3;
 export class Scrollback {
   #anchor: { key: number; line: number } | undefined;
   #pendingLines = 0;
+  /** How far the user has scrolled past the loaded blocks. The view moves on by this much when more have arrived. */
+  #overshoot = 0;
 
   get following(): boolean {
     return this.#anchor === undefined;
@@ -34,6 +36,7 @@ export class Scrollback {
   /** A negative count scrolls up. The next call to `view` applies it. */
   scroll(lines: number): void {
     this.#pendingLines += lines;
+    if (lines < 0) this.#overshoot = 0;
   }
 
   toStart(): void {
@@ -42,25 +45,26 @@ export class Scrollback {
 
   toBlock(key: number): void {
     this.#anchor = { key, line: 0 };
-    this.#pendingLines = 0;
+    this.#pendingLines = this.#overshoot = 0;
   }
 
   toEnd(): void {
     this.#anchor = undefined;
-    this.#pendingLines = 0;
+    this.#pendingLines = this.#overshoot = 0;
   }
 
   /** Returns the visible lines, and the indexes of the first and the last visible block. */
   view(blocks: Blocks, height: number): { lines: Line[]; first: number; last: number } {
     const end = moved(blocks, { index: blocks.count, line: 0 }, -height);
     let top = this.#anchor ? find(blocks, this.#anchor) : end;
-    if (this.#pendingLines !== 0) {
-      top = moved(blocks, top, this.#pendingLines);
+    if (this.#pendingLines + this.#overshoot !== 0) {
+      top = moved(blocks, top, this.#pendingLines + this.#overshoot);
       this.#anchor = { key: blocks.keyAt(top.index), line: top.line };
-      this.#pendingLines = 0;
+      this.#pendingLines = this.#overshoot = 0;
     }
     if (top.index > end.index || (top.index === end.index && top.line >= end.line)) {
       this.#anchor = this.#anchor && blocks.continues ? { key: blocks.keyAt(end.index), line: end.line } : undefined;
+      if (this.#anchor) this.#overshoot = distance(blocks, end, top);
       top = end;
     }
     const lines: Line[] = [];
@@ -108,4 +112,10 @@ function moved(blocks: Blocks, from: BlockPosition, lines: number): BlockPositio
   line = Math.max(0, line);
   while (index < blocks.count - 1 && line >= blocks.linesAt(index).length) line -= blocks.linesAt(index++).length;
   return { index, line };
+}
+
+function distance(blocks: Blocks, from: BlockPosition, to: BlockPosition): number {
+  let lines = to.line - from.line;
+  for (let { index } = from; index < to.index; index++) lines += blocks.linesAt(index).length;
+  return lines;
 }

@@ -9,6 +9,7 @@ import { median, percentile, report, round, usageOf, type BenchOptions } from '.
 import { watchPane } from './pane-clock.js';
 
 const FRAME_MS = 16;
+const STEPS = 2000;
 /** The end of a frame, as tmux's control mode writes it. */
 const FRAME_END = '\\033[?2026l';
 
@@ -79,6 +80,22 @@ export async function run({ quick }: BenchOptions) {
       mark,
     );
     turn.finish('Done.');
+    await pane.hides('esc stops');
+
+    await pane.enter('Take many steps');
+    const busy = await agent.nextTurn();
+    for (let step = 1; step <= STEPS; step++)
+      busy.runTool(`make part${step}`, 'Exit code 1', { failed: step % 100 === 0 });
+    await pane.shows(`▸ ${STEPS} commands`);
+    await latency(
+      `A key in a turn of ${STEPS} steps, while more arrive`,
+      (index) => {
+        if (index % 4 === 0) busy.runTool(`make more${index}`);
+        keys(mark(index))();
+      },
+      mark,
+    );
+    busy.finish('Done.');
     await pane.hides('esc stops');
 
     // V8 collects garbage for a while after a burst of work.

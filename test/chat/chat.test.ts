@@ -118,6 +118,43 @@ t.test('no order of sends, echoes, snapshots, late replies, reconnects and clear
   await t.resolves(fc.assert(property, { seed: 8, numRuns: 500 }));
 });
 
+t.test('jumps and paging in any order leave no gap, and lead back to the end', async (t) => {
+  const moves = {
+    ...STEPS,
+    pageOn: ({ chat }: World) => void chat.loadNewer().catch(() => {}),
+    toStart: ({ chat }: World) => void chat.jumpTo('start'),
+    toMiddle: ({ chat }: World) => void chat.jumpTo(10),
+    toEnd: ({ chat }: World) => void chat.jumpTo('end'),
+  };
+  const jump = fc.constantFrom('pageOn', 'pageOn', 'pageOn', 'toStart', 'toMiddle', 'toEnd');
+  const move = fc.oneof({ arbitrary: step, weight: 6 }, { arbitrary: jump, weight: 1 });
+  const property = fc.asyncProperty(fc.array(move, { maxLength: 120, size: 'max' }), async (names) => {
+    const world = await start();
+    const { chat, daemon } = world;
+    try {
+      for (let count = 0; count < 20; count++) STEPS.reply(world);
+      for (const name of names) {
+        moves[name](world);
+        await tick();
+        const seqs = chat.state.timeline.entries.map(({ seq }) => seq);
+        const between = daemon.log.filter(({ seq }) => seq >= seqs[0]! && seq <= seqs.at(-1)!);
+        assert.deepEqual(
+          seqs,
+          between.filter(({ session }) => session === chat.state.open).map(({ seq }) => seq),
+        );
+      }
+      await settle(world);
+      while (chat.state.timeline.more) await Promise.all([chat.loadOlder(), settle(world)]);
+      while (chat.state.timeline.moreNewer) await Promise.all([chat.loadNewer(), settle(world)]);
+      assert.deepEqual(chat.state.timeline.entries, daemon.entries(chat.state.open!));
+    } finally {
+      chat.close();
+    }
+  });
+  t.intercept(globalThis, 'setTimeout', { value: (() => {}) as any });
+  await t.resolves(fc.assert(property, { seed: 8, numRuns: 300 }));
+});
+
 t.test('a reconnection reads again all that a reader has scrolled back through', async (t) => {
   const daemon = new SimulatedDaemon();
   const texts = ['0', '1', '2', '3', '4', '5', 'kiwi', '7', '8', '9'];

@@ -81,8 +81,12 @@ export class SimulatedDaemon {
         return { message: known ?? this.save(session, { type: 'message', role: 'user', id, text }) };
       }
       case 'history': {
+        const later = this.entries(session).filter(({ seq }) => seq > after);
         const earlier = this.entries(session).filter(({ seq }) => seq < before);
-        const page = { entries: earlier.slice(-this.#pageSize), more: earlier.length > this.#pageSize };
+        const page =
+          after === undefined
+            ? { entries: earlier.slice(-this.#pageSize), more: earlier.length > this.#pageSize }
+            : { entries: later.slice(0, this.#pageSize), more: later.length > this.#pageSize };
         return { ...page, seq: this.log.length, generation: this.#generation(session), turns: [], approvals: [] };
       }
       case 'subscribe':

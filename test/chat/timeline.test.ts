@@ -3,12 +3,16 @@ import {
   HELD_ENTRIES,
   isBusy,
   isQueued,
+  MOST_ENTRIES,
   UNLOADED,
   withBrowsing,
   withEvent,
+  withNewer,
+  withOlder,
   withSnapshot,
 } from '../../lib/chat/timeline.js';
 import { inReadingOrder } from '../../lib/chat/reading-order.js';
+import { rowsOf } from '../../lib/chat/rows.js';
 
 const page = { entries: [], more: false, seq: 0, generation: 0, turns: [], approvals: [] };
 const empty = withSnapshot(UNLOADED, page);
@@ -92,5 +96,50 @@ t.test('a message is read after the turn that it waited for', async (t) => {
   t.equal(order('Q1 Q2 A1', '2'), 'Q1 A1 Q2', 'as soon as its turn runs');
   t.equal(order('Q1 A1 Q2 A1'), 'Q1 A1 Q2 A1', 'a steer stays');
   t.equal(order('Q1 Q2 C2 A1'), 'Q1 Q2 C2 A1', 'a cancelled one moves nothing');
+  t.equal(order('Q1 Q2 Q3 C2 A1'), 'Q1 Q2 C2 Q3 A1', 'the cancellation stands under its own message');
   t.equal(order('Q1 Q2 Q3 A1 A3 A2'), 'Q1 A1 Q3 A3 Q2 A2', 'a steer that a stop overtook runs ahead of the queue');
+});
+
+const step = (id: string, state: string, rest = {}) => ({ type: 'step', id, turn: 't1', title: id, state, ...rest });
+const typed = (id: string, turn: string) => ({ type: 'message', role: 'user', id, turn, text: id });
+
+t.test('paging through a long chat holds a bounded part of it', async (t) => {
+  const entries = (first: number, count: number): any[] =>
+    Array.from({ length: count }, (_, index) => ({ ...reply, seq: first + index }));
+  const ends = ({ entries, more, moreNewer }: typeof empty) => [entries[0]!.seq, entries.length, more, moreNewer];
+  const full = { ...empty, browsing: true, more: true, seq: 100 + MOST_ENTRIES, entries: entries(101, MOST_ENTRIES) };
+  const older = withOlder(full, 101, { ...page, entries: entries(1, 100) });
+  t.same(ends(older), [1, MOST_ENTRIES, false, true]);
+  t.same(ends(after([reply], full)), [101, MOST_ENTRIES, true, true], 'a new entry waits');
+  const newer = withNewer(older, MOST_ENTRIES, { ...page, entries: entries(MOST_ENTRIES + 1, 100) });
+  t.same(ends(newer), [101, MOST_ENTRIES, true, false]);
+});
+
+t.test('a turn of many steps keeps its message, and takes one row', async (t) => {
+  const steps = Array.from({ length: 2000 }, (_, index) => step(`s${index}`, 'done'));
+  const rows = rowsOf(after([typed('m', 't1'), ...steps, reply]));
+  t.same(
+    rows.map((row) => (row.type === 'steps' ? row.steps.length : row.type)),
+    ['entry', 2000, 'entry'],
+  );
+});
+
+t.test('the activity line ends with its step', async (t) => {
+  const running = after([
+    turn('t1', 'running'),
+    step('make', 'running'),
+    { type: 'activity', turn: 't1', text: 'Running make' },
+  ]);
+  t.same([running.activity, running.steps.length], ['Running make', 1]);
+  const ended = after([step('make', 'done')], running);
+  t.same([ended.activity, ended.steps.length], ['', 0]);
+});
+
+t.test('a message that was sent during a compaction is read after it', async (t) => {
+  const order = (trigger: string) => {
+    const compaction = { type: 'compaction', id: 'c', state: 'done', trigger, method: 'vendor' };
+    return rowsOf(after([typed('m', 't1'), compaction, { ...reply, turn: 't1' }])).map((row: any) => row.entry.id);
+  };
+  t.same(order('manual'), ['c', 'm', 'r']);
+  t.same(order('auto'), ['m', 'c', 'r'], 'unless its own turn caused the compaction');
 });

@@ -1,0 +1,115 @@
+import { execFileSync } from 'node:child_process';
+import t from 'tap';
+import { needs } from '../support/needs.js';
+import { composing, prepare } from './launch.js';
+
+t.test('a day of work in the terminal', needs('tmux'), async (t) => {
+  const { sandbox, agent, pane, start } = await prepare(t);
+  sandbox.write('calc.py', 'print(1 + 1)\n');
+  const git = (...args: string[]) =>
+    execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], {
+      cwd: sandbox.workspace,
+      env: sandbox.env,
+    });
+  git('init', '-q');
+  git('add', '.');
+  git('commit', '-qm', 'Start');
+  await start('oct-tui --new --name first');
+
+  await t.test('a cancelled message says so itself, and can be sent again with its file', async (t) => {
+    await pane.enter('Build it');
+    const turn = (await agent.nextTurn()).startTool('make');
+    await pane.enter('/attach calc.py');
+    await pane.shows('Attached [file1]');
+    await pane.enter('Read this');
+    await pane.shows('Queued');
+    await pane.enter('Be brief');
+    await pane.shows('Waiting for the agent to read it');
+    turn.endTool();
+    await pane.hides('Waiting for the agent to read it');
+    await pane.enter('/cancel');
+    t.match(await pane.shows('Cancelled'), /calc.py.*\n *↳ Cancelled[^]*▌ Be brief/);
+    turn.finish('- [x] built\n- [ ] tested');
+    await pane.shows('☑ built', '☐ tested');
+    await pane.press('C-c');
+    await pane.enter('/retry');
+    const again = await agent.nextTurn();
+    t.match(again.text, /Read this[^]*calc\.py/);
+    again.fail('Overloaded');
+    await pane.shows('Not answered: the turn failed · /retry');
+  });
+
+  await t.test('a half-typed answer is still an answer after a change of session', async (t) => {
+    await pane.enter('Deploy');
+    const turn = await agent.nextTurn();
+    const asked = turn.askPermission(
+      { questions: [{ question: 'Where?', options: [{ label: 'Staging' }] }] },
+      'AskUserQuestion',
+    );
+    await pane.shows('1  Staging');
+    await pane.type('The ');
+    await pane.press('C-s');
+    await pane.enter('other');
+    await pane.shows('other · claude');
+    await pane.press('C-s');
+    await pane.enter('first');
+    await pane.shows('1  Staging', composing('The'));
+    await pane.enter('moon');
+    await pane.shows('Answered: Where? → The moon');
+    t.same((await asked).updatedInput.answers, { 'Where?': 'The moon' });
+    turn.finish('Deployed.');
+    await pane.shows('● Deployed.');
+  });
+
+  await t.test('steps fold with the failure visible, and open as output and as a diff', async (t) => {
+    await pane.enter('Fix it');
+    const turn = (await agent.nextTurn()).runTool('ls', 'calc.py');
+    turn.runTool('pytest', 'Exit code 3\nassert 2 == 3', { failed: true }).runTool('echo broken > calc.py');
+    sandbox.write('calc.py', 'broken\n');
+    await pane.shows('▸ 3 commands');
+    await pane.hides('Running echo');
+    turn.finish('Done, all good.');
+    const screen = await pane.shows('✗ $ pytest · exit 3', '± Changed 1 file +1 −1');
+    t.notMatch(screen, /\$ ls|assert 2/);
+    await pane.press('F2');
+    await pane.shows('❯ ± Changed 1 file');
+    await pane.press('Enter');
+    await pane.shows('-print(1 + 1)', '+broken');
+    await pane.press('Escape');
+    await pane.shows('❯ ± Changed 1 file');
+    await pane.press('Up', 'Up', 'Enter');
+    await pane.shows('assert 2 == 3');
+    await pane.press('Escape');
+    await pane.shows('Steps and changed files');
+    await pane.press('Escape');
+    await pane.shows('● connected');
+  });
+
+  await t.test('a mistyped command is not sent without asking, and @ completes a path', async (t) => {
+    await pane.enter('/comapct');
+    await pane.shows('There is no command /comapct', '❯ Cancel');
+    await pane.press('Enter');
+    await pane.shows(composing('/comapct'));
+    await pane.press('C-u');
+    await pane.type('Read @ca');
+    await pane.shows('❯ calc.py');
+    await pane.press('Tab', 'Enter');
+    const turn = await agent.nextTurn();
+    t.match(turn.text, /^Read @calc\.py$/m);
+    turn.finish('Read it.');
+    await pane.shows('● Read it.');
+  });
+
+  await t.test("a handoff's sessions lead to each other", async (t) => {
+    await pane.enter('/handoff --share-recall');
+    await pane.shows('Handed off from');
+    await pane.enter('/previous');
+    t.match(await pane.shows('● Read it.', '/next opens it'), 'Handed off to “first”');
+  });
+
+  await t.test('a new session can have a worktree', async (t) => {
+    await pane.enter('/worktree apart');
+    await pane.shows('apart · claude');
+    t.equal(git('worktree', 'list').toString().trim().split('\n').length, 2);
+  });
+});
