@@ -50,7 +50,7 @@ t.test('past work in the terminal', needs('tmux'), async (t) => {
     await pane.enter('orchard');
     await pane.shows('Today', /Prune the trees +terminal · claude/);
     await pane.press('Enter');
-    await pane.shows('[Digest]', 'Question 400');
+    await pane.shows('[Digest]', /❯ • /);
     await pane.press('C-g');
     await pane.shows('▌ Prune the trees', 'adopt and continue it');
     t.equal(await sessionCount(), 1);
