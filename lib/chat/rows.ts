@@ -51,6 +51,6 @@ export function rowIndexAt(rows: readonly Row[], seq: number): number {
   return next >= 0 ? next : rows.length - 1;
 }
 
-export function lastSeqOf(row: Row): number {
+function lastSeqOf(row: Row): number {
   return row.type === 'steps' ? row.lastSeq : row.seq;
 }

@@ -23,6 +23,7 @@ export class Scrollback {
   #pendingLines = 0;
   /** How far the user has scrolled past the loaded blocks. The view moves on by this much when more have arrived. */
   #overshoot = 0;
+  #wantsEnd = true;
 
   get following(): boolean {
     return this.#anchor === undefined;
@@ -36,7 +37,7 @@ export class Scrollback {
   /** A negative count scrolls up. The next call to `view` applies it. */
   scroll(lines: number): void {
     this.#pendingLines += lines;
-    if (lines < 0) this.#overshoot = 0;
+    if (lines < 0) [this.#overshoot, this.#wantsEnd] = [0, false];
   }
 
   toStart(): void {
@@ -45,10 +46,12 @@ export class Scrollback {
 
   toBlock(key: number): void {
     this.#anchor = { key, line: 0 };
+    this.#wantsEnd = false;
     this.#pendingLines = this.#overshoot = 0;
   }
 
   toEnd(): void {
+    this.#wantsEnd = true;
     this.#anchor = undefined;
     this.#pendingLines = this.#overshoot = 0;
   }
@@ -63,7 +66,7 @@ export class Scrollback {
       this.#pendingLines = this.#overshoot = 0;
     }
     if (top.index > end.index || (top.index === end.index && top.line >= end.line)) {
-      this.#anchor = this.#anchor && blocks.continues ? { key: blocks.keyAt(end.index), line: end.line } : undefined;
+      this.#anchor = blocks.continues && !this.#wantsEnd ? { key: blocks.keyAt(end.index), line: end.line } : undefined;
       if (this.#anchor) this.#overshoot = distance(blocks, end, top);
       top = end;
     }

@@ -28,7 +28,7 @@ import { renderWelcome } from './welcome.js';
 const KEPT_LAYOUTS = 1000;
 const SHOWN_RUNNING_STEPS = 5;
 /** The fields of a timeline that its rows depend on. */
-const ROW_SOURCES = ['entries', 'turns', 'approvals', 'compaction'] as const;
+const ROW_SOURCES = ['entries', 'more', 'moreNewer', 'turns', 'approvals', 'compaction'] as const;
 
 /** A line that the terminal chat shows locally and never saves. */
 export interface Note {
@@ -108,7 +108,9 @@ export class ChatBlocks {
     const { width, expanded } = layout;
     if (row.type === 'changes') return spaced(renderChanges(row.changes, width, expanded));
     if (row.type === 'steps') {
-      const lines = this.#runLines.get(row) ?? spaced(this.#run(row.steps, layout));
+      const { more = false, moreNewer = false } = this.#timeline ?? {};
+      const isPartial = (more && row === this.#rows[0]) || (moreNewer && row === this.#rows.at(-1));
+      const lines = this.#runLines.get(row) ?? spaced(this.#run(row.steps, layout, isPartial));
       this.#runLines.set(row, lines);
       return lines;
     }
@@ -117,8 +119,8 @@ export class ChatBlocks {
     return row.fate ? lines.concat(renderFate(row.fate, width)) : lines;
   }
 
-  #run(steps: readonly Step[], { width, expanded }: Layout): Line[] {
-    if (steps.length > 1 && !expanded) return renderFoldedRun(steps, width);
+  #run(steps: readonly Step[], { width, expanded }: Layout, isPartial: boolean): Line[] {
+    if (steps.length > 1 && !expanded) return renderFoldedRun(steps, width, isPartial);
     return steps.map((step) => {
       const line = this.#stepLines.get(step) ?? renderStep(step, width);
       this.#stepLines.set(step, line);

@@ -2,7 +2,6 @@ import { stop } from '../../chat/command-outcome.js';
 import { isBusy, runningTurn } from '../../chat/timeline.js';
 import type { MessageDraft } from '../composer/draft.js';
 import { keyOf, type Input } from '../input/keys.js';
-import { scrollByKey } from '../scrollback.js';
 import type { Size } from '../terminal.js';
 import { hints } from '../text/frame.js';
 import { fill, spaces, span, spread, stack, type Line, type Drawing } from '../text/line.js';
@@ -16,6 +15,8 @@ import { commandsFor } from './commands.js';
 import { SessionController } from './session-controller.js';
 import { isWorking, renderActivity, renderStatus, SPINNER_MS } from './status.js';
 
+const DOUBLE_PRESS_MS = 500;
+
 /** One session's screen: the timeline, any pending approval, the composer and the status line. */
 export class ChatView implements View {
   readonly controller: SessionController;
@@ -25,7 +26,8 @@ export class ChatView implements View {
   #lastKey = '';
   #quitArmed = false;
   #timelineRows = 0;
-  #stopping: Promise<unknown> | undefined;
+  /** When the last stop was asked for, and which turns were queued or running then. */
+  #lastStop: { time: number; turns: string[] } | undefined;
 
   constructor(app: AppContext, session: string) {
     this.#app = app;
@@ -61,8 +63,7 @@ export class ChatView implements View {
     const wasArmed = this.#quitArmed;
     const chord = this.#lastKey === 'ctrl+x' ? `ctrl+x ${key}` : key;
     [this.#lastKey, this.#quitArmed] = [key, false];
-    this.controller.pane.allowRetry();
-    if (scrollByKey(this.controller.pane.scrollback, key, this.#timelineRows)) return;
+    if (this.controller.pane.handleKey(key, this.#timelineRows)) return;
     const work = (): unknown => (key === 'ctrl+c' ? this.#interrupt(wasArmed) : this.#act(chord, input));
     void this.controller.attempt(work).then(() => this.#typedAhead.splice(0).forEach((held) => this.handle(held)));
   }
@@ -121,15 +122,16 @@ export class ChatView implements View {
     return composer.draft.editor.text === '' ? this.#stop() : composer.dropFrom(0);
   }
 
-  /** A second press while the turn is being stopped does nothing, because it would stop the next queued turn too. */
+  /** The second press of a double press does nothing, because it would stop the next queued turn too. */
   #stop(): Promise<unknown> | undefined {
     const { chat } = this.#app;
     const { open: session, timeline } = chat.state;
     if (!session || !isBusy(timeline)) return undefined;
-    if (this.#stopping) return Promise.resolve();
-    return (this.#stopping = this.controller
-      .applyOutcome(stop(chat, session))
-      .finally(() => (this.#stopping = undefined)));
+    const { time = -Infinity, turns = [] } = this.#lastStop ?? {};
+    const isRepeat = performance.now() - time < DOUBLE_PRESS_MS && timeline.turns.some(({ id }) => turns.includes(id));
+    if (isRepeat) return Promise.resolve();
+    this.#lastStop = { time: performance.now(), turns: timeline.turns.map(({ id }) => id) };
+    return this.controller.applyOutcome(stop(chat, session));
   }
 
   #renderActivityLine(width: number): Line {

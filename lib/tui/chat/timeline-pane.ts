@@ -2,7 +2,7 @@ import type { ChatClient } from '../../chat/chat-client.js';
 import type { ChatState } from '../../chat/chat-state.js';
 import { lastSeq, MOST_ENTRIES } from '../../chat/timeline.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { Scrollback } from '../scrollback.js';
+import { Scrollback, scrollByKey } from '../scrollback.js';
 import type { Size } from '../terminal.js';
 import type { Line } from '../text/line.js';
 import { ChatBlocks } from './chat-blocks.js';
@@ -13,7 +13,7 @@ const PREFETCH_ROWS = 30;
 const LINES_ABOVE_HIT = 4;
 
 /** A chat's state, and the means to load other parts of it. */
-export type ChatSource = Pick<ChatClient, 'state' | 'loadOlder' | 'loadNewer' | 'jumpTo' | 'browse'>;
+type ChatSource = Pick<ChatClient, 'state' | 'loadOlder' | 'loadNewer' | 'jumpTo' | 'browse'>;
 
 /** The scrolling part of a chat. It fetches whichever entries the scroll position needs. */
 export class TimelinePane {
@@ -26,8 +26,10 @@ export class TimelinePane {
   visibleUntil = Infinity;
   readonly #attempt: (work: () => Promise<void>) => void;
   #hit: { seq: number; isShown: boolean } | undefined;
-  /** What was last requested. A request that fails is repeated only after `allowRetry`. */
+  /** What was last requested. A request that fails is repeated only after the next key press. */
   #requested = '';
+  /** The last key, until it has caused a request. */
+  #key = '';
 
   constructor(source: ChatSource, attempt: (work: () => Promise<void>) => void) {
     this.source = source;
@@ -39,8 +41,10 @@ export class TimelinePane {
     this.#hit = { seq, isShown: false };
   }
 
-  allowRetry(): void {
-    this.#requested = '';
+  /** Takes every key. Scrolls if it is a scrolling key, and returns whether it was. */
+  handleKey(key: string, height: number): boolean {
+    [this.#requested, this.#key] = ['', key];
+    return scrollByKey(this.scrollback, key, height);
   }
 
   render({ width, height }: Size): Line[] {
@@ -69,19 +73,20 @@ export class TimelinePane {
     const { more, moreNewer, entries } = timeline;
     const request = (name: string, work: () => Promise<void>): void => {
       if (name === this.#requested) return;
-      this.#requested = name;
+      [this.#requested, this.#key] = [name, ''];
       this.#attempt(work);
     };
     // A long run of steps takes one line, so many entries may be needed to fill the screen. At the limit, loading at
-    // one end drops entries at the other, which must then be off the screen.
+    // one end drops entries at the other, so it waits until those are off the screen or the user scrolls.
     const hasRoom = entries.length + LIMITS.historyPage <= MOST_ENTRIES;
+    const mayLoadOlder = hasRoom || view.below > 2 * PREFETCH_ROWS || /(page|wheel|shift\+)up/.test(this.#key);
+    const mayLoadNewer = hasRoom || view.above > 2 * PREFETCH_ROWS || /(page|wheel|shift\+)down/.test(this.#key);
     const limit = view.isFilled ? undefined : LIMITS.historyPage;
     const wantsOlder = (!scrollback.following || !view.isFilled) && view.above < PREFETCH_ROWS;
     if (more && scrollback.atStart) request('start', () => source.jumpTo('start'));
     else if (moreNewer && scrollback.following) request('end', () => source.jumpTo('end'));
-    else if (more && wantsOlder && (hasRoom || view.below > 2 * PREFETCH_ROWS))
-      request(`before ${entries[0]?.seq}`, () => source.loadOlder(limit));
-    else if (moreNewer && view.below < PREFETCH_ROWS)
+    else if (more && wantsOlder && mayLoadOlder) request(`before ${entries[0]?.seq}`, () => source.loadOlder(limit));
+    else if (moreNewer && view.below < PREFETCH_ROWS && mayLoadNewer)
       request(`after ${lastSeq(timeline)}`, () => source.loadNewer(limit));
   }
 }

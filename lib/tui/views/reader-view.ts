@@ -6,7 +6,6 @@ import { messageOf } from '../../protocol/errors.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { TimelinePane } from '../chat/timeline-pane.js';
 import type { Input } from '../input/keys.js';
-import { scrollByKey } from '../scrollback.js';
 import type { Size } from '../terminal.js';
 import { hints } from '../text/frame.js';
 import { fill, type Drawing } from '../text/line.js';
@@ -59,8 +58,7 @@ export class ReaderView implements View {
   handle(input: Input): void {
     const key = pagerKey(input);
     const pane = this.#pane;
-    pane.allowRetry();
-    if (scrollByKey(pane.scrollback, key, this.#height)) return;
+    if (pane.handleKey(key, this.#height)) return;
     if (key === 'ctrl+o') pane.expanded = !pane.expanded;
     else if (key === 'f2' || key === 'alt+s') this.#app.show(stepsView(this.#app, pane));
     else if (key === 'c' && input.type === 'text' && !this.#isContinuing) void this.#attempt(() => this.#continue());

@@ -94,7 +94,7 @@ export class RecallView implements View {
       ['enter', 'open'],
       this.#title === undefined ? ['tab', 'kind'] : ['ctrl+g', 'read it'],
       ['ctrl+o', 'filters'],
-      ['ctrl+r', form.all ? 'this session' : 'everywhere'],
+      ['ctrl+r', form.all ? this.#targetName : 'everywhere'],
       ['esc', 'back'],
     );
     return renderPage(
@@ -129,6 +129,10 @@ export class RecallView implements View {
     void this.#run();
   }
 
+  get #targetName(): string {
+    return this.#title === undefined ? 'this session' : 'this conversation';
+  }
+
   get #offersRanked(): boolean {
     return !this.#search && this.#found !== undefined && shouldOfferRanked(this.#found.form, this.#found.result);
   }
@@ -136,7 +140,7 @@ export class RecallView implements View {
   #describeScope(): Line {
     const { all, digest } = this.#form;
     const what = filtersOf(this.#form).join(', ') || 'everything';
-    const where = all && !digest ? 'all conversations' : 'this session';
+    const where = all && !digest ? 'all conversations' : this.#targetName;
     return [span(`${what} in ${where}${orderOf(this.#form) === 'oldest' ? ', oldest first' : ''}`, THEME.code)];
   }
 

@@ -50,13 +50,11 @@ function itemsOf(app: AppContext, entry: ChatEntry): PickerItem[] {
 }
 
 function stepView(app: AppContext, step: Saved<Step>): View {
+  let loads = 0;
   return loadingPager(app, 'Step', async () => {
+    // The step is loaded again after a secret is stored. Its title is then left out, because it may contain the secret.
+    const shown = loads++ === 0 ? step : { ...step, title: '', todos: undefined };
     const { output, diff = '', notice } = await readStep(app.chat, step.session, step.id);
-    // The timeline's copy of the step has the secrets masked that were stored since this view opened.
-    const current = app.chat.state.timeline.entries.find(
-      ({ seq, session }) => seq === step.seq && session === step.session,
-    );
-    const shown = current?.type === 'step' ? current : step;
     return (width) =>
       joined(
         [renderStep(shown, width)],
