@@ -41,7 +41,7 @@ export async function serve(paths: OctPaths, onReady: (url: string) => void): Pr
   listener.close();
   const closed = daemon.sessions
     .close()
-    .then(() => Promise.allSettled([daemon.store.close(), daemon.archiver.flush()]));
+    .then(() => Promise.allSettled([daemon.store.close(), daemon.archiver.flush(), daemon.searcher.close()]));
   // If the database file has been replaced, waiting writes can never finish, so the deadline is shorter.
   await Promise.race([closed, sleep(stopping.signal.reason === DATABASE_LOST ? LOST_SHUTDOWN_MS : SHUTDOWN_MS)]);
   log('stopped');

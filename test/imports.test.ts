@@ -14,7 +14,7 @@ const ALLOWED: Record<string, string[]> = {
   client: ['config', 'runtime', 'attachments'],
   commands: ['config', 'client', 'chat', 'tui', 'agent', 'maintenance', 'attachments'],
   tui: ['config', 'client', 'chat', 'attachments'],
-  transcripts: ['config'],
+  transcripts: ['config', 'store'],
   recall: ['config', 'runtime', 'transcripts', 'secrets'],
   secrets: ['store'],
   engines: ['config', 'runtime', 'transcripts'],

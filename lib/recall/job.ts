@@ -21,6 +21,6 @@ export type Job = {
   [Name in keyof Actions]: { action: Name; request: Actions[Name]['request']; scope: SearchScope };
 }[keyof Actions];
 
-export type ToWorker = { id: number; job: Job } | { cancel: number };
+export type ToWorker = { id: number; job: Job } | { cancel: number } | { stop: true };
 
 export type FromWorker = { id: number } & ({ progress: Progress } | { result: unknown } | { error: ErrorRecord });

@@ -66,7 +66,7 @@ export class Recall {
   ): Steps<Result> {
     for (let attempt = 1; ; attempt++) {
       try {
-        const listing = yield* this.#catalog.listInSteps(scope.homes);
+        const listing = yield* this.#catalog.listInSteps(scope.homes, scope);
         return yield* use(yield* openCorpus(scope, listing, this.#store, this.#indexer, report));
       } catch (error) {
         if (!(error instanceof IndexLost) || attempt === ATTEMPTS) throw error;

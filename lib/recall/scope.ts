@@ -49,7 +49,9 @@ export function transcriptsIn(scope: SearchScope, listing: TranscriptListing): S
     return { ...part, root, helper, session: Object.hasOwn(sessions, root.id) ? sessions[root.id]! : root.id };
   };
   const roots =
-    file === undefined ? listing.selectWithDiverged((transcript) => isInScope(transcript, scope)) : [looseFile(file)];
+    file === undefined
+      ? listing.selectWithDiverged((transcript) => isInScope(transcript, scope))
+      : (listing.ofFile ?? [looseFile(file)]);
   const own = roots.map((root) => source(whole(root), root, root.isHelper));
   const everything = !conversations && cwd === undefined && file === undefined;
   const ancestors =

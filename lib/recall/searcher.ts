@@ -36,6 +36,7 @@ export class Searcher {
   #lastId = 0;
   #thread?: { worker: Worker; secrets: string[] };
   #idle?: NodeJS.Timeout;
+  #stopped = Promise.resolve();
 
   /** `secrets` gives the same array for as long as they stay the same. */
   constructor(folders: Omit<WorkerSetup, 'secrets'>, secrets: () => string[], idleMs = IDLE_MS) {
@@ -70,6 +71,12 @@ export class Searcher {
     const caller = { access: { role: 'daemon' }, signal: new AbortController().signal, progress() {} };
     // An error is ignored here, because the search itself will run into it and report it.
     this.run({ action: 'prepare', request: undefined, scope }, caller).catch(() => {});
+  }
+
+  /** Await this before the process exits. */
+  close(): Promise<void> {
+    this.#stop();
+    return this.#stopped;
   }
 
   /** Starts a thread with the current secrets, and sends it the searches that the previous thread had not answered. */
@@ -118,8 +125,13 @@ export class Searcher {
     return pending;
   }
 
+  /** The thread is asked to end, because terminating it while it reads a vendor's database would crash the daemon. */
   #stop(): void {
-    void this.#thread?.worker.terminate().then(settleAfresh);
+    const worker = this.#thread?.worker;
+    if (!worker) return;
+    const exited = new Promise((resolve) => worker.once('exit', resolve)).then(settleAfresh);
+    this.#stopped = Promise.all([this.#stopped, exited]).then(() => {});
+    worker.postMessage({ stop: true } satisfies ToWorker);
     this.#thread = undefined;
   }
 }

@@ -45,8 +45,17 @@ let liveBytes = 0;
 
 port.on('message', (message: ToWorker) => {
   if ('job' in message) void run(message.id, message.job);
-  else running.get(message.cancel)?.abort();
+  else if ('cancel' in message) running.get(message.cancel)?.abort();
+  else void stop();
 });
+
+async function stop(): Promise<void> {
+  clearTimeout(quiet);
+  for (const controller of [upkeep, ...running.values()]) controller?.abort();
+  await catalog.close();
+  // In a worker this ends only the thread.
+  process.exit();
+}
 
 async function run(id: number, job: Job): Promise<void> {
   clearTimeout(quiet);

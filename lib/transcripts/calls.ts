@@ -5,7 +5,7 @@ import { type Call, type CallKind, displayed } from './passage.js';
 /** These arguments control how a tool runs and say nothing about the work, so they are not searched. */
 const CONTROL_ARGUMENTS = new Set(['yield_time_ms', 'max_output_tokens', 'timeout_ms', 'timeout']);
 const MAX_DEPTH = 32;
-const RECALL_TOOL = /^(?:mcp__)?oct(?:__|\.)recall$/;
+const RECALL_TOOL = /^(?:mcp__?)?oct(?:__|[._-])recall$/;
 
 export function describeCall(tool: string, input: unknown, kind: CallKind = 'other', id = ''): Call {
   const values = displayed(argumentValues(input, 0).join('\n'));

@@ -1,10 +1,13 @@
 import { sameFolder } from '../config/paths.js';
 import type { VendorConversation } from '../protocol/sessions.js';
 import { TRANSCRIPTS } from '../vendors/transcripts.js';
+import { ConversionCache } from './conversion/cache.js';
+import { statOf } from './file.js';
 import { FolderCache } from './folder-cache.js';
 import type { Home } from './home.js';
-import type { TranscriptFolders } from './layout.js';
+import type { FolderTree } from './layout.js';
 import { TranscriptListing, withoutCopies } from './listing.js';
+import { storeInFile } from './open.js';
 import { runPaced, type Steps } from './pace.js';
 import { readTitle, type Scrub, shortTitle } from './title.js';
 import { currentOf, type Transcript } from './transcript.js';
@@ -34,13 +37,20 @@ interface Position {
   id: string;
 }
 
+/** What a caller needs of a listing. Nothing else is converted, so the rest may be missing or out of date. */
+interface Focus {
+  /** Ids, or their beginnings. */
+  conversations?: string[];
+  file?: string;
+}
+
 /** Finds transcripts in the vendors' homes. It caches what it reads, and notices by itself when files change. */
 export class TranscriptCatalog {
-  readonly #cacheFolder: string;
+  readonly #conversions: ConversionCache;
   readonly #folders = new FolderCache();
 
   constructor(cacheFolder: string) {
-    this.#cacheFolder = cacheFolder;
+    this.#conversions = new ConversionCache(cacheFolder);
   }
 
   /** This number grows whenever a listing finds that a transcript has been removed. */
@@ -48,17 +58,21 @@ export class TranscriptCatalog {
     return this.#folders.removals;
   }
 
-  list(homes: Home[]): Promise<TranscriptListing> {
-    return runPaced(this.listInSteps(homes));
+  /** Await this before a worker thread ends. SQLite's driver crashes the process if a thread ends during a query. */
+  close(): Promise<void> {
+    return this.#conversions.close();
   }
 
-  *listInSteps(homes: Home[]): Steps<TranscriptListing> {
+  list(homes: Home[], focus?: Focus): Promise<TranscriptListing> {
+    return runPaced(this.listInSteps(homes, focus));
+  }
+
+  *listInSteps(homes: Home[], { conversations, file }: Focus = {}): Steps<TranscriptListing> {
     const listing = new TranscriptListing(homes, this.#folders);
+    if (!conversations) this.#conversions.sweep();
     for (const home of homes) {
-      let folders = TRANSCRIPTS[home.vendor].layout.folders(home, this.#cacheFolder);
-      if (folders instanceof Promise) yield folders.then((ready) => (folders = ready));
-      const { trees, notice } = folders as TranscriptFolders;
-      if (notice) listing.notices.push(notice);
+      const trees = TRANSCRIPTS[home.vendor].layout.folders(home);
+      if (!home.isArchive && file === undefined) trees.push(...(yield* this.#convert(home, listing, conversations)));
       for (const tree of trees) {
         for (const transcripts of this.#folders.list(home, tree)) {
           for (const transcript of transcripts) listing.all.push(transcript);
@@ -66,12 +80,27 @@ export class TranscriptCatalog {
         }
       }
     }
+    const store = file === undefined ? undefined : storeInFile(file);
+    if (store) {
+      const trees = yield* this.#convert(store, listing);
+      listing.ofFile = trees.flatMap((tree) => [...this.#folders.list(store, tree)].flat());
+    }
     return listing;
+  }
+
+  /** Returns the folder of the home's converted transcripts, if it has one. */
+  *#convert(home: Home, { notices }: TranscriptListing, wanted?: string[]): Steps<FolderTree[]> {
+    const { converter } = TRANSCRIPTS[home.vendor].layout;
+    if (!converter || !statOf(home.path)) return [];
+    yield this.#conversions.update(home, converter, wanted).then((found) => notices.push(...found));
+    return [{ path: this.#conversions.folderOf(home), depth: 0 }];
   }
 
   /** Returns the conversation with exactly this id, or else those whose ids start with it, newest first. */
   async findConversations(homes: Home[], idOrPrefix: string, scrub?: Scrub): Promise<VendorConversation[]> {
-    const found = (await this.list(homes)).all.filter(({ id }) => id.startsWith(idOrPrefix));
+    const found = (await this.list(homes, { conversations: [idOrPrefix] })).all.filter(({ id }) =>
+      id.startsWith(idOrPrefix),
+    );
     const exact = found.filter(({ id }) => id === idOrPrefix);
     const candidates = currentOfEach(exact.length > 0 ? exact : found);
     return runPaced(newestFirst(candidates, { limit: MAX_FOUND, scrub }, ({ isHelper }) => !isHelper));

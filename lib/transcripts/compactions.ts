@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { TranscriptFile } from './file.js';
 import { type CompactionDetails, type TranscriptFormat, timeOf } from './format.js';
+import { summaryWithoutContext } from './own-searches.js';
 import { displayed } from './passage.js';
 import { recordsAfter, recordsBefore, readBatches, withoutPositions } from './records.js';
 
@@ -28,7 +29,13 @@ export function* findCompactions(
       const found = format.isCompaction(record) && format.compaction(record, earlier, later);
       if (!found) return [];
       const key = found.key || `${path.basename(file.path, '.zst')}:${start}`;
-      return { ...found, key, time: timeOf(record) ?? 0, start, summary: displayed(found.summary ?? '') || undefined };
+      return {
+        ...found,
+        key,
+        time: timeOf(record) ?? 0,
+        start,
+        summary: displayed(summaryWithoutContext(found.summary ?? '')) || undefined,
+      };
     });
   }
 }

@@ -43,6 +43,20 @@ export function changeTimeOf({ ctimeMs }: fs.Stats): number {
   return Date.now() - ctimeMs > CLOCK_TICK_MS ? ctimeMs : NaN;
 }
 
+/** Returns a string that changes whenever the file does, or undefined while it could change within the same tick. */
+export function stampOf({ ino, size, mtimeMs }: fs.Stats): string | undefined {
+  return Math.abs(Date.now() - mtimeMs) > CLOCK_TICK_MS ? `${ino}:${size}:${mtimeMs}` : undefined;
+}
+
+/** Returns the names in order, and none if the folder is missing or cannot be read. */
+export function namesIn(folder: string): string[] {
+  try {
+    return statOf(folder)?.isDirectory() ? fs.readdirSync(folder).sort() : [];
+  } catch {
+    return [];
+  }
+}
+
 /** An open transcript. Its `size` stays what it was when the file was opened. */
 export class TranscriptFile {
   readonly path: string;

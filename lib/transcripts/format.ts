@@ -15,6 +15,8 @@ export interface TranscriptHeader {
   copyOf?: string;
   /** The number of the first record after that copy, if it is recorded. */
   firstOwnOrdinal?: number;
+  /** The transcript says that its format is newer than any that oct knows. */
+  isUnknownVersion?: boolean;
 }
 
 export interface ContextSize {
@@ -55,6 +57,8 @@ export interface TranscriptFormat {
   recognises: (record: Json) => boolean;
   /** Returns undefined unless the record says where or when the conversation started. */
   header: (record: Json) => TranscriptHeader | undefined;
+  /** Every transcript has a header that gives the version of its format. */
+  statesVersion?: true;
   passages: (record: Json, context: RecordContext) => ParsedPassage[];
   callMarker: string;
   calls: (record: Json) => (readonly [id: string, call: Call])[];
@@ -75,7 +79,12 @@ export interface TranscriptFormat {
   /** The folder to which a conversation that began in `first` has moved, if the vendor can move conversations. */
   movedTo?: (file: TranscriptFile, first: string) => string | undefined;
   parseLongLine?: LongLineParser;
+  /** The path of the temporary file that holds the whole of this record's output. */
+  temporaryOutput?: (record: Json) => string | undefined;
 }
+
+/** Only this many bytes at the end of a transcript are searched for a title, so a title is repeated as the file grows. */
+export const TITLE_REACH = 128 * 1024;
 
 /** Hit ids and the index store seconds in 32 bits, which lasts until 2106. A later timestamp is ignored. */
 const MAX_TIME = (2 ** 32 - 1) * 1000;

@@ -1,16 +1,14 @@
+import type { Converter } from './conversion/converter.js';
 import type { TranscriptHeader } from './format.js';
 import type { Home } from './home.js';
+
+/** The archive keeps a transcript's `temporaryOutputs` in this subfolder of its own folder. */
+export const SAVED_OUTPUTS = 'saved-outputs';
 
 /** A folder of transcripts, and how many levels of its subfolders hold transcripts too. */
 export interface FolderTree {
   path: string;
   depth: number;
-}
-
-export interface TranscriptFolders {
-  trees: FolderTree[];
-  /** A sentence for the user about anything in the home that could not be read. Searches show it. */
-  notice?: string;
 }
 
 export interface TranscriptIdentity {
@@ -27,11 +25,9 @@ export interface TranscriptInfo extends TranscriptIdentity {
 
 /** Where one vendor's transcripts are, and how they relate. A transcript is a file of JSON lines that only grows. */
 export interface TranscriptLayout {
-  /**
-   * The catalog calls this each time it lists a home. A vendor that stores conversations in another form, such as a
-   * database, writes them as transcripts under `cacheFolder` here, and returns a promise of that folder.
-   */
-  folders(home: Home, cacheFolder: string): TranscriptFolders | Promise<TranscriptFolders>;
+  folders(home: Home): FolderTree[];
+  /** For a vendor that stores conversations in another form. The catalog lists what this converts, beside `folders`. */
+  converter?: Converter;
   /** Returns undefined if the path is not that of a transcript. */
   identify(file: string): TranscriptIdentity | undefined;
   /** Which copy to use when one home holds the same transcript twice: the first one listed, or the newest. */
@@ -48,6 +44,10 @@ export interface TranscriptLayout {
   copiedBytes?(transcript: TranscriptInfo, parent: TranscriptInfo | undefined): number;
   /** A folder whose files all belong to this transcript, and are archived with it. */
   ownFolder?(transcript: string): string;
+  /** Matches the paths in that folder that the archive leaves out. */
+  notArchived?: RegExp;
+  /** For a vendor that puts side files in a temporary folder: their names, and a marker for the lines that give one. */
+  temporaryOutputs?: { name: RegExp; marker: string };
   /** Where this transcript's helpers are, if `folders` does not cover them. */
   helperFolders?(transcript: string): FolderTree;
   /** The folders to look in, in order, for tool outputs that were too large for this transcript. */

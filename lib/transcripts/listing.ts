@@ -19,6 +19,8 @@ export class TranscriptListing {
   readonly all: Transcript[] = [];
   /** Sentences for the user about what could not be listed. */
   readonly notices: string[] = [];
+  /** If one file was asked for and it had to be converted, these are the transcripts that were made from it. */
+  ofFile?: Transcript[];
   readonly #homes: Home[];
   readonly #folders: FolderCache;
 

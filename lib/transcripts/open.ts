@@ -1,8 +1,9 @@
 import { OctError } from '../protocol/errors.js';
 import { type Vendor, VENDORS } from '../protocol/sessions.js';
 import { TRANSCRIPTS } from '../vendors/transcripts.js';
-import { TranscriptFile, withFile } from './file.js';
+import { statOf, TranscriptFile, withFile } from './file.js';
 import { firstRecords, HEADER_BYTES } from './header.js';
+import type { Home } from './home.js';
 
 export interface TranscriptLocation {
   path: string;
@@ -21,6 +22,13 @@ export function withTranscript<Result>(
   return withFile(path, use, { bytesNeeded, parseLongLine: TRANSCRIPTS[vendor].format.parseLongLine });
 }
 
+/** If the file has to be converted before it can be read, returns it as a home of its vendor. */
+export function storeInFile(path: string): Home | undefined {
+  if (!statOf(path)?.isFile()) return undefined;
+  const vendor = VENDORS.find((each) => TRANSCRIPTS[each].layout.converter?.recognises(path));
+  return vendor && { vendor, path };
+}
+
 /** Recognises a file's vendor by its first records. An empty file reads the same in every format. */
 export function vendorOfFile(path: string): Vendor {
   const recognise = (file: TranscriptFile): Vendor => {
@@ -29,7 +37,7 @@ export function vendorOfFile(path: string): Vendor {
     for (const { record } of firstRecords(file)) {
       const vendor = VENDORS.find((each) => TRANSCRIPTS[each].format.recognises(record));
       if (vendor) return vendor;
-      cause = `is in a format that oct does not know; give a transcript of ${VENDORS.join(' or ')}`;
+      cause = `is in a format that oct does not know; give a transcript of ${VENDORS.slice(0, -1).join(', ')} or ${VENDORS.at(-1)}`;
     }
     throw new OctError('invalid', `${path} ${cause}.`);
   };

@@ -4,6 +4,19 @@ import { VENDORS } from '../protocol/sessions.js';
 /** The note that oct gives an agent after a compaction starts with this. */
 export const NOTE_PREFIX = '[oct recall]';
 
+/** oct puts its instructions in this element, before a prompt or after a summary, for an agent that has no hook. */
+const OWN_CONTEXT = /^\s*<oct-context>[^]*?<\/oct-context>\s*/;
+const [CONTEXT_START, CONTEXT_END] = ['<oct-context>', '</oct-context>'];
+
+export function promptWithoutContext(prompt: string): string {
+  return prompt.replace(OWN_CONTEXT, '');
+}
+
+export function summaryWithoutContext(summary: string): string {
+  const start = summary.trimEnd().endsWith(CONTEXT_END) ? summary.lastIndexOf(CONTEXT_START) : -1;
+  return start < 0 ? summary : summary.slice(0, start).trimEnd();
+}
+
 /** Matches only where the command is run. `cat man/oct-recall.1` names it and is not a search. */
 const RECALL_COMMAND = new RegExp(
   [

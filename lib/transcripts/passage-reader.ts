@@ -6,10 +6,11 @@ import type { TranscriptFile } from './file.js';
 import { type TranscriptFormat, timeOf } from './format.js';
 import { TRANSCRIPTS } from '../vendors/transcripts.js';
 import { readHeader } from './header.js';
-import { NOTE_PREFIX } from './own-searches.js';
+import { NOTE_PREFIX, promptWithoutContext, summaryWithoutContext } from './own-searches.js';
 import { type Call, displayed, type Passage, type ParsedPassage, type RecordContext } from './passage.js';
 import { type Batch, recordsAfter, recordsBefore, type LocatedRecord, readBatches } from './records.js';
-import { readSideFile, sideFilePaths, sideFileStamp } from './side-files.js';
+import { readSideFile, sideFileStamp } from './read-side-file.js';
+import { sideFilePaths } from './side-files.js';
 
 /** How many bytes may lie between a call and its output, and between a record and the neighbours that explain it. */
 const CALL_REACH = 8 * 1024 * 1024;
@@ -149,7 +150,7 @@ export class PassageReader implements RecordContext {
     const branchPoint = this.#format.branchPoint(record, this.earlier());
     if (branchPoint) this.branchPoints.push({ ...branchPoint, start });
     for (const passage of this.#format.passages(record, this)) {
-      const { kind, call, failed, exitCode, unfinished, cancelled, denied, task, helper, aside } = passage;
+      const { kind, call, failed, exitCode, unfinished, cancelled, denied, tasks, helper, aside } = passage;
       const text = textOf(passage);
       if (!isWorthFinding(passage, text)) continue;
       const previous = passages.at(-1);
@@ -166,7 +167,7 @@ export class PassageReader implements RecordContext {
         unfinished,
         cancelled,
         denied,
-        task,
+        tasks,
         helper,
         aside,
         time,
@@ -198,7 +199,8 @@ export class PassageReader implements RecordContext {
 
 function textOf({ kind, text }: ParsedPassage): string {
   if (kind === 'tool_call' || kind === 'tool_output') return text;
-  return displayed(kind === 'typed' ? text.replace(CATCH_UP, '') : text);
+  if (kind === 'typed') return displayed(promptWithoutContext(text).replace(CATCH_UP, ''));
+  return displayed(kind === 'summary' ? summaryWithoutContext(text) : text);
 }
 
 /**

@@ -51,8 +51,8 @@ export interface Call {
   patch?: string;
   /** A plan in prose, or a whole to-do list. */
   plan?: string | PlanStep[];
-  /** The change to the to-do list that the call requests. A new task gets its id from the call's output. */
-  task?: TaskChange;
+  /** The changes to the to-do list that the call requests. A new task may get its id from the call's output. */
+  tasks?: TaskChange[];
 }
 
 /** A passage as a vendor's format parses it from a record, before it is given a time and a position. */
@@ -72,8 +72,8 @@ export interface ParsedPassage {
   cancelled?: boolean;
   /** The user or a permission rule refused the call. */
   denied?: boolean;
-  /** The change to the to-do list that this output confirms. */
-  task?: TaskChange;
+  /** The changes to the to-do list that this output confirms. */
+  tasks?: TaskChange[];
   /**
    * The passage comes from a helper agent. It is either the `answer` given to the root agent or an intermediate `step`.
    */

@@ -16,14 +16,14 @@ export function latestPlan<Found extends ParsedPassage>(
   for (const passage of passages) {
     const plan = passage.kind === 'tool_call' ? passage.call?.plan : undefined;
     if (plan) latest = { plan, passage };
-    if (!passage.task) continue;
-    const { id, text, status } = passage.task;
-    const known = tasks.get(id);
-    // A task that is added to a finished list starts a new list.
-    if (!known && [...tasks.values()].every((task) => task.status === 'completed')) tasks.clear();
-    if (status === 'deleted') tasks.delete(id);
-    else tasks.set(id, { text: text || (known?.text ?? `Task ${id}`), status: status || (known?.status ?? '') });
-    latest = { plan: tasks.values(), passage };
+    for (const { id, text, status } of passage.tasks ?? []) {
+      const known = tasks.get(id);
+      // A task that is added to a finished list starts a new list.
+      if (!known && [...tasks.values()].every((task) => task.status === 'completed')) tasks.clear();
+      if (status === 'deleted') tasks.delete(id);
+      else tasks.set(id, { text: text || (known?.text ?? `Task ${id}`), status: status || (known?.status ?? '') });
+      latest = { plan: tasks.values(), passage };
+    }
   }
   if (!latest) return undefined;
   const { plan, passage } = latest;

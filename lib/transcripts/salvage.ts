@@ -36,6 +36,7 @@ export function salvage(line: string): Salvaged {
 /** Guesses from its fields whether an object is a record, and not a value nested in the truncated record. */
 function isRecord(value: Json, afterColon: boolean): boolean {
   if ('payload' in value || 'parentUuid' in value || 'sessionId' in value) return 'type' in value;
+  if ('type' in value && 'id' in value && typeof value.timestamp === 'string') return true;
   return !afterColon && ('timestamp' in value || 'uuid' in value || 'call_id' in value || 'role' in value);
 }
 

@@ -2,13 +2,12 @@ import type { Vendor } from '../protocol/sessions.js';
 import { PassageReader } from './passage-reader.js';
 import { isCompressed, type TranscriptFile } from './file.js';
 import { TRANSCRIPTS } from '../vendors/transcripts.js';
+import { TITLE_REACH } from './format.js';
 import { HEADER_BYTES } from './header.js';
 import { type TranscriptLocation, withTranscript } from './open.js';
 import { recordsBefore } from './records.js';
 
 const TITLE_CHARACTERS = 80;
-/** Only this much of the end is searched for a title. Vendors repeat the title as the file grows. */
-const TAIL_BYTES = 128 * 1024;
 /** How many batches are searched for the first prompt. A batch is a few hundred kilobytes, or one longer line. */
 const MAX_BATCHES = 16;
 
@@ -39,7 +38,7 @@ export function shortTitle(title: string, scrub: Scrub): string {
 function givenTitle(file: TranscriptFile, vendor: Vendor): string | undefined {
   const format = TRANSCRIPTS[vendor].format;
   let generated: string | undefined;
-  for (const { record } of recordsBefore(file, file.size, file.size - TAIL_BYTES, format.titleMarker)) {
+  for (const { record } of recordsBefore(file, file.size, file.size - TITLE_REACH, format.titleMarker)) {
     const title = format.title(record);
     if (title?.chosen) return title.text;
     generated ??= title?.text;

@@ -60,6 +60,12 @@ export class Transcript implements TranscriptInfo {
     }
   }
 
+  /** Whether the vendor has changed its format, so that oct may miss some of this transcript or all of it. */
+  get isUnknownVersion(): boolean {
+    if (!TRANSCRIPTS[this.vendor].format.statesVersion) return false;
+    return this.header ? this.header.isUnknownVersion === true : Boolean(this.stat()?.size);
+  }
+
   /** The folder that the conversation is in now. */
   get workspace(): string | undefined {
     const first = this.header?.cwd;
@@ -95,7 +101,8 @@ export class Transcript implements TranscriptInfo {
     const folder = this.layout.ownFolder?.(this.path);
     if (!folder || !statOf(folder)?.isDirectory()) return [this.path];
     const files = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    return [this.path, ...files.map((entry) => path.join(entry.parentPath, entry.name))];
+    const paths = files.map((entry) => path.join(entry.parentPath, entry.name));
+    return [this.path, ...paths.filter((file) => file !== this.path && !this.layout.notArchived?.test(file))];
   }
 }
 

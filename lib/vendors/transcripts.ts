@@ -6,6 +6,14 @@ import { claudeLayout } from './claude/transcript/layout.js';
 import { latestInRollout } from './codex/note.js';
 import { codexFormat } from './codex/transcript/format.js';
 import { codexLayout } from './codex/transcript/layout.js';
+import { copilotFormat } from './copilot/transcript/format.js';
+import { copilotLayout } from './copilot/transcript/layout.js';
+import { geminiFormat } from './gemini/transcript/format.js';
+import { geminiLayout } from './gemini/transcript/layout.js';
+import { opencodeFormat } from './opencode/transcript/format.js';
+import { opencodeLayout } from './opencode/transcript/layout.js';
+import { piFormat } from './pi/transcript/format.js';
+import { piLayout } from './pi/transcript/layout.js';
 
 interface VendorTranscripts {
   layout: TranscriptLayout;
@@ -17,14 +25,12 @@ interface VendorTranscripts {
   lastCompactionOrNote?(transcript: string): Promise<'compaction' | 'note' | undefined>;
 }
 
-const NOT_READ_YET = { layout: { ...codexLayout, folders: () => ({ trees: [] }) }, format: codexFormat };
-
 /** Where each vendor keeps its transcripts, and how their records are read. */
 export const TRANSCRIPTS: Record<Vendor, VendorTranscripts> = {
   claude: { layout: claudeLayout, format: claudeFormat },
   codex: { layout: codexLayout, format: codexFormat, lastCompactionOrNote: latestInRollout },
-  opencode: NOT_READ_YET,
-  gemini: NOT_READ_YET,
-  copilot: NOT_READ_YET,
-  pi: NOT_READ_YET,
+  opencode: { layout: opencodeLayout, format: opencodeFormat },
+  gemini: { layout: geminiLayout, format: geminiFormat },
+  copilot: { layout: copilotLayout, format: copilotFormat },
+  pi: { layout: piLayout, format: piFormat },
 };

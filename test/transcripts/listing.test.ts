@@ -3,7 +3,6 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import t from 'tap';
 import { CLOCK_TICK_MS } from '../../lib/transcripts/file.js';
-import { TRANSCRIPTS } from '../../lib/vendors/transcripts.js';
 import { claude, codex, Desk, lines } from '../recall/desk.js';
 import { Sandbox } from '../support/sandbox.js';
 import { TerminalConversation } from '../support/transcript.js';
@@ -80,20 +79,4 @@ t.test('the catalog notices a transcript that was edited in place to name anothe
   desk.claude(lines(claude.typed('After', { cwd: '/srv/store' })));
   t.same(await titles(desk, { cwd: '/srv/store' }), ['After']);
   t.same(await titles(desk, { cwd: '/srv/shop' }), []);
-});
-
-t.test("a layout can write its transcripts into oct's cache while it is listed, and give a notice", async (t) => {
-  const desk = new Desk(t);
-  const { layout } = TRANSCRIPTS.claude;
-  t.teardown(() => void (TRANSCRIPTS.claude.layout = layout));
-  TRANSCRIPTS.claude.layout = {
-    ...layout,
-    async folders(_home, cache) {
-      await setTimeout(1);
-      desk.write(`${cache}/converted/one.jsonl`, lines(claude.typed('From a store')));
-      return { trees: [{ path: `${cache}/converted`, depth: 0 }], notice: 'One table is too new.' };
-    },
-  };
-  t.same(await titles(desk), ['From a store']);
-  t.same((await desk.catalog.list(desk.homes)).notices, ['One table is too new.']);
 });

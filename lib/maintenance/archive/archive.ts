@@ -6,8 +6,10 @@ import { newestFirst, VENDORS, type Vendor } from '../../protocol/sessions.js';
 import { TranscriptCatalog } from '../../transcripts/catalog.js';
 import { isCompressed, statOf } from '../../transcripts/file.js';
 import { type Home, homeInArchive } from '../../transcripts/home.js';
+import { SAVED_OUTPUTS } from '../../transcripts/layout.js';
 import { DIVERGED_SUFFIX, type TranscriptListing } from '../../transcripts/listing.js';
 import { currentOf } from '../../transcripts/transcript.js';
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
 import { TRANSCRIPTS } from '../../vendors/transcripts.js';
 import { liveHomes } from '../homes.js';
 import { extend } from './copy.js';
@@ -123,6 +125,10 @@ export function dependentForks(leaving: string[], listing: TranscriptListing): M
 
 /** Copies a conversation back to the vendor's home. It returns the files there that differ, and leaves those alone. */
 export async function restore({ id, engine: vendor }: Archived, env: NodeJS.ProcessEnv): Promise<string[]> {
+  if (TRANSCRIPTS[vendor].layout.converter) {
+    const reason = `the archive holds oct's conversion of it, which ${DESCRIPTORS[vendor].label} cannot read`;
+    throw new OctError('invalid', `${id} cannot be restored, because ${reason}. You can still search and export it.`);
+  }
   const archive = homeInArchive(octPaths(env).archive, vendor);
   const home = { vendor, path: vendorHome(vendor, env) };
   const { all: live } = await listHome(home, env);
@@ -130,7 +136,7 @@ export async function restore({ id, engine: vendor }: Archived, env: NodeJS.Proc
   const originals = new Map(live.toReversed().map(({ path: file }) => [archivedPath(file, home, env), file]));
   const differing: string[] = [];
   for (const copy of (await listHome(archive, env)).filesNeededBy(id)) {
-    if (/\.~\d+~$/.test(copy) || copy.endsWith(DIVERGED_SUFFIX)) continue;
+    if (/\.~\d+~$/.test(copy) || copy.endsWith(DIVERGED_SUFFIX) || copy.includes(`/${SAVED_OUTPUTS}/`)) continue;
     const original = originals.get(copy);
     const target = original ?? path.join(home.path, path.relative(archive.path, copy));
     const isRestored = (original && isCompressed(original)) || extend(copy, target);

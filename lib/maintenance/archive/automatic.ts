@@ -60,7 +60,7 @@ async function keepInHome(home: Home, ids: Set<string> | undefined, env: NodeJS.
   const [automatic, released] = [new MarkedIds('automatic', env), new MarkedIds('released', env)];
   const { archive, cache } = octPaths(env);
   const catalog = new TranscriptCatalog(cache);
-  const listing = await catalog.list([home]);
+  const listing = await catalog.list([home], { conversations: ids && [...ids] });
   const live = listing.byConversation();
   const archived = (await catalog.list([homeInArchive(archive, home.vendor)])).byConversation();
   const wanted = [...live.keys()].filter((id) => (ids?.has(id) ?? true) && !released.has(id));

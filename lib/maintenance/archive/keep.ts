@@ -5,7 +5,9 @@ import { messageOf } from '../../protocol/errors.js';
 import { TranscriptCatalog } from '../../transcripts/catalog.js';
 import { isCompressed, statOf } from '../../transcripts/file.js';
 import { type Home, homeInArchive } from '../../transcripts/home.js';
+import { SAVED_OUTPUTS } from '../../transcripts/layout.js';
 import { DIVERGED_SUFFIX } from '../../transcripts/listing.js';
+import { listTemporaryOutputs } from '../../transcripts/side-files.js';
 import type { Transcript } from '../../transcripts/transcript.js';
 import { TRANSCRIPTS } from '../../vendors/transcripts.js';
 import { liveHomes } from '../homes.js';
@@ -29,7 +31,9 @@ export async function keepAll(env: NodeJS.ProcessEnv): Promise<KeepReport> {
   new MarkedIds('automatic', env).clear();
   const catalog = new TranscriptCatalog(octPaths(env).cache);
   for (const home of await liveHomes(env)) {
-    for (const transcripts of (await catalog.list([home])).byConversation().values()) {
+    const listing = await catalog.list([home]);
+    report.failures.push(...listing.notices);
+    for (const transcripts of listing.byConversation().values()) {
       const { bytesAdded, failures } = keepConversation(transcripts, home, env);
       report.conversations++;
       if (bytesAdded > 0) report.updated++;
@@ -59,9 +63,23 @@ export function keepConversation(
     (each) => attempt(each.layout.ownFolder?.(each.path) ?? each.path, () => each.files()) ?? each.path,
   );
   let bytesAdded = 0;
+  for (const transcript of transcripts) {
+    bytesAdded += attempt(transcript.path, () => keepTemporaryOutputs(transcript, home, env)) ?? 0;
+  }
   // A transcript is copied after its side files, so one that is up to date shows that they were copied too.
-  for (const file of files.toReversed()) bytesAdded += attempt(file, () => keepFile(file, home, env)) ?? 0;
+  for (const file of files.toReversed())
+    bytesAdded += attempt(file, () => keepFile(file, archivedPath(file, home, env))) ?? 0;
   return { bytesAdded, failures };
+}
+
+/** Returns how many bytes the archive grew by. */
+function keepTemporaryOutputs(transcript: Transcript, home: Home, env: NodeJS.ProcessEnv): number {
+  const copy = archivedPath(transcript.path, home, env);
+  const folder = transcript.layout.ownFolder?.(copy);
+  if (!folder || isKept(transcript.path, copy)) return 0;
+  return listTemporaryOutputs(transcript)
+    .map((file) => keepFile(file, path.join(folder, SAVED_OUTPUTS, path.basename(file))))
+    .reduce((sum, bytes) => sum + bytes, 0);
 }
 
 /** The path of the archive's copy of a file in this home. */
@@ -77,8 +95,7 @@ export function isKept(file: string, copy: string): boolean {
 }
 
 /** Returns how many bytes the archive grew by. */
-function keepFile(file: string, home: Home, env: NodeJS.ProcessEnv): number {
-  const copy = archivedPath(file, home, env);
+function keepFile(file: string, copy: string): number {
   if (isKept(file, copy)) return 0;
   const { mtimeMs } = fs.statSync(file);
   let held = statOf(copy)?.size ?? 0;

@@ -5,7 +5,7 @@ import { abandonedRanges, type Range } from '../../transcripts/branches.js';
 import { CLOCK_TICK_MS, type TranscriptFile } from '../../transcripts/file.js';
 import { openTranscript } from '../../transcripts/open.js';
 import { runAtOnce } from '../../transcripts/pace.js';
-import { sideFileStamp } from '../../transcripts/side-files.js';
+import { sideFileStamp } from '../../transcripts/read-side-file.js';
 import type { Transcript } from '../../transcripts/transcript.js';
 import type { Steps } from '../../transcripts/pace.js';
 import { appendSegment, appendState, readIndexFile, removeIndexFile, type FileState } from './index-file.js';

@@ -78,7 +78,9 @@ function noticeOf({ all, unreadable, scope, listing }: SharedByTranscripts, tran
   const partial = all.filter(({ segments }) => segments.some(({ facts }) => facts.damaged));
   const damaged = [...new Set([...unreadable, ...partial.map(({ scoped }) => scoped.transcript.path)])];
   const gone = scope.conversations?.filter((id) => !transcripts.some(({ transcript }) => transcript.id === id)) ?? [];
+  const newer = transcripts.flatMap(({ transcript }) => (transcript.isUnknownVersion ? transcript.path : []));
   const sentences = [
+    newer.length > 0 && `This oct does not know the format of ${listSome(newer)}, and may have missed some of it.`,
     damaged.length > 0 && `Not all of ${listSome(damaged)} could be read.`,
     gone.length > 0 && `The transcript of ${listSome(gone)} is gone.`,
     ...listing.notices,

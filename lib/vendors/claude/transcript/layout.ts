@@ -8,7 +8,7 @@ const COMPACTION_HELPER = /\/subagents\/(?:[^/]+\/){0,2}agent-acompact-[^/]*$/;
 const ownFolder = (transcript: string): string => transcript.replace(/\.jsonl$/, '');
 
 export const claudeLayout: TranscriptLayout = {
-  folders: (home) => ({ trees: [{ path: path.join(home.path, 'projects'), depth: 1 }] }),
+  folders: (home) => [{ path: path.join(home.path, 'projects'), depth: 1 }],
   identify(file) {
     const id = /^(.+)\.jsonl$/.exec(path.basename(file))?.[1];
     return id && !COMPACTION_HELPER.test(file) ? { id, name: id } : undefined;

@@ -30,8 +30,8 @@ export function toolResult(block: Json, details: unknown, context: RecordContext
     return { ...outputOf(call, text.replace(HELPER_TRAILER, ''), false), helper: 'answer' };
   }
   const output = outputOf(call, text, isError);
-  if (call?.task && !isError)
-    output.task = { ...call.task, id: call.task.id || (/#(\w+)/.exec(shown)?.[1] ?? call.id) };
+  if (call?.tasks && !isError)
+    output.tasks = call.tasks.map((task) => ({ ...task, id: task.id || (/#(\w+)/.exec(shown)?.[1] ?? call.id) }));
   if (call?.kind === 'command') addOutcome(output, shown, isError, asObject(details));
   return output;
 }

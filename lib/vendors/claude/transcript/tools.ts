@@ -43,7 +43,7 @@ function editsOf(path: string, input: Json): Edit[] {
 
 function addPlan(call: Call, { todos, plan, taskId, subject, status }: Json): void {
   if (call.tool.startsWith('Task')) {
-    call.task = { id: asString(taskId), text: asString(subject), status: asString(status) };
+    call.tasks = [{ id: asString(taskId), text: asString(subject), status: asString(status) }];
   } else if (Array.isArray(todos)) {
     call.plan = asObjects(todos).map((todo) => ({ text: asString(todo.content), status: asString(todo.status) }));
   } else {

@@ -7,9 +7,7 @@ import { copiedBytes } from './forks.js';
 const FILE_NAME = /^rollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?([^_]+)(?:_(.+))?\.jsonl(?:\.zst)?$/;
 
 export const codexLayout: TranscriptLayout = {
-  folders: (home) => ({
-    trees: ['sessions', 'archived_sessions'].map((name) => ({ path: path.join(home.path, name), depth: 3 })),
-  }),
+  folders: (home) => ['sessions', 'archived_sessions'].map((name) => ({ path: path.join(home.path, name), depth: 3 })),
   identify(file) {
     const [, id, revert] = FILE_NAME.exec(path.basename(file)) ?? [];
     return id ? { id, name: revert ?? id } : undefined;

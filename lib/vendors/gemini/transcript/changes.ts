@@ -1,0 +1,151 @@
+// Gemini CLI writes a message again each time that one of its calls changes, and writes each result once more as a
+// message from the user. After a compaction it writes the messages that it keeps again, under new ids.
+import { asNumber, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import { textOf, textsOf } from '../../../transcripts/content.js';
+import type { Entry, Progress } from '../../../transcripts/conversion/converter.js';
+import { outcomeOf } from './outputs.js';
+
+export interface ChangeState {
+  /** The ids of the typed messages that no rewind has abandoned. */
+  prompts: string[];
+  /** Whether the agent has begun to answer the last of them. */
+  isAnswered: boolean;
+  /** `copying` lasts from a summary to the end of the kept messages, and `ended` from there to the next message. */
+  compaction: 'copying' | 'ended';
+  title: string;
+}
+
+interface ChatFacts {
+  cwd: string;
+  isHelper: boolean;
+  outputFolder: string;
+}
+
+export const SUMMARY_TAG = '<state_snapshot>';
+const SUMMARY_REPLY = 'Got it. Thanks for the additional context!';
+const NOT_TYPED = /^\s*(?:<(?:session|hook|loaded)_context>|System: (?:Potential loop|Please continue))/;
+const NOT_SAID = '[The previous response was interrupted before it completed.]';
+const OWN_COMMAND =
+  /^I ran the following shell command:\n```sh\n([^]*?)\n```\n\nThis produced the following result:\n```\n([^]*)\n```\s*$/;
+
+/** Turns the records of a chat into entries, so that each message, call and result is converted once. */
+export class ChangeConverter {
+  readonly #progress: Progress<ChangeState>;
+  readonly #chat: ChatFacts;
+
+  constructor(progress: Progress<ChangeState>, chat: ChatFacts) {
+    this.#progress = progress;
+    this.#chat = chat;
+  }
+
+  convert(record: Json, next?: Json): Entry[] {
+    const { state } = this.#progress;
+    if (typeof record.id === 'string') return this.#message(record, next);
+    if (state.compaction === 'copying') state.compaction = 'ended';
+    if (typeof record.$rewindTo === 'string') return this.#rewind(record.$rewindTo);
+    const { messages, summary } = asObject(record.$set);
+    const entries = asObjects(messages).flatMap((message, at, all) => {
+      const converted = this.#message(message, all[at + 1]);
+      // In a whole list, the copies are told from later messages by having the time of their summary.
+      if (state.compaction === 'copying' && all[at + 1]?.timestamp !== message.timestamp) state.compaction = 'ended';
+      return converted;
+    });
+    if (typeof summary === 'string' && summary !== state.title && state.prompts) {
+      entries.push({ type: 'title', text: (state.title = summary) });
+    }
+    return entries;
+  }
+
+  #rewind(id: string): Entry[] {
+    const { prompts = [], isAnswered } = this.#progress.state;
+    const at = prompts.indexOf(id);
+    // Gemini CLI also rewinds by itself, to take back a prompt whose request failed.
+    if (at < 0 || (at === prompts.length - 1 && !isAnswered)) return [];
+    return [{ type: 'rewind', undoes: prompts.splice(at).length }];
+  }
+
+  #message(message: Json, next: Json | undefined): Entry[] {
+    const { state } = this.#progress;
+    const [key, timestamp] = [asString(message.id), asString(message.timestamp)];
+    if (state.compaction === 'copying') {
+      for (const kind of ['text', 'reasoning']) this.#progress.isNew(`${key} ${kind}`);
+      return this.#tools(message, timestamp);
+    }
+    // After `/compress` the terminal adds a notice with no text.
+    const wasManual = state.compaction === 'ended' && message.type === 'info' && message.content === '';
+    state.compaction = undefined;
+    if (wasManual) return [{ type: 'manual' }];
+    if (message.type === 'gemini') {
+      state.isAnswered = true;
+      return [...this.#answer(message, key, timestamp), ...this.#tools(message, timestamp)];
+    }
+    if (message.type !== 'user') return [];
+    const results = this.#tools(message, timestamp);
+    if (!this.#progress.isNew(`${key} text`)) return results;
+    if (next?.type !== 'gemini' || next.model || textOf(next.content) !== SUMMARY_REPLY) {
+      return results.length > 0 ? results : this.#prompt(message, key, timestamp);
+    }
+    state.compaction = 'copying';
+    return [{ type: 'compaction', key, timestamp, text: textOf(message.content), trigger: 'auto' }];
+  }
+
+  #prompt({ content, displayContent }: Json, key: string, timestamp: string): Entry[] {
+    const { state } = this.#progress;
+    const texts = displayContent ? textsOf(displayContent) : textsOf(content).filter((text) => !NOT_TYPED.test(text));
+    const text = texts.join('\n');
+    // A helper's prompt is skipped, because it repeats the argument of the call that started the helper.
+    if (!text || this.#chat.isHelper || asObjects(content).some((part) => part.functionResponse)) return [];
+    const [, command, output = ''] = OWN_COMMAND.exec(text) ?? [];
+    if (command !== undefined) {
+      return [
+        { type: 'typed', key, timestamp, text: `!${command}`, aside: true },
+        { type: 'output', key: `${key}:output`, timestamp, call: '', text: output },
+      ];
+    }
+    (state.prompts ??= []).push(key);
+    state.isAnswered = false;
+    return [{ type: 'typed', key, timestamp, text }];
+  }
+
+  #answer({ content, thoughts, tokens, model }: Json, key: string, timestamp: string): Entry[] {
+    const entries: Entry[] = [];
+    const reasoning = asObjects(thoughts)
+      .map(({ subject, description }) => `${asString(subject)}\n${asString(description)}`.trim())
+      .join('\n\n');
+    if (reasoning && this.#progress.isNew(`${key} reasoning`)) {
+      entries.push({ type: 'reasoning', key: `${key}:reasoning`, timestamp, text: reasoning });
+    }
+    const text = textOf(Array.isArray(content) ? asObjects(content).filter(({ thought }) => !thought) : content);
+    if (text && text !== NOT_SAID && this.#progress.isNew(`${key} text`)) {
+      entries.push({ type: 'reply', key, timestamp, text });
+    }
+    const total = asNumber(asObject(tokens).total);
+    if (total && this.#progress.isNew(`${key} request`)) {
+      entries.push({ type: 'request', model: asString(model), tokens: total });
+    }
+    return entries;
+  }
+
+  /** Calls and results are paired by the call's id, because a result may be attached to the wrong message. */
+  #tools({ id: messageId, toolCalls, content }: Json, written: string): Entry[] {
+    const entries: Entry[] = [];
+    const addResults = (parts: unknown, timestamp: string, status?: unknown): void => {
+      for (const response of asObjects(asObjects(parts).map((part) => part.functionResponse))) {
+        const call = asString(response.id);
+        if (!call || !this.#progress.isNew(`${call} output`)) continue;
+        const outcome = outcomeOf(response, status, this.#chat.outputFolder);
+        entries.push({ type: 'output', key: `${call}:output`, timestamp, call, ...outcome });
+      }
+    };
+    for (const [at, { id: given, name, args, result, status, timestamp: changed }] of asObjects(toolCalls).entries()) {
+      const [id, timestamp] = [asString(given) || `${asString(messageId)}:${at}`, asString(changed) || written];
+      if (this.#progress.isNew(`${id} call`)) {
+        const request = { id, tool: asString(name), input: args, folder: this.#chat.cwd };
+        entries.push({ type: 'call', key: `${id}:call`, timestamp, ...request });
+      }
+      addResults(result, timestamp, status);
+    }
+    addResults(content, written);
+    return entries;
+  }
+}

@@ -1,0 +1,108 @@
+import { hash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { asObject, asString, type Json, parseJson } from '../../../protocol/json.js';
+import type { Entry, Progress } from '../../../transcripts/conversion/converter.js';
+import { statOf, TranscriptFile, withFile } from '../../../transcripts/file.js';
+import { runAtOnce } from '../../../transcripts/pace.js';
+import { type LocatedRecord, readBatches, recordsAfter } from '../../../transcripts/records.js';
+import { ChangeConverter, type ChangeState, SUMMARY_TAG } from './changes.js';
+
+interface ChatState extends ChangeState {
+  /** How many bytes have been converted, and a hash of the last of them. */
+  offset: number;
+  ending: string;
+  header: Entry & { type: 'conversation' };
+  isHeaderWritten: boolean;
+}
+
+const ENDING_BYTES = 1024;
+
+/** A log only grows. A document is rewritten at each change, and then it ends differently. */
+export function isRewritten({ offset = 0, ending }: Partial<ChatState>, file: string): boolean {
+  return offset > 0 && withFile(file, (opened) => opened.size < offset || endingOf(opened, offset) !== ending);
+}
+
+/** Yields what is new in a chat, which is either a log of changes or one document. */
+export function* convertChat(chat: string, progress: Progress<ChatState>): Generator<Entry[]> {
+  const { state } = progress;
+  const file = runAtOnce(TranscriptFile.open(chat));
+  try {
+    if (file.size === 0 || state.offset === file.size) return;
+    const first = asObject(parseJson(file.read(0, file.lineEnd(0)).toString()));
+    const document = first.sessionId ? first : asObject(parseJson(fs.readFileSync(chat, 'utf8')));
+    const isKnown = typeof document.sessionId === 'string';
+    if (!state.header) progress.notice = isKnown ? undefined : unknownFormat(chat);
+    if (!isKnown) return;
+    const header = (state.header ??= headerOf(document, chat));
+    const converter = new ChangeConverter(progress, {
+      cwd: header.cwd,
+      isHelper: header.helperOf !== undefined,
+      outputFolder: path.join(projectFolderOf(chat), 'tool-outputs'),
+    });
+    const isDocument = Array.isArray(document.messages);
+    const batches = isDocument ? [converter.convert({ $set: document })] : convertLog(file, converter, progress);
+    for (const entries of batches) {
+      // Gemini CLI leaves a file with no conversation in it each time that it starts.
+      if (entries.length === 0 || state.isHeaderWritten) yield entries;
+      else yield [header, ...entries];
+      state.isHeaderWritten ||= entries.length > 0;
+    }
+    if (isDocument) state.offset = file.size;
+    state.ending = endingOf(file, state.offset ?? 0);
+  } finally {
+    file.close();
+  }
+}
+
+function* convertLog(
+  file: TranscriptFile,
+  converter: ChangeConverter,
+  progress: Progress<ChatState>,
+): Generator<Entry[]> {
+  const { state } = progress;
+  const after = ({ end }: LocatedRecord): Json | undefined => recordsAfter(file, end).next().value?.record as Json;
+  for (const { records, end, damaged } of readBatches(file, state.offset ?? 0, file.lineStart(file.size))) {
+    if (damaged) progress.notice = `Not all of ${file.path} could be read.`;
+    // Only the record that follows a message shows whether it is a summary.
+    const last = records.at(-1);
+    const following = last && after(last);
+    const mustWait = last?.record.type === 'user' && !following && JSON.stringify(last.record).includes(SUMMARY_TAG);
+    if (mustWait) records.pop();
+    yield records.flatMap(({ record }, at) => converter.convert(record, records[at + 1]?.record ?? following));
+    state.offset = mustWait ? last.start : end;
+  }
+}
+
+function unknownFormat(chat: string): string {
+  return `${chat} is damaged or in a format that this oct does not know, and was not searched.`;
+}
+
+function endingOf(file: TranscriptFile, offset: number): string {
+  return hash('md5', file.read(Math.max(0, offset - ENDING_BYTES), offset));
+}
+
+function headerOf({ sessionId, projectHash, startTime, kind }: Json, chat: string): ChatState['header'] {
+  return {
+    type: 'conversation',
+    vendor: 'gemini',
+    id: asString(sessionId),
+    cwd: workspaceOf(projectFolderOf(chat), asString(projectHash)),
+    helperOf: kind === 'subagent' ? path.basename(path.dirname(chat)) : undefined,
+    timestamp: asString(startTime),
+  };
+}
+
+function projectFolderOf(chat: string): string {
+  return chat.replace(/(?:\/chats(?:\/[^/]+)?)?\/[^/]+$/, '');
+}
+
+/** A chat has only the hash of its workspace's path. Older versions kept the path itself nowhere. */
+function workspaceOf(projectFolder: string, projectHash: string): string {
+  const read = (name: string): string => {
+    const file = path.join(projectFolder, name);
+    return statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '';
+  };
+  const known = Object.keys(asObject(asObject(parseJson(read('../../projects.json'))).projects));
+  return known.find((folder) => hash('sha256', folder) === projectHash) ?? read('.project_root').trim();
+}

@@ -1,0 +1,60 @@
+// Gemini CLI writes `tmp/PROJECT/chats/session-TIME-ID.jsonl`, with only the start of the id in the name. A helper is
+// `chats/PARENT/ID.jsonl`. Older versions wrote one JSON document, which a resume copies to a `.jsonl` file.
+import path from 'node:path';
+import type { StoreListing } from '../../../transcripts/conversion/converter.js';
+import { convertedLayout } from '../../../transcripts/conversion/format.js';
+import { namesIn, stampOf, statOf, withFile } from '../../../transcripts/file.js';
+import { convertChat, isRewritten } from './chat-file.js';
+
+const CHAT_NAME = /^([\w-]+)\.jsonl?$/;
+const START_BYTES = 512;
+const START = /^\s*\{\s*"sessionId":\s*"[^"]*",\s*"projectHash":/;
+/** How much of a conversation's id its file's name ends with. */
+const ID_CHARACTERS = 8;
+
+interface Chat {
+  name: string;
+  file: string;
+  /** The start of the id of the conversation that this chat is, or is a helper of. */
+  idStart: string;
+}
+
+export const geminiLayout = convertedLayout({
+  recognises: (file) =>
+    withFile(file, (opened) => START.test(opened.read(0, START_BYTES).toString()), { bytesNeeded: START_BYTES }),
+  list,
+});
+
+function list(source: string, wanted?: string[]): StoreListing {
+  const isFile = statOf(source)?.isFile();
+  const found = isFile
+    ? [{ name: 'file', file: source, idStart: '' }]
+    : namesIn(`${source}/tmp`).flatMap((project) => chatsIn(`${source}/tmp/${project}/chats`));
+  // Of two chats with one name the later is used, so a `.jsonl` file replaces the document that it was copied from.
+  const chats = new Map(found.sort((a, b) => Number(isLog(a)) - Number(isLog(b))).map((chat) => [chat.name, chat]));
+  const conversations = [...chats.values()].flatMap(({ name, file, idStart }) => {
+    const isWanted = wanted?.some((id) => idStart.startsWith(id.slice(0, ID_CHARACTERS))) ?? true;
+    const stats = isWanted ? statOf(file) : undefined;
+    if (!stats?.isFile()) return [];
+    return {
+      name,
+      stamp: stampOf(stats),
+      modified: stats.mtimeMs,
+      isRewritten: (state: object) => isRewritten(state, file),
+      convert: convertChat.bind(null, file),
+    };
+  });
+  return { conversations, names: new Set(chats.keys()), notices: [] };
+}
+
+function isLog({ file }: Chat): boolean {
+  return file.endsWith('.jsonl');
+}
+
+function chatsIn(folder: string, parent?: string): Chat[] {
+  return namesIn(folder).flatMap((entry) => {
+    const [file, name] = [path.join(folder, entry), CHAT_NAME.exec(entry)?.[1]];
+    if (name) return { name, file, idStart: parent ?? name.replace(/^session-[\d-]+T\d\d-\d\d-/, '') };
+    return parent === undefined ? chatsIn(file, entry) : [];
+  });
+}

@@ -1,0 +1,89 @@
+import path from 'node:path';
+import { asObject, parseJson } from '../../../protocol/json.js';
+import { Database } from '../../../store/database.js';
+import { type Entry, type Progress, timestampOf } from '../../../transcripts/conversion/converter.js';
+import { MessageConverter, type MessageState } from './messages.js';
+
+export interface SessionRow {
+  id: string;
+  parent_id: string | null;
+  directory: string;
+  title: string;
+  time_created: number;
+  time_updated: number;
+}
+
+interface SessionState extends MessageState {
+  title: string;
+  /** The messages that have been read and may still change. */
+  open: string[];
+}
+
+const MESSAGES_PER_BATCH = 64;
+const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-/;
+const AMONG = 'IN (SELECT value FROM json_each(?))';
+
+/** Yields what is new in a session. Only new messages and those that were unfinished are read. */
+export async function* convertSession(
+  file: string,
+  session: SessionRow,
+  progress: Progress<SessionState>,
+): AsyncGenerator<Entry[]> {
+  const { state } = progress;
+  const database = await Database.open(file, { readOnly: true });
+  try {
+    const sql = 'SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id';
+    const ids = (await database.query<{ id: string }>(sql, session.id)).map(({ id }) => id);
+    if (ids.length === 0 && !state.open) return;
+    if (!state.open) {
+      const { id, directory: cwd, parent_id: parent, time_created: created } = session;
+      const helperOf = parent ?? undefined;
+      yield [{ type: 'conversation', vendor: 'opencode', id, cwd, helperOf, timestamp: timestampOf(created) }];
+    }
+    // An undo deletes the last messages.
+    const [present, prompts] = [new Set(ids), (state.prompts ??= [])];
+    const undone = prompts.splice(prompts.findLastIndex((id) => present.has(id)) + 1);
+    if (undone.length > 0) yield [{ type: 'rewind', undoes: undone.length }];
+
+    const converter = new MessageConverter(progress, {
+      cwd: session.directory,
+      isHelper: session.parent_id !== null,
+      outputFolder: path.join(path.dirname(file), 'tool-output'),
+    });
+    const wereOpen = new Set(state.open);
+    const unread = ids.filter((id) => progress.isNew(id) || wereOpen.has(id));
+    state.open = [];
+    for (let at = 0; at < unread.length; at += MESSAGES_PER_BATCH) {
+      const batch = JSON.stringify(unread.slice(at, at + MESSAGES_PER_BATCH));
+      // Messages are read before their parts, so the parts of a finished message are final.
+      const messages = await database.query<Row>(
+        `SELECT id, data FROM message WHERE id ${AMONG} ORDER BY time_created, id`,
+        batch,
+      );
+      const parts = await database.query<Row & { message_id: string }>(
+        `SELECT id, message_id, data FROM part WHERE message_id ${AMONG} ORDER BY message_id, id`,
+        batch,
+      );
+      yield messages.flatMap((message) => {
+        const own = parts.filter(({ message_id }) => message_id === message.id).map(parsed);
+        const { entries, isOpen } = converter.convert(parsed(message), own, message.id === ids.at(-1));
+        if (isOpen) state.open!.push(message.id);
+        return entries;
+      });
+    }
+    if (session.title !== state.title && !PLACEHOLDER_TITLE.test(session.title)) {
+      yield [{ type: 'title', text: (state.title = session.title) }];
+    }
+  } finally {
+    await database.close();
+  }
+}
+
+interface Row {
+  id: string;
+  data: string;
+}
+
+function parsed({ id, data }: Row): Record<string, unknown> & { id: string } {
+  return { ...asObject(parseJson(data)), id };
+}
