@@ -1,8 +1,10 @@
 import type { EngineConfig } from '../config/config.js';
 import type { ApprovalRequest, FinalTurnState, Role, TokenUsage } from '../protocol/events.js';
 import type { Json } from '../protocol/json.js';
-import type { Environment, Permissions } from '../protocol/sessions.js';
+import type { Result } from '../protocol/methods.js';
+import type { Environment, Permissions, RateLimit } from '../protocol/sessions.js';
 import type { Step } from '../protocol/steps.js';
+import type { TranscriptPart } from '../transcripts/listing.js';
 
 interface Program {
   command: string;
@@ -21,6 +23,8 @@ export interface Launch {
   model: string | undefined;
   /** If `model` is unset, stay on the conversation's last model instead of returning to the default. */
   keepsModel?: boolean;
+  /** One of the model's `efforts`. Without it, the agent uses its default. */
+  effort?: string;
   permissions: Permissions;
   /** The vendor conversation to resume; without one, a new one starts. */
   conversation: string | undefined;
@@ -43,6 +47,34 @@ export type Resume = Pick<Launch, 'config' | 'executable' | 'cwd' | 'env' | 'ove
   conversation: string;
 };
 
+/** What is needed to start an agent only to ask it something. */
+export type Inquiry = Omit<Resume, 'conversation'>;
+
+/** The commands, skills and models that an agent offers in a workspace. */
+export interface Offer extends Result<'session.models'> {
+  /** `path` is the file that defines the command, for an agent that needs it in order to run the command. */
+  commands: (Result<'session.commands'>['commands'][number] & { path?: string })[];
+  /** The agent accepts any model name, as it does with another provider. */
+  acceptsOtherModels: boolean;
+  /** Matches further model names that the agent accepts and does not list. */
+  unlistedModels?: RegExp;
+  /** The name of the model that the agent uses if none is chosen. */
+  defaultModel?: string;
+}
+
+export interface ForkRequest extends Resume {
+  /** The conversation's transcript and its ancestors, oldest first. */
+  transcripts: TranscriptPart[];
+  /** The fork holds only what was recorded before this time. */
+  before: number;
+}
+
+export interface Fork {
+  conversation: string;
+  /** The time of the last message that the fork holds. */
+  through: number;
+}
+
 export interface Input {
   /** A UUID. */
   id: string;
@@ -50,6 +82,13 @@ export interface Input {
   text: string;
   /** The JSON Schema that the answer must fit. The text says so too. */
   schema?: Json;
+  /**
+   * One of the offered commands to run. `text` is then only what the agent must read first, such as a catch-up, and is
+   * usually empty. A steer never has a command.
+   */
+  command?: { name: string; arguments: string; path?: string };
+  /** Whether the turn runs in plan mode, for an engine that `plans`. */
+  plan?: boolean;
   /** The earlier messages, for an engine that keeps no conversation. */
   earlier?: { role: Role; text: string }[];
 }
@@ -105,6 +144,10 @@ export type EngineEvent =
   | { type: 'compacted'; tokensBefore?: number; tokensAfter?: number; summary?: string }
   /** The model that answers, as the vendor names it. */
   | { type: 'model'; name: string }
+  /** The agent entered plan mode by itself, or left it because the user approved its plan. */
+  | { type: 'plan_mode'; active: boolean }
+  /** Each limit replaces the earlier one of the same name. */
+  | { type: 'rate_limits'; limits: RateLimit[] }
   | { type: 'context'; tokens: number; window: number }
   /** Whether the agent has background work, which would be lost if its process ended. */
   | { type: 'background'; active: boolean }
@@ -144,6 +187,8 @@ export interface Capabilities {
   compacts: boolean;
   /** A request to compact may say what the summary should focus on. */
   takesFocus: boolean;
+  /** The agent has a plan mode, in which it changes nothing until the user approves its plan. */
+  plans?: boolean;
   /** The permission levels that a session may choose with this engine. */
   permissions: readonly Permissions[];
 }
@@ -154,6 +199,12 @@ export interface Engine {
   /** It reads an answer's schema from `Launch` and not from `Input`, so another schema needs another process. */
   takesSchemaAtLaunch?: true;
   start(launch: Launch, emit: Emit): EngineProcess;
+  /** Asks the agent what it offers, and leaves no conversation behind. The caller caches the answer. */
+  offer?(inquiry: Inquiry): Promise<Offer>;
+  /** A text that changes when the offer may have changed, such as the modification times of the user's skills. */
+  offerVersion?(inquiry: Inquiry): string;
+  /** Makes a new conversation from the beginning of another. Gives undefined if that beginning is empty. */
+  fork?(request: ForkRequest): Promise<Fork | undefined>;
   /** The id of the `receipt` event that could have announced this transcript record. */
   receiptIn?(record: Json): string | undefined;
   /** The arguments that open a conversation in the agent's terminal UI, if it has one. Call `release` after it exits. */

@@ -6,6 +6,14 @@ export interface ConversationRef {
   home: string;
 }
 
+/** The beginning of another session's conversation, which a fork shares. */
+export interface InheritedConversation extends ConversationRef {
+  /** The fork shares the records up to this time. */
+  until: number;
+  /** Set if the fork's conversation with this engine continues this one. */
+  engine?: string;
+}
+
 /** Identifies a record that the vendor should have written to its transcript during a turn. */
 export interface Receipt {
   id: string;
@@ -58,6 +66,9 @@ export interface SessionRecord extends Omit<
   Session,
   'effort' | 'plan' | 'rateLimits' | 'state' | 'contextPercent' | 'conversation' | 'alwaysAllowed'
 > {
+  effort?: string;
+  plan?: boolean;
+  rateLimits?: Session['rateLimits'];
   /** The `seq` of the last clear. The events after it belong to the current generation. */
   since: number;
   /** The keys are engine names, as in `conversations` and `contextPercent`. */
@@ -66,10 +77,12 @@ export interface SessionRecord extends Omit<
   contextPercent: Record<string, number>;
   /** Every vendor conversation that the session has used, oldest first. A clear keeps this list for recall. */
   used: ConversationRef[];
+  /** Oldest first. */
+  inherited?: InheritedConversation[];
   checkpoint?: Checkpoint;
   /** The session was adopted, and keeps its conversation's model until the user chooses one. */
   keepsModel?: boolean;
-  /** The session is being removed. If the daemon stops first, the next one finishes the removal. */
+  /** The session is being removed, or is a fork that is not complete. If the daemon stops first, the next one removes it. */
   removing?: true;
   /** Its last message came from a script. It counts as last used at this earlier time, or never if this is empty. */
   attendedAt?: string;
