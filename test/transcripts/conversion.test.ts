@@ -1,0 +1,197 @@
+// Stores that change while oct converts them, and formats that oct does not know.
+import fs from 'node:fs';
+import path from 'node:path';
+import t from 'tap';
+import { TranscriptCatalog } from '../../lib/transcripts/catalog.js';
+import { lines, tick } from '../recall/desk.js';
+import { Sandbox } from '../support/sandbox.js';
+import { homeOf, installRecordings, openDatabase, RECORDED } from './agent-homes.js';
+
+const box = new Sandbox(t);
+const database = await installRecordings(box);
+const channel = await box.connect();
+const search = (request: object) => channel.request('recall.search', { limit: 100, oldest: true, ...request });
+const texts = async (request: object) =>
+  (await search(request)).results.map(({ text, abandoned }) => (abandoned ? `(${text})` : text));
+const EVERYTHING = { since: '2020-01-01T00:00:00Z' };
+const chats = path.join(homeOf(box, 'gemini'), 'tmp/project/chats');
+const geminiHeader = (sessionId: string) => ({ sessionId, projectHash: 'unknown', startTime: tick() });
+const geminiMessage = (id: string, type: string, content: unknown, fields = {}) => ({
+  id,
+  timestamp: tick(),
+  type,
+  content,
+  ...fields,
+});
+
+t.test("OpenCode's rows are converted once each, as they are updated, undone and deleted", async (t) => {
+  const session = 'ses_live';
+  let clock = Date.now();
+  const put = (table: string, ids: string[], data: object) =>
+    database.run(
+      `INSERT OR REPLACE INTO ${table} VALUES ('${ids.join("', '")}', '${session}', ${++clock}, ${clock}, '${JSON.stringify(data)}')`,
+    );
+  const prompt = async (id: string, text: string) => {
+    await put('message', [id], { role: 'user', time: { created: ++clock } });
+    await put('part', [`${id}a`, id], { type: 'text', text });
+  };
+  await database.run(`INSERT INTO session (id, project_id, slug, directory, title, version, time_created, time_updated)
+    VALUES ('${session}', '', '', '/srv/live', 'Live', '1', ${clock}, 1799067344886)`);
+  await prompt('m1', '<oct-context>[oct recall] A note.</oct-context>\nBuild it');
+  const time = { created: ++clock };
+  const call = { type: 'tool', tool: 'bash', callID: 'c1' };
+  await put('message', ['m2'], { role: 'assistant', time });
+  await put('part', ['m2a', 'm2'], { type: 'text', text: 'Half a', time: { start: clock } });
+  t.same(await texts({ session, ...EVERYTHING }), ['Build it']);
+
+  await put('part', ['m2a', 'm2'], { type: 'text', text: 'Half a sentence.', time: { start: clock, end: clock } });
+  await put('part', ['m2b', 'm2'], {
+    ...call,
+    state: { status: 'running', input: { command: 'make' }, time: { start: clock } },
+  });
+  t.same(await texts({ session, ...EVERYTHING }), ['Build it', 'Half a sentence.', 'bash make']);
+
+  await put('part', ['m2b', 'm2'], {
+    ...call,
+    state: { status: 'completed', input: { command: 'make' }, output: 'Built.', time: { start: clock, end: clock } },
+  });
+  await put('part', ['m2c', 'm2'], {
+    type: 'tool',
+    tool: 'oct_recall',
+    callID: 'c2',
+    state: { status: 'completed', input: { query: 'make' }, output: 'Built.' },
+  });
+  await put('message', ['m2'], { role: 'assistant', time: { ...time, completed: clock } });
+  await prompt('m3', 'A mistake');
+  const turn = ['Build it', 'Half a sentence.', 'bash make', 'Built.'];
+  t.same(await texts({ session, ...EVERYTHING }), [...turn, 'A mistake']);
+
+  await database.run("DELETE FROM message WHERE id = 'm3'");
+  await prompt('m4', 'Ship it');
+  t.same(await texts({ session, ...EVERYTHING }), [...turn, '(A mistake)', 'Ship it']);
+
+  fs.rmSync(path.join(box.octHome, 'cache'), { recursive: true });
+  t.same(await texts({ session, ...EVERYTHING }), [...turn, 'Ship it'], 'after the cache is deleted');
+
+  await database.run(`DELETE FROM session WHERE id = '${session}'`);
+  t.same(await texts({ all: true, q: '"Ship it"' }), []);
+  const cached = fs.readdirSync(path.join(box.octHome, 'cache/converted'), { recursive: true, encoding: 'utf8' });
+  t.same(
+    cached.filter((name) => name.includes(session)),
+    [],
+  );
+});
+
+t.test('a Gemini log gives the same transcript however it grows, and whoever converts it', async (t) => {
+  const name = 'session-2027-01-04T12-54-f99ecca2.jsonl';
+  const log = fs.readFileSync(path.join(chats, name));
+  const home = { vendor: 'gemini' as const, path: box.mkdir('growing') };
+  const convert = async (cache: string) => {
+    const [found] = await new TranscriptCatalog(path.join(box.root, cache)).findConversations([home], 'f99ecca2');
+    return found?.path ?? '';
+  };
+  const file = box.write(path.join(home.path, 'tmp/project/chats', name), '');
+  for (let at = 0; at < log.length; at += 499) {
+    fs.appendFileSync(file, log.subarray(at, at + 499));
+    const [converted] = await Promise.all([convert('stepwise'), at % 5 === 0 && convert('stepwise')]);
+    // This is what a process leaves if it is killed while it writes.
+    if (converted && at % 3 === 0) fs.appendFileSync(converted, '{"type":"typed","te');
+  }
+  const whole = fs.readFileSync(await convert('at-once'), 'utf8');
+  t.match(whole, /Finished now/);
+  t.equal(fs.readFileSync(await convert('stepwise'), 'utf8'), whole);
+});
+
+t.test("Gemini CLI's older documents are read, and are not counted beside the log of a resume", async (t) => {
+  const result = [
+    {
+      functionResponse: {
+        id: 'c',
+        name: 'run_shell_command',
+        response: {
+          output:
+            'Command: make\nDirectory: (root)\nOutput: no rule\nError: (none)\nExit Code: 2\nSignal: (none)\nBackground PIDs: (none)\nProcess Group PGID: 7',
+        },
+      },
+    },
+  ];
+  const toolCalls = [{ id: 'c', name: 'run_shell_command', args: { command: 'make' }, status: 'success', result }];
+  const [header, session] = [geminiHeader('01d00000-1'), '01d00000-1'];
+  const messages = [geminiMessage('a', 'user', 'Build it'), geminiMessage('b', 'gemini', 'Building.', { toolCalls })];
+  const file = path.join(chats, 'session-2026-02-10T17-27-01d00000.json');
+  box.write(file, JSON.stringify({ ...header, messages: messages.slice(0, 1) }, null, 2));
+  t.same(await texts({ session, ...EVERYTHING }), ['Build it']);
+  box.write(file, JSON.stringify({ ...header, messages }, null, 2));
+  const turn = ['Build it', 'Building.', 'run_shell_command make', 'no rule'];
+  t.same(await texts({ session, ...EVERYTHING }), turn);
+  t.same(await texts({ file, failed: true }), ['no rule']);
+
+  const later = [geminiMessage('c', 'user', 'A mistake'), geminiMessage('d', 'gemini', 'Oh.'), { $rewindTo: 'c' }];
+  box.write(`${file}l`, lines(header, ...messages, ...later, geminiMessage('e', 'user', 'Fails'), { $rewindTo: 'e' }));
+  t.same(await texts({ session, ...EVERYTHING }), [...turn, '(A mistake)', '(Oh.)', 'Fails']);
+});
+
+t.test("pi's abandoned branches are marked, and a record after a torn one is kept", async (t) => {
+  const entry = (id: string, parentId: string | null, fields: object) => ({
+    type: 'message',
+    id,
+    parentId,
+    timestamp: tick(),
+    ...fields,
+  });
+  const says = (role: string, text: string) => ({ message: { role, content: [{ type: 'text', text }] } });
+  box.write(
+    path.join(homeOf(box, 'pi'), 'sessions/--srv--/2026-05-01T00-00-00-000Z_tree.jsonl'),
+    `${lines(
+      { type: 'session', version: 3, id: 'tree', timestamp: tick(), cwd: '/srv' },
+      entry('1', null, says('user', 'Start')),
+      entry('2', '1', says('assistant', 'Started.')),
+      entry('3', '2', says('user', 'Left')),
+      entry('4', '3', says('assistant', 'Went left.')),
+      entry('5', '2', { type: 'model_change' }),
+    )}{"type":"message","message":${lines(entry('6', '5', says('user', 'Right')))}`,
+  );
+  t.same(await texts({ session: 'tree', ...EVERYTHING }), ['Start', 'Started.', '(Left)', '(Went left.)', 'Right']);
+});
+
+t.test('a new secret does not crash the daemon while a search reads the database', async (t) => {
+  const { pid } = await box.status();
+  const locked = await openDatabase(path.join(homeOf(box, 'opencode'), 'opencode-locked.db'));
+  await locked.run('PRAGMA journal_mode = DELETE; CREATE TABLE other (id); BEGIN EXCLUSIVE');
+  const failures = () => search({ all: true, q: 'ECONNRESET', failed: true });
+  const waiting = failures();
+  await box.output('oct-secret', ['set', 'TOKEN'], { input: 'a-long-secret-value' });
+  // This search replaces the thread, whose query is still waiting for the lock.
+  const next = failures();
+  await box.output('oct-secret', ['ls']);
+  await locked.close();
+  for (const { results } of await Promise.all([waiting, next])) t.equal(results.length, 4);
+  t.equal((await box.status()).pid, pid);
+});
+
+t.test('a store of an unknown version is named in a notice', async (t) => {
+  const newer = await openDatabase(path.join(homeOf(box, 'opencode'), 'opencode-next.db'));
+  await newer.run('CREATE TABLE session_v2 (id text)');
+  await newer.close();
+  box.write(
+    path.join(homeOf(box, 'opencode'), 'opencode-torn.db'),
+    'not a database, but long enough to be read as one',
+  );
+  box.write(path.join(chats, 'session-2028-01-01T00-00-ffffffff.jsonl'), lines({ format: 2 }));
+  box.write(
+    path.join(homeOf(box, 'pi'), 'sessions/--srv--/newer.jsonl'),
+    lines({ type: 'session', version: 9, id: 'newer', cwd: '/srv' }),
+  );
+  box.write(path.join(homeOf(box, 'copilot'), 'session-state/newer/events.jsonl'), lines({ event: 'start' }));
+  const { notice = '', results } = await search({ all: true, q: 'ECONNRESET', failed: true });
+  t.equal(results.length, 4);
+  for (const name of [
+    'opencode-next.db',
+    'opencode-torn.db',
+    'ffffffff.jsonl',
+    '--srv--/newer.jsonl',
+    'newer/events.jsonl',
+  ])
+    t.ok(notice.includes(name), name);
+  t.equal((await search({ session: RECORDED.pi.tools, q: 'demo' })).notice, undefined);
+});
