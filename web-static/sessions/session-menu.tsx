@@ -21,13 +21,15 @@ export function SessionMenu({ chat, session }: { chat: ChatClient; session: Sess
     attempt(applyOutcome(session.id, command.run(chat, session.id, '')));
   };
   const remove = async (): Promise<void> => {
-    await chat.request('session.remove', { session: session.id });
+    const { notice } = await chat.request('session.remove', { session: session.id });
+    if (notice) toast.value = { text: notice };
     draftOf(session.id).empty();
     chat.open(chat.state.sessions?.find(({ id }) => id !== session.id)?.id);
   };
   const confirmRemove = (
     <FormDialog title="Delete this session?" action="Delete" destructive onSubmit={remove}>
       <p>“{titleOf(session)}” and its messages are deleted for good. The engine’s own transcripts stay.</p>
+      {session.worktree && <p>Its git worktree is removed only if it is clean and merged.</p>}
     </FormDialog>
   );
   return (

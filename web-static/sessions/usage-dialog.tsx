@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
+import { describeRateLimit } from '../../lib/chat/labels.js';
 import { shortCount } from '../../lib/chat/units.js';
 import type { Saved, TokenUsage, Usage } from '../../lib/protocol/events.js';
-import type { Session } from '../../lib/protocol/sessions.js';
+import type { RateLimit, Session } from '../../lib/protocol/sessions.js';
 import { Timestamp } from '../chat/timestamp.js';
 import { chatState } from '../state/chat.js';
 import { useRequest } from '../state/use-request.js';
@@ -36,11 +37,24 @@ export function UsageDialog({ chat, session: atFirst }: { chat: ChatClient; sess
       {session.contextEstimated && (
         <p class="hint">This is an estimate. The engine reports the real share with its next answer.</p>
       )}
+      {session.rateLimits.map((limit) => (
+        <RateLimitMeter key={limit.name} limit={limit} />
+      ))}
       {error && <p class="problem">{error}</p>}
       {value && <Totals total={value.total} />}
       {value && value.records.length > 0 && <Records records={value.records} />}
       <p class="hint">Counts are tokens. A dash marks what the engine did not report.</p>
     </Dialog>
+  );
+}
+
+function RateLimitMeter({ limit }: { limit: RateLimit }): VNode {
+  const hasReset = limit.resetsAt !== undefined && Date.parse(limit.resetsAt) <= Date.now();
+  return (
+    <label class="meter">
+      <span>Rate limit, {describeRateLimit(limit)}</span>
+      <progress value={hasReset ? 0 : limit.usedPercent} max={100} />
+    </label>
   );
 }
 

@@ -1,0 +1,168 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ChatClient } from '../../lib/chat/chat-client.js';
+import { openSession } from '../../lib/chat/chat-state.js';
+import { LIMITS } from '../../lib/protocol/limits.js';
+import { PERMISSIONS, type Permissions, type Session } from '../../lib/protocol/sessions.js';
+import { useRequest } from '../state/use-request.js';
+import { Icon } from '../widgets/icon.js';
+import { LITERAL_TEXT } from './literal-text.js';
+import { ModelFields } from './model-fields.js';
+import { PERMISSION_WORDS } from './settings-form.js';
+
+interface FieldsProps {
+  chat: ChatClient;
+  /** It is undefined for a session that does not exist yet. */
+  session?: Session;
+}
+
+export function SettingsFields({ chat, session }: FieldsProps): VNode {
+  const engines = useRequest(() => chat.request('engine.list', {}), []).value?.engines ?? [];
+  const [chosen, setChosen] = useState(session?.engine);
+  const engine = chosen ?? engines.find((summary) => summary.default)?.name ?? '';
+  const [recall, setRecall] = useState<string>(session?.recall ?? 'session');
+  const names = new Set([...engines.map(({ name }) => name), ...(session ? [session.engine] : [])]);
+  return (
+    <>
+      <DirectoryField chat={chat} session={session} />
+      {session?.worktree && <p class="hint">This is a git worktree, on the branch {session.worktree.branch}.</p>}
+      {!session && (
+        <Switch
+          name="worktree"
+          label="Use a new git worktree"
+          meaning="The session gets its own copy of the files, on its own branch"
+        />
+      )}
+      <div class="pair">
+        <label class="field">
+          Name
+          <input
+            name="name"
+            defaultValue={session?.name ?? ''}
+            placeholder="Optional"
+            maxLength={LIMITS.nameCharacters}
+            {...LITERAL_TEXT}
+          />
+        </label>
+        <label class="field">
+          Engine
+          <select name="engine" value={engine} onChange={({ currentTarget }) => setChosen(currentTarget.value)}>
+            {[...names].map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        </label>
+      </div>
+      <ModelFields chat={chat} engine={engine} session={session} />
+      <PermissionsField levels={PERMISSIONS} initial={session?.permissions ?? 'ask'} />
+      <Switch
+        name="plan"
+        label="Plan mode"
+        meaning="The agent proposes a plan before it changes anything"
+        isOn={session?.plan}
+      />
+      <details class="more-settings" open={Boolean(session?.allow.length) || session?.recall === 'project'}>
+        <summary>
+          <Icon name="chevron" /> More settings
+        </summary>
+        <label class="field">
+          Commands that run without asking
+          <textarea
+            name="allow"
+            rows={2}
+            defaultValue={session?.allow.join('\n')}
+            placeholder="npm test"
+            {...LITERAL_TEXT}
+          />
+          <small class="hint">Write the first words of each command on a line of its own.</small>
+        </label>
+        <label class="field">
+          The agent’s recall searches
+          <select name="recall" value={recall} onChange={({ currentTarget }) => setRecall(currentTarget.value)}>
+            <option value="session">This session only</option>
+            <option value="project">Every conversation of this project</option>
+          </select>
+        </label>
+      </details>
+    </>
+  );
+}
+
+function DirectoryField({ chat, session }: FieldsProps): VNode {
+  const directories = new Set(chat.state.sessions?.map(({ cwd }) => cwd));
+  const [initial] = useState((session ?? chat.state.conversation ?? openSession(chat.state))?.cwd ?? '');
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => input.current!.setSelectionRange(initial.length, initial.length), []);
+  return (
+    <>
+      <label class="field">
+        Directory
+        <input
+          ref={input}
+          name="cwd"
+          list="directories"
+          defaultValue={initial}
+          placeholder="~/path/to/project"
+          required
+          autofocus={!session}
+          {...LITERAL_TEXT}
+        />
+      </label>
+      <datalist id="directories">
+        {[...directories].map((directory) => (
+          <option value={directory} />
+        ))}
+      </datalist>
+    </>
+  );
+}
+
+/** If the engine lacks the chosen level, the user must choose again. The form never picks a wider level for them. */
+function PermissionsField({ levels, initial }: { levels: readonly Permissions[]; initial: Permissions }): VNode {
+  const [chosen, setChosen] = useState(initial);
+  return (
+    <fieldset class="field">
+      <legend>Permissions</legend>
+      <div class="pair">
+        {levels.map((level) => (
+          <label key={level} class="option">
+            <input
+              type="radio"
+              name="permissions"
+              value={level}
+              required
+              checked={level === chosen}
+              onChange={() => setChosen(level)}
+            />
+            <span>{PERMISSION_WORDS[level].name}</span>
+            <small>{PERMISSION_WORDS[level].meaning}</small>
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+function Switch({
+  name,
+  label,
+  meaning,
+  isOn,
+}: {
+  name: string;
+  label: string;
+  meaning: string;
+  isOn?: boolean;
+}): VNode {
+  return (
+    <>
+      {/* A form leaves out a checkbox that is not ticked, so this field gives the value then. */}
+      <input type="hidden" name={name} value="off" />
+      <label class="option">
+        <input type="checkbox" name={name} defaultChecked={isOn} />
+        <span>{label}</span>
+        <small>{meaning}</small>
+      </label>
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+// Converts between a session's settings and the text of the form's fields.
+import type { Permissions, Session, SessionSettings } from '../../lib/protocol/sessions.js';
+
+/** A checkbox has the text `on` or `off`. */
+type Fields = Record<string, string>;
+
+export const PERMISSION_WORDS: Record<Permissions, { name: string; meaning: string }> = {
+  'read-only': { name: 'Read only', meaning: 'Looks, and changes nothing' },
+  ask: { name: 'Asks first', meaning: 'Asks before it edits or runs' },
+  edits: { name: 'Edits freely', meaning: 'Edits files, asks for the rest' },
+  full: { name: 'Full access', meaning: 'Does anything, unasked' },
+};
+
+const SWITCHES = ['plan', 'worktree'];
+const FIELD_WORDS: Fields = { cwd: 'directory', plan: 'plan mode', allow: 'allowed commands' };
+
+export function fieldsOf(session: Session): Fields {
+  const { cwd, name, engine, model, effort, plan, permissions, allow, recall } = session;
+  const texts = { name: name ?? '', model: model ?? '', effort: effort ?? '', allow: allow.join('\n') };
+  return { cwd, engine, permissions, recall, plan: plan ? 'on' : 'off', ...texts };
+}
+
+export function changedFields(fields: Fields, before: Fields): Fields {
+  const entries = Object.entries(fields).map(([name, value]) => [name, value.trim()] as const);
+  const earlier = (name: string): string => before[name] ?? (SWITCHES.includes(name) ? 'off' : '');
+  return Object.fromEntries(entries.filter(([name, value]) => value !== earlier(name)));
+}
+
+export function settingsOf(fields: Fields): SessionSettings {
+  const valueOf = (name: string, text: string): unknown => {
+    if (name === 'allow') return text.split('\n').filter((line) => line.trim() !== '');
+    return SWITCHES.includes(name) ? text === 'on' : text;
+  };
+  return Object.fromEntries(Object.entries(fields).map(([name, text]) => [name, valueOf(name, text)]));
+}
+
+export function describeField([name, value]: [string, string]): string {
+  const shown = name === 'permissions' ? PERMISSION_WORDS[value as Permissions].name : value;
+  return `${FIELD_WORDS[name] ?? name} to “${shown}”`;
+}
