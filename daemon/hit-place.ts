@@ -33,7 +33,8 @@ async function nearestMessage({ daemon }: Call, session: string, hit: Hit): Prom
   };
   return (
     nearby.toSorted((a, b) => distance(a) - distance(b)).find(hasSameText) ??
-    nearby.findLast(({ time }) => time <= hit.time)
+    // A reply that was saved in the same millisecond as a tool's output came after it.
+    nearby.findLast(({ time, role }) => time < hit.time || (time === hit.time && role === 'user'))
   );
 }
 

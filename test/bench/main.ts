@@ -13,6 +13,7 @@ const BENCHMARKS = [
   'agent',
   'attachments',
   'page',
+  'past-work',
   'tui',
   'interfaces',
   'maintenance',

@@ -79,6 +79,7 @@ t.test('what the user sees and controls in the page', needs('chromium'), async (
     await page.getByRole('button', { name: /Asks first/ }).click();
     await sandbox.output('oct-session', ['set', '-s', session, '--permissions', 'full']);
     t.match(await page.getByRole('alert').textContent(), /Changed elsewhere.*permissions to “Full access”/);
+    await page.getByText('More settings').click();
     await page.getByLabel('recall searches').selectOption('project');
     await button(page, 'Save').click();
     await page.getByRole('dialog').waitFor({ state: 'detached' });

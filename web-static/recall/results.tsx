@@ -8,7 +8,7 @@ import { matchFinder, type MatchFinder } from '../../lib/protocol/highlight.js';
 import type { SearchRequest, SearchResult } from '../../lib/protocol/recall.js';
 import { address } from '../state/address.js';
 import { usePages } from '../state/use-pages.js';
-import { recallRequests } from '../state/view.js';
+import { closeRecall, narrowScreen, recallRequests } from '../state/view.js';
 import { Button } from '../widgets/button.js';
 import { Link } from '../widgets/link.js';
 import { MoreButton } from '../widgets/more-button.js';
@@ -66,6 +66,9 @@ export function Results({ chat, session, form, onRanked }: ResultsProps): VNode 
       {last && shown && (
         <>
           {shouldOfferRanked(last.form, shown) && <Button label="Show the best matches" onClick={onRanked} />}
+          {shown.digest !== undefined && narrowScreen.value && (
+            <Button label="Read the conversation" onClick={closeRecall} />
+          )}
           {shown.digest !== undefined && <Digest digest={shown.digest} />}
           {shown.results.map((hit) => (
             <Link key={hit.id} class="hit" to={{ ...address.value, hit: hit.id }}>

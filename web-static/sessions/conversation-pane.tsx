@@ -33,7 +33,7 @@ export function ConversationPane({ chat, state, conversation }: ConversationProp
       </header>
       <EntryList chat={chat} state={state} />
       <footer class="read-only">
-        <p>You are reading a conversation from a terminal.</p>
+        <p>This conversation is from a terminal.</p>
         <Button class="button primary" label="Continue here…" onClick={adopt} />
       </footer>
     </>

@@ -1,12 +1,14 @@
 import { computed } from '@preact/signals';
 import type { VNode } from 'preact';
+import { address } from '../state/address.js';
 import { chatState } from '../state/chat.js';
 import { drawerOpen } from '../state/view.js';
 import { Icon } from '../widgets/icon.js';
 
 const othersWaiting = computed(() => {
   const { sessions = [], open } = chatState.value ?? {};
-  return sessions.filter(({ id, state }) => state === 'waiting' && id !== open).length;
+  const onScreen = address.value.past === undefined ? open : undefined;
+  return sessions.filter(({ id, state }) => state === 'waiting' && id !== onScreen).length;
 });
 
 /** Opens the sidebar on a narrow screen, and shows how many other sessions need an answer. */

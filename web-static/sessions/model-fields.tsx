@@ -37,7 +37,7 @@ export function ModelFields({ chat, engine, session }: ModelFieldsProps): VNode 
   const pick = (name: string): void => choose({ model: name, effort: effortsOf(name).includes(effort) ? effort : '' });
   return (
     <div>
-      <div class="pair">
+      <div class={efforts.length > 0 ? 'pair' : undefined}>
         <label class="field">
           Model
           <input
