@@ -81,6 +81,7 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
       await page.emulateMedia({ colorScheme });
       t.same(await accessibilityFaults(page), [], colorScheme);
     }
+    await composer(page).fill('');
     await button(page, 'Close recall').click();
     await page.setViewportSize({ width: 380, height: 700 });
     t.equal(await conversation(page).evaluate((it) => Math.max(it.scrollWidth, document.body.scrollWidth)), 380);
@@ -125,7 +126,7 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     t.not(page.url(), address);
 
     await page.goto(address);
-    await title.getByText('fresh', { exact: true }).waitFor();
+    await page.getByRole('link', { name: /^Handed off to “fresh”/ }).waitFor();
     await button(page, 'Session menu').click();
     await button(page, 'Delete…').click();
     await button(page, 'Delete').click();

@@ -108,7 +108,7 @@ function Passage({ chat, hitAddress, reading: { opened, find, query }, onStart, 
         <HitFacts hit={opened.hit} />
         <CopyButton text={wholeText} label="Copy the passage" />
         {hitAddress.session === undefined && <HitSource hit={opened.hit} />}
-        <Button class="link" label="Show in the conversation" onClick={() => attempt(goToPlace(chat, hitAddress))} />
+        <Button class="link" label="Show in the conversation" onClick={() => attempt(goToPlace(chat, opened.hit))} />
       </header>
       {opened.startsLater && <Button class="link" label="Show it from the start" onClick={onStart} />}
       <HitText hit={opened.hit} find={find} />
@@ -117,10 +117,15 @@ function Passage({ chat, hitAddress, reading: { opened, find, query }, onStart, 
   );
 }
 
-async function goToPlace(chat: ChatClient, hitAddress: HitAddress): Promise<void> {
-  const { session, seq } = await chat.request('recall.locate', hitAddress);
+async function goToPlace(chat: ChatClient, found: Hit): Promise<void> {
+  // Naming the hit's own conversation is faster than repeating the scope of a wide search.
+  const { session, seq } = await chat.request('recall.locate', {
+    session: found.session,
+    id: found.id,
+    helpers: found.helper,
+  });
   const { search, hit } = address.value;
-  if (hit !== hitAddress.id) return;
+  if (hit !== found.id) return;
   if (seq === null) toast.value = { text: 'This part is no longer in the chat. You can still read it here.' };
   else navigate({ session, at: seq, search, hit, searchHidden: narrowScreen.value });
 }
