@@ -129,7 +129,7 @@ t.test('one session', async (t) => {
       /We fixed the cart[^]*Fix the cart[^]*Now the checkout[^]*Never touch main[^]*Carry on/,
     );
 
-    const next = await WatchedSession.open(sandbox, await sandbox.output('oct-session', ['handoff', 'old']));
+    const next = await WatchedSession.open(sandbox, await sandbox.output('oct-session', ['handoff', old.id]));
     const sent: string[] = [];
     agent.onTurn = (turn) => sent.push(turn.text) && turn.finish('ok');
     await next.say('One.');

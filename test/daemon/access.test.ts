@@ -61,6 +61,8 @@ const TABLE: Record<string, [who: 'owner' | 'own session', params: object]> = {
   'session.revoke': ['owner', { session }],
   'session.compact': ['owner', { session }],
   'message.send': ['owner', { session, text: 'x' }],
+  'turn.get': ['owner', { session }],
+  'schema.check': ['owner', { schema: {} }],
   'message.list': ['own session', { session }],
   history: ['own session', { session }],
   subscribe: ['own session', { session }],

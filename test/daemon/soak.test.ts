@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { connect } from '../../lib/client/connect.js';
-import { follow, persist } from '../../lib/client/follow.js';
+import { follow, retryWhileUnreachable } from '../../lib/client/follow.js';
 import { uploadFiles } from '../../lib/client/upload.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import { checkDatabase } from '../../lib/store/check.js';
@@ -143,11 +143,14 @@ async function client(transport: string, actor: number) {
     const id = `${transport}-${count}`;
     const body = { id, text: id, steer: random.below(3) === 0, fileRefs: [] as { path: string }[] };
     if (body.steer) steers.add(id);
-    if (action === 'attach') body.fileRefs = await persist(() => upload(transport, session, id), 60_000);
+    if (action === 'attach') body.fileRefs = await retryWhileUnreachable(() => upload(transport, session, id), 60_000);
     const drop = () => (random.below(5) === 0 ? 0 : undefined);
     const send = () =>
       viaChannel(transport, (channel) => channel.request('message.send', { session, ...body }), drop());
-    await persist(transport === 'http' ? () => viaHttp(`${session}/messages`, JSON.stringify(body)) : send, 60_000);
+    await retryWhileUnreachable(
+      transport === 'http' ? () => viaHttp(`${session}/messages`, JSON.stringify(body)) : send,
+      60_000,
+    );
     acknowledged.add(id);
   }
 }
@@ -159,11 +162,11 @@ async function subscriber() {
     return event.text === 'The end.';
   };
   await follow({
-    channel: await persist(reconnect, 60_000),
+    channel: await retryWhileUnreachable(reconnect, 60_000),
     reconnect,
     session: undefined,
     after: 0,
-    patienceMs: 60_000,
+    retryForMs: 60_000,
     onEvent,
   });
 }
