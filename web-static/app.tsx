@@ -21,7 +21,7 @@ import { closeDialog } from './widgets/dialog.js';
 import { Toast } from './widgets/toast.js';
 
 /** How often the open conversation is checked for what a terminal has added. */
-const CATCH_UP_MS = 3000;
+const CATCH_UP_MS = 5000;
 
 export function App({ chat }: { chat: ChatClient }): VNode {
   const state = chatState.value ?? chat.state;

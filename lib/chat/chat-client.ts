@@ -9,6 +9,9 @@ import { TimelineLoader, type ChatPosition } from './timeline-loader.js';
 import { ReconnectingChannel } from './reconnecting-channel.js';
 import { isUnsent, newOutgoing, post, withoutDelivered, withResult, type Outbox } from './outbox.js';
 
+/** The daemon's own message names an id and a command, which do not help the user of a chat. */
+const NOT_FOUND = 'There is no such session or conversation. It may have been deleted.';
+
 interface ChatClientOptions {
   /** Opens a channel, completes the `hello` handshake and starts the channel's heartbeat. */
   connect: () => Promise<Channel>;
@@ -207,7 +210,7 @@ export class ChatClient {
       if (!conversation) await this.request('subscribe', { session, after: this.#state.timeline.seq, steps: true });
     } catch (error) {
       if (loader !== this.#loader || hasCode(error, 'no_daemon')) return;
-      this.#update({ timeline: UNLOADED, problem: messageOf(error) });
+      this.#update({ timeline: UNLOADED, problem: hasCode(error, 'not_found') ? NOT_FOUND : messageOf(error) });
     }
   }
 

@@ -132,7 +132,7 @@ t.test('sessions and recall in the page', needs('chromium'), async (t) => {
     await button(page, 'Delete').click();
     await until(() => page.url() !== address);
     await page.goto(address);
-    await page.getByText('This session cannot be shown').waitFor();
+    await page.getByText('There is no such session or conversation. It may have been deleted.').waitFor();
   });
 
   await t.test('what was written to a session that is removed is shown once, and then forgotten', async (t) => {
