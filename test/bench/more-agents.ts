@@ -15,7 +15,7 @@ export interface Conversation {
   id: string;
   /** The vendor's own file. */
   file: string;
-  append(bytes: number): Promise<void>;
+  append: (bytes: number) => Promise<void>;
 }
 
 const OPENCODE_TABLES = `

@@ -1,14 +1,18 @@
 // Recall's speed as an agent meets it: through oct-mcp, with each query asked once.
 import { once } from 'node:events';
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import readline from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { type NativeVendor, NATIVE_VENDORS } from '../support/vendors.js';
+import { TranscriptCatalog } from '../../lib/transcripts/catalog.js';
+import { homeOf } from '../transcripts/agent-homes.js';
 import { claude, lines } from '../recall/desk.js';
 import { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
 import { type BenchOptions, median, report, round, timed, usageOf, wholeProcess } from './measure.js';
+import { type Agent, MORE_AGENTS, startConversation } from './more-agents.js';
 import { Prose } from './prose.js';
 import { type DrawnQuery, drawLooseQueries, drawQueries, survey } from './queries.js';
 import { filesUnder, joinTranscripts, spreadTranscripts } from './real-transcripts.js';
@@ -23,6 +27,9 @@ const PARSE_EACH_LINE = `
     rest = lines.pop();
     for (const line of lines) try { JSON.parse(line) } catch {}
   });`;
+const PARSE_EACH_ROW = `
+  const { Database } = require(${JSON.stringify(createRequire(import.meta.url).resolve('sqlite3'))});
+  new Database(process.argv[2]).each('SELECT data FROM message UNION ALL SELECT data FROM part', (_, { data }) => JSON.parse(data));`;
 /** Loaded into the daemon. Once the file `hurry` lies beside it, a wait of up to half an hour takes five seconds. */
 const SHORTEN_IDLE_TIME = `
   const { setTimeout } = globalThis;
@@ -33,6 +40,7 @@ const SHORTEN_IDLE_TIME = `
 const PARTS: Record<string, (sandbox: Sandbox, options: BenchOptions) => Promise<void>> = {
   claude: oneSession.bind(null, 'claude'),
   codex: oneSession.bind(null, 'codex'),
+  ...Object.fromEntries(MORE_AGENTS.map((agent) => [agent, otherAgent.bind(null, agent)])),
   'long-lines': longLines,
   all: everything,
 };
@@ -104,6 +112,46 @@ async function oneSession(vendor: NativeVendor, sandbox: Sandbox, { transcripts,
   const refused = answers.filter(({ status }) => status === 'rejected').length;
   row(`${agents.length} agents searching at once`, `${refused} refused`, 'none', refused === 0);
   await reportMemory(row, sandbox, pid, () => recall({ query: ABSENT }));
+}
+
+/** ripgrep reads the vendor's own file, even where that is a database. */
+async function otherAgent(agent: Agent, sandbox: Sandbox, { quick, seed }: BenchOptions) {
+  const prose = new Prose(seed);
+  const { id, file, append } = await startConversation(agent, sandbox, prose);
+  await append(1);
+  await startDaemon(sandbox);
+  // This is the connection that oct-mcp makes for an agent in a plain terminal.
+  const channel = await sandbox.connect({ only: id });
+  const recall = (request: object) => channel.request('recall.search', request);
+  await recall({ q: ABSENT });
+  for (let written = 0; written < (quick ? 20 : 100); written += 10) await append(10 * MB);
+  const { size } = fs.statSync(file);
+  const row: typeof report = (work, ...rest) => report(`${agent}, ${round(size / MB)} MB: ${work}`, ...rest);
+
+  const first = await timed(() => recall({ q: ABSENT }));
+  const bareRead = agent === 'opencode' ? PARSE_EACH_ROW : PARSE_EACH_LINE;
+  const parse = await timed(wholeProcess(sandbox, 'node', [sandbox.write('../parse.cjs', bareRead), file]));
+  const measured = `${round(first)} ms, ${round(first / parse)}x a bare parse`;
+  row('first search', measured, 'at most 1.5x', first <= 1.5 * parse);
+
+  const catalog = new TranscriptCatalog(path.join(sandbox.octHome, 'cache'));
+  const [found] = await catalog.findConversations([{ vendor: agent, path: homeOf(sandbox, agent) }], id);
+  const { sample } = survey(prose, found!.path, agent);
+  const againstRipgrep = async (queries: DrawnQuery[], field: string, prepare?: () => unknown) => {
+    const timings: Timing[] = [];
+    for (const { q, patterns } of queries) {
+      await prepare?.();
+      const oct = await timed(() => recall({ [field]: q }));
+      timings.push({ q, oct, rg: await timed(ripgrep(sandbox, '-aicF', patterns, file)) });
+    }
+    return timings;
+  };
+  const exact = await againstRipgrep(drawQueries(prose, sample, quick ? 2 : 4), 'q');
+  judge(row, `exact search, median of ${exact.length}`, exact, 5);
+  const loose = await againstRipgrep(drawLooseQueries(prose, sample, 6), 'query');
+  judge(row, `ranked and pattern searches, median of ${loose.length}`, loose, 1);
+  const grown = await againstRipgrep(drawQueries(prose, sample, 1), 'q', () => append(1));
+  row('exact search just after an append, median', describe(grown));
 }
 
 async function longLines(sandbox: Sandbox, { quick, seed }: BenchOptions) {
