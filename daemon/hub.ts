@@ -15,7 +15,8 @@ const RECORDS = 'records';
 export class Hub {
   readonly #store: Store;
   readonly #vault: Vault;
-  readonly #subscribers = new Map<string, Set<FrameWriter>>();
+  /** For each topic, its subscribers and whether each wants steps. */
+  readonly #subscribers = new Map<string, Map<FrameWriter, boolean>>();
   readonly #topics = new WeakMap<FrameWriter, Set<string>>();
   /** The reply that is being written in each session, for clients that subscribe in the middle of it. */
   readonly #replies = new Map<string, NonNullable<HistoryPage['live']>>();
@@ -38,7 +39,11 @@ export class Hub {
       EVERYTHING,
       ...(event.type === 'session' || event.type === 'removed' ? [RECORDS] : []),
     ];
-    const writers = new Set(topics.flatMap((topic) => [...(this.#subscribers.get(topic) ?? [])]));
+    const needsAsking = event.type === 'step' || event.type === 'changes';
+    const writers = new Set<FrameWriter>();
+    for (const topic of topics) {
+      for (const [writer, steps] of this.#subscribers.get(topic) ?? []) if (steps || !needsAsking) writers.add(writer);
+    }
     if (writers.size === 0) return;
     const line = encodeFrame({ event });
     for (const writer of writers) writer.push(line);
@@ -50,7 +55,7 @@ export class Hub {
       this.publish({ type: 'delta', session, turn, text, reset: true });
       this.publish({ type: 'activity', session, turn, text: this.#withoutCutSecret(activity) });
     }
-    const writers = new Set([...this.#subscribers.values()].flatMap((topic) => [...topic]));
+    const writers = new Set([...this.#subscribers.values()].flatMap((topic) => [...topic.keys()]));
     const line = this.#encode({ type: 'stale', session: '' });
     for (const writer of writers) writer.push(line);
   }
@@ -58,18 +63,18 @@ export class Hub {
   /** `session` is a full id. Returns the `seq` that the subscriber has reached. */
   async subscribe(
     writer: FrameWriter,
-    { session, after, records, follow = true }: Params<'subscribe'>,
+    { session, after, records, follow = true, steps = false }: Params<'subscribe'>,
   ): Promise<number> {
     const topic = records ? RECORDS : (session ?? EVERYTHING);
     if (follow) this.unsubscribe(writer, topic);
     // Nothing is awaited between reading the last page and joining the topic, so no commit can be missed.
     for (let cursor = records ? undefined : after; cursor !== undefined && !writer.closed.aborted;) {
-      const { events, more } = await this.#store.events.replay(session, cursor);
+      const { events, more } = await this.#store.events.replay(session, cursor, steps);
       for (const event of events) writer.send(this.#encode(event));
       cursor = more ? events.at(-1)!.seq : undefined;
       if (more) await writer.drained();
     }
-    if (follow && !writer.closed.aborted) this.#join(writer, topic);
+    if (follow && !writer.closed.aborted) this.#join(writer, topic, steps);
     return this.#store.journal.seq;
   }
 
@@ -79,8 +84,8 @@ export class Hub {
     if (writers?.size === 0) this.#subscribers.delete(topic);
   }
 
-  #join(writer: FrameWriter, topic: string): void {
-    this.#subscribers.set(topic, (this.#subscribers.get(topic) ?? new Set<FrameWriter>()).add(writer));
+  #join(writer: FrameWriter, topic: string, steps: boolean): void {
+    this.#subscribers.set(topic, (this.#subscribers.get(topic) ?? new Map<FrameWriter, boolean>()).set(writer, steps));
     const topics = this.#topics.get(writer) ?? new Set<string>();
     if (topics.size === 0)
       writer.closed.addEventListener('abort', () => topics.forEach((left) => this.unsubscribe(writer, left)));

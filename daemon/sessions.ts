@@ -1,3 +1,4 @@
+import { ChangeLog } from '../lib/changes/change-log.js';
 import { AutoCheckpoint } from '../lib/compaction/checkpoint.js';
 import { inheritedEnvironment } from '../lib/conversation/launch/environment.js';
 import { LiveSession } from '../lib/conversation/live-session.js';
@@ -165,6 +166,7 @@ export class Sessions {
     await this.#services.store.journal.commit({ session: id, update: () => ({ removing: true }) });
     await live.clear();
     await live.close();
+    await new ChangeLog(this.#services.paths, id).remove();
     await this.#services.archiver.release(live.record.used);
     await this.#services.store.removedConversations.add(live.record.used.map((conversation) => conversation.id));
     await this.#services.store.journal.remove(id).finally(() => this.#live.delete(id));

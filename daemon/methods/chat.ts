@@ -1,10 +1,12 @@
 import * as Type from 'typebox';
 import { compact } from '../../lib/compaction/compact.js';
 import { dictionary } from '../../lib/config/validate.js';
+import { presentStep } from '../../lib/conversation/steps/present.js';
 import { compileSchema } from '../../lib/conversation/turns/answer-schema.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import type { ChatEntry, EventBody } from '../../lib/protocol/events.js';
 import type { HistoryPage, Params } from '../../lib/protocol/methods.js';
+import type { Todo } from '../../lib/protocol/steps.js';
 import { scrubEvent } from '../../lib/secrets/scrub-event.js';
 import type { Page } from '../../lib/store/events.js';
 import { findSession, findTarget } from '../targets.js';
@@ -12,7 +14,9 @@ import { absolutePath, count, env, flag, identifier, note, pageLimit, session, s
 import { connectionOf, method, requireOwner, type Call } from './method.js';
 
 const DEFAULT_PAGE = 50;
-const paging = { session, before: count, limit: pageLimit };
+/** A step in a terminal's conversation has a `seq` with a fraction. */
+const seq = Type.Optional(Type.Number({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER }));
+const paging = { session, before: seq, limit: pageLimit };
 
 export const chatMethods = [
   method(
@@ -72,10 +76,10 @@ export const chatMethods = [
   method(
     'history',
     'agent',
-    shape({ ...paging, after: count, maskGuesses: flag, steps: flag }),
+    shape({ ...paging, after: seq, maskGuesses: flag, steps: flag }),
     async (params, call): Promise<HistoryPage> => {
       const { store, hub } = call.daemon;
-      const { events: entries, more, id } = await readPage(call, params, 'chat');
+      const { events: entries, more, id, todos } = await readPage(call, params, 'chat');
       const stored = store.journal.sessions.get(id);
       const open = scrubbed(call, params, [...(stored?.open.values() ?? [])]);
       return {
@@ -88,6 +92,8 @@ export const chatMethods = [
         approvals: open.filter((event) => event.type === 'approval'),
         compaction: open.find((event) => event.type === 'compaction'),
         live: hub.currentReply(id),
+        steps: params.steps ? open.filter((event) => event.type === 'step') : undefined,
+        todos,
       };
     },
   ),
@@ -152,17 +158,25 @@ export const chatMethods = [
 
 async function readPage(
   call: Call,
-  { session: ref, before, after, limit = DEFAULT_PAGE, maskGuesses }: Params<'history'>,
+  { session: ref, before, after, limit = DEFAULT_PAGE, maskGuesses, steps }: Params<'history'>,
   kind: 'chat' | 'messages',
-): Promise<Page<ChatEntry> & { id: string }> {
+): Promise<Page<ChatEntry> & { id: string; todos?: Todo[] }> {
   const { session: record, conversation } = await findTarget(call, ref);
-  const { store, sessions, terminalHistory } = call.daemon;
+  const { store, sessions, terminalHistory, vault } = call.daemon;
   if (record && before === undefined) await sessions.live(record.id).terminal.refresh();
-  const page = await (record
-    ? store.events[kind](record.id, { before, after, limit })
-    : terminalHistory.page(conversation, { before, after, limit }, kind));
+  // The page is read last, so that nothing is committed between it and the `seq` that the caller adds.
+  const savedTodos = record && steps ? await store.events.todos(record.id) : undefined;
+  const request = { before, after, limit, steps };
+  const page = record
+    ? { ...(await store.events[kind](record.id, request)), todos: savedTodos }
+    : await terminalHistory.page(conversation, request, kind);
+  const scrubber = maskGuesses ? vault.scrubber : vault.certainScrubber;
+  const events = page.events.map((event) =>
+    conversation && event.type === 'step' ? presentStep(event, conversation.cwd, scrubber) : event,
+  );
   return {
-    events: scrubbed<ChatEntry>(call, { maskGuesses }, page.events),
+    events: scrubbed<ChatEntry>(call, { maskGuesses }, events),
+    todos: page.todos?.map((todo) => ({ ...todo, text: scrubber.scrub(todo.text) })),
     more: page.more,
     id: (record ?? conversation).id,
   };

@@ -14,6 +14,7 @@ import type { Call, Method } from './method.js';
 import { recallMethods } from './recall.js';
 import { secretMethods } from './secrets.js';
 import { sessionMethods } from './sessions.js';
+import { stepMethods } from './steps.js';
 
 /** Every method except `hello`, which Connection handles itself. */
 export const METHODS = [
@@ -22,6 +23,7 @@ export const METHODS = [
   ...conversationMethods,
   ...lifecycleMethods,
   ...chatMethods,
+  ...stepMethods,
   ...attachmentMethods,
   ...agentMethods,
   ...recallMethods,

@@ -91,7 +91,7 @@ export const REQUEST_USER_APPROVAL: ToolDefinition = {
   inputSchema: {
     type: 'object',
     properties: {
-      summary: text('What you want to do and why. The user has not seen your tool calls.'),
+      summary: text('What you want to do and why. The user may not have looked at your tool calls.'),
       question: text('The decision that you need.'),
       options: { type: 'array', items: { type: 'string' }, description: 'Answers to offer. Any other may come.' },
     },

@@ -9,10 +9,10 @@ export async function* entryPages(
   channel: Pick<Channel, 'request'>,
   session: string,
   after = 0,
-  { maskGuesses }: { maskGuesses?: boolean } = {},
+  options: { maskGuesses?: boolean; steps?: boolean } = {},
 ): AsyncGenerator<ChatEntry[]> {
   const ask = (seq: number): Promise<HistoryPage> =>
-    channel.request('history', { session, after: seq, limit: LIMITS.historyPage, maskGuesses });
+    channel.request('history', { session, after: seq, limit: LIMITS.historyPage, ...options });
   let first: HistoryPage | undefined;
   for (let next: Promise<HistoryPage> | undefined = ask(after); next;) {
     const page: HistoryPage = await next;

@@ -9,6 +9,8 @@ interface FollowOptions {
   /** The session to follow, or undefined for all sessions. */
   session: string | undefined;
   after: number;
+  /** Also delivers steps and changes. */
+  steps?: boolean;
   /** How long to keep trying to reconnect. */
   retryForMs: number;
   /** Called when the daemon stops answering, before reconnecting. Without this callback, `follow` rejects. */
@@ -31,9 +33,11 @@ export async function follow(options: FollowOptions): Promise<void> {
         current.onEvent = () => {};
         resolve(true);
       };
-      current.request('subscribe', { session: options.session, after }).catch((error: unknown) => {
-        if (!isUnreachable(error)) reject(error);
-      });
+      current
+        .request('subscribe', { session: options.session, after, steps: options.steps })
+        .catch((error: unknown) => {
+          if (!isUnreachable(error)) reject(error);
+        });
       void current.closed.then(() => resolve(false));
     });
     if (finished) return;

@@ -40,6 +40,7 @@ export const command = defineCommand({
       choices: APPROVAL_MODES,
       describe: 'What to do when the agent asks for permission or asks a question',
     },
+    steps: { type: 'boolean', describe: "Also report the agent's tool calls, and the files that it changed" },
     ...CREATION_OPTIONS,
   },
 
@@ -51,6 +52,8 @@ export const command = defineCommand({
         '--timeout and --approvals need the command to wait; leave them out, or leave out --no-wait.',
       );
     }
+    if (options['no-wait'] && options.steps)
+      throw new OctError('invalid', '--steps needs the command to wait; leave it out, or leave out --no-wait.');
     if (refs === '-' && words.includes('-'))
       throw new OctError('invalid', 'Only one of the text and --refs can be stdin.');
 

@@ -1,5 +1,6 @@
 import { answer } from './session/answer.js';
 import { pin, revoke, stop } from './session/control.js';
+import { diff } from './session/diff.js';
 import { exportChat } from './session/export.js';
 import { audit, ls, show, usage } from './session/inspect.js';
 import { adopt, clear, create, handoff, key, resume, rm, set } from './session/lifecycle.js';
@@ -24,6 +25,7 @@ export const command: CommandGroup = {
     resume,
     handoff,
     pin,
+    diff,
     exportChat,
     usage,
     key,

@@ -30,6 +30,7 @@ interface Tail {
   follow: boolean;
   show(event: Saved, prefix?: string): void;
   json: boolean;
+  steps: boolean | undefined;
 }
 
 export const command = defineCommand({
@@ -42,6 +43,7 @@ export const command = defineCommand({
     since: { type: 'integer', describe: 'Start after the event with this seq' },
     follow: { type: 'boolean', alias: 'f', describe: 'Keep printing new events' },
     all: { type: 'boolean', describe: 'Follow every session' },
+    steps: { type: 'boolean', describe: "Include the agent's tool calls, and the files that each turn changed" },
   },
 
   async run({ url, session: ref, all, since, json = false, color, ...options }) {
@@ -55,6 +57,7 @@ export const command = defineCommand({
       since,
       follow: options.follow ?? false,
       json,
+      steps: options.steps,
       show(event, prefix) {
         if (json) printRecord(event);
         else if (event.type === 'approval' || isChatEntry(event)) print(formatEntry(event, paint, prefix));
@@ -103,7 +106,7 @@ async function tailAll(tail: Tail, count: number): Promise<void> {
 
 /** Replays the events after `after`, if it is given. With --follow, it then passes on live events. */
 async function stream(
-  { channel, reconnect, json, ...tail }: Tail,
+  { channel, reconnect, json, steps, ...tail }: Tail,
   session: string | undefined,
   after: number | undefined,
   onEvent: (event: SessionEvent) => boolean | void,
@@ -115,7 +118,7 @@ async function stream(
     if (event.type === 'approval' && event.state === 'pending' && !json) open.set(event.id, event);
     else onEvent(event);
   };
-  const { seq } = await channel.request('subscribe', { session, after, follow: false });
+  const { seq } = await channel.request('subscribe', { session, after, follow: false, steps });
   for (const event of open.values()) onEvent(event);
   if (!tail.follow) return;
   let current = channel;
@@ -129,6 +132,7 @@ async function stream(
     reconnect: async () => (current = await reconnect()),
     session,
     after: seq,
+    steps,
     retryForMs: Infinity,
     onSilence: tell,
     onEvent,
@@ -144,7 +148,9 @@ async function tailTerminal(tail: Tail, session: string, after: number | undefin
     try {
       const shown = await channel.request('session.show', { session });
       if ('state' in shown) return tailSession({ ...tail, channel }, shown.id, await seqAt(channel, shown.id, since));
-      for await (const entries of shown.updated === printed ? [] : entryPages(channel, session, since)) {
+      for await (const entries of shown.updated === printed
+        ? []
+        : entryPages(channel, session, since, { steps: tail.steps })) {
         if (entries[0]!.session !== session) continue polling;
         for (const entry of entries) tail.show(entry);
         since = entries.at(-1)!.seq;
@@ -164,7 +170,7 @@ async function tailTerminal(tail: Tail, session: string, after: number | undefin
 async function seqAt(channel: Channel, session: string, position: number): Promise<number> {
   const numbers = [0];
   for await (const entries of entryPages(channel, session)) numbers.push(...entries.map(({ seq }) => seq));
-  return numbers[Math.min(position, numbers.length - 1)]!;
+  return numbers[Math.min(Math.floor(position), numbers.length - 1)]!;
 }
 
 /** Oldest first. */

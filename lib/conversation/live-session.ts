@@ -42,6 +42,7 @@ export class LiveSession {
       onVendorTurn: (session) => this.turns.addVendorTurn(session),
       ask: (writer, request, seconds, leftOver) =>
         approvals.ask(writer, request, leftOver ? undefined : this.turns.running.at(-1)?.id, seconds),
+      takeSnapshot: async () => this.turns.running.at(-1)?.changes.prepare(),
       onAlwaysChange: onChange,
     });
     const terminal = new TerminalSync(services, { id, lock, agent, onChange });

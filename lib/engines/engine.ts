@@ -3,8 +3,8 @@ import type { ApprovalRequest, FinalTurnState, Role, TokenUsage } from '../proto
 import type { Json } from '../protocol/json.js';
 import type { Result } from '../protocol/methods.js';
 import type { Environment, Permissions, RateLimit } from '../protocol/sessions.js';
-import type { Step } from '../protocol/steps.js';
 import type { TranscriptPart } from '../transcripts/listing.js';
+import type { ReportedStep } from '../transcripts/steps.js';
 
 interface Program {
   command: string;
@@ -39,6 +39,11 @@ export interface Launch {
   tools: Program & { env: Environment };
   /** A hook command that prints the note, for a vendor that cannot ask for it over its own protocol. */
   hook: Program;
+  /**
+   * Records the workspace before a turn's first change. `take` never rejects, and may be called for every tool call.
+   * `waitFile` is a path that the engine may use to make the agent wait. Absent if the agent can change nothing.
+   */
+  snapshot?: { take(): Promise<void>; waitFile: string };
   /** What the agent must read, exactly once, after each compaction. */
   note(): string;
 }
@@ -132,7 +137,7 @@ export type EngineEvent =
    * transcript. `title` may be of any length, and paths may be absolute. A step that is still running when its turn
    * ends is saved as stopped.
    */
-  | Omit<Step, 'turn'>
+  | ReportedStep
   /** One line about activity other than a tool call, such as thinking, retrying or a helper's step. */
   | { type: 'activity'; activity: string }
   /** A message from oct to the user. A notice with a `topic` is shown only once. */
@@ -189,6 +194,8 @@ export interface Capabilities {
   takesFocus: boolean;
   /** The agent has a plan mode, in which it changes nothing until the user approves its plan. */
   plans?: boolean;
+  /** The agent changes no file before the engine has awaited `snapshot.take`. Otherwise oct does that before a send. */
+  waitsForSnapshot?: boolean;
   /** The permission levels that a session may choose with this engine. */
   permissions: readonly Permissions[];
 }

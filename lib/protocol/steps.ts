@@ -9,6 +9,8 @@ export interface FileChange {
 }
 
 export interface Todo {
+  /** The vendor's id for the item, if it has one. */
+  id?: string;
   text: string;
   status: 'pending' | 'active' | 'done';
 }
@@ -31,7 +33,7 @@ export interface Step {
   todos?: Todo[];
 }
 
-/** The files that a turn changed. It is saved after the turn's final state, and only if there are any. */
+/** The files that a turn changed. It is saved just before the turn's final state, and only if there are any. */
 export interface Changes {
   type: 'changes';
   id: string;

@@ -1,5 +1,6 @@
 import type { Approval, ChatEntry, Compaction, EventBody, Message, Saved, Turn, Usage } from '../protocol/events.js';
 import type { UsageReport } from '../protocol/methods.js';
+import type { Step, Todo } from '../protocol/steps.js';
 import type { Database, Value } from './database.js';
 import { toEvent, type EventColumns } from './journal-tables.js';
 
@@ -14,6 +15,8 @@ export interface PageRequest {
   before?: number;
   after?: number;
   limit: number;
+  /** Includes steps and changes in a page of the chat. */
+  steps?: boolean;
 }
 
 /** A page ends before it exceeds this size, but always holds at least one event. */
@@ -27,6 +30,9 @@ const SAVING_MS = 120_000;
  */
 const CLEARED = `(SELECT record->>'since' FROM sessions WHERE id = ?1)`;
 
+/** SQLite uses the index `events_not_steps` only for a query that has the first of these conditions. */
+const WITHOUT_STEPS = `type != 'step' AND type != 'changes'`;
+
 /** Reads the event log. A read resolves before the next commit does, so its result matches the journal's `seq`. */
 export class EventLog {
   readonly #database: Database;
@@ -36,16 +42,62 @@ export class EventLog {
   }
 
   chat(session: string, page: PageRequest): Promise<Page<ChatEntry>> {
-    return this.#matching('in_chat', session, page);
+    return this.#matching(page.steps ? 'in_chat' : `in_chat AND ${WITHOUT_STEPS}`, session, page);
   }
 
   messages(session: string, page: PageRequest): Promise<Page<Saved<Message>>> {
-    return this.#matching(`type = 'message' AND in_chat`, session, page);
+    return this.#matching(`type = 'message' AND in_chat AND ${WITHOUT_STEPS}`, session, page);
   }
 
-  /** Every saved event of a session, oldest first, including those from before a clear. */
+  /** Every saved event of a session except its steps, oldest first, including those from before a clear. */
   all(session: string, after: number): Promise<Page<Saved>> {
-    return this.#matching<EventBody>('true', session, { after, limit: REPLAY_EVENTS }, '0');
+    return this.#matching<EventBody>(WITHOUT_STEPS, session, { after, limit: REPLAY_EVENTS }, '0');
+  }
+
+  /** The agent's latest to-do list. */
+  async todos(session: string): Promise<Todo[] | undefined> {
+    const [row] = await this.#database.query<{ todos: string }>(
+      `SELECT body->'todos' AS todos FROM events WHERE session = ?1 AND seq > ${CLEARED}
+       AND type = 'step' AND body->>'todos' IS NOT NULL AND in_chat ORDER BY seq DESC LIMIT 1`,
+      session,
+    );
+    return row && (JSON.parse(row.todos) as Todo[]);
+  }
+
+  /** The latest state of a step. */
+  async step(session: string, id: string): Promise<Saved<Step> | undefined> {
+    const sql = `SELECT seq, session, time, body FROM events WHERE session = ?1 AND id = ?2 AND type = 'step'
+                 AND +seq > ${CLEARED} ORDER BY +seq DESC LIMIT 1`;
+    return (await this.#database.query<EventColumns>(sql, session, id)).map(toEvent<Step>)[0];
+  }
+
+  /** Those of the ids that belong to saved steps. */
+  async savedSteps(session: string, ids: string[]): Promise<Set<string>> {
+    const sql = `SELECT key FROM json_each(?2) CROSS JOIN events ON session = ?1 AND events.id = value AND events.type = 'step'`;
+    const rows = ids.length > 0 ? await this.#database.query<{ key: number }>(sql, session, JSON.stringify(ids)) : [];
+    return new Set(rows.map(({ key }) => ids[key]!));
+  }
+
+  /** The steps that edited files, in one turn or in all, oldest first. */
+  async editSteps(session: string, turn: string | undefined): Promise<Saved<Step>[]> {
+    const sql = `SELECT seq, session, time, body FROM events WHERE session = ?1 AND seq > ${CLEARED} AND type = 'step'
+                 AND body->>'files' IS NOT NULL AND (?2 = '' OR body->>'turn' = ?2) ORDER BY seq`;
+    return (await this.#database.query<EventColumns>(sql, session, turn ?? '')).map(toEvent<Step>);
+  }
+
+  /** The turns that ran a command, an edit or a helper. Null stands for the steps that were made in a terminal. */
+  async turnsWithSteps(session: string): Promise<(string | null)[]> {
+    const sql = `SELECT DISTINCT body->>'turn' AS turn FROM events WHERE session = ?1 AND seq > ${CLEARED}
+                 AND type = 'step' AND body->>'kind' IN ('command', 'edit', 'helper')`;
+    return (await this.#database.query<{ turn: string | null }>(sql, session)).map(({ turn }) => turn);
+  }
+
+  /** Maps each turn, oldest first, to the turn that did its work. That is another turn if its message was a steer. */
+  async turnsThatRan(session: string): Promise<Map<string, string>> {
+    const sql = `SELECT id, coalesce(body->>'into', id) AS worker FROM events WHERE session = ?1 AND seq > ${CLEARED}
+                 AND type = 'turn' AND ${WITHOUT_STEPS} ORDER BY seq`;
+    const rows = await this.#database.query<{ id: string; worker: string }>(sql, session);
+    return new Map(rows.map(({ id, worker }) => [id, worker]));
   }
 
   async lastSummary(session: string): Promise<string | undefined> {
@@ -68,7 +120,7 @@ export class EventLog {
   async messagesAround(session: string, time: string, count: number): Promise<Saved<Message>[]> {
     const side = (comparison: string, order: string): string =>
       `SELECT * FROM (SELECT seq, session, time, body FROM events
-       WHERE session = ?1 AND type = 'message' AND in_chat AND time ${comparison} ?2
+       WHERE session = ?1 AND type = 'message' AND in_chat AND ${WITHOUT_STEPS} AND time ${comparison} ?2
        ORDER BY time ${order}, seq ${order} LIMIT ?3)`;
     const sql = `${side('<=', 'DESC')} UNION ALL ${side('>', 'ASC')} ORDER BY time, seq`;
     return (await this.#database.query<EventColumns>(sql, session, time, count)).map(toEvent<Message>);
@@ -83,7 +135,8 @@ export class EventLog {
       `SELECT at.seq, coalesce(said.seq, at.seq) AS source, octet_length(coalesce(said.body, at.body)) AS bytes
        FROM events AS at LEFT JOIN events AS said
        ON said.session = at.session AND said.id = at.spoken AND said.type = 'message'
-       WHERE at.session = ?1 AND at.seq > max(?2, ${CLEARED}) AND at.spoken != ?3 ORDER BY at.seq DESC`,
+       WHERE at.session = ?1 AND at.seq > max(?2, ${CLEARED}) AND at.spoken != ?3 AND at.type != 'step'
+       ORDER BY at.seq DESC`,
       [session, after, except],
       limit,
     );
@@ -96,12 +149,12 @@ export class EventLog {
   /**
    * Reads the events after `after` for a subscriber. From before a clear it returns only turn, usage and clear events.
    */
-  replay(session: string | undefined, after: number): Promise<Page<Saved>> {
+  replay(session: string | undefined, after: number, steps = false): Promise<Page<Saved>> {
     return this.#page(
       `SELECT seq, seq AS source, octet_length(body) AS bytes FROM events
        WHERE ${session === undefined ? '' : 'session = ? AND'} seq > ? AND (type IN ('turn', 'usage', 'cleared')
          OR seq > (SELECT record->>'since' FROM sessions WHERE id = session))
-         AND (in_chat OR type != 'message') ORDER BY seq`,
+         AND (in_chat OR type != 'message') ${steps ? '' : `AND ${WITHOUT_STEPS}`} ORDER BY seq`,
       session === undefined ? [after] : [session, after],
       REPLAY_EVENTS,
     );

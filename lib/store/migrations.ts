@@ -43,6 +43,10 @@ const MIGRATIONS: string[][] = [
     `UPDATE sessions SET record = json_insert(record, '$.recall', 'session', '$.runningModel', NULL)`,
     `UPDATE sessions SET record = json_insert(record, '$.allow', json('[]'), '$.worktree', NULL, '$.predecessor', NULL, '$.successor', NULL)`,
     `CREATE INDEX events_turn ON events (id) WHERE type = 'turn'`,
+    // With this index, a chat without its steps is read as fast as if it had none.
+    `CREATE INDEX events_not_steps ON events (session, seq) WHERE type != 'step'`,
+    `CREATE INDEX events_step ON events (session, id) WHERE type = 'step'`,
+    `CREATE INDEX events_todos ON events (session, seq) WHERE type = 'step' AND body->>'todos' IS NOT NULL`,
     // Only an adopted session has events that are older than itself.
     `UPDATE sessions SET record = json_insert(record, '$.keepsModel', json('true'))
      WHERE (SELECT time FROM events WHERE session = sessions.id ORDER BY seq LIMIT 1) < record->>'created'`,

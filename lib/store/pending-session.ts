@@ -1,13 +1,14 @@
 import { isChatEntry, isFinal, type EventBody, type Saved } from '../protocol/events.js';
 import type { Approval, Compaction, Turn } from '../protocol/events.js';
+import type { Step } from '../protocol/steps.js';
 import type { SessionRecord } from './session-record.js';
 
-/** An event that reports the state of a turn, an approval or a compaction. A later event with its id replaces it. */
-export type LifecycleEvent = Turn | Approval | Compaction;
+/** An event that reports the state of a turn, approval, compaction or step. A later event with its id replaces it. */
+export type LifecycleEvent = Turn | Approval | Compaction | Step;
 
 export interface StoredSession {
   record: SessionRecord;
-  /** The latest event of each turn, approval and compaction that has not ended, by id. */
+  /** The latest event of each turn, approval, compaction and step that has not ended, by id. */
   open: ReadonlyMap<string, Saved<LifecycleEvent>>;
 }
 
@@ -59,7 +60,8 @@ export class PendingSession implements StoredSession {
 
   #track(event: Saved<LifecycleEvent>): boolean {
     const previous = this.open.get(event.id);
-    if (!previous && !isOpen(event)) return false;
+    // A step that is read from a transcript is saved only as it ended.
+    if (!previous && !isOpen(event)) return event.type === 'step';
     const open = new Map(this.open);
     if (isOpen(event)) open.set(event.id, event);
     else open.delete(event.id);
@@ -71,7 +73,7 @@ export class PendingSession implements StoredSession {
 }
 
 function isLifecycleEvent(event: Saved): event is Saved<LifecycleEvent> {
-  return event.type === 'turn' || event.type === 'approval' || event.type === 'compaction';
+  return event.type === 'turn' || event.type === 'approval' || event.type === 'compaction' || event.type === 'step';
 }
 
 function isOpen(event: LifecycleEvent): boolean {

@@ -1,16 +1,11 @@
 // Works out which files a call read or changed. This needs parsing and diffing, so it is done only on demand.
 import path from 'node:path';
 import { diffLines } from 'diff';
+import type { FileChange } from '../protocol/steps.js';
 import type { Call, CallKind, Edit } from './passage.js';
 import { editsOfPatch } from './patches.js';
 import { filesOfCommand, isPatch, roleOf } from './programs.js';
 import { parseScript } from './shell.js';
-
-export interface FileChange {
-  path: string;
-  added: number;
-  removed: number;
-}
 
 /** A diff takes quadratic time. Texts that differ in more lines than this count as wholly replaced. */
 const MAX_COMPARED_LINES = 500;
@@ -46,14 +41,18 @@ export function touchesPath(call: Call, wanted: string): boolean {
  * Returns one change for each file. Lines that the call does not show, such as those of a file that it overwrote, are
  * not counted.
  */
-export function changesOf(call: Call): FileChange[] {
+export function changesOf(call: Call, edits = editsOf(call)): FileChange[] {
   const changes = new Map<string, FileChange>();
-  for (const edit of effectsOf(call).edits) {
+  for (const edit of edits) {
     const { added, removed } = countLines(edit);
     const sum = changes.get(edit.path) ?? { added: 0, removed: 0 };
     changes.set(edit.path, { path: edit.path, added: sum.added + added, removed: sum.removed + removed });
   }
   return [...changes.values()];
+}
+
+export function editsOf(call: Call): Edit[] {
+  return effectsOf(call).edits;
 }
 
 function effectsOf(call: Call): { reads: string[]; edits: Edit[] } {

@@ -30,6 +30,8 @@ interface ReaderOptions {
   reach?: number;
   /** The archive's folder, in which to look for side files that the vendor has deleted. */
   archive?: string;
+  /** Also gives the calls and outputs that are not worth searching: blank outputs, and recall's own. */
+  everyCall?: boolean;
 }
 
 /**
@@ -50,6 +52,7 @@ export class PassageReader implements RecordContext {
   readonly #sideFilePaths: (name: string) => string[];
   readonly #start: number;
   readonly #end: number;
+  readonly #everyCall: boolean;
   readonly #calls = new Map<string, { call: Call; end: number }>();
   readonly #earlierCalls: Iterator<LocatedRecord>;
   #batch!: Batch;
@@ -68,6 +71,7 @@ export class PassageReader implements RecordContext {
     this.#format = TRANSCRIPTS[vendor].format;
     this.#start = start;
     this.#end = end;
+    this.#everyCall = options.everyCall ?? false;
     this.#earlierCalls = recordsBefore(file, start, start - reach, this.#format.callMarker);
   }
 
@@ -150,9 +154,9 @@ export class PassageReader implements RecordContext {
     const branchPoint = this.#format.branchPoint(record, this.earlier());
     if (branchPoint) this.branchPoints.push({ ...branchPoint, start });
     for (const passage of this.#format.passages(record, this)) {
-      const { kind, call, failed, exitCode, unfinished, cancelled, denied, tasks, helper, aside } = passage;
+      const { kind, call, failed, exitCode, unfinished, cancelled, denied, applied, tasks, helper, aside } = passage;
       const text = textOf(passage);
-      if (!isWorthFinding(passage, text)) continue;
+      if (!(this.#everyCall && call) && !isWorthFinding(passage, text)) continue;
       const previous = passages.at(-1);
       const index = previous?.start === start ? previous.index + 1 : 0;
       const key = passage.key || `${this.#name}:${start}:${index}`;
@@ -167,6 +171,7 @@ export class PassageReader implements RecordContext {
         unfinished,
         cancelled,
         denied,
+        applied,
         tasks,
         helper,
         aside,

@@ -72,6 +72,8 @@ export interface ParsedPassage {
   cancelled?: boolean;
   /** The user or a permission rule refused the call. */
   denied?: boolean;
+  /** The edits as the tool applied them, if the output tells more than the call did. */
+  applied?: Edit[];
   /** The changes to the to-do list that this output confirms. */
   tasks?: TaskChange[];
   /**

@@ -1,6 +1,7 @@
-// Reads a transcript as a chat: typed messages, the root agent's replies and compactions. Nothing is scrubbed.
+// Reads a transcript as a chat: typed messages, the root agent's replies and steps, and compactions. Nothing is scrubbed.
 import type { Compaction, Message } from '../protocol/events.js';
 import type { Vendor, VendorConversation } from '../protocol/sessions.js';
+import type { Step, Todo } from '../protocol/steps.js';
 import { TRANSCRIPTS } from '../vendors/transcripts.js';
 import { BranchCache } from './branch-cache.js';
 import { isAbandoned } from './branches.js';
@@ -12,11 +13,12 @@ import { openTranscript } from './open.js';
 import { pacer, runPaced } from './pace.js';
 import { PassageReader } from './passage-reader.js';
 import type { Passage } from './passage.js';
+import { StepCollector } from './step-collector.js';
 import { Transcript } from './transcript.js';
 
 type Catalog = Pick<TranscriptCatalog, 'list'>;
 type PassageOrCompaction = (Passage | FoundCompaction) & { abandoned?: boolean };
-type TranscriptEntry = (Message | Compaction) & { time: string };
+type TranscriptEntry = (Message | Compaction | Step) & { time: string };
 
 /** A byte in a conversation's transcript or in one of its ancestors. Reading starts at the line that holds the byte. */
 export interface FilePosition {
@@ -37,6 +39,8 @@ interface ReadOptions {
   branches: BranchCache;
   /** Whether an entry with this id lies before `from`. Vendors copy records, and a copy is skipped. */
   cameEarlier?: (id: string) => boolean;
+  /** Steps are read only if this is given. `todos` is the to-do list at `from`. */
+  steps?: { todos: Todo[] };
 }
 
 /** Yields the entries that no rewind has abandoned, oldest first. */
@@ -44,8 +48,9 @@ export async function* readMessages(
   catalog: Catalog,
   conversation: VendorConversation,
   from?: FilePosition,
+  steps?: ReadOptions['steps'],
 ): AsyncGenerator<LocatedEntry> {
-  for await (const located of readAllBranches(catalog, conversation, { from, branches: new BranchCache() }))
+  for await (const located of readAllBranches(catalog, conversation, { from, steps, branches: new BranchCache() }))
     if (!located.abandoned) yield located;
 }
 
@@ -61,10 +66,12 @@ export async function readAbandoned(
   const gone = new Map<string, TranscriptEntry>();
   // After a revert the old file still exists. After a move it does not.
   if (!isSameFile && statOf(since.path)) {
-    for await (const { entry } of readMessages(catalog, { ...conversation, path: since.path }))
+    for await (const { entry } of readMessages(catalog, { ...conversation, path: since.path }, undefined, {
+      todos: [],
+    }))
       gone.set(entry.id, entry);
   }
-  for await (const { entry, abandoned } of readAllBranches(catalog, conversation, { branches })) {
+  for await (const { entry, abandoned } of readAllBranches(catalog, conversation, { branches, steps: { todos: [] } })) {
     if (abandoned) gone.set(entry.id, entry);
     else gone.delete(entry.id);
   }
@@ -95,6 +102,8 @@ export async function* readAllBranches(
   const seen = new Set<string>();
   // A reply is held back until the next passage shows whether it ended its turn. Compactions wait too, to stay in order.
   const held: LocatedEntry[] = [];
+  const steps = options.steps && new StepCollector(options.steps.todos);
+  const isNew = ({ entry }: LocatedEntry): boolean => !options.cameEarlier?.(entry.id);
   for await (const { path, batch } of readHistory(catalog, conversation, options)) {
     for (const found of batch) {
       if (seen.has(found.key) || options.cameEarlier?.(found.key)) continue;
@@ -107,16 +116,20 @@ export async function* readAllBranches(
       const { kind, key, helper, aside } = found;
       if (helper === 'step' || kind === 'reasoning' || kind === 'summary') continue;
       const turnContinues = kind === 'tool_call' || (kind === 'reply' && !helper);
+      if (steps && kind === 'typed' && !aside) yield* steps.endTurn().filter(isNew);
       for (const located of held.splice(0)) {
         if (turnContinues && located.entry.type === 'message') located.entry.progress = true;
         yield located;
       }
+      if (steps) yield* steps.add(found).filter(isNew);
       if (helper || aside || (kind !== 'typed' && kind !== 'reply')) continue;
       seen.add(key);
       if (kind === 'reply') held.push({ entry: messageOf(found, 'assistant'), abandoned });
       else yield { entry: messageOf(found, 'user'), position: { path, offset: found.start }, abandoned };
     }
   }
+  // Unless the agent has answered, its open steps may still be running.
+  if (steps && held.length > 0) yield* steps.endTurn().filter(isNew);
   yield* held;
 }
 
@@ -139,7 +152,7 @@ function compactionOf({ key, time, trigger, tokensBefore, tokensAfter, summary }
 async function* readHistory(
   catalog: Catalog,
   conversation: VendorConversation,
-  { from, branches }: ReadOptions,
+  { from, branches, steps }: ReadOptions,
 ): AsyncGenerator<{ path: string; batch: PassageOrCompaction[] }> {
   const { engine: vendor, path } = conversation;
   const ancestors = from?.path === path ? [] : await ancestorsOf(catalog, conversation);
@@ -153,7 +166,7 @@ async function* readHistory(
       const offset = file.path === from?.path ? from.offset : 0;
       const start = offset < end ? file.lineStart(offset) : end;
       const ranges = await branches.abandoned(file, vendor, { start, end, until: part.until });
-      for (const found of findInOrder(file, vendor, start, end)) {
+      for (const found of findInOrder(file, vendor, start, end, steps !== undefined)) {
         for (const each of found) if (isAbandoned(ranges, each.start)) each.abandoned = true;
         yield { path: file.path, batch: found.filter(({ time }) => time <= part.until) };
         await pause();
@@ -177,10 +190,11 @@ function* findInOrder(
   vendor: Vendor,
   start: number,
   end: number,
+  everyCall: boolean,
 ): Generator<PassageOrCompaction[]> {
   const { format } = TRANSCRIPTS[vendor];
   let searched = start;
-  for (const passages of new PassageReader(file, vendor, start, end).batches()) {
+  for (const passages of new PassageReader(file, vendor, start, end, { everyCall }).batches()) {
     const reached = passages.at(-1)?.end ?? searched;
     const compactions = [...findCompactions(file, format, searched, reached)].flat();
     yield [...compactions, ...passages].sort((a, b) => a.start - b.start);

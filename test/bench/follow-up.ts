@@ -10,7 +10,16 @@ const PEERS = {
 };
 
 /** One more message to a conversation, as a whole process, with a model that answers at once. */
-export async function run({ quick }: BenchOptions) {
+export function run(options: BenchOptions) {
+  return raceFollowUps(options, '', async () => {});
+}
+
+/** `prepare` sets up the workspace, which `where` describes. */
+export async function raceFollowUps(
+  { quick }: BenchOptions,
+  where: string,
+  prepare: (box: VendorSandbox) => Promise<void>,
+) {
   installVendors();
   for (const vendor of NATIVE_VENDORS) {
     const { name, args, target } = PEERS[vendor];
@@ -20,6 +29,7 @@ export async function run({ quick }: BenchOptions) {
       if (answer !== 'ok') throw new Error(`${command} answered "${answer}".`);
     };
     try {
+      await prepare(box);
       const conversation = await box.beginInTerminal(vendor, 'Hello.');
       await box.output('oct-send', ['--new', '--name', 'chat', '--engine', vendor, 'Hello.']);
       const { oct, peer } = await race(quick ? 5 : 30, {
@@ -27,7 +37,7 @@ export async function run({ quick }: BenchOptions) {
         peer: () => answered(vendor, [...args, conversation]),
       });
       const measured = `${round(peer / oct)}x faster (${round(oct)} ms against ${round(peer)} ms)`;
-      report(`A follow-up \`oct-send\` against \`${name}\``, measured, `${target}x`, peer / oct >= target);
+      report(`A follow-up \`oct-send\` against \`${name}\`${where}`, measured, `${target}x`, peer / oct >= target);
     } finally {
       await box.close();
     }

@@ -6,7 +6,7 @@ import { isChatEntry, isFinal, type Message, type Saved, type SessionEvent, type
 import { oneLine } from '../../protocol/plain-text.js';
 import { REDACTED } from '../../protocol/terms.js';
 import { isRemote, reachDaemon, RECONNECT_MS } from '../shell/daemon.js';
-import { messageText, withdrawnLines } from '../shell/entries.js';
+import { messageText, stepText, withdrawnLines } from '../shell/entries.js';
 import { printRecord, showProgress, tell } from '../shell/output.js';
 import { printAnswer } from './answer.js';
 import { Approver, tellWaiting, type ApprovalMode } from './approvals.js';
@@ -17,6 +17,7 @@ interface WatchOptions {
   turn: string;
   url?: string;
   json?: boolean;
+  steps?: boolean;
   timeout?: number;
   approvals?: ApprovalMode;
 }
@@ -65,6 +66,7 @@ export async function watchTurn(options: WatchOptions): Promise<ExitCode> {
       channel,
       session,
       after: message.seq - 1,
+      steps: options.steps,
       retryForMs: RECONNECT_MS,
       async reconnect() {
         ({ channel } = await reachDaemon({ url }));
@@ -170,6 +172,8 @@ export class TurnReport {
       tell([describeEntry(event), ...(event.command ? [`  ${oneLine(event.command, 500)}`] : [])].join('\n'));
     } else if (event.type === 'compaction' && isChatEntry(event)) {
       tell(describeEntry(event));
+    } else if ((event.type === 'step' || event.type === 'changes') && isChatEntry(event) && !this.#options.json) {
+      tell(stepText(event));
     }
   }
 }

@@ -20,6 +20,7 @@ export const exportChat = defineCommand({
       choices: ['markdown', 'md', 'ndjson'],
       describe: 'The output format (default markdown; --json means ndjson)',
     },
+    steps: { type: 'boolean', describe: "Include the agent's tool calls, and the files that each turn changed" },
   },
   async run(options, words) {
     const { channel, sessions } = await reachSessions(options, words, { writable: false });
@@ -27,7 +28,7 @@ export const exportChat = defineCommand({
       const record = await channel.request('session.show', { session });
       let masked = 0;
       async function* pages(): AsyncGenerator<ChatEntry[]> {
-        for await (const entries of entryPages(channel, record.id, 0, { maskGuesses: true })) {
+        for await (const entries of entryPages(channel, record.id, 0, { maskGuesses: true, steps: options.steps })) {
           masked += entries.filter(isMasked).length;
           yield entries;
           // Waiting for a slow reader keeps the rest of the chat out of memory.

@@ -1,7 +1,9 @@
-import { viewOf, type EntryView } from '../../chat/entry-view.js';
+import { checklistOf } from '../../chat/checklist.js';
+import { describeEntry, viewOf, type EntryView } from '../../chat/entry-view.js';
 import type { Approval, ChatEntry, Message, Saved } from '../../protocol/events.js';
 import { localTime } from '../../protocol/hit-text.js';
 import { withVisibleControls, stripControls } from '../../protocol/plain-text.js';
+import type { Changes, Step } from '../../protocol/steps.js';
 import { shouldNumberOptions } from './answers.js';
 import type { Paint, Style } from './output.js';
 
@@ -25,11 +27,21 @@ export function approvalLines(approval: Approval): string[] {
 
 /** Formats an entry's time, speaker and text. Later lines are indented, so they cannot imitate another entry. */
 export function formatEntry(entry: ChatEntry, paint: Paint, prefix = ''): string {
-  const isPending = entry.type === 'approval' && entry.state === 'pending';
-  const [label, style, text] = isPending ? pendingParts(entry) : partsOf(viewOf(entry));
+  const [label, style, text] = entryParts(entry);
   const [first, ...rest] = stripControls(text).trimEnd().split('\n');
   const head = `${paint('dim', localTime(entry.time))} ${prefix}${paint(style, label.padEnd(LABEL_WIDTH))} ${first}`;
   return [head, ...rest.map((line) => line && `    ${line}`)].join('\n');
+}
+
+/** One line for a step or for a turn's changes, followed by the to-do list if the step changed that. */
+export function stepText(entry: Step | Changes): string {
+  return [describeEntry(entry), ...(entry.type === 'step' ? checklistOf(entry) : [])].join('\n');
+}
+
+function entryParts(entry: ChatEntry): Parts {
+  if (entry.type === 'approval' && entry.state === 'pending') return pendingParts(entry);
+  if (entry.type === 'step') return ['step', entry.state === 'done' ? 'dim' : 'red', stepText(entry)];
+  return entry.type === 'changes' ? ['files', 'dim', stepText(entry)] : partsOf(viewOf(entry));
 }
 
 function partsOf(view: EntryView): Parts {

@@ -1,5 +1,6 @@
 import { INSTRUCTIONS } from '../../agent/instructions.js';
 import { composeNote } from '../../agent/note.js';
+import { ChangeLog } from '../../changes/change-log.js';
 import { ownProgram } from '../../config/installation.js';
 import { isAboutCommand } from '../../engines/cli/always.js';
 import type { EngineEvent, EngineProcess, EventOf, Launch } from '../../engines/engine.js';
@@ -32,6 +33,8 @@ export interface RunHooks {
     seconds: number | undefined,
     leftOver?: boolean,
   ): PendingApproval;
+  /** Resolves once the running turn has its snapshot of the workspace. */
+  takeSnapshot(): Promise<void>;
   /** Called when the set of always-allowed actions has changed. */
   onAlwaysChange(): void;
 }
@@ -100,6 +103,8 @@ export class EngineRun {
   #launch(octHome: string): Launch {
     const { session, engine, installation, model, capabilities } = this.plan;
     const identity = { OCT_HOME: octHome, OCT_SESSION: session.id, OCT_KEY: this.key.key };
+    const mayChangeFiles = this.purpose === 'chat' && session.permissions !== 'read-only';
+    const { waitFile } = new ChangeLog({ home: octHome }, session.id);
     const current = (): SessionRecord => this.#writer.record ?? session;
     return {
       config: engine,
@@ -117,6 +122,7 @@ export class EngineRun {
       instructions: capabilities.keepsConversation ? INSTRUCTIONS : '',
       tools: { ...ownProgram('oct-mcp'), env: identity },
       hook: ownProgram('oct-hook', '--own'),
+      snapshot: mayChangeFiles ? { take: () => this.#hooks.takeSnapshot(), waitFile } : undefined,
       note: () => composeNote(current().pins),
     };
   }

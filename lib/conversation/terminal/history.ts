@@ -1,5 +1,6 @@
 import type { ChatEntry } from '../../protocol/events.js';
 import type { VendorConversation } from '../../protocol/sessions.js';
+import type { Todo } from '../../protocol/steps.js';
 import { settleAfresh } from '../../runtime/settle.js';
 import type { Page, PageRequest } from '../../store/events.js';
 import { BranchCache } from '../../transcripts/branch-cache.js';
@@ -7,6 +8,8 @@ import type { TranscriptCatalog } from '../../transcripts/catalog.js';
 import { readAllBranches, type FilePosition } from '../../transcripts/read-messages.js';
 
 const KEPT_MS = 20_000;
+/** Steps are numbered in fractions between the other entries, which so keep their numbers with and without steps. */
+const STEP_FRACTION = 2 ** -20;
 
 /** The position of a user's message, from which the transcript can be read without reading what comes before. */
 interface Bookmark {
@@ -15,6 +18,7 @@ interface Bookmark {
   position: FilePosition;
   seq: number;
   messagesBefore: number;
+  todos: Todo[];
 }
 
 /** The positions and numbers of the entries of a transcript that have been read so far. It holds no text. */
@@ -22,12 +26,14 @@ interface Outline {
   bookmarks: Bookmark[];
   seqOf: Map<string, number>;
   branches: BranchCache;
+  /** The to-do list at the transcript's end, as of the last reading that got there. */
+  todos?: Todo[];
   expiry: NodeJS.Timeout;
 }
 
 /** Reads pages of conversations that are not sessions from their transcripts. An entry's `seq` is its position there. */
 export class TerminalHistory {
-  /** By transcript path. With an outline, a page is read from the nearest bookmark and not from the start of the file. */
+  /** By `outlineKey`. With an outline, a page is read from the nearest bookmark and not from the start of the file. */
   readonly #outlines = new Map<string, Outline>();
   readonly #catalog: TranscriptCatalog;
 
@@ -39,13 +45,14 @@ export class TerminalHistory {
     conversation: VendorConversation,
     request: PageRequest,
     kind: 'chat' | 'messages',
-  ): Promise<Page<ChatEntry>> {
-    const { before = Infinity, after, limit } = request;
-    const outline = this.#outlineOf(conversation.path);
+  ): Promise<Page<ChatEntry> & { todos?: Todo[] }> {
+    const { before = Infinity, after, limit, steps = false } = request;
+    const key = outlineKey(conversation, steps);
+    const outline = this.#outlineOf(key);
     const start = bookmarkFor(outline, request);
     const events: ChatEntry[] = [];
     let [reached, more] = [0, false];
-    for await (const entry of readFrom(this.#catalog, conversation, outline, start)) {
+    for await (const entry of readFrom(this.#catalog, conversation, outline, start, steps)) {
       reached = entry.seq;
       if (reached >= before) break;
       if (reached <= (after ?? 0) || (kind === 'messages' && entry.type !== 'message')) continue;
@@ -54,36 +61,41 @@ export class TerminalHistory {
       if (more) events.shift();
       events.push(entry);
     }
-    if (!start || (after === undefined ? more : reached > 0)) return { events, more };
+    if (!start || (after === undefined ? more : reached > 0)) return { events, more, todos: outline.todos };
     // The bookmark led to fewer entries than before, so the transcript has been rewritten.
-    this.#forget(conversation.path);
+    this.#forget(key);
     return this.page(conversation, request, kind);
   }
 
   /** A `seq` from which to read on in order to find the entries of `time`. It is 0 if nothing has been read yet. */
-  seqBefore({ path }: VendorConversation, time: string): number {
-    const { bookmarks } = this.#outlineOf(path);
+  seqBefore(conversation: VendorConversation, time: string): number {
+    const { bookmarks } = this.#outlineOf(outlineKey(conversation, false));
     const reached = bookmarks.findIndex((bookmark) => bookmark.time >= time);
     return (bookmarks[(reached < 0 ? bookmarks.length : reached) - 1]?.seq ?? 1) - 1;
   }
 
-  #outlineOf(path: string): Outline {
-    const outline = this.#outlines.get(path) ?? {
+  #outlineOf(key: string): Outline {
+    const outline = this.#outlines.get(key) ?? {
       bookmarks: [],
       seqOf: new Map(),
       branches: new BranchCache(),
-      expiry: setTimeout(() => this.#forget(path), KEPT_MS).unref(),
+      expiry: setTimeout(() => this.#forget(key), KEPT_MS).unref(),
     };
     outline.expiry.refresh();
-    this.#outlines.set(path, outline);
+    this.#outlines.set(key, outline);
     return outline;
   }
 
-  #forget(path: string): void {
-    clearTimeout(this.#outlines.get(path)?.expiry);
-    this.#outlines.delete(path);
+  #forget(key: string): void {
+    clearTimeout(this.#outlines.get(key)?.expiry);
+    this.#outlines.delete(key);
     settleAfresh();
   }
+}
+
+/** A reading with steps has its own outline, because only its bookmarks know the to-do list. */
+function outlineKey({ path }: VendorConversation, steps: boolean): string {
+  return `${steps} ${path}`;
 }
 
 /** Finds the last bookmark that comes before every entry of the requested page. */
@@ -99,23 +111,36 @@ function bookmarkFor({ bookmarks }: Outline, { before = Infinity, after, limit }
 async function* readFrom(
   catalog: TranscriptCatalog,
   conversation: VendorConversation,
-  { bookmarks, seqOf, branches }: Outline,
+  outline: Outline,
   start: Bookmark | undefined,
+  steps: boolean,
 ): AsyncGenerator<ChatEntry> {
-  let { seq, messagesBefore } = start ?? { seq: 1, messagesBefore: 0 };
+  const { bookmarks, seqOf, branches } = outline;
+  let { seq, messagesBefore, todos } = start ?? { seq: 1, messagesBefore: 0, todos: [] };
+  let stepSeq = seq - 1;
   const cameEarlier = (id: string): boolean => (seqOf.get(id) ?? Infinity) < (start?.seq ?? 1);
   for await (const { entry, position, abandoned } of readAllBranches(catalog, conversation, {
     from: start?.position,
     branches,
     cameEarlier,
+    steps: steps ? { todos } : undefined,
   })) {
     if (seq === start?.seq && entry.id !== start.id) return;
+    if (entry.type === 'step') {
+      stepSeq += STEP_FRACTION;
+      seqOf.set(entry.id, stepSeq);
+      if (abandoned) continue;
+      todos = entry.todos ?? todos;
+      yield { seq: stepSeq, session: conversation.id, ...entry };
+      continue;
+    }
     seqOf.set(entry.id, seq);
     if (position && seq > (bookmarks.at(-1)?.seq ?? 0))
-      bookmarks.push({ id: entry.id, time: entry.time, position, seq, messagesBefore });
+      bookmarks.push({ id: entry.id, time: entry.time, position, seq, messagesBefore, todos });
     if (entry.type === 'message' && !abandoned) messagesBefore++;
     // An entry that was rewound keeps its number, so that a client that follows by `seq` still gets the later entries.
     if (!abandoned) yield { seq, session: conversation.id, ...entry };
-    seq++;
+    stepSeq = seq++;
   }
+  outline.todos = todos.length > 0 ? todos : undefined;
 }

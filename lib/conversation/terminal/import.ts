@@ -12,6 +12,7 @@ import { titleOf } from '../turns/message.js';
 import { compacted, messageImported, transcriptRead } from '../context/saved-conversation.js';
 import { SessionWriter } from '../session-writer.js';
 import type { EventServices, Services } from '../services.js';
+import { presentStep } from '../steps/present.js';
 import { followTranscript } from './transcript-changes.js';
 
 /**
@@ -50,10 +51,13 @@ export async function importFromTerminal(
   const save = async (entries: NewEvent[], readTo?: ReadPosition): Promise<void> => {
     const { cursor = 0 } = journal.get(session.id).record.conversations[session.engine] ?? {};
     const caughtUp = (wasCaughtUp ??= (await events.dialogue(session.id, cursor, 1)).events.length === 0);
+    const stepIds = entries.flatMap((entry) => (entry.type === 'step' ? entry.id : []));
+    const savedSteps = await events.savedSteps(session.id, stepIds);
+    const unsaved = entries.filter((entry) => entry.type !== 'step' || !savedSteps.has(entry.id));
     const added = await journal.commit({
       session: session.id,
       generation: session.generation,
-      events: entries.map((entry) => scrubEvent(services.vault.certainScrubber, entry)),
+      events: unsaved.map((entry) => scrubEvent(services.vault.certainScrubber, entry)),
       update: (record, _seq, fresh) => {
         const next = afterEntries(record, session.engine, fresh, caughtUp);
         return readTo ? { ...next, ...transcriptRead(next, session.engine, readTo) } : next;
@@ -65,11 +69,13 @@ export async function importFromTerminal(
 
   const batch: NewEvent[] = [];
   let [saving, characters] = [Promise.resolve(), 0];
-  for await (const { entry } of readMessages(services.catalog, conversation, from)) {
+  const todos = (from && (await events.todos(session.id))) ?? [];
+  for await (const { entry } of readMessages(services.catalog, conversation, from, { todos })) {
     if (entry.time <= saved.synced) continue;
     // The journal drops duplicate messages but not duplicate compactions. It also needs a compaction's start before its
     // end.
     if (entry.type === 'message') batch.push(entry);
+    else if (entry.type === 'step') batch.push(presentStep(entry, session.cwd, services.vault.certainScrubber));
     else if (entry.time > (saved.compactionRead ?? '')) {
       batch.push({ ...entry, state: 'running', tokensAfter: undefined, summary: undefined }, entry);
     }

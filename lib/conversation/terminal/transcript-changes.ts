@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { realFolder } from '../../config/paths.js';
 import type { Compaction, Message } from '../../protocol/events.js';
+import type { Step } from '../../protocol/steps.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import { readAbandoned } from '../../transcripts/read-messages.js';
 import { DESCRIPTORS } from '../../vendors/descriptors.js';
@@ -43,7 +44,7 @@ export async function followTranscript(
 async function hideTakenBack(
   { store: { events }, publish }: EventServices,
   writer: SessionWriter,
-  entries: ((Message | Compaction) & { time: string })[],
+  entries: ((Message | Compaction | Step) & { time: string })[],
 ): Promise<boolean> {
   const { session } = writer;
   const ids = entries.map(({ id }) => id);

@@ -70,6 +70,8 @@ export class Delivery {
     const timesBlocked = blocked?.engine === engine && blocked.text === message.text ? blocked.times : 0;
     this.#lastBlocked = undefined;
 
+    if (!plan.capabilities.waitsForSnapshot) await turn.changes.prepare();
+
     for (let attempt = 0; ; attempt++) {
       const mayRetry = ({ cause }: Outcome): boolean =>
         !turn.signal.aborted && cause !== undefined && attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES);

@@ -3,7 +3,7 @@ import type { LifecycleEvent, StoredSession } from '../../store/pending-session.
 import type { NewEvent } from '../../store/journal.js';
 
 /**
- * Returns the events that end a session's open approvals, compactions and then turns. Those that are `spared` stay
+ * Returns the events that end a session's open approvals, steps, compactions and then turns. Those that are `spared` stay
  * open.
  */
 export function endOpenWork(
@@ -14,6 +14,7 @@ export function endOpenWork(
 ): NewEvent[] {
   const endings = [...open.values()].flatMap(({ seq: _seq, session: _session, time: _time, ...event }): NewEvent[] => {
     if (spared(event)) return [];
+    if (event.type === 'step') return [{ ...event, state: 'stopped' }];
     if (event.type === 'approval') return [{ ...event, state: 'withdrawn' }];
     return [event.type === 'turn' ? { ...event, state, error } : { ...event, state: 'failed', error }];
   });

@@ -9,7 +9,9 @@ import { compacted, receiptsChanged, seenThrough, workEnded } from '../context/s
 import type { AnswerCheck } from './answer-schema.js';
 import { Reply } from './reply.js';
 import { SessionWriter } from '../session-writer.js';
-import type { EventServices } from '../services.js';
+import type { EventServices, Services } from '../services.js';
+import { TurnChanges } from '../steps/turn-changes.js';
+import { TurnSteps } from '../steps/turn-steps.js';
 
 export type TurnIdentity = Pick<TurnEvent, 'id' | 'message'>;
 
@@ -31,11 +33,13 @@ export class Turn {
   readonly session: SessionRecord;
   readonly writer: SessionWriter;
   readonly reply: Reply;
+  readonly changes: TurnChanges;
   /** Resolves when its final state is committed. */
   readonly ended: Promise<TurnResult>;
 
   readonly #identity: TurnIdentity;
   readonly #queue: QueueHooks;
+  readonly #steps: TurnSteps;
   readonly #stopping = new AbortController();
   readonly #steers = new Map<string, TurnIdentity>();
   readonly #texts = new Set<string>();
@@ -49,11 +53,18 @@ export class Turn {
   #checkAnswer: AnswerCheck | undefined;
   #markEnded: ((written: Promise<TurnResult>) => void) | undefined;
 
-  constructor(services: EventServices, session: SessionRecord, identity: TurnIdentity, queue: QueueHooks) {
+  constructor(
+    services: EventServices & Pick<Services, 'paths'>,
+    session: SessionRecord,
+    identity: TurnIdentity,
+    queue: QueueHooks,
+  ) {
     this.id = identity.id;
     this.session = session;
     this.writer = new SessionWriter(services, session, this.id);
     this.reply = new Reply(services, this.writer, this.id, this.signal);
+    this.changes = new TurnChanges(services, session, this.id);
+    this.#steps = new TurnSteps(services, this.writer, session, this.id);
     this.ended = new Promise((resolve) => (this.#markEnded = resolve));
     this.#identity = identity;
     this.#queue = queue;
@@ -66,7 +77,9 @@ export class Turn {
 
   /** Saves the turn as running. Returns false if the session has been cleared since the turn was queued. */
   async begin(): Promise<boolean> {
-    return (await this.writer.write([{ type: 'turn', ...this.#identity, state: 'running' }])).length > 0;
+    const written = this.writer.write([{ type: 'turn', ...this.#identity, state: 'running' }]);
+    await this.#steps.loadTodos();
+    return (await written).length > 0;
   }
 
   /** The turn then fails unless its answer passes this check. */
@@ -102,6 +115,8 @@ export class Turn {
         return this.reply.showActivity(event.activity);
       case 'activity':
         return this.reply.showActivity(event.activity);
+      case 'step':
+        return this.#saveStep(event);
       case 'notice':
         return this.#saveNotice(event);
       case 'compacting':
@@ -125,24 +140,30 @@ export class Turn {
     const last = this.reply.take();
     const { state, error, answer } = this.#withAnswer(this.#finalOutcome(outcome), last);
     const ending = { type: 'turn', state, error, answer: answer?.id } as const;
-    const events: (NewEvent | undefined)[] = [
+    const work: (NewEvent | undefined)[] = [
+      ...this.#steps.stopAll(),
       answer ?? (last && { ...last, progress: true }),
       state === 'done' ? undefined : this.reply.unfinished(),
       this.#compaction && { ...this.#compaction, state: 'failed', error: error ?? 'The turn ended first.' },
+    ];
+    const endings: (NewEvent | undefined)[] = [
       usage && { type: 'usage', purpose: 'turn', engine, turn: this.id, ...usage },
       { ...ending, ...this.#identity, ...(this.#blocked && { blocked: true }) },
       ...[...this.#steers.values()].map((steer) => ({ ...ending, ...steer, into: this.id })),
     ];
     // If another process had the conversation open, new transcript records are that process's and must be imported.
     const hadConversation = usage !== undefined && outcome.cause !== 'in_use';
-    const written = this.writer.write(
-      events.filter((event) => event !== undefined),
-      (record, seq, saved) => {
-        const cursor = saved.findLast(({ type }) => type === 'message')?.seq ?? seq;
-        const marks = hadConversation && workEnded(record, engine, this.#seen ? cursor : undefined);
-        return { updated: new Date().toISOString(), ...marks };
-      },
-    );
+    const write = (files = this.#steps.edits): Promise<Saved[]> =>
+      this.writer.write(
+        [...work, this.changes.eventFor(files), ...endings].filter((event) => event !== undefined),
+        (record, seq, saved) => {
+          const cursor = saved.findLast(({ type }) => type === 'message')?.seq ?? seq;
+          const marks = hadConversation && workEnded(record, engine, this.#seen ? cursor : undefined);
+          return { updated: new Date().toISOString(), ...marks };
+        },
+      );
+    // The workspace is compared before the turn is reported as ended, so that the user's next edit is not counted.
+    const written = this.changes.prepared ? this.changes.compare().then(write) : write();
     markEnded(written.then((saved) => this.#failUnlessSaved(saved)).then(() => ({ state, hadConversation })));
   }
 
@@ -173,6 +194,13 @@ export class Turn {
     if (outcome.state === 'done') return outcome;
     if (!this.signal.aborted) return { ...outcome, error: outcome.error && withLoginRemedy(outcome.error) };
     return { state: 'stopped', error: typeof this.signal.reason === 'string' ? this.signal.reason : undefined };
+  }
+
+  #saveStep(step: EventOf<'step'>): void {
+    // The engine will ask for the snapshot in a moment. Starting it now shortens the agent's wait.
+    if (step.state === 'running' && (step.kind === 'command' || step.kind === 'edit')) void this.changes.prepare();
+    this.#steps.save(step, this.signal.aborted);
+    if (this.#steps.idle) this.reply.showActivity('');
   }
 
   /** Ignores a repeated block. A vendor may repeat one, for example after a compaction. */

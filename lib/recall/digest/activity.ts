@@ -1,6 +1,7 @@
 // Reduces passages to the few facts that a digest needs, so that no long output stays in memory.
 import { oneLine } from '../../protocol/plain-text.js';
-import { changesOf, type FileChange, kindOf } from '../../transcripts/effects.js';
+import type { FileChange } from '../../protocol/steps.js';
+import { changesOf, kindOf } from '../../transcripts/effects.js';
 import type { Call, CallKind, Passage } from '../../transcripts/passage.js';
 import { latestPlan } from '../../transcripts/plans.js';
 import { errorLine } from './error-line.js';

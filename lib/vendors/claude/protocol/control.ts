@@ -8,7 +8,13 @@ import { guard, GUARDED_TOOLS, readingTools, readOnlySettings } from './read-onl
 
 const NOTE_HOOK = { SessionStart: [{ matcher: 'compact', hookCallbackIds: ['note'] }] };
 /** A request to run a command does not say in which folder, but this hook's input does. */
-const COMMAND_HOOK = { PreToolUse: [{ matcher: 'Bash', hookCallbackIds: ['command'] }] };
+const COMMAND_HOOK = { matcher: 'Bash', hookCallbackIds: ['command'] };
+/** Every tool that could change a file waits for the turn's snapshot. */
+const SNAPSHOT_HOOK = {
+  matcher: '^(?!(?:Read|Grep|Glob|ToolSearch|WebFetch|WebSearch)$|mcp__oct__)',
+  hookCallbackIds: ['snapshot'],
+  timeout: 600,
+};
 const READ_ONLY_HOOKS = {
   PreToolUse: [{ matcher: GUARDED_TOOLS, hookCallbackIds: ['guard'] }],
   // A helper's definition can ask for a worktree. With this hook, the CLI makes none itself.
@@ -31,7 +37,10 @@ export class ControlChannel {
     this.#io = io;
     this.request({
       subtype: 'initialize',
-      hooks: { ...NOTE_HOOK, ...(launch.permissions === 'read-only' ? READ_ONLY_HOOKS : COMMAND_HOOK) },
+      hooks: {
+        ...NOTE_HOOK,
+        ...(launch.permissions === 'read-only' ? READ_ONLY_HOOKS : { PreToolUse: [COMMAND_HOOK, SNAPSHOT_HOOK] }),
+      },
       appendSystemPrompt: launch.instructions,
       // Otherwise an adopted conversation keeps the system prompt that it began with.
       systemPromptSnapshot: false,
@@ -122,6 +131,8 @@ export class ControlChannel {
       }
       case 'hook_callback':
         if (request.callback_id === 'command') return this.#beforeCommand(asObject(request.input), reply);
+        if (request.callback_id === 'snapshot')
+          return void Promise.resolve(this.#launch.snapshot?.take()).then(() => reply({}));
         if (request.callback_id === 'guard') return this.#guard(asObject(request.input), reply);
         if (request.callback_id === 'worktree') return respond({ subtype: 'error', error: READ_ONLY_REASON });
         return reply({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.#launch.note() } });

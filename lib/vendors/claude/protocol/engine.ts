@@ -19,7 +19,14 @@ const DEFAULT_ENVIRONMENT = { CLAUDE_CODE_MAX_RETRIES: '4' };
 
 /** Claude Code, and whatever else speaks its stream-json protocol. */
 export const claudeEngine: Engine = {
-  capabilities: { keepsConversation: true, steers: true, compacts: true, takesFocus: true, permissions: PERMISSIONS },
+  capabilities: {
+    waitsForSnapshot: true,
+    keepsConversation: true,
+    steers: true,
+    compacts: true,
+    takesFocus: true,
+    permissions: PERMISSIONS,
+  },
   takesSchemaAtLaunch: true,
   start(launch, emit) {
     const { config, purpose, permissions, conversation } = launch;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import type { Emit } from '../../../engines/engine.js';
+import { StepReader } from './step-reader.js';
 import { describeActivity } from './tools.js';
 
 /** How the CLI tells the model to go on after a broken stream or the output limit. */
@@ -9,6 +10,7 @@ const CONTINUE_PROMPT = /\bResume directly\b/;
 /** Reads one turn's records, and emits the main agent's text and tool calls. */
 export class ReplyReader {
   readonly #emit: Emit;
+  readonly #steps: StepReader;
   readonly #openCalls = new Set<unknown>();
   #streaming = false;
   /** The id of the model's latest message with text. Another text block in that message continues the same text. */
@@ -18,6 +20,7 @@ export class ReplyReader {
 
   constructor(emit: Emit) {
     this.#emit = emit;
+    this.#steps = new StepReader(emit);
   }
 
   /** Whether a tool's result is still to come, and with it another request to the model. */
@@ -47,11 +50,14 @@ export class ReplyReader {
       else if (asList(record.narration_block_indexes).includes(index)) this.#emitProgress(id, asString(block.thinking));
       else if (asString(block.type).endsWith('tool_use')) this.#call(block);
     }
+    // A tool that the provider runs has its result in the model's own message.
+    this.#steps.end(record);
     const hasText = asObjects(message.content).some(({ type, text }) => type === 'text' && asString(text).trim());
     if (hasText && asString(record.uuid)) this.#emit({ type: 'receipt', id: asString(record.uuid) });
   }
 
   user(record: Json): void {
+    this.#steps.end(record);
     for (const block of asObjects(asObject(record.message).content)) {
       this.#openCalls.delete(block.tool_use_id);
       if (record.isSynthetic && CONTINUE_PROMPT.test(asString(block.text)))
@@ -82,10 +88,12 @@ export class ReplyReader {
     if (text.trim()) this.#emit({ type: 'text', id, text, interim: true });
   }
 
-  #call({ type, id, name, input }: Json): void {
+  #call(block: Json): void {
+    const { type, id, name, input } = block;
     this.#endText();
     if (type === 'tool_use') this.#openCalls.add(id);
     this.#emit({ type: 'work', activity: describeActivity(asString(name), asObject(input)) });
+    this.#steps.start(block);
   }
 
   #endText(): void {

@@ -96,7 +96,7 @@ function assistantPassages(record: Json, context: RecordContext): ParsedPassage[
     if (block.type === 'thinking') {
       return [{ kind: isNarration(record, block) ? 'reply' : 'reasoning', text: asString(block.thinking) }];
     }
-    if (!CALL_BLOCKS.has(block.type)) return isResult(block) ? [toolResult(block, undefined, context)] : [];
+    if (!CALL_BLOCKS.has(block.type)) return isResult(block) ? [toolResult(block, {}, context)] : [];
     const call = context.call(asString(block.id)) ?? callOf(block, asString(record.cwd));
     return [{ kind: 'tool_call', text: call.text, call }];
   });
@@ -113,8 +113,8 @@ function userPassages(record: Json, context: RecordContext): ParsedPassage[] {
   const { content } = asObject(record.message);
   if (record.isCompactSummary) return [{ kind: 'summary', text: summaryOf(textOf(content)) }];
   const results = asObjects(content).filter(isResult);
-  const details = results.length === 1 ? record.toolUseResult : undefined;
-  const outputs = results.map((block) => toolResult(block, details, context));
+  const facts = results.length === 1 ? { details: record.toolUseResult, decision: record.permissionDecision } : {};
+  const outputs = results.map((block) => toolResult(block, facts, context));
   // A helper's prompt is skipped, because it repeats the argument of the call that started the helper.
   return record.isMeta || record.isSidechain ? outputs : [...outputs, ...promptPassages(content, context)];
 }

@@ -1,6 +1,15 @@
-import { asObject, asObjects, asString, isObject, type Json, parseJson } from '../../../protocol/json.js';
+import {
+  asList,
+  asNumber,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type Json,
+  parseJson,
+} from '../../../protocol/json.js';
 import { tagged, textOf, textsOf } from '../../../transcripts/content.js';
-import { outputOf, type ParsedPassage, type RecordContext } from '../../../transcripts/passage.js';
+import { type Edit, outputOf, type ParsedPassage, type RecordContext } from '../../../transcripts/passage.js';
 
 const [REMINDER, REMINDER_END] = ['<system-reminder>', '</system-reminder>'];
 const MOVED_OUTPUT = /^(?:<persisted-output>\n|Error: result \()[^\n]{0,200}? saved to:? ([^\n]+?)\.?$/m;
@@ -18,14 +27,24 @@ export function isResult(block: Json): boolean {
   return asString(block.type).endsWith('tool_result');
 }
 
-/** `details` is the record's `toolUseResult`. It repeats the output, and is sometimes more complete. */
-export function toolResult(block: Json, details: unknown, context: RecordContext): ParsedPassage {
+/** What a record says about its result, besides the block. */
+interface ResultFacts {
+  /** Repeats the output, and is sometimes more complete. */
+  details?: unknown;
+  /** How the request for permission was decided. */
+  decision?: unknown;
+}
+
+type ResultContext = Pick<RecordContext, 'call' | 'sideFile'>;
+
+export function toolResult(block: Json, { details, decision }: ResultFacts, context: ResultContext): ParsedPassage {
   const call = context.call(asString(block.tool_use_id));
   const isError = block.is_error === true;
   const shown = withoutReminders(isObject(block.content) ? asString(block.content.text) : textOf(block.content));
   const text = outputText(shown, isError, details, context);
   if (isError && CANCELLED.test(shown)) return { ...outputOf(call, text, false), cancelled: true, unfinished: true };
-  if (isError && DENIED.test(shown)) return { ...outputOf(call, text, true), denied: true, unfinished: true };
+  if (isError && (asObject(decision).decision === 'reject' || DENIED.test(shown)))
+    return { ...outputOf(call, text, true), denied: true, unfinished: true };
   if (!isError && HELPER_TOOLS.has(call?.tool)) {
     return { ...outputOf(call, text.replace(HELPER_TRAILER, ''), false), helper: 'answer' };
   }
@@ -33,10 +52,22 @@ export function toolResult(block: Json, details: unknown, context: RecordContext
   if (call?.tasks && !isError)
     output.tasks = call.tasks.map((task) => ({ ...task, id: task.id || (/#(\w+)/.exec(shown)?.[1] ?? call.id) }));
   if (call?.kind === 'command') addOutcome(output, shown, isError, asObject(details));
+  if (call?.edits && !isError) output.applied = appliedEdits(asObject(details));
   return output;
 }
 
-function outputText(shown: string, isError: boolean, details: unknown, context: RecordContext): string {
+/** Unlike the call, the result has line numbers, and the lines of a file that was overwritten. */
+function appliedEdits({ filePath, structuredPatch }: Json): Edit[] | undefined {
+  const hunks = asObjects(structuredPatch).map(({ oldStart, oldLines, newStart, newLines, lines }) => {
+    const range = (start: unknown, count: unknown): string => `${asNumber(start) ?? 0},${asNumber(count) ?? 0}`;
+    return [`@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`, ...asList(lines).map(asString)].join(
+      '\n',
+    );
+  });
+  return hunks.length > 0 && filePath ? [{ path: asString(filePath), hunks: hunks.join('\n') }] : undefined;
+}
+
+function outputText(shown: string, isError: boolean, details: unknown, context: ResultContext): string {
   if (NO_OUTPUT.test(shown)) return '';
   if (isError && shown.startsWith('<tool_use_error>')) return tagged(shown, 'tool_use_error');
   return wholeOutput(shown, details, context);
@@ -69,7 +100,7 @@ export function withoutReminders(text: string): string {
   return text;
 }
 
-function wholeOutput(shown: string, details: unknown, context: RecordContext): string {
+function wholeOutput(shown: string, details: unknown, context: ResultContext): string {
   const { stdout, stderr, persistedOutputPath } = asObject(details);
   const opening = /^(?:<persisted-output>|Error: result \()/.test(shown) ? shown.slice(0, 5000) : '';
   const moved = asString(persistedOutputPath) || MOVED_OUTPUT.exec(opening)?.[1];

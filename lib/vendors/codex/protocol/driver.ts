@@ -8,6 +8,7 @@ import type { Rollouts } from './rollout.js';
 import { Rpc } from './rpc.js';
 import { RunningWork } from './running-work.js';
 import { injectMessage, openThread, type Thread } from './thread.js';
+import { ToolGate } from './tool-gate.js';
 import { CodexTurn, type Task } from './turn.js';
 
 export class CodexDriver implements Driver {
@@ -15,6 +16,7 @@ export class CodexDriver implements Driver {
   readonly #io: DriverIo;
   readonly #rollouts: Rollouts;
   readonly #rpc: Rpc;
+  readonly #gate: ToolGate;
   readonly #usage = new UsageTracker();
   readonly #running = new RunningWork();
   #thread: Thread | undefined;
@@ -29,6 +31,7 @@ export class CodexDriver implements Driver {
     this.#io = io;
     this.#rollouts = rollouts;
     this.#rpc = new Rpc(io);
+    this.#gate = new ToolGate(launch);
     openThread(this.#rpc, io, launch, (thread) => this.#instruct(thread));
   }
 
@@ -65,6 +68,8 @@ export class CodexDriver implements Driver {
     }
     if (method === 'serverRequest/resolved') return this.#io.approvals.withdraw((key) => key === params.requestId);
 
+    if (method === 'hook/started' && asObject(params.run).eventName === 'preToolUse') this.#gate.openAfterSnapshot();
+
     // Helpers share the connection, each under a thread id of its own.
     const thread = params.threadId === this.#thread?.id ? this.#thread : undefined;
     this.#running.follow(method, params);
@@ -92,12 +97,18 @@ export class CodexDriver implements Driver {
 
   #begin(task: Task): void {
     this.#turn = new CodexTurn(this.#io, this.#rpc, task);
+    this.#gate.close();
     this.#request();
   }
 
   #request(): void {
     const turn = this.#turn;
-    if (this.#thread) turn?.request(this.#thread.id, (outcome) => this.#end(turn, outcome));
+    const thread = this.#thread;
+    if (!thread || !turn) return;
+    const request = (): void => turn.request(thread.id, (outcome) => this.#end(turn, outcome));
+    // Without hooks no tool call can be held back, so the whole turn waits for the snapshot.
+    if (thread.hooked || !this.#launch.snapshot) request();
+    else void this.#launch.snapshot.take().then(request);
   }
 
   #followRoot(thread: Thread, method: unknown, params: Json): void {
@@ -179,6 +190,7 @@ export class CodexDriver implements Driver {
   #end(turn: CodexTurn | undefined, outcome: Outcome): void {
     if (!turn || turn !== this.#turn) return;
     this.#turn = this.#compaction = undefined;
+    this.#gate.open();
     this.#reportContext();
     this.#reportBackground();
     this.#io.emit({ type: 'turn_ended', outcome, usage: this.#usage.take() });

@@ -10,7 +10,14 @@ import { hookArguments } from './thread.js';
 
 /** Codex, through its app-server. */
 export const codexEngine: Engine = {
-  capabilities: { keepsConversation: true, steers: true, compacts: true, takesFocus: false, permissions: PERMISSIONS },
+  capabilities: {
+    waitsForSnapshot: true,
+    keepsConversation: true,
+    steers: true,
+    compacts: true,
+    takesFocus: false,
+    permissions: PERMISSIONS,
+  },
   start(launch, emit) {
     const args = [...(launch.config.args ?? []), ...hookArguments(launch), 'app-server'];
     return startVendor((io) => new CodexDriver(launch, io, rolloutFiles), launch, args, emit);

@@ -1,10 +1,13 @@
 import { asObject, asString, type Json } from '../../../protocol/json.js';
 import type { Emit } from '../../../engines/engine.js';
 import { describeWork } from './items.js';
+import { stepOfItem, stepOfPlan } from './steps.js';
 
 /** Reads one turn's notifications, and emits the main agent's text and tool calls. */
 export class ReplyReader {
   readonly #emit: Emit;
+  /** The ids of this turn's running steps. A command of an earlier turn may also end during this one. */
+  readonly #steps = new Set<unknown>();
   #streaming = false;
   #partialAnswer = false;
   #userMessages = 0;
@@ -20,6 +23,8 @@ export class ReplyReader {
     if (method === 'item/agentMessage/delta') this.#stream(asString(params.delta));
     else if (method === 'item/started') this.#start(item);
     else if (method === 'item/completed' && item.type === 'agentMessage') this.#emitText(asString(params.turnId), item);
+    else if (method === 'item/completed') this.#endStep(item);
+    else if (method === 'turn/plan/updated') this.#updatePlan(params);
     else if (method === 'error' && params.willRetry) this.#retry(asObject(params.error));
   }
 
@@ -43,6 +48,20 @@ export class ReplyReader {
     const mayBeLate = item.type === 'commandExecution' && this.#steer === 'answered';
     if (activity) this.#emit({ type: mayBeLate ? 'activity' : 'work', activity });
     if (activity || item.type === 'userMessage') this.#partialAnswer = false;
+    const step = stepOfItem(item, false);
+    if (!step) return;
+    this.#steps.add(step.id);
+    this.#emit(step);
+  }
+
+  #endStep(item: Json): void {
+    const step = this.#steps.delete(item.id) && stepOfItem(item, true);
+    if (step) this.#emit(step);
+  }
+
+  #updatePlan(params: Json): void {
+    this.#emit({ type: 'work', activity: 'Planning' });
+    this.#emit(stepOfPlan(params));
   }
 
   /** The phase does not identify the answer: `final_answer` need not come last, and a turn can end on commentary. */

@@ -15,6 +15,7 @@ import {
   threadSettings,
   type UserSettings,
 } from './settings.js';
+import { gateCommand } from './tool-gate.js';
 
 export interface Thread {
   id: string;
@@ -24,11 +25,20 @@ export interface Thread {
   hooked: boolean;
 }
 
-/** Adds the hook that gives the note after an automatic compaction, or after one made in a terminal. */
-export function hookArguments({ purpose, hook }: Launch): string[] {
+/**
+ * Adds two hooks. One gives the note after an automatic compaction, or after one made in a terminal. The other makes
+ * tools wait for the snapshot.
+ */
+export function hookArguments(launch: Launch): string[] {
+  const { purpose, hook } = launch;
   if (purpose === 'maintenance') return [];
   const handler = `{type="command",command=${JSON.stringify(shellLine({}, hook))},additionalContextLimit=${CODEX_NOTE_TOKENS}}`;
-  return ['-c', `hooks.SessionStart=[{matcher="${CODEX_HOOK_MATCHER}",hooks=[${handler}]}]`];
+  const gate = gateCommand(launch);
+  return [
+    '-c',
+    `hooks.SessionStart=[{matcher="${CODEX_HOOK_MATCHER}",hooks=[${handler}]}]`,
+    ...(gate ? ['-c', `hooks.PreToolUse=[{hooks=[{type="command",command=${JSON.stringify(gate)}}]}]`] : []),
+  ];
 }
 
 /** Starts or resumes the thread. */
@@ -101,8 +111,9 @@ export function injectMessage(rpc: Rpc, thread: Thread, text: string, settle: (e
   rpc.call('thread/inject_items', { threadId: thread.id, items: [message] }, (_, error) => settle(error));
 }
 
-function ownHooks({ hook }: Launch, hooks: Json[]): Json[] {
-  return hooks.filter(({ source, command }) => source === 'sessionFlags' && command === shellLine({}, hook));
+function ownHooks(launch: Launch, hooks: Json[]): Json[] {
+  const commands = [shellLine({}, launch.hook), gateCommand(launch)];
+  return hooks.filter(({ source, command }) => source === 'sessionFlags' && commands.includes(asString(command)));
 }
 
 function refusal(error: string): Outcome {

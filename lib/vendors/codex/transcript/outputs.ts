@@ -44,7 +44,7 @@ function output(call: Call | undefined, text: string, outcome: Run | Response): 
   if ('parts' in outcome) {
     if (failed && DENIED.test(text)) passage.denied = true;
     if (passage.denied || outcome.process || (failed && text.startsWith('aborted'))) passage.unfinished = true;
-  }
+  } else if (outcome.denied) passage.denied = passage.unfinished = true;
   return passage;
 }
 

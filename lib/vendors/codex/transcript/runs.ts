@@ -15,6 +15,7 @@ export interface Run {
   output: string;
   exitCode?: number;
   failed: boolean;
+  denied: boolean;
 }
 
 export function runOf(record: Json): Run | undefined {
@@ -25,7 +26,16 @@ export function runOf(record: Json): Run | undefined {
   const id = asString(fields.call_id) || asString(fields.id);
   const exitCode = asNumber(fields.exit_code);
   const failed = Boolean(exitCode) || work.failed === true || fields.status === 'failed' || fields.success === false;
-  return { id, nested: id.startsWith('exec-'), call: () => work.call(id), output: work.output, exitCode, failed };
+  const denied = fields.status === 'declined';
+  return {
+    id,
+    denied,
+    nested: id.startsWith('exec-'),
+    call: () => work.call(id),
+    output: work.output,
+    exitCode,
+    failed,
+  };
 }
 
 function workOf(fields: Json): { call: (id: string) => Call; output: string; failed?: boolean } | undefined {

@@ -1,0 +1,46 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { OctPaths } from '../config/paths.js';
+import { hasCode } from '../protocol/errors.js';
+import { parseJson } from '../protocol/json.js';
+import { ShadowRepository, type FileRevision } from './git.js';
+
+/** What one turn changed in the repository at `root`. */
+export interface LoggedTurn {
+  turn: string;
+  root: string;
+  revisions: FileRevision[];
+}
+
+/** The folder in which a session keeps its shadow repository, and the list of what each of its turns changed. */
+export class ChangeLog {
+  readonly shadow: ShadowRepository;
+  /** An engine may create this file to make its agent wait for a snapshot. */
+  readonly waitFile: string;
+  readonly #file: string;
+
+  constructor({ home }: Pick<OctPaths, 'home'>, session: string) {
+    this.shadow = new ShadowRepository(path.join(home, 'snapshots', session));
+    this.waitFile = path.join(this.shadow.folder, 'wait');
+    this.#file = path.join(this.shadow.folder, 'turns.ndjson');
+  }
+
+  /** Each entry begins with a newline, so that one which a crash cut short does not spoil the next. */
+  add(entry: LoggedTurn): Promise<void> {
+    return fs.appendFile(this.#file, `\n${JSON.stringify(entry)}`);
+  }
+
+  async read(): Promise<LoggedTurn[]> {
+    try {
+      const lines = (await fs.readFile(this.#file, 'utf8')).split('\n');
+      return lines.flatMap((line) => (parseJson(line) as LoggedTurn | undefined) ?? []);
+    } catch (error) {
+      if (hasCode(error, 'ENOENT')) return [];
+      throw error;
+    }
+  }
+
+  remove(): Promise<void> {
+    return fs.rm(this.shadow.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

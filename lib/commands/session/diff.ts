@@ -1,0 +1,44 @@
+import { oneLine, stripControls } from '../../protocol/plain-text.js';
+import { defineCommand } from '../shell/command.js';
+import { COMMON_OPTIONS } from '../shell/options.js';
+import { painter, print, printRecord, tabulate, tell, type Paint } from '../shell/output.js';
+import { reachSession } from './target.js';
+
+export const diff = defineCommand({
+  name: 'diff',
+  summary: 'Print what the session changed, as a patch',
+  endsWithReader: true,
+  words: '[SESSION]',
+  options: {
+    ...COMMON_OPTIONS,
+    turn: { type: 'string', describe: 'Only the changes of the turn with this id' },
+    stat: { type: 'boolean', describe: 'List the files, with the lines added and removed' },
+  },
+  async run(options, words) {
+    const { turn, stat, json, color } = options;
+    const { channel, session } = await reachSession(options, words, { writable: false });
+    const { patch, files, notice } = await channel.request('session.diff', { session, turn, stat });
+    if (json && stat) files.forEach(printRecord);
+    else if (json) printRecord({ patch, files, notice });
+    else if (stat) {
+      const rows = files.map(({ path, added, removed, binary }) => [
+        oneLine(path),
+        binary ? 'binary' : `+${added} -${removed}`,
+      ]);
+      tabulate(rows).forEach(print);
+    } else if (patch) {
+      // A pipe gets the patch unchanged, since it would not apply otherwise.
+      print(colored((process.stdout.isTTY ? stripControls(patch) : patch).slice(0, -1), painter(color)));
+    }
+    if (notice) tell(notice);
+  },
+});
+
+function colored(patch: string, paint: Paint): string {
+  const lines = patch.split('\n').map((line) => {
+    if (/^(?:diff |--- |\+\+\+ )/.test(line)) return paint('bold', line);
+    if (line.startsWith('@@')) return paint('cyan', line);
+    return /^[+-]/.test(line) ? paint(line.startsWith('+') ? 'green' : 'red', line) : line;
+  });
+  return lines.join('\n');
+}

@@ -1,0 +1,41 @@
+import path from 'node:path';
+import { oneLine } from '../../protocol/plain-text.js';
+import type { FileChange, Step } from '../../protocol/steps.js';
+import type { Scrubber } from '../../secrets/scrubber.js';
+
+const TITLE_CHARACTERS = 300;
+const MOST_TODOS = 200;
+/** An event lists at most this many files. */
+export const LISTED_FILES = 500;
+
+/** Makes a step ready to be saved or shown: its paths relative to the workspace, and its texts short. */
+export function presentStep<Each extends Step>(step: Each, cwd: string, scrubber: Scrubber): Each {
+  // The text is scrubbed first, because a secret that is cut in two would no longer be recognised.
+  const shorten = (text: string): string => oneLine(scrubber.scrub(text), TITLE_CHARACTERS).toWellFormed();
+  const namesFiles = step.kind === 'read' || step.kind === 'edit';
+  const title = namesFiles
+    ? step.title
+        .split(', ')
+        .map((file) => relativeTo(cwd, file))
+        .join(', ')
+    : step.title;
+  const files = step.files?.slice(0, LISTED_FILES).map((file) => ({ ...file, path: relativeTo(cwd, file.path) }));
+  const todos = step.todos?.slice(0, MOST_TODOS).map((todo) => ({ ...todo, text: shorten(todo.text) }));
+  return { ...step, title: shorten(title), ...(files && { files }), ...(todos && { todos }) };
+}
+
+/** A file outside the workspace keeps its absolute path. */
+export function relativeTo(cwd: string, file: string): string {
+  const prefix = path.join(cwd, '/');
+  return file.startsWith(prefix) ? file.slice(prefix.length) : file;
+}
+
+/** Adds up the changes to each file. */
+export function sumChanges(changes: FileChange[]): FileChange[] {
+  const sums = new Map<string, FileChange>();
+  for (const change of changes) {
+    const { added = 0, removed = 0 } = sums.get(change.path) ?? {};
+    sums.set(change.path, { ...change, added: added + change.added, removed: removed + change.removed });
+  }
+  return [...sums.values()];
+}

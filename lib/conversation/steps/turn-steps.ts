@@ -1,0 +1,59 @@
+import type { FileChange, Step, Todo } from '../../protocol/steps.js';
+import type { SessionRecord } from '../../store/session-record.js';
+import { withTodos, type ReportedStep } from '../../transcripts/steps.js';
+import type { EventServices } from '../services.js';
+import type { SessionWriter } from '../session-writer.js';
+import { presentStep } from './present.js';
+
+/** Saves the steps of one turn, each as running and then as ended. */
+export class TurnSteps {
+  /** The changes that the turn's edit steps made. */
+  readonly edits: FileChange[] = [];
+
+  readonly #services: EventServices;
+  readonly #writer: SessionWriter;
+  readonly #session: SessionRecord;
+  readonly #turn: string;
+  readonly #running = new Map<string, Step>();
+  #todos: Todo[] = [];
+
+  constructor(services: EventServices, writer: SessionWriter, session: SessionRecord, turn: string) {
+    this.#services = services;
+    this.#writer = writer;
+    this.#session = session;
+    this.#turn = turn;
+  }
+
+  get idle(): boolean {
+    return this.#running.size === 0;
+  }
+
+  /** Reads the to-do list that earlier turns left, since a step may change just one item of it. */
+  async loadTodos(): Promise<void> {
+    this.#todos = (await this.#services.store.events.todos(this.#session.id).catch(() => undefined)) ?? [];
+  }
+
+  /** `stopping` means that the user has stopped the turn. Agents report the steps that this interrupts as failed. */
+  save(reported: ReportedStep, stopping: boolean): void {
+    const { certainScrubber } = this.#services.vault;
+    const step: Step = {
+      ...presentStep(withTodos(reported, this.#todos), this.#session.cwd, certainScrubber),
+      turn: this.#turn,
+    };
+    if (stopping && step.state !== 'running' && step.state !== 'done') {
+      Object.assign(step, { state: 'stopped', exitCode: undefined });
+    }
+    if (step.state === 'running') this.#running.set(step.id, step);
+    else this.#running.delete(step.id);
+    if (step.state === 'done') this.edits.push(...(step.files ?? []));
+    this.#todos = step.todos ?? this.#todos;
+    void this.#writer.write([step]);
+  }
+
+  /** Returns the events that end the steps which are still running. */
+  stopAll(): Step[] {
+    const stopped = [...this.#running.values()].map((step): Step => ({ ...step, state: 'stopped' }));
+    this.#running.clear();
+    return stopped;
+  }
+}

@@ -1,0 +1,57 @@
+import type { Step, Todo } from '../protocol/steps.js';
+import type { Call, Passage } from './passage.js';
+import { stepOf, withTodos, type StepOutcome } from './steps.js';
+
+export interface FoundStep {
+  entry: Step & { time: string };
+  abandoned?: boolean;
+}
+
+/** Pairs the calls of a transcript with their outputs, and gives each step once, where it ends. */
+export class StepCollector {
+  /** The to-do list after the steps so far. */
+  todos: Todo[];
+  /** The latest passage of each call that has not ended. */
+  readonly #open = new Map<string, Passage & { call: Call }>();
+  readonly #ended = new Set<string>();
+  #scriptHasSteps = false;
+
+  constructor(todos: Todo[] = []) {
+    this.todos = todos;
+  }
+
+  add(passage: Passage): FoundStep[] {
+    const { call, kind, unfinished, failed, cancelled, denied } = passage;
+    if (!call?.id || this.#ended.has(call.id)) return [];
+    // The calls that a script makes are the steps. The script itself is one only if it fails without making any.
+    if (call.isScript) {
+      const isStep = kind === 'tool_output' && failed && !this.#scriptHasSteps;
+      if (kind === 'tool_call') this.#scriptHasSteps = false;
+      return isStep ? [this.#end({ ...passage, call }, passage)] : [];
+    }
+    // A call that polls a running command belongs to that command's step.
+    if (call.kind === 'command' && call.command === undefined) return [];
+    this.#scriptHasSteps = true;
+    if (kind === 'tool_output' && (!unfinished || failed || cancelled || denied)) {
+      return [this.#end({ ...passage, call }, passage)];
+    }
+    this.#open.set(call.id, { ...passage, call });
+    return [];
+  }
+
+  /** Ends the open steps, because their turn is over. Some tools never have an output, but a command or an edit does. */
+  endTurn(): FoundStep[] {
+    return [...this.#open.values()].map((passage) => {
+      const needsOutput = passage.call.kind === 'command' || passage.call.kind === 'edit';
+      return this.#end(passage, { cancelled: needsOutput && passage.kind === 'tool_call' });
+    });
+  }
+
+  #end({ call, time, abandoned }: Passage & { call: Call }, outcome: StepOutcome): FoundStep {
+    this.#open.delete(call.id);
+    this.#ended.add(call.id);
+    const step = withTodos(stepOf(call, outcome), this.todos);
+    if (step.todos && !abandoned) this.todos = step.todos;
+    return { entry: { ...step, time: new Date(time).toISOString() }, abandoned };
+  }
+}
