@@ -1,4 +1,4 @@
-export type StepKind = 'command' | 'read' | 'edit' | 'search' | 'web' | 'helper' | 'plan' | 'other';
+type StepKind = 'command' | 'read' | 'edit' | 'search' | 'web' | 'helper' | 'plan' | 'other';
 
 /** `added` and `removed` count lines. Both are 0 for a binary file. */
 export interface FileChange {

@@ -154,7 +154,8 @@ export class EventLog {
       `SELECT seq, seq AS source, octet_length(body) AS bytes FROM events
        WHERE ${session === undefined ? '' : 'session = ? AND'} seq > ? AND (type IN ('turn', 'usage', 'cleared')
          OR seq > (SELECT record->>'since' FROM sessions WHERE id = session))
-         AND (in_chat OR type != 'message') ${steps ? '' : `AND ${WITHOUT_STEPS}`} ORDER BY seq`,
+         AND (in_chat OR type NOT IN ('message', 'step', 'changes') OR body->>'state' = 'running')
+         ${steps ? '' : `AND ${WITHOUT_STEPS}`} ORDER BY seq`,
       session === undefined ? [after] : [session, after],
       REPLAY_EVENTS,
     );

@@ -2,7 +2,7 @@ import type { Step, Todo } from '../protocol/steps.js';
 import type { Call, Passage } from './passage.js';
 import { stepOf, withTodos, type StepOutcome } from './steps.js';
 
-export interface FoundStep {
+interface FoundStep {
   entry: Step & { time: string };
   abandoned?: boolean;
 }

@@ -64,6 +64,8 @@ const TABLE: Record<string, [who: 'owner' | 'own session', params: object]> = {
   'turn.get': ['owner', { session }],
   'schema.check': ['owner', { schema: {} }],
   'message.list': ['own session', { session }],
+  'step.show': ['own session', { session, id: 'none' }],
+  'session.diff': ['owner', { session }],
   history: ['own session', { session }],
   subscribe: ['own session', { session }],
   unsubscribe: ['own session', { session }],

@@ -88,7 +88,7 @@ export class Replay {
       if (event.type === 'work') return `work: ${event.activity}`;
       if (event.type === 'background') return `background: ${event.active}`;
       if (event.type === 'delta') return event.reset ? 'reset' : [];
-      return ['conversation', 'context', 'activity', 'model', 'receipt'].includes(event.type) ? [] : event.type;
+      return ['conversation', 'context', 'activity', 'model', 'step', 'receipt'].includes(event.type) ? [] : event.type;
     });
   }
 

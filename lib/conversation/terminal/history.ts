@@ -61,7 +61,8 @@ export class TerminalHistory {
       if (more) events.shift();
       events.push(entry);
     }
-    if (!start || (after === undefined ? more : reached > 0)) return { events, more, todos: outline.todos };
+    if (!start || (after === undefined ? more : reached > 0))
+      return { events, more, ...(outline.todos && { todos: outline.todos }) };
     // The bookmark led to fewer entries than before, so the transcript has been rewritten.
     this.#forget(key);
     return this.page(conversation, request, kind);
