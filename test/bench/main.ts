@@ -9,6 +9,7 @@ const BENCHMARKS = [
   'commands',
   'events',
   'follow-up',
+  'steps',
   'fan-out',
   'agent',
   'attachments',
