@@ -3,6 +3,8 @@ import type { OctPaths } from '../lib/config/paths.js';
 import { watchConfig } from '../lib/config/watch.js';
 import { isNotable, notify } from '../lib/conversation/notify.js';
 import type { Services } from '../lib/conversation/services.js';
+import { Offers } from '../lib/conversation/launch/offers.js';
+import { WorkspacePaths } from '../lib/conversation/workspace-paths.js';
 import { WarmPool } from '../lib/conversation/launch/warm-pool.js';
 import { TerminalHistory } from '../lib/conversation/terminal/history.js';
 import { Archiver } from '../lib/maintenance/archive/archiver.js';
@@ -31,6 +33,7 @@ export interface Daemon extends Services {
   hub: Hub;
   sessions: Sessions;
   searcher: Searcher;
+  workspacePaths: WorkspacePaths;
   terminalHistory: TerminalHistory;
   connectionLimit: ConnectionLimit;
   /** Returns the address of the HTTP listener. */
@@ -75,6 +78,7 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
     vault,
     config,
     pool: new WarmPool(),
+    offers: new Offers(archiver),
     publish: (event) => hub.publish(event),
     issueProcessKey: (session) => keys.issueTemporary(session),
     digest: (record, options) => sessionDigest(daemon, record, options),
@@ -92,6 +96,7 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
     hub,
     sessions,
     searcher,
+    workspacePaths: new WorkspacePaths(),
     terminalHistory: new TerminalHistory(catalog),
     connectionLimit: new ConnectionLimit(),
     url,
@@ -107,7 +112,9 @@ export async function createDaemon(paths: OctPaths, url: () => string): Promise<
     for (const { record, open } of changed)
       if (open.size === 0 || events.some(endsTurn)) archiver.schedule(record.used);
     for (const { session } of events.filter(isFreshCompaction)) prepareRecall(daemon, session);
-    for (const event of events.filter(isNotable)) void Promise.all([notifyOwner(daemon, event), push.send(event)]);
+    // The events that are copied into a fork are no news.
+    const news = events.filter(({ session }) => !store.journal.sessions.get(session)?.record.removing);
+    for (const event of news.filter(isNotable)) void Promise.all([notifyOwner(daemon, event), push.send(event)]);
   };
   return daemon;
 }

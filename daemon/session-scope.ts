@@ -21,7 +21,8 @@ export async function sessionScope(
   record: SessionRecord,
   homes: Home[],
 ): Promise<SearchScope> {
-  return { ...(await sessionsPart(services, [record], homes)), conversations: conversationsOf([record]) };
+  const inherited = record.inherited?.map(({ id, until }) => ({ id, until, session: record.id }));
+  return { ...(await sessionsPart(services, [record], homes)), inherited, conversations: conversationsOf([record]) };
 }
 
 /** Builds the part of a scope that maps conversations to sessions and holds the messages that are in no transcript. */

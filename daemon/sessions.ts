@@ -167,7 +167,11 @@ export class Sessions {
     await live.clear();
     await live.close();
     await new ChangeLog(this.#services.paths, id).remove();
-    await this.#services.archiver.release(live.record.used);
+    // A conversation's archived copy stays for as long as its own session or a fork needs it.
+    const needed = new Set(
+      this.records.flatMap((other) => (other.removing ? [] : searchedBy(other).map((ref) => ref.id))),
+    );
+    await this.#services.archiver.release(searchedBy(live.record).filter((ref) => !needed.has(ref.id)));
     await this.#services.store.removedConversations.add(live.record.used.map((conversation) => conversation.id));
     await this.#services.store.journal.remove(id).finally(() => this.#live.delete(id));
     this.#announced.delete(id);
@@ -177,6 +181,10 @@ export class Sessions {
   #named(name: string | null | undefined): SessionRecord | undefined {
     return name ? this.records.find((record) => record.name === name) : undefined;
   }
+}
+
+function searchedBy({ used, inherited = [] }: SessionRecord): SessionRecord['used'] {
+  return [...inherited, ...used];
 }
 
 function nameTaken({ name }: SessionRecord): OctError {

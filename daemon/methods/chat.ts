@@ -29,6 +29,7 @@ export const chatMethods = [
       // Extra keys are allowed here, so that a client can pass an upload's whole record.
       fileRefs: Type.Optional(Type.Array(Type.Object({ path: absolutePath }))),
       steer: flag,
+      command: Type.Optional(identifier),
       schema: Type.Optional(dictionary(Type.Unknown())),
       retry: flag,
       unattended: flag,
@@ -38,6 +39,8 @@ export const chatMethods = [
       const { sessions, rates, vault } = call.daemon;
       const live = await findSession(call, params.session);
       rates.spend('bytes', live.id, Buffer.byteLength(params.text));
+      if (params.command)
+        await call.daemon.offers.command(live.agent.plan(live.record, params.env), params.command, '');
       sessions.checkCapacity(live);
       const { message, turn } = await live.turns.send(params);
       return { message: scrubEvent(vault.certainScrubber, message), turn };

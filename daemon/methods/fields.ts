@@ -24,6 +24,8 @@ export const settings = {
   cwd: Type.Optional(absolutePath),
   engine: Type.Optional(identifier),
   model: Type.Optional(Type.String({ maxLength: LIMITS.idCharacters })),
+  effort: Type.Optional(Type.String({ maxLength: LIMITS.idCharacters })),
+  plan: flag,
   permissions: Type.Optional(Type.Enum([...PERMISSIONS])),
   recall: Type.Optional(Type.Enum([...RECALL_REACHES])),
   allow: Type.Optional(Type.Array(note, { maxItems: 100 })),

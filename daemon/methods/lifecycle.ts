@@ -6,6 +6,7 @@ import { differingSetting } from '../../lib/protocol/sessions.js';
 import { findSession, findSessionToErase, findTarget } from '../targets.js';
 import { env, flag, identifier, session, settings, shape } from './fields.js';
 import { connectionOf, method } from './method.js';
+import { checkChosenModel } from './vendor-features.js';
 
 /** The methods that create, hand off, resume, clear and remove sessions. */
 export const lifecycleMethods = [
@@ -16,6 +17,7 @@ export const lifecycleMethods = [
     async (params, { daemon, caller }) => {
       const { env, reuse, worktree, unattended } = params;
       const record = newSession(daemon, { ...params, cwd: params.cwd ?? caller.cwd }, env);
+      await checkChosenModel(daemon, record, params);
       return daemon.sessions.view(
         await daemon.sessions.create({ ...record, attendedAt: unattended ? '' : undefined }, env, { reuse, worktree }),
       );
@@ -34,12 +36,9 @@ export const lifecycleMethods = [
       );
     }
     // Adopting a conversation again returns the session that already has it.
-    const id =
-      holder?.id ??
-      (await sessions.create(
-        { ...adoptedSession(call.daemon, conversation!, params, params.env), keepsModel: params.model === undefined },
-        params.env,
-      ));
+    const record = holder ?? adoptedSession(call.daemon, conversation!, params, params.env);
+    await checkChosenModel(call.daemon, record, params);
+    const id = holder?.id ?? (await sessions.create({ ...record, keepsModel: params.model === undefined }, params.env));
     await sessions.live(id).terminal.refresh();
     return sessions.view(id);
   }),
@@ -47,6 +46,7 @@ export const lifecycleMethods = [
   method('session.handoff', 'owner', shape({ session, ...settings, shareRecall: flag }), async (params, call) => {
     const { sessions } = call.daemon;
     const { record, change } = await handOff(call.daemon, await findSession(call, params.session), params);
+    await checkChosenModel(call.daemon, record, params);
     return sessions.view(await sessions.create(record, params.env, change));
   }),
 

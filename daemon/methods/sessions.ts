@@ -8,6 +8,7 @@ import { differingSetting, newestFirst, type Session, type VendorConversation } 
 import { chooseTarget, findSession, findTarget, type Target } from '../targets.js';
 import { absolutePath, flag, note, pageLimit, session, settings, shape } from './fields.js';
 import { method, type Call } from './method.js';
+import { checkChosenModel } from './vendor-features.js';
 
 /** Finding sessions, and reading and changing their settings. */
 export const sessionMethods = [
@@ -40,9 +41,14 @@ export const sessionMethods = [
       if (live.terminal.resumed) throw terminalBusy();
       await live.terminal.refresh();
     }
+    await checkChosenModel(
+      call.daemon,
+      { ...live.record, ...checkSettings(call.daemon, live.record, params, params.env) },
+      params,
+    );
     // Background work would continue with the old settings, and the next message would kill it by restarting the
     // process.
-    if (differingSetting(call.daemon.sessions.view(live.id), { ...params, name: undefined }))
+    if (differingSetting(call.daemon.sessions.view(live.id), { ...params, plan: undefined, name: undefined }))
       live.agent.refuseBackgroundWork();
     const updated = await call.daemon.sessions.update(live.id, (record) =>
       checkSettings(call.daemon, record, params, params.env),

@@ -13,7 +13,9 @@ export const stepMethods = [
     const unknown = new OctError('not_found', `There is no step "${params.id}" in this conversation.`);
     const step = record && (await daemon.store.events.step(record.id, params.id));
     if (record && !step) throw unknown;
-    const used = record ? record.used : [{ id: conversation.id, vendor: conversation.engine, home: conversation.home }];
+    const used = record
+      ? [...(record.inherited ?? []), ...record.used]
+      : [{ id: conversation.id, vendor: conversation.engine, home: conversation.home }];
     const recorded = (await findCalls(daemon, used, [params.id])).get(params.id);
     const detail = recorded && detailOf(recorded, (record ?? conversation).cwd, daemon.vault.scrubber, params.offset);
     if (step?.state === 'running') return { output: '', ...detail, notice: 'This step is still running.' };

@@ -15,6 +15,7 @@ import { recallMethods } from './recall.js';
 import { secretMethods } from './secrets.js';
 import { sessionMethods } from './sessions.js';
 import { stepMethods } from './steps.js';
+import { vendorFeatureMethods } from './vendor-features.js';
 
 /** Every method except `hello`, which Connection handles itself. */
 export const METHODS = [
@@ -22,6 +23,7 @@ export const METHODS = [
   ...sessionMethods,
   ...conversationMethods,
   ...lifecycleMethods,
+  ...vendorFeatureMethods,
   ...chatMethods,
   ...stepMethods,
   ...attachmentMethods,
@@ -41,6 +43,7 @@ const RATE_OF: Partial<Record<MethodName, RateName>> = {
   'session.create': 'sessions',
   'session.adopt': 'sessions',
   'session.handoff': 'sessions',
+  'session.fork': 'sessions',
   'session.key': 'credentials',
   'web.link': 'credentials',
   'secret.set': 'credentials',

@@ -30,6 +30,7 @@ export const command = defineCommand({
     attach: { type: 'list', alias: 'a', describe: 'Attach a file' },
     refs: { type: 'string', describe: 'Attach the uploads listed in this file of oct-attach output (- for stdin)' },
     id: { type: 'string', describe: 'An id for the message; repeating it prints the first answer and sends nothing' },
+    command: { type: 'string', describe: "Run one of the vendor's commands or skills, with the text as its arguments" },
     retry: { type: 'boolean', describe: 'With --id, send again if that turn failed or was stopped' },
     schema: { type: 'string', describe: 'Require an answer that fits the JSON Schema in this file' },
     steer: { type: 'boolean', describe: 'Give the message to the running turn instead of queueing it' },
@@ -67,8 +68,9 @@ export const command = defineCommand({
     checkCount(attach.length + references.length);
     const files = await readLocalFiles(attach);
     const hasFiles = files.length + references.length > 0;
-    const text = await readMessage(words, refs !== '-' && !(hasFiles && process.stdin.isTTY));
-    if (text.trim() === '' && !hasFiles)
+    const name = options.command?.replace(/^\//, '');
+    const text = await readMessage(words, name === undefined && refs !== '-' && !(hasFiles && process.stdin.isTTY));
+    if (text.trim() === '' && !hasFiles && name === undefined)
       throw new OctError('invalid', 'The message is empty; give some text or a file.');
     if (words.length > 0 && !words.includes('-') && refs !== '-' && ![refs, ...attach].includes('/dev/stdin'))
       noteUnreadInput();
@@ -88,6 +90,7 @@ export const command = defineCommand({
       text,
       fileRefs,
       steer,
+      command: name,
       schema,
       retry: options.retry,
       unattended,

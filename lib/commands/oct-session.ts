@@ -5,6 +5,7 @@ import { exportChat } from './session/export.js';
 import { audit, ls, show, usage } from './session/inspect.js';
 import { adopt, clear, create, handoff, key, resume, rm, set } from './session/lifecycle.js';
 import { wait } from './session/wait.js';
+import { commands, fork, models } from './session/vendor-features.js';
 import type { CommandGroup } from './shell/command.js';
 
 export const command: CommandGroup = {
@@ -24,6 +25,9 @@ export const command: CommandGroup = {
     adopt,
     resume,
     handoff,
+    fork,
+    commands,
+    models,
     pin,
     diff,
     exportChat,

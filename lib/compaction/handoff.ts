@@ -2,7 +2,7 @@ import { quoteDialogue, readUnseen, shorten } from '../conversation/context/catc
 import type { LiveSession } from '../conversation/live-session.js';
 import { systemMessage } from '../conversation/new-events.js';
 import type { Services, SettingsServices } from '../conversation/services.js';
-import { newSession } from '../conversation/settings.js';
+import { checkSettings, newSession } from '../conversation/settings.js';
 import type { Message, Saved } from '../protocol/events.js';
 import type { Params } from '../protocol/methods.js';
 import { scrubEvent } from '../secrets/scrub-event.js';
@@ -54,6 +54,8 @@ export async function handOff(
   return {
     record: {
       ...fresh,
+      ...(engine === old.engine && { effort: old.effort, plan: old.plan }),
+      ...checkSettings(services, fresh, { effort: settings.effort, plan: settings.plan }, env),
       title: old.title,
       predecessor: old.id,
       worktree: cwd === old.cwd ? old.worktree : null,

@@ -5,6 +5,7 @@ import type { Vault } from '../secrets/vault.js';
 import type { Installation, SessionRecord } from '../store/session-record.js';
 import type { Store } from '../store/store.js';
 import type { TranscriptCatalog } from '../transcripts/catalog.js';
+import type { Offers } from './launch/offers.js';
 import type { WarmPool } from './launch/warm-pool.js';
 
 /** The parts of the daemon that all sessions share. Each module picks the members that it needs. */
@@ -14,6 +15,7 @@ export interface Services {
   vault: Vault;
   catalog: TranscriptCatalog;
   pool: WarmPool;
+  offers: Offers;
   /** Returns the current contents of config.json. */
   config: () => Config;
   /** Sends an event to subscribers without saving it. */

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { userHome } from '../config/paths.js';
+import { capabilitiesOf } from '../engines/registry.js';
 import { OctError } from '../protocol/errors.js';
 import type { Environment, SessionSettings } from '../protocol/sessions.js';
 import type { SessionRecord } from '../store/session-record.js';
@@ -53,7 +54,7 @@ export function newSession(
 export function checkSettings(
   services: SettingsServices,
   record: SessionRecord,
-  { name, cwd, engine, model, permissions, recall, allow, secrets }: SessionSettings,
+  { name, cwd, engine, model, effort, plan, permissions, recall, allow, secrets }: SessionSettings,
   env: Environment | undefined,
 ): Partial<SessionRecord> {
   const fields: Partial<SessionRecord> = {};
@@ -75,10 +76,17 @@ export function checkSettings(
     fields.engine = engine;
     fields.installations = { ...record.installations, [engine]: { ...installation, account } };
     // A model name is valid only for the engine that it was chosen for.
-    if (engine !== record.engine) fields.model = fields.runningModel = null;
+    if (engine !== record.engine)
+      Object.assign(fields, { model: null, runningModel: null, effort: undefined, rateLimits: undefined });
+    if (!capabilitiesOf(config).plans) fields.plan = undefined;
   }
   if (model !== undefined) fields.model = checkModel(model);
+  if (effort !== undefined) fields.effort = checkEffort(effort);
+  if (plan !== undefined) fields.plan = plan;
   const next = { ...record, ...fields };
+  if (plan && !capabilitiesOf(engineConfig(services.config(), next.engine)).plans) {
+    throw new OctError('invalid', `${next.engine} has no plan mode; choose another engine.`);
+  }
   if (next.model !== record.model) fields.runningModel = null;
   if (next.model !== record.model && next.engine === record.engine)
     Object.assign(fields, modelChanged(record, record.engine));
@@ -98,6 +106,12 @@ function checkName(written: string): string | null {
     throw new OctError('invalid', 'A name cannot begin with - or {, or hold control characters; choose another.');
   }
   return name || null;
+}
+
+function checkEffort(written: string): string | undefined {
+  const effort = written.trim();
+  if (/^-|\p{Cc}/u.test(effort)) throw new OctError('invalid', `"${effort}" is not the name of an effort.`);
+  return effort || undefined;
 }
 
 function checkModel(written: string): string | null {

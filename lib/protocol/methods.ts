@@ -171,13 +171,13 @@ interface Methods {
     { commands: { name: string; description: string; argumentHint?: string }[] }
   >;
   'session.models': Method<
-    SessionRef & CallerEnvironment & { engine?: string },
+    Partial<SessionRef> & CallerEnvironment & { engine?: string },
     { models: { name: string; label?: string; efforts: string[] }[] }
   >;
   /** The paths in the workspace that complete `prefix`. A folder ends with a slash. */
   'session.paths': Method<SessionRef & { prefix: string }, { paths: string[] }>;
   /** Makes a session with the conversation up to just before the message `at`. */
-  'session.fork': Method<SessionRef & { at?: string; name?: string }, Session>;
+  'session.fork': Method<SessionRef & CallerEnvironment & { at?: string; name?: string }, Session>;
   'session.pin': Method<SessionRef & { text?: string; clear?: boolean }, Session>;
   /**
    * Stops the running work, or only the given `turn`, which may still be queued. `withdrawn` lists the steering

@@ -144,14 +144,14 @@ export function contextLevel(percent: number): 'low' | keyof typeof CONTEXT_LEVE
 
 /** The option name of the first setting whose value differs from the session's. */
 export function differingSetting(session: Session, settings: SessionSettings): string | undefined {
-  const spelled = (value: string | string[] | null): string =>
-    [value ?? ''].flat().toSorted().join().trim().normalize();
-  const key = (['name', 'cwd', 'engine', 'model', 'permissions', 'recall', 'allow', 'secrets'] as const).find(
-    (name) => {
-      const wanted = settings[name];
-      return wanted !== undefined && spelled(wanted) !== spelled(session[name]);
-    },
-  );
+  const spelled = (value: string | string[] | boolean | null): string =>
+    [value ?? ''].flat().map(String).toSorted().join().trim().normalize();
+  const key = (
+    ['name', 'cwd', 'engine', 'model', 'effort', 'plan', 'permissions', 'recall', 'allow', 'secrets'] as const
+  ).find((name) => {
+    const wanted = settings[name];
+    return wanted !== undefined && spelled(wanted) !== spelled(session[name]);
+  });
   return key === 'secrets' ? 'secret' : key;
 }
 

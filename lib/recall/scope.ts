@@ -16,6 +16,8 @@ export interface SearchScope {
   cwd?: string;
   /** With `cwd`: the conversations of the sessions that are there now, wherever they began. */
   residents?: string[];
+  /** The beginnings of other conversations, which the forked sessions in this scope share. */
+  inherited?: { id: string; until: number; session: string }[];
   file?: string;
   helpers?: boolean;
   /** The session of each conversation that has one. */
@@ -44,6 +46,17 @@ export interface ScopedTranscript extends TranscriptPart {
 
 /** A transcript's ancestors are listed before it. */
 export function transcriptsIn(scope: SearchScope, listing: TranscriptListing): ScopedTranscript[] {
+  const inherited = (scope.inherited ?? []).flatMap(({ id, until, session }) =>
+    ownTranscripts({ ...scope, conversations: [id] }, listing).map((part) => ({
+      ...part,
+      session,
+      until: Math.min(part.until, until),
+    })),
+  );
+  return widest([...inherited, ...ownTranscripts(scope, listing)]);
+}
+
+function ownTranscripts(scope: SearchScope, listing: TranscriptListing): ScopedTranscript[] {
   const { conversations, cwd, file, helpers, sessions } = scope;
   const source = (part: TranscriptPart, root: Transcript, helper: boolean): ScopedTranscript => {
     return { ...part, root, helper, session: Object.hasOwn(sessions, root.id) ? sessions[root.id]! : root.id };
@@ -63,7 +76,7 @@ export function transcriptsIn(scope: SearchScope, listing: TranscriptListing): S
             .reverse()
             .map((part) => source(part, root, false)),
         );
-  if (!helpers) return widest([...ancestors, ...own]);
+  if (!helpers) return [...ancestors, ...own];
 
   const rootsById = new Map(roots.map((root) => [root.id, root]));
   const nested = roots.flatMap((root) =>
@@ -75,7 +88,7 @@ export function transcriptsIn(scope: SearchScope, listing: TranscriptListing): S
       .filter((helper) => rootsById.has(id) || (!conversations && isWithin(helper, cwd)))
       .map((helper) => source(whole(helper), rootsById.get(id) ?? helper, true)),
   );
-  return widest([...nested, ...loose, ...ancestors, ...own]);
+  return [...nested, ...loose, ...ancestors, ...own];
 }
 
 function whole(transcript: Transcript): TranscriptPart {

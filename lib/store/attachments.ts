@@ -20,6 +20,13 @@ export class AttachmentTable {
     );
   }
 
+  /** Lets the session `to` use the uploads of the session `from`. */
+  async share(from: string, to: string): Promise<void> {
+    const sql =
+      'INSERT INTO attachments SELECT path, ?2, name, mime_type, size, analysis FROM attachments WHERE session = ?1';
+    await this.#database.query(sql, from, to);
+  }
+
   async find(session: string, path: string): Promise<Attachment | undefined> {
     return (await this.#database.query<Attachment>(`${SELECT_OF_SESSION} AND path = ?`, session, path))[0];
   }

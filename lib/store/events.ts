@@ -100,6 +100,19 @@ export class EventLog {
     return new Map(rows.map(({ id, worker }) => [id, worker]));
   }
 
+  /** The events after `after` that a fork may copy. Usage and file changes stay with the session that caused them. */
+  async forkable(session: string, after: number): Promise<Saved[]> {
+    const condition = `type NOT IN ('usage', 'changes') AND (in_chat OR type != 'message')`;
+    const events: Saved[] = [];
+    for (let more = true; more;) {
+      const request = { after: events.at(-1)?.seq ?? after, limit: REPLAY_EVENTS };
+      const page = await this.#matching<EventBody>(condition, session, request);
+      events.push(...page.events);
+      more = page.more;
+    }
+    return events;
+  }
+
   async lastSummary(session: string): Promise<string | undefined> {
     const condition = `type = 'compaction' AND body->>'summary' IS NOT NULL`;
     return (await this.#matching<Compaction>(condition, session, { limit: 1 })).events[0]?.summary;

@@ -51,6 +51,19 @@ const MIGRATIONS: string[][] = [
     `UPDATE sessions SET record = json_insert(record, '$.keepsModel', json('true'))
      WHERE (SELECT time FROM events WHERE session = sessions.id ORDER BY seq LIMIT 1) < record->>'created'`,
     `CREATE INDEX events_message_time ON events (session, time) WHERE type = 'message'`,
+    // A fork shares its original's uploads, so a path may belong to several sessions.
+    `ALTER TABLE attachments RENAME TO old_attachments`,
+    `CREATE TABLE attachments (
+       path TEXT NOT NULL,
+       session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+       name TEXT NOT NULL,
+       mime_type TEXT NOT NULL,
+       size INTEGER NOT NULL,
+       analysis TEXT,
+       PRIMARY KEY (path, session)
+     ) STRICT`,
+    `INSERT INTO attachments SELECT * FROM old_attachments`,
+    `DROP TABLE old_attachments`,
     `CREATE TABLE removed_conversations (id TEXT PRIMARY KEY, time TEXT NOT NULL) STRICT`,
     `CREATE TABLE push_subscriptions (
        key_hash TEXT PRIMARY KEY REFERENCES keys ON DELETE CASCADE,

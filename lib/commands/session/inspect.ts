@@ -17,7 +17,7 @@ const LIMIT_OPTION = {
   limit: { type: 'integer', min: 1, max: LIMITS.historyPage, describe: 'Print only this many of the newest' },
 } as const;
 
-function printTable<Row extends object>(
+export function printTable<Row extends object>(
   { json, color }: { json?: boolean; color?: string },
   rows: Row[],
   columns: Record<string, (row: Row) => string | number | null>,

@@ -13,9 +13,9 @@ const LABEL_WIDTH = 'progress'.length;
 
 /** Shows everything that the user needs to know before answering an approval or a question. */
 export function approvalLines(approval: Approval): string[] {
-  const { summary, question, command, diff, always, options = [] } = withVisibleControls(approval);
+  const { summary, question, plan, command, diff, always, options = [] } = withVisibleControls(approval);
   const isNumbered = shouldNumberOptions(approval);
-  const detail = [command, diff].flatMap((text) => text?.trimEnd().split('\n') ?? []);
+  const detail = [plan, command, diff].flatMap((text) => text?.trimEnd().split('\n') ?? []);
   return [
     summary,
     ...(question && question !== summary ? [question] : []),

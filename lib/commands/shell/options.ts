@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { realFolder } from '../../config/paths.js';
+import { OctError } from '../../protocol/errors.js';
 import { PERMISSIONS, RECALL_REACHES, VENDORS, type SessionSettings } from '../../protocol/sessions.js';
 import type { Options, OptionTable } from './command.js';
 
@@ -23,6 +24,9 @@ export const SETTINGS_OPTIONS = {
   engine: { type: 'string', describe: `${VENDORS.join(', ')}, or an engine from config.json` },
   cwd: { type: 'string', describe: "The session's workspace" },
   model: { type: 'string', describe: "The model; an empty value means the engine's default" },
+  effort: { type: 'string', describe: "How hard the model thinks; an empty value means the model's default" },
+  plan: { type: 'boolean', describe: 'Have the agent propose a plan before it changes anything' },
+  'no-plan': { type: 'boolean', describe: 'Leave plan mode' },
   permissions: { type: 'string', choices: PERMISSIONS, describe: 'What the agent may do without asking' },
   recall: { type: 'string', choices: RECALL_REACHES, describe: 'Which conversations the agent may search' },
   allow: { type: 'list', describe: 'Run commands that start with these words without asking' },
@@ -36,11 +40,15 @@ export const WORKTREE_OPTION = {
 export function settingsFrom(options: Options<typeof SETTINGS_OPTIONS>): SessionSettings {
   const { name, engine, cwd, model, permissions, recall, secret } = options;
   const allow = options.allow?.filter((prefix) => prefix !== '');
+  if (options.plan && options['no-plan']) throw new OctError('invalid', 'Give only one of --plan and --no-plan.');
+  const plan = options['no-plan'] ? false : options.plan;
   const secrets = secret?.filter((secretName) => secretName !== '');
   return {
     name,
     engine,
     model,
+    effort: options.effort,
+    plan,
     permissions,
     recall,
     allow,

@@ -9,6 +9,12 @@ export function conversationAdopted(engine: string, ref: ConversationRef): Field
   return { conversations: { [engine]: { ...ref, fingerprint: '', cursor: 0, synced: '' } }, used: [ref] };
 }
 
+/** The vendor forked another session's conversation, and the fork holds the dialogue up to `cursor`. */
+export function conversationForked(engine: string, ref: ConversationRef, cursor: number): Fields {
+  const synced = new Date().toISOString();
+  return { conversations: { [engine]: { ...ref, fingerprint: '', cursor, synced } }, used: [ref] };
+}
+
 /** An engine process started or resumed this conversation. The cursor is kept even if the vendor changed the id. */
 export function conversationOpened(
   { conversations, used }: SessionRecord,

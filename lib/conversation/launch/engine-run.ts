@@ -115,6 +115,7 @@ export class EngineRun {
       schema: this.plan.schema,
       model,
       keepsModel: session.keepsModel,
+      effort: session.effort,
       permissions: session.permissions,
       conversation: current().conversations[session.engine]?.id,
       purpose: this.purpose,
@@ -141,6 +142,12 @@ export class EngineRun {
         return void this.#writer.update(({ engine }) =>
           engine === this.plan.session.engine ? { runningModel: event.name } : {},
         );
+      case 'plan_mode':
+        return void this.#writer.update(() => ({ plan: event.active }));
+      case 'rate_limits':
+        return void this.#writer.update(({ rateLimits = [] }) => ({
+          rateLimits: [...new Map([...rateLimits, ...event.limits].map((limit) => [limit.name, limit])).values()],
+        }));
       case 'turn_started':
         this.listen(this.#hooks.onVendorTurn(this.plan.session));
         break;

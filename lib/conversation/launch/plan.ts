@@ -83,6 +83,7 @@ export function planLaunch(
     session.keepsModel,
     account.hashes,
     launchSchema,
+    session.effort,
   ];
   return {
     session,

@@ -106,7 +106,8 @@ function answerQuestion({ options = [] }: ApprovalRequest, { answer, as }: Appro
 }
 
 /** Converts an ended approval into the answer that the engine gets. */
-export function answerOf({ kind, state, answer }: Approval): Answer {
+export function answerOf({ kind, state, answer, plan }: Approval): Answer {
+  if (state === 'denied' && plan !== undefined && answer) return { text: answer };
   if (state === 'answered' || (state === 'allowed' && kind === 'question')) return { text: answer! };
   if (state === 'allowed') return { decision: 'allow' };
   if (state === 'denied') return { decision: 'deny', reason: answer ?? 'The user refused this.' };

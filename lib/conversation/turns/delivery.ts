@@ -19,7 +19,7 @@ import type { Turn } from './turn.js';
 const IN_USE_RETRIES = 3;
 const IN_USE_PAUSE_MS = 1000;
 
-type DeliveryServices = EventServices & Pick<Services, 'paths' | 'digest' | 'catalog'>;
+type DeliveryServices = EventServices & Pick<Services, 'paths' | 'digest' | 'catalog' | 'offers'>;
 
 interface DeliveryRequest {
   message: Message;
@@ -66,6 +66,7 @@ export class Delivery {
     await (warm ? pruneReceipts : recoverLostTurns)(this.#services.catalog, writer, plan);
     const text =
       message.text + (await this.#describeImages(turn, plan, message)) + (schema ? schemaInstruction(schema) : '');
+    const command = message.command ? await this.#services.offers.command(plan, message.command, text) : undefined;
     const blocked = this.#lastBlocked;
     const timesBlocked = blocked?.engine === engine && blocked.text === message.text ? blocked.times : 0;
     this.#lastBlocked = undefined;
@@ -77,8 +78,10 @@ export class Delivery {
         !turn.signal.aborted && cause !== undefined && attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES);
       const input: Input = {
         id: turn.id,
+        command,
+        plan: session.plan,
         schema,
-        ...(await this.#catchUp.addTo(plan, { id: message.id, text }, timesBlocked)),
+        ...(await this.#catchUp.addTo(plan, { id: message.id, text: command ? '' : text }, timesBlocked)),
       };
       let retrying = false;
       const { outcome } = await agent.perform({
@@ -92,7 +95,12 @@ export class Delivery {
         listener: (event) => {
           retrying = event.type === 'turn_ended' && mayRetry(event.outcome);
           if (!retrying) turn.handle(event);
-          if (event.type === 'input_blocked' && event.id === turn.id && !event.kept && input.text !== text) {
+          if (
+            event.type === 'input_blocked' &&
+            event.id === turn.id &&
+            !event.kept &&
+            input.text !== (command ? '' : text)
+          ) {
             this.#lastBlocked = { engine, text: message.text, times: timesBlocked + 1 };
             void writer.write([blockedCatchUpNotice(engine)]);
           }

@@ -23,8 +23,9 @@ export function titleOf(text: string): string {
 export async function composeMessage(
   { store, vault }: Pick<Services, 'store' | 'vault'>,
   session: string,
-  { id, text, fileRefs = [], schema }: Params<'message.send'>,
+  { id, text: typed, fileRefs = [], schema, command }: Params<'message.send'>,
 ): Promise<Message & { turn: string }> {
+  const text = command === undefined ? typed : `/${command} ${typed}`.trimEnd();
   if (fileRefs.length > 0) checkCount(fileRefs.length);
   const attachments: Attachment[] = [];
   for (const { path } of fileRefs) {
@@ -47,6 +48,7 @@ export async function composeMessage(
     text: [text, references].filter(Boolean).join('\n\n').toWellFormed(),
     turn: randomUUID(),
     ...(schema && { schema }),
+    ...(command && { command }),
     ...(attachments.length > 0 && { attachments, attachmentsHash: await hashAttachments(attachments) }),
   };
 }
@@ -61,6 +63,7 @@ async function hashAttachments(attachments: Attachment[]): Promise<string> {
 /** A repeated command uploads its files again under other paths, so those are compared by their contents. */
 export function isSameMessage(first: Message, repeat: Message): boolean {
   if (JSON.stringify(first.schema) !== JSON.stringify(repeat.schema)) return false;
+  if (first.command !== repeat.command) return false;
   if (first.text === repeat.text) return true;
   const withoutPaths = ({ text, attachments = [] }: Message): string =>
     attachments.reduce((rest, { path, name, size }) => rest.replace(path, () => `${name} ${size}`), text);

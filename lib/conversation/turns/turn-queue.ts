@@ -86,7 +86,7 @@ export class TurnQueue {
       const request = {
         message,
         env: params.env,
-        steer: params.steer === true && !message.attachments && !message.schema,
+        steer: params.steer === true && !message.attachments && !message.schema && !message.command,
       };
       const steers = request.steer && this.#canSteer();
       const refusal = this.#findRefusal(request, steers);

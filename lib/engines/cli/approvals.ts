@@ -27,6 +27,9 @@ export function ownToolSeconds({ approvalSeconds }: Launch): number {
 
 /** The agent's requests that wait for a person, under the agent's own keys. Each shows one approval at a time. */
 export class Approvals {
+  /** In plan mode a person decides on every change, whatever the session's permissions. */
+  planning = false;
+
   readonly #permissions: Permissions;
   readonly #emit: Emit;
   readonly #pending: Pending;
@@ -48,16 +51,22 @@ export class Approvals {
     if (!id) return this;
     const helper = { leftOver: this.#leftOver.includes(id) };
     const emit: Emit = (event) => this.#emit(event.type === 'approval' ? { ...event, helper } : event);
-    return new Approvals(this.#permissions, emit, this.#pending);
+    return Object.assign(new Approvals(this.#permissions, emit, this.#pending), { planning: this.planning });
   }
 
   /** Allows or denies a tool call if the session's permissions settle it, and otherwise asks a person. */
   permit(key: unknown, { reads, needsPerson, always, ...request }: ToolUse, settle: (answer: Decision) => void): void {
     if (this.#permissions === 'read-only' && !reads) return settle({ decision: 'deny', reason: READ_ONLY_REASON });
-    if (this.#permissions === 'full' && !needsPerson) return settle({ decision: 'allow' });
-    this.#raise(key, { kind: 'tool', ...request, ...(always && !needsPerson && { always }) }, (answer) =>
+    const mustAsk = needsPerson || (this.planning && !reads);
+    if (this.#permissions === 'full' && !mustAsk) return settle({ decision: 'allow' });
+    this.#raise(key, { kind: 'tool', ...request, ...(always && !mustAsk && { always }) }, (answer) =>
       settle('text' in answer ? { decision: 'deny', reason: answer.text } : answer),
     );
+  }
+
+  /** Shows a plan for approval. An answer with text is feedback on the plan. */
+  proposePlan(key: unknown, plan: string, settle: (answer: Answer) => void): void {
+    this.#raise(key, { kind: 'tool', summary: 'Go ahead with this plan', plan }, settle);
   }
 
   /** Asks a person each question in turn, until one is refused. */

@@ -13,6 +13,7 @@ export type Step =
 export interface Answer {
   steps: Step[];
   inputTokens?: number;
+  headers?: Record<string, string>;
   /** The model that was asked for. */
   model?: string;
   /** The reply stays unfinished, inside its last step, until this resolves. */

@@ -83,7 +83,7 @@ export class ScriptedModel {
       response.writeHead(200, { 'content-type': 'application/json' });
       return void response.end(JSON.stringify(format.whole(answer)));
     }
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...('headers' in reply && reply.headers) });
     await format.stream(
       answer,
       (type, data) => {

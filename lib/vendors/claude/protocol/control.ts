@@ -23,6 +23,9 @@ const READ_ONLY_HOOKS = {
 
 /** The control requests and responses that oct and the CLI exchange. The CLI handles them in order. */
 export class ControlChannel {
+  /** The turn runs a slash command, whose `allowed-tools` may approve shell commands without asking oct. */
+  runsCommand = false;
+
   readonly #launch: Launch;
   readonly #io: DriverIo;
   readonly #pending = new Map<string, (response: Json, error?: string) => void>();
@@ -99,7 +102,7 @@ export class ControlChannel {
     this.request({ subtype: 'mcp_status' }, (status) => {
       this.#readingTools = readingTools(status);
       this.request({ subtype: 'get_hooks_listing' }, (hooks, error) =>
-        reply(guard(call, this.#readingTools, error ? undefined : hooks)),
+        reply(guard(call, this.#readingTools, error || this.runsCommand ? undefined : hooks)),
       );
     });
   }

@@ -3,6 +3,10 @@ import type { Input, Launch, Outcome } from '../../../engines/engine.js';
 import { expectStart, failure, longestPauseSeconds, type Driver, type DriverIo } from '../../../engines/cli/driver.js';
 import { ControlChannel } from './control.js';
 import { ContextTracker } from './context-tracker.js';
+import { commandLine } from './command.js';
+import { permissionMode } from './permissions.js';
+import { PlanMode } from './plan-mode.js';
+import { readRateLimits } from './rate-limits.js';
 import { readOutcome } from './results.js';
 import { ClaudeTurn } from './turn.js';
 
@@ -11,6 +15,7 @@ export class ClaudeDriver implements Driver {
   readonly #io: DriverIo;
   readonly #control: ControlChannel;
   readonly #context: ContextTracker;
+  readonly #planMode: PlanMode;
   #conversation: string | undefined;
   #announced = false;
   #turn: ClaudeTurn | undefined;
@@ -24,6 +29,7 @@ export class ClaudeDriver implements Driver {
     this.#io = io;
     this.#control = new ControlChannel(launch, io);
     this.#context = new ContextTracker(io.emit);
+    this.#planMode = new PlanMode(io, permissionMode(launch.permissions), (request) => this.#control.request(request));
     this.#conversation = launch.conversation;
     if (launch.purpose === 'chat') {
       this.#control.addOwnTools();
@@ -37,8 +43,10 @@ export class ClaudeDriver implements Driver {
   send(input: Input): void {
     this.#io.approvals.beginTurn(this.#backgroundTasks);
     this.#turn = new ClaudeTurn(this.#io);
+    this.#planMode.set(input.plan ?? false);
+    this.#control.runsCommand = input.command !== undefined;
     if (this.#held) this.#held.push(input);
-    else this.#turn.write(input);
+    else this.#write(input);
   }
 
   steer(input: Input): void {
@@ -67,6 +75,8 @@ export class ClaudeDriver implements Driver {
     if (asString(record.type).startsWith('control_')) return this.#control.receive(record);
     if (record.parent_tool_use_id) return;
     if (record.type === 'system') return this.#system(record);
+    if (record.type === 'rate_limit_event')
+      return this.#io.emit({ type: 'rate_limits', limits: readRateLimits(record) });
     if (record.type === 'result') return this.#result(record);
     if (!this.#turn) return;
     if (record.type === 'command_lifecycle') return this.#lifecycle(this.#turn, record);
@@ -74,16 +84,21 @@ export class ClaudeDriver implements Driver {
     if (!this.#turn.compaction) this.#message(this.#turn, record);
   }
 
+  #write(input: Input): void {
+    this.#turn?.write(input, input.command && commandLine(input.command, this.#launch));
+  }
+
   #restrict(): void {
     this.#held = [];
     this.#control.makeReadOnly(() => {
-      for (const input of this.#held ?? []) this.#turn?.write(input);
+      for (const input of this.#held ?? []) this.#write(input);
       this.#held = undefined;
     });
   }
 
   #system(record: Json): void {
     const { emit } = this.#io;
+    if (record.subtype === 'status') this.#planMode.follow(record);
     if (record.subtype === 'background_tasks_changed') this.#background(asObjects(record.tasks));
     else if (record.subtype === 'init') this.#init(record);
     else if (!this.#turn) return;

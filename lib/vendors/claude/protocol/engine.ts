@@ -5,12 +5,14 @@ import { untrustedNotice, type DriverIo } from '../../../engines/cli/driver.js';
 import { startVendor } from '../../../engines/cli/start.js';
 import { claude } from '../descriptor.js';
 import { ClaudeDriver } from './driver.js';
+import { forkConversation } from './fork.js';
+import { STREAM_JSON } from './inquiry.js';
+import { offerVersion, readOffer } from './offer.js';
 import { overrideArguments, winningVariables } from './overrides.js';
 import { permissionArguments } from './permissions.js';
 import { optionValue, readSettings, type Settings } from './settings.js';
 import { DISTRUST_ENVIRONMENT, distrustArguments } from './trust.js';
 
-const STREAM_JSON = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
 const CHAT = ['--include-partial-messages', '--permission-prompt-tool', 'stdio'];
 const MAINTENANCE = ['--tools', '', '--strict-mcp-config'];
 
@@ -25,6 +27,7 @@ export const claudeEngine: Engine = {
     steers: true,
     compacts: true,
     takesFocus: true,
+    plans: true,
     permissions: PERMISSIONS,
   },
   takesSchemaAtLaunch: true,
@@ -40,6 +43,7 @@ export const claudeEngine: Engine = {
       ...(purpose === 'chat' ? [...CHAT, ...permissionArguments(permissions)] : MAINTENANCE),
       ...conversationArguments(conversation, launch.model ?? defaultModel(launch, settings, variables)),
       ...schemaArguments(launch),
+      ...(launch.effort ? ['--effort', launch.effort] : []),
       ...override.args,
       ...distrust,
     ];
@@ -52,6 +56,9 @@ export const claudeEngine: Engine = {
     const createDriver = (io: DriverIo): ClaudeDriver => new ClaudeDriver({ ...launch, overrides: variables }, io);
     return startVendor(createDriver, { ...launch, env }, args, releaseOnceStarted);
   },
+  offer: readOffer,
+  offerVersion,
+  fork: forkConversation,
   receiptIn,
   resumeInTerminal,
 };

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { asObject } from '../../../protocol/json.js';
+import { asObject, type Json } from '../../../protocol/json.js';
 import type { Environment } from '../../../protocol/sessions.js';
 import type { Launch } from '../../../engines/engine.js';
 import { CREDENTIAL, PROVIDER_DETAIL, PROVIDER_SWITCH } from '../descriptor.js';
@@ -30,15 +30,20 @@ export function winningVariables(
 
 /**
  * Arguments that protect those variables from the settings. The values go in a private file, since other users can read
- * an argument list. The CLI reads the file once at its start, and `release` deletes it.
+ * an argument list. The CLI reads the file once at its start, and `release` deletes it. `more` holds
+ * further settings for the file.
  */
-export function overrideArguments(variables: Environment, settings: Settings): { args: string[]; release: () => void } {
+export function overrideArguments(
+  variables: Environment,
+  settings: Settings,
+  more?: Json,
+): { args: string[]; release: () => void } {
   const contested = Object.entries(variables).filter(([name, value]) => (settings.env[name] ?? value) !== value);
-  if (contested.length === 0) return { args: [], release: () => {} };
+  if (contested.length === 0 && !more) return { args: [], release: () => {} };
   const folder = mkdtempSync(path.join(tmpdir(), 'oct-settings-'));
   const file = path.join(folder, 'settings.json');
   // The CLI uses only the last `--settings`, so this one includes the engine's own.
   const env = { ...asObject(settings.flags.env), ...Object.fromEntries(contested) };
-  writeFileSync(file, JSON.stringify({ ...settings.flags, env }), { mode: 0o600 });
+  writeFileSync(file, JSON.stringify({ ...settings.flags, ...more, env }), { mode: 0o600 });
   return { args: ['--settings', file], release: () => rmSync(folder, { recursive: true, force: true }) };
 }

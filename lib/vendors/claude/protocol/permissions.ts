@@ -16,11 +16,14 @@ export interface CallContext {
 }
 
 /** Root may not use `bypassPermissions`, so for `full` oct approves each request itself. */
+export function permissionMode(permissions: Permissions): string {
+  return permissions === 'edits' || permissions === 'full' ? 'acceptEdits' : 'default';
+}
+
 export function permissionArguments(permissions: Permissions): string[] {
-  const mode = permissions === 'edits' || permissions === 'full' ? 'acceptEdits' : 'default';
   return [
     '--permission-mode',
-    mode,
+    permissionMode(permissions),
     '--allowedTools',
     OWN_TOOLS,
     ...(permissions === 'read-only' ? READ_ONLY_ARGUMENTS : []),
@@ -43,6 +46,12 @@ export function canUseTool(
   const tool = asString(request.tool_name);
   const input = asObject(request.input);
   if (isOwnTool(tool)) return reply({ behavior: 'allow', updatedInput: input });
+  if (tool === 'ExitPlanMode') {
+    return approvals.proposePlan(key, asString(input.plan) || "The plan is in the agent's last messages.", (answer) => {
+      if ('text' in answer) reply(deny(`The user wants changes to the plan:\n${answer.text}`));
+      else reply(answer.decision === 'deny' ? deny(answer.reason) : { behavior: 'allow', updatedInput: input });
+    });
+  }
   if (tool === 'AskUserQuestion') {
     const questions = asObjects(input.questions);
     return approvals.ask(key, questions.map(readQuestion), (given, refusal) => {

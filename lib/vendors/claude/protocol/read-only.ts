@@ -39,6 +39,8 @@ export function readOnlySettings(settings: Json): Json {
   ];
   return {
     permissions: { ...asObject(flags.permissions), ask },
+    // A command's inline shell lines run without a tool call, and so without the guard hook.
+    disableSkillShellExecution: true,
     sandbox: { ...asObject(flags.sandbox), autoAllowBashIfSandboxed: false },
   };
 }
@@ -54,7 +56,8 @@ export function readingTools({ mcpServers }: Json = {}): Set<string> {
   return new Set([...READING_TOOLS, ...ofServers]);
 }
 
-/** Denies a call or leaves it to the user's rules. `hooks` is the answer to `get_hooks_listing`, if there was one. */
+/** Denies a call or leaves it to the user's rules. `hooks` is the answer to `get_hooks_listing`, if there was one
+ * and nothing else can approve a command. */
 export function guard(call: Json, reading: ReadonlySet<string>, hooks: Json | undefined): Json {
   const reason = refusalOf(call, reading, hooks);
   const refusal = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason };

@@ -2,12 +2,16 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { realFolder, userHome } from '../../../config/paths.js';
 import { asList, asObject, asString } from '../../../protocol/json.js';
-import type { Launch } from '../../../engines/engine.js';
+import { withParents } from '../../../engines/cli/offers.js';
+import type { Inquiry } from '../../../engines/engine.js';
 import { claudeStateFile } from '../state-file.js';
 import { optionValue, readJson, readText } from './settings.js';
 
-/** The files in which a repository can name programs to run, by the source of settings that loads them. */
-const SOURCES = { project: ['.claude/settings.json', '.mcp.json'], local: ['.claude/settings.local.json'] };
+/** The files and folders in which a repository can name programs to run, by the source of settings that loads them. */
+const SOURCES = {
+  project: ['.claude/settings.json', '.mcp.json', '.claude/commands', '.claude/skills'],
+  local: ['.claude/settings.local.json'],
+};
 
 export const DISTRUST_ENVIRONMENT = { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' };
 
@@ -15,7 +19,7 @@ export const DISTRUST_ENVIRONMENT = { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_
  * Outside its terminal UI the CLI shows no trust dialog, and runs any repository's hooks and MCP servers. Unless the
  * user has accepted that dialog, these arguments turn off the repository's settings, except for its deny rules.
  */
-export function distrustArguments({ cwd, env, config }: Launch): string[] {
+export function distrustArguments({ cwd, env, config }: Inquiry): string[] {
   if (!existsSync(cwd) || optionValue(config.args ?? [], '--setting-sources') !== undefined) return [];
   const folders = withParents(realFolder(cwd));
   const deciding = decidingFolders(folders);
@@ -69,9 +73,4 @@ function mainCheckout(worktree: string): string[] {
 function spellings(folder: string): string[] {
   const composed = folder.normalize('NFC');
   return realFolder(composed) === folder ? [folder, composed] : [folder];
-}
-
-function withParents(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...withParents(parent)];
 }

@@ -36,11 +36,15 @@ export class ClaudeTurn {
   /**
    * Each message gets a new uuid, because the CLI ignores one that it has seen, even if it dropped that message unread.
    */
-  write({ id, text }: Input): void {
+  write({ id, text }: Input, commandLine?: string): void {
     const uuid = randomUUID();
-    this.#ownMessage ??= uuid;
+    // A command has no receipt, because the CLI may save it under another uuid.
+    this.#ownMessage ??= commandLine ? '' : uuid;
     this.#written.set(uuid, id);
-    this.#io.write({ type: 'user', uuid, client_composed: true, message: { role: 'user', content: text } });
+    const literal = { type: 'user', client_composed: true, message: { role: 'user', content: text } };
+    if (!commandLine) return this.#io.write({ ...literal, uuid });
+    if (text) this.#io.write({ ...literal, shouldQuery: false });
+    this.#io.write({ type: 'user', uuid, message: { role: 'user', content: commandLine } });
   }
 
   steer(input: Input): void {
@@ -84,6 +88,7 @@ export class ClaudeTurn {
     this.#results.push(result);
     this.underWay = false;
     if (this.compaction || readOutcome(result).state !== 'done') return;
+    if (result.local_command) return this.#io.emit({ type: 'text', id: randomUUID(), text: asString(result.result) });
     if (!isObject(result.structured_output)) return this.replyReader.result(asString(result.result));
     this.#io.emit({ type: 'text', id: randomUUID(), text: JSON.stringify(result.structured_output) });
   }

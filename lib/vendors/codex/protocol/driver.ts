@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { asObject, asString, type Json } from '../../../protocol/json.js';
 import type { Input, Launch, Outcome } from '../../../engines/engine.js';
 import { expectStart, failure, longestPauseSeconds, type Driver, type DriverIo } from '../../../engines/cli/driver.js';
@@ -5,6 +6,8 @@ import { describeWork } from './items.js';
 import { UsageTracker } from './usage-tracker.js';
 import { serveRequest } from './requests.js';
 import type { Rollouts } from './rollout.js';
+import { PlanMode } from './plan-mode.js';
+import { readRateLimits } from './rate-limits.js';
 import { Rpc } from './rpc.js';
 import { RunningWork } from './running-work.js';
 import { injectMessage, openThread, type Thread } from './thread.js';
@@ -19,6 +22,7 @@ export class CodexDriver implements Driver {
   readonly #gate: ToolGate;
   readonly #usage = new UsageTracker();
   readonly #running = new RunningWork();
+  readonly #planMode: PlanMode;
   #thread: Thread | undefined;
   #opened = false;
   #announced = false;
@@ -32,11 +36,13 @@ export class CodexDriver implements Driver {
     this.#rollouts = rollouts;
     this.#rpc = new Rpc(io);
     this.#gate = new ToolGate(launch);
+    this.#planMode = new PlanMode(launch, io);
     openThread(this.#rpc, io, launch, (thread) => this.#instruct(thread));
   }
 
   send(input: Input): void {
     this.#io.approvals.beginTurn(this.#running.threads);
+    this.#io.approvals.planning = input.plan ?? false;
     this.#begin(input);
   }
 
@@ -49,7 +55,7 @@ export class CodexDriver implements Driver {
   }
 
   interrupt(): void {
-    if (this.#thread) this.#turn?.interrupt();
+    if (this.#thread && !this.#turn?.awaitsApproval) this.#turn?.interrupt();
     else this.#end(this.#turn, { state: 'stopped' });
   }
 
@@ -67,6 +73,7 @@ export class CodexDriver implements Driver {
       return serveRequest({ ...this.#io, approvals }, this.#launch, record, this.#running.item(params.itemId));
     }
     if (method === 'serverRequest/resolved') return this.#io.approvals.withdraw((key) => key === params.requestId);
+    if (method === 'account/rateLimits/updated') return this.#reportLimits(params);
 
     if (method === 'hook/started' && asObject(params.run).eventName === 'preToolUse') this.#gate.openAfterSnapshot();
 
@@ -105,7 +112,12 @@ export class CodexDriver implements Driver {
     const turn = this.#turn;
     const thread = this.#thread;
     if (!thread || !turn) return;
-    const request = (): void => turn.request(thread.id, (outcome) => this.#end(turn, outcome));
+    const request = (): void =>
+      turn.request(
+        thread,
+        () => this.#planMode.settings(thread),
+        (outcome) => this.#end(turn, outcome),
+      );
     // Without hooks no tool call can be held back, so the whole turn waits for the snapshot.
     if (thread.hooked || !this.#launch.snapshot) request();
     else void this.#launch.snapshot.take().then(request);
@@ -174,12 +186,31 @@ export class CodexDriver implements Driver {
   #complete(thread: Thread, turn: CodexTurn, completed: Json): void {
     if (!turn.accepted) return;
     const outcome = turn.complete(completed);
+    if (outcome.state === 'done' && turn.plan) return this.#proposePlan(turn, turn.plan);
     if (!this.#owesNote) return this.#end(turn, outcome);
 
     this.#giveNote(thread, (error) => {
       const refused = error && turn.task === 'compact';
       this.#end(turn, refused ? failure(`Codex compacted, but refused the note that follows (${error}).`) : outcome);
     });
+  }
+
+  /** oct's turn stays open for the user's answer, and goes on with another of Codex's turns. */
+  #proposePlan(turn: CodexTurn, plan: string): void {
+    turn.awaitsApproval = true;
+    this.#planMode.propose(turn, plan, (message) => {
+      if (turn !== this.#turn) return;
+      if (message === undefined) {
+        this.#io.emit({ type: 'text', id: randomUUID(), text: plan });
+        return this.#end(turn, { state: 'done' });
+      }
+      this.#begin({ id: randomUUID(), text: message });
+    });
+  }
+
+  #reportLimits(params: Json): void {
+    const limits = readRateLimits(params);
+    if (limits.length > 0) this.#io.emit({ type: 'rate_limits', limits });
   }
 
   #giveNote(thread: Thread, settle: (error?: string) => void = () => {}): void {

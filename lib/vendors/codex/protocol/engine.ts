@@ -4,6 +4,8 @@ import type { Engine } from '../../../engines/engine.js';
 import { startVendor } from '../../../engines/cli/start.js';
 import { askDefaultModel } from './default-model.js';
 import { CodexDriver } from './driver.js';
+import { forkThread } from './fork.js';
+import { offerVersion, readOffer } from './offer.js';
 import { receiptIn } from './receipts.js';
 import { rolloutFiles } from './rollout.js';
 import { hookArguments } from './thread.js';
@@ -16,12 +18,16 @@ export const codexEngine: Engine = {
     steers: true,
     compacts: true,
     takesFocus: false,
+    plans: true,
     permissions: PERMISSIONS,
   },
   start(launch, emit) {
     const args = [...(launch.config.args ?? []), ...hookArguments(launch), 'app-server'];
     return startVendor((io) => new CodexDriver(launch, io, rolloutFiles), launch, args, emit);
   },
+  offer: readOffer,
+  offerVersion,
+  fork: forkThread,
   receiptIn,
   async resumeInTerminal(resume) {
     const model = resume.model ?? (resume.keepsModel ? undefined : await askDefaultModel(resume));

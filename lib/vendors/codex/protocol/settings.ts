@@ -60,14 +60,18 @@ export function serverNames({ effective }: UserSettings): string[] {
   return Object.keys(asObject(effective.mcp_servers));
 }
 
-export function threadSettings({ instructions }: Launch, user: UserSettings, config: Json): Json {
+export function threadSettings(
+  { instructions, effort }: Pick<Launch, 'instructions' | 'effort'>,
+  user: UserSettings,
+  config: Json,
+): Json {
   // A table in the request replaces the same table from the `-c` options, so the two are merged here.
   const replaced = Object.entries(user.flags).filter(([key]) => key in config);
   return {
     approvalPolicy: 'on-request',
     approvalsReviewer: 'user',
     developerInstructions: [asString(user.effective.developer_instructions), instructions].filter(Boolean).join('\n\n'),
-    config: overlay(Object.fromEntries(replaced), config, FEATURES),
+    config: overlay(Object.fromEntries(replaced), config, FEATURES, effort ? { model_reasoning_effort: effort } : {}),
   };
 }
 

@@ -21,6 +21,10 @@ export interface Thread {
   id: string;
   rollout: string;
   model: string;
+  /** The thread's effort, sandbox policy and mode when it was opened. */
+  effort: unknown;
+  sandbox: unknown;
+  planning: boolean;
   /** Whether oct's hook will run. The user, or their organisation, may have switched hooks off. */
   hooked: boolean;
 }
@@ -94,12 +98,21 @@ export function openThread(rpc: Rpc, io: DriverIo, launch: Launch, opened: (thre
     rpc.call(
       conversation ? 'thread/resume' : 'thread/start',
       { ...settings, model, ...target },
-      ({ thread, model: running }, error) => {
+      ({ thread, model: running, reasoningEffort: effort, sandbox: policy, collaborationMode }, error) => {
         const id = asString(asObject(thread).id);
         if (error) io.abandon(refusal(error));
         else if (!id || id !== (conversation ?? id))
           io.abandon(failure('Codex did not open the thread that it was asked for.'));
-        else next({ id, rollout: asString(asObject(thread).path), model: asString(running), hooked: hooks.length > 0 });
+        else
+          next({
+            id,
+            rollout: asString(asObject(thread).path),
+            model: asString(running),
+            effort,
+            sandbox: policy,
+            planning: asObject(collaborationMode).mode === 'plan',
+            hooked: hooks.length > 0,
+          });
       },
     );
   }

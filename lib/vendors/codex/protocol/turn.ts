@@ -6,7 +6,9 @@ import { failure, type DriverIo } from '../../../engines/cli/driver.js';
 import { strictSchema } from './output-schema.js';
 import { ReplyReader } from './reply-reader.js';
 import { receiptId, type Stage } from './receipts.js';
+import { REVIEW, reviewTarget } from './review.js';
 import type { Rpc } from './rpc.js';
+import { injectMessage, type Thread } from './thread.js';
 
 /** What a turn was asked to do. It is undefined for a turn that Codex started by itself. */
 export type Task = Input | 'compact' | undefined;
@@ -17,6 +19,10 @@ export class CodexTurn {
   /** Whether Codex has accepted the request. A `turn/completed` that arrives before then belongs to another turn. */
   accepted: boolean;
   compacted = false;
+  /** The plan that the agent proposed in plan mode. */
+  plan: string | undefined;
+  /** Codex's turn has ended, and its plan waits for the user. */
+  awaitsApproval = false;
 
   readonly #io: DriverIo;
   readonly #rpc: Rpc;
@@ -42,16 +48,24 @@ export class CodexTurn {
     this.#replyReader = new ReplyReader(io.emit);
   }
 
-  request(threadId: string, refused: (outcome: Outcome) => void): void {
+  /** `mode` gives the settings that switch plan mode on or off. */
+  request(thread: Thread, mode: () => Json, refused: (outcome: Outcome) => void): void {
+    const threadId = thread.id;
     const settle = (_: Json, error?: string): void => {
       if (error) refused(failure(error));
       else this.accepted = true;
     };
     if (this.task === 'compact') this.#rpc.call('thread/compact/start', { threadId }, settle);
+    else if (this.task && this.#isReview) this.#review(thread, this.task, settle);
     else if (this.task)
       this.#rpc.call(
         'turn/start',
-        { threadId, outputSchema: this.task.schema && strictSchema(this.task.schema), ...this.#offer(this.task) },
+        {
+          threadId,
+          outputSchema: this.task.schema && strictSchema(this.task.schema),
+          ...mode(),
+          ...this.#offer(this.task),
+        },
         settle,
       );
   }
@@ -86,6 +100,7 @@ export class CodexTurn {
       this.#awaitsMessage = false;
       this.#offerSteers();
     }
+    if (item.type === 'plan') this.plan = asString(item.text);
     if (item.type === 'agentMessage') this.#askWhileWorking(asObjects(item.questions));
   }
 
@@ -104,12 +119,30 @@ export class CodexTurn {
     return { state: 'done' };
   }
 
+  get #isReview(): boolean {
+    return typeof this.task === 'object' && this.task.command?.name === REVIEW.name;
+  }
+
+  /** A review takes no message, so the text that must come first is added to the thread separately. */
+  #review(thread: Thread, { id, text, command }: Input, settle: (result: Json, error?: string) => void): void {
+    const params = { threadId: thread.id, target: reviewTarget(command!.arguments), delivery: 'inline' };
+    const start = (): void => this.#rpc.call('review/start', params, settle);
+    this.#unseen.add(id);
+    if (text) injectMessage(this.#rpc, thread, text, start);
+    else start();
+  }
+
   #offerSteers(): void {
     for (const input of this.#steers.splice(0)) this.steer(input);
   }
 
-  #offer({ id, text }: Input): Json {
+  #offer({ id, text, command }: Input): Json {
     this.#unseen.add(id);
+    if (command) {
+      const { name, path } = command;
+      const mention = { type: 'text', text: `${text}$${name} ${command.arguments}`.trimEnd() };
+      return { clientUserMessageId: id, input: [mention, { type: 'skill', name, path }] };
+    }
     return { clientUserMessageId: id, input: [{ type: 'text', text }] };
   }
 
@@ -124,7 +157,7 @@ export class CodexTurn {
 
   #announceReceipt(stage: Stage): void {
     const turnId = asString(this.#ids?.turnId);
-    if (turnId) this.#io.emit({ type: 'receipt', id: receiptId(stage, turnId) });
+    if (turnId && !this.#isReview) this.#io.emit({ type: 'receipt', id: receiptId(stage, turnId) });
   }
 
   /** A hook's result names no message, but Codex checks messages in order, so it is the oldest unseen one. */

@@ -1,0 +1,63 @@
+// Decides which of a session's events a fork shares.
+import { OctError } from '../../protocol/errors.js';
+import type { Saved } from '../../protocol/events.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import type { EventLog } from '../../store/events.js';
+import type { SessionRecord } from '../../store/session-record.js';
+import type { Scrubber } from '../../secrets/scrubber.js';
+
+const LISTED_MESSAGES = 30;
+const LISTED_CHARACTERS = 60;
+
+export interface SharedPast {
+  events: Saved[];
+  /** The time at which the first thing happened that the fork leaves out. */
+  before: number;
+}
+
+/** Reads the events from before the user's message `at`, which may be given by a unique beginning of its id. */
+export async function readSharedPast(
+  log: EventLog,
+  scrubber: Scrubber,
+  { id, since }: SessionRecord,
+  at: string | undefined,
+): Promise<SharedPast> {
+  const now = Date.now();
+  const all = await log.forkable(id, since);
+  const cut = at === undefined ? all.length : findCut(all, at, scrubber);
+  const earlier = all.slice(0, cut);
+  // A message that was still queued has not been said yet, and the fork must not run it.
+  const begun = new Set(
+    earlier.flatMap((event) => (event.type === 'turn' && event.state !== 'queued' ? event.id : [])),
+  );
+  const messages = new Set(earlier.flatMap((event) => (event.type === 'message' ? event.id : [])));
+  const isShared = (event: Saved): boolean => {
+    if (event.type === 'turn') return begun.has(event.id) && (!event.message || messages.has(event.message));
+    return event.type !== 'message' || !event.turn || begun.has(event.turn);
+  };
+  return { events: earlier.filter(isShared), before: cut < all.length ? Date.parse(all[cut]!.time) : now };
+}
+
+/** Whether a turn, or a message from a terminal, begins with this event. */
+export function beginsExchange(event: Saved): boolean {
+  if (event.type === 'turn') return event.state === 'running' && !event.into;
+  return event.type === 'message' && event.role !== 'system' && !event.turn;
+}
+
+/** A message that waited in the queue enters the conversation when its turn begins. */
+function findCut(events: Saved[], at: string, scrubber: Scrubber): number {
+  const asked = events.filter((event) => event.type === 'message').filter(({ role }) => role === 'user');
+  const candidates = asked.filter(({ id }) => id.startsWith(at));
+  const message = candidates.length === 1 ? candidates[0] : candidates.find(({ id }) => id === at);
+  if (!message) {
+    const lines = asked
+      .slice(-LISTED_MESSAGES)
+      .map(({ id, text }) => `\n  ${id}  ${oneLine(scrubber.scrub(text), LISTED_CHARACTERS)}`);
+    const choices = lines.length > 0 ? `The latest are:${lines.join('')}` : 'There are none yet.';
+    throw new OctError('invalid', `None of your messages in this session has the id "${at}". ${choices}`);
+  }
+  const start = events.findIndex(
+    (event) => event.type === 'turn' && event.id === message.turn && beginsExchange(event),
+  );
+  return start < 0 ? events.indexOf(message) : start;
+}

@@ -1,0 +1,48 @@
+import { createInterface } from 'node:readline';
+import { OctError } from '../../protocol/errors.js';
+import { asObject, parseJson, type Json } from '../../protocol/json.js';
+import type { Inquiry } from '../engine.js';
+import { startChild } from '../process/child.js';
+
+const ANSWER_SECONDS = 60;
+const EXIT_GRACE_MS = 3000;
+
+export interface InquiryIo<Answer> {
+  write(record: object): void;
+  finish(answer: Answer): void;
+  fail(reason: string): void;
+}
+
+/**
+ * Runs an agent's CLI for one exchange of NDJSON records. `begin` writes the first ones, and returns the function that
+ * receives the CLI's. The answer is returned once the CLI has exited, and so has saved what it had to save.
+ */
+export async function inquire<Answer>(
+  inquiry: Inquiry,
+  args: string[],
+  begin: (io: InquiryIo<Answer>) => (record: Json) => void,
+): Promise<Answer> {
+  const child = startChild(inquiry, args, () => {});
+  let result: { answer: Answer } | { reason: string } | undefined;
+  let timer: NodeJS.Timeout;
+  const end = (ending: NonNullable<typeof result>): void => {
+    result ??= ending;
+    child.stdin.end();
+    clearTimeout(timer);
+    timer = setTimeout(() => child.kill(), EXIT_GRACE_MS).unref();
+  };
+  const silence = `${inquiry.executable} did not answer within ${ANSWER_SECONDS} s; see if it works in a terminal.`;
+  timer = setTimeout(() => end({ reason: silence }), ANSWER_SECONDS * 1000).unref();
+  const receive = begin({
+    write: (record) => child.stdin.write(`${JSON.stringify(record)}\n`),
+    finish: (answer) => end({ answer }),
+    fail: (reason) => end({ reason }),
+  });
+  createInterface(child.stdout).on('line', (line) => {
+    if (!result) receive(asObject(parseJson(line)));
+  });
+  const fault = await child.ended;
+  clearTimeout(timer);
+  if (result && 'answer' in result) return result.answer;
+  throw new OctError('failed', result?.reason ?? fault ?? `${inquiry.executable} exited before it had answered.`);
+}

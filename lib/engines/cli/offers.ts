@@ -1,0 +1,34 @@
+// What the vendors share when they work out what they offer.
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { statOf } from '../../transcripts/file.js';
+
+const DEPTH = 2;
+
+/** Lists the modification times of these files, and of these folders' contents down to a skill's own files. */
+export function modificationTimes(files: string[], depth = DEPTH): string {
+  const times = files.map((file) => {
+    const stats = statOf(file);
+    if (!stats?.isDirectory() || depth === 0) return stats?.mtimeMs;
+    return `${stats.mtimeMs} ${modificationTimes(contentsOf(file), depth - 1)}`;
+  });
+  return times.join();
+}
+
+/** Whether a provider's address is on another machine. One on this machine is taken for a proxy to the vendor. */
+export function isRemote(url: string): boolean {
+  return URL.canParse(url) && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+}
+
+export function withParents(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...withParents(parent)];
+}
+
+function contentsOf(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => path.join(folder, name));
+  } catch {
+    return [];
+  }
+}

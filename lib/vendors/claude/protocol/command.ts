@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { realFolder, userHome } from '../../../config/paths.js';
+import type { Input, Launch } from '../../../engines/engine.js';
+import { liesWithin } from '../../../transcripts/workspace.js';
+
+const MENTION = /(?<![\w@])@(?="([^"]+)"|(\S+))/g;
+const WORD_JOINER = '\u2060';
+
+/**
+ * Returns the message that runs a command. Claude Code reads a file that the arguments mention with `@` and asks nobody,
+ * so an invisible character is put before each mention of a file outside the workspace.
+ */
+export function commandLine({ name, arguments: text }: NonNullable<Input['command']>, { cwd, env }: Launch): string {
+  const leavesWorkspace = (mention: string): boolean => {
+    const file = path.resolve(
+      cwd,
+      mention.replace(/#.*|\W+$/, '').replace(/^~(?=\/)/, () => userHome(env)),
+    );
+    return !liesWithin(existsSync(file) ? realFolder(file) : file, cwd);
+  };
+  const literal = text.replace(MENTION, (sign, quoted?: string, bare?: string) =>
+    leavesWorkspace(quoted ?? bare!) ? WORD_JOINER + sign : sign,
+  );
+  return `/${name} ${literal}`.trimEnd();
+}

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Fork, ForkRequest } from '../../../engines/engine.js';
+import { asString } from '../../../protocol/json.js';
+import { timeOf } from '../../../transcripts/format.js';
+import type { TranscriptPart } from '../../../transcripts/listing.js';
+import { recordsOfPart } from '../../../transcripts/part-records.js';
+import { inquireOfClaude } from './inquiry.js';
+import { readOutcome } from './results.js';
+
+/** Claude Code saves a fork only when it gets a message. This one is not sent to the model until the next turn. */
+const FIRST_MESSAGE =
+  '<system-reminder>\nThe user forked the conversation here. The files were not restored, so they may have changed since.\n</system-reminder>';
+
+interface ForkPoint {
+  transcript: string;
+  /** The last record that the fork keeps, and the end of its line. */
+  uuid: string;
+  end: number;
+  through: number;
+}
+
+/**
+ * Claude Code forks a temporary copy of the transcript's beginning. In a large transcript it reads only what follows the
+ * last compaction, and so would not find an earlier record.
+ */
+export async function forkConversation(request: ForkRequest): Promise<Fork | undefined> {
+  const point = await findForkPoint(request.transcripts, request.before);
+  if (!point) return undefined;
+  const folder = await mkdtemp(path.join(tmpdir(), 'oct-fork-'));
+  const beginning = path.join(folder, `${request.conversation}.jsonl`);
+  const conversation = randomUUID();
+  const args = [
+    '--resume',
+    beginning,
+    '--resume-session-at',
+    point.uuid,
+    '--fork-session',
+    '--session-id',
+    conversation,
+  ];
+  try {
+    await pipeline(createReadStream(point.transcript, { end: point.end - 1 }), createWriteStream(beginning));
+    return await inquireOfClaude<Fork>(request, args, (io) => {
+      const message = { role: 'user', content: FIRST_MESSAGE };
+      io.write({ type: 'user', shouldQuery: false, client_composed: true, message });
+      return (record) => {
+        if (record.type !== 'result') return;
+        const { error } = readOutcome(record);
+        if (error) io.fail(error);
+        else io.finish({ conversation, through: point.through });
+      };
+    });
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** The fork ends at the parent of the first record that it leaves out. After a rewind, that is not the record before. */
+async function findForkPoint(parts: TranscriptPart[], before: number): Promise<ForkPoint | undefined> {
+  const points = new Map<string, ForkPoint>();
+  let last: ForkPoint | undefined;
+  for (const part of parts) {
+    for await (const { record, end } of recordsOfPart(part, ['"parentUuid"'])) {
+      if (record.isSidechain || !('parentUuid' in record)) continue;
+      const time = timeOf(record) ?? 0;
+      if (time > part.until) break;
+      const parent = points.get(asString(record.parentUuid ?? record.logicalParentUuid));
+      if (time >= before) return parent?.through ? parent : undefined;
+      const isMessage = record.type === 'user' || record.type === 'assistant';
+      const through = Math.max(isMessage ? time : 0, parent?.through ?? 0);
+      last = { transcript: part.transcript.path, uuid: asString(record.uuid), end, through };
+      points.set(last.uuid, last);
+    }
+  }
+  return last?.through ? last : undefined;
+}

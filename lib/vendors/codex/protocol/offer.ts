@@ -1,0 +1,73 @@
+// The skills and models that Codex lists, and its review.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { userHome, vendorHome } from '../../../config/paths.js';
+import { isRemote, modificationTimes, withParents } from '../../../engines/cli/offers.js';
+import type { Inquiry, Offer } from '../../../engines/engine.js';
+import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
+import { inquireOfCodex } from './inquiry.js';
+import { REVIEW } from './review.js';
+import type { UserSettings } from './settings.js';
+
+export function readOffer(inquiry: Inquiry): Promise<Offer> {
+  return inquireOfCodex<Offer>(inquiry, (rpc, user, io) =>
+    rpc.call('skills/list', { cwds: [inquiry.cwd] }, ({ data: folders }) =>
+      rpc.call('model/list', { includeHidden: true }, ({ data }) => {
+        const trusted = isTrusted(inquiry.cwd, user);
+        const skills = asObjects(asObjects(folders)[0]?.skills).filter(
+          ({ enabled, scope, name }) => enabled && (trusted || scope !== 'repo') && name !== REVIEW.name,
+        );
+        io.finish({ commands: [REVIEW, ...skills.map(readSkill)], ...readModels(asObjects(data), user, inquiry) });
+      }),
+    ),
+  );
+}
+
+export function offerVersion({ cwd, env }: Inquiry): string {
+  const home = vendorHome('codex', env);
+  const folders = [userHome(env), ...withParents(cwd)];
+  const skills = folders.flatMap((folder) =>
+    ['.agents/skills', '.codex/skills'].map((name) => path.join(folder, name)),
+  );
+  return modificationTimes([path.join(home, 'config.toml'), path.join(home, 'skills'), ...skills]);
+}
+
+/** Codex lists a repository's skills whether or not the user trusts it. The nearest decision up to its root counts. */
+function isTrusted(cwd: string, { effective }: UserSettings): boolean {
+  const folders = withParents(cwd);
+  const root = folders.findIndex((folder) => existsSync(path.join(folder, '.git')));
+  const levels = folders
+    .slice(0, Math.max(0, root) + 1)
+    .map((folder) => asObject(asObject(effective.projects)[folder]).trust_level);
+  return levels.find(Boolean) === 'trusted';
+}
+
+function readSkill({ name, description, shortDescription, path: file }: Json): Offer['commands'][number] {
+  return {
+    name: asString(name),
+    description: asString(shortDescription) || asString(description),
+    path: asString(file),
+  };
+}
+
+/** Codex lists OpenAI's models whatever the provider, so the list is binding only if nothing suggests another one. */
+function readModels(all: Json[], { effective, flags }: UserSettings, { config }: Inquiry): Omit<Offer, 'commands'> {
+  const names = all.map(({ model }) => asString(model));
+  const provider = asString(effective.model_provider) || 'openai';
+  const url = asString(asObject(asObject(effective.model_providers)[provider]).base_url);
+  const configured = config.model ?? asString(effective.model);
+  const isOtherProvider = provider !== 'openai' && (!url || isRemote(url) || 'model_provider' in flags);
+  return {
+    models: all
+      .filter(({ hidden }) => !hidden)
+      .map(({ model, displayName, supportedReasoningEfforts }) => ({
+        name: asString(model),
+        label: asString(displayName) || undefined,
+        efforts: asObjects(supportedReasoningEfforts).map(({ reasoningEffort }) => asString(reasoningEffort)),
+      })),
+    acceptsOtherModels:
+      isOtherProvider || Boolean(effective.openai_base_url) || (configured !== '' && !names.includes(configured)),
+    unlistedModels: new RegExp(`^(${names.map((name) => name.replace(/\W/g, '\\$&')).join('|')})$`),
+    defaultModel: configured || asString(all.find(({ isDefault }) => isDefault)?.model),
+  };
+}
