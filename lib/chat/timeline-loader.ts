@@ -82,8 +82,8 @@ export class TimelineLoader {
     }
     const limit = PAGE_ENTRIES / 2;
     const [older, newer] = await Promise.all([
-      this.#fetch({ before: position, limit }),
-      this.#fetch({ after: Math.max(0, position - 1), limit }),
+      this.#fetch({ before: justAfter(position), limit }),
+      this.#fetch({ after: position, limit }),
     ]);
     if (older.generation !== newer.generation) return this.#fetchAt('end');
     return { ...newer, entries: [...older.entries, ...newer.entries], more: older.more, moreNewer: newer.more };
@@ -93,7 +93,7 @@ export class TimelineLoader {
   async #fetchAgain(): Promise<Snapshot> {
     const held = this.#options.current();
     const { moreNewer } = held;
-    let page = await this.#fetch({ before: moreNewer ? lastSeq(held) + 1 : undefined, limit: PAGE_ENTRIES });
+    let page = await this.#fetch({ before: moreNewer ? justAfter(lastSeq(held)) : undefined, limit: PAGE_ENTRIES });
     if (moreNewer && (page.generation !== held.generation || page.entries.length === 0)) return this.#fetchAt('end');
     for (;;) {
       const { browsing, entries, generation } = this.#options.current();
@@ -116,4 +116,9 @@ export class TimelineLoader {
   #apply(change: (timeline: Timeline) => Timeline): void {
     if (!this.#closed) this.#options.onChange(change(this.#options.current()));
   }
+}
+
+/** A number that only `seq` and earlier entries are below. Adding 1 would not do, because a step's `seq` may be a fraction. */
+function justAfter(seq: number): number {
+  return seq * (1 + Number.EPSILON);
 }

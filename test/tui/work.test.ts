@@ -104,7 +104,7 @@ t.test('a day of work in the terminal', needs('tmux'), async (t) => {
     await pane.enter('/handoff --share-recall');
     await pane.shows('Handed off from');
     await pane.enter('/previous');
-    t.match(await pane.shows('● Read it.', '/next opens it'), 'Handed off to “first”');
+    t.match(await pane.shows('Handed off to', '/next opens it'), 'Handed off to “first”');
   });
 
   await t.test('a new session can have a worktree', async (t) => {
