@@ -45,8 +45,14 @@ await forEachVendor(
   'the session shows the plan mode that the agent entered by itself',
   async (t, rig) => {
     await rig.create('--permissions', 'edits');
-    rig.model.script([tool('EnterPlanMode', {})], [say('Planning.')], [write(rig.file('made'), 'x')]);
-    await rig.send('Something large.');
+    rig.model.script(
+      [tool('EnterPlanMode', {})],
+      [shell('touch early')],
+      [say('Planning.')],
+      [write(rig.file('made'), 'x')],
+    );
+    await rig.box.run('oct-send', ['--approvals', 'deny', 'Something large.']);
+    t.equal((await rig.events('approval')).at(-1)?.command, 'touch early', 'a person decides, and no classifier');
     t.equal((await rig.show()).plan, true);
     await rig.session('set', '--no-plan');
     await rig.send('Just do it.');

@@ -71,7 +71,8 @@ export class Delivery {
     const timesBlocked = blocked?.engine === engine && blocked.text === message.text ? blocked.times : 0;
     this.#lastBlocked = undefined;
 
-    if (!plan.capabilities.waitsForSnapshot) await turn.changes.prepare();
+    // A command may run shell lines of its own, before any tool call.
+    if (!plan.capabilities.waitsForSnapshot || message.command) await turn.changes.prepare();
 
     for (let attempt = 0; ; attempt++) {
       const mayRetry = ({ cause }: Outcome): boolean =>

@@ -33,6 +33,7 @@ export class ClaudeDriver implements Driver {
     this.#conversation = launch.conversation;
     if (launch.purpose === 'chat') {
       this.#control.addOwnTools();
+      this.#planMode.keepApprovals();
       if (launch.permissions === 'read-only') this.#restrict();
     }
     this.#control.request({ subtype: 'get_context_usage', detail: 'summary' }, (usage) =>

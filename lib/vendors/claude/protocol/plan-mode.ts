@@ -13,6 +13,11 @@ export class PlanMode {
     this.#request = request;
   }
 
+  /** By default a classifier decides on commands in plan mode, in place of oct and the user. */
+  keepApprovals(): void {
+    this.#request({ subtype: 'apply_flag_settings', settings: { useAutoModeDuringPlan: false } });
+  }
+
   set(active: boolean): void {
     if (active === this.#io.approvals.planning) return;
     this.#io.approvals.planning = active;
