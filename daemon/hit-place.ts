@@ -40,11 +40,15 @@ async function nearestMessage({ daemon }: Call, session: string, hit: Hit): Prom
 
 async function seqInTranscript({ daemon }: Call, conversation: VendorConversation, hit: Hit): Promise<number | null> {
   const isMessage = roleOf(hit) !== undefined && !hit.abandoned;
+  const isHitsId = (id: string): boolean => isHit({ id, time: hit.time }, hit);
+  const known = isMessage ? daemon.terminalHistory.knownSeq(conversation, hit.time, isHitsId) : undefined;
+  if (known !== undefined) return known;
   let after = daemon.terminalHistory.seqBefore(conversation, hit.time);
   let earlier: number | null = null;
   let hasPassed = false;
   for (let limit = NEARBY_MESSAGES; ; limit = LIMITS.historyPage) {
-    const { events, more } = await daemon.terminalHistory.page(conversation, { after, limit }, 'messages');
+    // The chats read with steps, so this reading leaves the bookmarks that they need next.
+    const { events, more } = await daemon.terminalHistory.page(conversation, { after, limit, steps: true }, 'messages');
     for (const message of events) {
       if (isHit(message, hit)) return message.seq;
       hasPassed ||= message.time > hit.time;

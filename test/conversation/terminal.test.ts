@@ -55,11 +55,10 @@ t.test("a terminal's conversation is read with no session, and written only once
     ['An index is missing.', 'Add it.', 'Added.', 'Thanks.', 'Gladly.'],
     'a follower goes on across the adoption',
   );
-  t.hasStrict(
-    await sandbox.records('oct-session', ['ls', '--terminal']),
-    [{ id: terminal.id }],
-    "rm leaves the vendor's files",
-  );
+  t.same(await sandbox.records('oct-session', ['ls', '--terminal']), []);
+  const again = await sandbox.output('oct-session', ['adopt', terminal.id]);
+  t.match(await sandbox.output('oct-tail', ['-s', again]), /Gladly\./, "rm leaves the vendor's files");
+  await sandbox.output('oct-session', ['rm', again]);
 });
 
 t.test('an adopted conversation goes on in its own home, and picks up what a terminal adds', async (t) => {

@@ -68,11 +68,20 @@ export class TerminalHistory {
     return this.page(conversation, request, kind);
   }
 
-  /** A `seq` from which to read on in order to find the entries of `time`. It is 0 if nothing has been read yet. */
+  /** A `seq` from which to read on in order to find the entries of `time`. It is 0 before a reading with steps. */
   seqBefore(conversation: VendorConversation, time: string): number {
-    const { bookmarks } = this.#outlineOf(outlineKey(conversation, false));
+    const { bookmarks } = this.#outlineOf(outlineKey(conversation, true));
     const reached = bookmarks.findIndex((bookmark) => bookmark.time >= time);
     return (bookmarks[(reached < 0 ? bookmarks.length : reached) - 1]?.seq ?? 1) - 1;
+  }
+
+  /** The `seq` of an entry of about this time whose id passes the test, if that entry has been read already. */
+  knownSeq(conversation: VendorConversation, time: string, test: (id: string) => boolean): number | undefined {
+    const { bookmarks, seqOf } = this.#outlineOf(outlineKey(conversation, true));
+    const after = this.seqBefore(conversation, time);
+    const before = bookmarks.find((bookmark) => bookmark.time > time)?.seq ?? Infinity;
+    for (const [id, seq] of seqOf) if (seq > after && seq < before && test(id)) return seq;
+    return undefined;
   }
 
   #outlineOf(key: string): Outline {
