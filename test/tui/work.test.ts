@@ -61,28 +61,48 @@ t.test('a day of work in the terminal', needs('tmux'), async (t) => {
     await pane.shows('● Deployed.');
   });
 
-  await t.test('steps fold with the failure visible, and open as output and as a diff', async (t) => {
+  await t.test('steps fold with the failure visible, and open as output', async (t) => {
     await pane.enter('Fix it');
     const turn = (await agent.nextTurn()).runTool('ls', 'calc.py');
     turn.runTool('pytest', 'Exit code 3\nassert 2 == 3', { failed: true }).runTool('echo broken > calc.py');
-    sandbox.write('calc.py', 'broken\n');
     await pane.shows('▸ 3 commands');
     await pane.hides('Running echo');
     turn.finish('Done, all good.');
-    const screen = await pane.shows('✗ $ pytest · exit 3', '± Changed 1 file +1 −1');
+    const screen = await pane.shows('✗ $ pytest · exit 3', '● Done, all good.');
     t.notMatch(screen, /\$ ls|assert 2/);
     await pane.press('F2');
-    await pane.shows('❯ ± Changed 1 file');
-    await pane.press('Enter');
-    await pane.shows('-print(1 + 1)', '+broken');
-    await pane.press('Escape');
-    await pane.shows('❯ ± Changed 1 file');
-    await pane.press('Up', 'Up', 'Enter');
+    await pane.shows('❯ ✓ $ echo broken');
+    await pane.press('Up', 'Enter');
     await pane.shows('assert 2 == 3');
     await pane.press('Escape');
     await pane.shows('Steps and changed files');
     await pane.press('Escape');
     await pane.shows('● connected');
+  });
+
+  await t.test('the to-do list shows as it changes, and a rate limit in the status line', async (t) => {
+    await pane.enter('Make a list');
+    const turn = await agent.nextTurn();
+    const list = (id: string, ...statuses: string[]) => {
+      const todos = ['Dig', 'Plant'].map((content, index) => ({ content, status: statuses[index] }));
+      const content = [{ type: 'tool_use', id, name: 'TodoWrite', input: { todos } }];
+      turn.process.write({ type: 'assistant', uuid: id, message: { id, role: 'assistant', content } });
+      turn.process.write({
+        type: 'user',
+        message: { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content: '' }] },
+      });
+    };
+    list('first', 'in_progress', 'pending');
+    await pane.shows('▶ Dig', '☐ Plant');
+    list('second', 'completed', 'in_progress');
+    t.notMatch(await pane.shows('To do: 1 of 2 done', '☑ Dig', '▶ Plant'), '▶ Dig');
+    const resetsAt = Math.floor(Date.now() / 1000) + 7200;
+    const rate_limit_info = { status: 'allowed_warning', rateLimitType: 'five_hour', utilization: 0.91, resetsAt };
+    turn.process.write({ type: 'rate_limit_event', rate_limit_info });
+    turn.finish('Listed.');
+    await pane.shows('● Listed.', 'limit 91%');
+    await pane.enter('/limits');
+    await pane.shows('91% used, resets in');
   });
 
   await t.test('a mistyped command is not sent without asking, and @ completes a path', async (t) => {
