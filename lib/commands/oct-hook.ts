@@ -1,7 +1,5 @@
 import { answerHook, HOOK_STEP_MS, within, type HookInput } from '../agent/hook.js';
-import { vendorHome } from '../config/paths.js';
 import { LIMITS } from '../protocol/limits.js';
-import { DELETING_VENDORS } from '../vendors/descriptors.js';
 import { defineCommand } from './shell/command.js';
 import { readStdinText } from './shell/input.js';
 import { printRecord } from './shell/output.js';
@@ -21,12 +19,9 @@ export const command = defineCommand({
   },
 });
 
-/** At a start, this also copies conversations that missed their last hook, such as one whose terminal was killed. */
 async function keepConversations({ hook_event_name: event, session_id: id }: HookInput): Promise<void> {
-  const { runArchiveJob } = await import('../maintenance/archive/automatic.js');
-  const homes = DELETING_VENDORS.map((vendor) => ({ vendor, path: vendorHome(vendor) }));
-  const used = id ? homes.map(({ vendor, path }) => ({ id, vendor, home: path })) : [];
-  await runArchiveJob({ used, homes: event === 'SessionStart' ? homes : [] }, process.env);
+  const { jobOfHook, runArchiveJob } = await import('../maintenance/archive/automatic.js');
+  await runArchiveJob(jobOfHook(id, event === 'SessionStart', process.env), process.env);
 }
 
 async function readInput(): Promise<HookInput | null> {

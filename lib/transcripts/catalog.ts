@@ -1,7 +1,7 @@
 import { sameFolder } from '../config/paths.js';
 import type { VendorConversation } from '../protocol/sessions.js';
 import { TRANSCRIPTS } from '../vendors/transcripts.js';
-import { ConversionCache } from './conversion/cache.js';
+import { ConversionCache, type Focus } from './conversion/cache.js';
 import { statOf } from './file.js';
 import { FolderCache } from './folder-cache.js';
 import type { Home } from './home.js';
@@ -37,13 +37,6 @@ interface Position {
   id: string;
 }
 
-/** What a caller needs of a listing. Nothing else is converted, so the rest may be missing or out of date. */
-interface Focus {
-  /** Ids, or their beginnings. */
-  conversations?: string[];
-  file?: string;
-}
-
 /** Finds transcripts in the vendors' homes. It caches what it reads, and notices by itself when files change. */
 export class TranscriptCatalog {
   readonly #conversions: ConversionCache;
@@ -67,12 +60,13 @@ export class TranscriptCatalog {
     return runPaced(this.listInSteps(homes, focus));
   }
 
-  *listInSteps(homes: Home[], { conversations, file }: Focus = {}): Steps<TranscriptListing> {
+  *listInSteps(homes: Home[], focus: Focus = {}): Steps<TranscriptListing> {
+    const { conversations, file } = focus;
     const listing = new TranscriptListing(homes, this.#folders);
     if (!conversations) this.#conversions.sweep();
     for (const home of homes) {
       const trees = TRANSCRIPTS[home.vendor].layout.folders(home);
-      if (!home.isArchive && file === undefined) trees.push(...(yield* this.#convert(home, listing, conversations)));
+      if (!home.isArchive && file === undefined) trees.push(...(yield* this.#convert(home, listing, focus)));
       for (const tree of trees) {
         for (const transcripts of this.#folders.list(home, tree)) {
           for (const transcript of transcripts) listing.all.push(transcript);
@@ -82,17 +76,17 @@ export class TranscriptCatalog {
     }
     const store = file === undefined ? undefined : storeInFile(file);
     if (store) {
-      const trees = yield* this.#convert(store, listing);
+      const trees = yield* this.#convert(store, listing, {});
       listing.ofFile = trees.flatMap((tree) => [...this.#folders.list(store, tree)].flat());
     }
     return listing;
   }
 
   /** Returns the folder of the home's converted transcripts, if it has one. */
-  *#convert(home: Home, { notices }: TranscriptListing, wanted?: string[]): Steps<FolderTree[]> {
+  *#convert(home: Home, { notices }: TranscriptListing, focus: Focus): Steps<FolderTree[]> {
     const { converter } = TRANSCRIPTS[home.vendor].layout;
     if (!converter || !statOf(home.path)) return [];
-    yield this.#conversions.update(home, converter, wanted).then((found) => notices.push(...found));
+    yield this.#conversions.update(home, converter, focus).then((found) => notices.push(...found));
     return [{ path: this.#conversions.folderOf(home), depth: 0 }];
   }
 
@@ -119,7 +113,7 @@ export class TranscriptCatalog {
         sameFolder(folder, cwd),
       );
     const found: Transcript[] = [];
-    for (const transcript of (yield* this.listInSteps(homes)).all) {
+    for (const transcript of (yield* this.listInSteps(homes, { cwd })).all) {
       if (!except?.has(transcript.id) && isHere(transcript, quick)) found.push(transcript);
       if (cwd !== undefined) yield;
     }

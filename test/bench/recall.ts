@@ -122,7 +122,7 @@ async function otherAgent(agent: Agent, sandbox: Sandbox, { quick, seed }: Bench
   await startDaemon(sandbox);
   // This is the connection that oct-mcp makes for an agent in a plain terminal.
   const channel = await sandbox.connect({ only: id });
-  const recall = (request: object) => channel.request('recall.search', request);
+  const recall = (request: object) => channel.request('recall.search', { session: id, ...request });
   await recall({ q: ABSENT });
   for (let written = 0; written < (quick ? 20 : 100); written += 10) await append(10 * MB);
   const { size } = fs.statSync(file);

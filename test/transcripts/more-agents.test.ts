@@ -119,6 +119,18 @@ t.test("an agent's tool finds the exact error", async (t) => {
   t.match(result.content[0].text, /out\s+ECONNRESET/);
 });
 
+t.test('a conversation of an agent that oct cannot run is not adopted', async (t) => {
+  const { code, stderr } = await box.run('oct-session', ['adopt', RECORDED.pi.tools]);
+  t.equal(code, 2);
+  t.match(stderr, /oct cannot run pi, so it can only search and export/);
+});
+
+t.test("an agent's hook archives its own conversation", async (t) => {
+  const ids = Object.values(RECORDED).map(({ tools }) => tools);
+  for (const id of ids) await box.output('oct-hook', ['--keep'], { input: JSON.stringify({ session_id: id }) });
+  t.same(new Set((await box.records('oct-archive', ['list'])).map(({ id }) => id)), new Set(ids));
+});
+
 t.test('--file recognises each format', async (t) => {
   const files = {
     opencode: 'opencode.db',

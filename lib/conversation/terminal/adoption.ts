@@ -5,6 +5,7 @@ import type { Environment, SessionSettings, VendorConversation } from '../../pro
 import type { SessionRecord } from '../../store/session-record.js';
 import { readModel } from '../../transcripts/tail.js';
 import { readTitle } from '../../transcripts/title.js';
+import { DESCRIPTORS } from '../../vendors/descriptors.js';
 import { conversationAdopted } from '../context/saved-conversation.js';
 import { engineConfig } from '../launch/installation.js';
 import { titleOf } from '../turns/message.js';
@@ -20,6 +21,13 @@ export function adoptedSession(
 ): SessionRecord {
   const { id, engine: vendor, home } = conversation;
   const { engine = vendor } = settings;
+  const { label, protocol } = DESCRIPTORS[vendor];
+  if (!protocol) {
+    throw new OctError(
+      'invalid',
+      `oct cannot run ${label}, so it can only search and export ${id}; see "oct help recall".`,
+    );
+  }
   if (vendorOf(engineConfig(services.config(), engine)) !== vendor) {
     throw new OctError(
       'invalid',

@@ -1,11 +1,14 @@
 // oct automatically archives each session's conversations. After `oct setup` it also archives those from plain
 // terminals.
-import { octPaths } from '../../config/paths.js';
-import { type Vendor } from '../../protocol/sessions.js';
+import { octPaths, vendorHome } from '../../config/paths.js';
+import { type Vendor, VENDORS } from '../../protocol/sessions.js';
 import { TranscriptCatalog } from '../../transcripts/catalog.js';
 import { statOf } from '../../transcripts/file.js';
 import { type Home, homeInArchive } from '../../transcripts/home.js';
 import type { Transcript } from '../../transcripts/transcript.js';
+import { DELETING_VENDORS } from '../../vendors/descriptors.js';
+import { isSetUp } from '../../vendors/setups.js';
+import { TRANSCRIPTS } from '../../vendors/transcripts.js';
 import { deleteCopies, dependentForks, listCopies } from './archive.js';
 import { keepConversation } from './keep.js';
 import { withWriteLock } from './lock.js';
@@ -26,6 +29,23 @@ export interface ArchiveJob {
   homes?: Home[];
   /** The ids of conversations whose session was removed. */
   release?: string[];
+}
+
+/**
+ * The job for a hook, which does not say whose it is. It copies the conversation if its vendor may delete any of it. At
+ * a start it also copies conversations that missed their last hook, such as one whose terminal was killed.
+ */
+export function jobOfHook(id: string | undefined, isStart: boolean, env: NodeJS.ProcessEnv): ArchiveJob {
+  const job: Required<Pick<ArchiveJob, 'used' | 'homes'>> = { used: [], homes: [] };
+  for (const vendor of VENDORS) {
+    const { converter, temporaryOutputs } = TRANSCRIPTS[vendor].layout;
+    const home = vendorHome(vendor, env);
+    const mayLoseOutputs = converter !== undefined || temporaryOutputs !== undefined;
+    if (!statOf(home) || !(mayLoseOutputs || DELETING_VENDORS.includes(vendor))) continue;
+    if (id) job.used.push({ id, vendor, home });
+    if (isStart && (!mayLoseOutputs || isSetUp(vendor, home))) job.homes.push({ vendor, path: home });
+  }
+  return job;
 }
 
 /** Returns a message for each file that could not be copied. */

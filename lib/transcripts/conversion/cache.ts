@@ -5,6 +5,7 @@ import { messageOf } from '../../protocol/errors.js';
 import { namesIn, statOf } from '../file.js';
 import type { Home } from '../home.js';
 import { pacer } from '../pace.js';
+import { liesWithin } from '../workspace.js';
 import { CHECKPOINTS, type Converted, isCurrent, updateConverted } from './converted-file.js';
 import type { Converter, StoreListing } from './converter.js';
 
@@ -15,6 +16,16 @@ interface KnownStore {
   converted: Map<string, Converted>;
   /** The last listing, which stays valid as long as its stamp does. */
   listed?: { stamp: string; listing: StoreListing };
+}
+
+/** What a caller needs of a listing. Nothing else is converted, so the rest may be missing or out of date. */
+export interface Focus {
+  /** Ids, or their beginnings. */
+  conversations?: string[];
+  /** The conversations in this folder and below, and the `residents`, which may have started anywhere. */
+  cwd?: string;
+  residents?: string[];
+  file?: string;
 }
 
 /** Keeps a private folder of converted transcripts for each store. */
@@ -42,10 +53,10 @@ export class ConversionCache {
     }
   }
 
-  /** Converts what is new in the wanted conversations. Returns sentences about what could not be read. */
-  update(home: Home, converter: Converter, wanted?: string[]): Promise<string[]> {
+  /** Converts what is new in the conversations that are needed. Returns sentences about what could not be read. */
+  update(home: Home, converter: Converter, focus: Focus): Promise<string[]> {
     if (this.#closing.signal.aborted) return Promise.resolve([]);
-    const update = this.#update(home, converter, wanted).finally(() => this.#updates.delete(update));
+    const update = this.#update(home, converter, focus).finally(() => this.#updates.delete(update));
     this.#updates.add(update);
     return update;
   }
@@ -56,7 +67,8 @@ export class ConversionCache {
     await Promise.all(this.#updates);
   }
 
-  async #update(home: Home, converter: Converter, wanted?: string[]): Promise<string[]> {
+  async #update(home: Home, converter: Converter, focus: Focus): Promise<string[]> {
+    const { conversations: wanted, cwd, residents = [] } = focus;
     const folder = this.folderOf(home);
     const store: KnownStore = this.#stores.get(folder) ?? { converted: new Map() };
     this.#stores.set(folder, store);
@@ -65,7 +77,10 @@ export class ConversionCache {
       const { conversations, notices: ofStore } = await this.#list(home, converter, store, wanted);
       notices.push(...ofStore);
       const pause = pacer();
-      for (const conversation of conversations) {
+      const resident =
+        cwd !== undefined && residents.length > 0 ? await converter.list(home.path, residents) : undefined;
+      const here = conversations.filter((each) => cwd === undefined || liesWithin(each.workspace(), cwd));
+      for (const conversation of [...here, ...(resident?.conversations ?? [])]) {
         let converted = store.converted.get(conversation.name);
         if (!converted || !isCurrent(folder, converted, conversation)) {
           createFolder(folder, home.path);
@@ -82,7 +97,7 @@ export class ConversionCache {
     } catch (error) {
       notices.push(`${home.path} could not be read (${messageOf(error)}).`);
     }
-    return notices;
+    return [...new Set(notices)];
   }
 
   /** Also deletes the files of conversations that have left the store. */

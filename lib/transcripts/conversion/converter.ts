@@ -41,6 +41,8 @@ export interface StoredConversation {
   stamp: string | undefined;
   /** The time that the converted file gets as its modification time, unless an entry is later. */
   modified: number;
+  /** The folder that the conversation's first entry names. */
+  workspace(): string;
   /** Whether the store was rewritten since this state was saved, so that the conversion must start again. */
   isRewritten?(state: object): boolean;
   /** Yields the entries that are new, in short batches. The very first entry is the `conversation`. */

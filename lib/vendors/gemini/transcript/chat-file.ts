@@ -82,27 +82,29 @@ function endingOf(file: TranscriptFile, offset: number): string {
   return hash('md5', file.read(Math.max(0, offset - ENDING_BYTES), offset));
 }
 
-function headerOf({ sessionId, projectHash, startTime, kind }: Json, chat: string): ChatState['header'] {
+function headerOf({ sessionId, startTime, kind }: Json, chat: string): ChatState['header'] {
   return {
     type: 'conversation',
     vendor: 'gemini',
     id: asString(sessionId),
-    cwd: workspaceOf(projectFolderOf(chat), asString(projectHash)),
+    cwd: workspaceOf(projectFolderOf(chat)),
     helperOf: kind === 'subagent' ? path.basename(path.dirname(chat)) : undefined,
     timestamp: asString(startTime),
   };
 }
 
-function projectFolderOf(chat: string): string {
+export function projectFolderOf(chat: string): string {
   return chat.replace(/(?:\/chats(?:\/[^/]+)?)?\/[^/]+$/, '');
 }
 
-/** A chat has only the hash of its workspace's path. Older versions kept the path itself nowhere. */
-function workspaceOf(projectFolder: string, projectHash: string): string {
+/** Older versions named a project's folder by the hash of its workspace's path, and kept the path itself nowhere. */
+export function workspaceOf(projectFolder: string): string {
   const read = (name: string): string => {
     const file = path.join(projectFolder, name);
     return statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '';
   };
+  const root = read('.project_root').trim();
+  if (root) return root;
   const known = Object.keys(asObject(asObject(parseJson(read('../../projects.json'))).projects));
-  return known.find((folder) => hash('sha256', folder) === projectHash) ?? read('.project_root').trim();
+  return known.find((folder) => hash('sha256', folder) === path.basename(projectFolder)) ?? '';
 }

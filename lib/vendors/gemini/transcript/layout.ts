@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { StoreListing } from '../../../transcripts/conversion/converter.js';
 import { convertedLayout } from '../../../transcripts/conversion/format.js';
 import { namesIn, stampOf, statOf, withFile } from '../../../transcripts/file.js';
-import { convertChat, isRewritten } from './chat-file.js';
+import { convertChat, isRewritten, projectFolderOf, workspaceOf } from './chat-file.js';
 
 const CHAT_NAME = /^([\w-]+)\.jsonl?$/;
 const START_BYTES = 512;
@@ -32,6 +32,7 @@ function list(source: string, wanted?: string[]): StoreListing {
     : namesIn(`${source}/tmp`).flatMap((project) => chatsIn(`${source}/tmp/${project}/chats`));
   // Of two chats with one name the later is used, so a `.jsonl` file replaces the document that it was copied from.
   const chats = new Map(found.sort((a, b) => Number(isLog(a)) - Number(isLog(b))).map((chat) => [chat.name, chat]));
+  const workspaces = new Map<string, string>();
   const conversations = [...chats.values()].flatMap(({ name, file, idStart }) => {
     const isWanted = wanted?.some((id) => idStart.startsWith(id.slice(0, ID_CHARACTERS))) ?? true;
     const stats = isWanted ? statOf(file) : undefined;
@@ -40,6 +41,11 @@ function list(source: string, wanted?: string[]): StoreListing {
       name,
       stamp: stampOf(stats),
       modified: stats.mtimeMs,
+      workspace() {
+        const project = projectFolderOf(file);
+        if (!workspaces.has(project)) workspaces.set(project, workspaceOf(project));
+        return workspaces.get(project)!;
+      },
       isRewritten: (state: object) => isRewritten(state, file),
       convert: convertChat.bind(null, file),
     };

@@ -59,6 +59,7 @@ async function list(source: string, wanted?: string[]): Promise<StoreListing> {
           name: session.id,
           stamp: JSON.stringify(session),
           modified: session.time_updated,
+          workspace: () => session.directory,
           convert: (progress) => convertSession(file, session, progress),
         });
       }

@@ -17,6 +17,9 @@ interface SessionState extends MessageState {
   title: string;
   /** The messages that have been read and may still change. */
   open: string[];
+  /** How many messages there were, and the last one's id. If that one has not moved, none before it is new. */
+  count: number;
+  last: string;
 }
 
 const MESSAGES_PER_BATCH = 64;
@@ -51,7 +54,10 @@ export async function* convertSession(
       outputFolder: path.join(path.dirname(file), 'tool-output'),
     });
     const wereOpen = new Set(state.open);
-    const unread = ids.filter((id) => progress.isNew(id) || wereOpen.has(id));
+    const { count = 0, last } = state;
+    const known = ids[count - 1] === last ? count : 0;
+    const unread = ids.filter((id, at) => (at >= known && progress.isNew(id)) || wereOpen.has(id));
+    [state.count, state.last] = [ids.length, ids.at(-1)];
     state.open = [];
     for (let at = 0; at < unread.length; at += MESSAGES_PER_BATCH) {
       const batch = JSON.stringify(unread.slice(at, at + MESSAGES_PER_BATCH));
