@@ -7,7 +7,7 @@ import { byActivity, changesOf, withRecord, type ChatState } from './chat-state.
 import { UNLOADED, withBrowsing } from './timeline.js';
 import { TimelineLoader, type ChatPosition } from './timeline-loader.js';
 import { ReconnectingChannel } from './reconnecting-channel.js';
-import { isUnsent, newOutgoing, post, withoutDelivered, withResult, type Outbox } from './outbox.js';
+import { isUnsent, newOutgoing, post, withoutDelivered, withResult, withShared, type Outbox } from './outbox.js';
 
 /** The daemon's own message names an id and a command, which do not help the user of a chat. */
 const NOT_FOUND = 'There is no such session or conversation. It may have been deleted.';
@@ -23,6 +23,8 @@ interface ChatClientOptions {
   env?: Environment;
   /** Messages that an earlier run of the client did not deliver. */
   outbox?: Outbox;
+  /** Reads the unsent messages of all clients that share storage with this one, such as other tabs, oldest first. */
+  sharedOutbox?: () => Outbox;
 }
 
 /** Keeps the open session and the list of sessions up to date, and reconnects when the connection is lost. */
@@ -149,6 +151,7 @@ export class ChatClient {
   async #deliver(): Promise<void> {
     if (this.#isDelivering) return;
     this.#isDelivering = true;
+    this.#update({ outbox: withShared(this.#state.outbox, this.#options.sharedOutbox?.() ?? []) });
     for (let row; this.#channel.online && (row = this.#state.outbox.find(isUnsent));) {
       const result = await post(this.#channel, row, this.env);
       this.#update({ outbox: withResult(this.#state.outbox, row.id, result) });

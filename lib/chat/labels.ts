@@ -1,8 +1,7 @@
-import type { ChatEntry } from '../protocol/events.js';
 import type { RateLimit, Session, SessionState } from '../protocol/sessions.js';
 import { openSession, type ChatState } from './chat-state.js';
 import { describeEntry } from './entry-view.js';
-import { isQueued, runningTurn, type Timeline } from './timeline.js';
+import { runningTurn, type Timeline } from './timeline.js';
 
 export const STATE_WORDS: Record<SessionState, string> = {
   idle: 'Idle',
@@ -26,22 +25,6 @@ export function describeActivity(timeline: Timeline): string {
   if (timeline.compaction) return describeEntry(timeline.compaction);
   if (!runningTurn(timeline)) return 'Waiting for its turn';
   return timeline.activity || STATE_WORDS.running;
-}
-
-/** Why a message from the user has not reached the agent yet. */
-export interface Wait {
-  text: string;
-  /** The message was already passed to the running turn, so the only way to take it back is to stop that turn. */
-  isSteer: boolean;
-}
-
-/** Returns undefined for any entry other than a queued message. */
-export function waitOf(timeline: Timeline, entry: ChatEntry): Wait | undefined {
-  if (entry.type !== 'message' || !isQueued(timeline, entry)) return undefined;
-  const isSteer = runningTurn(timeline) && timeline.turns.some((turn) => turn.message === entry.id && turn.steer);
-  if (!isSteer) return { text: 'Queued: it waits for its own turn', isSteer: false };
-  const text = timeline.approvals.length > 0 ? 'Read once you have answered' : 'Waiting for the agent to read it';
-  return { text, isSteer };
 }
 
 export function titleOf({ name, title }: Pick<Session, 'name' | 'title'>): string {

@@ -49,6 +49,14 @@ export async function post(
   }
 }
 
+/** Adds the messages that other clients have not delivered, in the order of `shared`. Their ids prevent duplicates. */
+export function withShared(outbox: Outbox, shared: Outbox): Outbox {
+  const added = shared.filter((row) => isUnsent(row) && !outbox.some(({ id }) => id === row.id));
+  const positions = new Map(shared.map(({ id }, index) => [id, index]));
+  const positionOf = ({ id }: Outgoing): number => positions.get(id) ?? shared.length;
+  return added.length === 0 ? outbox : [...outbox, ...added].sort((a, b) => positionOf(a) - positionOf(b));
+}
+
 export function withResult(outbox: Outbox, id: string, result: SendResult): Outbox {
   return outbox.map((row) => (row.id === id ? { ...row, ...result } : row));
 }

@@ -5,37 +5,56 @@ import type { Approval, Saved } from '../../lib/protocol/events.js';
 import type { ApprovalAnswer } from '../../lib/protocol/methods.js';
 import { withVisibleControls } from '../../lib/protocol/plain-text.js';
 import { focusComposer } from '../composer/composer.js';
+import { readStored, writeStored } from '../state/storage.js';
 import { attempt } from '../state/view.js';
-import { Button } from '../widgets/button.js';
+import { SingleClickButton } from '../widgets/button.js';
 import { CodeBlock } from '../widgets/code-block.js';
 import { Icon } from '../widgets/icon.js';
+import { Markdown } from '../widgets/markdown.js';
 
 type Answer = (answer: string, as: ApprovalAnswer['as']) => void;
 
 export function ApprovalCard({ chat, approval }: { chat: ChatClient; approval: Saved<Approval> }): VNode {
-  const { session, id } = approval;
+  const { session, id, plan } = approval;
   const { kind, summary, question, always } = withVisibleControls(approval);
   const [answering, setAnswering] = useState(false);
   const answer: Answer = (text, as) => {
     if (answering) return;
     setAnswering(true);
     const request = chat.request('approval.answer', { session, id, answer: text, as });
-    attempt(request.then(focusComposer).finally(() => setAnswering(false)));
+    const finish = (): void => {
+      writeStored(`answer.${id}`, undefined, 'sessionStorage');
+      focusComposer();
+    };
+    attempt(request.then(finish).finally(() => setAnswering(false)));
   };
   return (
     <div class="row approval" role="group" aria-label="An answer is needed" aria-busy={answering}>
       <p class="eyebrow">
         <Icon name={kind === 'tool' ? 'shield' : 'question'} />
-        {kind === 'tool' ? 'Permission needed' : 'A question for you'}
+        {plan !== undefined
+          ? 'A plan for you to approve'
+          : kind === 'tool'
+            ? 'Permission needed'
+            : 'A question for you'}
       </p>
       <h2>{summary}</h2>
-      {question && question !== summary && <p class="question">{question}</p>}
+      {plan !== undefined && <Plan text={plan} />}
+      {plan === undefined && question && question !== summary && <p class="question">{question}</p>}
       <CommandAndDiff command={approval.command} diff={approval.diff} />
-      {kind === 'tool' ? (
+      {kind === 'tool' && plan === undefined ? (
         <PermissionChoices always={always} answer={answer} />
       ) : (
         <FreeAnswer approval={approval} answer={answer} />
       )}
+    </div>
+  );
+}
+
+export function Plan({ text }: { text: string }): VNode {
+  return (
+    <div class="plan" role="group" aria-label="Plan" tabIndex={0}>
+      <Markdown text={text} />
     </div>
   );
 }
@@ -67,34 +86,43 @@ function PermissionChoices({ always, answer }: { always: string | undefined; ans
   );
 }
 
+/** Takes the answer to a question, or the user's feedback on a plan. What is typed is kept until it has been sent. */
 function FreeAnswer({ approval, answer }: { approval: Approval; answer: Answer }): VNode {
-  const { options = [] } = approval;
+  const isPlan = approval.plan !== undefined;
+  const options = isPlan ? [] : (approval.options ?? []);
   const labels = withVisibleControls(approval).options ?? [];
-  const [text, setText] = useState('');
+  const storedAs = `answer.${approval.id}`;
+  const [text, setText] = useState(() => readStored<string>(storedAs, 'sessionStorage') ?? '');
+  const write = (typed: string): void => {
+    setText(typed);
+    writeStored(storedAs, typed || undefined, 'sessionStorage');
+  };
   const submit = (event: Event): void => {
     event.preventDefault();
     if (text.trim()) answer(text.trim(), 'text');
   };
+  const decline = <Choice label="Decline" look="quiet" onChoose={() => answer('deny', 'decision')} />;
   return (
     <div class="choices">
+      {isPlan && <Choice label="Approve the plan" look="primary" onChoose={() => answer('allow', 'decision')} />}
+      {isPlan && decline}
       {options.map((option, index) => (
         <Choice label={labels[index]!} onChoose={() => answer(option, 'text')} />
       ))}
       <form onSubmit={submit}>
         <input
           aria-label="Your answer"
-          placeholder={options.length > 0 ? 'Or in your own words' : 'Your answer'}
+          placeholder={isPlan ? 'Or say what to change' : options.length > 0 ? 'Or in your own words' : 'Your answer'}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => write(event.currentTarget.value)}
         />
-        <button class="button primary">Answer</button>
-        <Choice label="Decline" look="quiet" onChoose={() => answer('deny', 'decision')} />
+        <button class={isPlan ? 'button' : 'button primary'}>Answer</button>
+        {!isPlan && decline}
       </form>
     </div>
   );
 }
 
-/** Ignores the second click of a double click, which could approve the next request before the user reads it. */
 function Choice({ label, look = '', onChoose }: { label: string; look?: string; onChoose: () => void }): VNode {
-  return <Button class={`button ${look}`} label={label} onClick={({ detail }) => detail > 1 || onChoose()} />;
+  return <SingleClickButton class={`button ${look}`} label={label} onPress={onChoose} />;
 }

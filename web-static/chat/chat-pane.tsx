@@ -11,6 +11,7 @@ import { CodeBlock } from '../widgets/code-block.js';
 import { Icon } from '../widgets/icon.js';
 import { Header } from './header.js';
 import { EntryList } from './entry-list.js';
+import { TodoList } from './todo-list.js';
 
 interface ChatPaneProps {
   chat: ChatClient;
@@ -35,6 +36,7 @@ export function ChatPane({ chat, state, id }: ChatPaneProps): VNode {
     <>
       {header}
       <EntryList chat={chat} state={state} />
+      <TodoList todos={state.timeline.todos} busy={busy} />
       {composer}
       <DropZone session={id} />
     </>

@@ -2,16 +2,17 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { openSession, outgoingRows, type ChatState } from '../../lib/chat/chat-state.js';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
-import { runningTurn, startsAtClear } from '../../lib/chat/timeline.js';
-import { inReadingOrder } from '../../lib/chat/reading-order.js';
-import { waitOf, WAS_CLEARED } from '../../lib/chat/labels.js';
-import type { ChatEntry } from '../../lib/protocol/events.js';
+import { startsAtClear } from '../../lib/chat/timeline.js';
+import { isWaiting } from '../../lib/chat/fate.js';
+import { rowIndexAt, rowsOf, type Row } from '../../lib/chat/rows.js';
+import { WAS_CLEARED } from '../../lib/chat/labels.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { focusComposer } from '../composer/composer.js';
 import { folderName } from '../sessions/folder-name.js';
+import { place } from '../state/address.js';
 import { Button } from '../widgets/button.js';
 import { Logo } from '../widgets/icon.js';
-import { Entry, Notice } from './entry.js';
+import { ChatRow, Notice } from './entry.js';
 import { LiveTurn } from './live-turn.js';
 import { useScrollWindow } from './use-scroll-window.js';
 import { OutgoingMessage } from './user-message.js';
@@ -19,7 +20,13 @@ import { OutgoingMessage } from './user-message.js';
 export function EntryList({ chat, state }: { chat: ChatClient; state: ChatState }): VNode {
   const session = openSession(state);
   const { timeline } = state;
-  const { viewport, start, end, following, onScroll, follow } = useScrollWindow(chat, timeline);
+  const { entries, turns, approvals, compaction } = timeline;
+  const rows = useMemo(() => rowsOf(timeline), [entries, turns, approvals, compaction]);
+  const { viewport, start, end, following, onScroll, onKeyDown, follow, showMore } = useScrollWindow(
+    chat,
+    timeline,
+    rows,
+  );
   const outgoing = outgoingRows(state);
   const online = state.connection.state === 'online';
   const lastSent = outgoing.at(-1)?.id;
@@ -29,13 +36,24 @@ export function EntryList({ chat, state }: { chat: ChatClient; state: ChatState 
 
   // Reuse these elements, so that a streamed token does not redraw the saved entries.
   const [saved, queued] = useMemo(() => {
-    const rowOf = (entry: ChatEntry): VNode => (
-      <Entry key={entry.seq} chat={chat} entry={entry} wait={waitOf(timeline, entry)} />
+    const at = place.value;
+    const found = at !== undefined && entries.some(({ seq }) => seq === at) ? rows[rowIndexAt(rows, at)] : undefined;
+    const draw = (row: Row): VNode => (
+      <ChatRow key={row.seq} chat={chat} row={row} found={row === found ? at : undefined} />
     );
-    const shown = inReadingOrder(timeline.entries.slice(start, end), runningTurn(timeline)?.id);
-    const waits = (entry: ChatEntry): boolean => waitOf(timeline, entry) !== undefined;
-    return [shown.filter((entry) => !waits(entry)).map(rowOf), shown.filter(waits).map(rowOf)];
-  }, [timeline.entries, timeline.turns, timeline.approvals, timeline.compaction, start, end]);
+    const shown = rows.slice(start, end);
+    const waits = (row: Row): boolean => row.type === 'entry' && isWaiting(row.fate);
+    return [shown.filter((row) => !waits(row)).map(draw), shown.filter(waits).map(draw)];
+  }, [rows, start, end, place.value, state.conversation]);
+  const moreButton = (direction: 'older' | 'newer', word: string): VNode => (
+    <p class="aside">
+      {online ? (
+        <Button class="link" label={`Show ${word} messages`} onClick={() => showMore(direction)} />
+      ) : (
+        `The ${word} messages need a connection.`
+      )}
+    </p>
+  );
 
   const jump = (): void => {
     follow();
@@ -49,6 +67,7 @@ export function EntryList({ chat, state }: { chat: ChatClient; state: ChatState 
         class="viewport"
         ref={viewport}
         onScroll={onScroll}
+        onKeyDown={onKeyDown}
         role="region"
         aria-label="Conversation"
         aria-busy={!timeline.loaded}
@@ -62,11 +81,11 @@ export function EntryList({ chat, state }: { chat: ChatClient; state: ChatState 
           )}
           {blank && session && <EmptyChat session={session} />}
           {!timeline.loaded && online && <p class="aside late">Loading the conversation…</p>}
-          {(timeline.more || start > 0) && (
-            <p class="aside">{online ? 'Loading earlier messages…' : 'Earlier messages need a connection.'}</p>
-          )}
+          {(timeline.more || start > 0) && moreButton('older', 'earlier')}
           {saved}
-          {end === timeline.entries.length && !timeline.moreNewer && (
+          {end < rows.length || timeline.moreNewer ? (
+            moreButton('newer', 'later')
+          ) : (
             <>
               <LiveTurn chat={chat} timeline={timeline} online={online} />
               {queued}

@@ -1,41 +1,46 @@
 import type { VNode } from 'preact';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
-import {
-  CUT_SHORT,
-  stageOf,
-  viewOf,
-  type DividerView,
-  type EntryView,
-  type OutcomeView,
-} from '../../lib/chat/entry-view.js';
-import type { Wait } from '../../lib/chat/labels.js';
-import type { ChatEntry, Message, Saved } from '../../lib/protocol/events.js';
+import { CUT_SHORT, stageOf, viewOf, type DividerView, type OutcomeView } from '../../lib/chat/entry-view.js';
+import type { EntryRow, Row } from '../../lib/chat/rows.js';
+import type { Message, Saved } from '../../lib/protocol/events.js';
 import { openRecall } from '../state/view.js';
 import { Button } from '../widgets/button.js';
 import { CopyButton } from '../widgets/copy-button.js';
 import { Folded } from '../widgets/folded.js';
 import { Icon, type IconName } from '../widgets/icon.js';
 import { GrowingMarkdown, Markdown } from '../widgets/markdown.js';
-import { CommandAndDiff } from './approval-card.js';
+import { CommandAndDiff, Plan } from './approval-card.js';
+import { ChangedFiles } from './changed-files.js';
+import { StepRun } from './steps.js';
 import { Timestamp } from './timestamp.js';
 import { UserMessage } from './user-message.js';
 
 const REPLY_CHARACTERS = 30_000;
 
-interface EntryProps {
+interface ChatRowProps {
   chat: ChatClient;
-  entry: ChatEntry;
-  wait: Wait | undefined;
+  row: Row;
+  /** The `seq` that the address names, if it is in this row. */
+  found: number | undefined;
 }
 
-export function Entry({ chat, entry, wait }: EntryProps): VNode {
-  const view = viewOf(entry);
-  const minor = view.layout === 'outcome' || ('message' in view && view.message.progress);
+export function ChatRow({ chat, row, found }: ChatRowProps): VNode {
   return (
-    <div class={minor ? 'row minor' : 'row'} data-seq={entry.seq}>
-      {contentOf(chat, view, wait)}
+    <div
+      class={isMinor(row) ? 'row minor' : 'row'}
+      data-seq={row.seq}
+      data-found={found === undefined ? undefined : ''}
+    >
+      {row.type === 'steps' && <StepRun chat={chat} steps={row.steps} found={found} />}
+      {row.type === 'changes' && <ChangedFiles chat={chat} changes={row.changes} />}
+      {row.type === 'entry' && contentOf(chat, row)}
     </div>
   );
+}
+
+function isMinor(row: Row): boolean {
+  if (row.type !== 'entry') return row.type === 'steps';
+  return row.entry.type === 'approval' || (row.entry.type === 'message' && row.entry.progress === true);
 }
 
 export function ReplyText({ text, growing }: { text: string; growing?: boolean }): VNode {
@@ -46,10 +51,11 @@ export function ReplyText({ text, growing }: { text: string; growing?: boolean }
   );
 }
 
-function contentOf(chat: ChatClient, view: EntryView, wait: Wait | undefined): VNode {
+function contentOf(chat: ChatClient, { entry, fate }: EntryRow): VNode {
+  const view = viewOf(entry);
   switch (view.layout) {
     case 'user':
-      return <UserMessage chat={chat} message={view.message} wait={wait} />;
+      return <UserMessage chat={chat} message={view.message} fate={fate} />;
     case 'agent':
       return view.message.progress ? <Progress message={view.message} /> : <Answer message={view.message} />;
     case 'system':
@@ -57,7 +63,7 @@ function contentOf(chat: ChatClient, view: EntryView, wait: Wait | undefined): V
     case 'notice':
       return <Notice icon={view.failed ? 'alert' : 'stop'} text={view.text} />;
     case 'outcome':
-      return <Outcome {...view} />;
+      return <Outcome {...view} plan={entry.type === 'approval' ? entry.plan : undefined} />;
     case 'divider':
       return view.failed ? <Notice icon="alert" text={view.text} /> : <Divider {...view} />;
   }
@@ -87,14 +93,14 @@ function Progress({ message }: { message: Message }): VNode {
   );
 }
 
-function Outcome({ text, succeeded, command, diff }: OutcomeView): VNode {
+function Outcome({ label, succeeded, command, diff, plan }: OutcomeView & { plan: string | undefined }): VNode {
   const line = (
     <>
       <Icon name={succeeded ? 'check' : 'close'} />
-      {text}
+      {label}
     </>
   );
-  if (!command && !diff) return <p class="step outcome">{line}</p>;
+  if (!command && !diff && !plan) return <p class="step outcome">{line}</p>;
   return (
     <details class="step outcome">
       <summary>
@@ -102,6 +108,7 @@ function Outcome({ text, succeeded, command, diff }: OutcomeView): VNode {
         <Icon name="chevron" />
       </summary>
       <CommandAndDiff command={command} diff={diff} />
+      {plan && <Plan text={plan} />}
     </details>
   );
 }

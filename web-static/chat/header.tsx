@@ -38,9 +38,10 @@ function SessionBar({ chat, session }: { chat: ChatClient; session: Session }): 
           title={`${cwd}\nChange the settings`}
           onClick={() => showDialog(<SettingsDialog chat={chat} session={session} />)}
         >
-          {[folderName(cwd), engine, modelOf(session), level].filter(Boolean).join(' · ')}
+          {[folderName(cwd), engine, modelOf(session), session.effort, level].filter(Boolean).join(' · ')}
         </button>
       </div>
+      {session.plan && <span class="plan-mode">Plan mode</span>}
       {alwaysAllowed.length > 0 && (
         <button
           class="button quiet always-allowed"

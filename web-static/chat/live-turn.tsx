@@ -2,12 +2,16 @@ import type { VNode } from 'preact';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { isBusy, type Timeline } from '../../lib/chat/timeline.js';
 import { elapsed } from '../../lib/chat/units.js';
-import { describeActivity } from '../../lib/chat/labels.js';
+import { describeActivity, STATE_WORDS } from '../../lib/chat/labels.js';
 import { useNow } from '../state/use-now.js';
 import { ApprovalCard } from './approval-card.js';
 import { ReplyText } from './entry.js';
+import { StepLine } from './steps.js';
 
-/** Shows the work in progress: the streamed reply, pending approvals and the agent's current activity. */
+/** An agent may start any number of steps at once. */
+const RUNNING_STEPS = 20;
+
+/** Shows the work in progress: the streamed reply, running steps, pending approvals and the agent's current activity. */
 export function LiveTurn({ chat, timeline, online }: { chat: ChatClient; timeline: Timeline; online: boolean }): VNode {
   return (
     <>
@@ -16,6 +20,11 @@ export function LiveTurn({ chat, timeline, online }: { chat: ChatClient; timelin
           <ReplyText text={timeline.reply} growing />
         </article>
       )}
+      {timeline.steps.slice(-RUNNING_STEPS).map((step) => (
+        <div key={step.id} class="row minor">
+          <StepLine chat={chat} step={step} />
+        </div>
+      ))}
       {timeline.approvals.map((approval) => (
         <ApprovalCard key={approval.id} chat={chat} approval={approval} />
       ))}
@@ -26,7 +35,8 @@ export function LiveTurn({ chat, timeline, online }: { chat: ChatClient; timelin
 
 function Activity({ timeline, online }: { timeline: Timeline; online: boolean }): VNode {
   const now = useNow(1000);
-  const doing = describeActivity(timeline);
+  // A running step already has its own line.
+  const doing = timeline.steps.length > 0 ? STATE_WORDS.running : describeActivity(timeline);
   return (
     <p class="row minor activity" data-live={online}>
       <span class="pulse" />

@@ -4,14 +4,15 @@ import { stop } from '../../lib/chat/command-outcome.js';
 import type { Outgoing } from '../../lib/chat/outbox.js';
 import { shortSize } from '../../lib/chat/units.js';
 import { typedText } from '../../lib/chat/entry-view.js';
-import type { Wait } from '../../lib/chat/labels.js';
+import { isWaiting, type Fate } from '../../lib/chat/fate.js';
+import { editAndResend, resend } from '../../lib/chat/message-actions.js';
 import type { Message, Saved } from '../../lib/protocol/events.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { download, isPicture, saveFile } from '../client/files.js';
 import { applyOutcome } from '../composer/apply-outcome.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, showDialog } from '../state/view.js';
-import { Button } from '../widgets/button.js';
+import { SingleClickButton } from '../widgets/button.js';
 import { Dialog } from '../widgets/dialog.js';
 import { Folded } from '../widgets/folded.js';
 import { Icon } from '../widgets/icon.js';
@@ -20,32 +21,38 @@ import { Timestamp } from './timestamp.js';
 
 const TYPED_CHARACTERS = 1200;
 
-export function UserMessage({
-  chat,
-  message,
-  wait,
-}: {
+interface UserMessageProps {
   chat: ChatClient;
   message: Saved<Message>;
-  wait?: Wait;
-}): VNode {
+  fate: Fate | undefined;
+}
+
+export function UserMessage({ chat, message, fate }: UserMessageProps): VNode {
   const { session, turn } = message;
+  const waiting = isWaiting(fate);
   const cancel = (): void => attempt(applyOutcome(session, stop(chat, session, { turn })));
+  const edit = async (): Promise<void> => {
+    const fork = await editAndResend(chat, message);
+    draftOf(fork.session).restore(fork.text, fork.attachments);
+  };
   return (
-    <article class="typed" data-waiting={wait !== undefined} aria-label="You">
+    <article class="typed" data-waiting={fate !== undefined && fate.state !== 'failed'} aria-label="You">
       <Bubble session={session} text={typedText(message)} attachments={message.attachments ?? []} />
-      {wait ? (
-        <footer class="delivery">
-          <Icon name="clock" /> {wait.text}
-          <Button class="link" label={wait.isSteer ? 'Stop the turn' : 'Cancel'} onClick={cancel} />
-        </footer>
-      ) : (
-        <footer class="message-footer">
-          <Timestamp time={message.time} />
-        </footer>
-      )}
+      <footer class={fate ? 'delivery' : 'message-footer'}>
+        {fate && <Icon name={waiting ? 'clock' : 'close'} />}
+        {fate ? fate.text : <Timestamp time={message.time} />}
+        {waiting && <Action label={fate?.state === 'steering' ? 'Stop the turn' : 'Cancel'} onPress={cancel} />}
+        {fate?.canRetry && <Action label="Retry" onPress={() => resend(chat, message)} />}
+        {!waiting && !chat.state.conversation && (
+          <Action label="Edit and resend from here" onPress={() => attempt(edit())} />
+        )}
+      </footer>
     </article>
   );
+}
+
+function Action({ label, onPress }: { label: string; onPress: () => void }): VNode {
+  return <SingleClickButton class="link" label={label} onPress={onPress} />;
 }
 
 export function OutgoingMessage({ chat, row, online }: { chat: ChatClient; row: Outgoing; online: boolean }): VNode {
@@ -65,8 +72,8 @@ export function OutgoingMessage({ chat, row, online }: { chat: ChatClient; row: 
           <span class="problem" role="alert">
             Not sent. {row.error}
           </span>
-          <Button class="link" label="Retry" onClick={() => chat.retry(row.id)} />
-          <Button class="link" label="Edit" onClick={edit} />
+          <Action label="Retry" onPress={() => chat.retry(row.id)} />
+          <Action label="Edit" onPress={edit} />
         </footer>
       )}
     </article>

@@ -22,13 +22,20 @@ export function upload(
     request.onloadend = () => {
       const attachment = (request.response as { uploaded?: Attachment[] } | null)?.uploaded?.[0];
       if (attachment) resolve(attachment);
-      else reject(request.status === 0 ? unreachable() : refusal(request.status, request.response));
+      else if (request.status === 0) void whyNotSent(file).then(reject);
+      else reject(refusal(request.status, request.response));
     };
     signal.addEventListener('abort', () => request.abort());
     const form = new FormData();
     form.append('files', file);
     request.send(form);
   });
+}
+
+/** A browser reports a file that it cannot read in the same way as a lost connection. */
+function whyNotSent(file: File): Promise<Error> {
+  const unreadable = (): Error => new Error('The file was moved or changed, or cannot be read; attach it again.');
+  return file.slice(0, 1).arrayBuffer().then(unreachable, unreadable);
 }
 
 export async function download(session: string, { path, mimeType }: Attachment, signal?: AbortSignal): Promise<Blob> {

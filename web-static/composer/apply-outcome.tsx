@@ -1,10 +1,15 @@
 import type { CommandOutcome } from '../../lib/chat/command-outcome.js';
+import type { Attachment } from '../../lib/protocol/sessions.js';
 import { draftOf } from '../state/drafts.js';
 import { openRecall, showDialog, toast } from '../state/view.js';
 import { ConfirmDialog } from '../widgets/confirm-dialog.js';
 
-/** Waits for a slash command in `session`, and then shows its outcome. */
-export async function applyOutcome(session: string, command: Promise<CommandOutcome>): Promise<void> {
+/** Waits for a slash command in `session`, and then shows its outcome. `attachments` are those that were typed with it. */
+export async function applyOutcome(
+  session: string,
+  command: Promise<CommandOutcome>,
+  attachments: Attachment[] = [],
+): Promise<void> {
   const { notice, recall, withdrawn, confirmation } = await command;
   if (notice !== undefined) toast.value = { text: notice };
   if (recall !== undefined) openRecall(recall ? { text: recall } : {});
@@ -15,6 +20,7 @@ export async function applyOutcome(session: string, command: Promise<CommandOutc
         session={session}
         confirmation={confirmation}
         onChoose={(choice) => applyOutcome(session, choice.run())}
+        onCancel={() => confirmation.draft && draftOf(session).restore(confirmation.draft, attachments)}
       />,
     );
 }

@@ -1,14 +1,19 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { stop } from '../../lib/chat/command-outcome.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, recall } from '../state/view.js';
 import { Icon, IconButton } from '../widgets/icon.js';
-import { useCommandMenu } from './command-menu.js';
 import { DraftFiles } from './draft-files.js';
 import { applyOutcome } from './apply-outcome.js';
 import { submitDraft } from './submit.js';
+import { useSuggestionMenu } from './suggestion-menu.js';
+import { useSuggestions, type Typed } from './use-suggestions.js';
+
+/** A text of this length fills the box, and is not measured or spell-checked, because both would be slow. */
+const LONG_TEXT = 20_000;
+const RIGHT_TO_LEFT = /^\P{L}{0,200}[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
 
 interface ComposerProps {
   chat: ChatClient;
@@ -29,10 +34,21 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
   const { text, files } = draft.value;
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
-  const menu = useCommandMenu(text, (completed) => draft.write(completed));
+  const [caret, setCaret] = useState(0);
+  const readField = (): void => {
+    const { value, selectionStart } = field.current!;
+    draft.write(value);
+    setCaret(selectionStart);
+  };
+  const complete = (typed: Typed): void => {
+    field.current!.value = typed.text;
+    field.current!.setSelectionRange(typed.caret, typed.caret);
+    readField();
+  };
+  const menu = useSuggestionMenu(text, useSuggestions(chat, session, { text, caret }), complete);
   const stopTurn = (): void => attempt(applyOutcome(session, stop(chat, session)));
   useLayoutEffect(focusComposer, []);
-  useLayoutEffect(() => fitToText(field.current!), [text]);
+  useLayoutEffect(() => fitToText(field.current!, text), [text]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     // Ignore keys that belong to an input method. Safari marks the Enter that confirms one only with key code 229.
@@ -62,11 +78,15 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
           <textarea
             ref={field}
             rows={1}
-            dir="auto"
+            // With `dir="auto"`, a browser takes ten times as long to lay out a long text.
+            dir={RIGHT_TO_LEFT.test(text) ? 'rtl' : 'ltr'}
+            spellcheck={text.length < LONG_TEXT}
             aria-label="Message"
             placeholder={busy ? 'Add to this turn' : `Message ${engine ?? 'the agent'}`}
             value={text}
-            onInput={(event) => draft.write(event.currentTarget.value)}
+            onInput={readField}
+            onKeyUp={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
+            onClick={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
             onKeyDown={onKeyDown}
             {...menu.fieldAttributes}
           />
@@ -85,11 +105,13 @@ export function Composer({ chat, session, engine, busy }: ComposerProps): VNode 
   );
 }
 
-function fitToText(field: HTMLTextAreaElement): void {
+function fitToText(field: HTMLTextAreaElement, text: string): void {
+  // The style sheet limits the height.
+  if (text.length >= LONG_TEXT) return void (field.style.height = '100dvh');
   // Fix the row's height while measuring. Otherwise the chat above would briefly grow and lose its scroll position.
   const line = field.parentElement!;
   line.style.minHeight = `${line.offsetHeight}px`;
   field.style.height = '';
-  if (field.value) field.style.height = `${field.scrollHeight}px`;
+  if (text) field.style.height = `${field.scrollHeight}px`;
   line.style.minHeight = '';
 }

@@ -9,20 +9,23 @@ export function DropZone({ session }: { session: string }): VNode | null {
   const [depth, setDepth] = useState(0);
   useLayoutEffect(() => {
     const listening = new AbortController();
-    const onFiles = (type: 'dragenter' | 'dragover' | 'dragleave' | 'drop', act?: (files: File[]) => void): void => {
+    const onFiles = (
+      type: 'dragenter' | 'dragover' | 'dragleave' | 'drop',
+      act?: (data: DataTransfer) => void,
+    ): void => {
       const listener = (event: DragEvent): void => {
         if (!event.dataTransfer?.types.includes('Files')) return;
         event.preventDefault();
-        act?.([...event.dataTransfer.files]);
+        act?.(event.dataTransfer);
       };
       document.addEventListener(type, listener, { signal: listening.signal });
     };
     onFiles('dragover');
     onFiles('dragenter', () => setDepth((count) => count + 1));
     onFiles('dragleave', () => setDepth((count) => count - 1));
-    onFiles('drop', (files) => {
+    onFiles('drop', (data) => {
       setDepth(0);
-      draftOf(session).attach(files);
+      attachFrom(session, data);
     });
     document.addEventListener('paste', (event) => attachPasted(session, event), { signal: listening.signal });
     return () => listening.abort();
@@ -42,5 +45,15 @@ function attachPasted(session: string, event: ClipboardEvent): void {
   const isRichText = types.includes('text/html') && types.includes('text/plain');
   if (files.length === 0 || isRichText) return;
   event.preventDefault();
-  draftOf(session).attach([...files]);
+  attachFrom(session, event.clipboardData!);
+}
+
+/** A browser offers a folder as if it were a file, and only its entry tells them apart. */
+function attachFrom(session: string, { files, items }: DataTransfer): void {
+  const entries = [...items].map((item) => item.webkitGetAsEntry());
+  const folders = entries.flatMap((entry) => (entry?.isDirectory ? entry.name : []));
+  draftOf(session).attach(
+    [...files].filter(({ name }) => !folders.includes(name)),
+    folders.map((name) => `"${name}" is a folder; attach its files, or an archive of it.`),
+  );
 }

@@ -1,5 +1,6 @@
 import type { ChatClient } from '../../lib/chat/chat-client.js';
 import { parseCommand, SLASH_COMMANDS } from '../../lib/chat/slash-commands.js';
+import { looksLikeCommand, runVendorCommand } from '../../lib/chat/vendor-commands.js';
 import { draftOf } from '../state/drafts.js';
 import { attempt, toast } from '../state/view.js';
 import { applyOutcome } from './apply-outcome.js';
@@ -18,6 +19,10 @@ export function submitDraft(chat: ChatClient, session: string): void {
   } else if (unready) {
     const why = unready.error ? 'was not uploaded; retry or remove it' : 'is still being uploaded';
     toast.value = { text: `${unready.name} ${why}.`, failure: true };
+  } else if (looksLikeCommand(text)) {
+    const { attachments } = draft;
+    draft.empty();
+    attempt(applyOutcome(session, runVendorCommand(chat, session, text, attachments), attachments));
   } else if (text.trim() || files.length > 0) {
     chat.send(text.trimEnd(), draft.attachments);
     draft.empty();

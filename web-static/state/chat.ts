@@ -41,6 +41,7 @@ export function startChat(): ChatClient {
   const chat: ChatClient = new ChatClient({
     connect,
     outbox: readStored<Outbox>('outbox'),
+    sharedOutbox: () => readStored<Outbox>('outbox') ?? [],
     onChange(state) {
       const before = last;
       last = state;
@@ -86,7 +87,9 @@ function sessionToOpen({ open, sessions, outbox }: ChatState): string | undefine
 
 /** Stores unsent messages in case the tab closes. All tabs share one list, and each updates only its own rows. */
 function saveOutbox(before: Outbox, now: Outbox): void {
-  const own = new Set([...before, ...now].map(({ id }) => id));
-  const rows = [...(readStored<Outbox>('outbox') ?? []).filter(({ id }) => !own.has(id)), ...now];
+  // A map keeps each row at the position at which it was first stored, which is the order in which they were sent.
+  const byId = new Map([...(readStored<Outbox>('outbox') ?? []), ...now].map((row) => [row.id, row]));
+  for (const { id } of before) if (!now.some((row) => row.id === id)) byId.delete(id);
+  const rows = [...byId.values()];
   writeStored('outbox', rows.length > 0 ? rows : undefined);
 }

@@ -3,7 +3,7 @@ import { checkCount, checkSize } from '../../lib/protocol/attachments.js';
 import { messageOf } from '../../lib/protocol/errors.js';
 import type { Attachment } from '../../lib/protocol/sessions.js';
 import { upload } from '../client/files.js';
-import { readStored, writeStored } from './storage.js';
+import { readStored, watchStored, writeStored } from './storage.js';
 import { reconnected, toast } from './view.js';
 
 export interface DraftFile {
@@ -27,6 +27,10 @@ interface StoredDraft {
   attachments: Attachment[];
 }
 
+/** Storing a text of this length is slow, so it waits for a pause in the typing. */
+const LONG_TEXT = 100_000;
+const STORE_PAUSE_MS = 1000;
+
 const drafts = new Map<string, MessageDraft>();
 let lastFileId = 0;
 
@@ -39,13 +43,18 @@ export function draftOf(session: string): MessageDraft {
 export class MessageDraft {
   readonly #content: Signal<Content>;
   readonly #session: string;
+  /** A draft that was not edited in this tab follows what other tabs do with it. */
+  #isEdited: boolean;
+  #storing: ReturnType<typeof setTimeout> | undefined;
 
   constructor(session: string) {
     // Prefer this tab's own draft, because another tab may have changed or sent the shared one.
-    const saved =
-      readStored<StoredDraft>(`draft.${session}`, 'sessionStorage') ?? readStored<StoredDraft>(`draft.${session}`);
-    this.#content = signal({ text: saved?.text ?? '', files: saved?.attachments.map(uploadedFile) ?? [] });
+    const own = readStored<StoredDraft>(`draft.${session}`, 'sessionStorage');
+    this.#content = signal(contentOf(own ?? readStored<StoredDraft>(`draft.${session}`)));
+    this.#isEdited = own !== undefined;
     this.#session = session;
+    watchStored<StoredDraft>(`draft.${session}`, (now, before) => this.#followOtherTab(now, before));
+    addEventListener('pagehide', () => this.#storing === undefined || this.#store());
     reconnected.subscribe(() => {
       for (const file of this.value.files) if (file.error !== undefined) void this.upload(file);
     });
@@ -73,15 +82,21 @@ export class MessageDraft {
     this.#set({ text: [text, this.value.text].filter(Boolean).join('\n\n'), files });
   }
 
-  attach(files: File[]): void {
-    try {
-      checkCount(this.value.files.length + files.length);
-      for (const { name, size } of files) checkSize(name, size);
-    } catch (error) {
-      toast.value = { text: messageOf(error), failure: true };
-      return;
+  /** Attaches the files that are within the limits, and tells the user about the others and about `refusals`. */
+  attach(files: File[], refusals: string[] = []): void {
+    const problems = new Set(refusals);
+    const accepted: File[] = [];
+    for (const file of files) {
+      try {
+        checkSize(file.name, file.size);
+        checkCount(this.value.files.length + accepted.length + 1);
+        accepted.push(file);
+      } catch (error) {
+        problems.add(messageOf(error));
+      }
     }
-    const added = files.map((file) => {
+    if (problems.size > 0) toast.value = { text: [...problems].join(' '), failure: true };
+    const added = accepted.map((file) => {
       return { id: ++lastFileId, name: file.name, sent: 0, local: { file, transfer: new AbortController() } };
     });
     this.#set({ files: [...this.value.files, ...added] });
@@ -111,11 +126,32 @@ export class MessageDraft {
 
   #set(changes: Partial<Content>): void {
     this.#content.value = { ...this.value, ...changes };
+    this.#isEdited = this.value.text !== '' || this.value.files.length > 0;
+    clearTimeout(this.#storing);
+    if (this.value.text.length < LONG_TEXT) this.#store();
+    else this.#storing = setTimeout(() => this.#store(), STORE_PAUSE_MS);
+  }
+
+  #followOtherTab(now: StoredDraft | undefined, before: StoredDraft | undefined): void {
+    const { text, files } = this.value;
+    const wasSent = !now && before?.text === text && before.attachments.length === files.length;
+    if (this.#isEdited && !wasSent) return;
+    this.#content.value = contentOf(now);
+    this.#isEdited = false;
+    writeStored(`draft.${this.#session}`, undefined, 'sessionStorage');
+  }
+
+  #store(): void {
+    this.#storing = undefined;
     const { text } = this.value;
     const { attachments } = this;
     const kept: StoredDraft | undefined = text || attachments.length > 0 ? { text, attachments } : undefined;
     for (const area of ['localStorage', 'sessionStorage'] as const) writeStored(`draft.${this.#session}`, kept, area);
   }
+}
+
+function contentOf(stored: StoredDraft | undefined): Content {
+  return { text: stored?.text ?? '', files: stored?.attachments.map(uploadedFile) ?? [] };
 }
 
 function uploadedFile(attachment: Attachment): DraftFile {

@@ -20,6 +20,17 @@ export function writeStored(name: string, value: unknown, area: StorageArea = 'l
   }
 }
 
+/** Calls `listener` whenever another tab changes this value. */
+export function watchStored<Value>(
+  name: string,
+  listener: (now: Value | undefined, before: Value | undefined) => void,
+): void {
+  const parse = (json: string | null): Value | undefined => (json === null ? undefined : (JSON.parse(json) as Value));
+  addEventListener('storage', ({ key, newValue, oldValue }) => {
+    if (key === `oct.${name}`) listener(parse(newValue), parse(oldValue));
+  });
+}
+
 export function clearStored(): void {
   for (const storage of [localStorage, sessionStorage])
     for (const name of Object.keys(storage)) if (name.startsWith('oct.')) storage.removeItem(name);

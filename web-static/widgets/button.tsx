@@ -11,3 +11,8 @@ export function Button({ label, icon, ...attributes }: ButtonProps): VNode {
     </button>
   );
 }
+
+/** Ignores the second click of a double click, which would hit whatever button has moved under the pointer. */
+export function SingleClickButton({ onPress, ...attributes }: ButtonProps & { onPress: () => void }): VNode {
+  return <Button {...attributes} onClick={({ detail }) => detail > 1 || onPress()} />;
+}

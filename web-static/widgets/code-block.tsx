@@ -8,7 +8,15 @@ import { CopyButton } from './copy-button.js';
 /** All the grammars would be a third of the page's weight, so each is fetched when code first needs it. */
 const highlighters = signal(new Map<string, typeof highlight>());
 
-export function CodeBlock({ code, language, label }: { code: string; language: string; label?: string }): VNode {
+interface CodeBlockProps {
+  code: string;
+  /** What the Copy button copies, if `code` is only the start of it. */
+  whole?: string;
+  language: string;
+  label?: string;
+}
+
+export function CodeBlock({ code, whole = code, language, label }: CodeBlockProps): VNode {
   const colour = highlighters.value.get(language);
   useEffect(() => {
     // If the grammar fails to load, the code is shown without colours.
@@ -23,7 +31,7 @@ export function CodeBlock({ code, language, label }: { code: string; language: s
     <div class="code">
       <div class="code-bar">
         <span>{label ?? (language || 'text')}</span>
-        <CopyButton text={code} label="Copy the code" />
+        <CopyButton text={whole} label="Copy the code" />
       </div>
       <pre tabIndex={0}>
         <code>{spans ?? code}</code>

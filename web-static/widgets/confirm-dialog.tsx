@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { Choice, Confirmation } from '../../lib/chat/command-outcome.js';
 import { chatState } from '../state/chat.js';
 import { attempt } from '../state/view.js';
@@ -9,17 +9,23 @@ interface ConfirmDialogProps {
   session: string;
   confirmation: Confirmation;
   onChoose: (choice: Choice) => Promise<void>;
+  /** Called if the dialog closes without a choice, for whatever reason. */
+  onCancel?: () => void;
 }
 
 /** The dialog closes if another session is opened, for example with the browser's Back button. */
-export function ConfirmDialog({ session, confirmation, onChoose }: ConfirmDialogProps): VNode {
+export function ConfirmDialog({ session, confirmation, onChoose, onCancel }: ConfirmDialogProps): VNode {
   const { title, text, items = [], choices } = confirmation;
+  const isList = choices.length > 2;
   const open = chatState.value?.open;
   useEffect(() => {
     if (open !== session) closeDialog();
   }, [open]);
   useCloseOnRefresh();
+  const chosen = useRef(false);
+  useLayoutEffect(() => () => (chosen.current ? undefined : onCancel?.()), []);
   const choose = (choice: Choice): void => {
+    chosen.current = true;
     closeDialog();
     attempt(onChoose(choice));
   };
@@ -33,13 +39,13 @@ export function ConfirmDialog({ session, confirmation, onChoose }: ConfirmDialog
           ))}
         </ul>
       )}
-      <footer>
+      <footer class={isList ? 'choice-list' : undefined}>
         <button class="button" autofocus onClick={closeDialog}>
           Cancel
         </button>
         {choices.map((choice, index) => (
           <button
-            class={choice.destructive ? 'button danger' : index === 0 ? 'button primary' : 'button'}
+            class={choice.destructive ? 'button danger' : index === 0 && !isList ? 'button primary' : 'button'}
             onClick={() => choose(choice)}
           >
             {choice.label}

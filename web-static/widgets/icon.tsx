@@ -9,6 +9,7 @@ const PATHS = {
   bell: 'M6 10a6 6 0 0 1 12 0c0 5 2 7 2 7H4s2-2 2-7M10.3 20.5a2 2 0 0 0 3.4 0',
   check: 'M5 12.5l4.5 4.5L19 7.5',
   chevron: 'M9 6l6 6-6 6',
+  circle: RING,
   clear: 'M4 12a8 8 0 1 0 2.5-5.8L4 8.5M4 4v4.5h4.5',
   clock: `${RING}M12 7.5V12l3 2`,
   close: 'M6 6l12 12M18 6L6 18',

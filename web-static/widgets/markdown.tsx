@@ -1,7 +1,7 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
-import { codeBlockOf, finishedPart } from '../../lib/chat/markdown-blocks.js';
+import { codeBlockOf, finishedPart, showTasks } from '../../lib/chat/markdown-blocks.js';
 import { CodeBlock } from './code-block.js';
 
 const SHORT_CELL_CHARACTERS = 20;
@@ -12,7 +12,7 @@ parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
 /** Builds elements from the parser's tokens, so the agent's text is never interpreted as HTML. */
 export function Markdown({ text }: { text: string }): VNode {
-  return useMemo(() => <div class="prose">{elementsOf(parser.parse(text, {}))}</div>, [text]);
+  return useMemo(() => <div class="prose">{elementsOf(showTasks(parser.parse(text, {})))}</div>, [text]);
 }
 
 /** Renders streamed Markdown, and reuses the blocks that can no longer change. */
@@ -20,7 +20,7 @@ export function GrowingMarkdown({ text }: { text: string }): VNode {
   const memory = useRef({ text: '', elements: [] as ComponentChild[] });
   const finished = text.startsWith(memory.current.text) ? memory.current : { text: '', elements: [] };
   const rest = text.slice(finished.text.length);
-  const tokens = parser.parse(rest, {});
+  const tokens = showTasks(parser.parse(rest, {}));
   const firstLines = tokens.flatMap(({ level, map }) => (level === 0 && map ? map[0] : []));
   const { blocks, length } = finishedPart(rest, firstLines);
   const elements = [...finished.elements, ...elementsOf(tokens)];

@@ -34,7 +34,10 @@ export function Picture({ session, source, alt }: PictureProps): VNode {
       {address && !undecodable ? (
         <img src={address} alt={alt} onError={() => setUndecodable(true)} />
       ) : (
-        <Icon name="file" />
+        <>
+          <Icon name={error === undefined ? 'file' : 'alert'} />
+          {(error !== undefined || undecodable) && <small>{error ?? 'This picture cannot be shown.'}</small>}
+        </>
       )}
     </span>
   );
