@@ -20,14 +20,19 @@ export function fatesOf(timeline: Timeline): Map<string, Fate> {
   const fates = new Map<string, Fate>();
   const endings = new Map<string | undefined, Turn>();
   const sentLater = new Set<string>();
+  // After the daemon was killed, an answer that the agent had finished is read from its transcript, without a turn.
+  let answeredAnyway = false;
   for (const entry of timeline.entries.toReversed()) {
+    if (entry.type === 'message' && entry.role === 'assistant' && !entry.progress)
+      answeredAnyway = entry.turn === undefined;
     if (entry.type === 'turn') endings.set(entry.message, entry);
     if (entry.type !== 'message' || entry.role !== 'user') continue;
     const state = endingOf(endings.get(entry.id));
     const fate = state
       ? { state, text: ENDINGS[state], canRetry: !sentLater.has(entry.text) }
       : waitOf(timeline, entry);
-    if (fate) fates.set(entry.id, fate);
+    if (fate && !(state === 'failed' && answeredAnyway)) fates.set(entry.id, fate);
+    answeredAnyway = false;
     sentLater.add(entry.text);
   }
   return fates;

@@ -28,6 +28,11 @@ export interface SavedConversation extends ConversationRef {
   cursor: number;
   /** When oct's last work on the conversation ended. Later transcript records were written outside oct. */
   synced: string;
+  /**
+   * The turn that was running when the daemon was killed: the `seq` and time of its start, and the `seq` of its ending.
+   * The transcript may hold more of that turn than the chat does.
+   */
+  interrupted?: { seq: number; time: string; ended: number };
   /** The transcript's path, and how many of its bytes have already been read. */
   read?: { path: string; bytes: number };
   /** Records that its transcript should hold, oldest first. */

@@ -42,7 +42,25 @@ export function seenThrough(record: SessionRecord, engine: string, cursor: numbe
 
 /** A turn or compaction ended. What the transcript holds so far is oct's own work, and must not be imported. */
 export function workEnded(record: SessionRecord, engine: string, cursor?: number): Fields {
-  return change(record, engine, { synced: new Date().toISOString(), ...(cursor !== undefined && { cursor }) });
+  return change(record, engine, {
+    synced: new Date().toISOString(),
+    interrupted: undefined,
+    ...(cursor !== undefined && { cursor }),
+  });
+}
+
+/** The daemon was killed during a turn. If the vendor had accepted the message, it also knows its own replies. */
+export function turnInterrupted(
+  record: SessionRecord,
+  engine: string,
+  interrupted: NonNullable<SavedConversation['interrupted']>,
+): Fields {
+  const wasAccepted = (record.conversations[engine]?.cursor ?? 0) >= interrupted.seq;
+  return change(record, engine, {
+    synced: new Date().toISOString(),
+    interrupted,
+    ...(wasAccepted && { cursor: interrupted.ended }),
+  });
 }
 
 export function contextMeasured(record: SessionRecord, engine: string, percent: number, window: number): Fields {

@@ -13,6 +13,7 @@ import { compacted, messageImported, transcriptRead } from '../context/saved-con
 import { SessionWriter } from '../session-writer.js';
 import type { EventServices, Services } from '../services.js';
 import { presentStep } from '../steps/present.js';
+import { newEntryFilter } from './interrupted-turn.js';
 import { followTranscript } from './transcript-changes.js';
 
 /**
@@ -70,8 +71,9 @@ export async function importFromTerminal(
   const batch: NewEvent[] = [];
   let [saving, characters] = [Promise.resolve(), 0];
   const todos = (from && (await events.todos(session.id))) ?? [];
+  const isNew = await newEntryFilter(services, session);
   for await (const { entry } of readMessages(services.catalog, conversation, from, { todos })) {
-    if (entry.time <= saved.synced) continue;
+    if (!(await isNew(entry))) continue;
     // The journal drops duplicate messages but not duplicate compactions. It also needs a compaction's start before its
     // end.
     if (entry.type === 'message') batch.push(entry);

@@ -2,7 +2,7 @@ import type { LifecycleEvent } from '../../store/pending-session.js';
 import type { Store } from '../../store/store.js';
 import type { LiveSession } from '../live-session.js';
 import { endOpenWork } from './endings.js';
-import { workEnded } from '../context/saved-conversation.js';
+import { turnInterrupted, workEnded } from '../context/saved-conversation.js';
 
 const isQueued = (event: LifecycleEvent): boolean => event.type === 'turn' && event.state === 'queued';
 
@@ -12,7 +12,8 @@ export async function recover(
   { id, turns }: Pick<LiveSession, 'id' | 'turns'>,
 ): Promise<void> {
   const open = [...journal.get(id).open.values()];
-  const interrupted = open.find((event) => !isQueued(event));
+  const running = open.filter((event) => !isQueued(event));
+  const interrupted = running.find(({ type }) => type === 'turn') ?? running[0];
   if (interrupted) {
     // This is not awaited, so that the daemon can start on a full disk. It still commits before any later change.
     void journal.commit({
@@ -20,9 +21,10 @@ export async function recover(
       onStall: () => {},
       ending: (stored) => endOpenWork(stored, 'failed', 'The daemon ended before this did.', isQueued),
       update: (record, seq) => {
-        // If the vendor had accepted the message, it also knows its own replies, so the cursor moves past them.
-        const seen = (record.conversations[record.engine]?.cursor ?? 0) >= interrupted.seq;
-        return workEnded(record, record.engine, seen ? seq : undefined);
+        if (interrupted.type === 'turn') {
+          return turnInterrupted(record, record.engine, { seq: interrupted.seq, time: interrupted.time, ended: seq });
+        }
+        return workEnded(record, record.engine);
       },
     });
   }
