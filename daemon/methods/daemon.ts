@@ -1,9 +1,11 @@
 import * as Type from 'typebox';
-import { linkBase } from '../../lib/config/config.js';
+import { linkBase, type EngineConfig } from '../../lib/config/config.js';
 import { thisBuild } from '../../lib/config/installation.js';
 import { inheritedEnvironment } from '../../lib/conversation/launch/environment.js';
 import { defaultEngine } from '../../lib/conversation/launch/installation.js';
+import { capabilitiesOf } from '../../lib/engines/registry.js';
 import { OctError } from '../../lib/protocol/errors.js';
+import type { EngineSummary } from '../../lib/protocol/sessions.js';
 import { findSession, findTarget } from '../targets.js';
 import { flag, pageLimit, session, shape } from './fields.js';
 import { method } from './method.js';
@@ -27,7 +29,9 @@ export const daemonMethods = [
     const config = daemon.config();
     const chosen = defaultEngine(config, inheritedEnvironment(daemon.vault), daemon.paths.home);
     const engines = Object.entries(config.engines);
-    return { engines: engines.map(([name, { protocol }]) => ({ name, protocol, default: name === chosen })) };
+    return {
+      engines: engines.map(([name, engine]) => ({ name, default: name === chosen, ...describeEngine(engine) })),
+    };
   }),
 
   method('web.link', 'owner', shape({ session: Type.Optional(session), revoke: flag }), async (params, call) => {
@@ -48,3 +52,12 @@ export const daemonMethods = [
     return { records: records.map((record) => ({ ...record, query: vault.scrubber.scrub(record.query) })) };
   }),
 ];
+
+function describeEngine(engine: EngineConfig): Omit<EngineSummary, 'name' | 'default'> {
+  const { permissions, plans, keepsConversation } = capabilitiesOf(engine);
+  const features: EngineSummary['features'] = [];
+  if (plans) features.push('plan');
+  // An engine that keeps no conversation has no tools, and so never asks about a command.
+  if (keepsConversation && permissions.includes('ask')) features.push('allow');
+  return { protocol: engine.protocol, permissions, features };
+}

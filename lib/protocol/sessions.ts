@@ -117,6 +117,10 @@ export interface EngineSummary {
   name: string;
   protocol: EngineProtocol;
   default: boolean;
+  /** The permission levels that a session may choose with this engine. */
+  permissions: readonly Permissions[];
+  /** The settings that only some engines have, as far as this one has them. */
+  features: ('plan' | 'allow')[];
 }
 
 export interface Attachment {

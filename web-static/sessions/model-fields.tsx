@@ -22,9 +22,8 @@ export function ModelFields({ chat, engine, session }: ModelFieldsProps): VNode 
   const { model, effort } = choices[engine] ?? { model: '', effort: '' };
   const { value } = useRequest(
     async (signal) => {
-      const id = (session ?? chat.state.sessions?.[0])?.id;
-      if (id === undefined || engine === '') return undefined;
-      return { engine, ...(await chat.request('session.models', { session: id, engine }, { signal })) };
+      if (engine === '') return undefined;
+      return { engine, ...(await chat.request('session.models', { session: session?.id, engine }, { signal })) };
     },
     [engine],
   );

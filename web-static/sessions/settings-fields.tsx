@@ -20,6 +20,7 @@ export function SettingsFields({ chat, session }: FieldsProps): VNode {
   const engines = useRequest(() => chat.request('engine.list', {}), []).value?.engines ?? [];
   const [chosen, setChosen] = useState(session?.engine);
   const engine = chosen ?? engines.find((summary) => summary.default)?.name ?? '';
+  const { permissions = PERMISSIONS, features = [] } = engines.find(({ name }) => name === engine) ?? {};
   const [recall, setRecall] = useState<string>(session?.recall ?? 'session');
   const names = new Set([...engines.map(({ name }) => name), ...(session ? [session.engine] : [])]);
   return (
@@ -54,18 +55,20 @@ export function SettingsFields({ chat, session }: FieldsProps): VNode {
         </label>
       </div>
       <ModelFields chat={chat} engine={engine} session={session} />
-      <PermissionsField levels={PERMISSIONS} initial={session?.permissions ?? 'ask'} />
-      <Switch
-        name="plan"
-        label="Plan mode"
-        meaning="The agent proposes a plan before it changes anything"
-        isOn={session?.plan}
-      />
+      <PermissionsField levels={permissions} initial={session?.permissions ?? 'ask'} />
+      {features.includes('plan') && (
+        <Switch
+          name="plan"
+          label="Plan mode"
+          meaning="The agent proposes a plan before it changes anything"
+          isOn={session?.plan}
+        />
+      )}
       <details class="more-settings" open={Boolean(session?.allow.length) || session?.recall === 'project'}>
         <summary>
           <Icon name="chevron" /> More settings
         </summary>
-        <label class="field">
+        <label class="field" hidden={!features.includes('allow')}>
           Commands that run without asking
           <textarea
             name="allow"
