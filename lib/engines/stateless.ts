@@ -1,7 +1,7 @@
 import { messageOf } from '../protocol/errors.js';
 import { UNREPORTED_USAGE, type TokenUsage } from '../protocol/events.js';
-import { PERMISSIONS, type Permissions } from '../protocol/sessions.js';
-import type { Emit, Engine, Input, Launch, Outcome } from './engine.js';
+import { PERMISSIONS } from '../protocol/sessions.js';
+import type { Capabilities, Emit, Engine, Input, Launch, Outcome } from './engine.js';
 
 export interface Reply {
   text: string;
@@ -14,9 +14,19 @@ export interface Reply {
 type Ask = (launch: Launch, input: Input, emit: Emit, signal: AbortSignal) => Promise<Reply>;
 
 /** Makes an engine that keeps no conversation. Each turn is one request, and cannot be steered. */
-export function statelessEngine(ask: Ask, permissions: readonly Permissions[] = PERMISSIONS): Engine {
+export function statelessEngine(
+  ask: Ask,
+  abilities: Partial<Pick<Capabilities, 'permissions' | 'waitsForSnapshot'>>,
+): Engine {
   return {
-    capabilities: { keepsConversation: false, steers: false, compacts: false, takesFocus: false, permissions },
+    capabilities: {
+      keepsConversation: false,
+      steers: false,
+      compacts: false,
+      takesFocus: false,
+      permissions: PERMISSIONS,
+      ...abilities,
+    },
     start(launch, emit) {
       let turns = Promise.resolve();
       let stop = new AbortController();

@@ -20,7 +20,8 @@ export function stepOf(call: Call, outcome?: StepOutcome): ReportedStep {
   const files = call.kind === 'edit' ? changesOf(call, outcome?.applied) : [];
   const title = call.command ?? (files.map(({ path }) => path).join(', ') || subjectOf(call));
   const step: ReportedStep = { type: 'step', id: call.id, kind: call.kind, tool: call.tool, title, state };
-  if (outcome?.exitCode !== undefined && (state === 'done' || state === 'failed')) step.exitCode = outcome.exitCode;
+  const hasExited = call.kind === 'command' && (state === 'done' || state === 'failed');
+  if (hasExited && outcome?.exitCode !== undefined) step.exitCode = outcome.exitCode;
   if (state !== 'done') return step;
   if (files.length > 0) step.files = files;
   if (Array.isArray(call.plan)) step.todos = call.plan.map(todoOf);

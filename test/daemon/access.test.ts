@@ -30,6 +30,8 @@ const ownKey = (await target.request('session.key')).key;
 const otherKey = (await other.request('session.key')).key;
 const wrongKey = `oct_owner_${'A'.repeat(43)}`;
 const hit = (await target.request('recall.search', { q: 'needle' })).results[0].id;
+const { entries } = await target.request('history', { steps: true });
+const step = entries.find(({ type }: any) => type === 'step').id;
 const { url } = await sandbox.status();
 
 /** For each method: whether a session's own key may call it, and parameters that aim it at `target`. */
@@ -68,7 +70,7 @@ const TABLE: Record<string, [who: 'owner' | 'own session', params: object]> = {
   'turn.get': ['owner', { session }],
   'schema.check': ['owner', { schema: {} }],
   'message.list': ['own session', { session }],
-  'step.show': ['own session', { session, id: 'none' }],
+  'step.show': ['own session', { session, id: step }],
   'session.diff': ['owner', { session }],
   history: ['own session', { session }],
   subscribe: ['own session', { session }],

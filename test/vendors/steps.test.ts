@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { parseLines } from '../support/sandbox.js';
 import { until } from '../support/wait.js';
-import { change, occurrences, say, shell, tool, write } from './model/script.js';
+import { background, change, occurrences, say, shell, tool, write } from './model/script.js';
 import { forEachVendor, type Rig } from './rig.js';
 
 const outline = (events: any[]) =>
@@ -22,6 +22,18 @@ function planning({ vendor, box }: Rig) {
         tool('TaskUpdate', { taskId: '1', status: 'in_progress' }),
       ]
     : ['pending', 'in_progress'].map((status) => tool('update_plan', { plan: [{ step: 'Fix it', status }] }));
+}
+
+async function slowRepository({ box }: Rig) {
+  const sh = (script: string) => box.output('sh', ['-c', script]);
+  box.write('calc.py', 'add\n');
+  box.write('notes.md', 'notes\n');
+  // The snapshot is slow, so an agent that did not wait for it would change the files first.
+  box.script(
+    'git',
+    `[ "$1" = rev-parse ] && [ "$2" = --absolute-git-dir ] && sleep 1\nexec ${await sh('command -v git')} "$@"`,
+  );
+  await sh('git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first');
 }
 
 await forEachVendor('each tool call is a step, whose output stays in the transcript', async (t, rig) => {
@@ -91,14 +103,7 @@ await forEachVendor(
   async (t, rig) => {
     const { box, model } = rig;
     const sh = (script: string) => box.output('sh', ['-c', script]);
-    box.write('calc.py', 'add\n');
-    box.write('notes.md', 'notes\n');
-    // The snapshot is slow, so an agent that did not wait for it would change the files first.
-    box.script(
-      'git',
-      `[ "$1" = rev-parse ] && [ "$2" = --absolute-git-dir ] && sleep 1\nexec ${await sh('command -v git')} "$@"`,
-    );
-    await sh('git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first');
+    await slowRepository(rig);
     await rig.create('--permissions', 'full');
     await rig.send('Hello.');
     box.write('mine.txt', 'mine\n');
@@ -114,6 +119,24 @@ await forEachVendor(
     );
     t.equal(await sh('oct-session diff | git apply -R && git status --short'), '?? mine.txt');
   },
+);
+
+await forEachVendor(
+  'without hooks the whole turn waits for the snapshot, and a background command is not stopped',
+  async (t, rig) => {
+    const { box, model } = rig;
+    fs.writeFileSync(
+      box.codexConfig,
+      fs.readFileSync(box.codexConfig, 'utf8').replace('[features]', '[features]\nhooks = false'),
+    );
+    await slowRepository(rig);
+    await rig.create('--permissions', 'full');
+    model.script([shell('rm notes.md')], [background('sleep 300')], [say('Done.')]);
+    await rig.send('Go.');
+    t.same(outline(await exported(rig)), ['command rm notes.md done 0', 'command sleep 300 done']);
+    t.equal(await rig.session('diff', '--stat'), 'notes.md  +0 -1');
+  },
+  ['codex'],
 );
 
 await forEachVendor("a terminal's conversation has steps, before and after it is adopted", async (t, rig) => {

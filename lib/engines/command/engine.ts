@@ -7,7 +7,7 @@ import { statelessEngine, type Reply } from '../stateless.js';
 const SPEAKERS: Record<Role, string> = { user: 'User', assistant: 'Assistant', system: 'System' };
 
 /** Runs any program with the prompt on its stdin, and takes its stdout as the answer. oct cannot make it read-only. */
-export const commandEngine = statelessEngine(runCommand, ['ask', 'edits', 'full']);
+export const commandEngine = statelessEngine(runCommand, { permissions: ['ask', 'edits', 'full'] });
 
 async function runCommand(launch: Launch, input: Input, emit: Emit, signal: AbortSignal): Promise<Reply> {
   const env = { ...launch.env, ...(launch.model && { OCT_MODEL: launch.model }) };

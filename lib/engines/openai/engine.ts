@@ -1,6 +1,6 @@
 import type { TokenUsage } from '../../protocol/events.js';
-import type { EngineEvent } from '../engine.js';
-import { statelessEngine } from '../stateless.js';
+import type { Emit, EngineEvent, Input, Launch } from '../engine.js';
+import { statelessEngine, type Reply } from '../stateless.js';
 import { completeChat } from './chat.js';
 import { alternate, countWords, type ChatMessage } from './messages.js';
 
@@ -15,8 +15,15 @@ const CUT_SHORT = new Map([
   ['content_filter', "The endpoint's content filter stopped the reply."],
 ]);
 
-/** A streaming chat-completions endpoint, which is sent the whole context at every turn. */
-export const openaiEngine = statelessEngine(async ({ config, env, model, instructions }, input, emit, signal) => {
+/** A streaming chat-completions endpoint, which is sent the whole context at every turn. It changes no files. */
+export const openaiEngine = statelessEngine(askEndpoint, { waitsForSnapshot: true });
+
+async function askEndpoint(
+  { config, env, model, instructions }: Launch,
+  input: Input,
+  emit: Emit,
+  signal: AbortSignal,
+): Promise<Reply> {
   const messages = alternate([
     { role: 'system', text: instructions },
     ...(input.earlier ?? []),
@@ -43,7 +50,7 @@ export const openaiEngine = statelessEngine(async ({ config, env, model, instruc
   const notice = truncationNotice(messages, usage);
   if (notice) emit(notice);
   return { text, usage, fault: faultOf(text, finishReason) };
-});
+}
 
 function faultOf(text: string, finishReason: string): string | undefined {
   if (FINISHED.test(finishReason)) return text ? undefined : 'The model sent an empty reply.';

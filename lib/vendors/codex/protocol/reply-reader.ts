@@ -1,13 +1,14 @@
 import { asObject, asString, type Json } from '../../../protocol/json.js';
 import type { Emit } from '../../../engines/engine.js';
+import type { ReportedStep } from '../../../transcripts/steps.js';
 import { describeWork } from './items.js';
 import { stepOfItem, stepOfPlan } from './steps.js';
 
 /** Reads one turn's notifications, and emits the main agent's text and tool calls. */
 export class ReplyReader {
   readonly #emit: Emit;
-  /** The ids of this turn's running steps. A command of an earlier turn may also end during this one. */
-  readonly #steps = new Set<unknown>();
+  /** This turn's running steps, by id. A command of an earlier turn may also end during this one. */
+  readonly #steps = new Map<unknown, ReportedStep>();
   #streaming = false;
   #partialAnswer = false;
   #userMessages = 0;
@@ -34,6 +35,11 @@ export class ReplyReader {
     this.#streaming = false;
   }
 
+  /** Call this when the turn completes. Its running commands go on in the background, so they were not stopped. */
+  leaveCommands(): void {
+    for (const step of this.#steps.values()) if (step.kind === 'command') this.#emit({ ...step, state: 'done' });
+  }
+
   #stream(text: string): void {
     this.#streaming = true;
     this.#emit({ type: 'delta', text });
@@ -50,7 +56,7 @@ export class ReplyReader {
     if (activity || item.type === 'userMessage') this.#partialAnswer = false;
     const step = stepOfItem(item, false);
     if (!step) return;
-    this.#steps.add(step.id);
+    this.#steps.set(step.id, step);
     this.#emit(step);
   }
 

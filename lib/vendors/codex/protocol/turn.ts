@@ -108,6 +108,7 @@ export class CodexTurn {
   complete({ status, error }: Json): Outcome {
     this.#replyReader.dropPartial();
     this.#io.approvals.withdraw((key) => key === this);
+    if (status === 'completed') this.#replyReader.leaveCommands();
     if (status === 'interrupted') return { state: 'stopped' };
     if (status !== 'completed')
       return failure(apiErrorMessage(asString(asObject(error).message)) || 'Codex gave no reason.');
