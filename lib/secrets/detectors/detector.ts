@@ -11,6 +11,14 @@ export interface Detector {
   undecided(text: string, from: number): number;
 }
 
+/**
+ * Use this in a loop over a text. V8 stores strings in many forms, and once `text.charCodeAt` has met several of them,
+ * V8 looks the method up again at each call.
+ */
+export function codeAt(text: string, at: number): number {
+  return String.prototype.charCodeAt.call(text, at);
+}
+
 /** Returns the end of the run of `characters` at `start`. The pattern must be sticky and end in `*`. */
 export function endOfRun(text: string, start: number, characters: RegExp): number {
   characters.lastIndex = start;

@@ -1,5 +1,5 @@
 import type { Span } from '../../protocol/spans.js';
-import type { Detector } from './detector.js';
+import { codeAt, type Detector } from './detector.js';
 
 const GRAM = 4;
 const MAX_STRIDE = 16;
@@ -35,7 +35,7 @@ export class Literals implements Detector {
     const gram = this.#gram;
     const stride = this.#stride;
     const known = this.#known;
-    for (let at = 0; at + gram <= text.length; at += stride) {
+    for (let at = 0, last = text.length - gram; at <= last; at += stride) {
       const hash = hashGram(text, at, gram);
       if (known[hash] === 0) continue;
       for (const { literal, offset } of this.#byGram.get(hash)!) {
@@ -58,7 +58,7 @@ export class Literals implements Detector {
 
 function hashGram(text: string, start: number, length: number): number {
   let hash = 0;
-  for (let at = start; at < start + length; at++) hash = (hash << 7) ^ text.charCodeAt(at);
+  for (let at = start; at < start + length; at++) hash = (hash << 7) ^ codeAt(text, at);
   return Math.imul(hash, 0x9e3779b1) >>> (32 - HASH_BITS);
 }
 

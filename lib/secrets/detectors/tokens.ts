@@ -1,4 +1,4 @@
-import { endOfRun, type Detector } from './detector.js';
+import { codeAt, endOfRun, type Detector } from './detector.js';
 import { Literals } from './literals.js';
 
 interface TokenFormat {
@@ -77,9 +77,9 @@ export const tokens: Detector = {
 
 /** Finds the next run of `LONG_RUN` token characters. Checking each window backwards skips most ordinary text. */
 function nextLongRun(text: string, from: number): number {
-  for (let start = from; start + LONG_RUN <= text.length;) {
+  for (let start = from, end = text.length; start + LONG_RUN <= end;) {
     let at = start + LONG_RUN - 1;
-    while (at >= start && IN_RUN[text.charCodeAt(at)] === 1) at--;
+    while (at >= start && IN_RUN[codeAt(text, at)] === 1) at--;
     if (at < start) return start;
     start = at + 1;
   }
@@ -87,7 +87,7 @@ function nextLongRun(text: string, from: number): number {
 }
 
 function startOfWord(text: string, at: number, limit: number): number {
-  while (at > limit && IN_WORD[text.charCodeAt(at - 1)] === 1) at--;
+  while (at > limit && IN_WORD[codeAt(text, at - 1)] === 1) at--;
   return at;
 }
 

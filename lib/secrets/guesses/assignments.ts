@@ -1,6 +1,6 @@
 import type { Span } from '../../protocol/spans.js';
 import { isKeyLike, isLiteral, isPasswordLike } from './likeness.js';
-import { SECRET_WORD, secretTestFor } from './names.js';
+import { SECRET_WORDS, secretTestFor } from './names.js';
 import type { Rule } from './rule.js';
 import { secretValue, type LabelledValue } from './value.js';
 
@@ -15,7 +15,8 @@ const ELEMENT_TEXT = /[^<\n]{1,256}(?=<\/)/y;
 
 /** `PASSWORD=value`, `"api_key": "value"`, `--token value`, `<password>value`, `define('DB_PASSWORD', 'value')` */
 export const assignment: Rule = {
-  label: new RegExp(`((?:${SECRET_WORD.source})[\\w-]{0,24})${COLOUR}(${SEPARATOR})${COLOUR}`, 'gi'),
+  openings: SECRET_WORDS,
+  label: new RegExp(`((?:${SECRET_WORDS.join('|')})[\\w-]{0,24})${COLOUR}(${SEPARATOR})${COLOUR}`, 'yi'),
   secrets(text, start, { index, 1: nameEnd = '', 2: separator = '' }) {
     const nameStart = startOfName(text, index);
     const name = text.slice(nameStart, index) + nameEnd;
@@ -41,7 +42,8 @@ const SECRET_RECORD = /"(?:SecureString"|keyName":)[^{}]*$/;
 
 /** Finds the `value` of a record whose name field suggests a secret, as Kubernetes, AWS and Azure print them. */
 export const valueField: Rule = {
-  label: /[Vv]alue["']?: ?/g,
+  openings: ['value'],
+  label: /[Vv]alue["']?: ?/y,
   secrets(text, start, { index }) {
     const before = text.slice(Math.max(0, index - 2 * NAME_CHARACTERS), index);
     if (SECRET_RECORD.test(before)) return secretValue(text, start, isLiteral);
@@ -55,8 +57,9 @@ const DATA_ENTRY = /\r?\n[+-]?[ \t]+"?[\w.-]+"?: "?([A-Za-z\d+/]+=*)"?,?(?=\r?\n
 
 /** Every entry of a Kubernetes Secret is secret, whatever its name. */
 export const kubernetesSecret: Rule = {
-  precheck: /kind"?: "?Secret\b/,
-  label: /\bdata(?::|": \{)/g,
+  openings: ['data'],
+  context: /kind"?: "?Secret\b/,
+  label: /\bdata(?::|": \{)/y,
   secrets(text, start) {
     const spans: Span[] = [];
     DATA_ENTRY.lastIndex = start;

@@ -15,8 +15,8 @@ const PASSWORD_OPTIONS = [
 
 /** `curl -u admin:PASSWORD`, `mysql -pPASSWORD`, `docker login -p PASSWORD` */
 export const passwordOption: Rule = {
-  precheck: /curl |mysql|maria| login|redis-|sshpass/,
-  label: new RegExp(PASSWORD_OPTIONS.join('|'), 'g'),
+  openings: ['curl', 'mysql', 'mariadb', 'docker', 'podman', 'registry', 'az ', 'redis-cli', 'sshpass'],
+  label: new RegExp(PASSWORD_OPTIONS.join('|'), 'y'),
   secrets(text, start, { groups }) {
     const quote = groups?.quote;
     if (quote === undefined) return secretValue(text, start, isLiteral);
@@ -29,8 +29,8 @@ export const passwordOption: Rule = {
 
 /** SQL's `PASSWORD 'value'` and `IDENTIFIED BY 'value'`, and `login me password value` in a .netrc file */
 export const passwordKeyword: Rule = {
-  precheck: /password |identified by /i,
+  openings: ['password', 'with', 'encrypted', 'identified', 'login'],
   label:
-    /(?:PASSWORD|(?:with|encrypted) password|IDENTIFIED BY|identified by) (?=')|(login) \S{1,64}\s[\s+-]{0,8}password /g,
+    /(?:PASSWORD|(?:with|encrypted) password|IDENTIFIED BY|identified by) (?=')|(login) \S{1,64}\s[\s+-]{0,8}password /y,
   secrets: (text, start, [, isNetrc]) => secretValue(text, start, isNetrc ? isPasswordLike : isLiteral),
 };

@@ -3,9 +3,9 @@ import { redact } from '../redact.js';
 import { assignment, kubernetesSecret, valueField } from './assignments.js';
 import { passwordKeyword, passwordOption } from './commands.js';
 import { authorization, cookies, tokenInPath, urlCredentials } from './http.js';
-import { applyRule } from './rule.js';
+import { RuleSet } from './rule.js';
 
-const RULES = [
+const RULES = new RuleSet([
   assignment,
   valueField,
   kubernetesSecret,
@@ -15,7 +15,7 @@ const RULES = [
   tokenInPath,
   passwordOption,
   passwordKeyword,
-];
+]);
 
 /** Masks only guessed secrets. Clients use this on text in which the daemon has already masked the certain ones. */
 export function maskGuesses(text: string): string {
@@ -26,5 +26,5 @@ export function maskGuesses(text: string): string {
 
 /** Adds the values that look secret because of their label to `spans`, in any order. */
 export function findGuesses(text: string, spans: Span[]): void {
-  for (const rule of RULES) applyRule(rule, text, spans);
+  RULES.find(text, spans);
 }

@@ -5,7 +5,8 @@ import type { Rule } from './rule.js';
 
 /** `postgres://app:PASSWORD@host` and `https://TOKEN@host`. A number before a slash is a port. */
 export const urlCredentials: Rule = {
-  label: /:\/\/(?=([^\s/:@"'`<>\\]{0,128})(?::(?!\d*\/)([^\s@"'`<>\\]{1,128}(?:@[^\s/@"'`<>\\,;]{0,64}){0,4}))?@)/g,
+  openings: ['://'],
+  label: /:\/\/(?=([^\s/:@"'`<>\\]{0,128})(?::(?!\d*\/)([^\s@"'`<>\\]{1,128}(?:@[^\s/@"'`<>\\,;]{0,64}){0,4}))?@)/y,
   secrets(_text, start, [, user = '', password]) {
     if (password === undefined) return isKeyLike({ text: user }) ? [{ start, end: start + user.length }] : [];
     const from = start + user.length + 1;
@@ -17,7 +18,8 @@ const CREDENTIALS = /[\w.~+/=:-]*/y;
 
 /** `Authorization: SCHEME CREDENTIALS`, the same with no scheme, and `Bearer TOKEN` anywhere */
 export const authorization: Rule = {
-  label: /authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'[]{0,3}(?:(bearer|basic|token) {1,4}|[a-z-]{3,16} )?|bearer {1,4}/gi,
+  openings: ['authorization', 'bearer'],
+  label: /authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'[]{0,3}(?:(bearer|basic|token) {1,4}|[a-z-]{3,16} )?|bearer {1,4}/iy,
   secrets(text, start, [, knownScheme]) {
     const head = text.slice(start, start + 256);
     const value = head.slice(0, endOfRun(head, 0, CREDENTIALS));
@@ -31,7 +33,8 @@ const COOKIE = /(?:; ?)?[\w.-]{1,64}=([^\s;"'`\\&|<>]*)/y;
 
 /** `Cookie: session=VALUE; theme=dark`, where only the values that look random are secret */
 export const cookies: Rule = {
-  label: /[Cc]ookie["']?: ["']?/g,
+  openings: ['cookie'],
+  label: /[Cc]ookie["']?: ["']?/y,
   secrets(text, start) {
     const spans: Span[] = [];
     COOKIE.lastIndex = start;
@@ -45,7 +48,8 @@ export const cookies: Rule = {
 
 /** Services that take their token as a part of the address: Discord's webhooks and Telegram's bots. */
 export const tokenInPath: Rule = {
-  label: /\/(?:api\/webhooks\/\d{8,24}\/|bot\d{6,12}:)/g,
+  openings: ['/api', '/bot'],
+  label: /\/(?:api\/webhooks\/\d{8,24}\/|bot\d{6,12}:)/y,
   secrets(text, start) {
     const end = endOfRun(text, start, /[\w-]*/y);
     return end - start >= 24 ? [{ start, end }] : [];

@@ -2,7 +2,7 @@ import { isKeyLike, isLiteral, isPasswordLike } from './likeness.js';
 import type { LabelledValue } from './value.js';
 
 /** Every name that `secretTestFor` recognises contains one of these. */
-export const SECRET_WORD = /pass|pwd|secret|token|key|auth|_pat|sig|credential/;
+export const SECRET_WORDS = ['pass', 'pwd', 'secret', 'token', 'key', 'auth', '_pat', 'sig', 'credential'];
 
 const WORDS = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g;
 /** These words are ignored at the end of a name, as in `DB_PASSWORD_PROD` and `client-key-data`. */
