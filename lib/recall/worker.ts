@@ -15,7 +15,8 @@ import { Scheduler } from './scheduler.js';
 import type { SearchScope } from './scope.js';
 import type { Steps } from '../transcripts/pace.js';
 
-const CACHE_BYTES = 88 * 1024 * 1024;
+/** The text and the index of a 200 MB transcript fit in this. Skimming a block that is not cached takes ten times as long. */
+const CACHE_BYTES = 104 * 1024 * 1024;
 const PROGRESS_INTERVAL_MS = 150;
 /** Upkeep begins after this long without a job, and the next job interrupts it. */
 const QUIET_MS = 2000;

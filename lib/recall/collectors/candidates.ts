@@ -1,5 +1,6 @@
 // Chooses the blocks whose passages are ranked. A large corpus is narrowed in two steps: the Bloom filters choose the
 // blocks to skim, and skimming chooses the blocks to parse.
+import TinyQueue from 'tinyqueue';
 import { mapLeaves } from '../formula.js';
 import { type Block, BLOCK_TEXT_BYTES } from '../index/blocks.js';
 import { type IndexFilter, kindBit } from '../index/filter.js';
@@ -11,7 +12,7 @@ import { rarity, type Statistics } from '../ranking/rank.js';
 import type { Corpus } from '../sources/corpus.js';
 import type { Section, Source } from '../sources/source.js';
 import type { Steps } from '../../transcripts/pace.js';
-import { type SkimmedPassage, Skimmer } from './skim.js';
+import { hasTerm, type SkimmedPassage, Skimmer, weighTerms } from './skim.js';
 
 const SKIMMED_BYTES = 4 * 1024 * 1024;
 /** No block counts for more of a budget than this, so that a few very long ones cannot shut out the rest. */
@@ -28,8 +29,8 @@ export interface RatedBlock {
   source: Source;
   section: Section;
   block: Block;
-  /** The numbers of the question's terms that the block may hold. */
-  terms: number[];
+  /** A bit for each of the question's terms that the block may hold. */
+  terms: number;
   score: number;
 }
 
@@ -39,7 +40,7 @@ export function* rateBlocks(
   filter: IndexFilter,
   question: Question,
   perConversation = false,
-): Steps<{ blocks: RatedBlock[]; statistics: Statistics }> {
+): Steps<{ blocks: Iterable<RatedBlock>; statistics: Statistics }> {
   const passages = corpus.sources.reduce((sum, { passageCount }) => sum + passageCount, 0);
   const weightsFor = (holding: number[]): number[] =>
     question.terms.map(({ weight }, term) => weight * rarity(holding[term]!, passages));
@@ -47,29 +48,27 @@ export function* rateBlocks(
   const mayHold = countHolders(blocks, question);
   const roughWeights = weightsFor(mayHold);
   for (const entry of blocks) entry.score = roughScore(entry, roughWeights);
-  sortBestFirst(blocks, question, perConversation);
-  if (corpus.isSmall) return { blocks, statistics: { passages } };
+  const rest = inOrderOfScore(blocks, question, perConversation);
+  if (corpus.isSmall) return { blocks: drain(rest), statistics: { passages } };
 
   const skimmer = new Skimmer(question);
+  const skimmed: RatedBlock[] = [];
   const found: SkimmedPassage[][] = [];
-  let room = SKIMMED_BYTES;
-  for (const { section, block, terms } of blocks) {
-    if (room <= 0 || terms.length === 0) break;
-    room -= costOf(block);
-    found.push(skimmer.skim(section.text(block), terms));
+  for (let room = SKIMMED_BYTES; room > 0 && rest.peek()?.terms;) {
+    const entry = rest.pop()!;
+    room -= costOf(entry.block);
+    skimmed.push(entry);
+    found.push(skimmer.skim(entry.section.text(entry.block), entry.terms));
     yield;
   }
-  const skimmed = blocks.splice(0, found.length);
-  const skimmedPassages = found.flat();
+  const holders = countHolders(found.flat(), question);
   // The blocks that were not skimmed are taken to hold a term as often as the others whose filters show it.
-  const holding = countHolders(skimmed, question).map((sample, term) => {
-    const holders = skimmedPassages.filter(({ terms }) => (terms >> term) & 1).length;
-    return (holders * mayHold[term]!) / Math.max(1, sample);
-  });
+  const holding = countHolders(skimmed, question).map(
+    (sample, term) => (holders[term]! * mayHold[term]!) / Math.max(1, sample),
+  );
   const weights = weightsFor(holding);
   skimmed.forEach((entry, at) => (entry.score = skimmer.score(found[at]!, weights)));
-  sortBestFirst(skimmed, question, perConversation);
-  return { blocks: [...skimmed, ...blocks], statistics: { passages, holding } };
+  return { blocks: drain(inOrderOfScore(skimmed, question, perConversation), rest), statistics: { passages, holding } };
 }
 
 /** What a block takes of a budget of text. */
@@ -89,29 +88,34 @@ function* listBlocks(sources: Source[], filter: IndexFilter, question: Question)
   return blocks;
 }
 
-/** For each term, how many of the blocks may hold it. */
-function countHolders(blocks: RatedBlock[], question: Question): number[] {
+/** For each term, how many of these blocks or passages have it. */
+function countHolders(holders: { terms: number }[], question: Question): number[] {
   const counts = question.terms.map(() => 0);
-  for (const { terms } of blocks) for (const term of terms) counts[term]!++;
+  for (const { terms } of holders) {
+    for (let term = 0; terms >> term !== 0; term++) if (hasTerm(terms, term)) counts[term]!++;
+  }
   return counts;
 }
 
 function roughScore({ terms, block: { textStart, textEnd, traits } }: RatedBlock, weights: number[]): number {
   const length = Math.max(1, (textEnd - textStart) / BLOCK_TEXT_BYTES) ** LENGTH_EFFECT;
-  return ((traits & SPEECH ? SPEECH_WEIGHT : 1) * terms.reduce((sum, term) => sum + weights[term]!, 0)) / length;
+  return ((traits & SPEECH ? SPEECH_WEIGHT : 1) * weighTerms(terms, weights)) / length;
 }
 
-function sortBestFirst(blocks: RatedBlock[], { date }: Question, perConversation: boolean): void {
+/** Only the best few of many blocks are ever taken, so a queue is faster than sorting them all. */
+function inOrderOfScore(blocks: RatedBlock[], { date }: Question, perConversation: boolean): TinyQueue<RatedBlock> {
   for (const entry of blocks) entry.score *= weighTime(date, entry.block.newest);
-  blocks.sort(bestFirst);
-  if (!perConversation) return;
   const taken = new Map<string, number>();
-  for (const entry of blocks) {
+  for (const entry of perConversation ? blocks.sort(bestFirst) : []) {
     const count = taken.get(entry.source.session) ?? 0;
     entry.score *= REPEAT_WEIGHT ** count;
     taken.set(entry.source.session, count + 1);
   }
-  blocks.sort(bestFirst);
+  return new TinyQueue(blocks, bestFirst);
+}
+
+function* drain(...queues: TinyQueue<RatedBlock>[]): Generator<RatedBlock> {
+  for (const queue of queues) while (queue.length > 0) yield queue.pop()!;
 }
 
 function bestFirst(a: RatedBlock, b: RatedBlock): number {

@@ -17,8 +17,8 @@ export interface SkimmedPassage {
   source: Source;
   terms: number;
   callTerms: number;
-  /** Each set of terms that lie near each other. */
-  groups: Set<number>;
+  /** The sets of terms that lie near each other, without those that add nothing to the set before. */
+  groups: number[];
 }
 
 export class Skimmer {
@@ -32,15 +32,14 @@ export class Skimmer {
     );
   }
 
-  /** Looks only for the terms with these numbers. */
-  skim(blockText: Buffer, terms: number[]): SkimmedPassage[] {
-    return passagesIn(blockText).map((passage) => this.#skimPassage(passage, terms));
+  /** Looks only for the `wanted` terms. */
+  skim(blockText: Buffer, wanted: number): SkimmedPassage[] {
+    return passagesIn(blockText).map((passage) => this.#skimPassage(passage, wanted));
   }
 
   /** The score of the best group of terms in a block. */
   score(passages: SkimmedPassage[], weights: number[]): number {
-    const weigh = (terms: number): number =>
-      weights.reduce((sum, weight, term) => sum + weight * ((terms >> term) & 1), 0);
+    const weigh = (terms: number): number => weighTerms(terms, weights);
     const inBlock = passages.reduce((all, { terms }) => all | terms, 0);
     let best = 0;
     for (const { source, callTerms, groups } of passages) {
@@ -53,10 +52,11 @@ export class Skimmer {
     return best;
   }
 
-  #skimPassage({ source, text, call }: IndexedPassage, wanted: number[]): SkimmedPassage {
+  #skimPassage({ source, text, call }: IndexedPassage, wanted: number): SkimmedPassage {
     const stretches: number[] = Array(Math.floor(text.length / STRETCH_BYTES) + 2).fill(0);
     let [terms, callTerms] = [0, 0];
-    for (const term of wanted) {
+    for (let term = 0; wanted >> term !== 0; term++) {
+      if (!hasTerm(wanted, term)) continue;
       for (const spelling of this.#spellings[term]!) {
         if (find(spelling, call.slice(0, CALL_BYTES), 0) >= 0) callTerms |= 1 << term;
         for (let at = find(spelling, text, 0); at >= 0;) {
@@ -67,9 +67,23 @@ export class Skimmer {
         }
       }
     }
-    const groups = new Set(stretches.map((held, at) => held | (stretches[at + 1] ?? 0)));
+    const groups: number[] = [];
+    for (let at = 1; at < stretches.length; at++) {
+      const group = stretches[at - 1]! | stretches[at]!;
+      if (at === 1 || (group & ~groups.at(-1)!) !== 0) groups.push(group);
+    }
     return { source, terms, callTerms, groups };
   }
+}
+
+export function hasTerm(terms: number, term: number): boolean {
+  return ((terms >> term) & 1) === 1;
+}
+
+export function weighTerms(terms: number, weights: number[]): number {
+  let sum = 0;
+  for (let term = 0; terms >> term !== 0; term++) if (hasTerm(terms, term)) sum += weights[term]!;
+  return sum;
 }
 
 function find(spelling: string, text: string, from: number): number {

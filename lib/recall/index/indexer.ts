@@ -15,7 +15,7 @@ const PROGRESS_INTERVAL_MS = 150;
 /** The text of a larger search would not fit in the cache, and would only push out what is of use. */
 const TRANSCRIPT_BYTES_PER_CACHED_BYTE = 5;
 /** The share of the cache that `loadText` fills. */
-const TEXT_SHARE = 0.75;
+const TEXT_SHARE = 0.8;
 
 /** It is given a function, because adding up the progress of thousands of files takes time. */
 export type ProgressListener = (measure: () => Progress) => void;

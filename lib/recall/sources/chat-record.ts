@@ -19,7 +19,7 @@ export function chatRecordSource(record: ChatRecord, rank: number, scrubber: Scr
   const block = { ...outline, reach: 0, textStart: 0, textEnd: 0 };
   const section: Section = {
     ...outline,
-    blocks: (terms = []) => [{ block, terms: [...terms.keys()] }],
+    blocks: (terms = []) => [{ block, terms: 2 ** terms.length - 1 }],
     text: () => blockTextOf(passages, scrubber),
     read: () => passages,
   };

@@ -26,8 +26,8 @@ export interface Source {
 
 /** A large part of a source, which the index divides into blocks. */
 export interface Section extends Outline {
-  /** The blocks that may pass the filter, each with the numbers of those of `terms` that it may hold. */
-  blocks(terms?: IndexFilter['literals'][]): { block: Block; terms: number[] }[];
+  /** The blocks that may pass the filter, each with a bit for every one of `terms` that it may hold. */
+  blocks(terms?: IndexFilter['literals'][]): { block: Block; terms: number }[];
   /** A block's text in the form that `block-text.ts` gives. The bytes are valid until the next yield. */
   text(block: Block): Buffer;
   /** A block's passages. It may give none if none can pass the filter. */

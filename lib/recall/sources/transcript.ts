@@ -160,7 +160,9 @@ export class TranscriptSource implements Source {
     for (let number = 0; number < reader.count; number++) {
       const block = reader.mayHold(number, filter.literals) && reader.block(number);
       if (!block || !filter.admits(block)) continue;
-      blocks.push({ block, terms: inSegment.filter((term) => reader.mayHold(number, terms[term]!)) });
+      let held = 0;
+      for (const term of inSegment) if (reader.mayHold(number, terms[term]!)) held |= 1 << term;
+      blocks.push({ block, terms: held });
     }
     return blocks;
   }
