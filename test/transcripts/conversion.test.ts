@@ -156,6 +156,7 @@ t.test("pi's abandoned branches are marked, and a record after a torn one is kep
 
 t.test('a new secret does not crash the daemon while a search reads the database', async (t) => {
   const { pid } = await box.status();
+  await search({ all: true, q: 'demo' });
   const locked = await openDatabase(path.join(homeOf(box, 'opencode'), 'opencode-locked.db'));
   await locked.run('PRAGMA journal_mode = DELETE; CREATE TABLE other (id); BEGIN EXCLUSIVE');
   const failures = () => search({ all: true, q: 'ECONNRESET', failed: true });
@@ -166,6 +167,7 @@ t.test('a new secret does not crash the daemon while a search reads the database
   await box.output('oct-secret', ['ls']);
   await locked.close();
   for (const { results } of await Promise.all([waiting, next])) t.equal(results.length, 4);
+  await box.output('oct-secret', ['ls']);
   t.equal((await box.status()).pid, pid);
 });
 

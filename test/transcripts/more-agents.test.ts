@@ -66,6 +66,17 @@ for (const [vendor, { tools: session, compact }] of Object.entries(RECORDED)) {
     t.match(digest, /^failed \(exit 3\): .*ECONNRESET/m);
     if (vendor !== 'pi') t.match(digest, /^\[>\] Fix a\.txt /m);
 
+    const steps = (await box.records('oct-session', ['export', '-s', session, '--steps'])).filter(
+      ({ type }) => type === 'step',
+    );
+    t.same(
+      steps.find(({ kind }) => kind === 'edit').files.map(({ added, removed }: any) => [added, removed]),
+      [[1, 1]],
+    );
+    const run = steps.find(({ title }) => title.includes('ECONNRESET'));
+    t.same([run.kind, run.state, run.exitCode], ['command', 'failed', 3]);
+    if (vendor !== 'pi') t.equal(steps.at(-1).state, 'denied');
+
     const summaries = await search({ session: compact, kind: ['summary'] });
     t.same(
       summaries.map(({ text, compacted }) => [text.startsWith(SUMMARY), compacted]),
@@ -114,9 +125,12 @@ t.test('what Gemini CLI repeats and renumbers counts once, and what it adds is n
 t.test("an agent's tool finds the exact error", async (t) => {
   const params = { name: 'recall', arguments: { query: 'ECONNRESET', failed: true } };
   const input = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`;
-  const env = { COPILOT_AGENT_SESSION_ID: RECORDED.copilot.tools };
-  const [{ result }] = parseLines(await box.output('oct-mcp', [], { input, env }));
-  t.match(result.content[0].text, /out\s+ECONNRESET/);
+  for (const { tools: id } of Object.values(RECORDED)) {
+    // Any vendor's variable will do, since a conversation is found by its id alone.
+    const env = { COPILOT_AGENT_SESSION_ID: id };
+    const [{ result }] = parseLines(await box.output('oct-mcp', [], { input, env }));
+    t.match(result.content[0].text, /^\s*ECONNRESET$/m);
+  }
 });
 
 t.test('a conversation of an agent that oct cannot run is not adopted', async (t) => {
