@@ -61,9 +61,15 @@ export const vendorFeatureMethods = [
     async (params, call) => {
       const { sessions } = call.daemon;
       const live = await findSession(call, params.session);
-      return sessions.view(
-        await forkSession(call.daemon, live, params, (record) => sessions.create(record, params.env)),
-      );
+      let created: string | undefined;
+      const create = async (record: SessionRecord): Promise<string> =>
+        (created = await sessions.create(record, params.env));
+      try {
+        return sessions.view(await forkSession(call.daemon, live, params, create));
+      } catch (error) {
+        if (created) await sessions.remove(created);
+        throw error;
+      }
     },
   ),
 ];

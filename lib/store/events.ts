@@ -102,7 +102,7 @@ export class EventLog {
 
   /** The events after `after` that a fork may copy. Usage and file changes stay with the session that caused them. */
   async forkable(session: string, after: number): Promise<Saved[]> {
-    const condition = `type NOT IN ('usage', 'changes') AND (in_chat OR type != 'message')`;
+    const condition = `type NOT IN ('usage', 'changes') AND (in_chat OR type NOT IN ('message', 'step'))`;
     const events: Saved[] = [];
     for (let more = true; more;) {
       const request = { after: events.at(-1)?.seq ?? after, limit: REPLAY_EVENTS };

@@ -10,6 +10,7 @@ const BENCHMARKS = [
   'events',
   'follow-up',
   'steps',
+  'completion',
   'fan-out',
   'agent',
   'attachments',

@@ -29,8 +29,11 @@ await forEachVendor(
     t.equal(await box.output('wc', ['-l', `${box.root}/starts`]), `1 ${box.root}/starts`, 'the list was read once');
     t.same([model.requests.length, await rig.chat()], [0, []]);
 
-    await rig.send('/mine stays text');
-    t.equal(occurrences(model.last, 'Follow my own steps.'), 0);
+    await rig.send('/mine stays text, as does $theirs');
+    t.same(
+      ['Follow my own steps.', 'Follow their steps.', 'About theirs'].filter((text) => model.last.body.includes(text)),
+      [],
+    );
     await rig.send('--command', 'mine', 'with care');
     t.equal(occurrences(model.last, 'Follow my own steps.'), 1);
     t.ok(occurrences(model.last, 'with care'));

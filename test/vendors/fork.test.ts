@@ -31,6 +31,9 @@ await forEachVendor(
     await rig.session('fork', '--name', 'late', '--at', await idOf(rig, 'chat', 'Third step.'));
     t.equal(model.requests.length, requests, 'forking calls no model');
     t.same(await recalls(rig, 'late', WORDS), ['alpha42', 'bravo42']);
+    const [hit] = await box.records('oct-recall', ['-s', 'late', 'alpha42']);
+    const around = await box.output('oct-recall', ['-s', 'late', '--show', hit.id, '-C', '20']);
+    t.same([around.includes('alpha42'), around.includes('charlie')], [true, false]);
     await rig.session('rm', 'chat');
     await rig.send('-s', 'late', 'Another way.');
     t.same(inContext('bravo42', 'charlie42', 'Third step.', '<oct-catch-up>'), ['bravo42']);

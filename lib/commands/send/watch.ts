@@ -168,6 +168,8 @@ export class TurnReport {
     } else if (event.type === 'approval' && event.turn === this.#options.turn) {
       this.#approver.handle(event, channel);
       if (event.state !== 'denied' && event.state !== 'expired') return;
+      // Feedback on a plan asks for another plan, and refuses nothing.
+      if (event.plan !== undefined && event.answer) return;
       this.#refused = true;
       tell([describeEntry(event), ...(event.command ? [`  ${oneLine(event.command, 500)}`] : [])].join('\n'));
     } else if (event.type === 'compaction' && isChatEntry(event)) {

@@ -9,7 +9,7 @@ import type { Scrubber } from '../../secrets/scrubber.js';
 const LISTED_MESSAGES = 30;
 const LISTED_CHARACTERS = 60;
 
-export interface SharedPast {
+interface SharedPast {
   events: Saved[];
   /** The time at which the first thing happened that the fork leaves out. */
   before: number;
@@ -26,14 +26,14 @@ export async function readSharedPast(
   const all = await log.forkable(id, since);
   const cut = at === undefined ? all.length : findCut(all, at, scrubber);
   const earlier = all.slice(0, cut);
-  // A message that was still queued has not been said yet, and the fork must not run it.
-  const begun = new Set(
-    earlier.flatMap((event) => (event.type === 'turn' && event.state !== 'queued' ? event.id : [])),
-  );
   const messages = new Set(earlier.flatMap((event) => (event.type === 'message' ? event.id : [])));
+  // A turn that was still queued must not run in the fork. One whose message is missing was undone by a rewind.
+  const turns = earlier.filter((event) => event.type === 'turn');
+  const begun = turns.filter(({ state, message }) => state !== 'queued' && (!message || messages.has(message)));
+  const shared = new Set(begun.map((turn) => turn.id));
   const isShared = (event: Saved): boolean => {
-    if (event.type === 'turn') return begun.has(event.id) && (!event.message || messages.has(event.message));
-    return event.type !== 'message' || !event.turn || begun.has(event.turn);
+    const turn = event.type === 'turn' ? event.id : 'turn' in event && event.turn;
+    return !turn || shared.has(turn);
   };
   return { events: earlier.filter(isShared), before: cut < all.length ? Date.parse(all[cut]!.time) : now };
 }

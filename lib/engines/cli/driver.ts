@@ -38,7 +38,7 @@ export function expectStart(io: Pick<DriverIo, 'expectRecord'>, { executable }: 
 }
 
 export function untrustedNotice(vendor: string): EngineEvent {
-  const text = `This repository's own ${vendor} settings, hooks and MCP servers are left out, as you have not trusted it in ${vendor}. To trust it, run "oct-session resume" and accept the prompt.`;
+  const text = `This repository's own ${vendor} settings, skills, hooks and MCP servers are left out, as you have not trusted it in ${vendor}. To trust it, run "oct-session resume" and accept the prompt.`;
   return { type: 'notice', text, topic: `untrusted in ${vendor}` };
 }
 

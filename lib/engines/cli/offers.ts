@@ -20,11 +20,6 @@ export function isRemote(url: string): boolean {
   return URL.canParse(url) && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
 }
 
-export function withParents(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...withParents(parent)];
-}
-
 function contentsOf(folder: string): string[] {
   try {
     return readdirSync(folder).map((name) => path.join(folder, name));

@@ -1,7 +1,8 @@
 // The commands, skills and models that Claude Code lists in its answer to `initialize`.
 import path from 'node:path';
 import { vendorHome } from '../../../config/paths.js';
-import { isRemote, modificationTimes, withParents } from '../../../engines/cli/offers.js';
+import { isRemote, modificationTimes } from '../../../engines/cli/offers.js';
+import { withParents } from '../../../engines/cli/trust.js';
 import type { Inquiry, Offer } from '../../../engines/engine.js';
 import { asList, asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { inquireOfClaude } from './inquiry.js';

@@ -1,8 +1,8 @@
 // Claude Code's settings, read from its files for the decisions that must be made before it starts.
-import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { vendorHome } from '../../../config/paths.js';
 import { asObject, asString, type Json, parseJson } from '../../../protocol/json.js';
+import { readText } from '../../../engines/cli/trust.js';
 import type { Launch } from '../../../engines/engine.js';
 import { claudeStateFile } from '../state-file.js';
 
@@ -48,13 +48,4 @@ export function optionValue(args: string[], name: string): string | undefined {
 
 export function readJson(file: string): Json {
   return asObject(parseJson(readText(file)));
-}
-
-/** Empty for a file that cannot be read. */
-export function readText(file: string): string {
-  try {
-    return statSync(file).isFile() ? new TextDecoder().decode(readFileSync(file)) : '';
-  } catch {
-    return '';
-  }
 }

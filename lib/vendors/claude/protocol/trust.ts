@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { realFolder, userHome } from '../../../config/paths.js';
 import { asList, asObject, asString } from '../../../protocol/json.js';
-import { withParents } from '../../../engines/cli/offers.js';
+import { decidingFolders, withParents } from '../../../engines/cli/trust.js';
 import type { Inquiry } from '../../../engines/engine.js';
 import { claudeStateFile } from '../state-file.js';
-import { optionValue, readJson, readText } from './settings.js';
+import { optionValue, readJson } from './settings.js';
 
 /** The files and folders in which a repository can name programs to run, by the source of settings that loads them. */
 const SOURCES = {
@@ -43,27 +43,6 @@ export function distrustArguments({ cwd, env, config }: Inquiry): string[] {
     `--add-dir=${cwd}`,
     ...denied.map((rule) => `--disallowedTools=${rule}`),
   ];
-}
-
-/**
- * The folders from which the first of `folders` can inherit trust: its parents up to the root of its repository, and
- * the main checkout if it is in a worktree.
- */
-function decidingFolders(folders: string[]): string[] {
-  const root = folders.findIndex((folder) => existsSync(path.join(folder, '.git')));
-  return root < 0 ? folders : [...folders.slice(0, root + 1), ...mainCheckout(folders[root]!)];
-}
-
-/** Anyone can write a `.git` file that names a trusted repository, so that repository must name the worktree too. */
-function mainCheckout(worktree: string): string[] {
-  const pointer = /^gitdir: (.+)/.exec(readText(path.join(worktree, '.git')))?.[1];
-  if (!pointer) return [];
-  const entry = realFolder(path.resolve(worktree, pointer.trim()));
-  const named = (file: string): string => realFolder(path.resolve(entry, readText(path.join(entry, file)).trim()));
-  const common = named('commondir');
-  if (path.dirname(entry) !== path.join(common, 'worktrees') || named('gitdir') !== path.join(worktree, '.git'))
-    return [];
-  return [path.basename(common) === '.git' ? path.dirname(common) : common];
 }
 
 /**

@@ -1,22 +1,20 @@
 // The skills and models that Codex lists, and its review.
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { userHome, vendorHome } from '../../../config/paths.js';
-import { isRemote, modificationTimes, withParents } from '../../../engines/cli/offers.js';
+import { isRemote, modificationTimes } from '../../../engines/cli/offers.js';
+import { withParents } from '../../../engines/cli/trust.js';
 import type { Inquiry, Offer } from '../../../engines/engine.js';
 import { asObject, asObjects, asString, type Json } from '../../../protocol/json.js';
 import { inquireOfCodex } from './inquiry.js';
 import { REVIEW } from './review.js';
 import type { UserSettings } from './settings.js';
+import { skillFolders, sortSkills } from './trust.js';
 
 export function readOffer(inquiry: Inquiry): Promise<Offer> {
   return inquireOfCodex<Offer>(inquiry, (rpc, user, io) =>
-    rpc.call('skills/list', { cwds: [inquiry.cwd] }, ({ data: folders }) =>
+    rpc.call('skills/list', { cwds: [inquiry.cwd] }, (listed) =>
       rpc.call('model/list', { includeHidden: true }, ({ data }) => {
-        const trusted = isTrusted(inquiry.cwd, user);
-        const skills = asObjects(asObjects(folders)[0]?.skills).filter(
-          ({ enabled, scope, name }) => enabled && (trusted || scope !== 'repo') && name !== REVIEW.name,
-        );
+        const skills = sortSkills(listed, inquiry, user).usable.filter(({ name }) => name !== REVIEW.name);
         io.finish({ commands: [REVIEW, ...skills.map(readSkill)], ...readModels(asObjects(data), user, inquiry) });
       }),
     ),
@@ -25,21 +23,8 @@ export function readOffer(inquiry: Inquiry): Promise<Offer> {
 
 export function offerVersion({ cwd, env }: Inquiry): string {
   const home = vendorHome('codex', env);
-  const folders = [userHome(env), ...withParents(cwd)];
-  const skills = folders.flatMap((folder) =>
-    ['.agents/skills', '.codex/skills'].map((name) => path.join(folder, name)),
-  );
+  const skills = skillFolders([userHome(env), ...withParents(cwd)]);
   return modificationTimes([path.join(home, 'config.toml'), path.join(home, 'skills'), ...skills]);
-}
-
-/** Codex lists a repository's skills whether or not the user trusts it. The nearest decision up to its root counts. */
-function isTrusted(cwd: string, { effective }: UserSettings): boolean {
-  const folders = withParents(cwd);
-  const root = folders.findIndex((folder) => existsSync(path.join(folder, '.git')));
-  const levels = folders
-    .slice(0, Math.max(0, root) + 1)
-    .map((folder) => asObject(asObject(effective.projects)[folder]).trust_level);
-  return levels.find(Boolean) === 'trusted';
 }
 
 function readSkill({ name, description, shortDescription, path: file }: Json): Offer['commands'][number] {

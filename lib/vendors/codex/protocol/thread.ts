@@ -15,6 +15,7 @@ import {
   threadSettings,
   type UserSettings,
 } from './settings.js';
+import { withoutUntrustedSkills } from './trust.js';
 import { gateCommand } from './tool-gate.js';
 
 export interface Thread {
@@ -58,18 +59,19 @@ export function openThread(rpc: Rpc, io: DriverIo, launch: Launch, opened: (thre
     if (user.distrusted) io.emit(untrustedNotice('Codex'));
     const openWith = (chosen: string | undefined): void => {
       model = chosen;
-      if (purpose === 'chat') openChat(user);
+      if (purpose === 'chat') withoutUntrustedSkills(rpc, launch, user, (skills) => openChat(user, skills));
       else open({ ...threadSettings(launch, user, maintenanceConfig(user)), sandbox }, opened);
     };
     if (launch.model || !conversation || launch.keepsModel) openWith(launch.model);
     else findDefaultModel(rpc, user, openWith);
   }
 
-  function openChat(user: UserSettings): void {
+  function openChat(user: UserSettings, skills: Json | undefined): void {
+    if (skills && !user.distrusted) io.emit(untrustedNotice('Codex'));
     rpc.call('hooks/list', { cwds: [cwd] }, ({ data }) => {
       const listed = asObjects(asObjects(data)[0]?.hooks);
       hooks = ownHooks(launch, listed);
-      const config = chatConfig(launch, user, hooks);
+      const config = { ...chatConfig(launch, user, hooks), ...skills };
       if (permissions === 'read-only') openReadOnly(user, config, approvingHooks(listed));
       else open({ ...threadSettings(launch, user, config), sandbox }, opened);
     });
