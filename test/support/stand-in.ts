@@ -177,8 +177,12 @@ export class StandInTurn {
   }
 
   startTool(command: string) {
+    return this.callTool('Bash', { command });
+  }
+
+  callTool(name: string, input: object) {
     this.#tool = `toolu_${randomUUID()}`;
-    return this.#message('assistant', { type: 'tool_use', id: this.#tool, name: 'Bash', input: { command } });
+    return this.#message('assistant', { type: 'tool_use', id: this.#tool, name, input });
   }
 
   endTool(output = '', { failed = false } = {}) {

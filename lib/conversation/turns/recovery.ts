@@ -15,17 +15,25 @@ export async function recover(
   const running = open.filter((event) => !isQueued(event));
   const interrupted = running.find(({ type }) => type === 'turn') ?? running[0];
   if (interrupted) {
-    // This is not awaited, so that the daemon can start on a full disk. It still commits before any later change.
-    void journal.commit({
-      session: id,
-      onStall: () => {},
-      ending: (stored) => endOpenWork(stored, 'failed', 'The daemon ended before this did.', isQueued),
-      update: (record, seq) => {
-        if (interrupted.type === 'turn') {
-          return turnInterrupted(record, record.engine, { seq: interrupted.seq, time: interrupted.time, ended: seq });
-        }
-        return workEnded(record, record.engine);
-      },
+    // An import must not start before this commit. On a full disk the wait ends early, so that the daemon can start.
+    await new Promise((resolve, reject) => {
+      journal
+        .commit({
+          session: id,
+          onStall: () => resolve(undefined),
+          ending: (stored) => endOpenWork(stored, 'failed', 'The daemon ended before this did.', isQueued),
+          update: (record, seq) => {
+            if (interrupted.type === 'turn') {
+              return turnInterrupted(record, record.engine, {
+                seq: interrupted.seq,
+                time: interrupted.time,
+                ended: seq,
+              });
+            }
+            return workEnded(record, record.engine);
+          },
+        })
+        .then(resolve, reject);
     });
   }
   for (const turn of open) {
