@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import t from 'tap';
 import type { Page } from 'playwright-core';
 import { WatchedSession } from '../support/chat.js';
@@ -35,7 +36,7 @@ t.test('past work in the page', needs('chromium'), async (t) => {
     });
     const session = await sandbox.newSession({ engine: 'claude' });
     await page.goto(await signInLink(sandbox, session));
-    await page.getByText('Connected', { exact: true }).waitFor();
+    await button(page, 'Session menu').waitFor();
     async function whileOffline(work: () => Promise<unknown>) {
       line.online = false;
       line.cut();
@@ -73,11 +74,13 @@ t.test('past work in the page', needs('chromium'), async (t) => {
     await page.evaluate(() => dispatchEvent(new Event('focus')));
     await shows(page, 'Watered.');
 
-    await link(page, /Chore 59/).click();
+    await link(page, /^Chore/)
+      .first()
+      .click();
     await button(page, 'Continue here…').click();
     await button(page, 'Adopt').click();
     await composer(page).waitFor();
-    await shows(page, 'Chore 59');
+    await shows(page, /^Chore/);
   });
 
   await t.test('on a phone, a hit leads to its place, and Back retraces each step', async (t) => {
@@ -161,7 +164,9 @@ t.test('past work in the page', needs('chromium'), async (t) => {
     await page.getByLabel('Engine').getByText('claude').waitFor({ state: 'attached' });
     await page.keyboard.type('/sub');
     t.equal(await page.getByLabel('Directory').inputValue(), `${sandbox.workspace}/sub`);
+    t.equal(await page.getByLabel(/Read only|Plan mode/).count(), 0, 'a command engine has neither');
     await page.getByLabel('Engine').selectOption('claude');
+    t.equal(await page.getByLabel(/Read only|Plan mode/).count(), 2);
     await page.getByLabel('Model').fill('opus');
     for (const engine of ['echo', 'claude']) await page.getByLabel('Engine').selectOption(engine);
     t.equal(await page.getByLabel('Model').inputValue(), 'opus');
@@ -170,10 +175,15 @@ t.test('past work in the page', needs('chromium'), async (t) => {
     const watched = await WatchedSession.open(sandbox, session);
     await button(page, 'Session menu').click();
     await button(page, 'Usage').click();
-    agent.onTurn = (turn) => (turn.isCompaction ? turn.compact('So far') : turn.fillContext(60)).finish('Noted.');
+    agent.onTurn = (turn) => {
+      const limit = { status: 'allowed_warning', rateLimitType: 'five_hour', utilization: 0.91 };
+      turn.process.write({ type: 'rate_limit_event', rate_limit_info: limit });
+      (turn.isCompaction ? turn.compact('So far') : turn.fillContext(60)).finish('Noted.');
+    };
     await watched.say('Fill it');
     await page.getByRole('dialog').getByText('60% full').waitFor();
     await page.getByRole('cell', { name: 'Turn' }).waitFor();
+    await page.getByRole('dialog').getByText('91% used').waitFor();
     await page.keyboard.press('Escape');
 
     await send(page, '/handoff echo');
@@ -190,6 +200,22 @@ t.test('past work in the page', needs('chromium'), async (t) => {
       await link(page, /^Handed off from/).click();
     }
     await shows(page, 'Noted.');
+
+    const repository = sandbox.mkdir('repository');
+    const git = (...args: string[]) => execFileSync('git', args, { cwd: repository, env: sandbox.env });
+    git('init', '-q');
+    git('-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit', '--allow-empty', '-m', 'Begin');
+    await button(page, 'New session').click();
+    await page.getByLabel('Directory').fill(repository);
+    await page.getByLabel('Name').fill('branched');
+    await page.getByLabel('Engine').selectOption('claude');
+    await page.getByLabel('git worktree').check();
+    await page.getByText('More settings').click();
+    await page.getByLabel('run without asking').fill('npm test\n\ngit status\n');
+    await button(page, 'Create').click();
+    await page.getByRole('heading', { name: 'branched' }).waitFor();
+    const { allow, worktree, cwd } = await watched.request('session.get', { session: 'branched' });
+    t.same([allow, worktree.path], [['npm test', 'git status'], cwd]);
   });
 
   await t.test('a phone shows that another session waits, and lists it first', async (t) => {
