@@ -15,6 +15,7 @@ const BENCHMARKS = [
   'agent',
   'attachments',
   'page',
+  'page-limits',
   'past-work',
   'tui',
   'interfaces',

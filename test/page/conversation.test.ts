@@ -12,7 +12,7 @@ t.test('talking in the page', needs('chromium'), async (t) => {
     await send(page, 'Why does it fail?');
     const turn = await agent.nextTurn();
     turn.think('Private thoughts').say('Running the tests.').startTool('npm test');
-    await shows(page, /Running npm test/);
+    await shows(page, '$ npm test');
     t.same(...(await settled(page, ['You: Why does it fail?', 'Update: Running the tests.'])));
     t.ok(await button(page, 'Stop').isVisible(), 'the turn stays active');
 

@@ -93,7 +93,7 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
       first.finish('Started.');
       const second = await agent.nextTurn();
       second.startTool('open');
-      await shows(page, 'Running open');
+      await shows(page, '$ open');
       t.match(fs.readFileSync(/Attached file: (.*)/.exec(second.text)![1]!).toString('latin1'), /^.PNG/);
       t.ok(await until(() => page.locator('.thumbnail img').evaluate((image: HTMLImageElement) => image.naturalWidth)));
       t.same(...(await settled(page, ['You: Start', 'Agent: Started.', 'You: What is this?'])));

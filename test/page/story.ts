@@ -34,13 +34,12 @@ export async function stageStory(sandbox: Sandbox, agent: StandIn) {
 
   const session = await start('Refunds are a cent short', 'checkout');
   let turn = await ask(session, 'Split refunds come out a cent short. Can you find out why?');
-  turn.runTool('npm test -- refund', FAILURE, { failed: true });
-  turn.say('I can reproduce it: a refund of 2000 cents comes back as 1999.');
+  turn.runTool('npm test -- refund', `Exit code 1\n${FAILURE}`, { failed: true });
   turn.runTool(
     'git log -3 --oneline src/money.ts',
     '9c1f2ab Allocate by weight, not evenly\n41d07e3 Keep amounts in cents',
   );
-  turn.say('It began when refunds were first split by weight.').runTool('cat src/money.ts').finish(DIAGNOSIS);
+  turn.callTool('Read', { file_path: 'src/money.ts' }).endTool().finish(DIAGNOSIS);
 
   const compaction = channel.request('session.compact', { session });
   turn = await agent.nextTurn();
@@ -48,6 +47,11 @@ export async function stageStory(sandbox: Sandbox, agent: StandIn) {
   await compaction;
 
   turn = await ask(session, 'Fix it, and keep the total exact.');
-  turn.say('I will hand the leftover cents to the first shares.').startTool('true');
+  const todos = [
+    { content: 'Hand out the leftover cents', status: 'in_progress' },
+    { content: 'Run the tests', status: 'pending' },
+  ];
+  turn.callTool('TodoWrite', { todos }).endTool();
+  turn.say('I will hand the leftover cents to the first shares.').callTool('Edit', EDIT);
   return { session, turn, verdict: turn.askPermission(EDIT, 'Edit') };
 }

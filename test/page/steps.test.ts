@@ -1,0 +1,66 @@
+import t from 'tap';
+import { needs } from '../support/needs.js';
+import { until } from '../support/wait.js';
+import { accessibilityFaults, button, composer, conversation, send, shows } from './browser.js';
+import { setScene } from './scene.js';
+
+t.test('steps, plans and commands in the page', needs('chromium'), async (t) => {
+  const { agent, open } = await setScene(t);
+  const { page } = await open(t, { viewport: { width: 360, height: 700 } });
+
+  await t.test('a lone unknown command is sent only after asking, and returns to the box otherwise', async (t) => {
+    await send(page, '/comapct');
+    await button(page, 'Cancel').click();
+    await until(async () => (await composer(page).inputValue()) === '/comapct');
+    await composer(page).press('Enter');
+    await button(page, 'Send as a message').click();
+    const turn = await agent.nextTurn();
+    t.match(turn.text, /\/comapct$/);
+    turn.finish('What?');
+    await shows(page, 'What?');
+    t.equal(await composer(page).inputValue(), '');
+  });
+
+  await t.test('a plan takes feedback and approval, and the header shows plan mode', async (t) => {
+    await send(page, '/plan Design it');
+    const turn = await agent.nextTurn();
+    await page.locator('header').getByText('Plan mode').waitFor();
+    const first = turn.askPermission({ plan: '## Steps\n\n1. Rewrite it' }, 'ExitPlanMode');
+    await page.getByRole('group', { name: 'Plan' }).getByRole('heading', { name: 'Steps' }).waitFor();
+    t.same(await accessibilityFaults(page), []);
+    await page.getByLabel('Your answer').fill('Less, please');
+    await button(page, 'Answer').click();
+    t.match(await first, { behavior: 'deny', message: /Less, please/ });
+    const second = turn.askPermission({ plan: 'Mend one line' }, 'ExitPlanMode');
+    await shows(page, 'Mend one line');
+    await button(page, 'Approve the plan').click();
+    t.equal((await second).behavior, 'allow');
+    await page.locator('header').getByText('Plan mode').waitFor({ state: 'detached' });
+    turn.finish('Planned.');
+    await shows(page, 'Planned.');
+  });
+
+  await t.test('a long run folds, keeps its failure visible and unfolds a page at a time', async (t) => {
+    await send(page, 'Work');
+    const turn = await agent.nextTurn();
+    const todos = (...statuses: string[]) => ({
+      todos: statuses.map((status, n) => ({ content: `Task ${n}`, status })),
+    });
+    turn.callTool('TodoWrite', todos('in_progress', 'pending')).endTool();
+    await page.getByText('To do: 0 of 2 done').click();
+    for (let n = 1; n <= 120; n++) turn.runTool(`step ${n}`, n === 7 ? 'Exit code 2\nboom' : '', { failed: n === 7 });
+    turn.callTool('TodoWrite', todos('completed', 'in_progress')).endTool().finish('Finished.');
+    await shows(page, 'Finished.');
+    t.same(await page.locator('.todos li').allTextContents(), ['Done: Task 0', 'In progress: Task 1']);
+    const lines = conversation(page).locator('.step-line');
+    t.same(await lines.allTextContents(), [
+      '122 steps: 2 plan updates, 120 commands1 did not succeed',
+      '$ step 7exit 2',
+    ]);
+    await lines.first().click();
+    await until(async () => (await lines.count()) === 51);
+    await button(page, 'Last').click();
+    await t.resolves(shows(page, '$ step 120'));
+    t.same(await accessibilityFaults(page), []);
+  });
+});
