@@ -11,6 +11,9 @@ const send = (session: string, ...args: string[]) => box.output('oct-send', ['-s
 await t.test('a session whose context oct keeps forks with its summary, its uploads and its recall', async (t) => {
   await box.output('oct-session', ['new', 'old', '--engine', 'plain']);
   await send('old', 'We like apples.');
+  // A checkpoint keeps the last two exchanges.
+  await send('old', 'And?');
+  await send('old', 'So?');
   await box.output('oct-compact', ['-s', 'old']);
   await send('old', 'We like bananas.');
   await send('old', '--id', 'third', '--attach', box.write('notes.txt', 'text'), 'We like cherries.');
