@@ -46,6 +46,7 @@ const VENDOR_PARTS: [RegExp, string][] = [
   [/\/(descriptors?|processes|integration)\.ts$/, 'descriptors'],
   [/\/transcripts?[./]|\/note\.ts$/, 'transcripts'],
   [/\/protocol\//, 'engines'],
+  [/\/plugin\.ts$/, 'agent'],
   [/\/setups?\.ts$/, 'maintenance'],
   [/\/state-file\.ts$/, 'config'],
 ];

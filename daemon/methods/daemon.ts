@@ -3,7 +3,7 @@ import { linkBase, type EngineConfig } from '../../lib/config/config.js';
 import { thisBuild } from '../../lib/config/installation.js';
 import { inheritedEnvironment } from '../../lib/conversation/launch/environment.js';
 import { defaultEngine } from '../../lib/conversation/launch/installation.js';
-import { capabilitiesOf } from '../../lib/engines/registry.js';
+import { capabilitiesOf, engineFor } from '../../lib/engines/registry.js';
 import { OctError } from '../../lib/protocol/errors.js';
 import type { EngineSummary } from '../../lib/protocol/sessions.js';
 import { findSession, findTarget } from '../targets.js';
@@ -59,5 +59,6 @@ function describeEngine(engine: EngineConfig): Omit<EngineSummary, 'name' | 'def
   if (plans) features.push('plan');
   // An engine that keeps no conversation has no tools, and so never asks about a command.
   if (keepsConversation && permissions.includes('ask')) features.push('allow');
+  if (engineFor(engine).repositoryCode) features.push('trust');
   return { protocol: engine.protocol, permissions, features };
 }

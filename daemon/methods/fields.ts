@@ -27,6 +27,7 @@ export const settings = {
   effort: Type.Optional(Type.String({ maxLength: LIMITS.idCharacters })),
   plan: flag,
   permissions: Type.Optional(Type.Enum([...PERMISSIONS])),
+  trust: Type.Optional(Type.Boolean()),
   recall: Type.Optional(Type.Enum([...RECALL_REACHES])),
   allow: Type.Optional(Type.Array(note, { maxItems: 100 })),
   secrets: Type.Optional(Type.Array(identifier, { maxItems: 100 })),

@@ -13,6 +13,7 @@ export const stepMethods = [
     const unknown = new OctError('not_found', `There is no step "${params.id}" in this conversation.`);
     const step = record && (await daemon.store.events.step(record.id, params.id));
     if (record && !step) throw unknown;
+    if (step?.output !== undefined) return { output: daemon.vault.scrubber.scrub(step.output).slice(params.offset) };
     const used = record
       ? [...(record.inherited ?? []), ...record.used]
       : [{ id: conversation.id, vendor: conversation.engine, home: conversation.home }];

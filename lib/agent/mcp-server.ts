@@ -38,10 +38,12 @@ const ALWAYS_LOADED = { 'anthropic/alwaysLoad': true };
 export class McpServer {
   readonly #tools: Tool[];
   readonly #version: string;
+  readonly #instructions: string | undefined;
   readonly #write: (line: string) => void;
   readonly #calls = new Map<Message['id'], { tool: Tool; controller: AbortController; done: Promise<void> }>();
 
-  constructor(tools: Tool[], version: string, write: (line: string) => void) {
+  constructor(tools: Tool[], version: string, write: (line: string) => void, instructions?: string) {
+    this.#instructions = instructions;
     this.#tools = tools;
     this.#version = version;
     this.#write = write;
@@ -83,6 +85,7 @@ export class McpServer {
             protocolVersion: protocolVersion ?? PROTOCOL_VERSIONS[0],
             capabilities: { tools: {} },
             serverInfo: { name: 'oct', version: this.#version },
+            instructions: this.#instructions,
           },
         };
       }

@@ -1,9 +1,11 @@
-const CALL = 'the `recall` tool of the `oct` MCP server (mcp__oct__recall)';
+import { NOTE_START, RECALL_TOOL } from '../protocol/agent-context.js';
+
+const CALL = `the \`recall\` tool of the \`oct\` MCP server (${RECALL_TOOL})`;
 
 /** What an agent reads after each compaction. It names the MCP tool, since a sandboxed command cannot reach oct. */
 export function composeNote(pins: string[]): string {
   return [
-    '[oct recall] Your context was just compacted. The whole record is still searchable: every request, reply, command and output.',
+    `${NOTE_START} The whole record is still searchable: every request, reply, command and output.`,
     `First call ${CALL} with {"digest": true}: it lists what the user asked, what changed and what still fails.`,
     'When you need a detail that the summary lacks, do not guess or run things again. Call it with {"query": "…"}: a question, a few words, a pasted error or a grep pattern.',
     'The user does not see this note.',

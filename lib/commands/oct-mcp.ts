@@ -23,6 +23,7 @@ export const command = defineCommand({
       tools.map((tool) => tool(connectionFor)),
       thisBuild().version,
       print,
+      process.env.OCT_INSTRUCTIONS,
     ).serve(process.stdin);
   },
 });

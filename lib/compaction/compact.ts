@@ -71,7 +71,12 @@ async function findObstacle(
 ): Promise<CompactOutcome | undefined> {
   const { record } = live;
   if (live.terminal.isOpen) return inTerminal(request);
-  const hasContext = capabilitiesFor(services, record).compacts
+  const { compacts, keepsConversation } = capabilitiesFor(services, record);
+  if (keepsConversation && !compacts) {
+    const reason = `${record.engine} cannot be told to compact; it does that by itself when its context fills`;
+    return request.routine ? skipped(reason) : { state: 'failed', reason };
+  }
+  const hasContext = compacts
     ? record.engine in record.conversations
     : await canCheckpoint(services.store.events, record);
   const reason = hasContext ? unmetCondition(record, request) : NOTHING_TO_COMPACT;

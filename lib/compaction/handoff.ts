@@ -43,6 +43,7 @@ export async function handOff(
       engine,
       model,
       permissions,
+      trust: settings.trust ?? (cwd === old.cwd && old.trusted),
       recall,
       secrets,
     },

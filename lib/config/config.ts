@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import * as Type from 'typebox';
 import { hasCode, messageOf, OctError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
@@ -15,6 +16,8 @@ export interface Endpoint {
 
 export interface EngineConfig extends Partial<Endpoint> {
   protocol: EngineProtocol;
+  /** Which agent an `acp` engine runs, if the name of its command does not tell. */
+  vendor?: Vendor;
   command?: string;
   args?: string[];
   env?: Environment;
@@ -46,6 +49,7 @@ const url = Type.String({ pattern: '^https?://' });
 const engineSchema = Type.Object(
   {
     protocol: Type.Enum(PROTOCOLS),
+    vendor: Type.Optional(Type.Enum(VENDORS)),
     command: Type.Optional(text),
     args: Type.Optional(Type.Array(Type.String())),
     env: Type.Optional(dictionary(Type.String())),
@@ -77,7 +81,10 @@ const configSchema = Type.Object(
 
 /** The engines that need no entry in config.json. Each has the name of its vendor. */
 export const BUILT_IN_ENGINES: Record<string, EngineConfig> = Object.fromEntries(
-  Object.entries(DESCRIPTORS).flatMap(([vendor, { protocol }]) => (protocol ? [[vendor, { protocol }]] : [])),
+  VENDORS.flatMap((vendor) => {
+    const { protocol } = DESCRIPTORS[vendor];
+    return protocol ? [[vendor, protocol === 'acp' ? { protocol, vendor } : { protocol }]] : [];
+  }),
 );
 
 const REQUIRED_KEYS: Partial<Record<EngineProtocol, (keyof EngineConfig)[]>> = {
@@ -94,8 +101,9 @@ export function readConfig(file: string): Config {
 }
 
 /** The vendor whose home and transcripts the engine uses. Nothing else may infer a vendor from a protocol. */
-export function vendorOf({ protocol }: EngineConfig): Vendor | undefined {
-  return VENDORS.find((vendor) => DESCRIPTORS[vendor].protocol === protocol);
+export function vendorOf({ protocol, vendor, command = '' }: EngineConfig): Vendor | undefined {
+  const speakers = VENDORS.filter((each) => DESCRIPTORS[each].protocol === protocol);
+  return protocol === 'acp' ? speakers.find((each) => each === (vendor ?? basename(command))) : speakers[0];
 }
 
 /** The program that the engine runs. An `openai` engine runs none. */
@@ -123,6 +131,9 @@ function findFault({ engines, defaultEngine, publicUrl }: Config): string | unde
   for (const [name, engine] of Object.entries(engines)) {
     const missing = REQUIRED_KEYS[engine.protocol]?.find((key) => engine[key] === undefined);
     if (missing) return `"engines.${name}.${missing}" is missing`;
+    if (engine.vendor && engine.vendor !== vendorOf(engine))
+      return `"engines.${name}.vendor" does not fit its protocol`;
+    if (engine.protocol === 'acp' && !commandOf(engine)) return `"engines.${name}.command" is missing`;
   }
   if (defaultEngine !== undefined && !Object.hasOwn(engines, defaultEngine)) {
     return `"defaultEngine" must be one of ${Object.keys(engines).join(', ')}`;

@@ -54,13 +54,15 @@ export function newSession(
 export function checkSettings(
   services: SettingsServices,
   record: SessionRecord,
-  { name, cwd, engine, model, effort, plan, permissions, recall, allow, secrets }: SessionSettings,
+  { name, cwd, engine, model, effort, plan, permissions, trust, recall, allow, secrets }: SessionSettings,
   env: Environment | undefined,
 ): Partial<SessionRecord> {
   const fields: Partial<SessionRecord> = {};
   if (name !== undefined) fields.name = checkName(name);
   if (cwd !== undefined) fields.cwd = checkWorkspace(cwd);
   if (permissions !== undefined) fields.permissions = permissions;
+  if (trust !== undefined || (record.trusted && (fields.cwd ?? record.cwd) !== record.cwd))
+    fields.trusted = trust ?? false;
   if (recall !== undefined) fields.recall = recall;
   if (allow !== undefined) fields.allow = [...new Set(allow.map(checkPrefix))];
   if (secrets !== undefined) fields.secrets = Object.keys(services.vault.environment(secrets));

@@ -1,11 +1,13 @@
 // Finds the messages of a session that are in no vendor's transcript, so that recall can search oct's own copy of them.
 import type { Message, Saved } from '../protocol/events.js';
 import type { Vendor } from '../protocol/sessions.js';
+import type { Step } from '../protocol/steps.js';
 import type { SessionRecord } from '../store/session-record.js';
+import { describeCall } from '../transcripts/calls.js';
 import { CLOCK_TICK_MS, statOf } from '../transcripts/file.js';
 import type { Home } from '../transcripts/home.js';
 import type { TranscriptListing } from '../transcripts/listing.js';
-import type { Passage } from '../transcripts/passage.js';
+import { outputOf, type Passage } from '../transcripts/passage.js';
 import type { Transcript } from '../transcripts/transcript.js';
 import type { Services } from './services.js';
 
@@ -28,6 +30,8 @@ interface TurnRun extends Period {
 interface DeliveredMessages {
   /** A message that came from a terminal has no turn. */
   messages: { message: Saved<Message>; turn?: TurnRun }[];
+  /** The steps whose output oct saved, because their agent keeps no transcript. */
+  outputs: Saved<Step>[];
   compactedAt?: number;
 }
 
@@ -60,10 +64,12 @@ export async function readUntranscribed(
     if (lostVendors.length === 0 && !hasEngineWithoutTranscript(record)) continue;
     const own = transcripts.filter((transcript) => record.used.some(({ id }) => id === transcript.id));
     const periods = own.map((transcript) => periodOf(transcript, listing));
-    const { messages, compactedAt } = await readDelivered(store, record);
+    const { messages, outputs, compactedAt } = await readDelivered(store, record);
     const passages = messages
       .filter((said) => !isTranscribed(said, record, lostVendors, periods))
-      .map(({ message }) => passageOf(message));
+      .map(({ message }) => passageOf(message))
+      .concat(outputs.flatMap(passagesOfStep))
+      .toSorted((a, b) => a.start - b.start);
     if (passages.length > 0) chats.push({ record, passages, compactedAt });
   }
   return chats;
@@ -106,6 +112,7 @@ function isTranscribed(
 /** Reads the messages that reached an engine, and its answers, including those from before a clear. */
 async function readDelivered({ events }: Services['store'], record: SessionRecord): Promise<DeliveredMessages> {
   const messages: Saved<Message>[] = [];
+  const outputs: Saved<Step>[] = [];
   const turns = new Map<string, TurnRun>();
   const turnOfPrompt = new Map<string, TurnRun>();
   let compactedAt: number | undefined;
@@ -114,6 +121,7 @@ async function readDelivered({ events }: Services['store'], record: SessionRecor
     for (const event of page.events) {
       const time = Date.parse(event.time);
       if (event.type === 'message' && event.role !== 'system') messages.push(event);
+      if (event.type === 'step' && event.output !== undefined) outputs.push(event);
       if (event.type === 'compaction' && event.state === 'done') compactedAt = time;
       if (event.type === 'usage' && turns.has(event.turn ?? '')) turns.get(event.turn!)!.engine = event.engine;
       if (event.type !== 'turn') continue;
@@ -134,8 +142,31 @@ async function readDelivered({ events }: Services['store'], record: SessionRecor
       const turn = message.role === 'user' ? turnOfPrompt.get(message.id) : turns.get(message.turn ?? '');
       return turn || message.turn === undefined ? [{ message, turn }] : [];
     }),
+    outputs,
     compactedAt,
   };
+}
+
+function passagesOfStep({
+  session,
+  seq,
+  id,
+  time,
+  tool,
+  kind,
+  title,
+  state,
+  exitCode,
+  output = '',
+}: Saved<Step>): Passage[] {
+  const call = describeCall(tool, kind === 'command' ? { command: title } : title, kind, id);
+  if (call.recall) return [];
+  const parsed = [
+    { kind: 'tool_call', text: call.text, call } as const,
+    { ...outputOf(call, output, state === 'failed'), exitCode },
+  ];
+  const place = { time: Date.parse(time), start: seq, end: seq + 1, needs: seq };
+  return parsed.map((passage, index) => ({ ...passage, ...place, index, key: `${session} ${seq} ${index}` }));
 }
 
 function passageOf({ session, seq, id, role, text, time }: Saved<Message>): Passage {

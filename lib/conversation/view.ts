@@ -34,6 +34,7 @@ export function viewSession(
     predecessor: record.predecessor,
     successor: record.successor,
     permissions,
+    trusted: record.trusted ?? false,
     alwaysAllowed: alwaysAllowed.map((phrase) => scrubber.scrub(phrase)),
     recall: record.recall,
     allow: record.allow.map((prefix) => scrubber.scrub(prefix)),

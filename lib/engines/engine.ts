@@ -2,7 +2,7 @@ import type { EngineConfig } from '../config/config.js';
 import type { ApprovalRequest, FinalTurnState, Role, TokenUsage } from '../protocol/events.js';
 import type { Json } from '../protocol/json.js';
 import type { Result } from '../protocol/methods.js';
-import type { Environment, Permissions, RateLimit } from '../protocol/sessions.js';
+import type { Attachment, Environment, Permissions, RateLimit } from '../protocol/sessions.js';
 import type { TranscriptPart } from '../transcripts/listing.js';
 import type { ReportedStep } from '../transcripts/steps.js';
 
@@ -94,6 +94,8 @@ export interface Input {
   command?: { name: string; arguments: string; path?: string };
   /** Whether the turn runs in plan mode, for an engine that `plans`. */
   plan?: boolean;
+  /** The files whose paths `text` names. */
+  attachments?: Attachment[];
   /** The earlier messages, for an engine that keeps no conversation. */
   earlier?: { role: Role; text: string }[];
 }
@@ -205,6 +207,8 @@ export interface Engine {
   capabilities: Capabilities;
   /** It reads an answer's schema from `Launch` and not from `Input`, so another schema needs another process. */
   takesSchemaAtLaunch?: true;
+  /** The files in or above a workspace whose code the agent cannot be kept from running. The user must trust them. */
+  repositoryCode?: (cwd: string, env: Environment) => string[];
   start(launch: Launch, emit: Emit): EngineProcess;
   /** Asks the agent what it offers, and leaves no conversation behind. The caller caches the answer. */
   offer?(inquiry: Inquiry): Promise<Offer>;

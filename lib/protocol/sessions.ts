@@ -1,7 +1,7 @@
 export const VENDORS = ['claude', 'codex', 'opencode', 'gemini', 'copilot', 'pi'] as const;
 export type Vendor = (typeof VENDORS)[number];
 
-export const PROTOCOLS = ['claude', 'codex', 'command', 'openai'] as const;
+export const PROTOCOLS = ['claude', 'codex', 'acp', 'command', 'openai'] as const;
 export type EngineProtocol = (typeof PROTOCOLS)[number];
 
 export const PERMISSIONS = ['read-only', 'ask', 'edits', 'full'] as const;
@@ -42,6 +42,8 @@ export interface Session {
   predecessor: string | null;
   successor: string | null;
   permissions: Permissions;
+  /** The user lets the agent run the workspace's own plugins and hooks. This matters only for some engines. */
+  trusted: boolean;
   /**
    * What the user has allowed by answering `always`. It lasts until the agent's process ends or the user revokes it.
    */
@@ -80,6 +82,8 @@ export interface SessionSettings {
   effort?: string;
   plan?: boolean;
   permissions?: Permissions;
+  /** A change of `cwd` takes the trust back, unless this is given with it. */
+  trust?: boolean;
   recall?: RecallReach;
   allow?: string[];
   secrets?: string[];
@@ -120,7 +124,7 @@ export interface EngineSummary {
   /** The permission levels that a session may choose with this engine. */
   permissions: readonly Permissions[];
   /** The settings that only some engines have, as far as this one has them. */
-  features: ('plan' | 'allow')[];
+  features: ('plan' | 'allow' | 'trust')[];
 }
 
 export interface Attachment {
@@ -156,6 +160,7 @@ export function differingSetting(session: Session, settings: SessionSettings): s
     const wanted = settings[name];
     return wanted !== undefined && spelled(wanted) !== spelled(session[name]);
   });
+  if (!key && settings.trust !== undefined && settings.trust !== session.trusted) return 'trust';
   return key === 'secrets' ? 'secret' : key;
 }
 

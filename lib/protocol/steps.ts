@@ -1,4 +1,4 @@
-type StepKind = 'command' | 'read' | 'edit' | 'search' | 'web' | 'helper' | 'plan' | 'other';
+export type StepKind = 'command' | 'read' | 'edit' | 'search' | 'web' | 'helper' | 'plan' | 'other';
 
 /** `added` and `removed` count lines. Both are 0 for a binary file. */
 export interface FileChange {
@@ -31,6 +31,8 @@ export interface Step {
   files?: FileChange[];
   /** The whole to-do list after a step of kind `plan`. */
   todos?: Todo[];
+  /** The call's output, only if the agent keeps no transcript that oct can read. */
+  output?: string;
 }
 
 /** The files that a turn changed. It is saved just before the turn's final state, and only if there are any. */

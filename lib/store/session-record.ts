@@ -22,7 +22,9 @@ export interface Receipt {
   bytes: number;
 }
 
-export interface SavedConversation extends ConversationRef {
+/** `vendor` and `home` are missing if the agent keeps no transcript that oct can read. */
+export interface SavedConversation extends Partial<ConversationRef> {
+  id: string;
   fingerprint: string;
   /** The `seq` of the last message of the dialogue that the vendor has seen. See `EventLog.dialogue`. */
   cursor: number;
@@ -69,8 +71,9 @@ interface Checkpoint {
 
 export interface SessionRecord extends Omit<
   Session,
-  'effort' | 'plan' | 'rateLimits' | 'state' | 'contextPercent' | 'conversation' | 'alwaysAllowed'
+  'effort' | 'plan' | 'rateLimits' | 'state' | 'contextPercent' | 'conversation' | 'alwaysAllowed' | 'trusted'
 > {
+  trusted?: boolean;
   effort?: string;
   plan?: boolean;
   rateLimits?: Session['rateLimits'];

@@ -4,12 +4,12 @@ import { VENDORS } from '../protocol/sessions.js';
 /** The note that oct gives an agent after a compaction starts with this. */
 export const NOTE_PREFIX = '[oct recall]';
 
-/** oct puts its instructions in this element, before a prompt or after a summary, for an agent that has no hook. */
+/** oct puts its instructions in this element, before or after a prompt, or after a summary, for an agent that has no hook. */
 const OWN_CONTEXT = /^\s*<oct-context>[^]*?<\/oct-context>\s*/;
 const [CONTEXT_START, CONTEXT_END] = ['<oct-context>', '</oct-context>'];
 
 export function promptWithoutContext(prompt: string): string {
-  return prompt.replace(OWN_CONTEXT, '');
+  return summaryWithoutContext(prompt.replace(OWN_CONTEXT, ''));
 }
 
 export function summaryWithoutContext(summary: string): string {

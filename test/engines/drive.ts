@@ -35,7 +35,7 @@ export function drive(t: { teardown(end: () => unknown): void }, settings: Parti
   const launch = launchOf(settings);
   const events: EngineEvent[] = [];
   const arrivals = new EventEmitter();
-  const engine = engineFor(launch.config.protocol).start(launch, (event) => {
+  const engine = engineFor(launch.config).start(launch, (event) => {
     events.push(event);
     arrivals.emit('event');
   });

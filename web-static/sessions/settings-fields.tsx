@@ -56,6 +56,14 @@ export function SettingsFields({ chat, session }: FieldsProps): VNode {
       </div>
       <ModelFields chat={chat} engine={engine} session={session} />
       <PermissionsField levels={permissions} initial={session?.permissions ?? 'ask'} />
+      {features.includes('trust') && (
+        <Switch
+          name="trust"
+          label="Trust this folder"
+          meaning="The agent may run the folder’s own hooks, plugins and servers"
+          isOn={session?.trusted}
+        />
+      )}
       {features.includes('plan') && (
         <Switch
           name="plan"

@@ -11,13 +11,21 @@ export const PERMISSION_WORDS: Record<Permissions, { name: string; meaning: stri
   full: { name: 'Full access', meaning: 'Does anything, unasked' },
 };
 
-const SWITCHES = ['plan', 'worktree'];
+const SWITCHES = ['plan', 'trust', 'worktree'];
 const FIELD_WORDS: Fields = { cwd: 'directory', plan: 'plan mode', allow: 'allowed commands' };
 
 export function fieldsOf(session: Session): Fields {
   const { cwd, name, engine, model, effort, plan, permissions, allow, recall } = session;
   const texts = { name: name ?? '', model: model ?? '', effort: effort ?? '', allow: allow.join('\n') };
-  return { cwd, engine, permissions, recall, plan: plan ? 'on' : 'off', ...texts };
+  return {
+    cwd,
+    engine,
+    permissions,
+    recall,
+    plan: plan ? 'on' : 'off',
+    trust: session.trusted ? 'on' : 'off',
+    ...texts,
+  };
 }
 
 export function changedFields(fields: Fields, before: Fields): Fields {

@@ -13,6 +13,7 @@ export async function locateTranscript(
   catalog: TranscriptCatalog,
   { id, vendor, home }: SavedConversation,
 ): Promise<LocatedTranscript | undefined> {
+  if (!vendor || !home) return undefined;
   const [conversation] = await catalog.findConversations([{ vendor, path: home }], id);
   const bytes = conversation && statOf(conversation.path)?.size;
   return conversation && bytes !== undefined ? { conversation, read: { path: conversation.path, bytes } } : undefined;

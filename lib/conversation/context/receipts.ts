@@ -75,7 +75,7 @@ async function check(
   { session, engine }: LaunchPlan,
   receipts: Receipt[],
 ): Promise<ReceiptCheck | undefined> {
-  const adapter = engineFor(engine.protocol);
+  const adapter = engineFor(engine);
   const found = receipts.length > 0 && (await locateTranscript(catalog, session.conversations[session.engine]!));
   if (!found || !adapter.receiptIn) return undefined;
   const file = await runPaced(openTranscript({ path: found.read.path, vendor: found.conversation.engine }));

@@ -19,14 +19,15 @@ export function conversationForked(engine: string, ref: ConversationRef, cursor:
 export function conversationOpened(
   { conversations, used }: SessionRecord,
   engine: string,
-  ref: ConversationRef,
+  ref: Pick<SavedConversation, 'id' | 'vendor' | 'home'>,
   fingerprint: string,
 ): Fields {
   const saved = conversations[engine];
-  const kept = saved?.id === ref.id ? saved : { cursor: saved?.cursor ?? 0, synced: new Date().toISOString() };
+  const { id, vendor, home } = ref;
+  const kept = saved?.id === id ? saved : { cursor: saved?.cursor ?? 0, synced: new Date().toISOString() };
   return {
     conversations: { ...conversations, [engine]: { ...kept, ...ref, fingerprint } },
-    used: used.some(({ id }) => id === ref.id) ? used : [...used, ref],
+    used: !vendor || !home || used.some((each) => each.id === id) ? used : [...used, { id, vendor, home }],
   };
 }
 

@@ -106,11 +106,15 @@ async function forkAtVendor(
   env: Environment | undefined,
 ): Promise<VendorFork | undefined> {
   const current = record.conversations[record.engine];
-  if (!current) return undefined;
+  if (!current?.vendor || !current.home) return undefined;
   // A vendor's fork may lack what came before a compaction, so an inherited message is looked for where it was said.
-  const source = record.inherited?.find(({ engine, until }) => engine === record.engine && until >= before) ?? current;
+  const source = record.inherited?.find(({ engine, until }) => engine === record.engine && until >= before) ?? {
+    ...current,
+    vendor: current.vendor,
+    home: current.home,
+  };
   const plan = agent.plan(record, env);
-  const engine = engineFor(plan.engine.protocol);
+  const engine = engineFor(plan.engine);
   if (!engine.fork) return undefined;
   const listing = await catalog.list([{ vendor: source.vendor, path: source.home }]);
   const copies = listing.select(({ id }) => id === source.id);

@@ -78,7 +78,7 @@ export class EngineRun {
     this.key = services.issueProcessKey(plan.session.id);
     const launch = this.#launch(services.paths.home);
     if (launch.conversation !== undefined) this.#saveConversation(launch.conversation);
-    this.process = engineFor(plan.engine.protocol).start(launch, (event) => this.#route(event));
+    this.process = engineFor(plan.engine).start(launch, (event) => this.#route(event));
   }
 
   get busy(): boolean {
@@ -200,9 +200,9 @@ export class EngineRun {
   #saveConversation(id: string): void {
     const { session, installation, fingerprint } = this.plan;
     const { home } = installation;
-    if (!home || this.purpose === 'maintenance') return;
-    const ref = { id, vendor: home.vendor, home: home.path };
-    this.#store.homes.remember(ref.vendor, ref.home);
+    if (this.purpose === 'maintenance') return;
+    const ref = { id, ...(home && { vendor: home.vendor, home: home.path }) };
+    if (home) this.#store.homes.remember(home.vendor, home.path);
     void this.#writer.update((record) => conversationOpened(record, session.engine, ref, fingerprint));
   }
 }

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { isAgentVariable } from '../../config/agent-variables.js';
 import type { EngineConfig } from '../../config/config.js';
 import { userHome, vendorHome } from '../../config/paths.js';
@@ -32,9 +33,10 @@ export function engineEnvironment(
   if (home) {
     const { vendor } = home;
     // A vendor may look for its login elsewhere once this variable is set, so it is left unset for a default home.
-    const variable = DESCRIPTORS[vendor].homeVariable;
+    const { homeVariable: variable, homeSubfolder } = DESCRIPTORS[vendor];
     delete env[variable];
-    if (home.named || vendorHome(vendor, env) !== home.path) env[variable] = home.path;
+    if (home.named || vendorHome(vendor, env) !== home.path)
+      env[variable] = homeSubfolder ? dirname(home.path) : home.path;
   }
   return env;
 }

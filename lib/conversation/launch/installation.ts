@@ -2,11 +2,13 @@ import path from 'node:path';
 import { BUILT_IN_ENGINES, commandOf, vendorOf, type Config, type EngineConfig } from '../../config/config.js';
 import { findExecutable, isExecutable } from '../../config/executables.js';
 import { vendorHome } from '../../config/paths.js';
-import { capabilitiesOf } from '../../engines/registry.js';
+import { capabilitiesOf, engineFor } from '../../engines/registry.js';
 import { OctError } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/sessions.js';
 import type { Installation, SessionRecord } from '../../store/session-record.js';
 import { DESCRIPTORS } from '../../vendors/descriptors.js';
+
+const NAMED_FILES = 10;
 
 export function engineConfig({ engines }: Config, name: string): EngineConfig {
   if (Object.hasOwn(engines, name)) return engines[name]!;
@@ -21,6 +23,18 @@ export function checkPermissions(config: Config, { engine, permissions }: Sessio
   throw new OctError(
     'invalid',
     `Read-only is unsupported for "${engine}", since oct cannot limit what its program does; choose other permissions or another engine.`,
+  );
+}
+
+/** Refuses to start an agent that would run a repository's own code, unless the user has trusted it. */
+export function checkTrust(engine: EngineConfig, session: SessionRecord, env: Environment): void {
+  const found = session.trusted ? [] : (engineFor(engine).repositoryCode?.(session.cwd, env) ?? []);
+  if (found.length === 0) return;
+  const files = found.map((file) => path.relative(session.cwd, file));
+  const more = files.length > NAMED_FILES ? ` and ${files.length - NAMED_FILES} more` : '';
+  throw new OctError(
+    'failed',
+    `${session.engine} cannot be kept from loading ${files.slice(0, NAMED_FILES).join(', ')}${more}, which can run programs or grant permissions. If you trust this repository, run "oct-session set --trust" and send again.`,
   );
 }
 
@@ -55,7 +69,7 @@ export function relocate(session: SessionRecord, engine: EngineConfig, env: Envi
   if (!recorded || home?.vendor !== vendor) return locate(engine, env, base);
   // If the config now names another home, it applies only to a session that has no conversation in the old one.
   const named = vendor && engine.env?.[DESCRIPTORS[vendor].homeVariable];
-  if (named && path.resolve(named) !== home!.path && !session.conversations[session.engine])
+  if (named && vendorHome(vendor, engine.env) !== home!.path && !session.conversations[session.engine])
     return { ...locate(engine, { ...env, PATH: recorded.path }, base), account: recorded.account };
   const { executable } = recorded;
   if (executable?.command === commandOf(engine) && (!executable || isExecutable(executable.file))) return recorded;

@@ -23,7 +23,7 @@ export class Offers {
   }
 
   read(plan: LaunchPlan): Promise<Offer> {
-    const engine = engineFor(plan.engine.protocol);
+    const engine = engineFor(plan.engine);
     if (!engine.offer) return Promise.resolve(NO_OFFER);
     const inquiry = inquiryOf(plan);
     const key = JSON.stringify([plan.engine, plan.installation, plan.session.cwd]);
@@ -56,7 +56,7 @@ export class Offers {
   /** Refuses a model or an effort that the agent does not have. If the agent cannot be asked, its turn will tell. */
   async checkModel(plan: LaunchPlan): Promise<void> {
     const { engine, model, effort } = plan.session;
-    if (effort && !engineFor(plan.engine.protocol).offer) throw unknown(`${engine} has no effort "${effort}"`, []);
+    if (effort && !engineFor(plan.engine).offer) throw unknown(`${engine} has no effort "${effort}"`, []);
     const { models, acceptsOtherModels, unlistedModels, defaultModel } = await this.read(plan).catch(() => NO_OFFER);
     if (models.length === 0) return;
     const listed = models.find(({ name }) => name === (plan.model ?? defaultModel));

@@ -10,7 +10,7 @@ import type { Environment } from '../../protocol/sessions.js';
 import type { Installation, SessionRecord } from '../../store/session-record.js';
 import { chooseAccount, type Account } from './account.js';
 import { engineEnvironment, inheritedEnvironment } from './environment.js';
-import { checkPermissions, engineConfig, relocate } from './installation.js';
+import { checkPermissions, checkTrust, engineConfig, relocate } from './installation.js';
 import { systemMessage } from '../new-events.js';
 import type { SessionWriter } from '../session-writer.js';
 import type { SettingsServices } from '../services.js';
@@ -69,9 +69,11 @@ export function planLaunch(
     );
   }
 
+  checkTrust(engine, session, account.env);
+
   const model = session.model ?? engine.model;
   const secrets = vault.list().filter(({ name }) => session.secrets.includes(name));
-  const launchSchema = engineFor(engine.protocol).takesSchemaAtLaunch ? schema : undefined;
+  const launchSchema = engineFor(engine).takesSchemaAtLaunch ? schema : undefined;
   const settings = [
     session.engine,
     engine,

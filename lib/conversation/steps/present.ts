@@ -4,6 +4,7 @@ import type { FileChange, Step } from '../../protocol/steps.js';
 import type { Scrubber } from '../../secrets/scrubber.js';
 
 const TITLE_CHARACTERS = 300;
+const OUTPUT_CHARACTERS = 200_000;
 const MOST_TODOS = 200;
 /** An event lists at most this many files. */
 export const LISTED_FILES = 500;
@@ -21,7 +22,21 @@ export function presentStep<Each extends Step>(step: Each, cwd: string, scrubber
     : step.title;
   const files = step.files?.slice(0, LISTED_FILES).map((file) => ({ ...file, path: relativeTo(cwd, file.path) }));
   const todos = step.todos?.slice(0, MOST_TODOS).map((todo) => ({ ...todo, text: shorten(todo.text) }));
-  return { ...step, title: shorten(title), ...(files && { files }), ...(todos && { todos }) };
+  const output = step.output && keepEnds(scrubber.scrub(step.output));
+  return {
+    ...step,
+    title: shorten(title),
+    ...(output && { output }),
+    ...(files && { files }),
+    ...(todos && { todos }),
+  };
+}
+
+function keepEnds(output: string): string {
+  const [omitted, half] = [output.length - OUTPUT_CHARACTERS, OUTPUT_CHARACTERS / 2];
+  const kept =
+    omitted > 0 ? `${output.slice(0, half)}\n[oct left out ${omitted} characters]\n${output.slice(-half)}` : output;
+  return kept.toWellFormed();
 }
 
 /** A file outside the workspace keeps its absolute path. */

@@ -97,7 +97,7 @@ export async function importFromTerminal(
   }
   await save(batch, read);
   const writer = new SessionWriter(services, session);
-  const runningModel = readModel({ path: read.path, vendor: saved.vendor });
+  const runningModel = readModel({ path: read.path, vendor: conversation.engine });
   if (runningModel) await writer.update(() => ({ runningModel }));
   const context = imported.messages + imported.compactions > 0 ? await readContextSize(conversation) : undefined;
   const window = context?.window ?? saved.window;

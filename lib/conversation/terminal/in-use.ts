@@ -5,7 +5,7 @@ import { DESCRIPTORS } from '../../vendors/descriptors.js';
 /** Always false for a vendor that itself refuses to open a conversation twice. oct then learns it from that refusal. */
 export function isOpenInTerminal({ conversations, engine }: SessionRecord): boolean {
   const saved = conversations[engine];
-  return Boolean(saved && DESCRIPTORS[saved.vendor].isOpenInTerminal?.(saved.home, saved.id));
+  return Boolean(saved?.vendor && saved.home && DESCRIPTORS[saved.vendor].isOpenInTerminal?.(saved.home, saved.id));
 }
 
 /** oct does not use a conversation that a terminal has open, because neither process would see the other's messages. */

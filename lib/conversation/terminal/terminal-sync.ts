@@ -70,7 +70,7 @@ export class TerminalSync {
     const { record } = this.#stored;
     const plan = agent.plan(record, callerEnv);
     const { installation, engine, env, overrides, model } = plan;
-    const adapter = engineFor(engine.protocol);
+    const adapter = engineFor(engine);
     const conversation = record.conversations[record.engine]?.id;
     if (!adapter.resumeInTerminal || !conversation) {
       throw new OctError('conflict', 'This session has no saved conversation to resume; send a message first.');

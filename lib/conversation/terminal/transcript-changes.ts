@@ -5,6 +5,7 @@ import type { Step } from '../../protocol/steps.js';
 import type { SessionRecord } from '../../store/session-record.js';
 import { readAbandoned } from '../../transcripts/read-messages.js';
 import { DESCRIPTORS } from '../../vendors/descriptors.js';
+import { TRANSCRIPTS } from '../../vendors/transcripts.js';
 import type { LocatedTranscript } from '../context/locate-transcript.js';
 import { systemMessage } from '../new-events.js';
 import { recordLostTurns } from '../context/receipts.js';
@@ -29,7 +30,9 @@ export async function followTranscript(
   // A vendor may start a new file after a rewind. That file does not repeat the records of the old one.
   if (!isSameFile) await writer.update((record) => receiptsPruned(record, engine, []));
   // If there are receipts, `recoverLostTurns` uses them to find out more exactly which turns are missing.
-  if (before.path === read.path && read.bytes < before.bytes && receipts.length === 0) {
+  // A converted transcript can become shorter when it is converted again.
+  const isShorter = read.bytes < before.bytes && !TRANSCRIPTS[conversation.engine].layout.converter;
+  if (before.path === read.path && isShorter && receipts.length === 0) {
     await recordLostTurns(writer, engine, 0);
   }
   const { movesTranscriptWithWorkspace = false } = DESCRIPTORS[conversation.engine];

@@ -79,6 +79,7 @@ export class Delivery {
         !turn.signal.aborted && cause !== undefined && attempt < (cause === 'lost' ? 1 : IN_USE_RETRIES);
       const input: Input = {
         id: turn.id,
+        attachments: message.attachments,
         command,
         plan: session.plan,
         schema,

@@ -247,7 +247,11 @@ export class TurnQueue {
   readonly #offerSteers = (): void => {
     for (const [id, request] of this.#waiting) {
       if (request.steer && !request.held)
-        request.offered ||= this.#session.agent.steer({ id, text: request.message.text });
+        request.offered ||= this.#session.agent.steer({
+          id,
+          text: request.message.text,
+          attachments: request.message.attachments,
+        });
     }
   };
 

@@ -21,7 +21,9 @@ export class TurnSequencer {
     this.#emit = io.emit;
     this.#purpose = purpose;
     this.#approvals = new Approvals(permissions, io.emit);
-    this.#driver = createDriver({ ...io, approvals: this.#approvals, emit: (event) => this.#pass(event) });
+    // A driver may still be waiting for something when its process exits.
+    const emit: Emit = (event) => (this.#final ? undefined : this.#pass(event));
+    this.#driver = createDriver({ ...io, approvals: this.#approvals, emit });
   }
 
   /** Whether the agent has work that would continue after its input is closed. */

@@ -97,9 +97,11 @@ async function stalled(log: string): Promise<CheckResult> {
 }
 
 function engineChecks({ engines, defaultEngine }: Config, env: NodeJS.ProcessEnv): [string, Check][] {
-  return Object.entries(engines).map(([name, engine]) => {
-    const builtIn = Object.hasOwn(BUILT_IN_ENGINES, name) && engine.command === undefined;
-    return [`engine ${name}`, () => checkEngine(engine, !builtIn || name === defaultEngine, env)];
+  return Object.entries(engines).flatMap(([name, engine]): [string, Check][] => {
+    const required = !Object.hasOwn(BUILT_IN_ENGINES, name) || engine.command !== undefined || name === defaultEngine;
+    // Few users have all of the agents that speak ACP, so one that is not installed is not mentioned.
+    if (!required && engine.vendor && !presentVendors(env).includes(engine.vendor)) return [];
+    return [[`engine ${name}`, () => checkEngine(engine, required, env)]];
   });
 }
 
@@ -112,6 +114,6 @@ function checkSetup(vendor: Vendor, env: NodeJS.ProcessEnv): CheckResult {
     return problem(`${missing.map((file) => file.path).join(' and ')} no longer fit this oct; run "oct setup" again.`);
   }
   const home = vendorHome(vendor, env);
-  if (SETUPS[vendor]?.hooksAreOff(home)) return warning(`hooks are switched off in ${home}, so no note is given.`);
-  return ok('recall tool and note');
+  if (SETUPS[vendor].hooksAreOff(home)) return warning(`hooks are switched off in ${home}, so no note is given.`);
+  return ok(['recall tool and note', SETUPS[vendor].limit].filter(Boolean).join(', '));
 }

@@ -78,7 +78,7 @@ export class ConfigFile {
   }
 
   /** Setting undefined or an empty list removes the key, and each enclosing table that becomes empty. */
-  set(keys: string[], value: Table | unknown[] | undefined): void {
+  set(keys: string[], value: Table | unknown[] | number | undefined): void {
     const old = this.#get(keys);
     const [removed, added] = [[old ?? []].flat(), [value ?? []].flat()];
     if (isDeepStrictEqual(removed, added)) return;

@@ -11,11 +11,14 @@ export interface HookGroup {
   hooks: [Table];
 }
 
+/** Put before a hook's command, this tells the hook the id of the agent's process. */
+export const TELL_PID = 'OCT_AGENT_PID=$PPID ';
+
 const HOOK_TIMEOUT_SECONDS = 10;
 /** One word, as `shellLine` quotes it. */
 const WORD = String.raw`(?:[\w@+:,./-]+|'(?:[^']|'\\'')*')`;
 const OWN_HOOK = new RegExp(
-  String.raw`^OCT_HOME=${WORD} ${WORD} ${WORD}(?<=/bin/oct-hook'?)(?: --keep)? 2>/dev/null \|\| true$`,
+  String.raw`^(?:OCT_AGENT_PID=\$PPID )?OCT_HOME=${WORD} ${WORD} ${WORD}(?<=/bin/oct-hook'?)(?: --keep)? 2>/dev/null \|\| true$`,
 );
 
 /** The hook always exits with success, so the agent reports no error even if oct or Node is removed. */
@@ -25,8 +28,8 @@ export function ownHook(env: Environment, args: string[], more: Table = {}): Tab
 }
 
 /** Matches only the exact command that setup writes. A hook that does anything more belongs to the user. */
-function isOwnHook(hook: unknown): boolean {
-  return OWN_HOOK.test(asString(asObject(hook).command));
+export function isOwnHook(hook: unknown): boolean {
+  return OWN_HOOK.test(asString(asObject(hook).command ?? asObject(hook).bash));
 }
 
 /** Finds oct's SessionStart hooks, each as the index of its group and its index in that group. */

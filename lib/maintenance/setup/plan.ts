@@ -9,14 +9,12 @@ import { readRecord, updateRecord } from './record.js';
 /** The vendors whose command is on PATH or whose home folder exists. */
 export function presentVendors(env: NodeJS.ProcessEnv): Vendor[] {
   const homes = vendorHomes(env);
-  return VENDORS.filter(
-    (vendor) => SETUPS[vendor] && (existsSync(homes[vendor]) || findExecutable(vendor, env.PATH ?? '', '/')),
-  );
+  return VENDORS.filter((vendor) => existsSync(homes[vendor]) || findExecutable(vendor, env.PATH ?? '', '/'));
 }
 
 /** Edits the vendors' files in memory, and throws before any is saved if one of them cannot be edited. */
 export function planSetup(vendors: readonly Vendor[], env: NodeJS.ProcessEnv, { undo = false } = {}): ConfigFile[] {
-  const files = vendors.flatMap((vendor) => SETUPS[vendor]?.edit(env, !undo) ?? []);
+  const files = vendors.flatMap((vendor) => SETUPS[vendor].edit(env, !undo));
   for (const file of changedFiles(files)) {
     if (undo) file.restore(readRecord(octPaths(env).setup, file).blanks);
     file.render();

@@ -14,7 +14,7 @@ const RECALL_RULE = 'mcp__oct__recall';
 
 export const claudeSetup: VendorSetup = {
   edit,
-  readHooks: readSettings,
+  isSetUp: (home) => findHooks(readSettings(home)).length > 0,
   hooksAreOff: (home) => readSettings(home).table([])?.disableAllHooks === true,
   retentionDays: (home) => asNumber(readSettings(home).table([])?.cleanupPeriodDays),
 };

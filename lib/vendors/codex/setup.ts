@@ -14,7 +14,7 @@ const TRUST = ['hooks', 'state'];
 
 export const codexSetup: VendorSetup = {
   edit,
-  readHooks,
+  isSetUp: (home) => findHooks(readHooks(home)).length > 0,
   hooksAreOff: (home) => readConfig(home).table(['features'])?.hooks === false,
 };
 

@@ -1,0 +1,262 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { RECALL_TOOL } from '../../protocol/agent-context.js';
+import { messageOf } from '../../protocol/errors.js';
+import { asObject, type Json } from '../../protocol/json.js';
+import { expectStart, failure, type Driver, type DriverIo } from '../cli/driver.js';
+import type { Input, Launch, Outcome } from '../engine.js';
+import type { AcpAgent } from './agent.js';
+import { describeRequest, outcomeOf } from './permissions.js';
+import { composePrompt, textBlock } from './prompt.js';
+import { Rpc, RPC_CODES, RpcError } from './rpc.js';
+import { LostConversation, openSession, type AcpSession } from './session.js';
+import { merge } from './tool-call.js';
+import { UpdateReader } from './update-reader.js';
+import { UsageCounter } from './usage.js';
+
+const UNFINISHED = new Map<unknown, string>([
+  ['max_tokens', "The reply was cut off at the model's limit."],
+  ['max_turn_requests', 'The agent reached its limit of requests for one turn.'],
+  ['refusal', 'The model refused to answer.'],
+]);
+/** An agent may record a compaction some time after it has answered. */
+const RECORD_CHECKS = 40;
+const RECORD_PAUSE_MS = 50;
+
+interface Turn {
+  stopped: boolean;
+  /** Set from the first prompt until the agent has answered the last. */
+  updates?: UpdateReader;
+  /** The steers that the agent has not answered yet. */
+  steers: Promise<Json>[];
+  /** Steers that came before the first prompt was sent. */
+  early: Input[];
+}
+
+/** Drives an agent over the Agent Client Protocol. */
+export class AcpDriver implements Driver {
+  readonly #launch: Launch;
+  readonly #agent: AcpAgent;
+  readonly #io: DriverIo;
+  readonly #rpc: Rpc;
+  readonly #usage: UsageCounter;
+  readonly #opening: Promise<AcpSession>;
+  /** The ids of the permission requests that wait for a person. */
+  readonly #asking = new Set<unknown>();
+  /** Records are handled one after another, since one may have to wait for the transcript. */
+  #handled: Promise<unknown> = Promise.resolve();
+  #starting = true;
+  #session: AcpSession | undefined;
+  #turn: Turn | undefined;
+  #instructed = false;
+  /** For an agent with no transcript: it has reported a compaction, and has not had the note. */
+  #owesNote = false;
+
+  constructor(launch: Launch, agent: AcpAgent, io: DriverIo) {
+    this.#launch = launch;
+    this.#agent = agent;
+    this.#io = io;
+    this.#rpc = new Rpc((record) => {
+      io.write(record);
+      if (this.#starting) expectStart(io, launch);
+    });
+    this.#usage = new UsageCounter(agent.totalsUsage ?? false);
+    this.#opening = openSession(this.#rpc, launch, agent).finally(() => (this.#starting = false));
+    this.#opening.then(
+      (session) => (this.#session = session),
+      (error: unknown) => io.abandon(this.#failureOf(error)),
+    );
+  }
+
+  send(input: Input): void {
+    this.#run((turn, session) => this.#converse(turn, session, input));
+  }
+
+  compact(focus: string | undefined): void {
+    this.#run((turn, session) => this.#compact(turn, session, focus));
+  }
+
+  /** The agent saves a second prompt at once, and the model reads it with its next request. */
+  steer(input: Input): void {
+    const [turn, session] = [this.#turn, this.#session];
+    if (!turn || turn.stopped) return;
+    if (!turn.updates || !session) return void turn.early.push(input);
+    const answer = composePrompt(input, [], session.accepts, this.#agent).then((prompt) => {
+      if (turn.stopped) return {};
+      this.#io.emit({ type: 'input_seen', id: input.id });
+      return this.#prompt(session, prompt);
+    });
+    // The turn reports a failure when it waits for the answer.
+    answer.catch(() => {});
+    turn.steers.push(answer);
+  }
+
+  interrupt(): void {
+    if (!this.#turn) return;
+    this.#turn.stopped = true;
+    if (!this.#session) return this.#io.abandon({ state: 'stopped' });
+    this.#rpc.notify('session/cancel', { sessionId: this.#session.id });
+    this.#cancelRequests();
+  }
+
+  receive(record: Json): void {
+    // A response restarts the deadline only if another request follows it.
+    if (this.#starting && !('result' in record)) expectStart(this.#io, this.#launch);
+    this.#inOrder(() => this.#dispatch(record)).catch((error: unknown) => this.#io.abandon(this.#failureOf(error)));
+  }
+
+  #inOrder(work: () => Promise<void>): Promise<void> {
+    const done = this.#handled.then(work);
+    this.#handled = done.catch(() => {});
+    return done;
+  }
+
+  async #dispatch(record: Json): Promise<void> {
+    const { id, method } = record;
+    const params = asObject(record.params);
+    if (method === undefined) return this.#rpc.settle(record);
+    if (id !== undefined)
+      return method === 'session/request_permission' ? this.#permit(id, params) : this.#rpc.refuse(id);
+    // Updates outside a turn, such as the replay of a resumed conversation, are ignored.
+    if (method === 'session/update' && params.sessionId === this.#session?.id)
+      await this.#turn?.updates?.read(asObject(params.update));
+  }
+
+  async #permit(id: unknown, { sessionId, toolCall, options }: Json): Promise<void> {
+    const { stopped, updates } = this.#turn ?? {};
+    if (stopped || !updates) return this.#rpc.respond(id, { outcome: { outcome: 'cancelled' } });
+    const requested = asObject(toolCall);
+    const { calls } = updates;
+    if (sessionId === this.#session?.id && calls.isNew(requested)) await updates.readCall(requested);
+    const known = calls.find(requested);
+    const details = calls.detailsOf(merge(requested, known ?? {}));
+    const answer = ({ decision }: { decision: 'allow' | 'deny' }): void => {
+      this.#asking.delete(id);
+      if (decision === 'deny') calls.markDenied(requested);
+      this.#rpc.respond(id, { outcome: outcomeOf(options, decision) });
+    };
+    const use = describeRequest(merge(known, requested), { ...calls.detailsOf(requested), ...details }, this.#launch);
+    if (!use) return answer({ decision: 'allow' });
+    this.#asking.add(id);
+    this.#io.approvals.of(details.byHelper || sessionId !== this.#session?.id).permit(id, use, answer);
+  }
+
+  /** An agent does not end a cancelled turn until each of its requests is answered. */
+  #cancelRequests(): void {
+    this.#io.approvals.withdraw(() => true);
+    for (const id of this.#asking) this.#rpc.respond(id, { outcome: { outcome: 'cancelled' } });
+    this.#asking.clear();
+  }
+
+  #run(task: (turn: Turn, session: AcpSession) => Promise<Outcome>): void {
+    const turn: Turn = (this.#turn = { stopped: false, steers: [], early: [] });
+    const finish = async (session: AcpSession): Promise<void> => {
+      this.#io.emit({ type: 'model', name: session.model });
+      const outcome = await task(turn, session).catch((error: unknown) => this.#failureOf(error));
+      this.#cancelRequests();
+      const usage = await (session.watcher?.takeUsage?.() ?? this.#usage.take());
+      this.#turn = undefined;
+      this.#io.emit({ type: 'turn_ended', outcome, usage });
+    };
+    this.#opening.then(finish).catch((error: unknown) => this.#io.abandon(this.#failureOf(error)));
+  }
+
+  async #converse(turn: Turn, session: AcpSession, input: Input): Promise<Outcome> {
+    const { emit } = this.#io;
+    const { command } = input;
+    // Whatever comes with a command would become its arguments. A catch-up therefore waits for the next message.
+    const prompt = command
+      ? [textBlock(`/${command.name} ${command.arguments}`.trim())]
+      : await composePrompt(input, await this.#context(session), session.accepts, this.#agent);
+    if (turn.stopped) return { state: 'stopped' };
+    let seen = false;
+    const markSeen = (): void => {
+      if (seen) return;
+      seen = true;
+      emit({ type: 'conversation', id: session.id });
+      if (!command || !input.text) emit({ type: 'input_seen', id: input.id });
+    };
+    if (!this.#agent.forgetsUnansweredPrompts) markSeen();
+    const updates = new UpdateReader(this.#agent, session.watcher, (event) => {
+      if (event.type === 'work') markSeen();
+      if (event.type === 'compacted') this.#owesNote = true;
+      emit(event);
+    });
+    let outcome = await this.#exchange(turn, session, prompt, updates);
+    // A compaction that failed earlier can take the place of the answer to this prompt.
+    if (outcome.state === 'done' && !updates.answered && updates.compactions.some(({ error }) => !error) && !command) {
+      outcome = await this.#exchange(turn, session, prompt, updates);
+    }
+    const failed = updates.compactions.at(-1)?.error;
+    if (outcome.state === 'done') markSeen();
+    if (outcome.state !== 'done' || !failed || updates.lastText) return outcome;
+    return failure(`The agent could not compact its context (${failed}).`);
+  }
+
+  /** The instructions and the note, if the agent lacks them. */
+  async #context({ watcher }: AcpSession): Promise<string[]> {
+    const needsNote = watcher ? await watcher.lacksNote() : this.#owesNote;
+    const needsInstructions = !this.#agent.hasInstructions && (needsNote || !this.#instructed);
+    [this.#instructed, this.#owesNote] = [true, false];
+    const note = needsNote && this.#launch.note().replace(RECALL_TOOL, this.#agent.recallTool ?? RECALL_TOOL);
+    return [needsInstructions && this.#launch.instructions, note].filter(
+      (text) => text !== false && text !== '',
+    ) as string[];
+  }
+
+  /** The agent's answer does not tell whether it compacted, so the transcript decides. */
+  async #compact(turn: Turn, session: AcpSession, focus = ''): Promise<Outcome> {
+    const updates = new UpdateReader(this.#agent, session.watcher, this.#io.emit);
+    const outcome = await this.#exchange(turn, session, [textBlock(`/compact ${focus}`.trim())], updates);
+    if (outcome.state !== 'done') return outcome;
+    for (let check = 0; updates.compactions.length === 0 && check < RECORD_CHECKS; check++) {
+      await sleep(RECORD_PAUSE_MS);
+      await updates.findCompactions();
+    }
+    const { error } = updates.compactions.at(-1) ?? {
+      error: updates.lastText || 'The agent did not compact the conversation.',
+    };
+    return error ? failure(error) : outcome;
+  }
+
+  /** Sends a prompt, and waits until the agent has answered it and every steer. */
+  async #exchange(turn: Turn, session: AcpSession, prompt: Json[], updates: UpdateReader): Promise<Outcome> {
+    if (turn.stopped) return { state: 'stopped' };
+    turn.updates = updates;
+    const answers = [this.#prompt(session, prompt)];
+    for (const input of turn.early.splice(0)) this.steer(input);
+    let stopReason: unknown;
+    let refusal: Outcome | undefined;
+    for (; answers.length > 0; answers.push(...turn.steers.splice(0))) {
+      try {
+        ({ stopReason } = await answers.shift()!);
+      } catch (error) {
+        refusal = this.#failureOf(error);
+      }
+    }
+    turn.updates = undefined;
+    const error = UNFINISHED.get(stopReason);
+    const outcome: Outcome =
+      stopReason === 'cancelled' || turn.stopped
+        ? { state: 'stopped' }
+        : (refusal ?? (error ? failure(error) : { state: 'done' }));
+    await this.#inOrder(() => (outcome.state === 'done' ? updates.endBlock() : updates.findCompactions()));
+    updates.calls.settle();
+    return outcome.state === 'done' && updates.error ? failure(updates.error) : outcome;
+  }
+
+  async #prompt({ id: sessionId }: AcpSession, prompt: Json[]): Promise<Json> {
+    const result = await this.#rpc.call('session/prompt', { sessionId, prompt });
+    this.#usage.add(result.usage);
+    return result;
+  }
+
+  #failureOf(error: unknown): Outcome {
+    if (error instanceof LostConversation) return failure('The agent no longer has this conversation.', 'lost');
+    const needsLogin = error instanceof RpcError && error.code === RPC_CODES.authenticationRequired;
+    return failure(
+      needsLogin
+        ? `${messageOf(error)} (sign in by running ${this.#launch.executable} in a terminal).`
+        : messageOf(error),
+    );
+  }
+}

@@ -1,0 +1,40 @@
+import { startVendor } from '../cli/start.js';
+import type { Engine, Inquiry } from '../engine.js';
+import type { AcpAgent } from './agent.js';
+import { AcpDriver } from './driver.js';
+import { askForOffer } from './offer.js';
+
+/** Makes the engine for an agent that speaks the Agent Client Protocol. No such agent can be held to read-only. */
+export function acpEngine(agent: AcpAgent): Engine {
+  const { descriptor, argument } = agent;
+  const ownArguments = ({ config }: Inquiry): string[] => (config.args ?? []).filter((each) => each !== argument);
+  const acpArguments = (inquiry: Inquiry): string[] => [...ownArguments(inquiry), ...(argument ? [argument] : [])];
+  return {
+    capabilities: {
+      keepsConversation: true,
+      steers: false,
+      compacts: false,
+      takesFocus: false,
+      permissions: ['ask', 'edits', 'full'],
+      ...agent.capabilities,
+    },
+    repositoryCode: agent.repositoryCode,
+    start(given, emit) {
+      const secured = { ...given, env: agent.environment?.(given.env) ?? given.env };
+      const { args = [], env } = agent.invoke?.(secured) ?? {};
+      const launch = { ...secured, env: { ...secured.env, ...env } };
+      return startVendor((io) => new AcpDriver(launch, agent, io), launch, [...acpArguments(launch), ...args], emit);
+    },
+    offer: (inquiry) =>
+      askForOffer({ ...inquiry, env: agent.environment?.(inquiry.env) ?? inquiry.env }, acpArguments(inquiry), agent),
+    resumeInTerminal:
+      descriptor &&
+      (async (resume) => {
+        const model = resume.model ? ['--model', resume.model] : [];
+        return {
+          args: [...ownArguments(resume), ...descriptor.resumeArguments(resume.conversation), ...model],
+          release: () => {},
+        };
+      }),
+  };
+}

@@ -1,0 +1,100 @@
+// Opens a session with an agent: the handshake, a new or a resumed conversation, and its model.
+import { asObject, asObjects, asString, type Json } from '../../protocol/json.js';
+import type { ConversationWatcher } from '../../transcripts/watcher.js';
+import type { Launch } from '../engine.js';
+import type { AcpAgent } from './agent.js';
+import { RPC_CODES, RpcError, type Rpc } from './rpc.js';
+
+const PROTOCOL_VERSION = 1;
+
+export interface AcpSession {
+  id: string;
+  /** The kinds of content, besides text, that a prompt may have. */
+  accepts: Json;
+  model: string;
+  watcher: ConversationWatcher | undefined;
+}
+
+/** The agent cannot continue the conversation, so a new one has to start. */
+export class LostConversation extends Error {}
+
+/** Returns the agent's capabilities. */
+export async function initialize(rpc: Rpc): Promise<Json> {
+  const { protocolVersion, agentCapabilities } = await rpc.call('initialize', {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: { session: { compaction: {} } },
+  });
+  if (protocolVersion === PROTOCOL_VERSION) return asObject(agentCapabilities);
+  throw new Error(
+    `The agent speaks version ${JSON.stringify(protocolVersion)} of ACP, and oct only version ${PROTOCOL_VERSION}.`,
+  );
+}
+
+export async function openSession(rpc: Rpc, launch: Launch, agent: AcpAgent): Promise<AcpSession> {
+  const capabilities = await initialize(rpc);
+  const params = { cwd: launch.cwd, mcpServers: agent.hasTools ? [] : mcpServers(launch) };
+  const { conversation } = launch;
+  if (conversation && (await agent.watch?.(launch, conversation).exists()) === false) throw new LostConversation();
+  const opened = conversation
+    ? await resume(rpc, capabilities, { ...params, sessionId: conversation }, agent)
+    : await rpc.call('session/new', params);
+  const id = conversation ?? asString(opened.sessionId);
+  if (!id) throw new Error('The agent gave its session no id.');
+  const model = await configure(rpc, id, opened, launch, agent);
+  const watcher = agent.watch?.(launch, id);
+  await watcher?.newCompactions();
+  return { id, accepts: asObject(capabilities.promptCapabilities), model, watcher };
+}
+
+/** The session option of a category, such as `model`, in the result of opening a session. */
+export function optionOf({ configOptions }: Json, category: string): Json | undefined {
+  return asObjects(configOptions).find((option) => option.category === category);
+}
+
+export function currentModel(opened: Json): string {
+  return asString(optionOf(opened, 'model')?.currentValue ?? asObject(opened.models).currentModelId);
+}
+
+function mcpServers({ tools: { command, args, env }, instructions, purpose }: Launch): Json[] {
+  const variables = Object.entries({ ...env, OCT_INSTRUCTIONS: instructions }).map(([name, value]) => ({
+    name,
+    value,
+  }));
+  return purpose === 'chat' ? [{ name: 'oct', command, args, env: variables }] : [];
+}
+
+async function resume(rpc: Rpc, capabilities: Json, params: Json, agent: AcpAgent): Promise<Json> {
+  const canResume = Boolean(asObject(capabilities.sessionCapabilities).resume);
+  if (!canResume && !capabilities.loadSession) throw new LostConversation();
+  try {
+    return await rpc.call(canResume ? 'session/resume' : 'session/load', params);
+  } catch (error) {
+    // Agents have many codes for a missing session. Without a transcript to look at, any refusal has to count as one.
+    const code = error instanceof RpcError && error.code;
+    const isLost = agent.watch ? code === RPC_CODES.notFound : code !== RPC_CODES.authenticationRequired;
+    throw isLost ? new LostConversation() : error;
+  }
+}
+
+/** Sets the session's options, and returns the name of the model in use. */
+async function configure(rpc: Rpc, sessionId: string, opened: Json, launch: Launch, agent: AcpAgent): Promise<string> {
+  let state = opened;
+  const set = async (option: Json | undefined, value: string): Promise<void> => {
+    if (!option || option.currentValue === value) return;
+    state = await rpc.call('session/set_config_option', { sessionId, configId: option.id, value });
+  };
+  for (const [id, value] of Object.entries(agent.requiredOptions ?? {})) {
+    await set(
+      asObjects(state.configOptions).find((option) => option.id === id),
+      value,
+    );
+  }
+  const { model, effort } = launch;
+  if (model && !agent.takesModelAtLaunch) {
+    if (optionOf(state, 'model')) await set(optionOf(state, 'model'), model);
+    else if (opened.models) await rpc.call('session/set_model', { sessionId, modelId: model });
+    else throw new Error('This agent does not let oct choose a model; leave the model unset.');
+  }
+  if (effort) await set(optionOf(state, 'thought_level'), effort);
+  return model ?? currentModel(opened);
+}

@@ -1,0 +1,75 @@
+// What oct learns from the transcript of a running agent, because the agent's protocol does not report it.
+import type { TokenUsage } from '../protocol/events.js';
+import type { Json } from '../protocol/json.js';
+import { statOf, withFile } from './file.js';
+import { readBatches, recordsBefore } from './records.js';
+
+export interface EndedCompaction {
+  summary?: string;
+  tokensBefore?: number;
+  tokensAfter?: number;
+  /** Why it failed, if it did. */
+  error?: string;
+}
+
+/** A block of streamed text, without what the agent's program mixed into it. */
+export interface SeparatedText {
+  text: string;
+  /** The program's own message that the request to the model failed. */
+  error?: string;
+}
+
+export interface ConversationWatcher {
+  /** Whether the agent has the conversation, and can continue it in this workspace. */
+  exists(): Promise<boolean>;
+  /** The compactions that have ended since the last call. The first call only marks the starting point. */
+  newCompactions(): Promise<EndedCompaction[]>;
+  /** Whether the conversation was compacted and has had no note from oct since. */
+  lacksNote(): Promise<boolean>;
+  /** Whether the streamed message with this id is the summary of a compaction. */
+  isSummary?(message: string): Promise<boolean>;
+  separate?(chunks: string[]): Promise<SeparatedText>;
+  exitCodeOf?(call: string): number | undefined;
+  /** The tokens spent since the last call, or since the starting point. */
+  takeUsage?(): Promise<TokenUsage>;
+}
+
+/** A note that one of an agent's hooks must give. */
+export interface DueNote {
+  conversation: string | undefined;
+  /** The name under which the model sees the recall tool. */
+  tool: string;
+  /** What the hook prints. */
+  answer(note: string): object;
+}
+
+/** Returns a function that gives the records added to a JSONL file since its last call. The first call gives none. */
+export function followRecords(marker: string): (file: string | undefined) => Json[] {
+  let position: number | undefined;
+  return (file) => {
+    const start = position;
+    position ??= 0;
+    if (!file || !statOf(file)) return [];
+    return withFile(file, (opened) => {
+      position = opened.size;
+      const batches = [...readBatches(opened, Math.min(start ?? Infinity, opened.size), opened.size, marker)];
+      return batches.flatMap(({ records }) => records.map(({ record }) => record));
+    });
+  };
+}
+
+/** Goes back through the records that have one of the markers, and returns the first value that `pick` gives. */
+export function findLast<Value>(
+  file: string | undefined,
+  markers: string[],
+  pick: (record: Json) => Value | undefined,
+): Value | undefined {
+  if (!file || !statOf(file)) return undefined;
+  return withFile(file, (opened) => {
+    for (const { record } of recordsBefore(opened, opened.size, 0, markers)) {
+      const value = pick(record);
+      if (value !== undefined) return value;
+    }
+    return undefined;
+  });
+}

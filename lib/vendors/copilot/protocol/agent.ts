@@ -1,0 +1,61 @@
+import { vendorHome } from '../../../config/paths.js';
+import type { AcpAgent, CallDetails, Invocation } from '../../../engines/acp/agent.js';
+import { findInRepository } from '../../../engines/acp/repository-files.js';
+import { ownToolSeconds } from '../../../engines/cli/approvals.js';
+import { readContent } from '../../../engines/cli/diff.js';
+import type { Launch } from '../../../engines/engine.js';
+import { asNumber, asObject, asObjects, type Json } from '../../../protocol/json.js';
+import type { Environment } from '../../../protocol/sessions.js';
+import { copilot } from '../descriptor.js';
+import { watchEvents } from '../transcript/watcher.js';
+
+const CODE = ['.github/hooks', '.github/extensions', '.github/lsp.json'];
+/** Copilot also reads another agent's settings. These count only if they may name hooks or plugins. */
+const SETTINGS = ['.github/copilot', '.claude'].flatMap((folder) => [
+  `${folder}/settings.json`,
+  `${folder}/settings.local.json`,
+]);
+
+export const copilotAgent: AcpAgent = {
+  descriptor: copilot,
+  capabilities: { compacts: true, takesFocus: true },
+  argument: '--acp',
+  // This variable would allow every tool, and trust the repository.
+  environment: (env) => ({ ...env, COPILOT_ALLOW_ALL: 'false' }),
+  invoke,
+  repositoryCode,
+  hasTools: true,
+  takesModelAtLaunch: true,
+  recallTool: 'oct-recall',
+  requiredOptions: { mode: 'https://agentclientprotocol.com/protocol/session-modes#agent', allow_all: 'off' },
+  hiddenCommands:
+    'add-dir after allow-all autopilot compact cwd every model permissions plan remote sandbox yolo'.split(' '),
+  totalsUsage: true,
+  mixesTextIntoCalls: true,
+  describeCall,
+  watch: ({ env }, conversation) => watchEvents(vendorHome('copilot', env), conversation),
+};
+
+/** Copilot ignores a stdio server that is named when the session opens. It fills in `${NAME}` from its environment. */
+function invoke(launch: Launch): Invocation {
+  const { tools, model, purpose } = launch;
+  const env = Object.fromEntries(Object.keys(tools.env).map((name) => [name, `\${${name}}`]));
+  const oct = { type: 'local', ...tools, env, tools: ['*'], timeout: ownToolSeconds(launch) * 1000 };
+  const server =
+    purpose === 'chat' ? ['--additional-mcp-config', JSON.stringify({ mcpServers: { oct } }), '--allow-tool=oct'] : [];
+  return { args: [...server, ...(model ? ['--model', model] : [])] };
+}
+
+function repositoryCode(cwd: string, env: Environment): string[] {
+  const mayRunCode = (file: string): boolean => /hooks|plugins|\\u/i.test(readContent(file).text ?? 'hooks');
+  return [...findInRepository(cwd, env, CODE), ...findInRepository(cwd, env, SETTINGS).filter(mayRunCode)];
+}
+
+function describeCall({ rawInput, rawOutput, _meta: meta }: Json): CallDetails {
+  const { agent_type: helperType } = asObject(rawInput);
+  return {
+    kind: helperType ? 'helper' : undefined,
+    exitCode: asNumber(asObjects(asObject(rawOutput).contents).find(({ type }) => type === 'shell_exit')?.exitCode),
+    byHelper: Boolean(asObject(asObject(meta)['github.com/copilot']).agentId),
+  };
+}

@@ -1,0 +1,62 @@
+import { vendorHome } from '../../../config/paths.js';
+import type { AcpAgent, CallDetails } from '../../../engines/acp/agent.js';
+import { findInRepository } from '../../../engines/acp/repository-files.js';
+import { outputOf } from '../../../engines/acp/tool-call.js';
+import { asObject, asString, type Json } from '../../../protocol/json.js';
+import type { StepKind } from '../../../protocol/steps.js';
+import { gemini } from '../descriptor.js';
+import { watchChat } from '../transcript/watcher.js';
+
+/** A trusted folder's `.env` can set any variable, and so run programs or send the key to another server. */
+const REPOSITORY_CODE = [
+  '.gemini/settings.json',
+  '.gemini/policies',
+  '.gemini/agents',
+  '.gemini/extensions',
+  '.gemini/.env',
+  '.env',
+];
+const KINDS = new Map<string, StepKind>([
+  ['write_todos', 'plan'],
+  ['invoke_agent', 'helper'],
+]);
+
+export const geminiAgent: AcpAgent = {
+  descriptor: gemini,
+  argument: '--acp',
+  // Gemini drops oct's MCP server unless it trusts the folder, so oct checks the folder and then says that it is trusted.
+  invoke: ({ model, permissions }) => ({
+    args: [
+      '--skip-trust',
+      '--approval-mode',
+      permissions === 'full' ? 'yolo' : 'default',
+      ...(model ? ['--model', model] : []),
+    ],
+  }),
+  repositoryCode: (cwd, env) => findInRepository(cwd, env, REPOSITORY_CODE),
+  hasInstructions: true,
+  takesModelAtLaunch: true,
+  recallTool: 'mcp_oct_recall',
+  hiddenCommands: ['extensions', 'restore'],
+  embedsFiles: true,
+  forgetsUnansweredPrompts: true,
+  ownText: /^\[MODE_UPDATE\] \w+$/,
+  retryText: /^\[Retry \d+\/\d+\]/,
+  describeCall,
+  watch: ({ env, cwd }, conversation) => watchChat(vendorHome('gemini', env), cwd, conversation),
+};
+
+/** A call's id starts with the name of its tool, and a command's first content names its folder. */
+function describeCall(call: Json): CallDetails {
+  const [, tool = ''] = /^(.+?)(?:__|-\d)/.exec(asString(call.toolCallId)) ?? [];
+  const { server_name: server, tool_name: name } = asObject(asObject(asObject(call._meta)['gemini-cli']).mcp);
+  return {
+    tool,
+    kind: KINDS.get(tool),
+    folder:
+      call.kind === 'execute'
+        ? /^\[(?:current working directory|in) (.*?)\](?: |$)/s.exec(outputOf(call))?.[1]
+        : undefined,
+    ...(typeof server === 'string' && { mcp: { server, tool: asString(name) } }),
+  };
+}

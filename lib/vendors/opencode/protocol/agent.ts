@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { parse } from 'jsonc-parser';
+import { packageRoot } from '../../../config/installation.js';
+import { vendorHome } from '../../../config/paths.js';
+import type { AcpAgent, CallDetails, Invocation } from '../../../engines/acp/agent.js';
+import { findInRepository } from '../../../engines/acp/repository-files.js';
+import { todosOf } from '../../../engines/acp/tool-call.js';
+import type { Launch } from '../../../engines/engine.js';
+import type { PluginSettings } from '../../../protocol/agent-context.js';
+import { asList, asNumber, asObject, asString, type Json } from '../../../protocol/json.js';
+import type { StepKind } from '../../../protocol/steps.js';
+import { opencode } from '../descriptor.js';
+import { DENY_ALL, SESSION_VARIABLE } from '../integration.js';
+import { watchSession } from '../transcript/watcher.js';
+
+const SETTINGS = ['opencode.json', 'opencode.jsonc'];
+/** An agent's or a mode's definition can give it permissions. */
+const FOLDERS = ['plugin', 'tool', 'agent', 'mode'].flatMap((name) => [name, `${name}s`]);
+const REPOSITORY_CODE = [...SETTINGS, ...[...SETTINGS, ...FOLDERS].map((name) => `.opencode/${name}`)];
+const KINDS = new Map<string, StepKind>([
+  ['todowrite', 'plan'],
+  ['task', 'helper'],
+]);
+
+export const opencodeAgent: AcpAgent = {
+  descriptor: opencode,
+  capabilities: { steers: true, compacts: true },
+  argument: 'acp',
+  // OpenCode also serves its whole API on a port, which is open to every local user unless it has a password.
+  environment: (env) => ({ ...env, OPENCODE_SERVER_PASSWORD: randomUUID() }),
+  invoke,
+  repositoryCode: (cwd, env) => findInRepository(cwd, env, REPOSITORY_CODE),
+  hasTools: true,
+  hasInstructions: true,
+  recallTool: 'oct_recall',
+  announcesCallsEarly: true,
+  describeCall,
+  watch: ({ env, cwd }, conversation) => watchSession(vendorHome('opencode', env), env.OPENCODE_DB, cwd, conversation),
+};
+
+/** Adds oct's plugin for this process. Every tool is denied until the plugin has put the session's rules in place. */
+function invoke({ env, tools, hook, instructions, permissions }: Launch): Invocation {
+  const given = asObject(parse(env.OPENCODE_CONFIG_CONTENT ?? ''));
+  const settings: PluginSettings = {
+    tools: { command: tools.command, args: tools.args },
+    hook,
+    session: { instructions, asks: permissions !== 'full' },
+  };
+  const plugin = pathToFileURL(path.join(packageRoot, 'lib/vendors/opencode/plugin.ts')).href;
+  const content = {
+    ...given,
+    plugin: [...asList(given.plugin), [plugin, settings]],
+    permission: {
+      ...(typeof given.permission === 'string' ? { '*': given.permission } : asObject(given.permission)),
+      [DENY_ALL]: 'deny',
+    },
+    experimental: { ...asObject(given.experimental), continue_loop_on_deny: true },
+  };
+  return { args: [], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(content), [SESSION_VARIABLE]: '1' } };
+}
+
+/** A call's first title is the name of its tool. */
+function describeCall({ firstTitle, rawInput, rawOutput }: Json): CallDetails {
+  const tool = asString(firstTitle);
+  const { workdir, todos } = asObject(rawInput);
+  return {
+    tool,
+    kind: KINDS.get(tool),
+    folder: asString(workdir),
+    exitCode: asNumber(asObject(asObject(rawOutput).metadata).exit),
+    todos: tool === 'todowrite' ? todosOf(todos) : undefined,
+  };
+}
