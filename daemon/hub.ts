@@ -39,10 +39,11 @@ export class Hub {
       EVERYTHING,
       ...(event.type === 'session' || event.type === 'removed' ? [RECORDS] : []),
     ];
-    const needsAsking = event.type === 'step' || event.type === 'changes';
+    const requiresStepsOption = event.type === 'step' || event.type === 'changes';
     const writers = new Set<FrameWriter>();
     for (const topic of topics) {
-      for (const [writer, steps] of this.#subscribers.get(topic) ?? []) if (steps || !needsAsking) writers.add(writer);
+      for (const [writer, steps] of this.#subscribers.get(topic) ?? [])
+        if (steps || !requiresStepsOption) writers.add(writer);
     }
     if (writers.size === 0) return;
     const line = encodeFrame({ event });

@@ -1,6 +1,6 @@
 import { hasCode } from '../protocol/errors.js';
 import type { Json } from '../protocol/json.js';
-import { inOwnZone } from '../protocol/query.js';
+import { withAbsoluteTimes } from '../protocol/query.js';
 import { RECALL_DEFAULTS, type SearchRequest, type SearchResult, type ShowRequest } from '../protocol/recall.js';
 import { argumentsFor } from './arguments.js';
 import type { AgentConnection, ConnectionFor } from './connection.js';
@@ -65,7 +65,7 @@ async function search(
     style.isInContext = (hit) => !hit.compacted && (!style.namesConversation || hit.session === session);
   }
   const find = (changes: SearchRequest): Promise<SearchResult> =>
-    channel.request('recall.search', inOwnZone({ ...request, ...changes }), { signal });
+    channel.request('recall.search', withAbsoluteTimes({ ...request, ...changes }), { signal });
   return shrinkToFit(request.maxChars, async (maxChars) => {
     const result = await find({ maxChars });
     const halves = result.results.length === 0 ? halveLongWords(request.query ?? '') : '';
@@ -82,7 +82,7 @@ async function digest(
 ): Promise<string> {
   const { session = own, helpers, failed, since, until } = given;
   const request = { session, helpers, failed, since, until, digest: true, maxChars: DIGEST_CHARACTERS };
-  const result = await channel.request('recall.search', inOwnZone(request), { signal });
+  const result = await channel.request('recall.search', withAbsoluteTimes(request), { signal });
   return paragraphs(
     result.digest || (result.transcriptFound && 'Nothing has been said yet.'),
     result.notice,

@@ -4,7 +4,7 @@ import { EXIT, type ExitCode, OctError } from '../protocol/errors.js';
 import { renderHits } from '../protocol/hit-text.js';
 import { LIMITS } from '../protocol/limits.js';
 import { oneLine } from '../protocol/plain-text.js';
-import { inOwnZone, parseQuery } from '../protocol/query.js';
+import { withAbsoluteTimes, parseQuery } from '../protocol/query.js';
 import type { RecallScope, SearchRequest, SearchResult } from '../protocol/recall.js';
 import { RECALL_OPTIONS, type RecallOptions } from './recall/options.js';
 import { conversationRows, hitStyle, withProgress } from './recall/printing.js';
@@ -78,7 +78,7 @@ async function search(client: Client, query: TypedQuery, options: RecallOptions)
 function requestOf(options: RecallOptions): SearchRequest {
   const { kind, tool, path, failed, compacted, since, until, digest, oldest, before, brief, list } = options;
   return {
-    ...inOwnZone({ kind, tool, failed, compacted, since, until }),
+    ...withAbsoluteTimes({ kind, tool, failed, compacted, since, until }),
     // A path that starts with ./ or ../ is resolved here. Other relative paths match the end of a path in any project.
     path: path !== undefined && /^\.\.?\//.test(path) ? resolve(path) : path,
     digest,

@@ -49,7 +49,7 @@ export interface HistoryPage {
   /** Oldest first. To get the previous page, pass the first entry's `seq` as `before`. */
   entries: ChatEntry[];
   more: boolean;
-  /** The latest event that this page reflects. Subscribe with it as `after` to miss no event. */
+  /** The newest `seq` when the page was read, which may be later than its last entry. Subscribe with it as `after` to miss no event. */
   seq: number;
   generation: number;
   /** The turns that have not ended. The next three fields also describe work in progress. */

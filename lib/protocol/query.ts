@@ -1,4 +1,4 @@
-// Turns a request into what a search needs, or refuses it by name.
+// Turns a request into what a search needs, or throws an error that names the wrong field.
 import { parseDuration } from './duration.js';
 import { OctError } from './errors.js';
 import { LIMITS } from './limits.js';
@@ -12,7 +12,7 @@ export interface Query {
   failed?: boolean;
   compacted?: boolean;
   path?: string;
-  /** Both ends count. */
+  /** Both bounds are inclusive. */
   since: number;
   until: number;
 }
@@ -71,7 +71,7 @@ export function checkQuestion(name: string, text: string): string {
 }
 
 /** With its dates as instants: the daemon may be in another time zone than whoever wrote them. */
-export function inOwnZone<Request extends SearchRequest>(request: Request): Request {
+export function withAbsoluteTimes<Request extends SearchRequest>(request: Request): Request {
   const instant = (end: 'since' | 'until', text = request[end]): string | undefined =>
     typeof text === 'string' && ISO_DATE.test(text.trim())
       ? new Date(Math.min(parseTime(end, text, 0), LAST_INSTANT)).toISOString()

@@ -52,7 +52,7 @@ export class PendingSession implements StoredSession {
       id: 'id' in event ? event.id : null,
       inChat: isChatEntry(event),
       open: isLifecycleEvent(event) && isOpen(event),
-      spoken: spokenAt(event, this.open) ?? null,
+      spoken: messageJoiningDialogue(event, this.open) ?? null,
       body: fields,
     });
     return event;
@@ -85,7 +85,7 @@ function isOpen(event: LifecycleEvent): boolean {
  * runs, which may be long after it was saved. The answer to a question enters only if its turn is still open, because
  * the end of that turn moves the engine's cursor past it.
  */
-function spokenAt(event: EventBody, open: StoredSession['open']): string | undefined {
+function messageJoiningDialogue(event: EventBody, open: StoredSession['open']): string | undefined {
   if (event.type === 'turn') return event.state === 'running' ? event.message : undefined;
   if (event.type === 'approval') return isAnswer(event) && open.has(event.turn ?? '') ? event.id : undefined;
   if (event.type !== 'message' || event.role === 'system') return undefined;

@@ -16,7 +16,7 @@ export const announcements = signal<{ seq: number; text: string }[]>([]);
 export function announce(event: SessionEvent, open: string | undefined): void {
   if (!('seq' in event) || event.session !== open) return;
   if (event.type === 'cleared') announcements.value = [{ seq: event.seq, text: 'The chat was cleared.' }];
-  const text = spokenFor(event)?.slice(0, SPOKEN_CHARACTERS);
+  const text = announcementOf(event)?.slice(0, SPOKEN_CHARACTERS);
   if (text) announcements.value = [...announcements.value, { seq: event.seq, text }].slice(-SPOKEN_LINES);
 }
 
@@ -49,7 +49,7 @@ function notify(session: Session): void {
   }
 }
 
-function spokenFor(event: Saved): string | undefined {
+function announcementOf(event: Saved): string | undefined {
   if (event.type !== 'approval' && !isChatEntry(event)) return undefined;
   const view = viewOf(event);
   if (!('message' in view)) return view.text;

@@ -20,7 +20,7 @@ export const RECALL_OPTIONS = {
   brief: { type: 'boolean', alias: 'b', describe: 'Print only the lines that match' },
   list: { type: 'boolean', alias: 'l', describe: 'Print a row for each conversation that matches' },
   kind: { type: 'list', choices: PASSAGE_KINDS, describe: 'Only passages of this kind' },
-  tool: { type: 'string', describe: "Only this tool's calls and outputs; shell covers both vendors" },
+  tool: { type: 'string', describe: "Only this tool's calls and outputs; shell matches any agent's shell tool" },
   path: { type: 'string', describe: 'Only tool calls that read or changed this file (a path, or the end of one)' },
   failed: { type: 'boolean', describe: 'Only outputs of tools that failed' },
   compacted: { type: 'boolean', describe: 'Only passages from before the latest compaction' },

@@ -64,7 +64,7 @@ export async function recordLostTurns(writer: SessionWriter, engine: string, cur
 interface ReceiptCheck {
   /** The number of receipts that were found before the first missing one. */
   held: number;
-  /** True if at most the end is missing: no receipt follows a missing one, and no earlier line is damaged. */
+  /** True if the transcript is complete or has lost only its end, and false if it has a gap or a damaged line. */
   intact: boolean;
   size: number;
 }

@@ -12,14 +12,14 @@ const BLOCK_BYTES = 32 * 1024;
 /** The size of a block's bitmap, as a share of its text, and of its lines: a false answer costs reading them. */
 const BITMAP_SHARE = { text: 0.17, lines: 0.002 };
 
-/** A header's words. A block's bitmap and its text begin where those of the block before it end. */
+/** The indexes of the fields in a block's header. A block's bitmap and its text begin where those of the block before it end. */
 const [BITMAP_END, TEXT_END, START, LENGTH, REACH, TRAITS] = [0, 1, 2, 3, 4, 5];
 /** A time takes two words: its seconds and its milliseconds. */
 const [OLDEST, NEWEST] = [6, 8];
 const HEADER_WORDS = 10;
 
 export interface Block extends Outline {
-  /** How far before `start` its calls lie. */
+  /** How many bytes before `start` must be read to find the calls that its outputs answer. */
   reach: number;
   /** Where it lies in its segment's text. */
   textStart: number;

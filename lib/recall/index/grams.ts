@@ -34,7 +34,7 @@ export function encodeText(text: string): Buffer {
   return bytes.subarray(0, encodeInto(bytes, 0, text));
 }
 
-/** Writes the text from `start` on, and returns where its bytes end. */
+/** Writes the text into `bytes` at offset `start`, and returns the offset after it. */
 export function encodeInto(bytes: Buffer, start: number, text: string): number {
   const written = start + bytes.write(fold(text).replace(NON_ASCII_SPACE, ' '), start);
   let end = start;

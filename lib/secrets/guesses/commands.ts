@@ -20,7 +20,7 @@ export const passwordOption: Rule = {
   secrets(text, start, { groups }) {
     const quote = groups?.quote;
     if (quote === undefined) return secretValue(text, start, isLiteral);
-    // The quote opened before the user's name.
+    // In `curl -u 'user:password'`, the password ends at the closing quote.
     const [password = '', ...rest] = text.slice(start, start + 256).split(quote);
     const isSecret = rest.length > 0 && !password.includes('\n') && isLiteral({ text: password });
     return isSecret ? [{ start, end: start + password.length }] : [];
