@@ -1,11 +1,21 @@
 import type { Input, Inquiry, Offer } from '../../engines/engine.js';
 import { engineFor } from '../../engines/registry.js';
 import { OctError } from '../../protocol/errors.js';
-import type { Services } from '../services.js';
-import type { LaunchPlan } from './plan.js';
+import type { Installation, SessionRecord } from '../../store/session-record.js';
 
 const KEPT_MS = 5 * 60_000;
 const NO_OFFER: Offer = { commands: [], models: [], acceptsOtherModels: true };
+
+/** The part of a launch plan that is needed to ask its agent something. */
+interface Plan extends Pick<Inquiry, 'env' | 'overrides' | 'model'> {
+  session: SessionRecord;
+  engine: Inquiry['config'];
+  installation: Installation;
+}
+
+interface Archiver {
+  protect(home: Installation['home']): Promise<void>;
+}
 
 interface Entry {
   offer: Promise<Offer>;
@@ -15,14 +25,14 @@ interface Entry {
 
 /** Asks agents for their commands and models, and keeps the answers, because an agent takes a while to start. */
 export class Offers {
-  readonly #archiver: Services['archiver'];
+  readonly #archiver: Archiver;
   readonly #entries = new Map<string, Entry>();
 
-  constructor(archiver: Services['archiver']) {
+  constructor(archiver: Archiver) {
     this.#archiver = archiver;
   }
 
-  read(plan: LaunchPlan): Promise<Offer> {
+  read(plan: Plan): Promise<Offer> {
     const engine = engineFor(plan.engine);
     if (!engine.offer) return Promise.resolve(NO_OFFER);
     const inquiry = inquiryOf(plan);
@@ -43,7 +53,7 @@ export class Offers {
   }
 
   /** Finds the command that a message runs. `text` is `/NAME ARGUMENTS`. */
-  async command(plan: LaunchPlan, name: string, text: string): Promise<NonNullable<Input['command']>> {
+  async command(plan: Plan, name: string, text: string): Promise<NonNullable<Input['command']>> {
     const { commands } = await this.read(plan);
     const found = commands.find((command) => command.name === name);
     if (found) return { name, arguments: text.slice(name.length + 1).trimStart(), path: found.path };
@@ -54,7 +64,7 @@ export class Offers {
   }
 
   /** Refuses a model or an effort that the agent does not have. If the agent cannot be asked, its turn will tell. */
-  async checkModel(plan: LaunchPlan): Promise<void> {
+  async checkModel(plan: Plan): Promise<void> {
     const { engine, model, effort } = plan.session;
     if (effort && !engineFor(plan.engine).offer) throw unknown(`${engine} has no effort "${effort}"`, []);
     const { models, acceptsOtherModels, unlistedModels, defaultModel } = await this.read(plan).catch(() => NO_OFFER);
@@ -72,7 +82,7 @@ export class Offers {
   }
 }
 
-export function inquiryOf({ engine, installation, session, env, overrides, model }: LaunchPlan): Inquiry {
+export function inquiryOf({ engine, installation, session, env, overrides, model }: Plan): Inquiry {
   return { config: engine, executable: installation.executable?.file ?? '', cwd: session.cwd, env, overrides, model };
 }
 
