@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import t from 'tap';
+import { schemaFaults } from '../support/acp-schema.js';
+import { parseLines, projectRoot, Sandbox } from '../support/sandbox.js';
+
+const other = { protocol: 'acp', command: 'node', args: [path.join(projectRoot, 'test/support/acp-agent.cjs')] };
+const box = new Sandbox(t, { engines: { other } }, { OCT_SESSION: 'chat' });
+const send = (...args: string[]) => box.output('oct-send', args);
+await box.output('oct-session', ['new', '--name', 'chat', '--engine', 'other']);
+
+await t.test("recall finds a tool's output in what oct saw of an unknown agent", async (t) => {
+  t.equal(await send('Build', '--approvals', 'allow'), 'allow_once');
+  const hits = await box.records('oct-recall', ['linker returned']);
+  t.same(hits.map(({ engine, kind }) => [engine, kind]), [['oct', 'tool_output']]);
+  t.match(JSON.stringify(hits), /ld-4711 returned 42/);
+  const shown = await (await box.connect()).request('step.show', { session: 'chat', id: 'call-1' });
+  t.equal(shown.output, 'error: linker ld-4711 returned 42');
+});
+
+await t.test('one note follows a compaction that the agent reports', async (t) => {
+  t.match(await send('Next'), /^Next\n<oct-context>[^]*\[oct recall\]/);
+  t.equal(await send('Again'), 'Again');
+});
+
+await t.test('a cut reply and a crash fail their turns', async (t) => {
+  t.match((await box.run('oct-send', ['Ramble'])).stderr, /cut off/);
+  t.equal((await box.run('oct-send', ['Crash'])).code, 1);
+});
+
+await t.test('a new process resumes the conversation, or is caught up if the agent has lost it', async (t) => {
+  t.match(await send('Resumed'), /^Resumed\n<oct-context>/);
+  await box.stopDaemon();
+  box.write('forgotten', '');
+  t.match(await send('Anew'), /Again[^]*Anew/);
+});
+
+await t.test("all that oct sent keeps to the protocol's schema", async (t) => {
+  const sent = parseLines(fs.readFileSync(path.join(box.workspace, 'sent.jsonl'), 'utf8'));
+  t.same([...new Set(sent.map(({ method }) => method))], ['initialize', 'session/new', 'session/prompt', undefined, 'session/load']);
+  t.same(sent.flatMap(schemaFaults), []);
+  t.equal(schemaFaults({ jsonrpc: '2.0', id: 1, method: 'session/new', params: {} }).length, 1);
+});

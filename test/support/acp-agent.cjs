@@ -1,0 +1,39 @@
+// A small agent that speaks ACP and that oct knows nothing about. It answers with its prompt, or does what that says.
+const fs = require('node:fs');
+const readline = require('node:readline');
+
+const send = (record) => console.log(JSON.stringify({ jsonrpc: '2.0', ...record }));
+const update = (sessionUpdate, fields) => send({ method: 'session/update', params: { sessionId: 'one', update: { sessionUpdate, ...fields } } });
+const say = (text) => update('agent_message_chunk', { content: { type: 'text', text } });
+let onPermission;
+
+async function answer(text) {
+  if (text.startsWith('Build')) {
+    const toolCall = { toolCallId: 'call-1', kind: 'execute', title: 'Build it', rawInput: { command: 'make all' } };
+    const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({ kind, optionId: kind, name: kind }));
+    update('tool_call', toolCall);
+    send({ id: 0, method: 'session/request_permission', params: { sessionId: 'one', toolCall, options } });
+    const { outcome } = await new Promise((resolve) => (onPermission = resolve));
+    const content = [{ type: 'content', content: { type: 'text', text: 'error: linker ld-4711 returned 42' } }];
+    update('tool_call_update', { toolCallId: 'call-1', status: 'failed', content });
+    update('compaction_update', { compactionId: 'c', status: 'completed' });
+    return say(outcome.optionId);
+  }
+  if (text.startsWith('Crash')) process.exit(7);
+  say(text);
+}
+
+readline.createInterface(process.stdin).on('line', async (line) => {
+  fs.appendFileSync('sent.jsonl', `${line}\n`);
+  const { id, method, params, result } = JSON.parse(line);
+  if (!method) onPermission(result);
+  else if (method === 'initialize') send({ id, result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } });
+  else if (method === 'session/new') send({ id, result: { sessionId: 'one' } });
+  else if (method === 'session/load' && fs.existsSync('forgotten')) send({ id, error: { code: -32602, message: 'No such session' } });
+  else if (method === 'session/load') { say('A replayed answer.'); send({ id, result: {} }); }
+  else if (method === 'session/prompt') {
+    const text = params.prompt.map((block) => block.text).join('\n');
+    await answer(text);
+    send({ id, result: { stopReason: text.startsWith('Ramble') ? 'max_tokens' : 'end_turn' } });
+  }
+});
