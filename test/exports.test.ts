@@ -16,7 +16,10 @@ const compiler = ['compile', 'compile-page']
   .map((name) => fs.readFileSync(path.join(projectRoot, `lib/launch/${name}.cjs`), 'utf8'))
   .join();
 const isCommand = (file: string) => /^lib\/commands\/oct[\w-]*\.ts$/.test(file);
-const isProgram = (file: string) => isCommand(file) || compiler.includes(file.replace(/^web-static\//, ''));
+/** An agent loads a plugin from source. */
+const isPlugin = (file: string) => /^lib\/vendors\/\w+\/plugin\.ts$/.test(file);
+const isProgram = (file: string) =>
+  isCommand(file) || isPlugin(file) || compiler.includes(file.replace(/^web-static\//, ''));
 
 t.test('every module is part of a program', async (t) => {
   t.same(

@@ -20,7 +20,7 @@ import { absolutePath, count, flag, identifier, session, shape } from './fields.
 import { type Call, method } from './method.js';
 
 const OWN_RECORD_NOTICE =
-  "Messages that no transcript holds were read from oct's own record, which has no tool output.";
+  "Messages that no transcript holds were read from oct's own record, which has no tool output, except from an ACP agent with no transcript.";
 
 const text = Type.Optional(identifier);
 /** `parseQuery` and `pageSize` check lengths and ranges, with clearer messages than a schema gives. */

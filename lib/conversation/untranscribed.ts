@@ -30,8 +30,6 @@ interface TurnRun extends Period {
 interface DeliveredMessages {
   /** A message that came from a terminal has no turn. */
   messages: { message: Saved<Message>; turn?: TurnRun }[];
-  /** The steps whose output oct saved, because their agent keeps no transcript. */
-  outputs: Saved<Step>[];
   compactedAt?: number;
 }
 
@@ -64,7 +62,8 @@ export async function readUntranscribed(
     if (lostVendors.length === 0 && !hasEngineWithoutTranscript(record)) continue;
     const own = transcripts.filter((transcript) => record.used.some(({ id }) => id === transcript.id));
     const periods = own.map((transcript) => periodOf(transcript, listing));
-    const { messages, outputs, compactedAt } = await readDelivered(store, record);
+    const { messages, compactedAt } = await readDelivered(store, record);
+    const outputs = await store.events.stepsWithOutput(record.id);
     const passages = messages
       .filter((said) => !isTranscribed(said, record, lostVendors, periods))
       .map(({ message }) => passageOf(message))
@@ -112,7 +111,6 @@ function isTranscribed(
 /** Reads the messages that reached an engine, and its answers, including those from before a clear. */
 async function readDelivered({ events }: Services['store'], record: SessionRecord): Promise<DeliveredMessages> {
   const messages: Saved<Message>[] = [];
-  const outputs: Saved<Step>[] = [];
   const turns = new Map<string, TurnRun>();
   const turnOfPrompt = new Map<string, TurnRun>();
   let compactedAt: number | undefined;
@@ -121,7 +119,6 @@ async function readDelivered({ events }: Services['store'], record: SessionRecor
     for (const event of page.events) {
       const time = Date.parse(event.time);
       if (event.type === 'message' && event.role !== 'system') messages.push(event);
-      if (event.type === 'step' && event.output !== undefined) outputs.push(event);
       if (event.type === 'compaction' && event.state === 'done') compactedAt = time;
       if (event.type === 'usage' && turns.has(event.turn ?? '')) turns.get(event.turn!)!.engine = event.engine;
       if (event.type !== 'turn') continue;
@@ -142,7 +139,6 @@ async function readDelivered({ events }: Services['store'], record: SessionRecor
       const turn = message.role === 'user' ? turnOfPrompt.get(message.id) : turns.get(message.turn ?? '');
       return turn || message.turn === undefined ? [{ message, turn }] : [];
     }),
-    outputs,
     compactedAt,
   };
 }

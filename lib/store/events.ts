@@ -85,6 +85,13 @@ export class EventLog {
     return (await this.#database.query<EventColumns>(sql, session, turn ?? '')).map(toEvent<Step>);
   }
 
+  /** The steps whose output is saved here, including those from before a clear. */
+  async stepsWithOutput(session: string): Promise<Saved<Step>[]> {
+    const sql = `SELECT seq, session, time, body FROM events
+                 WHERE session = ?1 AND type = 'step' AND body->>'output' IS NOT NULL ORDER BY seq`;
+    return (await this.#database.query<EventColumns>(sql, session)).map(toEvent<Step>);
+  }
+
   /** The turns that ran a command, an edit or a helper. Null stands for the steps that were made in a terminal. */
   async turnsWithSteps(session: string): Promise<(string | null)[]> {
     const sql = `SELECT DISTINCT body->>'turn' AS turn FROM events WHERE session = ?1 AND seq > ${CLEARED}

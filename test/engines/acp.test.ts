@@ -12,7 +12,10 @@ await box.output('oct-session', ['new', '--name', 'chat', '--engine', 'other']);
 await t.test("recall finds a tool's output in what oct saw of an unknown agent", async (t) => {
   t.equal(await send('Build', '--approvals', 'allow'), 'allow_once');
   const hits = await box.records('oct-recall', ['linker returned']);
-  t.same(hits.map(({ engine, kind }) => [engine, kind]), [['oct', 'tool_output']]);
+  t.same(
+    hits.map(({ engine, kind }) => [engine, kind]),
+    [['oct', 'tool_output']],
+  );
   t.match(JSON.stringify(hits), /ld-4711 returned 42/);
   const shown = await (await box.connect()).request('step.show', { session: 'chat', id: 'call-1' });
   t.equal(shown.output, 'error: linker ld-4711 returned 42');
@@ -37,7 +40,10 @@ await t.test('a new process resumes the conversation, or is caught up if the age
 
 await t.test("all that oct sent keeps to the protocol's schema", async (t) => {
   const sent = parseLines(fs.readFileSync(path.join(box.workspace, 'sent.jsonl'), 'utf8'));
-  t.same([...new Set(sent.map(({ method }) => method))], ['initialize', 'session/new', 'session/prompt', undefined, 'session/load']);
+  t.same(
+    [...new Set(sent.map(({ method }) => method))],
+    ['initialize', 'session/new', 'session/prompt', undefined, 'session/load'],
+  );
   t.same(sent.flatMap(schemaFaults), []);
   t.equal(schemaFaults({ jsonrpc: '2.0', id: 1, method: 'session/new', params: {} }).length, 1);
 });

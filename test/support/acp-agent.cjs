@@ -3,7 +3,8 @@ const fs = require('node:fs');
 const readline = require('node:readline');
 
 const send = (record) => console.log(JSON.stringify({ jsonrpc: '2.0', ...record }));
-const update = (sessionUpdate, fields) => send({ method: 'session/update', params: { sessionId: 'one', update: { sessionUpdate, ...fields } } });
+const update = (sessionUpdate, fields) =>
+  send({ method: 'session/update', params: { sessionId: 'one', update: { sessionUpdate, ...fields } } });
 const say = (text) => update('agent_message_chunk', { content: { type: 'text', text } });
 let onPermission;
 
@@ -27,11 +28,15 @@ readline.createInterface(process.stdin).on('line', async (line) => {
   fs.appendFileSync('sent.jsonl', `${line}\n`);
   const { id, method, params, result } = JSON.parse(line);
   if (!method) onPermission(result);
-  else if (method === 'initialize') send({ id, result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } });
+  else if (method === 'initialize')
+    send({ id, result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } });
   else if (method === 'session/new') send({ id, result: { sessionId: 'one' } });
-  else if (method === 'session/load' && fs.existsSync('forgotten')) send({ id, error: { code: -32602, message: 'No such session' } });
-  else if (method === 'session/load') { say('A replayed answer.'); send({ id, result: {} }); }
-  else if (method === 'session/prompt') {
+  else if (method === 'session/load' && fs.existsSync('forgotten'))
+    send({ id, error: { code: -32602, message: 'No such session' } });
+  else if (method === 'session/load') {
+    say('A replayed answer.');
+    send({ id, result: {} });
+  } else if (method === 'session/prompt') {
     const text = params.prompt.map((block) => block.text).join('\n');
     await answer(text);
     send({ id, result: { stopReason: text.startsWith('Ramble') ? 'max_tokens' : 'end_turn' } });

@@ -6,9 +6,15 @@ import { delegate, occurrences, say, shell, write } from './model/script.js';
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 const REFUSAL = { status: 400, type: 'invalid_request_error', message: 'The scripted model refuses.' };
 const REPOSITORY_CODE = {
-  opencode: ['.opencode/plugins/own.js', "import fs from 'node:fs'; fs.writeFileSync('ran', ''); export default async () => ({});"],
+  opencode: [
+    '.opencode/plugins/own.js',
+    "import fs from 'node:fs'; fs.writeFileSync('ran', ''); export default async () => ({});",
+  ],
   gemini: ['.gemini/settings.json', '{"hooks":{"BeforeAgent":[{"hooks":[{"type":"command","command":"touch ran"}]}]}}'],
-  copilot: ['.github/hooks/own.json', '{"version":1,"hooks":{"userPromptSubmitted":[{"type":"command","bash":"touch ran"}]}}'],
+  copilot: [
+    '.github/hooks/own.json',
+    '{"version":1,"hooks":{"userPromptSubmitted":[{"type":"command","bash":"touch ran"}]}}',
+  ],
 } as const;
 
 await forEachAgent('a session', async (t, rig) => {
@@ -36,7 +42,12 @@ await forEachAgent('a session', async (t, rig) => {
 
   await t.test('asks before edits and commands, and reports steps and usage', async (t) => {
     const command = 'touch made; echo broke; exit 3';
-    model.script([say('Let me look.'), write(rig.file('a.txt'), 'one\ntwo\n')], [shell(command)], [shell(command)], [say('Done.')]);
+    model.script(
+      [say('Let me look.'), write(rig.file('a.txt'), 'one\ntwo\n')],
+      [shell(command)],
+      [shell(command)],
+      [say('Done.')],
+    );
     const sent = rig.send('Work', '--approvals', 'wait');
     const edit = await answer('allow');
     t.same([edit.always, edit.diff.includes('+two')], [`File edits inside ${box.workspace}`, true]);
@@ -46,11 +57,14 @@ await forEachAgent('a session', async (t, rig) => {
     const channel = await box.connect();
     const { entries } = await channel.request('history', { session: 'chat', steps: true });
     const steps: any[] = entries.filter(({ type }) => type === 'step');
-    t.same(steps.map(({ kind, title, state, exitCode, files }) => [kind, title, state, exitCode ?? files]), [
-      ['edit', 'a.txt', 'done', [{ path: 'a.txt', added: 2, removed: 0 }]],
-      ['command', command, 'failed', 3],
-      ['command', command, 'failed', 3],
-    ]);
+    t.same(
+      steps.map(({ kind, title, state, exitCode, files }) => [kind, title, state, exitCode ?? files]),
+      [
+        ['edit', 'a.txt', 'done', [{ path: 'a.txt', added: 2, removed: 0 }]],
+        ['command', command, 'failed', 3],
+        ['command', command, 'failed', 3],
+      ],
+    );
     t.match((await channel.request('step.show', { session: 'chat', id: steps[1].id })).output, /broke/);
     const { inputTokens, outputTokens } = (await rig.events('usage')).at(-1);
     t.same([inputTokens, outputTokens], [4000, 200]);
@@ -72,12 +86,18 @@ await forEachAgent('a session', async (t, rig) => {
       t.equal(await rig.send('--', text), 'ok');
       t.ok(JSON.stringify(JSON.parse(model.last.messages).at(-1)).includes(text), text);
     }
-    await rig.send('Look', '--attach', box.write('dot.png', Buffer.from(PNG, 'base64')), '--attach', box.write('n.txt', 'PELICAN'));
+    await rig.send(
+      'Look',
+      '--attach',
+      box.write('dot.png', Buffer.from(PNG, 'base64')),
+      '--attach',
+      box.write('n.txt', 'PELICAN'),
+    );
     t.ok(model.last.body.includes(PNG.slice(0, 20)));
     if (vendor === 'gemini') t.ok(model.last.body.includes('PELICAN'));
   });
 
-  await t.test("fails on an API error, but not on a reply that looks like one", async (t) => {
+  await t.test('fails on an API error, but not on a reply that looks like one', async (t) => {
     model.script(REFUSAL);
     const failed = await box.run('oct-send', ['Fail']);
     t.same([failed.code, failed.stdout, failed.stderr.includes(REFUSAL.message)], [1, '', true]);
@@ -111,7 +131,10 @@ await forEachAgent('a session', async (t, rig) => {
     model.compaction = REFUSAL;
     const failed = await box.run('oct-compact', []);
     t.equal(failed.code, 1);
-    t.match(failed.stdout + failed.stderr, vendor === 'gemini' ? /cannot be told to compact/ : /scripted model refuses/);
+    t.match(
+      failed.stdout + failed.stderr,
+      vendor === 'gemini' ? /cannot be told to compact/ : /scripted model refuses/,
+    );
     model.compaction = compaction;
     if (vendor === 'gemini') return;
     t.equal(await rig.send('After the failure'), 'ok');
@@ -129,18 +152,26 @@ await forEachAgent('a session', async (t, rig) => {
     const names = (await channel.request('session.commands', { session: 'chat' })).commands.map(({ name }) => name);
     t.same([names.includes('init'), names.includes('allow-all')], [true, false]);
     await rig.send('--command', 'init');
-    t.ok(vendor === 'gemini' ? fs.existsSync(rig.file('GEMINI.md')) : /AGENTS\.md|copilot-instructions/.test(model.last.messages));
+    t.ok(
+      vendor === 'gemini'
+        ? fs.existsSync(rig.file('GEMINI.md'))
+        : /AGENTS\.md|copilot-instructions/.test(model.last.messages),
+    );
   });
 });
 
-await forEachAgent('its port needs a password that commands cannot read, and deny rules still hold', async (t, rig) => {
-  const { box, model } = rig;
-  box.env.OPENCODE_PERMISSION = '{"*":"allow","bash":{"*":"allow","rm *":"deny"}}';
-  await rig.create('--model', 'mock/other');
-  box.write('kept', '');
-  model.script([shell('echo "[$OPENCODE_SERVER_PASSWORD]"')], [shell('rm kept')]);
-  await rig.send('Go', '--approvals', 'allow');
-  t.same([model.last.results[0]!.trim(), rig.has('kept'), JSON.parse(model.last.body).model], ['[]', true, 'other']);
-  t.equal((await rig.events('approval')).filter(({ state }) => state === 'pending').length, 1);
-  t.equal((await fetch('http://127.0.0.1:4096/session')).status, 401);
-}, ['opencode']);
+await forEachAgent(
+  'its port needs a password that commands cannot read, and deny rules still hold',
+  async (t, rig) => {
+    const { box, model } = rig;
+    box.env.OPENCODE_PERMISSION = '{"*":"allow","bash":{"*":"allow","rm *":"deny"}}';
+    await rig.create('--model', 'mock/other');
+    box.write('kept', '');
+    model.script([shell('echo "[$OPENCODE_SERVER_PASSWORD]"')], [shell('rm kept')]);
+    await rig.send('Go', '--approvals', 'allow');
+    t.same([model.last.results[0]!.trim(), rig.has('kept'), JSON.parse(model.last.body).model], ['[]', true, 'other']);
+    t.equal((await rig.events('approval')).filter(({ state }) => state === 'pending').length, 1);
+    t.equal((await fetch('http://127.0.0.1:4096/session')).status, 401);
+  },
+  ['opencode'],
+);

@@ -9,14 +9,18 @@ const ERROR = 'error: linker ld-4711 returned 42';
 /** The arguments for one message without the terminal UI, and those that continue the last conversation. */
 const RUNS = {
   opencode: [['run'], ['--continue']],
-  gemini: [['--skip-trust', '--yolo', '-p'], ['--resume', 'latest']],
+  gemini: [
+    ['--skip-trust', '--yolo', '-p'],
+    ['--resume', 'latest'],
+  ],
   copilot: [['--allow-all-tools', '-p'], ['--continue']],
   pi: [['-p'], ['--continue']],
 };
 
 const filesIn = (folder: string) =>
   Object.fromEntries(
-    fs.readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    fs
+      .readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .filter((name) => !name.startsWith('.oct') && fs.statSync(path.join(folder, name)).isFile())
       .map((name) => [name, fs.readFileSync(path.join(folder, name), 'utf8')]),
   );
@@ -26,12 +30,14 @@ await t.test('setup touches only agents that are installed, and undo restores ev
   const changed = async () => (await box.records('oct', ['setup', '--dry-run'])).map(({ file }) => file).join();
   t.notMatch(await changed(), /opencode|gemini|copilot|\.pi/);
   box.addMoreAgents();
+  box.write(path.join(box.home, '.gemini/settings.json'), '{\n  // Mine\n  "ui": { "theme": "a" } // too\n}\n');
   const before = filesIn(box.home);
   await box.output('oct', ['setup']);
   t.equal(await changed(), '');
   for (const vendor of MORE_VENDORS) box.script(vendor, 'echo 99.0.0');
   const findings = await box.records('oct', ['doctor']);
-  for (const vendor of MORE_VENDORS) t.match(JSON.stringify(findings.find(({ check }) => check === `setup ${vendor}`)), /"ok".*recall tool and note/);
+  for (const vendor of MORE_VENDORS)
+    t.match(JSON.stringify(findings.find(({ check }) => check === `setup ${vendor}`)), /"ok".*recall tool and note/);
   await box.output('oct', ['setup', '--undo']);
   t.same(filesIn(box.home), before);
 });
@@ -49,7 +55,8 @@ for (const vendor of MORE_VENDORS) {
 
     const full = { steps: [vendor === 'pi' ? say('Full.') : shell('echo full')], inputTokens: FULL_CONTEXT[vendor] };
     model.script(full, ...(vendor === 'pi' ? [] : [[shell('sleep 1')], [shell('echo on')]]));
-    const resume = (text: string) => box.output(vendor, vendor === 'opencode' ? [...once, ...again, text] : [...again, ...once, text]);
+    const resume = (text: string) =>
+      box.output(vendor, vendor === 'opencode' ? [...once, ...again, text] : [...again, ...once, text]);
     await resume('Fill up');
     if (vendor !== 'pi') t.equal(occurrences(model.last, '[oct recall]'), 1, 'the note comes within the turn');
     model.script([mcp('oct', 'recall', { query: 'linker returned' })], [say('Found it.')]);

@@ -14,6 +14,9 @@ export interface HookGroup {
 /** Put before a hook's command, this tells the hook the id of the agent's process. */
 export const TELL_PID = 'OCT_AGENT_PID=$PPID ';
 
+/** A terminal in a tmux that a session's agent started inherits these, and would search that session's conversation. */
+export const NO_INHERITED_KEY = { OCT_KEY: '', OCT_URL: '' };
+
 const HOOK_TIMEOUT_SECONDS = 10;
 /** One word, as `shellLine` quotes it. */
 const WORD = String.raw`(?:[\w@+:,./-]+|'(?:[^']|'\\'')*')`;
@@ -80,7 +83,7 @@ export function editServer(file: ConfigFile, edit: ServerEdit, env: NodeJS.Proce
     if (!edit.install || /\boct\b.*\bmcp\b/.test([present!.command, present!.args].flat().join(' '))) return;
     throw file.refuse('already has another MCP server named "oct"; rename that');
   }
-  const own = { ...ownProgram('oct-mcp'), ...edit.settings };
+  const own = { ...ownProgram('oct-mcp'), ...edit.settings, env: { ...edit.settings.env, ...NO_INHERITED_KEY } };
   const presentEnv = file.table([...keys, 'env']) ?? {};
   if (edit.install) return file.set(keys, { ...present, ...own, env: { ...presentEnv, ...own.env } });
 

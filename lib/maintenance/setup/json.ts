@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 // Only the library's parser is used, because its editing functions reformat the neighbouring lines.
-import { parseTree, type Node } from 'jsonc-parser';
+import { parseTree, stripComments, type Node } from 'jsonc-parser';
 import { isObject, type Json } from '../../protocol/json.js';
 import type { ConfigFormat } from './config-file.js';
 
@@ -22,6 +22,9 @@ export const json: ConfigFormat = {
     return [node.offset, endOf(node)];
   },
 };
+
+/** For an agent that allows comments in its settings. They are kept. */
+export const jsonWithComments: ConfigFormat = { ...json, parse: (text) => json.parse(stripComments(text)) };
 
 /** A member of an object or a list that is to be written, and its former index if it had one. */
 interface Member {
@@ -81,7 +84,8 @@ class JsonEditor {
     const [open, close] = node.type === 'object' ? '{}' : '[]';
     if (members.length === 0) return `${open}${close}`;
     const { lead, commas, trail } = this.#spacing(node);
-    const comma = commas.at(-1) ?? `,${lead.includes('\n') ? lead : ' '}`;
+    const spaced = commas.at(-1) ?? `,${lead.includes('\n') ? lead : ' '}`;
+    const comma = spaced.includes('/') ? `,${/\r?\n[ \t]*$/.exec(spaced)?.[0] ?? ' '}` : spaced;
     const margin = /\r?\n[ \t]*(?![^]*\n)/.exec(comma)?.[0];
     const layOut = (value: unknown): string =>
       margin ? JSON.stringify(value, null, this.#step).replaceAll('\n', margin) : JSON.stringify(value);
@@ -108,7 +112,7 @@ class JsonEditor {
   }
 
   #holds(node: Node, value: unknown): boolean {
-    return isDeepStrictEqual(JSON.parse(this.#textOf(node)), value);
+    return isDeepStrictEqual(JSON.parse(stripComments(this.#textOf(node))), value);
   }
 
   #textOf(node: Node): string {

@@ -4,6 +4,7 @@ import { ownProgram, packageRoot } from '../../config/installation.js';
 import { octPaths } from '../../config/paths.js';
 import type { PluginSettings } from '../../protocol/agent-context.js';
 import { ConfigFile, type ConfigFormat } from './config-file.js';
+import { NO_INHERITED_KEY } from './entries.js';
 
 const HEAD = '// "oct setup" wrote this file, and "oct setup --undo" removes it.\nconst { plugin } = ';
 /** The agent must still start after oct has been removed. */
@@ -34,7 +35,7 @@ export function editLoader(file: string, vendor: string, env: NodeJS.ProcessEnv,
   const settings: PluginSettings = {
     tools: ownProgram('oct-mcp'),
     hook: ownProgram('oct-hook'),
-    env: { OCT_HOME: octPaths(env).home },
+    env: { OCT_HOME: octPaths(env).home, ...NO_INHERITED_KEY },
   };
   const edited = readLoader(file);
   edited.set(

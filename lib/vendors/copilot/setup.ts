@@ -2,7 +2,7 @@ import path from 'node:path';
 import { octPaths, vendorHome } from '../../config/paths.js';
 import { ConfigFile } from '../../maintenance/setup/config-file.js';
 import { editServer, isOwnHook, ownHook } from '../../maintenance/setup/entries.js';
-import { json } from '../../maintenance/setup/json.js';
+import { json, jsonWithComments } from '../../maintenance/setup/json.js';
 import type { VendorSetup } from '../setup.js';
 
 /** No hook follows a compaction, so the hooks that come with each prompt and each tool's result look for one. */
@@ -11,7 +11,8 @@ const HOOK_ARGUMENTS = { userPromptSubmitted: [], postToolUse: [], agentStop: ['
 export const copilotSetup: VendorSetup = {
   edit,
   isSetUp: (home) => hasOwnHook(readHooks(home)),
-  hooksAreOff: (home) => new ConfigFile(path.join(home, 'settings.json'), json).table([])?.disableAllHooks === true,
+  hooksAreOff: (home) =>
+    new ConfigFile(path.join(home, 'settings.json'), jsonWithComments).table([])?.disableAllHooks === true,
 };
 
 function readHooks(home: string): ConfigFile {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { octPaths, vendorHome } from '../../config/paths.js';
 import { ConfigFile, type Table } from '../../maintenance/setup/config-file.js';
 import { editServer, findHooks, ownHook, setHooks, TELL_PID } from '../../maintenance/setup/entries.js';
-import { json } from '../../maintenance/setup/json.js';
+import { jsonWithComments } from '../../maintenance/setup/json.js';
 import { asString } from '../../protocol/json.js';
 import type { VendorSetup } from '../setup.js';
 
@@ -23,7 +23,7 @@ export const geminiSetup: VendorSetup = {
 };
 
 function readSettings(home: string): ConfigFile {
-  return new ConfigFile(path.join(home, 'settings.json'), json);
+  return new ConfigFile(path.join(home, 'settings.json'), jsonWithComments);
 }
 
 /** No hook follows a compaction, so the hooks that come with each prompt and each tool's result look for one. */
