@@ -141,7 +141,10 @@ t.test('a conversation of an agent that oct cannot run is not adopted', async (t
 
 t.test("an agent's hook archives its own conversation", async (t) => {
   const ids = Object.values(RECORDED).map(({ tools }) => tools);
-  for (const id of ids) await box.output('oct-hook', ['--keep'], { input: JSON.stringify({ session_id: id }) });
+  for (const id of ids)
+    await box.output('oct-hook', ['--keep'], {
+      input: JSON.stringify(id === RECORDED.copilot.tools ? { sessionId: id } : { session_id: id }),
+    });
   t.same(new Set((await box.records('oct-archive', ['list'])).map(({ id }) => id)), new Set(ids));
 });
 
