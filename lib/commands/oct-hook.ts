@@ -19,7 +19,7 @@ export const command = defineCommand({
   },
 });
 
-async function keepConversations(input: HookInput & { sessionId?: string }): Promise<void> {
+async function keepConversations(input: HookInput): Promise<void> {
   const { hook_event_name: event, session_id: id = input.sessionId } = input;
   const { jobOfHook, runArchiveJob } = await import('../maintenance/archive/automatic.js');
   await runArchiveJob(jobOfHook(id, event === 'SessionStart', process.env), process.env);
