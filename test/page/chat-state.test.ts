@@ -39,21 +39,23 @@ await t.test(
     const { page } = await open(t);
     await send(page, 'Work');
     const turn = await agent.nextTurn();
-    for (const text of ['First file', 'Second file']) await sendWithFile(page, text);
-    await bubble(page, 'Second file').getByText('Queued').waitFor();
+    await sendWithFile(page, 'First file');
     await send(page, 'A steer');
-    await until(() => turn.steers.length > 0);
-    turn.runTool('true');
+    await sendWithFile(page, 'Second file');
+    await bubble(page, 'Second file').getByText('Queued').waitFor();
     await bubble(page, 'First file').getByRole('button', { name: 'Cancel' }).click();
     await bubble(page, 'First file').getByText('Cancelled').waitFor({ timeout: 10_000 });
     await bubble(page, 'Second file').getByRole('button', { name: 'Cancel' }).dispatchEvent('click', { detail: 2 });
     await button(page, 'Retry').click();
-    await until(async () => (await bubble(page, 'Queued').count()) === 2);
-    t.equal(await conversation(page).getByText('Cancelled').count(), 1);
+    await bubble(page, 'First file').getByText('Queued').waitFor();
+    t.same(await bubble(page, 'Cancelled').locator('.bubble').allTextContents(), ['First file']);
     turn.finish('Worked.');
-    for (const text of ['Second file', 'First file']) {
+    for (const text of ['A steer', 'Second file', 'First file']) {
       const next = await agent.nextTurn();
-      t.match(next.text, new RegExp(`${text}\\s+Attached file: .*notes`));
+      t.equal(
+        next.text.replace(/\s+Attached file: .*/, ' with a file'),
+        text === 'A steer' ? text : `${text} with a file`,
+      );
       next.finish('Read.');
     }
   },
@@ -73,7 +75,6 @@ await t.test('rows of very uneven height scroll both ways without a jump', needs
   t.ok(await isInView('Message 320'));
   t.same(await scrollThrough(page, -1500), { jumps: [], mostRows: 200 }, 'up');
 
-  await sandbox.output('oct-session', ['show', session]);
   await (await sandbox.connect()).request('secret.set', { name: 'WORD', value: 'Message 123' });
   await conversation(page).getByText('Message 123').waitFor({ state: 'detached' });
   t.ok(await isInView('Message 1'), 'storing a secret keeps the place');
@@ -95,9 +96,15 @@ await t.test('what a closed tab left unsent is delivered by another, in order', 
   await other.context().setOffline(false);
   const turn = await agent.nextTurn();
   t.equal(turn.text, 'Typed first');
-  await until(() => turn.steers.length > 0);
-  turn.runTool('true').finish('Both.');
-  t.same(...(await settled(other, ['You: Typed first', 'You: Typed second', 'Agent: Both.'])));
+  await bubble(other, 'Typed second')
+    .getByRole('button', { name: /^(Cancel|Stop the turn)$/ })
+    .waitFor();
+  turn.finish('One.');
+  const next = await agent.nextTurn();
+  t.equal(next.text, 'Typed second');
+  next.finish('Two.');
+  await shows(other, 'Two.');
+  t.equal(await bubble(other, 'Typed').count(), 2);
 });
 
 await t.test('drafts, files and half-typed answers', needs('chromium'), async (t) => {

@@ -35,6 +35,7 @@ t.test('steps, plans and commands in the page', needs('chromium'), async (t) => 
     await shows(page, 'Mend one line');
     await button(page, 'Approve the plan').click();
     t.equal((await second).behavior, 'allow');
+    turn.process.write({ type: 'system', subtype: 'status', permissionMode: 'default' });
     await page.locator('header').getByText('Plan mode').waitFor({ state: 'detached' });
     turn.finish('Planned.');
     await shows(page, 'Planned.');

@@ -35,6 +35,7 @@ export async function stageStory(sandbox: Sandbox, agent: StandIn) {
   const session = await start('Refunds are a cent short', 'checkout');
   let turn = await ask(session, 'Split refunds come out a cent short. Can you find out why?');
   turn.runTool('npm test -- refund', `Exit code 1\n${FAILURE}`, { failed: true });
+  turn.say('I can reproduce it: a refund of 2000 cents comes back as 1999.');
   turn.runTool(
     'git log -3 --oneline src/money.ts',
     '9c1f2ab Allocate by weight, not evenly\n41d07e3 Keep amounts in cents',
