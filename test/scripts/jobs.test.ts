@@ -7,6 +7,8 @@ import { StandIn } from '../support/stand-in.js';
 const sandbox = new Sandbox(t, { defaultEngine: 'claude' });
 const agent = new StandIn(sandbox);
 const session = (...args: string[]) => sandbox.output('oct-session', args);
+const git = (folder: string, ...args: string[]) =>
+  sandbox.output('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: folder });
 const status = async (command: string, args: string[], input?: string) => {
   const { code, stdout } = await sandbox.run(command, args, { input });
   return [code, stdout.trim()];
@@ -80,6 +82,16 @@ await t.test('--schema prints JSON that fits, or fails', async (t) => {
     ],
   );
 
+  const draft4 = { $schema: 'http://json-schema.org/draft-04/schema#', id: 'count', type: 'integer' };
+  sandbox.write(schema, JSON.stringify({ ...draft4, minimum: 1, exclusiveMinimum: true }));
+  t.same(
+    [await ask('1'), await ask('2')],
+    [
+      [1, ''],
+      [0, '2'],
+    ],
+  );
+
   for (const wrong of ['{"type": "list"}', '{"type": ', '[]', '{"$ref": "#/$defs/missing"}']) {
     t.same(
       await status('oct-send', ['--create', '-s', 'never', '--schema', sandbox.write('wrong.json', wrong), 'Count.']),
@@ -128,12 +140,12 @@ await t.test('rm, stop and export take several sessions', async (t) => {
 
 await t.test('a worktree is removed only if no work is lost', async (t) => {
   const cwd = sandbox.mkdir('repository');
-  const git = (folder: string, ...args: string[]) =>
-    sandbox.output('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: folder });
   t.same(await status('oct-session', ['new', '--worktree', '--cwd', cwd]), [2, ''], 'it needs a repository');
   sandbox.write(`${cwd}/.gitignore`, '.env\n');
   await git(cwd, 'init', '-q');
   await git(cwd, 'add', '.');
+  await git(cwd, 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},submodule`);
+  fs.mkdirSync(`${cwd}/submodule`);
   await git(cwd, 'commit', '-qm', 'First');
 
   const [{ id, worktree }] = await sandbox.records('oct-session', ['new', 'fix it', '--worktree', '--cwd', cwd]);
@@ -146,6 +158,8 @@ await t.test('a worktree is removed only if no work is lost', async (t) => {
   const cases: [RegExp | undefined, (folder: string, branch: string) => unknown][] = [
     [/not committed/, (folder) => sandbox.write(`${folder}/new.txt`, 'work')],
     [/git ignores/, (folder) => sandbox.write(`${folder}/.env`, 'work')],
+    [/does not check/, (folder) => sandbox.write(`${folder}/submodule/new.txt`, 'work')],
+    [/does not check/, (folder) => git(folder, 'update-index', '--skip-worktree', '.gitignore')],
     [/not merged/, commit],
     [/another session/, (folder) => session('new', '--cwd', folder)],
     [undefined, (folder, branch) => commit(folder).then(() => git(cwd, 'merge', '-q', branch))],
@@ -162,4 +176,25 @@ await t.test('a worktree is removed only if no work is lost', async (t) => {
       [stays, stays, stays],
     );
   }
+});
+
+await t.test('a job with --create --worktree finds its session again, also beside a bare repository', async (t) => {
+  const first = sandbox.mkdir('first');
+  await git(first, 'init', '-q');
+  await git(first, 'commit', '-q', '--allow-empty', '-m', 'First');
+  await git(first, 'clone', '-q', '--bare', '.', '../bare.git');
+  await git(`${first}/../bare.git`, 'worktree', 'add', '-q', '../checkout');
+  const cwd = fs.realpathSync(`${first}/../checkout`);
+  t.same(await status('oct-session', ['new', '--worktree', '--cwd', `${first}/../bare.git`]), [2, '']);
+
+  agent.onTurn = (turn) => turn.finish(turn.process.cwd);
+  const job = (name: string) => status('oct-send', ['--create', '-s', name, '--worktree', '--cwd', cwd, 'Where?']);
+  const runs = await Promise.all([job('again'), job('again')]);
+  const [{ worktree }] = await sandbox.records('oct-session', ['show', 'again']);
+  t.same([...runs, await job('again')], Array(3).fill([0, worktree.path]));
+  await session('new', 'in-place', '--cwd', cwd);
+  t.same(await job('in-place'), [2, ''], 'it never works in the checkout itself');
+
+  t.equal((await sandbox.run('oct-session', ['rm', 'again'])).stderr, '');
+  t.same([fs.existsSync(worktree.path), await git(cwd, 'branch', '--list', 'oct/*')], [false, '']);
 });

@@ -83,3 +83,23 @@ await forEachVendor('a nightly job runs what is allowed, and is retried after a 
   t.equal((await box.run('oct-send', ['-s', 'nightly', 'Publish.'])).code, 5);
   t.equal(fs.readFileSync(rig.file('ran'), 'utf8'), 'test\ntest -- a b\ntest -- c\n');
 });
+
+await forEachVendor(
+  'a schema that the vendor would refuse is given only in words',
+  async (t, rig) => {
+    const { box, model } = rig;
+    await rig.create();
+    model.fallback = ({ body }) =>
+      JSON.parse(body).tools.some(({ name }: any) => name === 'StructuredOutput')
+        ? answerWith(rig, { by: 'tool' })
+        : [say('{"by":"words"}')];
+    const ask = async (more: object) => {
+      const schema = box.write('schema.json', JSON.stringify({ type: 'object', ...more }));
+      return JSON.parse(await rig.send('--schema', schema, 'Go.')).by;
+    };
+    const name = { type: ['string', 'null'], format: 'our-own', minLength: 1, default: null };
+    t.equal(await ask({ properties: { by: { $ref: '#/$defs/name' } }, $defs: { name } }), 'tool');
+    t.equal(await ask({ properties: { pair: { prefixItems: [name], 'x-order': 1 } } }), 'words');
+  },
+  ['claude'],
+);

@@ -12,10 +12,7 @@ const outline = (events: any[]) =>
 const exported = async (rig: Rig, ...args: string[]) =>
   parseLines(await rig.session('export', '--json', '--steps', ...args));
 
-/** Neither vendor offers its to-do tool by default. */
-function planning({ vendor, box }: Rig) {
-  box.env.CLAUDE_CODE_ENABLE_TODO_TOOLS = '1';
-  fs.appendFileSync(box.codexConfig, '\n[tools.update_plan]\nenabled = true\n');
+function planning({ vendor }: Rig) {
   return vendor === 'claude'
     ? [
         tool('TaskCreate', { subject: 'Fix it', description: 'Fix it' }),
@@ -160,4 +157,16 @@ await forEachVendor("a terminal's conversation has steps, before and after it is
   model.script([shell('pwd')], [say('Here.')]);
   await rig.send('Where?');
   t.same(outline(await exported(rig)), [...expected, 'command pwd done 0']);
+});
+
+await forEachVendor('the to-do tool is offered unless the user has turned it off', async (t, rig) => {
+  const { box, model, vendor } = rig;
+  const isOffered = async (name: string) => {
+    await rig.send('--new', '-s', name, '--engine', vendor, 'Go.');
+    return /TaskCreate|update_plan/.test(model.last.body);
+  };
+  t.equal(await isOffered('default'), true);
+  box.write(`${box.home}/.claude/settings.json`, '{"env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "0"}}');
+  fs.appendFileSync(box.codexConfig, '\n[tools.update_plan]\nenabled = false\n');
+  t.equal(await isOffered('off'), false);
 });

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Client } from '../../client/connect.js';
 import { hasCode, OctError } from '../../protocol/errors.js';
 import { differingSetting, type Session, type SessionSettings } from '../../protocol/sessions.js';
@@ -40,7 +41,8 @@ export async function findOrCreateSession(client: Client, options: SessionOption
     // A name such as "db" may also be the start of another session's id.
     const found = await get(ref).catch(() => undefined);
     const exact = found && (found.id === ref || differingSetting(found, { name: ref }) === undefined);
-    return exact ? idIfSettingsMatch(found, settings) : create({ name: ref, reuse: true });
+    if (!exact) return create({ name: ref, reuse: true });
+    return idIfSettingsMatch(worktree ? inMainCheckout(found) : found, settings);
   }
 
   try {
@@ -52,6 +54,14 @@ export async function findOrCreateSession(client: Client, options: SessionOption
     if (namedSession(client, ref) !== undefined || !hasCode(error, 'not_found')) throw error;
     return create({});
   }
+}
+
+/** With --worktree, --cwd names the folder that the worktree was made from, which holds it in `.oct/worktrees`. */
+function inMainCheckout(session: Session): Session {
+  const { id, cwd, worktree } = session;
+  if (!worktree)
+    throw new OctError('invalid', `The session ${id} has no worktree; choose another name, or drop --worktree.`);
+  return { ...session, cwd: path.join(worktree.path, '../../..', path.relative(worktree.path, cwd)) };
 }
 
 /** Refuses an existing session whose settings differ from those on the command line, instead of ignoring them. */

@@ -4,6 +4,8 @@ import { OctError } from '../../protocol/errors.js';
 
 /** A vendor may report a command together with the shell that runs it. */
 const SYSTEM_SHELL = /^(\/usr)?\/bin\/(ba|z)?sh$/;
+/** The parser takes these for plain text, but a shell expands a `$` that is continued on the next line, and zsh `$=x`. */
+const HIDDEN_EXPANSION = /\$(?:\\\n|[=~^+])/;
 
 /** Every program in the line must start with the words of a prefix. Anything that is not plainly so is not covered. */
 export function isAllowed(line: string, prefixes: string[]): boolean {
@@ -30,6 +32,7 @@ export function wordsOfPrefix(prefix: string): string[] {
 
 /** Undefined unless the line is only simple commands joined by `;`, `&&`, `||` and `|`. */
 function commandsIn(line: string): Command[] | undefined {
+  if (HIDDEN_EXPANSION.test(line)) return undefined;
   const { commands, errors = [] } = parse(line);
   if (errors.length > 0 || commands.length === 0 || commands.some(({ background }) => background)) return undefined;
   const nodes = commands.flatMap(({ command }) => chainedIn(command));

@@ -37,6 +37,7 @@ export function schemaInstruction(schema: Json): string {
 
 async function validatorFor(draft: string): Promise<Ajv> {
   const options = { strict: false, validateFormats: false, logger: false } as const;
+  if (draft.includes('draft-04')) return new (await import('ajv-draft-04')).default.default(options);
   if (draft.includes('draft-0')) return new (await import('ajv')).Ajv(options);
   if (draft.includes('2019-09')) return new (await import('ajv/dist/2019.js')).Ajv2019(options);
   return new (await import('ajv/dist/2020.js')).Ajv2020(options);

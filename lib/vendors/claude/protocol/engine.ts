@@ -8,6 +8,7 @@ import { ClaudeDriver } from './driver.js';
 import { forkConversation } from './fork.js';
 import { STREAM_JSON } from './inquiry.js';
 import { offerVersion, readOffer } from './offer.js';
+import { toolSchema } from './output-schema.js';
 import { overrideArguments, winningVariables } from './overrides.js';
 import { permissionArguments } from './permissions.js';
 import { optionValue, readSettings, type Settings } from './settings.js';
@@ -16,8 +17,12 @@ import { DISTRUST_ENVIRONMENT, distrustArguments } from './trust.js';
 const CHAT = ['--include-partial-messages', '--permission-prompt-tool', 'stdio'];
 const MAINTENANCE = ['--tools', '', '--strict-mcp-config'];
 
-/** By default the CLI retries ten times, for minutes, even with a wrong key. */
-const DEFAULT_ENVIRONMENT = { CLAUDE_CODE_MAX_RETRIES: '4' };
+const DEFAULT_ENVIRONMENT = {
+  // By default the CLI retries ten times, for minutes, even with a wrong key.
+  CLAUDE_CODE_MAX_RETRIES: '4',
+  // Without this, current models get no tool for the to-do list.
+  CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
+};
 
 /** Claude Code, and whatever else speaks its stream-json protocol. */
 export const claudeEngine: Engine = {
@@ -72,9 +77,9 @@ async function resumeInTerminal(launch: Resume): Promise<{ args: string[]; relea
   return { args: [...own, ...conversationArguments(launch.conversation, model), ...args], release };
 }
 
-/** The CLI turns the schema into a tool's parameters, which must be an object. */
 function schemaArguments({ schema }: Launch): string[] {
-  return schema?.type === 'object' ? ['--json-schema', JSON.stringify({ ...schema, $schema: undefined })] : [];
+  const accepted = schema && toolSchema(schema);
+  return accepted ? ['--json-schema', JSON.stringify(accepted)] : [];
 }
 
 function conversationArguments(conversation: string | undefined, model: string | undefined): string[] {

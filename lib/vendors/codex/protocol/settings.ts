@@ -12,6 +12,8 @@ export interface UserSettings {
   flags: Json;
   /** The repository has settings that Codex leaves out. */
   distrusted: boolean;
+  /** The user has turned the tool for the to-do list on or off. */
+  choseTodoTool: boolean;
 }
 
 /**
@@ -53,6 +55,9 @@ function readUserSettings(answer: Json): UserSettings {
     effective: asObject(answer.config),
     flags: asObject(layers.find(({ name }) => asObject(name).type === 'sessionFlags')?.config),
     distrusted: layers.some(({ disabledReason }) => disabledReason),
+    choseTodoTool: layers.some(
+      ({ config, disabledReason }) => !disabledReason && 'update_plan' in asObject(asObject(config).tools),
+    ),
   };
 }
 
@@ -92,6 +97,7 @@ export function chatConfig(launch: Launch, user: UserSettings, hooks: Json[]): J
       hooks.map(({ key, currentHash }) => [asString(key), { trusted_hash: currentHash }]),
     ),
     'features.default_mode_request_user_input': true,
+    ...(!user.choseTodoTool && { 'tools.update_plan.enabled': true }),
     mcp_servers: { oct },
     ...winningVariables(launch, user),
   };
