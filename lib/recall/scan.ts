@@ -41,7 +41,7 @@ export function* scan(
       .blocks()
       .map(({ block }) =>
         part(source, block, () =>
-          selection.read(source, section, block).map((match) => ({ ...positionOf(match), match })),
+          selection.read(source, section, block).map((match) => ({ match, ...positionOf(match) })),
         ),
       );
   const sections = sources.flatMap((source) =>

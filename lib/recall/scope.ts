@@ -59,7 +59,8 @@ export function transcriptsIn(scope: SearchScope, listing: TranscriptListing): S
 function ownTranscripts(scope: SearchScope, listing: TranscriptListing): ScopedTranscript[] {
   const { conversations, cwd, file, helpers, sessions } = scope;
   const source = (part: TranscriptPart, root: Transcript, helper: boolean): ScopedTranscript => {
-    return { ...part, root, helper, session: Object.hasOwn(sessions, root.id) ? sessions[root.id]! : root.id };
+    // V8 is many times slower if fields follow a spread than if they precede it.
+    return { root, helper, session: Object.hasOwn(sessions, root.id) ? sessions[root.id]! : root.id, ...part };
   };
   const roots =
     file === undefined

@@ -70,7 +70,6 @@ function* gather(
     const { kept, within } = shortened(match, matcher);
     const isAsker = request.query !== undefined && (scope.conversations !== undefined || source.session === scope.own);
     candidates.set(name, {
-      ...kept.scrubbed,
       kind: passage.kind,
       callKind: passage.call?.kind,
       time: passage.time,
@@ -80,6 +79,7 @@ function* gather(
       matches: 'spans' in matcher ? matcher.spans(kept.scrubbed, kept.passage) : undefined,
       match: kept,
       within,
+      ...kept.scrubbed,
     });
   };
 

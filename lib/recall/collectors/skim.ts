@@ -67,10 +67,10 @@ export class Skimmer {
         }
       }
     }
-    const groups: number[] = [];
-    for (let at = 1; at < stretches.length; at++) {
+    const groups: number[] = [stretches[0]! | stretches[1]!];
+    for (let at = 2; at < stretches.length; at++) {
       const group = stretches[at - 1]! | stretches[at]!;
-      if (at === 1 || (group & ~groups.at(-1)!) !== 0) groups.push(group);
+      if ((group & ~groups.at(-1)!) !== 0) groups.push(group);
     }
     return { source, terms, callTerms, groups };
   }

@@ -1,7 +1,6 @@
 // A block is a few kilobytes of text in whole lines: the least that a search reads from a transcript. A segment's
 // blocks are packed into one page of words: their number, all their headers, and then all their bitmaps.
 import type { Passage } from '../../transcripts/passage.js';
-import { type Formula, satisfies } from '../formula.js';
 import { blockMayHold, fillBlockBitmap, wordsFor } from './bitmaps.js';
 import { type Outline, traitsOf } from './filter.js';
 import { encodeInto, type Literal, MAX_BYTES_PER_UNIT } from './grams.js';
@@ -104,11 +103,11 @@ export class BlockReader {
     this.#origin = origin;
   }
 
-  mayHold(number: number, literals: Formula<Literal>): boolean {
+  mayHold(number: number, literal: Literal): boolean {
     const from = this.#word(number - 1, BITMAP_END);
     const words = this.#word(number, BITMAP_END) - from;
     const start = 1 + HEADER_WORDS * this.count + from;
-    return satisfies(literals, (literal) => blockMayHold(this.#page, start, words, number, literal));
+    return blockMayHold(this.#page, start, words, number, literal);
   }
 
   block(number: number): Block {

@@ -157,11 +157,13 @@ export class TranscriptSource implements Source {
     const inSegment = [...terms.keys()].filter((term) => satisfies(terms[term]!, inSummary));
     const reader = new BlockReader(store.read(segment.blocks), segment.facts.start);
     const blocks: ReturnType<Section['blocks']> = [];
-    for (let number = 0; number < reader.count; number++) {
-      const block = reader.mayHold(number, filter.literals) && reader.block(number);
+    let number = 0;
+    const inBlock = (literal: Literal): boolean => reader.mayHold(number, literal);
+    for (; number < reader.count; number++) {
+      const block = satisfies(filter.literals, inBlock) && reader.block(number);
       if (!block || !filter.admits(block)) continue;
       let held = 0;
-      for (const term of inSegment) if (reader.mayHold(number, terms[term]!)) held |= 1 << term;
+      for (const term of inSegment) if (satisfies(terms[term]!, inBlock)) held |= 1 << term;
       blocks.push({ block, terms: held });
     }
     return blocks;
