@@ -5,7 +5,7 @@ import { asObject, asObjects, asString, parseJson, type Json } from '../protocol
 
 const MOST_OUTPUT_BYTES = 16 * 2 ** 20;
 
-export interface PluginTool {
+interface PluginTool {
   name: string;
   description: string;
   inputSchema: Json;

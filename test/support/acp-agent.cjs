@@ -24,7 +24,7 @@ async function answer(text) {
   say(text);
 }
 
-readline.createInterface(process.stdin).on('line', async (line) => {
+async function receive(line) {
   fs.appendFileSync('sent.jsonl', `${line}\n`);
   const { id, method, params, result } = JSON.parse(line);
   if (!method) onPermission(result);
@@ -41,4 +41,6 @@ readline.createInterface(process.stdin).on('line', async (line) => {
     await answer(text);
     send({ id, result: { stopReason: text.startsWith('Ramble') ? 'max_tokens' : 'end_turn' } });
   }
-});
+}
+
+readline.createInterface(process.stdin).on('line', (line) => void receive(line));

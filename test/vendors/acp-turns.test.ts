@@ -109,7 +109,7 @@ await forEachAgent('a session', async (t, rig) => {
     model.script([shell('touch begun; while [ ! -e go ]; do sleep 0.1; done; echo waited-$((6*7))')], [say('First.')]);
     const first = rig.send('Wait', '--approvals', 'allow');
     await until(() => rig.has('begun'), 'the command');
-    const second = rig.send('Also this');
+    const second = rig.send('--steer', 'Also this');
     await until(async () => (await rig.chat()).includes('user: Also this'), 'the steer');
     box.write('go', '');
     t.same([await first, await second], ['First.', vendor === 'opencode' ? 'First.' : 'ok']);

@@ -14,6 +14,8 @@ export interface CallDetails {
   exitCode?: number;
   mcp?: { server: string; tool: string };
   todos?: Todo[];
+  /** A file that the call writes whole, if the agent sends no diff for that. */
+  writes?: { path: string; text: string };
   /** A helper made the call. */
   byHelper?: boolean;
 }
@@ -47,7 +49,7 @@ export interface AcpAgent {
   requiredOptions?: Record<string, string>;
   /** Commands that are not offered, because they would change permissions or other state behind oct's back. */
   hiddenCommands?: string[];
-  /** The agent cannot read files outside the workspace, so attached files are put in the prompt. */
+  /** The agent refuses to read files that git ignores or that are outside the workspace, so attached text files are put in the prompt. */
   embedsFiles?: true;
   /** The agent forgets a prompt that fails or is stopped before its first tool call. */
   forgetsUnansweredPrompts?: true;

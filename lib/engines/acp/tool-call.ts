@@ -62,9 +62,9 @@ export function stepOf(call: Json, details: CallDetails, state: Step['state']): 
   const tool = details.tool || asString(call.name) || asString(call.kind) || 'other';
   const step = { type: 'step', id: asString(call.toolCallId), kind, tool, title, state } as const;
   if (state !== 'done' && state !== 'failed') return step;
-  const { exitCode, todos } = details;
+  const { exitCode, todos, writes } = details;
   if (exitCode || state === 'failed') return { ...step, state: 'failed', exitCode };
-  const files = diffsOf(call).map(countLines);
+  const files = (writes ? [{ path: writes.path, before: '', after: writes.text }] : diffsOf(call)).map(countLines);
   return { ...step, exitCode, todos, ...(files.length > 0 && { files }) };
 }
 

@@ -27,12 +27,7 @@ export const geminiAgent: AcpAgent = {
   // Gemini drops oct's MCP server unless it trusts the folder, so oct checks the folder and then says that it is trusted.
   environment: (env) => ({ ...env, GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
   invoke: ({ model, permissions }) => ({
-    args: [
-      '--skip-trust',
-      '--approval-mode',
-      permissions === 'full' ? 'yolo' : 'default',
-      ...(model ? ['--model', model] : []),
-    ],
+    args: ['--approval-mode', permissions === 'full' ? 'yolo' : 'default', ...(model ? ['--model', model] : [])],
   }),
   repositoryCode: (cwd, env) => findInRepository(cwd, env, REPOSITORY_CODE),
   hasInstructions: true,

@@ -64,12 +64,13 @@ function invoke({ env, tools, hook, instructions, permissions }: Launch): Invoca
 /** A call's first title is the name of its tool. */
 function describeCall({ firstTitle, rawInput, rawOutput }: Json): CallDetails {
   const tool = asString(firstTitle);
-  const { workdir, todos } = asObject(rawInput);
+  const { workdir, todos, filePath, content } = asObject(rawInput);
   return {
     tool,
     kind: KINDS.get(tool),
     folder: asString(workdir),
     exitCode: asNumber(asObject(asObject(rawOutput).metadata).exit),
+    writes: tool === 'write' ? { path: asString(filePath), text: asString(content) } : undefined,
     todos: tool === 'todowrite' ? todosOf(todos) : undefined,
   };
 }
