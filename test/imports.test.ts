@@ -26,6 +26,7 @@ const ALLOWED: Record<string, string[]> = {
   compaction: ['config', 'secrets', 'engines', 'store', 'conversation', 'agent', 'transcripts'],
   maintenance: ['config', 'client', 'chat', 'transcripts', 'store', 'agent'],
   daemon: [
+    'engines',
     'changes',
     'config',
     'runtime',

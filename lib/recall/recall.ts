@@ -12,7 +12,7 @@ import type { Steps } from '../transcripts/pace.js';
 
 const ATTEMPTS = 3;
 
-export type RecallOptions = StoreOptions & IndexerOptions & { catalog: TranscriptCatalog };
+type RecallOptions = StoreOptions & IndexerOptions & { catalog: TranscriptCatalog };
 
 /** An instance knows one set of secrets, because the index is built from scrubbed text. */
 export class Recall {

@@ -17,7 +17,7 @@ interface Position {
 
 type Entry = Position & ({ match: Match } | { open(): Entry[] });
 
-export interface ScanOptions {
+interface ScanOptions {
   order?: Order;
   /** Give a record once for each copy of it. */
   copies?: boolean;

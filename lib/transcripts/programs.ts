@@ -4,7 +4,7 @@ import type { SimpleCommand } from './shell.js';
 /**
  * `filler` has no effect worth reporting, `inspect` shows some state, and `run` is any program that is not listed here.
  */
-export type Role = 'read' | 'search' | 'edit' | 'filler' | 'inspect' | 'run';
+type Role = 'read' | 'search' | 'edit' | 'filler' | 'inspect' | 'run';
 
 interface Program {
   role: Role;

@@ -26,7 +26,7 @@ export interface FilePosition {
   offset: number;
 }
 
-export interface LocatedEntry {
+interface LocatedEntry {
   entry: TranscriptEntry;
   /** Only a typed message has a position, because a later read can safely start only there. */
   position?: FilePosition;

@@ -40,7 +40,7 @@ export function draftOf(session: string): MessageDraft {
 }
 
 /** The message being written in one session. It survives switching sessions and reloading the page. */
-export class MessageDraft {
+class MessageDraft {
   readonly #content: Signal<Content>;
   readonly #session: string;
   /** A draft that was not edited in this tab follows what other tabs do with it. */

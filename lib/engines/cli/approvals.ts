@@ -4,7 +4,7 @@ import { asObjects, asString, type Json } from '../../protocol/json.js';
 import type { Permissions } from '../../protocol/sessions.js';
 import type { Answer, Emit, Launch } from '../engine.js';
 
-export type Decision = Exclude<Answer, { text: string }>;
+type Decision = Exclude<Answer, { text: string }>;
 export type Question = Omit<ApprovalRequest, 'kind'>;
 
 type Pending = Map<string, { key: unknown; settle(answer: Answer): void }>;

@@ -5,7 +5,7 @@ import { createTwoFilesPatch, OMIT_HEADERS } from 'diff';
 import { hasCode } from '../../protocol/errors.js';
 
 /** A file's text, or a description of content that cannot be shown. A file that does not exist has neither. */
-export interface FileContent {
+interface FileContent {
   text?: string;
   unshown?: string;
 }

@@ -25,7 +25,7 @@ const SPEECH_WEIGHT = 1.3;
 /** When conversations are ranked, each further block of one counts for this much of the one before. */
 const REPEAT_WEIGHT = 0.9;
 
-export interface RatedBlock {
+interface RatedBlock {
   source: Source;
   section: Section;
   block: Block;

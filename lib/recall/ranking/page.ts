@@ -16,7 +16,7 @@ const WIDENED_SHARES = [0.14, 0.11, 0.09];
 /** A passage's second and third pieces must be this much better than a new passage to take its room. */
 const FURTHER_PIECE_WEIGHT = 0.9;
 
-export interface PageSize {
+interface PageSize {
   limit: number;
   /** The most characters for each hit. */
   maxChars?: number;
@@ -25,7 +25,7 @@ export interface PageSize {
   brief?: boolean;
 }
 
-export interface PageEntry<Item extends Candidate> {
+interface PageEntry<Item extends Candidate> {
   candidate: Item;
   window: Window;
   close: boolean;

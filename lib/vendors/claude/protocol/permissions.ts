@@ -6,7 +6,7 @@ import { READ_ONLY_ARGUMENTS } from './read-only.js';
 import { describeToolUse, isOwnTool, OWN_TOOLS } from './tools.js';
 
 /** What is known about a call besides its request. */
-export interface CallContext {
+interface CallContext {
   workspace: Workspace;
   /** The working directory of the agent's shell, or empty if it is not known. */
   folder: string;
