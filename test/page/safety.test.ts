@@ -49,7 +49,7 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
       // Replies wait for what the events before them bring about, as over a slow link.
       daemon.onMessage(async (lines) => {
         for (const line of String(lines).trim().split('\n')) {
-          if (JSON.parse(line).result?.cwd) await page.locator('textarea').waitFor({ state: 'attached' });
+          if (JSON.parse(line).result?.cwd) await page.locator('.composer textarea').waitFor({ state: 'attached' });
           socket.send(line);
         }
       });

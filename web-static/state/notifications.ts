@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import { openSession, type ChatState } from '../../lib/chat/chat-state.js';
 import { viewOf } from '../../lib/chat/entry-view.js';
 import { titleOf } from '../../lib/chat/labels.js';
+import { isProblem } from '../../lib/chat/step-view.js';
 import { isChatEntry, type Saved, type SessionEvent } from '../../lib/protocol/events.js';
 import type { Session } from '../../lib/protocol/sessions.js';
 import { isBellOn } from '../install/push.js';
@@ -51,6 +52,8 @@ function notify(session: Session): void {
 
 function announcementOf(event: Saved): string | undefined {
   if (event.type !== 'approval' && !isChatEntry(event)) return undefined;
+  // A turn may have thousands of steps, so only those that fail are read out.
+  if (event.type === 'step' && !isProblem(event)) return undefined;
   const view = viewOf(event);
   if (!('message' in view)) return view.text;
   const { text, progress } = view.message;
