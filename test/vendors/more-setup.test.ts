@@ -21,7 +21,7 @@ const filesIn = (folder: string) =>
   Object.fromEntries(
     fs
       .readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((name) => !name.startsWith('.oct') && fs.statSync(path.join(folder, name)).isFile())
+      .filter((name) => /^\.(config|gemini|copilot|pi)\//.test(name) && fs.statSync(path.join(folder, name)).isFile())
       .map((name) => [name, fs.readFileSync(path.join(folder, name), 'utf8')]),
   );
 
