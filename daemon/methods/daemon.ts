@@ -1,11 +1,9 @@
 import * as Type from 'typebox';
-import { linkBase, type EngineConfig } from '../../lib/config/config.js';
+import { linkBase } from '../../lib/config/config.js';
 import { thisBuild } from '../../lib/config/installation.js';
 import { inheritedEnvironment } from '../../lib/conversation/launch/environment.js';
-import { defaultEngine } from '../../lib/conversation/launch/installation.js';
-import { capabilitiesOf, engineFor } from '../../lib/engines/registry.js';
+import { defaultEngine, describeEngine } from '../../lib/conversation/launch/installation.js';
 import { OctError } from '../../lib/protocol/errors.js';
-import type { EngineSummary } from '../../lib/protocol/sessions.js';
 import { findSession, findTarget } from '../targets.js';
 import { flag, pageLimit, session, shape } from './fields.js';
 import { method } from './method.js';
@@ -52,13 +50,3 @@ export const daemonMethods = [
     return { records: records.map((record) => ({ ...record, query: vault.scrubber.scrub(record.query) })) };
   }),
 ];
-
-function describeEngine(engine: EngineConfig): Omit<EngineSummary, 'name' | 'default'> {
-  const { permissions, plans, keepsConversation } = capabilitiesOf(engine);
-  const features: EngineSummary['features'] = [];
-  if (plans) features.push('plan');
-  // An engine that keeps no conversation has no tools, and so never asks about a command.
-  if (keepsConversation && permissions.includes('ask')) features.push('allow');
-  if (engineFor(engine).repositoryCode) features.push('trust');
-  return { protocol: engine.protocol, permissions, features };
-}

@@ -77,6 +77,10 @@ await forEachAgent('a session', async (t, rig) => {
     model.helperReplies.push([shell('touch denied')]);
     await box.run('oct-send', ['Delegate', '--approvals', 'deny']);
     t.notOk(rig.has('denied'));
+    const asked = (await rig.events('approval')).filter(
+      (each) => each.state === 'pending' && each.command === 'touch denied',
+    );
+    t.equal(asked.length, vendor === 'copilot' ? 2 : 1, 'only Copilot passes the request on');
     t.equal((await rig.show()).state, 'idle');
     model.helperReplies.length = 0;
   });

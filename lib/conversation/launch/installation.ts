@@ -4,7 +4,7 @@ import { findExecutable, isExecutable } from '../../config/executables.js';
 import { vendorHome } from '../../config/paths.js';
 import { capabilitiesOf, engineFor } from '../../engines/registry.js';
 import { OctError } from '../../protocol/errors.js';
-import type { Environment } from '../../protocol/sessions.js';
+import type { EngineSummary, Environment } from '../../protocol/sessions.js';
 import type { Installation, SessionRecord } from '../../store/session-record.js';
 import { DESCRIPTORS } from '../../vendors/descriptors.js';
 
@@ -14,6 +14,16 @@ export function engineConfig({ engines }: Config, name: string): EngineConfig {
   if (Object.hasOwn(engines, name)) return engines[name]!;
   const known = Object.keys(engines).join(', ');
   throw new OctError('invalid', `There is no engine "${name}"; use one of ${known}, or add it to config.json.`);
+}
+
+export function describeEngine(engine: EngineConfig): Omit<EngineSummary, 'name' | 'default'> {
+  const { permissions, plans, keepsConversation } = capabilitiesOf(engine);
+  const features: EngineSummary['features'] = [];
+  if (plans) features.push('plan');
+  // An engine that keeps no conversation has no tools, and so never asks about a command.
+  if (keepsConversation && permissions.includes('ask')) features.push('allow');
+  if (engineFor(engine).repositoryCode) features.push('trust');
+  return { protocol: engine.protocol, permissions, features };
 }
 
 /** Refuses read-only permissions for an engine that cannot enforce them. */
