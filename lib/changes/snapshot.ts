@@ -63,7 +63,7 @@ export class Snapshot {
 
   /** Whether git ignores this folder, so that no change in it can be seen. */
   ignores(folder: string): boolean {
-    return this.#isInIgnoredFolder(toBytes(`${path.relative(this.root, folder)}/`));
+    return liesIn(this.#ignored, toBytes(`${path.relative(this.root, folder)}/`));
   }
 
   /** Returns the files that have changed since, and stores both versions of each in the shadow repository. */
@@ -150,13 +150,9 @@ export class Snapshot {
   /** A file that the turn only stopped ignoring is not new, and reversing the patch must not delete it. */
   async #wasIgnored(file: string): Promise<boolean> {
     if (this.#ignored.has(file)) return true;
-    if (!this.#isInIgnoredFolder(file)) return false;
+    if (!liesIn(this.#ignored, file)) return false;
     const stats = await this.#stat(file);
     return stats !== undefined && (stats.birthtimeMs || stats.ctimeMs) < this.#time;
-  }
-
-  #isInIgnoredFolder(file: string): boolean {
-    return [...file.matchAll(/\//g)].some(({ index }) => this.#ignored.has(file.slice(0, index + 1)));
   }
 
   /** A version that is too large to copy, or that the user's repository no longer has, becomes a placeholder. */
@@ -180,8 +176,11 @@ export class Snapshot {
     const absent: string[] = [];
     const large: [string, FileVersion][] = [];
     let bytes = 0;
-    for (const file of files) {
-      const stats = await this.#stat(file);
+    const links = new Set<string>();
+    // A link may have replaced a folder, whose files git then counts as gone. Sorting puts the link before them.
+    for (const file of files.toSorted()) {
+      const stats = liesIn(links, file) ? undefined : await this.#stat(file);
+      if (stats?.isSymbolicLink()) links.add(`${file}/`);
       if (!stats || !(stats.isFile() || stats.isSymbolicLink())) absent.push(file);
       else if (stats.size > FILE_BYTES || !(await this.#isReadable(file, stats))) {
         large.push([file, await this.#placeholder(`${stats.size} ${stats.mtimeMs}`)]);
@@ -220,4 +219,9 @@ export class Snapshot {
   #pathOf(file: string): Buffer {
     return Buffer.from(`${toBytes(this.root)}/${file}`, 'latin1');
   }
+}
+
+/** Each of the folders ends with a slash. */
+function liesIn(folders: Set<string>, file: string): boolean {
+  return [...file.matchAll(/\//g)].some(({ index }) => folders.has(file.slice(0, index + 1)));
 }

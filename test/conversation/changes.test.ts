@@ -108,6 +108,14 @@ t.test('binary and huge changes are summarised, also from a folder of a worktree
   t.equal(await sh('oct-session diff 2>/dev/null | git apply -R; cat a'), 'a');
 });
 
+t.test('a folder that becomes a link is recorded, and so are the turns after it', async (t) => {
+  const { sh, turn } = await repository('linked', 'mkdir old; echo a > old/a; git add .; git commit -qm a');
+  const paths = async (script: string) => (await turn(script))?.files.map(({ path }: any) => path);
+  t.same(await paths('mv old new; ln -s new old'), ['new/a', 'old', 'old/a']);
+  t.same(await paths('echo b >> new/a'), ['new/a']);
+  t.equal(await sh('oct-session diff > ../linked.patch; grep -c "^diff" ../linked.patch'), '3');
+});
+
 t.test('a repository without a commit works too', async (t) => {
   const { turn } = await repository('empty', 'echo a > a');
   t.same((await turn('echo b >> a')).files, [{ path: 'a', added: 1, removed: 0 }]);
