@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import t from 'tap';
 import { parseLines, Sandbox } from '../support/sandbox.js';
 import { StandIn } from '../support/stand-in.js';
+import { until } from '../support/wait.js';
 
 const sandbox = new Sandbox(t, { defaultEngine: 'claude' });
 const agent = new StandIn(sandbox);
@@ -35,6 +36,23 @@ await t.test('wait prints and exits as oct-send would have', async (t) => {
   t.equal((await idle)[0], 1);
   t.same(await status('oct-session', ['wait', first]), [0, '1'], 'at once for a turn that has ended');
   t.same(await status('oct-session', ['wait', 'no-such-turn']), [2, '']);
+});
+
+await t.test('wait reports the other turns if a session is removed meanwhile', async (t) => {
+  const begin = async () => {
+    const id = await session('new');
+    const turn = await sandbox.output('oct-send', ['-s', id, '--no-wait', 'Go.']);
+    return { id, turn, running: await agent.nextTurn() };
+  };
+  const [first, slow, removed, last] = [await begin(), await begin(), await begin(), await begin()];
+  first.running.finish('First.');
+  last.running.finish('Last.');
+  const waiting = sandbox.start('oct-session', ['wait', first.turn, slow.turn, removed.turn, last.turn]);
+  await until(() => waiting.stdout !== '' || undefined, 'the first answer');
+  await session('rm', removed.id);
+  slow.running.finish('Slow.');
+  const { code, stdout } = await waiting.done;
+  t.same([code, stdout], [4, 'First.\nSlow.\nLast.\n']);
 });
 
 await t.test('wait survives a restart of the daemon', async (t) => {

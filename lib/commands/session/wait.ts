@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/connect.js';
 import { follow, retryWhileUnreachable } from '../../client/follow.js';
 import type { Channel } from '../../protocol/channel.js';
-import { ERRORS, EXIT, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
+import { ERRORS, EXIT, hasCode, OctError, toErrorRecord, type ExitCode } from '../../protocol/errors.js';
 import { isFinal, type Turn } from '../../protocol/events.js';
 import type { MethodName, Params, Result } from '../../protocol/methods.js';
 import { APPROVAL_MODES, type ApprovalMode } from '../send/approvals.js';
@@ -22,8 +22,9 @@ interface WaitOptions {
 /** What `--json` prints for each of several turns. */
 interface TurnSummary {
   turn: string;
-  session: string;
-  state: Turn['state'];
+  /** This and `state` are missing if the session has been removed. */
+  session?: string;
+  state?: Turn['state'];
   exitCode: ExitCode;
   answer?: string;
   error?: string;
@@ -96,7 +97,11 @@ class Waiter {
     const summarise = several && this.#options.json === true;
     let worst: ExitCode = EXIT.done;
     for (const id of ids) {
-      const summary = await this.#follow(id, summarise);
+      const summary = await this.#follow(id, summarise).catch((error: unknown): TurnSummary => {
+        // The other turns' answers are still wanted if one session is removed meanwhile.
+        if (!several || !(hasCode(error, 'not_found') || hasCode(error, 'invalid'))) throw error;
+        return { turn: id, exitCode: ERRORS.not_found.exit, error: 'Its session has been removed.' };
+      });
       if (summarise) printRecord(summary);
       else if (summary.error) tell(`${several ? id : 'oct-session'}: ${summary.error}`);
       worst = highest(worst, summary.exitCode);
