@@ -100,7 +100,7 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
     },
   );
 
-  await t.test('files can be dropped and removed, and too much is refused whole', async (t) => {
+  await t.test('files can be dropped and removed, and only those over a limit are refused', async (t) => {
     const { page } = await open(t);
     const drop = (sizes: number[]) =>
       page.evaluate((all) => {
@@ -110,15 +110,14 @@ t.test('keys, files and outside text in the page', needs('chromium'), async (t) 
       }, sizes);
     await drop([1, 10 * 2 ** 20 + 1]);
     await page.getByText('"10485761.bin" is over the limit of 10 MiB').waitFor();
-    await drop(Array(11).fill(1));
+    await drop([2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
     await page.getByText('at most 10 attachments').waitFor();
-    await drop([2, 3]);
     await button(page, 'Remove 2.bin').click();
-    await page.getByText('3 B').waitFor();
+    await until(async () => (await page.locator('.draft-files small').count()) === 9);
     await button(page, 'Send').click();
     t.same(
       (await agent.nextTurn()).text.match(/Attached file: .*/g)!.map((line) => path.basename(line)),
-      ['3.bin'],
+      [1, 3, 4, 5, 6, 7, 8, 9, 10].map((size) => `${size}.bin`),
     );
   });
 
