@@ -107,7 +107,10 @@ async function mostRecent(
   return undefined;
 }
 
-/** Skips a conversation whose latest change was oct's own work, such as a compaction from cron. */
+/**
+ * Skips a conversation whose latest change was oct's own work, such as a compaction from cron, and that of a removed
+ * session unless it was continued later.
+ */
 async function newestInTerminal(
   requester: Requester,
   cwd: string,
@@ -118,8 +121,9 @@ async function newestInTerminal(
   const saved = here.flatMap(({ conversations }) => Object.values(conversations));
   const isOctsWork = ({ id, updated }: VendorConversation): boolean =>
     saved.some((own) => own.id === id && Date.parse(updated) < Date.parse(own.synced) + VENDOR_LAG_MS);
+  const query = { cwd, scrub, quick, removed: await requester.daemon.store.removedConversations.times() };
   for (let limit = 1; ; limit *= 4) {
-    const found = await requester.daemon.catalog.listConversations(homesFor(requester), { cwd, limit, scrub, quick });
+    const found = await requester.daemon.catalog.listConversations(homesFor(requester), { ...query, limit });
     const newest = found.find((conversation) => !isOctsWork(conversation));
     if (newest || found.length < limit || found.at(-1)!.updated <= here[0]!.updated) return newest;
   }

@@ -22,7 +22,10 @@ export function showTasks(tokens: Token[]): Token[] {
     const first = children?.[0];
     // `content` is the source text, in which an escaped bracket still has its backslash.
     if (first?.type !== 'text' || tokens[index - 2]?.type !== 'list_item_open' || !content.startsWith('[')) return;
-    first.content = first.content.replace(/^\[([ xX])\](?= )/, (_, mark) => (mark === ' ' ? '☐' : '☑'));
+    const mark = /^\[([ xX])\] /.exec(first.content)?.[1];
+    if (mark === undefined) return;
+    first.content = (mark === ' ' ? '☐' : '☑') + first.content.slice('[ ]'.length);
+    tokens[index - 2]!.attrSet('class', 'task');
   });
   return tokens;
 }

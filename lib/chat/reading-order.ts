@@ -16,17 +16,25 @@ export function inReadingOrder(entries: readonly ChatEntry[], runningTurn: strin
       if (turn !== undefined) typedAt.set(turn, index);
     } else if (entry.type === 'turn' && entry.cancelled) {
       positions[index] = (typedAt.get(entry.id) ?? index) + 0.25;
+      typedAt.delete(entry.id);
     } else {
       if (turn !== undefined && typedAt.has(turn) && !workBefore.has(turn)) workBefore.set(turn, lastWork);
       if (turn !== undefined || ranBetweenTurns(entry)) lastWork = index;
     }
   });
   for (const [turn, index] of typedAt) {
-    // A message that steered a running turn has no entries of its own, so it stays where it was typed.
-    const waitedFor = workBefore.get(turn) ?? (turn === runningTurn ? lastWork : -1);
+    // A message that steered a running turn has no entries of its own. It waits only for a compaction.
+    const waitedFor = workBefore.get(turn) ?? (turn === runningTurn ? lastWork : compactionAfter(entries, index));
     if (waitedFor > index) positions[index] = waitedFor + 0.5;
   }
   return [...entries.keys()].sort((a, b) => positions[a]! - positions[b]!).map((index) => entries[index]!);
+}
+
+/** The index of the compaction that follows this message with only other typed messages in between, or else -1. */
+function compactionAfter(entries: readonly ChatEntry[], index: number): number {
+  let next = index + 1;
+  while (next < entries.length && isTyped(entries[next]!)) next++;
+  return entries[next]?.type === 'compaction' ? next : -1;
 }
 
 /** The vendor's automatic compaction happens inside a turn, after the message that started the turn. */

@@ -12,7 +12,7 @@ const KINDS: Record<Step['kind'], { verb: string; noun: string; plural?: string 
   search: { verb: 'Search', noun: 'search', plural: 'searches' },
   web: { verb: 'Web', noun: 'web request' },
   helper: { verb: 'Helper', noun: 'helper' },
-  plan: { verb: 'Plan', noun: 'plan update' },
+  plan: { verb: 'Plan update:', noun: 'plan update' },
   other: { verb: '', noun: 'other step' },
 };
 

@@ -79,14 +79,16 @@ t.test('memory is bounded, but not under a reader who is further up', async (t) 
 });
 
 t.test('a message is read after the turn that it waited for', async (t) => {
-  /** `Q1` asks for turn 1, and `A1` is said in it. */
+  /** `Q1` asks for turn 1, and `A1` is said in it. `Z` is an automatic compaction. */
   const order = (saved: string, running?: string) => {
     const entries = saved
       .split(' ')
       .map((id): any =>
         id[0] === 'C'
           ? { type: 'turn', id: id[1], cancelled: true, name: id }
-          : { type: 'message', turn: id[1], role: id[0] === 'Q' ? 'user' : 'assistant', name: id },
+          : id === 'Z'
+            ? { type: 'compaction', trigger: 'auto', method: 'vendor', name: id }
+            : { type: 'message', turn: id[1], role: id[0] === 'Q' ? 'user' : 'assistant', name: id },
       );
     return inReadingOrder(entries, running)
       .map(({ name }: any) => name)
@@ -95,6 +97,8 @@ t.test('a message is read after the turn that it waited for', async (t) => {
   t.equal(order('Q1 Q2 Q3 A1 A2 A3'), 'Q1 A1 Q2 A2 Q3 A3');
   t.equal(order('Q1 Q2 A1', '2'), 'Q1 A1 Q2', 'as soon as its turn runs');
   t.equal(order('Q1 A1 Q2 A1'), 'Q1 A1 Q2 A1', 'a steer stays');
+  t.equal(order('Q1 Q2 Q3 Z A1'), 'Q1 Z Q2 Q3 A1', 'a steer stands below the compaction that it waited for');
+  t.equal(order('Q1 Z', '1'), 'Q1 Z', 'the message that started the turn stays above it');
   t.equal(order('Q1 Q2 C2 A1'), 'Q1 Q2 C2 A1', 'a cancelled one moves nothing');
   t.equal(order('Q1 Q2 Q3 C2 A1'), 'Q1 Q2 C2 Q3 A1', 'the cancellation stands under its own message');
   t.equal(order('Q1 Q2 Q3 A1 A3 A2'), 'Q1 A1 Q3 A3 Q2 A2', 'a steer that a stop overtook runs ahead of the queue');

@@ -56,6 +56,7 @@ t.test("a terminal's conversation is read with no session, and written only once
     'a follower goes on across the adoption',
   );
   t.same(await sandbox.records('oct-session', ['ls', '--terminal']), []);
+  t.match((await sandbox.run('oct-tail', [])).stderr, /has no conversation/, 'nor is it the default of its folder');
   const again = await sandbox.output('oct-session', ['adopt', terminal.id]);
   t.match(await sandbox.output('oct-tail', ['-s', again]), /Gladly\./, "rm leaves the vendor's files");
   await sandbox.output('oct-session', ['rm', again]);

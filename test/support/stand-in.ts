@@ -205,6 +205,11 @@ export class StandInTurn {
     return this.process.ask({ subtype: 'can_use_tool', tool_name: tool, input });
   }
 
+  /** Waits for oct's snapshot of the workspace, as Claude Code does before a tool that may change files. */
+  awaitSnapshot() {
+    return this.process.ask({ subtype: 'hook_callback', callback_id: 'snapshot' });
+  }
+
   /** Reports how full the context is. */
   fillContext(percent: number) {
     const usage = { input_tokens: (STAND_IN_WINDOW * percent) / 100 };

@@ -52,7 +52,8 @@ function RateLimitMeter({ limit }: { limit: RateLimit }): VNode {
   const hasReset = limit.resetsAt !== undefined && Date.parse(limit.resetsAt) <= Date.now();
   return (
     <label class="meter">
-      <span>Rate limit, {describeRateLimit(limit)}</span>
+      <span>Rate limit</span>
+      <small>{describeRateLimit(limit)}</small>
       <progress value={hasReset ? 0 : limit.usedPercent} max={100} />
     </label>
   );

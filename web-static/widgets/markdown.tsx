@@ -62,6 +62,8 @@ function containerOf(token: Token, children: ComponentChild[]): ComponentChild {
       return h(token.tag <= 'h2' ? 'h2' : 'h3', null, children);
     case 'ordered_list_open':
       return <ol start={Number(token.attrGet('start') ?? 1)}>{children}</ol>;
+    case 'list_item_open':
+      return h('li', { class: token.attrGet('class') }, children);
     case 'table_open':
       return (
         <div class="table" tabIndex={0}>
