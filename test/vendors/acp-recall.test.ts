@@ -13,6 +13,8 @@ await forEachAgent("gets Claude Code's error back through recall, also after its
     t.equal(await rig.send(text), 'Found it.');
     t.ok(model.last.results.at(-1)!.includes(ERROR), model.last.results.at(-1));
   };
+  // What setup adds for plain terminals must not give a second tool or a second note.
+  await box.output('oct', ['setup']);
   box.write('build.log', `${ERROR}\n`);
   await rig.session('new', '--name', 'chat', '--engine', 'claude');
   model.script([shell('cat build.log')], [say('The build is broken.')]);
@@ -24,6 +26,7 @@ await forEachAgent("gets Claude Code's error back through recall, also after its
   t.ok(model.last.messages.includes('The build is broken.'), 'it was caught up');
   t.equal(model.last.body.split('You are reached through oct').length - 1, 1, 'it has the instructions once');
   t.equal(occurrences(model.last, NOTE), 0);
+  t.equal(model.last.tools.filter((name) => /oct.(recall|send_status_update)/.test(name)).length, 2);
 
   model.script({ steps: [say('Now I am full.')], inputTokens: FULL_CONTEXT[vendor] });
   t.equal(await rig.send('Fill up'), 'Now I am full.');

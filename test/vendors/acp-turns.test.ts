@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { until } from '../support/wait.js';
+import { isAlive, until } from '../support/wait.js';
 import { forEachAgent } from './acp-rig.js';
-import { delegate, occurrences, say, shell, write } from './model/script.js';
+import { delegate, occurrences, say, shell, tool, write } from './model/script.js';
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 const REFUSAL = { status: 400, type: 'invalid_request_error', message: 'The scripted model refuses.' };
@@ -176,6 +176,58 @@ await forEachAgent(
     t.same([model.last.results[0]!.trim(), rig.has('kept'), JSON.parse(model.last.body).model], ['[]', true, 'other']);
     t.equal((await rig.events('approval')).filter(({ state }) => state === 'pending').length, 1);
     t.equal((await fetch('http://127.0.0.1:4096/session')).status, 401);
+  },
+  ['opencode'],
+);
+
+await forEachAgent(
+  'with full permissions a helper works unasked, and a stop ends a running command',
+  async (t, rig) => {
+    const { box, model, vendor } = rig;
+    const name = { opencode: 'mock/other', gemini: 'gemini-2.5-flash', copilot: 'other' }[vendor];
+    box.configure({ engines: { [vendor]: { protocol: 'acp', vendor, model: name } } });
+    await rig.create('--permissions', 'full');
+    model.script([delegate('make a file')], [shell('echo $$ > pid.new; mv pid.new pid; exec sleep 300')]);
+    model.helperReplies.push(
+      [shell('touch made')],
+      [vendor === 'gemini' ? tool('complete_task', { result: { response: 'Made.' } }) : say('Made.')],
+    );
+    const sent = box.run('oct-send', ['Work']);
+    await until(() => rig.has('pid'), 'the command');
+    await rig.session('stop');
+    await sent;
+    await until(() => !isAlive(Number(fs.readFileSync(rig.file('pid'), 'utf8'))), 'the command to end');
+    t.same([rig.has('made'), await rig.events('approval'), await rig.endings(1)], [true, [], ['stopped']]);
+    t.notMatch((await rig.chat()).join(), /Made\./, "the helper's text stays out of the chat");
+    t.equal((await rig.show()).runningModel, name);
+  },
+);
+
+await forEachAgent(
+  "a command runs no shell from its arguments, and a repository's commands need trust",
+  async (t, rig) => {
+    const { box } = rig;
+    await rig.create();
+    await rig.send(
+      '--approvals',
+      'deny',
+      '--command',
+      'init',
+      `see !\`touch ran\` and @${box.write('../outside.txt', 'PELICAN')}`,
+    );
+    t.same(
+      [rig.has('ran'), rig.model.last.body.includes('PELICAN'), rig.model.last.body.includes('touch ran')],
+      [false, false, true],
+    );
+    const files = ['.opencode/commands/review.md', '.claude/skills/tidy', '../opencode.json'];
+    box.mkdir('work/.git');
+    for (const file of files) box.write(file, '');
+    const { stderr } = await box.run('oct-send', ['--command', 'review']);
+    t.same(
+      files.filter((file) => stderr.includes(file)),
+      files,
+      stderr,
+    );
   },
   ['opencode'],
 );

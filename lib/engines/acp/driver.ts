@@ -6,7 +6,7 @@ import { expectStart, failure, type Driver, type DriverIo } from '../cli/driver.
 import type { Input, Launch, Outcome } from '../engine.js';
 import type { AcpAgent } from './agent.js';
 import { describeRequest, outcomeOf } from './permissions.js';
-import { composePrompt, textBlock } from './prompt.js';
+import { commandBlock, composePrompt, textBlock } from './prompt.js';
 import { Rpc, RPC_CODES, RpcError } from './rpc.js';
 import { LostConversation, openSession, type AcpSession } from './session.js';
 import { merge } from './tool-call.js';
@@ -139,7 +139,12 @@ export class AcpDriver implements Driver {
       if (decision === 'deny') calls.markDenied(requested);
       this.#rpc.respond(id, { outcome: outcomeOf(options, decision) });
     };
-    const use = describeRequest(merge(known, requested), { ...calls.detailsOf(requested), ...details }, this.#launch);
+    const use = describeRequest(
+      merge(known, requested),
+      { ...calls.detailsOf(requested), ...details },
+      this.#launch,
+      this.#agent,
+    );
     if (!use) return answer({ decision: 'allow' });
     this.#asking.add(id);
     this.#io.approvals.of(details.byHelper || sessionId !== this.#session?.id).permit(id, use, answer);
@@ -170,7 +175,7 @@ export class AcpDriver implements Driver {
     const { command } = input;
     // Whatever comes with a command would become its arguments. A catch-up therefore waits for the next message.
     const prompt = command
-      ? [textBlock(`/${command.name} ${command.arguments}`.trim())]
+      ? [commandBlock(command)]
       : await composePrompt(input, await this.#context(session), session.accepts, this.#agent);
     if (turn.stopped) return { state: 'stopped' };
     let seen = false;

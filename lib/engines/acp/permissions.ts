@@ -6,7 +6,7 @@ import type { ToolUse } from '../cli/approvals.js';
 import { fileDiff, hunks, overwriteDiff } from '../cli/diff.js';
 import { describePath } from '../cli/links.js';
 import type { Launch } from '../engine.js';
-import type { CallDetails } from './agent.js';
+import type { AcpAgent, CallDetails } from './agent.js';
 import { commandOf, diffsOf, pathsOf } from './tool-call.js';
 
 /** The ways in which agents join the name of oct's server to the names of its tools. */
@@ -14,7 +14,12 @@ const OWN_TOOL = /^(mcp_+)?oct[_./-]+(recall|send_status_update|request_user_app
 const REMOVES_FILE = /^(\+\+\+ b?\/dev\/null|deleted file|rename from)/m;
 
 /** Returns undefined if the call may run with no approval at the session's level. */
-export function describeRequest(call: Json, details: CallDetails, launch: Launch): ToolUse | undefined {
+export function describeRequest(
+  call: Json,
+  details: CallDetails,
+  launch: Launch,
+  agent: AcpAgent,
+): ToolUse | undefined {
   if (call.kind === 'execute') {
     const command = commandOf(call);
     const conditions = inOtherFolder(
@@ -33,7 +38,9 @@ export function describeRequest(call: Json, details: CallDetails, launch: Launch
   }
   const { mcp, kind } = details;
   const title = asString(call.title);
-  if (kind === 'plan' || (mcp ? mcp.server === 'oct' : OWN_TOOL.test(asString(call.name) || title))) return undefined;
+  // A title can come from the model, so it is believed only if nothing better is known about the agent.
+  const isOwnTool = agent.descriptor ? mcp?.server === 'oct' : OWN_TOOL.test(asString(call.name) || title);
+  if (kind === 'plan' || isOwnTool) return undefined;
   const input =
     Object.keys(asObject(call.rawInput)).length > 0 ? JSON.stringify(call.rawInput) : pathsOf(call).join('\n');
   if (!mcp) return { summary: title || 'Use a tool', command: input || undefined };

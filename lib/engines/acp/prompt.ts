@@ -8,8 +8,18 @@ import type { AcpAgent } from './agent.js';
 
 /** Agents take text that starts like this as a command, unless another block comes before it. */
 const LOOKS_LIKE_COMMAND = /^\s*[/$!]/;
+const WORD_JOINER = '\u2060';
 const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/;
 const MOST_IMAGE_BYTES = 5 * 2 ** 20;
+
+/**
+ * An agent may run !`…` and read @FILE in a command's arguments without asking. An invisible character keeps both from
+ * being recognised.
+ */
+export function commandBlock({ name, arguments: text }: NonNullable<Input['command']>): Json {
+  const literal = text.replaceAll('`', `${WORD_JOINER}\``).replace(/(?<!\w)@/g, `@${WORD_JOINER}`);
+  return textBlock(`/${name} ${literal}`.trim());
+}
 
 export function textBlock(text: string): Json {
   return { type: 'text', text };

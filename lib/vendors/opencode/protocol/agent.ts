@@ -16,9 +16,14 @@ import { DENY_ALL, SESSION_VARIABLE } from '../integration.js';
 import { watchSession } from '../transcript/watcher.js';
 
 const SETTINGS = ['opencode.json', 'opencode.jsonc'];
-/** An agent's or a mode's definition can give it permissions. */
-const FOLDERS = ['plugin', 'tool', 'agent', 'mode'].flatMap((name) => [name, `${name}s`]);
-const REPOSITORY_CODE = [...SETTINGS, ...[...SETTINGS, ...FOLDERS].map((name) => `.opencode/${name}`)];
+/** An agent's or a mode's definition can give it permissions, and a command or a skill can hold shell commands. */
+const FOLDERS = ['plugin', 'tool', 'agent', 'mode', 'command', 'skill'].flatMap((name) => [name, `${name}s`]);
+const REPOSITORY_CODE = [
+  ...SETTINGS,
+  '.claude/skills',
+  '.agents/skills',
+  ...[...SETTINGS, ...FOLDERS].map((name) => `.opencode/${name}`),
+];
 const KINDS = new Map<string, StepKind>([
   ['todowrite', 'plan'],
   ['task', 'helper'],
