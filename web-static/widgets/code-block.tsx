@@ -16,9 +16,7 @@ interface CodeBlockProps {
   label?: string;
 }
 
-export function CodeBlock({ code: given, whole = given, language, label }: CodeBlockProps): VNode {
-  // After a diff's coloured line, a final line break would show as an empty line.
-  const code = given.replace(/\n$/, '');
+export function CodeBlock({ code, whole = code, language, label }: CodeBlockProps): VNode {
   const colour = highlighters.value.get(language);
   useEffect(() => {
     // If the grammar fails to load, the code is shown without colours.
