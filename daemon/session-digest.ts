@@ -1,3 +1,4 @@
+import { timeOfLastClear } from '../lib/conversation/last-clear.js';
 import type { Services } from '../lib/conversation/services.js';
 import { messageOf } from '../lib/protocol/errors.js';
 import type { SearchRequest } from '../lib/protocol/recall.js';
@@ -18,7 +19,7 @@ export async function sessionDigest(
   const request: SearchRequest = { digest: true, kind: toolsOnly ? ['tool_call', 'tool_output'] : undefined };
   try {
     // Work from before a clear is left out, because the user cleared the session to keep it from the agent.
-    if (record.since > 0) request.since = (await daemon.store.events.all(record.id, record.since - 1)).events[0]?.time;
+    request.since = await timeOfLastClear(daemon.store.events, record);
     const scope = await sessionScope(daemon, record, searchHomes(daemon));
     const requester = { access, signal: daemon.stopping.signal, progress() {} };
     return (await daemon.searcher.run({ action: 'search', request, scope }, requester)).digest ?? '';

@@ -11,7 +11,7 @@ import { OctError } from '../lib/protocol/errors.js';
 import { LIMITS } from '../lib/protocol/limits.js';
 import type { Environment, Session } from '../lib/protocol/sessions.js';
 import type { Change } from '../lib/store/journal.js';
-import type { SessionRecord } from '../lib/store/session-record.js';
+import { pastConversations, type SessionRecord } from '../lib/store/session-record.js';
 import { liesWithin } from '../lib/transcripts/workspace.js';
 import type { Access } from './keys.js';
 
@@ -169,9 +169,9 @@ export class Sessions {
     await new ChangeLog(this.#services.paths, id).remove();
     // A conversation's archived copy stays for as long as its own session or a fork needs it.
     const needed = new Set(
-      this.records.flatMap((other) => (other.removing ? [] : searchedBy(other).map((ref) => ref.id))),
+      this.records.flatMap((other) => (other.removing ? [] : pastConversations(other).map((ref) => ref.id))),
     );
-    await this.#services.archiver.release(searchedBy(live.record).filter((ref) => !needed.has(ref.id)));
+    await this.#services.archiver.release(pastConversations(live.record).filter((ref) => !needed.has(ref.id)));
     await this.#services.store.removedConversations.add(live.record.used.map((conversation) => conversation.id));
     await this.#services.store.journal.remove(id).finally(() => this.#live.delete(id));
     this.#announced.delete(id);
@@ -181,10 +181,6 @@ export class Sessions {
   #named(name: string | null | undefined): SessionRecord | undefined {
     return name ? this.records.find((record) => record.name === name) : undefined;
   }
-}
-
-function searchedBy({ used, inherited = [] }: SessionRecord): SessionRecord['used'] {
-  return [...inherited, ...used];
 }
 
 function nameTaken({ name }: SessionRecord): OctError {

@@ -2,6 +2,7 @@ import * as Type from 'typebox';
 import { conversationDiff, sessionDiff } from '../../lib/conversation/steps/session-diff.js';
 import { detailOf, findCalls } from '../../lib/conversation/steps/step-detail.js';
 import { OctError } from '../../lib/protocol/errors.js';
+import { pastConversations } from '../../lib/store/session-record.js';
 import { findTarget } from '../targets.js';
 import { absolutePath, count, flag, identifier, session, shape } from './fields.js';
 import { method } from './method.js';
@@ -15,7 +16,7 @@ export const stepMethods = [
     if (record && !step) throw unknown;
     if (step?.output !== undefined) return { output: daemon.vault.scrubber.scrub(step.output).slice(params.offset) };
     const used = record
-      ? [...(record.inherited ?? []), ...record.used]
+      ? pastConversations(record)
       : [{ id: conversation.id, vendor: conversation.engine, home: conversation.home }];
     const recorded = (await findCalls(daemon, used, [params.id])).get(params.id);
     const detail = recorded && detailOf(recorded, (record ?? conversation).cwd, daemon.vault.scrubber, params.offset);

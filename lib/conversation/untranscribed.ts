@@ -2,7 +2,7 @@
 import type { Message, Saved } from '../protocol/events.js';
 import type { Vendor } from '../protocol/sessions.js';
 import type { Step } from '../protocol/steps.js';
-import type { SessionRecord } from '../store/session-record.js';
+import { pastConversations, type SessionRecord } from '../store/session-record.js';
 import { describeCall } from '../transcripts/calls.js';
 import { CLOCK_TICK_MS, statOf } from '../transcripts/file.js';
 import type { Home } from '../transcripts/home.js';
@@ -48,7 +48,7 @@ export async function readUntranscribed(
   const unsure = records.filter(
     (record) => record.lostTurns || hasEngineWithoutTranscript(record) || !isEveryTranscriptInPlace(record),
   );
-  const ids = new Set(unsure.flatMap(({ used }) => used.map(({ id }) => id)));
+  const ids = new Set(unsure.flatMap(pastConversations).map(({ id }) => id));
   const listing = await catalog.list(ids.size > 0 ? homes : []);
   const transcripts = listing.select(({ id }) => ids.has(id));
   // An archived copy may lack the last turns.
@@ -56,11 +56,10 @@ export async function readUntranscribed(
 
   const chats: UntranscribedChat[] = [];
   for (const record of unsure) {
-    const lostVendors = record.used
-      .filter(({ id }) => record.lostTurns || !complete.has(id))
-      .map(({ vendor }) => vendor);
+    const past = pastConversations(record);
+    const lostVendors = past.filter(({ id }) => record.lostTurns || !complete.has(id)).map(({ vendor }) => vendor);
     if (lostVendors.length === 0 && !hasEngineWithoutTranscript(record)) continue;
-    const own = transcripts.filter((transcript) => record.used.some(({ id }) => id === transcript.id));
+    const own = transcripts.filter((transcript) => past.some(({ id }) => id === transcript.id));
     const periods = own.map((transcript) => periodOf(transcript, listing));
     const { messages, compactedAt } = await readDelivered(store, record);
     const outputs = await store.events.stepsWithOutput(record.id);
@@ -79,9 +78,11 @@ function hasEngineWithoutTranscript({ installations }: SessionRecord): boolean {
 }
 
 /** When this is true, as it usually is, the vendors' folders need not be listed. */
-function isEveryTranscriptInPlace({ used, conversations }: SessionRecord): boolean {
-  const current = Object.values(conversations);
-  return used.every(({ id }) => current.some(({ id: other, read }) => other === id && read && statOf(read.path)));
+function isEveryTranscriptInPlace(record: SessionRecord): boolean {
+  const current = Object.values(record.conversations);
+  return pastConversations(record).every(({ id }) =>
+    current.some(({ id: other, read }) => other === id && read && statOf(read.path)),
+  );
 }
 
 function periodOf(transcript: Transcript, listing: TranscriptListing): TranscriptPeriod {

@@ -87,6 +87,8 @@ export interface SessionRecord extends Omit<
   used: ConversationRef[];
   /** Oldest first. */
   inherited?: InheritedConversation[];
+  /** For a fork: when the session that it came from was last cleared. */
+  clearedAt?: string;
   checkpoint?: Checkpoint;
   /** The session was adopted, and keeps its conversation's model until the user chooses one. */
   keepsModel?: boolean;
@@ -100,4 +102,9 @@ export interface SessionRecord extends Omit<
   warnedAt?: number;
   /** The other sessions that this session's key may search. */
   mayRecall?: string[];
+}
+
+/** Every vendor conversation that holds some of the session's past, oldest first. */
+export function pastConversations({ used, inherited = [] }: SessionRecord): ConversationRef[] {
+  return [...inherited, ...used];
 }

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import { forEachAgent } from './acp-rig.js';
 import { occurrences, say, shell } from './model/script.js';
 import { forEachVendor, summarise, type Rig } from './rig.js';
 
@@ -5,7 +7,7 @@ async function idOf({ box }: Rig, session: string, text: string) {
   return (await box.records('oct-tail', ['-s', session, '-n', '100'])).find((entry) => entry.text === text).id;
 }
 
-async function recalls({ box }: Rig, session: string, words: string[]) {
+async function recalls({ box }: Rig<string>, session: string, words: string[]) {
   const found = await Promise.all(words.map((word) => box.run('oct-recall', ['-s', session, word])));
   return words.filter((_, index) => found[index]!.code === 0);
 }
@@ -34,6 +36,13 @@ await forEachVendor(
     const [hit] = await box.records('oct-recall', ['-s', 'late', 'alpha42']);
     const around = await box.output('oct-recall', ['-s', 'late', '--show', hit.id, '-C', '20']);
     t.same([around.includes('alpha42'), around.includes('charlie')], [true, false]);
+    await box.output('oct-compact', ['-s', 'chat']);
+    const dropped = await Promise.all(WORDS.map((word) => box.run('oct-recall', ['-s', 'late', '--compacted', word])));
+    t.same(
+      dropped.map(({ code }) => code === 0),
+      [true, false, false],
+      "the other branch's compaction changes nothing",
+    );
     await rig.session('rm', 'chat');
     await rig.send('-s', 'late', 'Another way.');
     t.same(inContext('bravo42', 'charlie42', 'Third step.', '<oct-catch-up>'), ['bravo42']);
@@ -88,3 +97,29 @@ await forEachVendor('an adopted conversation forks before a compaction, and duri
   await rig.send('-s', 'whole', 'Meanwhile.');
   t.same(counts('delta42', 'Instead.', 'Take your time.', 'Still queued.'), [1, 1, 1, 0]);
 });
+
+await forEachAgent(
+  'a fork that the vendor cannot make gets the digest since the last clear, and outlives the transcript',
+  async (t, rig) => {
+    const { box, model } = rig;
+    await rig.create('--permissions', 'full');
+    model.script([shell('ls cleared42')], [say('It failed.')], [shell('ls missing42')], [say('It failed.')]);
+    await rig.send('Before the clear.');
+    await rig.session('clear');
+    await rig.send('Look for echo42.');
+    await rig.session('fork', '--name', 'fork');
+    await rig.send('-s', 'fork', 'Go on.');
+    t.same(
+      ['ls missing42', 'cleared42'].map((text) => occurrences(model.last, text) > 0),
+      [true, false],
+    );
+    t.equal((await box.records('oct-recall', ['-s', 'fork', 'echo42'])).length, 1);
+
+    await rig.session('fork', '--name', 'unused');
+    await box.output('octd', ['stop']);
+    for (const folder of [`${box.home}/.copilot/session-state`, `${box.octHome}/archive`])
+      fs.rmSync(folder, { recursive: true });
+    t.same(await recalls(rig, 'unused', ['echo42']), ['echo42']);
+  },
+  ['copilot'],
+);

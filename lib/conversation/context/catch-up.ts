@@ -2,7 +2,7 @@ import { describePins } from '../../agent/note.js';
 import type { Input } from '../../engines/engine.js';
 import type { Message, Saved } from '../../protocol/events.js';
 import type { EventLog } from '../../store/events.js';
-import type { SessionRecord } from '../../store/session-record.js';
+import { pastConversations, type SessionRecord } from '../../store/session-record.js';
 import type { LaunchPlan } from '../launch/plan.js';
 import type { Services } from '../services.js';
 
@@ -59,7 +59,7 @@ export class CatchUp {
       ? readUnseen(events, record, cursor, id)
       : readSinceCheckpoint(events, record, id));
     const isEmpty = unseen.messages.length === 0 && !unseen.summary;
-    if (record.used.length > 0 && !isEmpty) unseen.digest = await this.#digest(record, !unseen.cut);
+    if (pastConversations(record).length > 0 && !isEmpty) unseen.digest = await this.#digest(record, !unseen.cut);
     if (!keepsConversation) {
       return { text, earlier: asEarlier(unseen, record.pins, roomIn(plan.engine.contextWindow ?? Infinity, text)) };
     }

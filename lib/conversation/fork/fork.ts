@@ -8,6 +8,7 @@ import type { Journal } from '../../store/journal.js';
 import type { ConversationRef, InheritedConversation, SessionRecord } from '../../store/session-record.js';
 import { currentOf } from '../../transcripts/transcript.js';
 import { conversationForked } from '../context/saved-conversation.js';
+import { timeOfLastClear } from '../last-clear.js';
 import { inquiryOf } from '../launch/offers.js';
 import type { LiveSession } from '../live-session.js';
 import { systemMessage } from '../new-events.js';
@@ -40,7 +41,8 @@ export async function forkSession(
   await live.terminal.refresh();
   const old = live.record;
   const { events, before } = await readSharedPast(log, services.vault.certainScrubber, old, at);
-  const record = { ...blankFork(old), title: events.length > 0 ? old.title : null };
+  const clearedAt = await timeOfLastClear(log, old);
+  const record = { ...blankFork(old), clearedAt, title: events.length > 0 ? old.title : null };
   const id = await create({ ...record, ...checkSettings(services, record, { name }, env), removing: true });
 
   let notice = `This session is a fork of ${old.name ?? old.id}. The files are as that session left them.`;

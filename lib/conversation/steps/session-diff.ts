@@ -8,7 +8,7 @@ import type { Params } from '../../protocol/methods.js';
 import type { VendorConversation } from '../../protocol/sessions.js';
 import type { SessionDiff, Step } from '../../protocol/steps.js';
 import { REDACTED } from '../../protocol/terms.js';
-import type { ConversationRef, SessionRecord } from '../../store/session-record.js';
+import { type ConversationRef, pastConversations, type SessionRecord } from '../../store/session-record.js';
 import { readMessages } from '../../transcripts/read-messages.js';
 import type { Services } from '../services.js';
 import { presentStep, sumChanges } from './present.js';
@@ -41,7 +41,7 @@ export async function sessionDiff(
 
   if (logged.length === 0) {
     const steps = await events.editSteps(session.id, turn);
-    const patch = await fromSteps(services, session.used, session.cwd, steps, request);
+    const patch = await fromSteps(services, pastConversations(session), session.cwd, steps, request);
     const usedTools = (await events.turnsWithSteps(session.id)).some((id) => turn === undefined || id === turn);
     const mayLackChanges = usedTools || !findRoot(session.cwd);
     return finish(services, patch, [running || (mayLackChanges && ONLY_EDITS)]);

@@ -1,9 +1,12 @@
 import type { Vendor } from '../../protocol/sessions.js';
 import { isAbandoned, type Range } from '../../transcripts/branches.js';
+import { timeOf } from '../../transcripts/format.js';
 import type { TranscriptListing } from '../../transcripts/listing.js';
 import { PassageReader, type CompactionPosition } from '../../transcripts/passage-reader.js';
 import type { Passage } from '../../transcripts/passage.js';
+import { recordsBefore } from '../../transcripts/records.js';
 import { readTitle } from '../../transcripts/title.js';
+import { TRANSCRIPTS } from '../../vendors/transcripts.js';
 import { satisfies } from '../formula.js';
 import { makeRoomToParse } from '../garbage.js';
 import { summaryMayHold } from '../index/bitmaps.js';
@@ -208,7 +211,23 @@ export class TranscriptSource implements Source {
 
   #latestCompaction(): CompactionPosition | undefined {
     const { end, until } = this.scoped;
-    const marks = this.segments.map(({ facts }) => facts.compaction);
-    return marks.findLast((mark) => mark && mark.start < end && mark.time <= until);
+    const isInScope = ({ start, time }: CompactionPosition): boolean => start < end && time <= until;
+    const { format } = TRANSCRIPTS[this.engine];
+    for (const { facts } of this.segments.toReversed()) {
+      const last = facts.compaction;
+      if (!last || facts.start >= end || facts.oldest > until) continue;
+      if (isInScope(last)) return last;
+      // A segment names only its last compaction. That one came after a fork, which may share an earlier one.
+      for (const { record, start } of recordsBefore(
+        this.#index.file,
+        last.start,
+        facts.start,
+        format.compactionMarker,
+      )) {
+        const earlier = { start, time: timeOf(record) ?? Infinity };
+        if (format.isCompaction(record) && isInScope(earlier)) return earlier;
+      }
+    }
+    return undefined;
   }
 }
