@@ -14,9 +14,9 @@ const shares = weights.map((weight) => Math.floor((total * weight) / sum));
 
 const EDIT = {
   file_path: 'src/money.ts',
-  old_string: '  return shares;\n',
+  old_string: '  return shares;',
   new_string:
-    '  const rest = total - sumOf(shares);\n  return shares.map((share, i) => (i < rest ? share + 1 : share));\n',
+    '  const rest = total - sumOf(shares);\n  return shares.map((share, i) => (i < rest ? share + 1 : share));',
 };
 
 /** An invented afternoon in three projects, with most of what the page can show. It ends on a pending approval. */
