@@ -36,13 +36,6 @@ await forEachVendor(
     const [hit] = await box.records('oct-recall', ['-s', 'late', 'alpha42']);
     const around = await box.output('oct-recall', ['-s', 'late', '--show', hit.id, '-C', '20']);
     t.same([around.includes('alpha42'), around.includes('charlie')], [true, false]);
-    await box.output('oct-compact', ['-s', 'chat']);
-    const dropped = await Promise.all(WORDS.map((word) => box.run('oct-recall', ['-s', 'late', '--compacted', word])));
-    t.same(
-      dropped.map(({ code }) => code === 0),
-      [true, false, false],
-      "the other branch's compaction changes nothing",
-    );
     await rig.session('rm', 'chat');
     await rig.send('-s', 'late', 'Another way.');
     t.same(inContext('bravo42', 'charlie42', 'Third step.', '<oct-catch-up>'), ['bravo42']);
@@ -115,7 +108,16 @@ await forEachAgent(
     );
     t.equal((await box.records('oct-recall', ['-s', 'fork', 'echo42'])).length, 1);
 
+    await box.output('oct-compact', ['-s', 'chat']);
+    await rig.send('Then foxtrot42.');
     await rig.session('fork', '--name', 'unused');
+    await box.output('oct-compact', ['-s', 'chat']);
+    // An index that is built at once has both compactions in one segment.
+    await box.output('octd', ['stop']);
+    fs.rmSync(`${box.octHome}/cache/recall`, { recursive: true });
+    const dropped = async (word: string) => (await box.run('oct-recall', ['-s', 'unused', '--compacted', word])).code === 0;
+    t.same([await dropped('echo42'), await dropped('foxtrot42')], [true, false], "the other branch's compaction changes nothing");
+
     await box.output('octd', ['stop']);
     for (const folder of [`${box.home}/.copilot/session-state`, `${box.octHome}/archive`])
       fs.rmSync(folder, { recursive: true });
