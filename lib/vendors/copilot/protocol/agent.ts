@@ -9,7 +9,8 @@ import type { Environment } from '../../../protocol/sessions.js';
 import { copilot } from '../descriptor.js';
 import { watchEvents } from '../transcript/watcher.js';
 
-const CODE = ['.github/hooks', '.github/extensions', '.github/lsp.json'];
+/** A helper's definition can name MCP servers, which start unasked when the model delegates to it. */
+const CODE = ['.github/hooks', '.github/extensions', '.github/lsp.json', '.github/agents', '.claude/agents'];
 /** Copilot also reads another agent's settings. These count only if they may name hooks or plugins. */
 const SETTINGS = ['.github/copilot', '.claude'].flatMap((folder) => [
   `${folder}/settings.json`,
