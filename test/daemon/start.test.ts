@@ -102,7 +102,7 @@ t.test('config.json as people save it, and with faults', async (t) => {
     ['{"port": "80"}', '"port" must be integer'],
     [
       '{"engines": {"x": {"protocol": "gemini"}}}',
-      '"engines.x.protocol" must be one of claude, codex, command, openai',
+      '"engines.x.protocol" must be one of claude, codex, acp, command, openai',
     ],
     ['{"engines": {"x": {"protocol": "openai", "model": "m"}}}', '"engines.x.baseUrl" is missing'],
     ['{"defaultEngine": "x"}', '"defaultEngine" must be one of claude, codex'],

@@ -42,7 +42,8 @@ t.test('slash commands in the terminal chat', needs('tmux'), async (t) => {
   });
 
   await t.test('/handoff asks whether to share recall, and opens the new session', async (t) => {
-    const engines = async () => (await sandbox.records('oct-session', ['ls'])).map(({ engine }) => engine).sort();
+    const engines = async () =>
+      (await sandbox.records('oct-session', ['ls'])).map(({ engine }): string => engine).sort();
     await pane.enter('/handoff echo');
     await pane.shows('Hand off to a new echo session?', '❯ Hand off', 'Hand off and share recall');
     t.same(await engines(), ['claude'], 'nothing happens before the answer');

@@ -11,6 +11,8 @@ import { watchEvents } from '../transcript/watcher.js';
 
 /** A helper's definition can name MCP servers, which start unasked when the model delegates to it. */
 const CODE = ['.github/hooks', '.github/extensions', '.github/lsp.json', '.github/agents', '.claude/agents'];
+/** Copilot lists and runs a repository's commands and skills without asking whether it is trusted. */
+const COMMANDS = ['.github/skills', '.agents/skills', '.claude/skills', '.claude/commands'];
 /** Copilot also reads another agent's settings. These count only if they may name hooks or plugins. */
 const SETTINGS = ['.github/copilot', '.claude'].flatMap((folder) => [
   `${folder}/settings.json`,
@@ -49,7 +51,10 @@ function invoke(launch: Launch): Invocation {
 
 function repositoryCode(cwd: string, env: Environment): string[] {
   const mayRunCode = (file: string): boolean => /hooks|plugins|\\u/i.test(readContent(file).text ?? 'hooks');
-  return [...findInRepository(cwd, env, CODE), ...findInRepository(cwd, env, SETTINGS).filter(mayRunCode)];
+  return [
+    ...findInRepository(cwd, env, [...CODE, ...COMMANDS]),
+    ...findInRepository(cwd, env, SETTINGS).filter(mayRunCode),
+  ];
 }
 
 function describeCall({ rawInput, rawOutput, _meta: meta }: Json): CallDetails {
