@@ -29,7 +29,8 @@ await forEachVendor(
     t.equal(await box.output('wc', ['-l', `${box.root}/starts`]), `1 ${box.root}/starts`, 'the list was read once');
     t.same([model.requests.length, await rig.chat()], [0, []]);
 
-    await rig.send('/mine stays text, as does $theirs');
+    await rig.send('/mine stays text, as do $mine, $theirs and $HOME');
+    t.ok(occurrences(model.last, 'and $HOME'));
     t.same(
       ['Follow my own steps.', 'Follow their steps.', 'About theirs'].filter((text) => model.last.body.includes(text)),
       [],

@@ -3,6 +3,7 @@ import { asObject, asString, type Json } from '../../../protocol/json.js';
 import type { Input, Launch, Outcome } from '../../../engines/engine.js';
 import { expectStart, failure, longestPauseSeconds, type Driver, type DriverIo } from '../../../engines/cli/driver.js';
 import { describeWork } from './items.js';
+import { withoutSkillMentions } from './mentions.js';
 import { UsageTracker } from './usage-tracker.js';
 import { serveRequest } from './requests.js';
 import type { Rollouts } from './rollout.js';
@@ -43,7 +44,7 @@ export class CodexDriver implements Driver {
   send(input: Input): void {
     this.#io.approvals.beginTurn(this.#running.threads);
     this.#io.approvals.planning = input.plan ?? false;
-    this.#begin(input);
+    this.#begin(withoutSkillMentions(input, this.#launch));
   }
 
   compact(): void {
@@ -51,7 +52,7 @@ export class CodexDriver implements Driver {
   }
 
   steer(input: Input): void {
-    this.#turn?.steer(input);
+    this.#turn?.steer(withoutSkillMentions(input, this.#launch));
   }
 
   interrupt(): void {
