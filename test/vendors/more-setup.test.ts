@@ -54,7 +54,9 @@ for (const vendor of MORE_VENDORS) {
     t.equal(occurrences(model.last, '[oct recall]'), 0);
 
     const full = { steps: [vendor === 'pi' ? say('Full.') : shell('echo full')], inputTokens: FULL_CONTEXT[vendor] };
-    model.script(full, ...(vendor === 'pi' ? [] : [[shell('sleep 1')], [shell('echo on')]]));
+    // Copilot compacts in the background, takes the result up between two tool calls, and writes it down a moment later.
+    const later = vendor === 'copilot' ? ['sleep 1', 'sleep 1.1', 'sleep 1.2', 'echo on'] : ['sleep 1', 'echo on'];
+    model.script(full, ...(vendor === 'pi' ? [] : later.map((command) => [shell(command)])));
     const resume = (text: string) =>
       box.output(vendor, vendor === 'opencode' ? [...once, ...again, text] : [...again, ...once, text]);
     await resume('Fill up');
