@@ -2,6 +2,7 @@
 // them. So oct saves receipts, the ids of records that each turn should have written, and checks that the transcript
 // has them.
 import { engineFor } from '../../engines/registry.js';
+import type { Message } from '../../protocol/events.js';
 import type { Json } from '../../protocol/json.js';
 import type { Receipt } from '../../store/session-record.js';
 import type { TranscriptCatalog } from '../../transcripts/catalog.js';
@@ -12,7 +13,7 @@ import { readBatches } from '../../transcripts/records.js';
 import { locateTranscript } from './locate-transcript.js';
 import { systemMessage } from '../new-events.js';
 import type { LaunchPlan } from '../launch/plan.js';
-import { receiptsPruned, turnsLost } from './saved-conversation.js';
+import { receiptsPruned, RESEND_PENDING, turnsLost } from './saved-conversation.js';
 import type { SessionWriter } from '../session-writer.js';
 
 /** This many receipts are kept after a successful check, so that a transcript restored from a backup is noticed too. */
@@ -28,16 +29,21 @@ export async function recoverLostTurns(
   writer: SessionWriter,
   plan: LaunchPlan,
 ): Promise<void> {
-  const { engine } = plan.session;
-  const receipts = plan.session.conversations[engine]?.receipts ?? [];
+  const { engine, conversations } = plan.session;
+  const { receipts = [], read } = conversations[engine] ?? {};
   const checked = await check(catalog, plan, receipts);
-  if (!checked) return;
-  const { held, intact, size } = checked;
+  if (!checked) {
+    // The transcript is gone. The vendor usually reports that, but may also start an empty conversation under the same id.
+    if (read && receipts.length > 0) await writer.update((record) => turnsLost(record, engine, 0));
+    return;
+  }
+  const { held, intact } = checked;
   const lost = receipts[held];
   if (!lost && intact) return keepReceipts(writer, engine, receipts.slice(-KEPT_RECEIPTS));
   // A vendor may ignore everything before a gap, so the whole dialogue is sent again unless only the end is missing.
-  const cursor = lost && intact && size >= lost.bytes ? lost.cursor : 0;
-  await recordLostTurns(writer, engine, cursor);
+  const cursor = intact && held > 0 ? lost!.cursor : 0;
+  const notices = lost?.id === RESEND_PENDING ? [] : [lostTurnsNotice(engine)];
+  await writer.write(notices, (record) => turnsLost(record, engine, cursor));
 }
 
 /** Limits the number of receipts while one process keeps running. The latest turn may not have been written yet. */
@@ -56,9 +62,10 @@ export async function pruneReceipts(
   await keepReceipts(writer, plan.session.engine, [...proof, ...receipts.slice(-KEPT_RECEIPTS)]);
 }
 
-export async function recordLostTurns(writer: SessionWriter, engine: string, cursor: number): Promise<void> {
-  const text = `The transcript of ${engine} has lost part of this conversation, so oct will send that part to the agent again.`;
-  await writer.write([systemMessage(text)], (record) => turnsLost(record, engine, cursor));
+export function lostTurnsNotice(engine: string): Message {
+  return systemMessage(
+    `The transcript of ${engine} has lost part of this conversation, so oct will send that part to the agent again.`,
+  );
 }
 
 interface ReceiptCheck {
@@ -66,10 +73,9 @@ interface ReceiptCheck {
   held: number;
   /** True if the transcript is complete or has lost only its end, and false if it has a gap or a damaged line. */
   intact: boolean;
-  size: number;
 }
 
-/** Returns undefined if there are no receipts or no transcript. The vendor itself reports a missing transcript. */
+/** Returns undefined if there are no receipts or no transcript. */
 async function check(
   catalog: TranscriptCatalog,
   { session, engine }: LaunchPlan,
@@ -90,7 +96,7 @@ async function check(
     if (seen.damaged) seen = await search(Math.min(...seen.starts.values()));
     const firstLost = ids.findIndex((id) => !seen.starts.has(id));
     const held = firstLost < 0 ? ids.length : firstLost;
-    return { held, intact: !seen.damaged && !ids.slice(held).some((id) => seen.starts.has(id)), size: file.size };
+    return { held, intact: !seen.damaged && !ids.slice(held).some((id) => seen.starts.has(id)) };
   } finally {
     file.close();
   }

@@ -106,14 +106,19 @@ export function transcriptRead(record: SessionRecord, engine: string, read: Save
   return change(record, engine, { read });
 }
 
-/** The transcript lacks the turns after `cursor`, so the next turn sends them again. */
+/** Stands among the receipts until the vendor has taken the turns that are sent again, in case that is interrupted. */
+export const RESEND_PENDING = 'resend pending';
+
+/** The transcript lacks the dialogue after `cursor`. */
 export function turnsLost(record: SessionRecord, engine: string, cursor: number): Fields {
-  return { ...change(record, engine, { cursor, receipts: [] }), lostTurns: true };
+  const receipts = [{ id: RESEND_PENDING, cursor, bytes: 0 }];
+  return { ...change(record, engine, { cursor, receipts }), lostTurns: true };
 }
 
 /** A running turn announced the `added` transcript records, and the `removed` ones need no longer be checked. */
 export function receiptsChanged(record: SessionRecord, engine: string, removed: string[], added: Receipt[]): Fields {
-  const kept = record.conversations[engine]?.receipts?.filter(({ id }) => !removed.includes(id)) ?? [];
+  const kept =
+    record.conversations[engine]?.receipts?.filter(({ id }) => id !== RESEND_PENDING && !removed.includes(id)) ?? [];
   return change(record, engine, { receipts: [...kept, ...added] });
 }
 

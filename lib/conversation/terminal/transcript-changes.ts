@@ -8,8 +8,8 @@ import { DESCRIPTORS } from '../../vendors/descriptors.js';
 import { TRANSCRIPTS } from '../../vendors/transcripts.js';
 import type { LocatedTranscript } from '../context/locate-transcript.js';
 import { systemMessage } from '../new-events.js';
-import { recordLostTurns } from '../context/receipts.js';
-import { receiptsPruned } from '../context/saved-conversation.js';
+import { lostTurnsNotice } from '../context/receipts.js';
+import { receiptsPruned, turnsLost } from '../context/saved-conversation.js';
 import { SessionWriter } from '../session-writer.js';
 import type { EventServices, Services } from '../services.js';
 
@@ -33,7 +33,7 @@ export async function followTranscript(
   // A converted transcript can become shorter when it is converted again.
   const isShorter = read.bytes < before.bytes && !TRANSCRIPTS[conversation.engine].layout.converter;
   if (before.path === read.path && isShorter && receipts.length === 0) {
-    await recordLostTurns(writer, engine, 0);
+    await writer.write([lostTurnsNotice(engine)], (record) => turnsLost(record, engine, 0));
   }
   const { movesTranscriptWithWorkspace = false } = DESCRIPTORS[conversation.engine];
   const moved = isSameFile && dirname(before.path) !== dirname(read.path) && movesTranscriptWithWorkspace;
