@@ -17,6 +17,8 @@ export interface InheritedConversation extends ConversationRef {
 /** Identifies a record that the vendor should have written to its transcript during a turn. */
 export interface Receipt {
   id: string;
+  /** When the vendor announced it, in milliseconds since 1970. */
+  time: number;
   /** The cursor, and the size of the transcript, before that turn. */
   cursor: number;
   bytes: number;

@@ -7,6 +7,7 @@ import type { Json } from '../../protocol/json.js';
 import type { Receipt } from '../../store/session-record.js';
 import type { TranscriptCatalog } from '../../transcripts/catalog.js';
 import type { TranscriptFile } from '../../transcripts/file.js';
+import { timeOf } from '../../transcripts/format.js';
 import { openTranscript } from '../../transcripts/open.js';
 import { pacer, runPaced } from '../../transcripts/pace.js';
 import { readBatches } from '../../transcripts/records.js';
@@ -96,7 +97,10 @@ async function check(
     if (seen.damaged) seen = await search(Math.min(...seen.starts.values()));
     const firstLost = ids.findIndex((id) => !seen.starts.has(id));
     const held = firstLost < 0 ? ids.length : firstLost;
-    return { held, intact: !seen.damaged && !ids.slice(held).some((id) => seen.starts.has(id)) };
+    // A turn that a killed daemon saved no receipt for may follow the missing one.
+    const hasGap =
+      ids.slice(held).some((id) => seen.starts.has(id)) || seen.latest >= (receipts[held]?.time ?? Infinity);
+    return { held, intact: !seen.damaged && !hasGap };
   } finally {
     file.close();
   }
@@ -107,6 +111,8 @@ interface FoundReceipts {
   starts: Map<string, number>;
   /** A line before the last receipt that was found cannot be parsed. */
   damaged: boolean;
+  /** The time of the newest record. */
+  latest: number;
 }
 
 async function findReceipts(
@@ -115,12 +121,14 @@ async function findReceipts(
   ids: string[],
   receiptIn: (record: Json) => string | undefined,
 ): Promise<FoundReceipts> {
-  const found: FoundReceipts = { starts: new Map(), damaged: false };
+  const found: FoundReceipts = { starts: new Map(), damaged: false, latest: 0 };
   const pause = pacer();
   let damaged = false;
   for (const batch of readBatches(file, from, file.size)) {
-    damaged ||= batch.damaged;
+    // oct can read two records that share a line, but the vendor cannot.
+    damaged ||= batch.damaged || new Set(batch.records.map(({ start }) => start)).size < batch.records.length;
     for (const { record, start } of batch.records) {
+      found.latest = Math.max(found.latest, timeOf(record) ?? 0);
       const id = receiptIn(record);
       if (id === undefined || !ids.includes(id) || found.starts.has(id)) continue;
       found.starts.set(id, start);

@@ -111,7 +111,7 @@ export const RESEND_PENDING = 'resend pending';
 
 /** The transcript lacks the dialogue after `cursor`. */
 export function turnsLost(record: SessionRecord, engine: string, cursor: number): Fields {
-  const receipts = [{ id: RESEND_PENDING, cursor, bytes: 0 }];
+  const receipts = [{ id: RESEND_PENDING, time: 0, cursor, bytes: 0 }];
   return { ...change(record, engine, { cursor, receipts }), lostTurns: true };
 }
 
