@@ -27,6 +27,9 @@ const UNUSED_BY_FASTIFY = [
 /** Commands use these large libraries only for --help, --url and -E, and then load them from node_modules. */
 const LOADED_ON_DEMAND = ['yargs', 'ws', 're2js'];
 
+/** The daemon does the same with those that it needs only for --schema and Web Push. */
+const LOADED_ON_DEMAND_BY_DAEMON = ['ajv', 'ajv-draft-04', 'web-push'];
+
 /** @type {esbuild.BuildOptions} */
 const NODE_PROGRAM = {
   absWorkingDir: root,
@@ -92,7 +95,11 @@ function compilePrograms(outdir) {
     }
   };
   fs.mkdirSync(outdir, { recursive: true });
-  bundle({ entryPoints: SERVICES, outdir, external: [...(NODE_PROGRAM.external ?? []), 'ajv'] });
+  bundle({
+    entryPoints: SERVICES,
+    outdir,
+    external: [...(NODE_PROGRAM.external ?? []), ...LOADED_ON_DEMAND_BY_DAEMON],
+  });
   for (const name of Object.keys(manifest.bin)) {
     const contents = `import { command } from './${name}.js'; import { run } from './shell/run.js'; run(command);`;
     bundle({
