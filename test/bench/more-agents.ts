@@ -43,9 +43,13 @@ export async function startConversation(agent: Agent, sandbox: Sandbox, prose: P
     const file = path.join(home, 'opencode.db');
     const database = await openDatabase(file);
     sandbox.onClose(database.close);
-    await database.run(`${OPENCODE_TABLES} INSERT INTO session VALUES ('${id}', NULL, '${cwd}', 'Long', ${time}, ${time})`);
+    await database.run(
+      `${OPENCODE_TABLES} INSERT INTO session VALUES ('${id}', NULL, '${cwd}', 'Long', ${time}, ${time})`,
+    );
     const append = (bytes: number) =>
-      database.run(`BEGIN; ${generate(bytes, opencodeRows)} REPLACE INTO event_sequence VALUES ('${id}', ${time}); COMMIT`);
+      database.run(
+        `BEGIN; ${generate(bytes, opencodeRows)} REPLACE INTO event_sequence VALUES ('${id}', ${time}); COMMIT`,
+      );
     return { id, file, append };
   }
   const timestamp = new Date(time).toISOString();
@@ -73,16 +77,32 @@ function opencodeRows({ id, time, text, command, output }: Step) {
     `INSERT INTO ${table} VALUES (${ids}, 'ses_1', ${time}, ${time}, '${JSON.stringify(data).replaceAll("'", "''")}');`;
   const state = { status: 'completed', input: { command }, output, metadata: { output, exit: 0 } };
   const parts = command
-    ? [{ type: 'step-start' }, { type: 'text', text }, { type: 'tool', tool: 'bash', callID: id, state }, { type: 'step-finish' }]
+    ? [
+        { type: 'step-start' },
+        { type: 'text', text },
+        { type: 'tool', tool: 'bash', callID: id, state },
+        { type: 'step-finish' },
+      ]
     : [{ type: 'text', text }];
   const message = { role: command ? 'assistant' : 'user', time: { created: time, completed: time } };
-  return row('message', `'msg_${time}'`, message) + parts.map((part, at) => row('part', `'prt_${time}${at}', 'msg_${time}'`, part)).join('');
+  return (
+    row('message', `'msg_${time}'`, message) +
+    parts.map((part, at) => row('part', `'prt_${time}${at}', 'msg_${time}'`, part)).join('')
+  );
 }
 
 function geminiRecords({ id, text, command, output }: Step, timestamp: string) {
   const touched = { $set: { lastUpdated: timestamp } };
   if (!command) return [{ id, timestamp, type: 'user', content: [{ text }] }, touched];
-  const message = { id, timestamp, type: 'gemini', content: text, thoughts: [], tokens: { total: 1020 }, model: 'demo' };
+  const message = {
+    id,
+    timestamp,
+    type: 'gemini',
+    content: text,
+    thoughts: [],
+    tokens: { total: 1020 },
+    model: 'demo',
+  };
   const call = { id: `call_${id}`, name: 'run_shell_command', args: { command }, timestamp };
   const response = { output: `<untrusted_context>\nOutput: ${output}\nProcess Group PGID: 7\n</untrusted_context>` };
   const result = [{ functionResponse: { id: call.id, name: call.name, response } }];
@@ -103,15 +123,28 @@ function copilotRecords({ id, text, command, output }: Step, timestamp: string) 
   return [
     event('assistant.message', { content: text, toolRequests: [call] }),
     event('tool.execution_start', call),
-    event('tool.execution_complete', { toolCallId: id, success: true, shellExecution: { exitCode: 0 }, result: { content: output, detailedContent: output } }),
+    event('tool.execution_complete', {
+      toolCallId: id,
+      success: true,
+      shellExecution: { exitCode: 0 },
+      result: { content: output, detailedContent: output },
+    }),
   ];
 }
 
 function piRecords({ id, text, command, output }: Step, timestamp: string) {
-  const entry = (role: string, content: object[], fields = {}) => ({ type: 'message', id: id + role, timestamp, message: { role, content, ...fields } });
+  const entry = (role: string, content: object[], fields = {}) => ({
+    type: 'message',
+    id: id + role,
+    timestamp,
+    message: { role, content, ...fields },
+  });
   if (!command) return [entry('user', [{ type: 'text', text }])];
   return [
-    entry('assistant', [{ type: 'text', text }, { type: 'toolCall', id, name: 'bash', arguments: { command } }]),
+    entry('assistant', [
+      { type: 'text', text },
+      { type: 'toolCall', id, name: 'bash', arguments: { command } },
+    ]),
     entry('toolResult', [{ type: 'text', text: output }], { toolCallId: id, isError: false }),
   ];
 }

@@ -81,8 +81,10 @@ agent.onTurn = async (turn) => {
   if (fate < 6) await sleep(vendor.below(80));
   if (turn.process.turn !== turn) return;
   turn.endTool().say('Done.');
-  answered.set(conversation, [...earlier, message]);
-  harmSometimes(transcript);
+  // A steer that the daemon was killed over is still queued, and reaches the model later as a turn of its own.
+  if (!steers.has(message)) answered.set(conversation, [...earlier, message]);
+  // oct must have seen the file once: the stand-in, unlike a real vendor, does not report a missing conversation.
+  if (earlier.length > 2) harmSometimes(transcript);
   turn.finish();
 };
 

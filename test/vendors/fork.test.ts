@@ -115,8 +115,13 @@ await forEachAgent(
     // An index that is built at once has both compactions in one segment.
     await box.output('octd', ['stop']);
     fs.rmSync(`${box.octHome}/cache/recall`, { recursive: true });
-    const dropped = async (word: string) => (await box.run('oct-recall', ['-s', 'unused', '--compacted', word])).code === 0;
-    t.same([await dropped('echo42'), await dropped('foxtrot42')], [true, false], "the other branch's compaction changes nothing");
+    const dropped = async (word: string) =>
+      (await box.run('oct-recall', ['-s', 'unused', '--compacted', word])).code === 0;
+    t.same(
+      [await dropped('echo42'), await dropped('foxtrot42')],
+      [true, false],
+      "the other branch's compaction changes nothing",
+    );
 
     await box.output('octd', ['stop']);
     for (const folder of [`${box.home}/.copilot/session-state`, `${box.octHome}/archive`])

@@ -94,7 +94,7 @@ async function check(
     // The vendor may have rewritten the file, which moves its records.
     if (seen.starts.size === 0) seen = await search(0);
     // Damage before the first receipt is ignored, because those turns have already been sent again.
-    if (seen.damaged) seen = await search(Math.min(...seen.starts.values()));
+    if (seen.damaged && seen.starts.size > 0) seen = await search(Math.min(...seen.starts.values()));
     const firstLost = ids.findIndex((id) => !seen.starts.has(id));
     const held = firstLost < 0 ? ids.length : firstLost;
     // A turn that a killed daemon saved no receipt for may follow the missing one.
@@ -109,7 +109,7 @@ async function check(
 interface FoundReceipts {
   /** The byte offset of each receipt's line. */
   starts: Map<string, number>;
-  /** A line before the last receipt that was found cannot be parsed. */
+  /** The vendor cannot parse one of the lines. */
   damaged: boolean;
   /** The time of the newest record. */
   latest: number;
@@ -123,16 +123,14 @@ async function findReceipts(
 ): Promise<FoundReceipts> {
   const found: FoundReceipts = { starts: new Map(), damaged: false, latest: 0 };
   const pause = pacer();
-  let damaged = false;
   for (const batch of readBatches(file, from, file.size)) {
     // oct can read two records that share a line, but the vendor cannot.
-    damaged ||= batch.damaged || new Set(batch.records.map(({ start }) => start)).size < batch.records.length;
+    found.damaged ||= batch.damaged || new Set(batch.records.map(({ start }) => start)).size < batch.records.length;
     for (const { record, start } of batch.records) {
       found.latest = Math.max(found.latest, timeOf(record) ?? 0);
       const id = receiptIn(record);
       if (id === undefined || !ids.includes(id) || found.starts.has(id)) continue;
       found.starts.set(id, start);
-      found.damaged = damaged;
     }
     await pause();
   }

@@ -143,7 +143,8 @@ export async function markTranscriptRead(
   if (!saved) return;
   const bytes = saved.read && statOf(saved.read.path)?.size;
   const read = bytes === undefined ? (await locateTranscript(catalog, saved))?.read : { path: saved.read!.path, bytes };
-  await saveReadPosition(store, session, read);
+  // If the file is gone, the old position stays as a sign that there was one.
+  if (read) await saveReadPosition(store, session, read);
 }
 
 function saveReadPosition(

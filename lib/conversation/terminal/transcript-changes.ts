@@ -38,6 +38,8 @@ export async function followTranscript(
   const { movesTranscriptWithWorkspace = false } = DESCRIPTORS[conversation.engine];
   const moved = isSameFile && dirname(before.path) !== dirname(read.path) && movesTranscriptWithWorkspace;
   if (moved) await writer.update(() => ({ cwd: realFolder(conversation.cwd) }));
+  // A vendor that resumes a damaged transcript continues from an earlier record, which only looks like a rewind.
+  if (session.lostTurns) return moved;
   const takenBack = await readAbandoned(services.catalog, conversation, { path: before.path, offset: before.bytes });
   const rewound = await hideTakenBack(services, writer, takenBack);
   return moved || rewound;
