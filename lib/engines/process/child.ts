@@ -56,6 +56,8 @@ export function startChild(target: Target, args: string[], emit: Emit, { oneTurn
     if (turnStarted !== undefined) stopWatching = watchForSuspension(target, tree, emit);
   };
   if (oneTurn) setTurn(started);
+  // The process may already have started programs when its first turn begins, and they belong to no earlier turn.
+  let isFirstTurn = true;
   let stderrTail = '';
   stderr.setEncoding('utf8').on('data', (text: string) => (stderrTail = tail(stderrTail + text)));
   stdin.on('error', () => {});
@@ -76,8 +78,11 @@ export function startChild(target: Target, args: string[], emit: Emit, { oneTurn
     stdin,
     stdout,
     ended,
-    beginTurn: () => setTurn(ticksNow()),
-    finishTurn: () => setTurn(undefined),
+    beginTurn: () => setTurn(isFirstTurn ? started : ticksNow()),
+    finishTurn() {
+      isFirstTurn = false;
+      setTurn(undefined);
+    },
     kill: () => void end(),
   };
 }
